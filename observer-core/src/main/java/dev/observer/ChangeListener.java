@@ -1,0 +1,46 @@
+package dev.observer;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a bean's method that hears committed changes. Its tables are observed, in addition to {@code observer.tables}.
+ *
+ * <pre>{@code
+ * @ChangeListener(tables = "orders", operations = Operation.UPDATE, columns = "status")
+ * void on(RowChange change) { ... }
+ * }</pre>
+ *
+ * <p>The method takes one of the four event types, {@link DatabaseEvent} for all of them, or {@code List<RowChange>}
+ * for batches that may span transactions. With no parameter it means "these tables may have changed", and runs after
+ * a commit, a schema change or a gap.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface ChangeListener {
+
+    /** Names or patterns, which may hold property placeholders. By default every table that is observed anyway. */
+    String[] tables() default {};
+
+    /** Names or patterns that this method does not hear. */
+    String[] excludeTables() default {};
+
+    /** The row changes to hear. By default all. */
+    Operation[] operations() default {};
+
+    /** Hears an update only if it changed one of these columns. Other operations always pass. */
+    String[] columns() default {};
+
+    /**
+     * A SpEL condition on the event, which is its root and also {@code #event} and the parameter's name. For a list, or
+     * with no parameter, it is asked of each row change.
+     */
+    String condition() default "";
+
+    /** The bean name of the DataSource to hear. By default all observed ones. */
+    String dataSource() default "";
+}

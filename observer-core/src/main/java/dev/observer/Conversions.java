@@ -1,0 +1,86 @@
+package dev.observer;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.temporal.Temporal;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.TypeDescriptor;
+import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.util.Assert;
+
+/** Converts a column's value to the type that a caller asks for. */
+final class Conversions {
+
+    private Conversions() {}
+
+    static @Nullable Object convert(String column, @Nullable Object value, TypeDescriptor type) {
+        if (value == null) {
+            if (type.isPrimitive()) {
+                throw new IllegalArgumentException("Column \"" + column + "\" is null, which does not fit "
+                        + type.getName() + ". Ask for " + type.getObjectType().getSimpleName() + " instead.");
+            }
+            return null;
+        }
+        try {
+            return convert(value, type);
+        } catch (ConversionException | DateTimeException | ArithmeticException | IllegalArgumentException failure) {
+            // The cause stays out: its message quotes the value, and a listener's exception ends up in the log.
+            throw new IllegalArgumentException(
+                    "Column \"" + column + "\" holds a " + value.getClass().getSimpleName() + " that does not fit "
+                            + type.getName() + ". Read it with get(column) and convert it yourself.");
+        }
+    }
+
+    private static @Nullable Object convert(Object value, TypeDescriptor type) {
+        Class<?> wanted = type.getObjectType();
+        if (wanted.isInstance(value) && !type.isCollection()) {
+            return value;
+        }
+        if (TimeConversions.supports(wanted)) {
+            return TimeConversions.convert(value, wanted);
+        }
+        if (value instanceof Number number) {
+            if (wanted == Boolean.class) {
+                return number.doubleValue() != 0;
+            }
+            if (isWhole(wanted) && !isWhole(number.getClass())) {
+                return bySpring(new BigDecimal(number.toString()).toBigIntegerExact(), type);
+            }
+            if (wanted.isEnum()) {
+                return byOrdinal(wanted.getEnumConstants(), new BigDecimal(number.toString()).intValueExact());
+            }
+        }
+        if (value instanceof byte[] bytes) {
+            if (wanted == String.class) {
+                return new String(bytes, StandardCharsets.UTF_8);
+            }
+            if (wanted == UUID.class && bytes.length == 16) {
+                ByteBuffer buffer = ByteBuffer.wrap(bytes);
+                return new UUID(buffer.getLong(), buffer.getLong());
+            }
+        }
+        return value instanceof Temporal && wanted == String.class ? value.toString() : bySpring(value, type);
+    }
+
+    private static Object byOrdinal(Object[] constants, int ordinal) {
+        Assert.isTrue(ordinal >= 0 && ordinal < constants.length, "no such ordinal");
+        return constants[ordinal];
+    }
+
+    private static boolean isWhole(Class<?> type) {
+        return type == Long.class
+                || type == Integer.class
+                || type == Short.class
+                || type == Byte.class
+                || type == BigInteger.class;
+    }
+
+    private static @Nullable Object bySpring(Object value, TypeDescriptor type) {
+        return DefaultConversionService.getSharedInstance().convert(value, TypeDescriptor.forObject(value), type);
+    }
+}

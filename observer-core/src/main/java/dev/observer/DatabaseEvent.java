@@ -1,0 +1,101 @@
+package dev.observer;
+
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEvent;
+
+/** Something that was committed to an observed database. An event's text never holds row data. */
+public abstract class DatabaseEvent extends ApplicationEvent {
+
+    private static final long serialVersionUID = 1L;
+
+    private final Position position;
+    private final Instant occurredAt;
+    private final String defaultSchema;
+
+    DatabaseEvent(Builder<?> builder) {
+        super(builder.dataSource);
+        this.position =
+                builder.position != null ? builder.position : Position.parse("0-0-" + Builder.MADE.incrementAndGet());
+        this.occurredAt = builder.occurredAt != null ? builder.occurredAt : Instant.now();
+        this.defaultSchema = builder.defaultSchema;
+    }
+
+    /** The bean name of the DataSource. */
+    public final String dataSource() {
+        return (String) getSource();
+    }
+
+    /** Where this event stands in its database's stream. */
+    public final Position position() {
+        return position;
+    }
+
+    /** When it was written. The inherited {@link #getTimestamp()} is only when it was read. */
+    public final Instant occurredAt() {
+        return occurredAt;
+    }
+
+    /**
+     * The tables concerned: {@code orders} in the default schema, {@code billing.invoice} in another. A name with a dot
+     * in it stands in double quotes.
+     */
+    public abstract Set<String> tables();
+
+    /**
+     * Whether one of {@link #tables()} matches a name or a pattern such as {@code order_*} or {@code tenant_*.orders}.
+     * Case matters only within double quotes.
+     */
+    public final boolean affects(String tablePattern) {
+        return tables().stream().anyMatch(table -> TableLabels.matches(tablePattern, table, defaultSchema));
+    }
+
+    final String schemaOrDefault(@Nullable String schema) {
+        return schema != null ? schema : defaultSchema;
+    }
+
+    final String label(String schema, String table) {
+        return TableLabels.label(schema, table, defaultSchema);
+    }
+
+    /** What the builders of all events share. Each of these has a default that suits a unit test. */
+    public abstract static class Builder<B extends Builder<B>> {
+
+        private static final AtomicLong MADE = new AtomicLong();
+
+        private String dataSource = "dataSource";
+        private String defaultSchema = "main";
+        private @Nullable Position position;
+        private @Nullable Instant occurredAt;
+
+        Builder() {}
+
+        abstract B self();
+
+        /** By default {@code dataSource}. */
+        public B dataSource(String dataSource) {
+            this.dataSource = dataSource;
+            return self();
+        }
+
+        /** The schema that {@link DatabaseEvent#tables()} leaves unnamed. By default {@code main}. */
+        public B defaultSchema(String defaultSchema) {
+            this.defaultSchema = defaultSchema;
+            return self();
+        }
+
+        /** By default one that no other event has. */
+        public B position(Position position) {
+            this.position = position;
+            return self();
+        }
+
+        /** By default now. */
+        public B occurredAt(Instant occurredAt) {
+            this.occurredAt = occurredAt;
+            return self();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package dev.observer;
+
+import java.sql.Timestamp;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Date;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Converts between the ways in which databases hold a time. Text without an offset is UTC, as SQLite writes it. A
+ * {@code LocalDateTime} is in the JVM's zone, as JDBC drivers take it.
+ */
+final class TimeConversions {
+
+    private static final Set<Class<?>> TYPES = Set.of(
+            Instant.class,
+            OffsetDateTime.class,
+            ZonedDateTime.class,
+            LocalDateTime.class,
+            LocalDate.class,
+            LocalTime.class,
+            Timestamp.class,
+            java.sql.Date.class,
+            Date.class);
+
+    private static final DateTimeFormatter TEXT = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .optionalStart()
+            .appendPattern("['T'][ ]")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[ ][XXX][X]['['VV']']")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
+    /** As seconds this is the year 5138 and as milliseconds 1973, so real times fall clearly on one side. */
+    private static final long SMALLEST_MILLIS = 100_000_000_000L;
+
+    private static final double JULIAN_EPOCH = 2_440_587.5;
+    private static final double LARGEST_JULIAN_DAY = 5_373_484.5;
+
+    private TimeConversions() {}
+
+    static boolean supports(Class<?> type) {
+        return TYPES.contains(type);
+    }
+
+    static Object convert(Object value, Class<?> type) {
+        if (type == LocalTime.class && value instanceof String text && text.indexOf(':') == 2) {
+            return LocalTime.parse(text);
+        }
+        if (type == Instant.class && (value.equals(OffsetDateTime.MAX) || value.equals(LocalDateTime.MAX))) {
+            return Instant.MAX;
+        }
+        if (type == Instant.class && (value.equals(OffsetDateTime.MIN) || value.equals(LocalDateTime.MIN))) {
+            return Instant.MIN;
+        }
+        return as(zoned(value), type);
+    }
+
+    private static Object as(ZonedDateTime time, Class<?> type) {
+        if (type == Instant.class) {
+            return time.toInstant();
+        }
+        if (type == OffsetDateTime.class) {
+            return time.toOffsetDateTime();
+        }
+        if (type == LocalDateTime.class) {
+            return time.toLocalDateTime();
+        }
+        if (type == LocalDate.class) {
+            return time.toLocalDate();
+        }
+        if (type == LocalTime.class) {
+            return time.toLocalTime();
+        }
+        if (type == Timestamp.class) {
+            return Timestamp.from(time.toInstant());
+        }
+        if (type == java.sql.Date.class) {
+            return java.sql.Date.valueOf(time.toLocalDate());
+        }
+        return type == Date.class ? Date.from(time.toInstant()) : time;
+    }
+
+    private static ZonedDateTime zoned(Object value) {
+        ZoneId local = ZoneId.systemDefault();
+        if (value instanceof String text) {
+            return parse(text.strip());
+        }
+        if (value instanceof Number number) {
+            // Drivers turn a local date or time into a number in the JVM's zone; this is the way back.
+            return instant(number).atZone(local);
+        }
+        if (value instanceof LocalDateTime time) {
+            return time.atZone(local);
+        }
+        if (value instanceof LocalDate date) {
+            return date.atStartOfDay(local);
+        }
+        if (value instanceof Instant instant) {
+            return instant.atZone(ZoneOffset.UTC);
+        }
+        if (value instanceof TemporalAccessor time) {
+            return ZonedDateTime.from(time);
+        }
+        throw new DateTimeException("not a time");
+    }
+
+    private static ZonedDateTime parse(String text) {
+        if (!text.isEmpty() && text.chars().allMatch(Character::isDigit)) {
+            return zoned(Long.valueOf(text));
+        }
+        TemporalAccessor parsed = TEXT.parse(text);
+        LocalTime time = parsed.query(TemporalQueries.localTime());
+        ZoneOffset offset = parsed.query(TemporalQueries.offset());
+        return ZonedDateTime.of(
+                LocalDate.from(parsed),
+                time == null ? LocalTime.MIDNIGHT : time,
+                offset == null ? ZoneOffset.UTC : offset);
+    }
+
+    private static Instant instant(Number number) {
+        double value = number.doubleValue();
+        if (!Double.isFinite(value)) {
+            throw new DateTimeException("not a time");
+        }
+        if (number instanceof Double && value > 0 && value <= LARGEST_JULIAN_DAY) {
+            return Instant.ofEpochMilli(Math.round((value - JULIAN_EPOCH) * 86_400_000));
+        }
+        return Instant.ofEpochMilli(Math.abs(value) < SMALLEST_MILLIS ? Math.round(value * 1000) : number.longValue());
+    }
+}

@@ -1,0 +1,40 @@
+package dev.observer.internal.capture;
+
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.Inventory;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.schema.Naming;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Gets one database's committed changes into the backlog, in order. */
+public interface Capture {
+
+    Naming naming();
+
+    Session open(Connection connection) throws SQLException;
+
+    /** The session of a connection from a migration tool's own DataSource, or null if it leads to another database. */
+    @Nullable
+    Session openForMigration(Connection connection) throws SQLException;
+
+    /** Takes up the present selection, and returns when every later write is captured by it. */
+    void selectionChanged() throws SQLException;
+
+    /** Looks for schema changes by other clients. */
+    void refreshSchema() throws SQLException;
+
+    Inventory inventory() throws SQLException;
+
+    /** Starts the background work. It is called only when there is something to observe. */
+    void start() throws SQLException;
+
+    /** Waits until the backlog has accepted all that was committed before the call. */
+    boolean flush(Deadline deadline);
+
+    /** Ends the background work. It may be started again. */
+    void stop();
+
+    void close();
+}

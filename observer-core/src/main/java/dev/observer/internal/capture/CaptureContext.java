@@ -1,0 +1,23 @@
+package dev.observer.internal.capture;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Backlog;
+import dev.observer.internal.schema.SchemaClock;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+
+/**
+ * What the engine gives a {@link Capture}.
+ *
+ * @param name the DataSource's bean name
+ * @param target the DataSource without our wrapper
+ * @param selection what to capture at present
+ */
+public record CaptureContext(
+        String name,
+        DataSource target,
+        Settings settings,
+        Supplier<Selection> selection,
+        Backlog backlog,
+        SchemaClock clock) {}

@@ -1,0 +1,5 @@
+/** What the engine asks of a database. */
+@NullMarked
+package dev.observer.internal.capture;
+
+import org.jspecify.annotations.NullMarked;

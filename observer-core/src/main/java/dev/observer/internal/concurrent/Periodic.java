@@ -1,0 +1,49 @@
+package dev.observer.internal.concurrent;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Runs a task at an interval, on a thread of its own. A task that keeps failing is reported once. */
+public final class Periodic {
+
+    private static final Log LOG = LogFactory.getLog(Periodic.class);
+
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Thread thread;
+
+    public Periodic(String name, Duration interval, Callable<?> task) {
+        this.thread = Threads.start(name, () -> run(name, interval, task));
+    }
+
+    public void stop() {
+        stopped.countDown();
+        Threads.join(thread, Duration.ofMillis(200));
+    }
+
+    private void run(String name, Duration interval, Callable<?> task) {
+        boolean failing = false;
+        try {
+            while (!stopped.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
+                failing = !attempt(name, task, failing);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean attempt(String name, Callable<?> task, boolean failedBefore) {
+        try {
+            task.call();
+            return true;
+        } catch (Exception failure) {
+            if (!failedBefore && stopped.getCount() > 0) {
+                LOG.warn(name + " failed, and will try again: " + failure);
+            }
+            return false;
+        }
+    }
+}

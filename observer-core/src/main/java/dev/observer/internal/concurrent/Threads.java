@@ -1,0 +1,34 @@
+package dev.observer.internal.concurrent;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** Starts and ends the library's threads. */
+public final class Threads {
+
+    private Threads() {}
+
+    /** A daemon, so that it keeps no finished application alive, and without the starter's thread-locals. */
+    public static Thread start(String name, Runnable work) {
+        Thread thread = new Thread(null, work, name, 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(ClassUtils.getDefaultClassLoader());
+        thread.start();
+        return thread;
+    }
+
+    /** Waits for a thread that was told to end, and interrupts it if it is still there after the grace time. */
+    public static void join(@Nullable Thread thread, Duration grace) {
+        if (thread == null || thread.equals(Thread.currentThread())) {
+            return;
+        }
+        try {
+            thread.join(Math.max(1, grace.toMillis()));
+            thread.interrupt();
+            thread.join(1000);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.observer.internal.config;
+
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.List;
+
+/** An entry of {@code observer.exclude-columns}. */
+public record ColumnPattern(TablePattern table, NamePattern column) {
+
+    public static ColumnPattern parse(String origin, String text) {
+        List<NamePattern> parts = NamePattern.parse(text);
+        if (parts.size() < 2 || parts.size() > 3) {
+            throw new ConfigurationException(
+                    origin + " has \"" + text + "\", which does not name a table's column.",
+                    "Write table.column or schema.table.column; *.column stands for every table.");
+        }
+        return new ColumnPattern(
+                TablePattern.of(origin, parts.subList(0, parts.size() - 1)), parts.get(parts.size() - 1));
+    }
+
+    public boolean matches(TableName name, String columnName, Naming naming) {
+        return column.matches(columnName, naming) && table.matches(name, naming);
+    }
+
+    @Override
+    public String toString() {
+        return table + "." + column;
+    }
+}

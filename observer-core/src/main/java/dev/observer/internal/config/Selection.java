@@ -1,0 +1,46 @@
+package dev.observer.internal.config;
+
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What to capture, as the properties and all listeners together want it at one moment. */
+public record Selection(
+        List<TableFilter> wanted,
+        List<TablePattern> excluded,
+        List<TablePattern> keysOnly,
+        List<ColumnPattern> hidden) {
+
+    public boolean isEmpty() {
+        return wanted.isEmpty();
+    }
+
+    public boolean observes(TableName table, Naming naming) {
+        return wanted.stream().anyMatch(filter -> filter.wants(table, naming))
+                && !TablePattern.anyMatches(excluded, table, naming);
+    }
+
+    public boolean isKeysOnly(TableName table, Naming naming) {
+        return TablePattern.anyMatches(keysOnly, table, naming);
+    }
+
+    public Selection with(TableFilter filter) {
+        return filter.included().isEmpty() ? this : new Selection(plus(wanted, filter), excluded, keysOnly, hidden);
+    }
+
+    /** Undoes one call of {@link #with}. */
+    public Selection without(TableFilter filter) {
+        List<TableFilter> rest = new ArrayList<>(wanted);
+        return rest.remove(filter) ? new Selection(List.copyOf(rest), excluded, keysOnly, hidden) : this;
+    }
+
+    public Selection excluding(TablePattern pattern) {
+        return excluded.contains(pattern) ? this : new Selection(wanted, plus(excluded, pattern), keysOnly, hidden);
+    }
+
+    private static <T> List<T> plus(List<T> list, T element) {
+        return Stream.concat(list.stream(), Stream.of(element)).toList();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.observer.internal.config;
+
+import java.time.Duration;
+import java.util.regex.Pattern;
+
+/** The settings of one observer, checked. {@code docs/configuration.md} says what each means. */
+public record Settings(
+        Selection selection,
+        String prefix,
+        Duration pollInterval,
+        Duration schemaCheckInterval,
+        Delivery delivery,
+        Log log,
+        boolean mayInstall) {
+
+    private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
+    private static final Pattern RESERVED = Pattern.compile("(pg|sqlite)(_.*)?|public|information_schema");
+
+    public Settings {
+        if (!PREFIX.matcher(prefix).matches()) {
+            throw new ConfigurationException(
+                    "observer.prefix is \"" + prefix + "\", which cannot name a schema or start a table's name.",
+                    "Use at most 25 lower-case letters, digits and underscores, and do not start with a digit.");
+        }
+        if (RESERVED.matcher(prefix).matches()) {
+            throw new ConfigurationException(
+                    "observer.prefix is \"" + prefix + "\", a name that belongs to the database itself.",
+                    "Choose another, such as \"observer\".");
+        }
+        requirePositive("observer.poll-interval", pollInterval);
+        requirePositive("observer.schema-check-interval", schemaCheckInterval);
+    }
+
+    /** The sizes are in bytes. */
+    public record Delivery(int maxBatchSize, long bufferSize, long spillSize) {
+
+        public Delivery {
+            requireAtLeast("observer.delivery.max-batch-size", maxBatchSize, 1);
+            requireAtLeast("observer.delivery.buffer-size", bufferSize, 1);
+            requireAtLeast("observer.delivery.spill-size", spillSize, 0);
+        }
+    }
+
+    /** How long a stored log keeps its entries. */
+    public record Log(Duration retention, Duration maxAge) {
+
+        public Log {
+            requirePositive("observer.log.retention", retention);
+            requirePositive("observer.log.max-age", maxAge);
+        }
+    }
+
+    static void requirePositive(String property, Duration value) {
+        if (value.toMillis() < 1) {
+            throw new ConfigurationException(
+                    property + " is " + value.toMillis() + "ms, but it must be a positive time.",
+                    "Set it to 1ms or more, or remove it to get the default.");
+        }
+    }
+
+    static void requireAtLeast(String property, long value, long least) {
+        if (value < least) {
+            throw new ConfigurationException(
+                    property + " is " + value + ", which is too small.",
+                    "Set it to " + least + " or more, or remove it to get the default.");
+        }
+    }
+}

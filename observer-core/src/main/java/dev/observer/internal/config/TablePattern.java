@@ -1,0 +1,62 @@
+package dev.observer.internal.config;
+
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's name or a pattern of names.
+ *
+ * @param origin the property or the annotation that gave it, for messages
+ * @param schema null for the default schema
+ */
+public record TablePattern(String origin, @Nullable NamePattern schema, NamePattern table) {
+
+    public static TablePattern parse(String origin, String text) {
+        List<NamePattern> parts = NamePattern.parse(text);
+        if (parts.isEmpty() || parts.size() > 2) {
+            throw new ConfigurationException(
+                    origin + " has \"" + text + "\", which is not a table name or pattern.",
+                    "Write table or schema.table, with * for any characters and double quotes around a name that has a dot.");
+        }
+        return of(origin, parts);
+    }
+
+    public static List<TablePattern> parseAll(String origin, Collection<String> texts) {
+        return NamePattern.splitLists(texts).stream()
+                .map(text -> parse(origin, text))
+                .toList();
+    }
+
+    static TablePattern of(String origin, List<NamePattern> parts) {
+        return new TablePattern(origin, parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1));
+    }
+
+    public static boolean anyMatches(List<TablePattern> patterns, TableName name, Naming naming) {
+        for (TablePattern pattern : patterns) {
+            if (pattern.matches(name, naming)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean matches(TableName name, Naming naming) {
+        return matchesSchema(name.schema(), naming) && table.matches(name.table(), naming);
+    }
+
+    public boolean matchesSchema(String name, Naming naming) {
+        return schema == null ? name.equals(naming.defaultSchema()) : schema.matches(name, naming);
+    }
+
+    public boolean hasWildcard() {
+        return table.hasWildcard() || (schema != null && schema.hasWildcard());
+    }
+
+    @Override
+    public String toString() {
+        return schema == null ? table.toString() : schema + "." + table;
+    }
+}

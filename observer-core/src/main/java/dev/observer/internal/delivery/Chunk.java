@@ -1,0 +1,21 @@
+package dev.observer.internal.delivery;
+
+import dev.observer.Position;
+import java.util.List;
+
+/**
+ * A transaction's entries, or a part of them. It is never empty.
+ *
+ * @param last whether the transaction ends here
+ * @param size an estimate of its bytes on the heap
+ */
+public record Chunk(long epoch, long transaction, List<Entry> entries, boolean last, long size) {
+
+    public Position position(Entry entry) {
+        return Position.parse(Long.toHexString(epoch) + "-" + transaction + "-" + entry.ordinal());
+    }
+
+    public Entry lastEntry() {
+        return entries.get(entries.size() - 1);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.observer.internal.delivery;
+
+import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
+import dev.observer.Subscription;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.config.TableFilter;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The thread on which one DataSource's live listeners run. */
+public final class Delivery {
+
+    private static final Log LOG = LogFactory.getLog(Delivery.class);
+
+    private final Backlog backlog;
+    private final int maxBatchSize;
+    private final List<Registration> registrations = new CopyOnWriteArrayList<>();
+    private final Progress delivered = new Progress();
+    private volatile boolean running;
+    private volatile @Nullable Thread thread;
+
+    public Delivery(Backlog backlog, int maxBatchSize) {
+        this.backlog = backlog;
+        this.maxBatchSize = maxBatchSize;
+    }
+
+    /** Registers a listener for all that waits and all that will come. */
+    public Subscription listen(TableFilter filter, Listener listener) {
+        return register(new Registration(new Recipient(filter, listener), 0));
+    }
+
+    /** Registers a listener for what is accepted from now on. */
+    public Subscription listenFromNow(TableFilter filter, Listener listener) {
+        return register(new Registration(new Recipient(filter, listener), backlog.accepted()));
+    }
+
+    private Subscription register(Registration registration) {
+        registrations.add(registration);
+        return () -> {
+            registration.closed = true;
+            registrations.remove(registration);
+        };
+    }
+
+    public synchronized void start(Events events) {
+        running = true;
+        // A thread that a listener kept from ending carries on, so that there are never two.
+        if (thread == null) {
+            thread = Threads.start("observer-delivery-" + events.dataSource(), () -> run(events));
+        }
+    }
+
+    /** Ends the thread after the chunk in hand. A listener that is still busy after the grace time is interrupted. */
+    public void stop(Duration grace) {
+        running = false;
+        backlog.wake();
+        Threads.join(thread, grace);
+    }
+
+    /** Gives up what has not been delivered. */
+    public void close() {
+        long lost = backlog.discard();
+        if (lost > 0) {
+            LOG.warn(lost + " committed transactions, or parts of one, did not reach live listeners before shutdown.");
+        }
+    }
+
+    public boolean isDeliveryThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    /** How many chunks the backlog has accepted so far. */
+    public long accepted() {
+        return backlog.accepted();
+    }
+
+    public boolean awaitAccepted(Deadline deadline) {
+        return delivered.await(backlog.accepted(), deadline);
+    }
+
+    private void run(Events events) {
+        while (carryOn()) {
+            backlog.awaitChunk(() -> running);
+            try {
+                deliverRound(events);
+            } catch (RuntimeException | Error failure) {
+                LOG.error("Delivery of events failed. Live listeners may have missed some.", failure);
+            }
+        }
+    }
+
+    private synchronized boolean carryOn() {
+        if (!running) {
+            thread = null;
+        }
+        return running;
+    }
+
+    /** Delivers what is at hand, up to a batch, and only then lets {@code awaitDelivery} return. */
+    private void deliverRound(Events events) {
+        long count = 0;
+        int entries = 0;
+        long size = 0;
+        while (running && entries < maxBatchSize && size < Assembler.LARGEST_PART) {
+            Backlog.Taken taken = backlog.poll();
+            if (taken == null) {
+                break;
+            }
+            count = taken.count();
+            entries += taken.chunk().entries().size();
+            size += taken.chunk().size();
+            deliver(taken.chunk(), count, events);
+        }
+        each(count, null, recipient -> recipient.listener().flush());
+        delivered.advanceTo(count);
+    }
+
+    private void deliver(Chunk chunk, long count, Events events) {
+        for (Entry entry : chunk.entries()) {
+            DatabaseEvent event = events.of(chunk, entry);
+            if (!(entry instanceof Entry.Change)) {
+                // Rows that are held back for a batch came before this, and a bean may hear both.
+                each(count, null, recipient -> recipient.listener().flush());
+            }
+            if (event instanceof ChangesMissed missed) {
+                LOG.warn("Changes to " + missed.tables() + " of \"" + events.dataSource() + "\" may have been missed: "
+                        + missed.reason() + ".");
+            }
+            each(count, event, recipient -> recipient.offer(entry, event, events.naming()));
+        }
+        each(count, null, recipient -> recipient.endPart(chunk, events));
+        if (chunk.last()) {
+            each(count, null, recipient -> recipient.listener().transactionEnded());
+        }
+    }
+
+    private void each(long count, @Nullable DatabaseEvent event, Consumer<Recipient> call) {
+        for (Registration registration : registrations) {
+            if (count > registration.after && !registration.closed) {
+                try {
+                    call.accept(registration.recipient);
+                } catch (Throwable failure) {
+                    failed(registration.recipient.listener(), event, failure);
+                }
+                // One listener's interrupt must not fail the next one's blocking calls.
+                Thread.interrupted();
+            }
+        }
+    }
+
+    /** Reports a live listener's exception. */
+    public static void failed(Object listener, @Nullable DatabaseEvent event, Throwable failure) {
+        LOG.error(
+                "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
+                        + ". It is not called again for that.",
+                failure);
+    }
+
+    private static final class Registration {
+
+        private final Recipient recipient;
+        private final long after;
+        private volatile boolean closed;
+
+        Registration(Recipient recipient, long after) {
+            this.recipient = recipient;
+            this.after = after;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.observer.internal.delivery;
+
+import dev.observer.ChangeSet;
+import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
+import dev.observer.Row;
+import dev.observer.RowChange;
+import dev.observer.SchemaChange;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
+import java.util.AbstractMap;
+import java.util.AbstractSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the events of one DataSource from its entries. */
+public record Events(String dataSource, Naming naming) {
+
+    DatabaseEvent of(Chunk chunk, Entry entry) {
+        if (entry instanceof Entry.Change change) {
+            return rowChange(chunk, change);
+        }
+        if (entry instanceof Entry.Reshape reshape) {
+            return placed(SchemaChange.builder(reshape.kind(), reshape.table().table()), chunk, entry)
+                    .schema(reshape.table().schema())
+                    .previousTable(reshape.previousTable())
+                    .columnsBefore(reshape.columnsBefore())
+                    .columnsAfter(reshape.columnsAfter())
+                    .requiresReread(reshape.requiresReread())
+                    .build();
+        }
+        ChangesMissed.Builder missed = placed(ChangesMissed.builder(((Entry.Gap) entry).reason()), chunk, entry);
+        entry.tables().forEach(table -> missed.table(table.schema(), table.table()));
+        return missed.build();
+    }
+
+    ChangeSet changeSet(Chunk chunk, List<RowChange> changes) {
+        return placed(ChangeSet.builder(changes), chunk, chunk.lastEntry())
+                .last(chunk.last())
+                .build();
+    }
+
+    private RowChange rowChange(Chunk chunk, Entry.Change change) {
+        Layout layout = change.layout();
+        RowChange.Builder builder = placed(
+                        RowChange.builder(change.operation(), layout.table().table()), chunk, change)
+                .schema(layout.table().schema())
+                .context(change.context());
+        @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
+        if (keyed != null) {
+            builder.key(Row.of(new Values(layout.columns(), keyed, layout.key())));
+        }
+        if (!layout.keysOnly()) {
+            builder.before(row(layout, change.before())).after(row(layout, change.after()));
+        }
+        if (change.rowId() != null) {
+            builder.rowId(change.rowId());
+        }
+        return builder.build();
+    }
+
+    private static @Nullable Row row(Layout layout, @Nullable Object @Nullable [] values) {
+        return values == null ? null : Row.of(new Values(layout.columns(), values, null));
+    }
+
+    private <B extends DatabaseEvent.Builder<B>> B placed(B builder, Chunk chunk, Entry entry) {
+        return builder.dataSource(dataSource)
+                .defaultSchema(naming.defaultSchema())
+                .position(chunk.position(entry))
+                .occurredAt(entry.at());
+    }
+
+    /** Shows an array as a map, which spares a hash table for each row. */
+    private static final class Values extends AbstractMap<String, @Nullable Object> {
+
+        private final List<String> columns;
+        private final @Nullable Object[] values;
+        private final @Nullable List<Integer> chosen;
+
+        Values(List<String> columns, @Nullable Object[] values, @Nullable List<Integer> chosen) {
+            this.columns = columns;
+            this.values = values;
+            this.chosen = chosen;
+        }
+
+        @Override
+        public int size() {
+            return chosen == null ? columns.size() : chosen.size();
+        }
+
+        @Override
+        public Set<Map.Entry<String, @Nullable Object>> entrySet() {
+            return new AbstractSet<>() {
+                @Override
+                public int size() {
+                    return Values.this.size();
+                }
+
+                @Override
+                public Iterator<Map.Entry<String, @Nullable Object>> iterator() {
+                    return IntStream.range(0, size())
+                            .mapToObj(Values.this::entry)
+                            .toList()
+                            .iterator();
+                }
+            };
+        }
+
+        private Map.Entry<String, @Nullable Object> entry(int position) {
+            int index = chosen == null ? position : chosen.get(position);
+            return new SimpleImmutableEntry<>(columns.get(index), values[index]);
+        }
+    }
+}

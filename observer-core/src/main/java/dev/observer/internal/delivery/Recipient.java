@@ -1,0 +1,63 @@
+package dev.observer.internal.delivery;
+
+import dev.observer.ChangeSet;
+import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One listener with its tables. It narrows each chunk's events to what the listener asked for. */
+final class Recipient {
+
+    private final TableFilter filter;
+    private final Listener listener;
+    private final Map<TableName, Boolean> heard = new HashMap<>();
+    private final List<RowChange> part = new ArrayList<>();
+    private boolean inTransaction;
+
+    Recipient(TableFilter filter, Listener listener) {
+        this.filter = filter;
+        this.listener = listener;
+    }
+
+    Listener listener() {
+        return listener;
+    }
+
+    void offer(Entry entry, DatabaseEvent event, Naming naming) {
+        if (!hearsAny(entry.tables(), naming)) {
+            return;
+        }
+        if (event instanceof RowChange change) {
+            if (!listener.wants(change)) {
+                return;
+            }
+            part.add(change);
+        }
+        listener.on(event);
+    }
+
+    void endPart(Chunk chunk, Events events) {
+        // Who was told that more would come is told of the end, even if the final part has nothing for them.
+        if (!part.isEmpty() || (inTransaction && chunk.last())) {
+            ChangeSet set = events.changeSet(chunk, part);
+            part.clear();
+            inTransaction = !chunk.last();
+            listener.on(set);
+        }
+    }
+
+    private boolean hearsAny(List<TableName> tables, Naming naming) {
+        for (TableName table : tables) {
+            if (heard.computeIfAbsent(table, name -> filter.hears(name, naming))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

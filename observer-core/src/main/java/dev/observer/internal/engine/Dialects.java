@@ -1,0 +1,42 @@
+package dev.observer.internal.engine;
+
+import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.sqlite.SqliteDialect;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
+
+/** The databases that are known. */
+public final class Dialects {
+
+    private static final List<Dialect> ALL = List.of(new SqliteDialect());
+
+    /** Drivers that only stand before another, which the rest of the URL names. */
+    private static final Pattern PROXY = Pattern.compile("^jdbc:(p6spy|log4jdbc|otel|tracing|tc|aws-wrapper):");
+
+    private Dialects() {}
+
+    /** Whether the DataSource itself shows that its database is none of them. */
+    static boolean rulesOut(DataSource source) {
+        String url = DataSources.url(source);
+        if (url == null) {
+            return source instanceof EmbeddedDatabase;
+        }
+        String plain = PROXY.matcher(url).replaceFirst("jdbc:");
+        return plain.startsWith("jdbc:") && ALL.stream().noneMatch(dialect -> dialect.recognisesUrl(plain));
+    }
+
+    static @Nullable Dialect of(DatabaseMetaData database) throws SQLException {
+        for (Dialect dialect : ALL) {
+            if (dialect.recognises(database)) {
+                return dialect;
+            }
+        }
+        return null;
+    }
+}

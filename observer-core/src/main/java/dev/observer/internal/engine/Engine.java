@@ -1,0 +1,297 @@
+package dev.observer.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.DatabaseEvent;
+import dev.observer.DatabaseObserver;
+import dev.observer.Subscription;
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.Inventory;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.delivery.Backlog;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Delivery;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataAccessResourceFailureException;
+
+/** The observer of one DataSource. */
+public final class Engine implements DatabaseObserver {
+
+    private static final Log LOG = LogFactory.getLog(Engine.class);
+
+    /** Listeners may write while the last events are delivered. Their writes are delivered too, but not for ever. */
+    private static final int SHUTDOWN_ROUNDS = 5;
+
+    private final String name;
+    private final SchemaClock clock = new SchemaClock();
+    private final AtomicReference<Selection> selection;
+    private final Database database;
+    private final Backlog backlog;
+    private final Delivery delivery;
+    private final DataSource dataSource;
+    private final ReentrantLock lifecycle = new ReentrantLock();
+    private boolean started;
+    private volatile boolean active;
+    private volatile boolean migratedUnseen;
+
+    public Engine(String name, DataSource target, Settings settings) {
+        this.backlog = new Backlog(settings.delivery());
+        this.name = name;
+        this.selection = new AtomicReference<>(
+                settings.selection().excluding(TablePattern.parse("Flyway", "*.flyway_schema_history")));
+        this.database = new Database(new CaptureContext(name, target, settings, this::selection, backlog, clock));
+        this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
+        this.dataSource = database.isUnsupported() ? target : DataSourceProxy.wrap(target, this::opener, clock);
+    }
+
+    private @Nullable SqlFunction<Connection, Session> opener(Connection connection) throws SQLException {
+        Capture capture = database.identify(connection).orElse(null);
+        return capture == null ? null : capture::open;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The DataSource that the application must use. */
+    public DataSource dataSource() {
+        return dataSource;
+    }
+
+    private Selection selection() {
+        return requireNonNull(selection.get());
+    }
+
+    public boolean wantsNothing() {
+        return selection().isEmpty();
+    }
+
+    public SchemaClock clock() {
+        return clock;
+    }
+
+    /** Wraps a migration tool's own DataSource. Those of its connections that lead to this database are observed. */
+    public DataSource observeMigrations(DataSource other) {
+        if (database.isUnsupported() || Dialects.rulesOut(other)) {
+            return other;
+        }
+        return DataSourceProxy.wrap(
+                other,
+                connection -> {
+                    Capture capture = selection().isEmpty() || DataSourceProxy.isObserved(connection)
+                            ? null
+                            : captureForMigration();
+                    Session session = capture == null ? null : capture.openForMigration(connection);
+                    return session == null ? null : opened -> session;
+                },
+                clock);
+    }
+
+    // The application's own login may be one that these very migrations create.
+    private @Nullable Capture captureForMigration() {
+        try {
+            return database.capture();
+        } catch (SQLException failure) {
+            migratedUnseen = true;
+            LOG.warn("Migrations run unobserved, because DataSource \"" + name + "\" gives no connection yet: "
+                    + failure.getMessage());
+            return null;
+        }
+    }
+
+    /** Observes the filter's tables for good. Before {@link #start()} this makes no connection. */
+    public void observe(TableFilter filter) {
+        select(current -> current.wanted().contains(filter) ? current : current.with(filter));
+    }
+
+    public void neverObserve(TablePattern pattern) {
+        select(current -> current.excluding(pattern));
+    }
+
+    /** Registers a listener for every event, also for those that have waited since before {@link #start()}. */
+    public void listen(TableFilter filter, Listener listener) {
+        delivery.listen(filter, listener);
+    }
+
+    @Override
+    public Subscription subscribe(Consumer<DatabaseEvent> subscriber, String... tables) {
+        requireNonNull(subscriber, "The subscriber must not be null");
+        TableFilter filter = new TableFilter(
+                Arrays.stream(tables)
+                        .map(table -> TablePattern.parse("subscribe", table))
+                        .toList(),
+                List.of());
+        Capture capture = database.known();
+        if (active && capture != null) {
+            // What is committed but not yet read is not "from now on". If this fails, the subscriber merely hears more.
+            capture.flush(Deadline.after(Duration.ofSeconds(1)));
+        }
+        Subscription listening = delivery.listenFromNow(filter, subscriber::accept);
+        AtomicBoolean closed = new AtomicBoolean();
+        Subscription subscription = () -> {
+            if (!closed.getAndSet(true)) {
+                listening.close();
+                select(current -> current.without(filter));
+            }
+        };
+        try {
+            select(current -> current.with(filter));
+        } catch (RuntimeException failure) {
+            listening.close();
+            selection.updateAndGet(current -> current.without(filter));
+            throw failure;
+        }
+        return subscription;
+    }
+
+    private void select(UnaryOperator<Selection> change) {
+        lifecycle.lock();
+        try {
+            Selection before = selection.getAndUpdate(change);
+            Capture capture = database.known();
+            if (capture != null && !before.equals(selection())) {
+                capture.selectionChanged();
+            }
+            if (started && !active) {
+                activate();
+            }
+        } catch (SQLException failure) {
+            throw failed("change what it observes", failure);
+        } finally {
+            lifecycle.unlock();
+        }
+    }
+
+    @Override
+    public void refreshSchema() {
+        clock.tick();
+        Capture capture = database.known();
+        try {
+            if (capture != null && active) {
+                capture.refreshSchema();
+            }
+        } catch (SQLException failure) {
+            throw failed("read the schema", failure);
+        }
+    }
+
+    @Override
+    public boolean awaitDelivery(Duration timeout) {
+        if (delivery.isDeliveryThread()) {
+            throw new IllegalStateException(
+                    "A listener called awaitDelivery, and would wait for itself. Call it from another thread.");
+        }
+        return awaitDelivery(Deadline.after(timeout));
+    }
+
+    private boolean awaitDelivery(Deadline deadline) {
+        Capture capture = database.known();
+        return capture == null || (capture.flush(deadline) && delivery.awaitAccepted(deadline));
+    }
+
+    /**
+     * Checks the selection against the database, and begins to deliver.
+     *
+     * @return what the database holds, unless nothing is observed
+     */
+    public Optional<Inventory> start() {
+        lifecycle.lock();
+        try {
+            started = true;
+            return Optional.ofNullable(active ? null : activate());
+        } catch (SQLException failure) {
+            throw failed("start", failure);
+        } finally {
+            lifecycle.unlock();
+        }
+    }
+
+    private @Nullable Inventory activate() throws SQLException {
+        Capture capture = selection().isEmpty() ? null : database.capture();
+        if (capture == null) {
+            return null;
+        }
+        Inventory inventory = capture.inventory();
+        inventory.check(selection()).forEach(LOG::warn);
+        List<TableName> observed = inventory.tables().keySet().stream()
+                .filter(table -> selection().observes(table, capture.naming()))
+                .toList();
+        if (migratedUnseen && !observed.isEmpty()) {
+            migratedUnseen = false;
+            Entry gap = new Entry.Gap(0, Instant.now(), observed, "migrations ran before the observer could connect");
+            backlog.addToMemory(new Chunk(0, 0, List.of(gap), true, 0));
+        }
+        capture.start();
+        delivery.start(new Events(name, capture.naming()));
+        active = true;
+        return inventory;
+    }
+
+    /** Delivers what was committed, for at most the given time, and ends the threads. It may be started again. */
+    public void stop(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        // Without the lock: a listener may subscribe or unsubscribe while it is waited for.
+        long accepted = -1;
+        for (int round = 0;
+                round < SHUTDOWN_ROUNDS && active && !delivery.isDeliveryThread() && accepted != delivery.accepted();
+                round++) {
+            accepted = round == 0 ? -1 : delivery.accepted();
+            awaitDelivery(deadline);
+        }
+        lifecycle.lock();
+        try {
+            started = false;
+            Capture capture = database.known();
+            if (active && capture != null) {
+                capture.stop();
+            }
+            active = false;
+        } finally {
+            lifecycle.unlock();
+        }
+        delivery.stop(Duration.ofNanos(Math.max(0, deadline.nanosLeft())));
+    }
+
+    public void close() {
+        stop(Duration.ZERO);
+        Capture capture = database.known();
+        if (capture != null) {
+            capture.close();
+        }
+        delivery.close();
+    }
+
+    private DataAccessException failed(String doing, SQLException cause) {
+        return new DataAccessResourceFailureException(
+                "The observer of DataSource \"" + name + "\" could not " + doing + ": " + cause.getMessage(), cause);
+    }
+}

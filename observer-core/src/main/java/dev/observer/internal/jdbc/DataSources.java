@@ -1,0 +1,48 @@
+package dev.observer.internal.jdbc;
+
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+
+/** Uses a DataSource from outside the application's transactions, and reads its settings. */
+public final class DataSources {
+
+    private DataSources() {}
+
+    /** Borrows a connection for one piece of work. */
+    public static <T> T withConnection(DataSource source, SqlFunction<Connection, T> work) throws SQLException {
+        Connection connection = source.getConnection();
+        try {
+            return work.apply(connection);
+        } finally {
+            DataSourceUtils.doCloseConnection(connection, source);
+        }
+    }
+
+    /** The JDBC URL, where the DataSource shows one. */
+    public static @Nullable String url(DataSource source) {
+        return property(source, String.class, "jdbcUrl", "url", "URL");
+    }
+
+    /** The first of these bean properties that has a value. Pools share no interface for them. */
+    public static <T> @Nullable T property(DataSource source, Class<T> type, String... names) {
+        for (String name : names) {
+            Method getter = ClassUtils.getMethodIfAvailable(
+                    source.getClass(), "get" + StringUtils.capitalize(name), new Class<?>[0]);
+            if (getter != null && type.isAssignableFrom(getter.getReturnType())) {
+                ReflectionUtils.makeAccessible(getter);
+                Object value = ReflectionUtils.invokeMethod(getter, source);
+                if (value != null) {
+                    return type.cast(value);
+                }
+            }
+        }
+        return null;
+    }
+}

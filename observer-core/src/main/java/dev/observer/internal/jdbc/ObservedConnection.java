@@ -1,0 +1,213 @@
+package dev.observer.internal.jdbc;
+
+import dev.observer.internal.schema.SchemaClock;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The connection that the application gets. */
+final class ObservedConnection extends ForwardingConnection {
+
+    private final Connection target;
+    private final SqlFunction<Connection, Session> sessions;
+    private final DdlTracker ddl;
+    private @Nullable Session session;
+
+    ObservedConnection(Connection target, SqlFunction<Connection, Session> sessions, SchemaClock clock) {
+        super(target);
+        this.target = target;
+        this.sessions = sessions;
+        this.ddl = new DdlTracker(clock);
+    }
+
+    Connection target() {
+        return target;
+    }
+
+    /** Opens the session at first need, so that a lazy proxy is not made to choose its connection too early. */
+    Session session() throws SQLException {
+        if (session == null) {
+            session = target.isClosed() ? sql -> Plan.unchanged(sql, List.of()) : sessions.apply(target);
+        }
+        return session;
+    }
+
+    Plan plan(@Nullable String sql) throws SQLException {
+        if (sql == null) {
+            throw new SQLException("The SQL text is null");
+        }
+        return session().plan(sql);
+    }
+
+    /** Runs the plans' statements, by way of the session. */
+    <T> T run(List<Plan> plans, SqlFunction<Session, T> execution) throws SQLException {
+        plans.forEach(ddl::before);
+        try {
+            return execution.apply(session());
+        } finally {
+            ddl.after(target);
+        }
+    }
+
+    void resultsEnded(Statement statement) throws SQLException {
+        if (session != null) {
+            session.resultsEnded(statement);
+        }
+    }
+
+    @Override
+    public Statement createStatement() throws SQLException {
+        return new ObservedStatement(this, target.createStatement());
+    }
+
+    @Override
+    public Statement createStatement(int type, int concurrency) throws SQLException {
+        return new ObservedStatement(this, target.createStatement(type, concurrency));
+    }
+
+    @Override
+    public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
+        return new ObservedStatement(this, target.createStatement(type, concurrency, holdability));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql) throws SQLException {
+        return prepare(sql, target::prepareStatement);
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int generatedKeys) throws SQLException {
+        return prepare(sql, text -> target.prepareStatement(text, generatedKeys));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int[] keyIndexes) throws SQLException {
+        return prepare(sql, text -> target.prepareStatement(text, keyIndexes));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, String[] keyNames) throws SQLException {
+        return prepare(sql, text -> target.prepareStatement(text, keyNames));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int type, int concurrency) throws SQLException {
+        return prepare(sql, text -> target.prepareStatement(text, type, concurrency));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+            throws SQLException {
+        return prepare(sql, text -> target.prepareStatement(text, type, concurrency, holdability));
+    }
+
+    private PreparedStatement prepare(String sql, SqlFunction<String, PreparedStatement> call) throws SQLException {
+        Plan plan = plan(sql);
+        return new ObservedPreparedStatement(this, session().prepare(plan, () -> call.apply(plan.sql())), plan);
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql) throws SQLException {
+        return callable(sql, target.prepareCall(sql));
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
+        return callable(sql, target.prepareCall(sql, type, concurrency));
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability) throws SQLException {
+        return callable(sql, target.prepareCall(sql, type, concurrency, holdability));
+    }
+
+    // Drivers parse a call's text in their own way, so nothing may be added to it.
+    private CallableStatement callable(String sql, CallableStatement statement) throws SQLException {
+        return new ObservedCallableStatement(
+                this, statement, Plan.unchanged(sql, plan(sql).statements()));
+    }
+
+    @Override
+    public void setAutoCommit(boolean autoCommit) throws SQLException {
+        if (autoCommit == target.getAutoCommit()) {
+            target.setAutoCommit(autoCommit);
+        } else {
+            control(
+                    autoCommit ? Session.Control.COMMIT : Session.Control.BEGIN,
+                    () -> target.setAutoCommit(autoCommit));
+        }
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        control(Session.Control.COMMIT, target::commit);
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        control(Session.Control.ROLLBACK, target::rollback);
+    }
+
+    @Override
+    public Savepoint setSavepoint() throws SQLException {
+        return session().control(Session.Control.SAVEPOINT, target::setSavepoint);
+    }
+
+    @Override
+    public Savepoint setSavepoint(String name) throws SQLException {
+        return session().control(Session.Control.SAVEPOINT, () -> target.setSavepoint(name));
+    }
+
+    @Override
+    public void rollback(Savepoint savepoint) throws SQLException {
+        control(Session.Control.ROLLBACK_TO_SAVEPOINT, () -> target.rollback(savepoint));
+    }
+
+    @Override
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        control(Session.Control.SAVEPOINT, () -> target.releaseSavepoint(savepoint));
+    }
+
+    private void control(Session.Control control, Action action) throws SQLException {
+        if (session == null) {
+            action.run();
+            return;
+        }
+        session.control(control, () -> {
+            action.run();
+            return true;
+        });
+        if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
+            ddl.transactionEnded();
+        }
+    }
+
+    @Override
+    public DatabaseMetaData getMetaData() throws SQLException {
+        return ObservedMetaData.wrap(target.getMetaData(), this);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        // From here on the physical connection may be another thread's, and its session with it.
+        Session closing = session;
+        session = null;
+        try (target) {
+            if (closing != null) {
+                closing.release();
+            }
+        } finally {
+            ddl.transactionEnded();
+        }
+    }
+
+    private interface Action {
+        void run() throws SQLException;
+    }
+}

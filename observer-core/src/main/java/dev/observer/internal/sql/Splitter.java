@@ -1,0 +1,96 @@
+package dev.observer.internal.sql;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Splits SQL text into statements where the database would. It remembers recent texts, and is thread-safe. */
+public final class Splitter {
+
+    private static final int MOST_CACHED = 2048;
+    private static final int LONGEST_CACHED = 4096;
+
+    private final Set<Syntax> syntax;
+    private final Map<String, List<SqlStatement>> cache = new ConcurrentHashMap<>();
+
+    public Splitter(Set<Syntax> syntax) {
+        this.syntax = EnumSet.copyOf(syntax);
+    }
+
+    /** The statements in order. A piece of nothing but white space is left out; one with a comment is kept. */
+    public List<SqlStatement> split(String sql) {
+        List<SqlStatement> statements = cache.get(sql);
+        if (statements == null) {
+            statements = lex(sql);
+            if (sql.length() <= LONGEST_CACHED) {
+                if (cache.size() >= MOST_CACHED) {
+                    cache.clear();
+                }
+                cache.put(sql, statements);
+            }
+        }
+        return statements;
+    }
+
+    private List<SqlStatement> lex(String sql) {
+        if (sql.indexOf(';') < 0) {
+            return sql.isBlank() ? List.of() : List.of(new SqlStatement(sql, syntax));
+        }
+        List<SqlStatement> statements = new ArrayList<>();
+        Lexer lexer = new Lexer(sql, syntax);
+        int from = 0;
+        while (from < sql.length()) {
+            lexer.next();
+            moveToEnd(lexer);
+            String text = sql.substring(from, lexer.start());
+            if (!text.isBlank()) {
+                statements.add(new SqlStatement(text, syntax));
+            }
+            from = lexer.end();
+        }
+        return List.copyOf(statements);
+    }
+
+    /** From a statement's first token to its closing semicolon, or to the end of the text. */
+    private void moveToEnd(Lexer lexer) {
+        if (syntax.contains(Syntax.TRIGGER_BODIES) && startsTrigger(lexer)) {
+            moveToEndOfTrigger(lexer);
+            return;
+        }
+        boolean bodies = syntax.contains(Syntax.ATOMIC_BODIES);
+        boolean creates = lexer.is("create");
+        boolean atomic = false;
+        boolean more = true;
+        while (more && !(lexer.is(';') && !atomic && (!bodies || lexer.depth() == 0))) {
+            boolean begin = lexer.is("begin");
+            more = lexer.next();
+            atomic |= bodies && creates && begin && lexer.is("atomic");
+        }
+    }
+
+    private static boolean startsTrigger(Lexer lexer) {
+        while (lexer.is("explain") || lexer.is("query") || lexer.is("plan")) {
+            lexer.next();
+        }
+        if (!lexer.is("create")) {
+            return false;
+        }
+        do {
+            lexer.next();
+        } while (lexer.is("temp") || lexer.is("temporary"));
+        return lexer.is("trigger");
+    }
+
+    // A bare END may close a CASE; only one that follows a semicolon closes the body.
+    private static void moveToEndOfTrigger(Lexer lexer) {
+        boolean afterSemicolon = false;
+        boolean afterEnd = false;
+        while (lexer.next() && !(afterEnd && lexer.is(';'))) {
+            afterEnd = afterSemicolon && lexer.is("end");
+            afterSemicolon = lexer.is(';');
+        }
+    }
+}

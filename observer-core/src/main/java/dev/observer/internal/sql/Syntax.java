@@ -1,0 +1,21 @@
+package dev.observer.internal.sql;
+
+/** The points on which the databases' lexers differ. */
+public enum Syntax {
+    /** {@code [name]} is an identifier. */
+    BRACKET_NAMES,
+    /** {@code `name`} is an identifier. */
+    BACKTICK_NAMES,
+    /** {@code $tag$…$tag$} is a string, and so is {@code E'…'} with backslash escapes. */
+    DOLLAR_AND_ESCAPE_STRINGS,
+    /** A backslash escapes the next character in every string. */
+    BACKSLASH_ESCAPES,
+    /** Block comments nest, and a carriage return ends a line comment. */
+    NESTED_COMMENTS,
+    /** {@code #} starts a line comment. */
+    HASH_COMMENTS,
+    /** {@code CREATE TRIGGER} holds statements, up to {@code ; END}. */
+    TRIGGER_BODIES,
+    /** Parentheses hold statements, and so does all that follows {@code BEGIN ATOMIC}. */
+    ATOMIC_BODIES
+}

@@ -1,0 +1,22 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.schema.TableName;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A database as one connection sees it: {@code main}, or one that is attached.
+ *
+ * @param id unique in the process, and part of our triggers' names
+ */
+record Attachment(int id, String schema, String path, DatabaseFile file) {
+
+    private static final AtomicInteger MADE = new AtomicInteger();
+
+    Attachment(String schema, String path, DatabaseFile file) {
+        this(MADE.incrementAndGet(), schema, path, file);
+    }
+
+    TableName name(Table table) {
+        return new TableName(schema, table.name());
+    }
+}

@@ -1,0 +1,19 @@
+package dev.observer.internal.sqlite;
+
+import org.jspecify.annotations.Nullable;
+
+/** One database as all connections to it share it, with the schema that listeners were last told of. */
+final class DatabaseFile {
+
+    private volatile @Nullable Catalog published;
+
+    @Nullable
+    Catalog published() {
+        return published;
+    }
+
+    /** Only for the holder of the {@link Publisher}'s turn. */
+    void publish(Catalog catalog) {
+        published = catalog;
+    }
+}

@@ -1,0 +1,224 @@
+package dev.observer.internal.sqlite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure that one connection's triggers fit the schema whenever it writes.
+ *
+ * <p>The lock comes first, then the check. The other way round, DDL could slip in between; and reading the schema's
+ * version would pin a snapshot, so that the write could fail with BUSY_SNAPSHOT.
+ */
+final class Preparation {
+
+    private final Native sql;
+    private final Shared shared;
+    private final Publisher publisher;
+    private final Surroundings surroundings;
+    private final Installation installation;
+    private final TempLog log;
+    private final Commits commits;
+    private final WriteLock lock;
+    private final Map<Attachment, String> versionQueries = new HashMap<>();
+    private final Set<Attachment> checked = new HashSet<>();
+    /** The tables that this connection has created, in lower case. */
+    private final Set<String> created = new HashSet<>();
+
+    private @Nullable Transaction checkedIn;
+    private @Nullable Rules checkedUnder;
+
+    Preparation(Parts parts) {
+        this.sql = parts.sql();
+        this.shared = parts.shared();
+        this.publisher = parts.publisher();
+        this.surroundings = parts.surroundings();
+        this.installation = parts.installation();
+        this.log = parts.log();
+        this.commits = parts.commits();
+        this.lock = parts.lock();
+    }
+
+    /** Something may have changed the triggers or what they depend on. */
+    void doubt() {
+        checked.clear();
+    }
+
+    void expectReplace(SqlStatement statement) {
+        if (statement.kind() == SqlStatement.Kind.WRITE && statement.mentions("replace")) {
+            Targets.of(statement).ifPresent(shared::expectReplace);
+        }
+    }
+
+    /** Compiling a statement compiles our triggers, which another connection's DDL may have outdated. */
+    <T> T compile(SqlCall<T> compilation) throws SQLException {
+        try {
+            return compilation.call();
+        } catch (SQLException failure) {
+            if (!installation.wasEverInstalled()
+                    || !String.valueOf(failure.getMessage()).contains("no such column")) {
+                throw failure;
+            }
+            doubt();
+            try {
+                installation.remove(trigger -> true);
+            } catch (SQLException readOnly) {
+                failure.addSuppressed(readOnly);
+                throw failure;
+            }
+            return compilation.call();
+        }
+    }
+
+    /** Locks what the statement writes to, and brings the triggers up to date. */
+    @SuppressWarnings("ReferenceEquality")
+    Surroundings.Writes before(SqlStatement statement, Statement jdbc) throws SQLException {
+        expectReplace(statement);
+        Surroundings.Writes writes = compile(() -> surroundings.writtenBy(statement));
+        List<Attachment> targets = writes.attachments();
+        if (checkedIn != commits.transaction() || checkedUnder != shared.rules()) {
+            checked.clear();
+        }
+        if (targets.isEmpty() || !checked.containsAll(targets)) {
+            acquire(targets, statement, jdbc.getQueryTimeout());
+            commits.transaction().writesUnder(shared.rules().selection());
+            if (!targets.isEmpty()) {
+                check(targets, statement);
+            }
+        }
+        if (statement.verb().equals("alter")) {
+            doubt();
+            installation.makeWayForAlter(Targets.of(statement).orElse(""), targets);
+        } else if (!created.isEmpty()
+                && statement.kind() == SqlStatement.Kind.WRITE
+                && hideCopiedSecrets(statement, targets)) {
+            sync(targets, false);
+        }
+        return writes;
+    }
+
+    void afterDdl(Surroundings.Writes writes) throws SQLException {
+        doubt();
+        if (writes.temp()) {
+            surroundings.survey();
+        }
+        if (!writes.attachments().isEmpty() && commits.transaction().locked().containsAll(writes.attachments())) {
+            sync(writes.attachments(), true);
+        }
+    }
+
+    private void acquire(List<Attachment> targets, SqlStatement statement, int timeoutSeconds) throws SQLException {
+        try {
+            lock.acquire(targets, timeoutSeconds);
+        } catch (SQLException refused) {
+            // A statement that does not compile would never have asked for the lock, so its own error comes first.
+            compile(() -> sql.query("EXPLAIN " + statement.text()));
+            throw refused;
+        }
+    }
+
+    private void check(List<Attachment> targets, SqlStatement statement) throws SQLException {
+        Transaction transaction = commits.transaction();
+        boolean first = transaction.locked().isEmpty();
+        sync(targets, false);
+        transaction.locked().addAll(targets);
+        if (first) {
+            log.skipGivenUp();
+        }
+        for (Attachment target : targets) {
+            installation.clearVictims(target);
+        }
+        // The write that follows overwrites changes() anyway, unless it reads it first.
+        if (first && statement.kind() == SqlStatement.Kind.WRITE && !statement.calls("changes")) {
+            log.purge();
+        }
+    }
+
+    private void sync(List<Attachment> targets, boolean afterOwnDdl) throws SQLException {
+        Transaction transaction = commits.transaction();
+        installation.refresh();
+        transaction.keepStepsUpTo(installation.state());
+        Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+        Map<Attachment, Catalog> replaced = new LinkedHashMap<>();
+        for (Attachment target : targets) {
+            Catalog known = transaction.latest(target);
+            Catalog catalog = catalog(target, known);
+            // Sharing the known object makes the next comparison one of identity.
+            catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
+            if (!catalog.sameAs(known)) {
+                // The DDL may be that of a transaction which has committed, but has not had its turn yet.
+                publisher.catchUp();
+                Catalog before = transaction.latest(target);
+                shared.learn(target, before, catalog, afterOwnDdl);
+                if (afterOwnDdl && before != null) {
+                    replaced.put(target, before);
+                } else {
+                    transaction.add(Step.found(target, catalog));
+                }
+            }
+        }
+        Rules rules = shared.rules();
+        installation.install(catalogs, rules, !replaced.isEmpty());
+        for (Map.Entry<Attachment, Catalog> before : replaced.entrySet()) {
+            transaction.add(ownStep(before.getKey(), before.getValue(), requireNonNull(catalogs.get(before.getKey()))));
+        }
+        checked.addAll(targets);
+        checkedIn = transaction;
+        checkedUnder = rules;
+    }
+
+    /** The attachment's schema as the open transaction sees it. */
+    Catalog catalog(Attachment attachment, @Nullable Catalog likely) throws SQLException {
+        long version = sql.number(versionQueries.computeIfAbsent(
+                attachment, key -> "PRAGMA " + SqlText.quote(key.schema()) + ".schema_version"));
+        Catalog installed = installation.catalog(attachment);
+        return installed != null && installed.version() == version
+                ? installed
+                : Catalog.read(sql, attachment.schema(), version, likely);
+    }
+
+    private Step ownStep(Attachment attachment, Catalog before, Catalog after) throws SQLException {
+        List<TableName> filled = new ArrayList<>();
+        if (after.tables().size() > before.tables().size()) {
+            for (Table table : after.tablesNotIn(before)) {
+                if (!shared.rules().selection().hidden().isEmpty()) {
+                    created.add(SqlText.fold(table.name()));
+                }
+                if (!sql.query("SELECT 1 FROM " + SqlText.quote(attachment.schema(), table.name()) + " LIMIT 1")
+                        .isEmpty()) {
+                    filled.add(attachment.name(table));
+                }
+            }
+        }
+        return new Step(attachment, after, true, installation.state(), log.end(), filled);
+    }
+
+    private boolean hideCopiedSecrets(SqlStatement statement, List<Attachment> targets) {
+        String name = statement.mentions("select") ? Targets.of(statement).orElse("") : "";
+        boolean found = false;
+        for (Attachment target :
+                created.contains(name) && !statement.verb().equals("delete") ? targets : List.<Attachment>of()) {
+            Catalog catalog = installation.catalog(target);
+            Table copy = catalog == null ? null : catalog.table(name);
+            if (catalog != null && copy != null) {
+                Set<Rules.Secret> secrets = new Secrets(shared.rules(), target).copiedBy(statement, copy, catalog);
+                shared.hide(secrets);
+                found |= !secrets.isEmpty();
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * All that decides how triggers are built, apart from the schema. Names in the sets are in lower case.
+ *
+ * @param secrets columns that are hidden because they continue an excluded one
+ * @param replaced the tables that a REPLACE has been aimed at
+ */
+record Rules(Selection selection, Set<Secret> secrets, Set<String> replaced) {
+
+    record Secret(String schema, String table, String column) {
+
+        static Secret of(TableName table, String column) {
+            return new Secret(SqlText.fold(table.schema()), SqlText.fold(table.table()), SqlText.fold(column));
+        }
+    }
+
+    boolean observes(TableName table) {
+        return selection.observes(table, SqliteDialect.NAMING);
+    }
+
+    boolean hides(TableName table, String column) {
+        return !selection.hidden().isEmpty()
+                && (secrets.contains(Secret.of(table, column))
+                        || selection.hidden().stream()
+                                .anyMatch(pattern -> pattern.matches(table, column, SqliteDialect.NAMING)));
+    }
+
+    List<String> visibleColumns(TableName name, Table table) {
+        return table.columnNames().stream()
+                .filter(column -> !hides(name, column))
+                .toList();
+    }
+
+    Layout layout(TableName name, Table table) {
+        return Layout.of(
+                name,
+                visibleColumns(name, table),
+                table.primaryKey(),
+                selection.isKeysOnly(name, SqliteDialect.NAMING));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** SQLite through the Xerial driver. */
+public final class SqliteDialect implements Dialect {
+
+    static final Set<Syntax> SYNTAX = Set.of(Syntax.BRACKET_NAMES, Syntax.BACKTICK_NAMES, Syntax.TRIGGER_BODIES);
+    static final Naming NAMING = new Naming("main", true);
+
+    @Override
+    public boolean recognisesUrl(String url) {
+        return url.startsWith("jdbc:sqlite:");
+    }
+
+    @Override
+    public boolean recognises(DatabaseMetaData database) throws SQLException {
+        return database.getDatabaseProductName().equals("SQLite");
+    }
+
+    @Override
+    public Capture capture(CaptureContext context, Connection first) throws SQLException {
+        return new SqliteCapture(context, first);
+    }
+}

@@ -1,0 +1,19 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.schema.TableName;
+import java.util.List;
+
+/**
+ * A schema that a transaction met or made.
+ *
+ * @param own whether one statement of this transaction made it; otherwise other clients did, before it began
+ * @param state the number of the {@link Installation}'s state that it belongs to
+ * @param mark the rowid of the last log row that precedes it
+ * @param filled the new tables that came with rows
+ */
+record Step(Attachment attachment, Catalog catalog, boolean own, int state, long mark, List<TableName> filled) {
+
+    static Step found(Attachment attachment, Catalog catalog) {
+        return new Step(attachment, catalog, false, 0, 0, List.of());
+    }
+}

@@ -1,0 +1,79 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.config.Selection;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one connection's open transaction has done so far. */
+final class Transaction {
+
+    private final Set<Attachment> locked = new HashSet<>();
+    private final List<Step> steps = new ArrayList<>();
+    private @Nullable Selection firstSelection;
+    private @Nullable String doubt;
+    private boolean mayHaveRolledBack;
+
+    /** A write is about to run under this selection. */
+    void writesUnder(Selection selection) {
+        firstSelection = firstSelection == null ? selection : firstSelection;
+    }
+
+    /** The selection at the first write, or null if there was none. */
+    @Nullable
+    Selection firstSelection() {
+        return firstSelection;
+    }
+
+    boolean isEmpty() {
+        return firstSelection == null && doubt == null;
+    }
+
+    Set<Attachment> locked() {
+        return locked;
+    }
+
+    List<Step> steps() {
+        return steps;
+    }
+
+    /** The log may not be the whole truth about this transaction. */
+    void doubt(String reason) {
+        doubt = reason;
+    }
+
+    @Nullable
+    String doubt() {
+        return doubt;
+    }
+
+    void mayRollBack() {
+        mayHaveRolledBack = true;
+    }
+
+    boolean mayHaveRolledBack() {
+        return mayHaveRolledBack;
+    }
+
+    /** Forgets the DDL that a rollback to a savepoint has undone, given the state that the triggers are in. */
+    void keepStepsUpTo(int state) {
+        steps.removeIf(step -> step.state() > state);
+    }
+
+    void add(Step step) {
+        steps.add(step.own() ? steps.size() : 0, step);
+    }
+
+    /** The schema that this transaction's next step would differ from. */
+    @Nullable
+    Catalog latest(Attachment attachment) {
+        for (int i = steps.size() - 1; i >= 0; i--) {
+            if (steps.get(i).attachment().equals(attachment)) {
+                return steps.get(i).catalog();
+            }
+        }
+        return attachment.file().published();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.sql.Lexer;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * What matters to capture about one of the application's triggers. Table names are in lower case.
+ *
+ * @param early whether it runs before an update or a delete
+ */
+record UserTrigger(String name, String table, boolean early, Set<String> writes, boolean replaces, boolean raisesFail) {
+
+    static UserTrigger parse(String name, String table, String sql) {
+        SqlStatement statement = new SqlStatement(sql, SqliteDialect.SYNTAX);
+        Lexer lexer = statement.atVerb();
+        boolean early = true;
+        while (lexer.next() && !lexer.is("on")) {
+            early &= !lexer.is("after") && !lexer.is("instead") && !lexer.is("insert");
+        }
+        lexer.skipTo("begin");
+        Set<String> writes = new HashSet<>();
+        do {
+            if (lexer.is("begin") || lexer.is(';')) {
+                lexer.next();
+                Targets.from(lexer).ifPresent(writes::add);
+            }
+        } while (lexer.next());
+        return new UserTrigger(
+                name,
+                SqlText.fold(table),
+                early,
+                writes,
+                statement.mentions("replace"),
+                statement.calls("raise") && statement.mentions("fail"));
+    }
+}
