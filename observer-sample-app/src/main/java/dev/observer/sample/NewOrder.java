@@ -1,0 +1,5 @@
+package dev.observer.sample;
+
+import org.jspecify.annotations.Nullable;
+
+record NewOrder(@Nullable String customer, @Nullable String product, int quantity) {}

@@ -1,0 +1,14 @@
+CREATE TABLE products (
+    code  TEXT PRIMARY KEY,
+    stock INTEGER NOT NULL
+);
+
+CREATE TABLE orders (
+    id       INTEGER PRIMARY KEY,
+    customer TEXT    NOT NULL,
+    product  TEXT    NOT NULL REFERENCES products,
+    quantity INTEGER NOT NULL,
+    status   TEXT    NOT NULL DEFAULT 'NEW'
+);
+
+INSERT INTO products VALUES ('tea', 10000), ('coffee', 10000), ('cocoa', 10000);

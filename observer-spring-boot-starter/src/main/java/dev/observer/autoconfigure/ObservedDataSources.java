@@ -1,0 +1,101 @@
+package dev.observer.autoconfigure;
+
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.engine.Engine;
+import dev.observer.internal.listener.ListenerScanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.Ordered;
+
+/** Wraps each chosen DataSource as it is created, and keeps its engine. */
+final class ObservedDataSources implements BeanPostProcessor, Ordered, DisposableBean {
+
+    private static final Log LOG = LogFactory.getLog(ObservedDataSources.class);
+
+    private final ConfigurableListableBeanFactory beans;
+    private final ObserverProperties properties;
+    private final Settings settings;
+    private final ListenerScanner scanner;
+    private final Map<String, Engine> engines = new ConcurrentHashMap<>();
+
+    ObservedDataSources(ConfigurableApplicationContext context) {
+        PropertiesBinder.checkKeys(context.getEnvironment());
+        this.beans = context.getBeanFactory();
+        this.properties = PropertiesBinder.bind(context.getEnvironment());
+        this.settings = properties.toSettings();
+        this.scanner = new ListenerScanner(beans, context.getEnvironment());
+    }
+
+    // Innermost, so that other wrappers see the application's statements and none of ours.
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (!(bean instanceof DataSource dataSource) || !chosen().contains(name)) {
+            return bean;
+        }
+        Engine engine = new Engine(name, dataSource, settings);
+        // Listeners' tables must be known before the first migration runs, which is before their beans exist.
+        scanner.changeListeners().stream()
+                .filter(listener -> listener.hears(name))
+                .forEach(listener -> engine.observe(listener.tables()));
+        engines.put(name, engine);
+        return engine.dataSource();
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    ListenerScanner scanner() {
+        return scanner;
+    }
+
+    List<String> chosen() {
+        return DataSourceChoice.of(properties, beans);
+    }
+
+    Engine engine(String dataSource) {
+        beans.getBean(dataSource);
+        Engine engine = engines.get(dataSource);
+        if (engine == null) {
+            throw new ConfigurationException(
+                    "DataSource \"" + dataSource
+                            + "\" was created before it could be wrapped, so its writes would go unheard.",
+                    "Define it with a @Bean method, and inject it into no BeanPostProcessor except by ObjectProvider; or set observer.enabled=false.");
+        }
+        return engine;
+    }
+
+    /** The engines of all chosen DataSources, which are created if need be. */
+    List<Engine> engines() {
+        List<Engine> all = new ArrayList<>();
+        for (String name : chosen()) {
+            if (engines.containsKey(name) || !beans.isCurrentlyInCreation(name)) {
+                all.add(engine(name));
+            } else {
+                LOG.warn("DataSource \"" + name
+                        + "\" depends on Flyway, so rows that start-up migrations write are not published.");
+            }
+        }
+        return all;
+    }
+
+    @Override
+    public void destroy() {
+        engines.values().forEach(Engine::close);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.observer.autoconfigure;
+
+import dev.observer.internal.flyway.FlywayPostProcessor;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Role;
+
+/** Wraps the application's DataSource and publishes what its transactions commit. */
+@AutoConfiguration(
+        afterName = {
+            "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration",
+            "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration"
+        })
+@ConditionalOnProperty(name = "observer.enabled", matchIfMissing = true)
+@Import(ObserverBeansRegistrar.class)
+public final class ObserverAutoConfiguration {
+
+    ObserverAutoConfiguration() {}
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ObservedDataSources observedDataSources(ConfigurableApplicationContext context) {
+        return new ObservedDataSources(context);
+    }
+
+    @Bean
+    @DependsOnDatabaseInitialization
+    ObserverLifecycle observerLifecycle(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+        return new ObserverLifecycle(dataSources, context);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.flywaydb.core.Flyway")
+    static class FlywayConfiguration {
+
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static FlywayPostProcessor observerFlywayPostProcessor(ObjectProvider<ObservedDataSources> dataSources) {
+            return new FlywayPostProcessor(() -> dataSources.getObject().engines());
+        }
+    }
+}

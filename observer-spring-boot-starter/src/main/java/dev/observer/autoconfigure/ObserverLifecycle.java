@@ -1,0 +1,103 @@
+package dev.observer.autoconfigure;
+
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.engine.Engine;
+import dev.observer.internal.listener.ApplicationEventBridge;
+import dev.observer.internal.listener.ChangeListenerMethod;
+import java.time.Duration;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
+
+/** Begins delivery once the listeners exist, and at shutdown first delivers what was committed. */
+final class ObserverLifecycle implements SmartLifecycle {
+
+    private static final Log LOG = LogFactory.getLog(ObserverLifecycle.class);
+
+    private final ObservedDataSources dataSources;
+    private final ConfigurableApplicationContext context;
+    private List<Engine> engines = List.of();
+    private boolean wired;
+    private volatile boolean running;
+
+    ObserverLifecycle(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+        this.dataSources = dataSources;
+        this.context = context;
+    }
+
+    // Before whatever takes requests or messages starts, and after it has stopped.
+    @Override
+    public int getPhase() {
+        return Integer.MIN_VALUE + 1000;
+    }
+
+    @Override
+    public void start() {
+        List<ChangeListenerMethod> listeners = dataSources.scanner().changeListeners();
+        if (!wired) {
+            engines = dataSources.engines();
+            requireDataSources(listeners);
+            engines.forEach(engine -> wire(engine, listeners));
+            wired = true;
+        }
+        running = true;
+        for (Engine engine : engines) {
+            engine.start()
+                    .ifPresent(inventory -> listeners.stream()
+                            .filter(listener -> listener.hears(engine.name()))
+                            .flatMap(listener -> listener.check(inventory).stream())
+                            .forEach(LOG::warn));
+        }
+        boolean listening = !listeners.isEmpty() || dataSources.scanner().foundEventListeners();
+        if (listening && !engines.isEmpty() && engines.stream().allMatch(Engine::wantsNothing)) {
+            LOG.warn(
+                    "The application listens for database events, but no table is observed. Name some in observer.tables.");
+        }
+    }
+
+    private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
+        engine.listen(TableFilter.ANY, new ApplicationEventBridge(context));
+        for (ChangeListenerMethod listener : listeners) {
+            if (listener.hears(engine.name())) {
+                engine.observe(listener.tables());
+                engine.listen(
+                        listener.tables(),
+                        listener.newListener(dataSources.settings().delivery().maxBatchSize()));
+            }
+        }
+    }
+
+    private void requireDataSources(List<ChangeListenerMethod> listeners) {
+        List<String> all = DataSourceChoice.all(context.getBeanFactory());
+        List<String> chosen = dataSources.chosen();
+        if (chosen.isEmpty()
+                && (!listeners.isEmpty() || !dataSources.settings().selection().isEmpty())) {
+            if (!all.isEmpty()) {
+                throw new ConfigurationException(
+                        "observer.data-sources is not set, and none of the DataSources " + all + " is the primary one.",
+                        "List those to observe in observer.data-sources, or mark one @Primary.");
+            }
+            LOG.warn("Nothing is observed, because the application has no DataSource.");
+            return;
+        }
+        listeners.forEach(listener -> listener.requireDataSourceAmong(chosen));
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        Duration timeout = Binder.get(context.getEnvironment())
+                .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
+                .orElseGet(() -> Duration.ofSeconds(30));
+        engines.forEach(engine -> engine.stop(timeout));
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+}

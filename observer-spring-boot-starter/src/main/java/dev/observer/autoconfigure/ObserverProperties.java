@@ -1,0 +1,103 @@
+package dev.observer.autoconfigure;
+
+import dev.observer.internal.config.ColumnPattern;
+import dev.observer.internal.config.NamePattern;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.config.TablePattern;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code observer.*} properties.
+ *
+ * @param enabled Whether to observe at all. When false, no DataSource is wrapped and no bean is added.
+ * @param tables Tables to observe: names or patterns such as "orders", "order_*" or "billing.invoice".
+ * @param excludeTables Tables never to observe, whoever asks for them.
+ * @param excludeColumns Columns whose values never reach the log or an event, as table.column.
+ * @param keysOnly Tables whose events carry the key, but no values before or after.
+ * @param dataSources Bean names of the DataSources to observe. By default the primary one.
+ * @param prefix Name of the PostgreSQL schema and channel, and start of the names of SQLite objects.
+ * @param pollInterval How often a stored log is read when nothing has hinted at a change.
+ * @param schemaCheckInterval How often to look for DDL by other clients.
+ */
+@ConfigurationProperties("observer")
+record ObserverProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue List<String> tables,
+        @DefaultValue List<String> excludeTables,
+        @DefaultValue List<String> excludeColumns,
+        @DefaultValue List<String> keysOnly,
+        @DefaultValue List<String> dataSources,
+        @DefaultValue("observer") String prefix,
+        @DefaultValue("250ms") Duration pollInterval,
+        @DefaultValue("2s") Duration schemaCheckInterval,
+        @DefaultValue Delivery delivery,
+        @DefaultValue Log log,
+        @DefaultValue Postgres postgres) {
+
+    /**
+     * Delivery to live listeners.
+     *
+     * @param maxBatchSize Most row changes in one ChangeSet or list. A larger transaction comes in parts.
+     * @param bufferSize Memory for changes that wait for listeners.
+     * @param spillSize Size of the temporary file for changes that do not fit the buffer, on SQLite. Past it they are dropped, and ChangesMissed is published.
+     */
+    record Delivery(
+            @DefaultValue("1000") int maxBatchSize,
+            @DefaultValue("32MB") DataSize bufferSize,
+            @DefaultValue("1GB") DataSize spillSize) {}
+
+    /**
+     * The stored log.
+     *
+     * @param retention How long an entry is kept after every durable consumer has passed it.
+     * @param maxAge How long an entry is kept at most.
+     */
+    record Log(
+            @DefaultValue("1h") Duration retention,
+            @DefaultValue("30d") Duration maxAge) {}
+
+    /**
+     * PostgreSQL.
+     *
+     * @param install Whether to install what is missing, or only to check for it and print the SQL for a DBA.
+     */
+    record Postgres(@DefaultValue("auto") Install install) {}
+
+    enum Install {
+        /** Install and mend the schema and the triggers. */
+        AUTO,
+        /** Change no schema and no trigger. */
+        VALIDATE
+    }
+
+    Settings toSettings() {
+        Selection selection = new Selection(
+                List.of(),
+                patterns("observer.exclude-tables", excludeTables),
+                patterns("observer.keys-only", keysOnly),
+                NamePattern.splitLists(excludeColumns).stream()
+                        .map(column -> ColumnPattern.parse("observer.exclude-columns", column))
+                        .toList());
+        return new Settings(
+                selection.with(new TableFilter(patterns("observer.tables", tables), List.of())),
+                prefix,
+                pollInterval,
+                schemaCheckInterval,
+                new Settings.Delivery(
+                        delivery.maxBatchSize(),
+                        delivery.bufferSize().toBytes(),
+                        delivery.spillSize().toBytes()),
+                new Settings.Log(log.retention(), log.maxAge()),
+                postgres.install() == Install.AUTO);
+    }
+
+    private static List<TablePattern> patterns(String property, List<String> texts) {
+        return TablePattern.parseAll(property, texts);
+    }
+}

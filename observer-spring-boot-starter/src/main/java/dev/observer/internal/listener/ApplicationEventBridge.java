@@ -1,0 +1,83 @@
+package dev.observer.internal.listener;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.DatabaseEvent;
+import dev.observer.internal.delivery.Delivery;
+import dev.observer.internal.delivery.Listener;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.AbstractApplicationEventMulticaster;
+import org.springframework.context.event.ApplicationEventMulticaster;
+import org.springframework.context.event.SimpleApplicationEventMulticaster;
+import org.springframework.context.support.AbstractApplicationContext;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Publishes events to the listeners of a context and its parents. {@code publishEvent} would let one listener's
+ * exception keep the event from the rest, and would lose the order if the application's multicaster has an executor.
+ */
+public final class ApplicationEventBridge implements Listener {
+
+    private static final Method LISTENERS = listenersMethod();
+
+    private final ApplicationContext context;
+    private final List<Object> multicasters = new ArrayList<>();
+    private final Invoker invoker = new Invoker();
+
+    public ApplicationEventBridge(ApplicationContext context) {
+        this.context = context;
+        for (ApplicationContext level = context; level != null; level = level.getParent()) {
+            multicasters.add(level.getBean(AbstractApplicationContext.APPLICATION_EVENT_MULTICASTER_BEAN_NAME));
+        }
+    }
+
+    private static Method listenersMethod() {
+        Method method = requireNonNull(ReflectionUtils.findMethod(
+                AbstractApplicationEventMulticaster.class,
+                "getApplicationListeners",
+                ApplicationEvent.class,
+                ResolvableType.class));
+        ReflectionUtils.makeAccessible(method);
+        return method;
+    }
+
+    @Override
+    public void on(DatabaseEvent event) {
+        for (Object multicaster : multicasters) {
+            if (multicaster instanceof AbstractApplicationEventMulticaster) {
+                Object listeners = ReflectionUtils.invokeMethod(
+                        LISTENERS, multicaster, event, ResolvableType.forClass(event.getClass()));
+                ((Collection<?>) requireNonNull(listeners))
+                        .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
+            } else {
+                ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "of context " + context.getId();
+    }
+
+    /** Borrows Spring's way of calling a listener, which knows what to do with a lambda of another event type. */
+    private static final class Invoker extends SimpleApplicationEventMulticaster {
+
+        void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
+            try {
+                invokeListener(listener, event);
+            } catch (Throwable failure) {
+                Delivery.failed(listener, event, failure);
+            }
+            // One listener's interrupt must not fail the next one's blocking calls.
+            Thread.interrupted();
+        }
+    }
+}

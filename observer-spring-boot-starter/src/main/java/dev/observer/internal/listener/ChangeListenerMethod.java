@@ -1,0 +1,161 @@
+package dev.observer.internal.listener;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.ChangeListener;
+import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
+import dev.observer.RowChange;
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.Inventory;
+import dev.observer.internal.config.NamePattern;
+import dev.observer.internal.config.Suggestions;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.delivery.Listener;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** One {@code @ChangeListener} method, checked. */
+public final class ChangeListenerMethod {
+
+    private final BeanFactory beans;
+    private final String beanName;
+    private final Method method;
+    private final Signature signature;
+    private final TableFilter tables;
+    private final Set<Operation> operations;
+    private final List<String> columns;
+    private final Predicate<DatabaseEvent> condition;
+    private final String dataSource;
+
+    ChangeListenerMethod(BeanFactory beans, String beanName, Method method, Environment environment) {
+        ChangeListener annotation =
+                requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, ChangeListener.class));
+        this.beans = beans;
+        this.beanName = beanName;
+        this.method = method;
+        this.signature = Signature.of(method);
+        this.tables = new TableFilter(
+                TablePattern.parseAll(origin(), resolve(annotation.tables(), environment)),
+                TablePattern.parseAll(origin(), resolve(annotation.excludeTables(), environment)));
+        this.operations = Set.copyOf(Arrays.asList(annotation.operations()));
+        this.columns = resolve(annotation.columns(), environment);
+        this.condition = annotation.condition().isBlank()
+                ? event -> true
+                : new SpelCondition(annotation.condition(), method, beans);
+        this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
+    }
+
+    static String describe(Method method) {
+        return ClassUtils.getShortName(method.getDeclaringClass()) + "." + method.getName();
+    }
+
+    private static List<String> resolve(String[] texts, Environment environment) {
+        return NamePattern.splitLists(Arrays.stream(texts)
+                .map(environment::resolveRequiredPlaceholders)
+                .toList());
+    }
+
+    public TableFilter tables() {
+        return tables;
+    }
+
+    public boolean hears(String dataSourceName) {
+        return dataSource.isEmpty() || dataSource.equals(dataSourceName);
+    }
+
+    public void requireDataSourceAmong(List<String> observed) {
+        if (observed.stream().noneMatch(this::hears)) {
+            throw new ConfigurationException(
+                    origin() + " names the DataSource \"" + dataSource + "\", but only " + observed + " are observed.",
+                    "Correct the name, or add it to observer.data-sources.");
+        }
+    }
+
+    /** Warns of a column filter that no update can pass. */
+    public List<String> check(Inventory inventory) {
+        List<String> existing = inventory.tables().entrySet().stream()
+                .filter(table -> tables.hears(table.getKey(), inventory.naming()))
+                .flatMap(table -> table.getValue().stream())
+                .toList();
+        return columns.stream()
+                .filter(column -> !existing.isEmpty() && existing.stream().noneMatch(column::equalsIgnoreCase))
+                .map(column -> origin() + " names the column \"" + column + "\", but none of its tables has it."
+                        + Suggestions.didYouMean(column, existing))
+                .toList();
+    }
+
+    /** A listener for one engine's thread. */
+    public Listener newListener(int maxBatchSize) {
+        Class<?> beanType = beans.getType(beanName);
+        if (beanType != null) {
+            // Fails now rather than at the first event.
+            invocable(beanType);
+        }
+        return switch (signature) {
+            case EVENT -> new MethodListener.OfEvents(this, method.getParameterTypes()[0]);
+            case LIST -> new MethodListener.OfLists(this, maxBatchSize);
+            case NOTHING -> new MethodListener.OfNothing(this);
+        };
+    }
+
+    int order() {
+        Order order = AnnotatedElementUtils.findMergedAnnotation(method, Order.class);
+        return order == null ? Ordered.LOWEST_PRECEDENCE : order.value();
+    }
+
+    boolean passesFilters(RowChange change) {
+        if (!operations.isEmpty() && !operations.contains(change.operation())) {
+            return false;
+        }
+        // Of a keys-only table it is not known which columns changed.
+        return columns.isEmpty()
+                || change.operation() != Operation.UPDATE
+                || change.after() == null
+                || change.changedColumns().stream()
+                        .anyMatch(changed -> columns.stream().anyMatch(changed::equalsIgnoreCase));
+    }
+
+    boolean passesCondition(DatabaseEvent event) {
+        return condition.test(event);
+    }
+
+    void invoke(Object... arguments) {
+        Object bean = beans.getBean(beanName);
+        ReflectionUtils.invokeMethod(invocable(bean.getClass()), bean, arguments);
+    }
+
+    private Method invocable(Class<?> beanType) {
+        try {
+            Method invocable = AopUtils.selectInvocableMethod(method, beanType);
+            ReflectionUtils.makeAccessible(invocable);
+            return invocable;
+        } catch (IllegalStateException unreachable) {
+            throw new ConfigurationException(
+                    origin() + " cannot be called through the proxy of bean \"" + beanName + "\".",
+                    "Make the method non-private, and declare it in the bean's interface if the proxy has only that.",
+                    unreachable);
+        }
+    }
+
+    private String origin() {
+        return "@ChangeListener method " + this;
+    }
+
+    @Override
+    public String toString() {
+        return describe(method);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.observer.internal.listener;
+
+import dev.observer.ChangeListener;
+import dev.observer.DatabaseEvent;
+import dev.observer.internal.config.ConfigurationException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Finds the beans' listener methods from their types alone, so it creates no bean. */
+public final class ListenerScanner {
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Environment environment;
+    private final Map<Class<?>, Set<Method>> annotated = new ConcurrentHashMap<>();
+    private volatile boolean foundEventListeners;
+
+    public ListenerScanner(ConfigurableListableBeanFactory beans, Environment environment) {
+        this.beans = beans;
+        this.environment = environment;
+    }
+
+    /**
+     * The {@code @ChangeListener} methods in their {@code @Order}, as far as the beans' types are known by now.
+     *
+     * @throws ConfigurationException for a listener that could never work
+     */
+    public List<ChangeListenerMethod> changeListeners() {
+        List<ChangeListenerMethod> listeners = new ArrayList<>();
+        for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+            Class<?> type = ScopedProxyUtils.isScopedTarget(name) ? null : targetType(name);
+            for (Method method : type == null ? Set.<Method>of() : annotated.computeIfAbsent(type, this::scan)) {
+                listeners.add(new ChangeListenerMethod(beans, name, method, environment));
+            }
+        }
+        listeners.sort(Comparator.comparingInt(ChangeListenerMethod::order));
+        return listeners;
+    }
+
+    /** Whether an {@code @EventListener} for our events has been seen. */
+    public boolean foundEventListeners() {
+        return foundEventListeners;
+    }
+
+    private @Nullable Class<?> targetType(String name) {
+        String target = ScopedProxyUtils.getTargetBeanName(name);
+        String real = beans.containsBeanDefinition(target) ? target : name;
+        Object original = beans.containsBeanDefinition(real)
+                ? beans.getMergedBeanDefinition(real).getAttribute(AutoProxyUtils.ORIGINAL_TARGET_CLASS_ATTRIBUTE)
+                : null;
+        Class<?> type = original instanceof Class<?> proxied ? proxied : beans.getType(real, false);
+        return type == null ? null : ClassUtils.getUserClass(type);
+    }
+
+    private Set<Method> scan(Class<?> type) {
+        if (type.getName().startsWith("org.springframework.")
+                || !AnnotationUtils.isCandidateClass(type, ChangeListener.class)) {
+            return Set.of();
+        }
+        Set<Method> listeners;
+        try {
+            listeners = MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter)
+                    method -> AnnotatedElementUtils.hasAnnotation(method, ChangeListener.class)
+                            || AnnotatedElementUtils.hasAnnotation(method, EventListener.class));
+        } catch (IllegalStateException | LinkageError unloadable) {
+            // Some of its methods name absent classes. Spring passes such a bean's listeners over too.
+            return Set.of();
+        }
+        listeners.forEach(this::checkEventListener);
+        return listeners.stream()
+                .filter(method -> AnnotatedElementUtils.hasAnnotation(method, ChangeListener.class))
+                .sorted(Comparator.comparing(Method::toString))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private void checkEventListener(Method method) {
+        EventListener listener = AnnotatedElementUtils.findMergedAnnotation(method, EventListener.class);
+        if (listener == null
+                || Arrays.stream(listener.classes().length > 0 ? listener.classes() : method.getParameterTypes())
+                        .noneMatch(DatabaseEvent.class::isAssignableFrom)) {
+            return;
+        }
+        foundEventListeners = true;
+        TransactionalEventListener transactional =
+                AnnotatedElementUtils.findMergedAnnotation(method, TransactionalEventListener.class);
+        if (transactional != null && !transactional.fallbackExecution()) {
+            throw new ConfigurationException(
+                    "@TransactionalEventListener method " + ChangeListenerMethod.describe(method)
+                            + " would never run: database events are published after the commit, outside any transaction.",
+                    "Use @EventListener or @ChangeListener instead.");
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.observer.internal.listener;
+
+import dev.observer.ChangeSet;
+import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
+import dev.observer.internal.delivery.Listener;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns the stream of events into the calls that a method's signature asks for. */
+abstract class MethodListener implements Listener {
+
+    final ChangeListenerMethod method;
+
+    private MethodListener(ChangeListenerMethod method) {
+        this.method = method;
+    }
+
+    @Override
+    public boolean wants(RowChange change) {
+        return method.passesFilters(change);
+    }
+
+    @Override
+    public String toString() {
+        return method.toString();
+    }
+
+    static final class OfEvents extends MethodListener {
+
+        private final Class<?> type;
+
+        OfEvents(ChangeListenerMethod method, Class<?> type) {
+            super(method);
+            this.type = type;
+        }
+
+        @Override
+        public void on(DatabaseEvent event) {
+            if (type.isInstance(event) && method.passesCondition(event)) {
+                method.invoke(event);
+            }
+        }
+    }
+
+    static final class OfLists extends MethodListener {
+
+        private final int maxBatchSize;
+        private final List<RowChange> batch = new ArrayList<>();
+
+        OfLists(ChangeListenerMethod method, int maxBatchSize) {
+            super(method);
+            this.maxBatchSize = maxBatchSize;
+        }
+
+        @Override
+        public void on(DatabaseEvent event) {
+            if (event instanceof RowChange change && method.passesCondition(change)) {
+                batch.add(change);
+            }
+            if (batch.size() >= maxBatchSize) {
+                flush();
+            }
+        }
+
+        @Override
+        public void flush() {
+            if (!batch.isEmpty()) {
+                List<RowChange> changes = List.copyOf(batch);
+                batch.clear();
+                method.invoke(changes);
+            }
+        }
+    }
+
+    static final class OfNothing extends MethodListener {
+
+        private boolean due;
+
+        OfNothing(ChangeListenerMethod method) {
+            super(method);
+        }
+
+        @Override
+        public void on(DatabaseEvent event) {
+            due = due || (event instanceof RowChange ? method.passesCondition(event) : !(event instanceof ChangeSet));
+        }
+
+        @Override
+        public void transactionEnded() {
+            if (due) {
+                due = false;
+                method.invoke();
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.observer.internal.listener;
+
+import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
+import dev.observer.internal.config.ConfigurationException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import org.springframework.core.ResolvableType;
+
+/** What a {@code @ChangeListener} method takes. */
+enum Signature {
+    EVENT,
+    LIST,
+    NOTHING;
+
+    static Signature of(Method method) {
+        if (method.getParameterCount() == 0) {
+            return NOTHING;
+        }
+        ResolvableType parameter = ResolvableType.forMethodParameter(method, 0);
+        if (method.getParameterCount() == 1 && DatabaseEvent.class.isAssignableFrom(parameter.toClass())) {
+            return EVENT;
+        }
+        if (method.getParameterCount() == 1
+                && parameter.toClass() == List.class
+                && parameter.resolveGeneric(0) == RowChange.class) {
+            return LIST;
+        }
+        throw new ConfigurationException(
+                "@ChangeListener method " + ChangeListenerMethod.describe(method)
+                        + " has parameters that no event can fill: "
+                        + Arrays.stream(method.getGenericParameterTypes())
+                                .map(type -> type.getTypeName())
+                                .toList() + ".",
+                "Give it one RowChange, ChangeSet, SchemaChange, ChangesMissed, DatabaseEvent or List<RowChange>, or no parameter.");
+    }
+}

@@ -1,0 +1,258 @@
+package dev.observer.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.support.Mirror;
+import dev.observer.support.Sql;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+
+/** Random work on several connections: the events must rebuild the tables, and all results must equal a twin's. */
+public abstract class RandomWorkContract {
+
+    private static final int FOREIGN = 3;
+    private static final List<String> TABLES = List.of("a", "b", "c", "d", "e");
+
+    enum Via {
+        EXECUTE,
+        UPDATE,
+        PREPARED,
+        BATCH
+    }
+
+    enum Ending {
+        AUTO_COMMIT,
+        COMMIT,
+        ROLLBACK,
+        TEXT_COMMIT,
+        TEXT_ROLLBACK,
+        ABANDON
+    }
+
+    record Command(String sql, Via via) {}
+
+    record Episode(int client, Ending ending, List<Command> commands) {}
+
+    protected abstract TestDatabase newDatabase();
+
+    /** This database's own writes. {@code #} stands for a small number. */
+    protected abstract List<String> ownWrites();
+
+    /** Triggers and the like, which half of the runs have. */
+    protected abstract List<String> extras();
+
+    /** What must happen after another client's DDL, for its event to come before later rows. */
+    protected void afterForeignDdl(TestApp app) {}
+
+    @Property(tries = 30, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+    void eventsRebuildTheTablesAndResultsEqualATwins(
+            @ForAll("episodes") List<Episode> episodes, @ForAll boolean withExtras) throws SQLException {
+        try (TestDatabase observed = newDatabase();
+                TestDatabase twin = newDatabase()) {
+            for (TestDatabase database : List.of(observed, twin)) {
+                database.execute(
+                        "CREATE TABLE a (id INTEGER PRIMARY KEY, u INTEGER UNIQUE, n INTEGER DEFAULT 0, x1 TEXT)",
+                        "CREATE TABLE b (id INTEGER PRIMARY KEY, u INTEGER REFERENCES a ON DELETE CASCADE ON UPDATE CASCADE, n INTEGER)",
+                        "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
+                database.execute(withExtras ? extras().toArray(String[]::new) : new String[0]);
+            }
+            try (TestApp app = new TestApp(observed.url());
+                    Clients ours = new Clients(app::connect);
+                    Clients theirs = new Clients(twin::connect)) {
+                Mirror mirror = new Mirror();
+                for (Episode episode : episodes) {
+                    if (episode.client() == FOREIGN) {
+                        String ddl = episode.commands().get(0).sql();
+                        assertThat(succeeds(observed, ddl)).as(ddl).isEqualTo(succeeds(twin, ddl));
+                        afterForeignDdl(app);
+                    } else {
+                        assertThat(ours.play(episode)).as("%s", episode).isEqualTo(theirs.play(episode));
+                    }
+                }
+                app.observer().refreshSchema();
+                app.events().forEach(mirror::apply);
+                assertMirrored(mirror, observed);
+            }
+        }
+    }
+
+    private static void assertMirrored(Mirror mirror, TestDatabase database) {
+        for (String table : TABLES) {
+            if (succeeds(database, "SELECT * FROM " + table)) {
+                mirror.assertEquals(database.jdbc(), table);
+            } else {
+                assertThat(mirror.tables()).doesNotContain(table);
+            }
+        }
+    }
+
+    private static boolean succeeds(TestDatabase database, String sql) {
+        return catchThrowable(() -> database.execute(sql)) == null;
+    }
+
+    @Provide
+    Arbitrary<List<Episode>> episodes() {
+        return Arbitraries.longs().map(seed -> {
+            Random random = new Random(seed);
+            return Stream.generate(() -> episode(random)).limit(60).toList();
+        });
+    }
+
+    private Episode episode(Random random) {
+        if (random.nextInt(12) == 0) {
+            // One change per table between two looks, which is all that a mirror can follow without reading again.
+            return new Episode(
+                    FOREIGN,
+                    Ending.AUTO_COMMIT,
+                    List.of(new Command(
+                            "ALTER TABLE " + pick(random, TABLES) + " ADD COLUMN f" + random.nextInt(1000) + " TEXT",
+                            Via.EXECUTE)));
+        }
+        Ending ending = pick(random, List.of(Ending.values()));
+        List<Command> commands = new ArrayList<>();
+        for (int left = 1 + random.nextInt(7); left > 0; left--) {
+            int kind = random.nextInt(10);
+            String template = kind == 0
+                    ? pick(random, ddl())
+                    : kind < 3 && ending != Ending.AUTO_COMMIT ? pick(random, savepoints()) : pick(random, writes());
+            String sql = Pattern.compile("[#@]")
+                    .matcher(template)
+                    .replaceAll(mark -> mark.group().equals("#")
+                            ? "" + (1 + random.nextInt(8))
+                            : pick(random, TABLES.subList(0, 4)));
+            commands.add(
+                    new Command(sql, sql.contains("RETURNING") ? Via.PREPARED : pick(random, List.of(Via.values()))));
+        }
+        return new Episode(random.nextInt(FOREIGN), ending, commands);
+    }
+
+    private List<String> writes() {
+        return Stream.concat(
+                        ownWrites().stream(),
+                        Stream.of(
+                                "INSERT INTO @ (id, u) VALUES (#, #)",
+                                "INSERT INTO a (id, u) VALUES (#, #), (#, #)",
+                                "INSERT INTO a (id, u) VALUES (#, #) ON CONFLICT (id) DO UPDATE SET u = excluded.u",
+                                "INSERT INTO b (id, u) SELECT id + #, id FROM a WHERE id < #",
+                                "UPDATE @ SET u = # WHERE id = #",
+                                "UPDATE @ SET id = # WHERE id = #",
+                                "UPDATE @ SET n = # WHERE id > #",
+                                "UPDATE a SET x1 = 'v#'",
+                                "DELETE FROM @ WHERE id = #",
+                                "DELETE FROM @ WHERE u = # RETURNING 1",
+                                "INSERT INTO @ (id) VALUES (#) RETURNING id"))
+                .toList();
+    }
+
+    private static List<String> savepoints() {
+        return List.of("SAVEPOINT s", "SAVEPOINT s", "ROLLBACK TO s", "ROLLBACK TO s", "RELEASE s");
+    }
+
+    private static List<String> ddl() {
+        return List.of(
+                "ALTER TABLE @ ADD COLUMN x# TEXT",
+                "ALTER TABLE @ ADD COLUMN x1 TEXT",
+                "ALTER TABLE @ DROP COLUMN x1",
+                "ALTER TABLE @ RENAME COLUMN x1 TO x#",
+                "CREATE TABLE IF NOT EXISTS d (n INTEGER, u INTEGER UNIQUE, id INTEGER PRIMARY KEY)",
+                "DROP TABLE IF EXISTS d",
+                "ALTER TABLE d RENAME TO e",
+                "DROP TABLE IF EXISTS e");
+    }
+
+    private static <T> T pick(Random random, List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    /** Connections that stay open across episodes. */
+    private static final class Clients implements AutoCloseable {
+
+        private final SqlCall<Connection> source;
+        private final Map<Integer, Connection> open = new HashMap<>();
+
+        Clients(SqlCall<Connection> source) {
+            this.source = source;
+        }
+
+        List<String> play(Episode episode) throws SQLException {
+            if (!open.containsKey(episode.client())) {
+                open.put(episode.client(), source.call());
+            }
+            Connection connection = open.get(episode.client());
+            // Makes both sides load the present schema, since an error's wording depends on what a connection has
+            // cached.
+            Sql.column(connection, "SELECT count(*) FROM a");
+            boolean text = episode.ending().name().startsWith("TEXT");
+            connection.setAutoCommit(text || episode.ending() == Ending.AUTO_COMMIT);
+            List<String> outcomes = new ArrayList<>();
+            if (text) {
+                Sql.run(connection, "BEGIN");
+            }
+            episode.commands().forEach(command -> outcomes.add(outcome(connection, command)));
+            switch (episode.ending()) {
+                case COMMIT -> connection.setAutoCommit(true);
+                case ROLLBACK -> connection.rollback();
+                case TEXT_COMMIT -> Sql.run(connection, "COMMIT");
+                case TEXT_ROLLBACK -> Sql.run(connection, "ROLLBACK");
+                case ABANDON -> open.remove(episode.client()).close();
+                case AUTO_COMMIT -> {}
+            }
+            if (!connection.isClosed()) {
+                connection.setAutoCommit(true);
+            }
+            return outcomes;
+        }
+
+        private static String outcome(Connection connection, Command command) {
+            String sql = command.sql();
+            try (Statement statement =
+                    command.via() == Via.PREPARED ? connection.prepareStatement(sql) : connection.createStatement()) {
+                Object result = switch (command.via()) {
+                    case EXECUTE -> statement.execute(sql) + " " + statement.getUpdateCount();
+                    case UPDATE -> statement.executeUpdate(sql);
+                    case PREPARED ->
+                        ((PreparedStatement) statement).execute()
+                                ? Sql.column(statement.getResultSet())
+                                : statement.getUpdateCount();
+                    case BATCH -> {
+                        statement.addBatch(sql);
+                        yield Arrays.toString(statement.executeBatch());
+                    }
+                };
+                // For any other statement SQLite's driver repeats the count of whatever the physical connection wrote
+                // last.
+                return sql.matches("(INSERT|UPDATE|DELETE|REPLACE).*") ? result.toString() : "done";
+            } catch (SQLException failure) {
+                return failure.getClass().getSimpleName() + " " + failure.getMessage();
+            }
+        }
+
+        @Override
+        public void close() throws SQLException {
+            for (Connection connection : open.values()) {
+                connection.close();
+            }
+        }
+    }
+}

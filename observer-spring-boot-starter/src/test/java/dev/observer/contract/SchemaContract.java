@@ -1,0 +1,248 @@
+package dev.observer.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.observer.RowChange;
+import dev.observer.SchemaChange;
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.Parallel;
+import dev.observer.support.Sql;
+import dev.observer.support.TestApp;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** What is heard across DDL, on every database. */
+public abstract class SchemaContract extends DatabaseTest {
+
+    private static final String ACCOUNT = "CREATE TABLE account (id INTEGER PRIMARY KEY, secret TEXT, name TEXT)";
+    private static final String HIDE = "observer.exclude-columns=account.secret";
+
+    @Test
+    void tellsOfDdlInOrderWithTheRows() {
+        TestApp app = start();
+        app.execute(
+                "BEGIN",
+                "CREATE TABLE u (id INTEGER PRIMARY KEY, a TEXT, b TEXT)",
+                "INSERT INTO u VALUES (1, 'a', 'b')",
+                "ALTER TABLE u DROP COLUMN a",
+                "ALTER TABLE u ADD COLUMN a TEXT",
+                "INSERT INTO u VALUES (2, 'b', 'a')",
+                "ALTER TABLE u RENAME TO w",
+                "DELETE FROM w WHERE id = 1",
+                "COMMIT",
+                "DROP TABLE w");
+
+        assertThat(app.events())
+                .map(TestApp::text)
+                .containsExactly(
+                        "CREATED u [id, a, b]",
+                        "INSERT u {id=1, a=a, b=b}",
+                        "ALTERED u [id, b]",
+                        "ALTERED u [id, b, a]",
+                        "INSERT u {id=2, b=b, a=a}",
+                        "RENAMED u w [id, b, a]",
+                        "DELETE w {id=1, b=b, a=null}",
+                        "COMMIT 3",
+                        "DROPPED w []");
+    }
+
+    @Test
+    void asksForARereadUnlessTheRowsAreCertainlyUnchanged() {
+        TestApp app = startWithTable();
+        app.execute(
+                "ALTER TABLE t ADD COLUMN empty TEXT",
+                "ALTER TABLE t ADD COLUMN filled TEXT DEFAULT 'x'",
+                "ALTER TABLE t DROP COLUMN v",
+                "CREATE INDEX by_empty ON t (empty)",
+                "ALTER TABLE t RENAME TO u");
+
+        List<SchemaChange> changes = app.events(SchemaChange.class);
+        assertThat(changes).map(SchemaChange::requiresReread).containsExactly(false, true, true, false);
+        assertThat(changes.get(0).columnsBefore()).containsExactly("id", "v");
+        assertThat(changes.get(3).previousTable()).isEqualTo("t");
+    }
+
+    @Test
+    void forgetsDdlThatWasRolledBack() {
+        TestApp app = startWithTable();
+        app.execute(
+                "BEGIN",
+                "ALTER TABLE t RENAME COLUMN v TO w",
+                "INSERT INTO t VALUES (1, 'undone')",
+                "ROLLBACK",
+                "BEGIN",
+                "INSERT INTO t VALUES (2, 'b')",
+                "SAVEPOINT s",
+                "ALTER TABLE t DROP COLUMN v",
+                "INSERT INTO t VALUES (3)",
+                "ROLLBACK TO s",
+                "INSERT INTO t VALUES (4, 'd')",
+                "SAVEPOINT s",
+                "DROP TABLE t",
+                "ROLLBACK TO s",
+                "COMMIT");
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=2, v=b}", "INSERT t {id=4, v=d}");
+    }
+
+    @Test
+    void followsDdlOnAnotherPooledConnectionAndTellsOfItOnce() throws SQLException {
+        TestApp app = startWithTable();
+        try (Connection first = app.connect();
+                Connection second = app.connect();
+                PreparedStatement early = first.prepareStatement("INSERT INTO t (id) VALUES (?)")) {
+            Sql.run(first, "INSERT INTO t VALUES (1, 'a')");
+            Sql.run(second, "ALTER TABLE t DROP COLUMN v");
+            early.setInt(1, 2);
+            early.executeUpdate();
+            Sql.run(second, "ALTER TABLE t RENAME COLUMN id TO code");
+            Sql.column(first, "SELECT code FROM t");
+            try (PreparedStatement late = first.prepareStatement("INSERT INTO t VALUES (3)")) {
+                late.executeUpdate();
+            }
+        }
+
+        assertThat(app.heard())
+                .containsExactly(
+                        "INSERT t {id=1, v=a}",
+                        "ALTERED t [id]",
+                        "INSERT t {id=2}",
+                        "ALTERED t [code]",
+                        "INSERT t {code=3}");
+    }
+
+    @Test
+    void namesColumnsRightAfterAnotherClientsDdl() {
+        TestApp app = startWithTable("observer.schema-check-interval=1h");
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        database.execute("ALTER TABLE t RENAME COLUMN v TO w", "ALTER TABLE t ADD COLUMN n INTEGER");
+        app.execute("INSERT INTO t VALUES (2, 'b', 7)");
+        app.observer().refreshSchema();
+
+        assertThat(app.heard())
+                .containsExactlyInAnyOrder("INSERT t {id=1, v=a}", "ALTERED t [id, w, n]", "INSERT t {id=2, w=b, n=7}");
+    }
+
+    @Test
+    void noticesAnotherClientsDdlWithoutAWrite() {
+        TestApp app = startWithTable("observer.schema-check-interval=50ms");
+        database.execute("ALTER TABLE t DROP COLUMN v");
+
+        await().until(app::heard, List.of("ALTERED t [id]")::equals);
+    }
+
+    @Test
+    void keepsColumnsRightWhileDdlRacesWithWriters() throws Exception {
+        database.execute("CREATE TABLE r (id INTEGER PRIMARY KEY, c0 TEXT DEFAULT 'c0', c1 TEXT DEFAULT 'c1')");
+        TestApp app = start();
+        Parallel.run(3, thread -> {
+            for (int i = 0; i < (thread == 0 ? 20 : 200); i++) {
+                if (thread == 0) {
+                    database.execute(
+                            "ALTER TABLE r DROP COLUMN c" + i,
+                            "ALTER TABLE r ADD COLUMN c" + (i + 2) + " TEXT DEFAULT 'c" + (i + 2) + "'");
+                } else {
+                    app.jdbc().update("INSERT INTO r (id) VALUES (?)", thread * 1000 + i);
+                }
+            }
+        });
+
+        assertThat(app.events(RowChange.class))
+                .hasSize(400)
+                .allSatisfy(change -> change.after()
+                        .asMap()
+                        .forEach((column, value) -> assertThat(value)
+                                .isEqualTo(column.equals("id") ? change.key().get("id") : column)));
+    }
+
+    @Test
+    void hearsAWriteThatFollowsDdlInOneString() throws SQLException {
+        TestApp app = start();
+        try (Connection connection = app.connect();
+                Statement statement = connection.createStatement()) {
+            statement.executeUpdate(
+                    "CREATE TABLE u (v TEXT DEFAULT ';'); /* ; */ INSERT INTO u DEFAULT VALUES; -- the end;");
+        }
+        app.jdbc().batchUpdate("CREATE TABLE w (id INTEGER)", "INSERT INTO w VALUES (1)");
+
+        assertThat(app.heard()).containsExactly("CREATED u [v]", "INSERT u {v=;}", "CREATED w [id]", "INSERT w {id=1}");
+    }
+
+    @Test
+    void saysSoWhenANewTableComesWithRows() {
+        TestApp app = start();
+        app.execute("CREATE TABLE u AS SELECT 1 AS id");
+
+        assertThat(app.heard()).containsExactly("CREATED u [id]", "MISSED u");
+    }
+
+    @Test
+    void keepsAnExcludedColumnOutAfterItOrItsTableIsRenamed() {
+        database.execute(ACCOUNT);
+        TestApp app = start(HIDE);
+        app.execute(
+                "INSERT INTO account VALUES (1, 'hush', 'a')",
+                "ALTER TABLE account RENAME COLUMN secret TO digest",
+                "ALTER TABLE account RENAME TO member",
+                "ALTER TABLE member RENAME COLUMN name TO nick",
+                "ALTER TABLE member ADD COLUMN city TEXT",
+                "INSERT INTO member VALUES (2, 'hush', 'b', 'c')");
+
+        assertThat(app.heardRows())
+                .containsExactly("INSERT account {id=1, name=a}", "INSERT member {id=2, nick=b, city=c}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE account RENAME COLUMN secret TO digest",
+                "ALTER TABLE account RENAME COLUMN secret TO x; ALTER TABLE account RENAME COLUMN name TO secret; ALTER TABLE account RENAME COLUMN x TO name",
+                "ALTER TABLE account RENAME COLUMN secret TO digest; ALTER TABLE account ADD COLUMN secret TEXT",
+                "ALTER TABLE account RENAME COLUMN secret TO digest; ALTER TABLE account RENAME TO member"
+            })
+    void keepsAnExcludedColumnOutWhateverAnotherClientRenames(String ddl) {
+        database.execute(ACCOUNT, "INSERT INTO account VALUES (1, 'hush', 'a')");
+        TestApp app = start(HIDE);
+        database.execute(ddl.split(";"));
+        String update = "UPDATE " + (ddl.contains("member") ? "member" : "account") + " SET id = id + 1";
+        app.execute(update);
+        app.observer().refreshSchema();
+        app.execute(update);
+
+        assertThat(app.events(RowChange.class)).hasSize(2).map(TestApp::text).noneMatch(text -> text.contains("hush"));
+    }
+
+    @Test
+    void refusesToStartWhenAnExcludedColumnNeverExisted() {
+        database.execute(ACCOUNT);
+
+        assertThatThrownBy(() -> start("observer.exclude-columns=account.secert"))
+                .rootCause()
+                .hasMessageContainingAll("observer.exclude-columns", "account.secert", "Did you mean \"secret\"?");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void warnsOfAMissingTableAndObservesItOnceItExists(CapturedOutput output) {
+        database.execute("CREATE TABLE orders (id INTEGER)", "CREATE VIEW recent AS SELECT * FROM orders");
+        TestApp app = start("observer.tables=ordres,recent");
+        app.execute("CREATE TABLE ordres (id INTEGER)", "INSERT INTO ordres VALUES (1)");
+
+        assertThat(output)
+                .contains("observer.tables names \"ordres\", but schema \"" + database.defaultSchema()
+                        + "\" has no such table. Did you mean \"orders\"?")
+                .contains("\"recent\", which cannot be observed: it is a view");
+        assertThat(app.heardRows()).containsExactly("INSERT ordres {id=1}");
+    }
+}

@@ -1,0 +1,51 @@
+package dev.observer.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A second JVM with the tests' class path. */
+public final class Jvm implements AutoCloseable {
+
+    private final Process process;
+    private final Path output;
+
+    public Jvm(String heap, Class<?> main, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        command.addAll(List.of(arguments));
+        output = Files.createTempFile("observer-test", ".log");
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+    }
+
+    public String output() throws IOException {
+        return Files.readString(output);
+    }
+
+    public void assertSucceeds() throws Exception {
+        assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("ends in time").isTrue();
+        assertThat(process.exitValue()).as(output()).isZero();
+    }
+
+    /** Ends it as {@code kill -9} does. */
+    @Override
+    public void close() throws Exception {
+        process.destroyForcibly().waitFor();
+        Files.deleteIfExists(output);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.observer.support;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** A new, empty, real database. */
+public interface TestDatabase extends AutoCloseable {
+
+    String url();
+
+    String defaultSchema();
+
+    /** A connection that the starter knows nothing about. */
+    default Connection connect() throws SQLException {
+        return DriverManager.getConnection(url());
+    }
+
+    /** Runs statements as another client. */
+    default void execute(String... statements) {
+        try (Connection connection = connect()) {
+            Sql.run(connection, statements);
+        } catch (SQLException failure) {
+            throw new IllegalStateException(failure);
+        }
+    }
+
+    /** A template for another client. */
+    default JdbcTemplate jdbc() {
+        return new JdbcTemplate(new DriverManagerDataSource(url()));
+    }
+
+    @Override
+    void close();
+}
