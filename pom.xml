@@ -27,6 +27,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <failIfNoTests>true</failIfNoTests>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Lets spring-boot:run pass through the modules that the sample needs. -->
@@ -99,7 +100,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <failIfNoTests>true</failIfNoTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
           </configuration>

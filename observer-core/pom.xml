@@ -32,6 +32,13 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The PostgreSQL driver's classes carry its annotations, and the compiler warns where they are absent. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

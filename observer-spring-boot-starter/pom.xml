@@ -13,6 +13,13 @@
   <name>Observer Spring Boot starter</name>
   <description>Auto-configuration, properties, listener wiring and Flyway support.</description>
 
+  <properties>
+    <!-- Tests with these tags need programs that Maven cannot fetch. The profile of the same name runs them. -->
+    <without.postgres-tools>postgres-tools</without.postgres-tools>
+    <without.mysql>mysql</without.mysql>
+    <excludedGroups>${without.postgres-tools},${without.mysql}</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.observer</groupId>
@@ -106,4 +113,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>postgres-tools</id>
+      <properties>
+        <without.postgres-tools>nothing</without.postgres-tools>
+      </properties>
+    </profile>
+    <profile>
+      <id>mysql</id>
+      <properties>
+        <without.mysql>nothing</without.mysql>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -56,7 +56,7 @@ public abstract class MigrationContract extends DatabaseTest {
                                 "spring.flyway.enabled=true",
                                 "spring.flyway.locations=filesystem:" + scripts,
                                 "spring.flyway.clean-disabled=false",
-                                "spring.flyway.postgresql.transactional-lock=true",
+                                "spring.flyway.postgresql.transactional-lock=false",
                                 "spring.datasource.hikari.connection-timeout=3000"),
                         Stream.of(settings))
                 .toArray());

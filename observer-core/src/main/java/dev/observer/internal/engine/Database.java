@@ -56,7 +56,7 @@ final class Database {
                     DatabaseMetaData metaData = connection.getMetaData();
                     Dialect dialect = Dialects.of(metaData);
                     if (dialect == null) {
-                        giveUp(metaData.getDatabaseProductName());
+                        giveUp(metaData.getDatabaseProductName() + " " + metaData.getDatabaseMajorVersion());
                     } else {
                         capture = dialect.capture(context, connection);
                     }
@@ -72,6 +72,6 @@ final class Database {
         unsupported = true;
         LOG.warn("DataSource \"" + context.name()
                 + "\" is left alone and publishes no events: Observer does not support " + product
-                + ", only SQLite and PostgreSQL. Set observer.enabled=false to silence this.");
+                + ", only SQLite and PostgreSQL 14 or later. Set observer.enabled=false to silence this.");
     }
 }

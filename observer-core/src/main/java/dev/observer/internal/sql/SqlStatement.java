@@ -36,8 +36,8 @@ public final class SqlStatement {
             case "" -> Kind.EMPTY;
             case "select" -> atVerb().skipTo("into") ? Kind.DDL : Kind.READ;
             case "values", "table", "show", "(" -> Kind.READ;
-            case "insert", "update", "delete", "replace", "merge", "copy", "truncate" -> Kind.WRITE;
-            case "create", "alter", "drop", "rename", "do", "call" -> Kind.DDL;
+            case "insert", "update", "delete", "replace", "merge", "copy", "truncate", "call" -> Kind.WRITE;
+            case "create", "alter", "drop", "rename", "do" -> Kind.DDL;
             case "begin", "start", "commit", "end", "rollback", "abort", "savepoint", "release" -> Kind.CONTROL;
             default -> Kind.OTHER;
         };
@@ -63,7 +63,10 @@ public final class SqlStatement {
             // A common table expression may itself be called "replace"; the verb follows a parenthesis.
             boolean afterParenthesis = false;
             while (lexer.next()
-                    && !(afterParenthesis && lexer.isWord() && AFTER_WITH.contains(SqlText.fold(lexer.name())))) {
+                    && !(afterParenthesis
+                            && lexer.depth() == 0
+                            && lexer.isWord()
+                            && AFTER_WITH.contains(SqlText.fold(lexer.name())))) {
                 afterParenthesis = (lexer.is(')') && lexer.depth() == 0)
                         || (afterParenthesis && lexer.depth() == 0 && !lexer.is(','));
             }

@@ -48,7 +48,7 @@ class SplitterTest {
             /* insert */ select 1                                 | READ
             WITH replace(a) AS (SELECT 1) SELECT * FROM replace   | READ
             WITH a AS (SELECT 1), replace AS (SELECT 2) VALUES (1)| READ
-            WITH a AS (SELECT 1) DELETE FROM t                    | WRITE
+            WITH a(b) AS (SELECT 1) DELETE FROM t                 | WRITE
             SELECT 1 INTO t                                       | DDL
             rollback to s                                         | CONTROL
             PRAGMA x                                              | OTHER

@@ -1,0 +1,37 @@
+# Throwaway database servers on loopback. They stop when the calling script exits.
+SERVERS=$(mktemp -d)
+chmod 755 "$SERVERS"
+STOPS=()
+trap 'for stop in "${STOPS[@]}"; do $stop || true; done; rm -rf "$SERVERS"' EXIT
+
+install_servers() {
+  local packages=(postgresql pgbouncer)
+  if [ "$(dpkg-query -W -f='${Status}\n' "${packages[@]}" 2>/dev/null | grep -c 'ok installed')" != "${#packages[@]}" ]; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
+  fi
+}
+
+free_port() {
+  local port=$((20000 + RANDOM % 10000))
+  while (exec 3<>"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do port=$((port + 1)); done
+  echo "$port"
+}
+
+as_nobody() { (cd / && runuser -u nobody -- "$@"); }
+
+stop_postgres() { as_nobody "$PG_BIN/pg_ctl" -D "$SERVERS/postgres" -m immediate stop >/dev/null; }
+
+# PG_BIN names another installation than Debian's. The time zone is one that the JVM is unlikely to share.
+start_postgres() {
+  PG_BIN=${PG_BIN:-$(ls -d /usr/lib/postgresql/*/bin | sort -V | tail -n 1)}
+  local port
+  port=$(free_port)
+  install -d -o nobody "$SERVERS/postgres"
+  as_nobody "$PG_BIN/initdb" -D "$SERVERS/postgres" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null
+  STOPS+=(stop_postgres)
+  as_nobody "$PG_BIN/pg_ctl" -D "$SERVERS/postgres" -l "$SERVERS/postgres/log" -w start \
+    -o "-h 127.0.0.1 -p $port -k '' -c fsync=off -c timezone=Asia/Kathmandu" >/dev/null
+  export PATH="$PG_BIN:$PATH:/usr/sbin"
+  export OBSERVER_TEST_POSTGRES_URL="jdbc:postgresql://127.0.0.1:$port/postgres?user=postgres"
+}

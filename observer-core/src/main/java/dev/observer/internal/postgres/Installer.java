@@ -1,0 +1,137 @@
+package dev.observer.internal.postgres;
+
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes sure that our schema exists in a format that this release can use. */
+final class Installer {
+
+    private static final int ATTEMPTS = 5;
+
+    private final Settings settings;
+    private final Scripts scripts;
+
+    Installer(Settings settings) {
+        this.settings = settings;
+        this.scripts = new Scripts(settings.prefix());
+    }
+
+    private record Found(boolean schema, boolean installed, boolean occupied, boolean usable) {}
+
+    /** Installs as whoever the connection is, and lets the application's role in. */
+    void install(Queries queries, Login application, List<Claim> claims) throws SQLException {
+        application.requireApartFrom(settings.prefix());
+        for (int attempt = 1; ; attempt++) {
+            Found found = find(queries);
+            if (found.installed()) {
+                check(queries, found, application, claims);
+                return;
+            }
+            if (found.occupied()) {
+                throw new ConfigurationException(
+                        "observer.prefix is \"" + settings.prefix()
+                                + "\", but a schema of that name holds other things already.",
+                        "Choose another prefix.");
+            }
+            String forDba =
+                    scripts.forDba(scripts.install(found.schema()) + scripts.grant(application.role(), false), claims);
+            if (!settings.mayInstall()) {
+                throw needsDba(
+                        "observer.postgres.install is \"validate\", and schema \"" + settings.prefix()
+                                + "\" is not installed.",
+                        forDba,
+                        null);
+            }
+            try {
+                queries.write(scripts.install(found.schema()) + scripts.grant(application.role(), true));
+                return;
+            } catch (SQLException failure) {
+                if (Queries.isState(failure, "42501")) {
+                    throw needsDba(
+                            "Observer may not install its schema \"" + settings.prefix() + "\": " + firstLine(failure),
+                            forDba,
+                            failure);
+                }
+                // Of several instances that start at once one wins, and the others find its work.
+                if (attempt == ATTEMPTS || !Queries.isState(failure, "23505", "42P06", "42P07", "42710", "40P01")) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    boolean isInstalled(Queries queries) throws SQLException {
+        return find(queries).installed();
+    }
+
+    private Found find(Queries queries) throws SQLException {
+        return queries
+                .query(
+                        """
+                SELECT EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid AND proname = 'number_commits'),
+                       EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid),
+                       has_schema_privilege(n.oid, 'USAGE') AND EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid
+                           AND proname = 'number_commits' AND has_function_privilege(oid, 'EXECUTE'))
+                FROM pg_namespace n WHERE nspname = ?""",
+                        row -> new Found(true, row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
+                        settings.prefix())
+                .stream()
+                .findFirst()
+                .orElse(new Found(false, false, false, false));
+    }
+
+    private void check(Queries queries, Found found, Login application, List<Claim> claims) throws SQLException {
+        if (!found.usable()) {
+            String role = queries.one("SELECT current_user", row -> row.getString(1));
+            throw needsDba(
+                    "Role \"" + role + "\" may not use Observer's schema \"" + settings.prefix() + "\".",
+                    scripts.forDba(scripts.grant(role, !role.equals(application.role())), claims),
+                    null);
+        }
+        int oldest = queries.one("SELECT oldest_format FROM @schema@.meta", row -> row.getInt(1));
+        if (oldest > Scripts.FORMAT) {
+            throw new ConfigurationException(
+                    "Schema \"" + settings.prefix() + "\" was upgraded by a later release of Observer: it needs format "
+                            + oldest + ", and this release has format " + Scripts.FORMAT + ".",
+                    "Upgrade this application's Observer.");
+        }
+    }
+
+    /** Tables cannot be given their triggers, because we may not mend or because the schema's owner lacks a privilege. */
+    ConfigurationException needsTriggers(Queries queries, Map<Long, TableName> tables, List<Claim> claims)
+            throws SQLException {
+        String grants = String.join(
+                "",
+                queries.query(
+                        """
+                SELECT DISTINCT statement || chr(10) FROM pg_namespace ours, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+                LATERAL (VALUES
+                    (has_schema_privilege(ours.nspowner, n.oid, 'USAGE'), format('GRANT USAGE ON SCHEMA %I TO %s;', n.nspname, ours.nspowner::regrole)),
+                    (has_table_privilege(ours.nspowner, c.oid, 'TRIGGER'), format('GRANT TRIGGER ON %I.%I TO %s;', n.nspname, c.relname, ours.nspowner::regrole))
+                ) needed(granted, statement)
+                WHERE ours.nspname = ? AND c.relkind IN ('r', 'p') AND coalesce(pg_partition_root(c.oid), c.oid)::oid::bigint = ANY (?) AND NOT granted""",
+                        row -> row.getString(1),
+                        settings.prefix(),
+                        tables.keySet().stream().mapToLong(Long::longValue).toArray()));
+        return needsDba(
+                "The triggers of " + tables.values() + " are missing or outdated, and "
+                        + (settings.mayInstall()
+                                ? "the application lacks the privileges to mend them."
+                                : "observer.postgres.install is \"validate\"."),
+                scripts.forDba(grants, claims),
+                null);
+    }
+
+    private static ConfigurationException needsDba(String problem, String script, @Nullable Throwable cause) {
+        return new ConfigurationException(problem, "Have a DBA run this SQL:\n\n" + script, cause);
+    }
+
+    private static String firstLine(SQLException failure) {
+        return String.valueOf(failure.getMessage()).lines().findFirst().orElse("") + ".";
+    }
+}

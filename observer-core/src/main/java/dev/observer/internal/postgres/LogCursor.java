@@ -1,0 +1,225 @@
+package dev.observer.internal.postgres;
+
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Assembler;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** This instance's place in the log. It moves entries to the backlog, and says so where it finds that some are lost. */
+final class LogCursor {
+
+    /** The ordinal of "after the whole transaction". It is the largest that a position can hold. */
+    private static final long END = 999_999_999_999_999_999L;
+
+    private static final int PAGE_ROWS = 2000;
+    private static final long PAGE_BYTES = 2L << 20;
+    /** An entry is on the heap several times over while it is decoded. */
+    private static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
+
+    private final CaptureContext context;
+    private final Supplier<Naming> naming;
+    private @Nullable EntryDecoder decoder;
+    private @Nullable Assembler transaction;
+    private long epoch;
+    private long position;
+    private long seq = END;
+    /** The last transaction that was read whole, by which a rewound server gives itself away. */
+    private long witnessPosition;
+
+    private @Nullable String witness;
+    private @Nullable Entry lastGap;
+
+    LogCursor(CaptureContext context, Supplier<Naming> naming) {
+        this.context = context;
+        this.naming = naming;
+    }
+
+    /** The end of the log, and how many transactions this very call numbered. */
+    record Head(long epoch, long position, long numbered) {}
+
+    private record Status(
+            long epoch, long prunedTo, @Nullable String witness) {}
+
+    static Head number(Queries queries) throws SQLException {
+        return Queries.first(queries.write(
+                "SELECT * FROM @schema@.number_commits()",
+                row -> new Head(row.getLong(1), row.getLong(2), row.getLong(3))));
+    }
+
+    /** Starts after all that is committed by now. */
+    void startAtEnd(Queries queries) throws SQLException {
+        Head head = number(queries);
+        moveTo(head.epoch(), head.position());
+        witness = queries.one(statusQuery(), LogCursor::status, witnessPosition).witness();
+    }
+
+    /** Numbers what has been committed, and makes sure that the log is still the one that was read. */
+    Head look(Queries queries) throws SQLException {
+        List<Object> answers = queries.write(
+                "SELECT * FROM @schema@.number_commits(); " + statusQuery(),
+                row -> row.getMetaData().getColumnLabel(1).equals("epoch")
+                        ? status(row)
+                        : new Head(row.getLong(1), row.getLong(2), row.getLong(3)),
+                witnessPosition);
+        Head head = (Head) Queries.first(answers);
+        Status status = (Status) Queries.first(answers.subList(1, answers.size()));
+        boolean rewound = head.position() < position
+                || (witness != null && status.prunedTo() < witnessPosition && !witness.equals(status.witness()));
+        if (head.epoch() == epoch && rewound) {
+            // Positions are being given out for a second time, and ids must not be.
+            queries.write("SELECT @schema@.renew_epoch(?)", epoch);
+            head = number(queries);
+        }
+        if (head.epoch() != epoch) {
+            skipTo(
+                    head.epoch(),
+                    0,
+                    "the database was restored or rewound, or Observer's schema was installed anew",
+                    queries);
+        }
+        return head;
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    boolean hasReached(Head head) {
+        return head.epoch() != epoch || position > head.position() || (position == head.position() && seq == END);
+    }
+
+    /** Moves on by a page towards the head. */
+    void readPage(Head head, Queries queries) throws SQLException {
+        try {
+            read(head, queries, PAGE_ROWS, LARGEST_ENTRY);
+        } catch (SQLException failure) {
+            requireBadData(failure);
+            try {
+                read(head, queries, 1, LARGEST_ENTRY);
+            } catch (SQLException again) {
+                requireBadData(again);
+                read(head, queries, 1, -1);
+            }
+        }
+    }
+
+    /** Reports tables as missed, for a reason that the log does not hold. */
+    void report(List<TableName> tables, String reason) {
+        if (!tables.isEmpty()) {
+            Assembler assembler = transaction != null ? transaction : newTransaction(position);
+            assembler.add(new Entry.Gap(seq, Instant.now(), tables, reason));
+            if (transaction == null) {
+                assembler.finish();
+            }
+        }
+    }
+
+    private void read(Head head, Queries queries, int rows, long largest) throws SQLException {
+        // Read after the page: if nothing had been pruned by then, nothing was missing from it.
+        List<Object> answers = queries.query(
+                "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + statusQuery(),
+                row -> row.getMetaData().getColumnCount() == 3 ? status(row) : LogRow.read(row),
+                position,
+                seq,
+                rows,
+                PAGE_BYTES,
+                largest,
+                0L);
+        Status status = (Status) Queries.first(answers.subList(Math.max(0, answers.size() - 1), answers.size()));
+        if (status.epoch() != epoch) {
+            look(queries);
+        } else if (status.prunedTo() > position || (status.prunedTo() == position && seq != END)) {
+            skipTo(epoch, status.prunedTo(), "this instance fell behind by more than observer.log.retention", queries);
+        } else if (answers.size() == 1) {
+            skipTo(epoch, head.position(), "entries were deleted from the log", queries);
+        } else {
+            for (Object row : answers.subList(0, answers.size() - 1)) {
+                accept((LogRow) row, queries);
+            }
+        }
+    }
+
+    private void accept(LogRow row, Queries queries) throws SQLException {
+        if (row.position() != (seq == END ? position + 1 : position)) {
+            skipTo(epoch, row.position() - 1, "entries were deleted from the log", queries);
+        }
+        List<Entry> entries = decoder().decode(row, queries);
+        Assembler assembler = transaction != null ? transaction : newTransaction(row.position());
+        for (Entry entry : entries) {
+            if (entry instanceof Entry.Reshape) {
+                context.clock().tick();
+            }
+            // A bulk write to a table in trouble logs the same gap for each of its rows.
+            if (!(entry instanceof Entry.Gap
+                    && lastGap != null
+                    && lastGap.tables().equals(entry.tables()))) {
+                assembler.add(entry);
+            }
+            lastGap = entry instanceof Entry.Gap ? entry : null;
+        }
+        transaction = assembler;
+        position = row.position();
+        seq = row.seq();
+        if (row.witness() != null) {
+            assembler.finish();
+            moveTo(epoch, row.position());
+            witness = row.witness();
+        }
+    }
+
+    private void skipTo(long newEpoch, long newPosition, String reason, Queries queries) throws SQLException {
+        List<TableName> tables = decoder().observedTables(queries);
+        if (transaction != null) {
+            transaction.finish();
+        }
+        moveTo(newEpoch, newPosition);
+        context.clock().tick();
+        report(tables, reason);
+    }
+
+    private void moveTo(long newEpoch, long newPosition) {
+        epoch = newEpoch;
+        position = newPosition;
+        seq = END;
+        witnessPosition = newPosition;
+        witness = null;
+        transaction = null;
+        lastGap = null;
+    }
+
+    private Assembler newTransaction(long number) {
+        return new Assembler(
+                epoch, number, context.settings().delivery().maxBatchSize(), context.backlog()::addToMemory);
+    }
+
+    private EntryDecoder decoder() {
+        Selection selection = context.selection().get();
+        if (decoder == null || !decoder.suits(selection, naming.get())) {
+            decoder = new EntryDecoder(selection, naming.get());
+        }
+        return decoder;
+    }
+
+    private static String statusQuery() {
+        return "SELECT epoch, pruned_to, (SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = ?) FROM @schema@.meta";
+    }
+
+    private static Status status(ResultSet row) throws SQLException {
+        return new Status(row.getLong(1), row.getLong(2), row.getString(3));
+    }
+
+    /** Passes for text that cannot be sent, damaged storage, and a value past the server's limits. */
+    private static void requireBadData(SQLException failure) throws SQLException {
+        if (!Queries.isState(failure, "22", "XX", "54")) {
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.observer.internal.postgres;
+
+import dev.observer.internal.concurrent.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides when the reader looks at the log next: at a commit of this instance, at a hint, or when the poll is due.
+ * Anyone can send hints, so each that leads to nothing doubles the time for which the next must wait.
+ */
+final class Pacer {
+
+    /** A thread can wait on the socket or on a commit, but not on both. It takes turns of this length. */
+    private static final int TURN_MILLIS = 20;
+
+    private static final Duration LOCAL_COMMITS_LIKELY = Duration.ofSeconds(2);
+    /** Under load this lets commits gather, since each look costs the server a commit of its own. */
+    private static final Duration GATHER = Duration.ofMillis(3);
+
+    private final Link link;
+    private final Duration pollInterval;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private Deadline expectLocal = Deadline.after(Duration.ZERO);
+    private Deadline heedHints = Deadline.after(Duration.ZERO);
+    private long distrustMillis;
+    private boolean hinted;
+
+    Pacer(Link link, Duration pollInterval) {
+        this.link = link;
+        this.pollInterval = pollInterval;
+    }
+
+    void wake() {
+        if (wakeUps.availablePermits() == 0) {
+            wakeUps.release();
+        }
+    }
+
+    /** Waits after a look, which found something or not. It returns by the deadline at the latest. */
+    void await(boolean fruitful, Deadline latest) throws SQLException, InterruptedException {
+        if (fruitful) {
+            distrustMillis /= 4;
+        } else if (hinted) {
+            distrustMillis = Math.min(pollInterval.toMillis(), Math.max(1, distrustMillis * 2));
+        } else {
+            distrustMillis /= 2;
+        }
+        heedHints = Deadline.after(Duration.ofMillis(distrustMillis));
+        hinted = link.awaitHint(0);
+        if (fruitful && (hinted || wakeUps.availablePermits() > 0)) {
+            TimeUnit.NANOSECONDS.sleep(GATHER.toNanos());
+        }
+        Deadline poll = Deadline.after(pollInterval);
+        while (!(hinted && heedHints.hasPassed())) {
+            long left = Math.min(
+                    Math.min(poll.nanosLeft(), latest.nanosLeft()), hinted ? heedHints.nanosLeft() : Long.MAX_VALUE);
+            if (left <= 0 || awaitTurn(left)) {
+                break;
+            }
+        }
+        if (wakeUps.drainPermits() > 0) {
+            expectLocal = Deadline.after(LOCAL_COMMITS_LIKELY);
+        }
+    }
+
+    /** True if this instance has committed. */
+    private boolean awaitTurn(long nanos) throws SQLException, InterruptedException {
+        int millis = (int) Math.max(1, Math.min(TURN_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos)));
+        boolean onSocket = link.isListening() && !hinted && expectLocal.hasPassed();
+        if (wakeUps.tryAcquire(
+                onSocket ? 0 : link.isListening() ? TimeUnit.MILLISECONDS.toNanos(millis) : nanos,
+                TimeUnit.NANOSECONDS)) {
+            wakeUps.release();
+            return true;
+        }
+        hinted |= link.awaitHint(onSocket ? millis : 1);
+        return false;
+    }
+
+    /** Waits without touching the connection. */
+    void pause(Duration time) throws InterruptedException {
+        TimeUnit.NANOSECONDS.sleep(time.toNanos());
+    }
+}

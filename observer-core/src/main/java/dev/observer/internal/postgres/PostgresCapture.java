@@ -1,0 +1,189 @@
+package dev.observer.internal.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.Inventory;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.Naming;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Installs what one DataSource needs when it first has something to observe, and runs its reader. */
+final class PostgresCapture implements Capture {
+
+    private final CaptureContext context;
+    private final String url;
+    private final String prefix;
+    private final Installer installer;
+    private final Mender mender;
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile @Nullable Login login;
+    private volatile @Nullable Installed installed;
+    /** Subscribers that come after the start must be refused at once if their tables cannot be observed. */
+    private volatile boolean started;
+
+    private record Installed(Link link, Chores chores, Reader reader) {}
+
+    PostgresCapture(CaptureContext context, String url) {
+        this.context = context;
+        this.url = url;
+        this.prefix = context.settings().prefix();
+        this.installer = new Installer(context.settings());
+        this.mender = new Mender(context, installer, this::naming);
+    }
+
+    @Override
+    public Naming naming() {
+        return requireNonNull(login).naming();
+    }
+
+    @Override
+    public Session open(Connection connection) throws SQLException {
+        if (installed == null && !context.selection().get().isEmpty()) {
+            Queries.on(connection, prefix, queries -> install(queries, Login.of(queries)));
+        }
+        return new PostgresSession(
+                connection,
+                prefix,
+                () -> installed != null && context.settings().mayInstall(),
+                this::wake);
+    }
+
+    /** The migrations' role is the one that will own the tables, so it is the one to install. */
+    @Override
+    public @Nullable Session openForMigration(Connection connection) throws SQLException {
+        if (!new PostgresDialect().recognises(connection.getMetaData())) {
+            return null;
+        }
+        Login application = borrow(Login::of);
+        boolean same = Queries.on(connection, prefix, queries -> {
+            boolean found = Login.of(queries).database().equals(application.database());
+            if (found && !installer.isInstalled(queries)) {
+                install(queries, application);
+            }
+            return found;
+        });
+        if (same) {
+            installed();
+        }
+        return same ? open(connection) : null;
+    }
+
+    private Installed installed() throws SQLException {
+        Installed known = installed;
+        return known != null ? known : borrow(queries -> install(queries, Login.of(queries)));
+    }
+
+    private <T> T borrow(SqlFunction<Queries, T> work) throws SQLException {
+        return DataSources.withConnection(context.target(), connection -> Queries.on(connection, prefix, work));
+    }
+
+    private Installed install(Queries queries, Login application) throws SQLException {
+        lock.lock();
+        try {
+            Installed known = installed;
+            if (known == null) {
+                login = application;
+                installer.install(queries, application, mender.claims());
+                // Notices a restore, which must come before any mending.
+                LogCursor.number(queries);
+                mender.claim(queries, true, false);
+                LogCursor cursor = new LogCursor(context, this::naming);
+                cursor.startAtEnd(queries);
+                Link link = new Link(context, url, application);
+                Chores chores = new Chores(context.settings(), mender, cursor);
+                known = new Installed(link, chores, new Reader(context, link, cursor, chores, this::reinstall));
+                installed = known;
+            }
+            return known;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean reinstall(Queries queries) throws SQLException {
+        boolean gone = !installer.isInstalled(queries);
+        if (gone) {
+            installer.install(queries, requireNonNull(login), mender.claims());
+            mender.claim(queries, true, false);
+        }
+        return gone;
+    }
+
+    @Override
+    public void selectionChanged() throws SQLException {
+        if (installed != null || !context.selection().get().isEmpty()) {
+            call(queries -> {
+                mender.claim(queries, true, started);
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public void refreshSchema() throws SQLException {
+        Chores chores = installed().chores();
+        call(queries -> {
+            chores.checkSchema(queries);
+            return true;
+        });
+        wake();
+    }
+
+    @Override
+    public Inventory inventory() throws SQLException {
+        installed();
+        // Migrations may have created a schema that comes earlier in the search path.
+        Login before = requireNonNull(login);
+        Login now = started || before.searchPath().equals("\"$user\", public") ? before : borrow(Login::of);
+        login = now;
+        return call(queries -> {
+            reinstall(queries);
+            mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
+            return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
+        });
+    }
+
+    private <T> T call(SqlFunction<Queries, T> work) throws SQLException {
+        return installed().link().call(work);
+    }
+
+    @Override
+    public void start() throws SQLException {
+        started = true;
+        installed().reader().start();
+    }
+
+    private void wake() {
+        Installed known = installed;
+        if (known != null) {
+            known.reader().wake();
+        }
+    }
+
+    @Override
+    public boolean flush(Deadline deadline) {
+        Installed known = installed;
+        return known == null || known.reader().flush(deadline);
+    }
+
+    @Override
+    public void stop() {
+        Installed known = installed;
+        if (known != null) {
+            known.reader().stop();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+}

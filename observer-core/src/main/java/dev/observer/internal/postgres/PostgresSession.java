@@ -1,0 +1,170 @@
+package dev.observer.internal.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.jdbc.Plan;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.sql.Lexer;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+
+/** Has the triggers follow the application's DDL in the same transaction, and wakes the reader after a commit. */
+final class PostgresSession implements Session {
+
+    private static final Splitter SPLITTER = new Splitter(PostgresDialect.SYNTAX);
+    private static final Pattern ENDS_TRANSACTIONS = Pattern.compile("(?i)\\b(commit|rollback)\\b");
+    private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
+    private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
+    private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
+
+    private final Connection connection;
+    private final String prefix;
+    private final BooleanSupplier followsDdl;
+    private final Runnable wake;
+    private boolean wrote;
+
+    PostgresSession(Connection connection, String prefix, BooleanSupplier followsDdl, Runnable wake) {
+        this.connection = connection;
+        this.prefix = prefix;
+        this.followsDdl = followsDdl;
+        this.wake = wake;
+    }
+
+    /** Our statement travels in the application's text, so that it shares even an implicit transaction. */
+    @Override
+    public Plan plan(String sql) {
+        List<SqlStatement> statements = SPLITTER.split(sql);
+        boolean ddl = false;
+        for (SqlStatement statement : statements) {
+            ddl |= mayChangeTables(statement);
+        }
+        if (!ddl || !followsDdl.getAsBoolean()) {
+            return Plan.unchanged(sql, statements);
+        }
+        List<String> texts = new ArrayList<>();
+        Set<Integer> added = new HashSet<>();
+        for (SqlStatement statement : statements) {
+            texts.add(statement.text());
+            if (mayChangeTables(statement)) {
+                added.add(texts.size());
+                texts.add(afterDdl(statement));
+            }
+        }
+        return new Plan(String.join("\n;", texts), statements, added);
+    }
+
+    // If it fails, the next schema check mends the table and publishes ChangesMissed. The DDL itself must stand.
+    private String afterDdl(SqlStatement statement) {
+        return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + ".after_ddl("
+                + !statement.verb().equals("do")
+                + "); EXCEPTION WHEN OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
+    }
+
+    private static boolean mayChangeTables(SqlStatement statement) {
+        if (statement.kind() != SqlStatement.Kind.DDL || statement.mentions("concurrently")) {
+            return false;
+        }
+        if (statement.verb().equals("do")) {
+            return !ENDS_TRANSACTIONS.matcher(statement.text()).find();
+        }
+        Lexer lexer = statement.atVerb();
+        do {
+            lexer.next();
+        } while (MODIFIERS.stream().anyMatch(lexer::is));
+        return statement.verb().equals("select")
+                || OBJECTS.stream().anyMatch(lexer::is)
+                || (statement.verb().equals("drop") && statement.mentions("cascade"));
+    }
+
+    @Override
+    public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+        return run(List.of(plan), call);
+    }
+
+    @Override
+    public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
+        if (plans.stream().allMatch(plan -> plan.added().isEmpty())) {
+            return run(plans, call);
+        }
+        List<Integer> theirs = new ArrayList<>();
+        int entries = 0;
+        statement.clearBatch();
+        for (Plan plan : plans) {
+            theirs.add(entries++);
+            statement.addBatch(
+                    plan.statements().stream().map(SqlStatement::text).collect(joining(";")));
+            if (!plan.added().isEmpty()) {
+                entries++;
+                statement.addBatch(afterDdl(plan.statements().get(0)));
+            }
+        }
+        try {
+            return only(theirs, run(plans, call));
+        } catch (BatchUpdateException failure) {
+            throw renumbered(failure, theirs);
+        }
+    }
+
+    private static long[] only(List<Integer> entries, long[] counts) {
+        return entries.stream()
+                .filter(entry -> entry < counts.length)
+                .mapToLong(entry -> counts[entry])
+                .toArray();
+    }
+
+    private static BatchUpdateException renumbered(BatchUpdateException failure, List<Integer> theirs) {
+        String message = BATCH_ENTRY
+                .matcher(String.valueOf(failure.getMessage()))
+                .replaceFirst(number -> String.valueOf(
+                        theirs.indexOf(Integer.valueOf(number.group().replaceAll("\\D", "")))));
+        BatchUpdateException renumbered = new BatchUpdateException(
+                message,
+                failure.getSQLState(),
+                failure.getErrorCode(),
+                only(theirs, failure.getLargeUpdateCounts()),
+                failure.getCause());
+        renumbered.setNextException(failure.getNextException());
+        return renumbered;
+    }
+
+    private <T> T run(List<Plan> plans, SqlCall<T> call) throws SQLException {
+        boolean steers = false;
+        for (Plan plan : plans) {
+            for (SqlStatement statement : plan.statements()) {
+                steers |= statement.kind() == SqlStatement.Kind.CONTROL;
+                wrote |= statement.kind() != SqlStatement.Kind.READ;
+            }
+        }
+        T result = call.call();
+        if (wrote && (steers || connection.getAutoCommit())) {
+            committed();
+        }
+        return result;
+    }
+
+    @Override
+    public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        T result = call.call();
+        if (wrote && control == Control.COMMIT) {
+            committed();
+        }
+        return result;
+    }
+
+    private void committed() {
+        wrote = false;
+        wake.run();
+    }
+}

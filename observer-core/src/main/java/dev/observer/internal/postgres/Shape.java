@@ -1,0 +1,44 @@
+package dev.observer.internal.postgres;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.springframework.util.Assert;
+
+/** A table's logged columns at one time, as the table {@code layout} and drifted log entries hold them. */
+record Shape(TableName table, List<Column> columns, List<String> keyNumbers) {
+
+    record Column(String number, String name, String type) {}
+
+    static Shape parse(String shape, List<String> keyNumbers) {
+        List<String> parts = TextForms.strings(shape);
+        Assert.isTrue(parts.size() % 3 == 2, "not a shape");
+        List<Column> columns = IntStream.iterate(2, i -> i < parts.size(), i -> i + 3)
+                .mapToObj(i -> new Column(parts.get(i), parts.get(i + 1), parts.get(i + 2)))
+                .toList();
+        return new Shape(new TableName(parts.get(0), parts.get(1)), columns, keyNumbers);
+    }
+
+    List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** The log leaves out what any claim excludes; but an entry may be older than this instance's claim. */
+    List<String> visibleNames(Selection selection, Naming naming) {
+        return names().stream()
+                .filter(name -> selection.hidden().stream().noneMatch(hidden -> hidden.matches(table, name, naming)))
+                .toList();
+    }
+
+    /** Empty unless all of the key is logged. */
+    List<String> key() {
+        List<String> key = keyNumbers.stream()
+                .flatMap(number ->
+                        columns.stream().filter(column -> column.number().equals(number)))
+                .map(Column::name)
+                .toList();
+        return key.size() == keyNumbers.size() ? key : List.of();
+    }
+}

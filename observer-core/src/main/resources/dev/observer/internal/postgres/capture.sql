@@ -1,0 +1,166 @@
+-- The trigger function of each table, and what it calls.
+--
+-- A row is logged as its text, which has neither names nor types. So the trigger works out the table's shape too, by
+-- calling IMMUTABLE functions on a regclass constant: the planner calls them once, and again after any DDL on the table.
+-- They ask the parser and not the catalog tables, which a REPEATABLE READ writer would see as they used to be.
+
+-- The built-in type that a value is decoded as, followed by the delimiter in brackets for each level of array.
+CREATE FUNCTION type_name(type_id oid) RETURNS text LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    t pg_type;
+BEGIN
+    SELECT * INTO t FROM pg_type WHERE oid = type_id;
+    RETURN CASE
+        WHEN t.typtype = 'd' THEN type_name(t.typbasetype)
+        WHEN t.typoutput = 'array_out'::regproc THEN type_name(t.typelem) || '[' || t.typdelim::text || ']'
+        WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname
+        ELSE 'text' END;
+END $$;
+
+CREATE FUNCTION column_names(row_type text) RETURNS text[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    names text[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT json_object_keys(to_json(r.*))) FROM (SELECT (NULL::%s).*) r', row_type) INTO names;
+    RETURN names;
+END $$;
+
+-- As layout.shape has it. It is empty if it cannot be found out, since nothing may fail the user's write.
+CREATE FUNCTION shape_of(root regclass, allowed int2[], secret_names text[]) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    shape text[];
+    column_name text;
+    number int2 := 0;
+    type_id oid;
+BEGIN
+    shape := (pg_identify_object_as_address('pg_class'::regclass, root, 0)).object_names;
+    FOREACH column_name IN ARRAY column_names(root::text) LOOP
+        LOOP
+            number := number + 1;
+            EXIT WHEN has_column_privilege(root, number, 'SELECT') IS NOT NULL;
+        END LOOP;
+        CONTINUE WHEN number <> ALL (allowed) OR column_name = ANY (secret_names);
+        EXECUTE format('SELECT pg_typeof(coalesce((NULL::%s).%I, NULL))::oid', root, column_name) INTO type_id;
+        shape := shape || ARRAY[number::text, column_name, type_name(type_id)];
+    END LOOP;
+    RETURN shape;
+EXCEPTION WHEN OTHERS THEN
+    RETURN '{}';
+END $$;
+
+-- A partition's columns in their own order, or null if that is the root's. The sample is a null of its row type.
+CREATE FUNCTION order_of(sample anyelement, root regclass) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN nullif(column_names(pg_typeof(sample)::text), column_names(root::text));
+EXCEPTION WHEN OTHERS THEN
+    RETURN '{}';
+END $$;
+
+-- An expression for the text of the shape's columns of a row. A cast to text could run a function of the table's owner.
+CREATE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(format('%s.%I', of_row, shape[i]), ',' ORDER BY i), '') || ')))'
+    FROM generate_series(4, cardinality(shape), 3) i
+$$;
+
+-- Makes a new layout for a table, and a trigger function that logs with it.
+CREATE FUNCTION write_capture(watch_id bigint, present facts) RETURNS bigint
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    layout_id bigint := random_id();
+    partitioned boolean := (SELECT relkind = 'p' FROM pg_class WHERE oid = present.relation);
+    secret_names text[] := ARRAY(SELECT name FROM secret WHERE relation = present.relation AND attnum > 0);
+    shape text[] := shape_of(present.relation, present.allowed, secret_names);
+    root text := format('%L::regclass', present.relation);
+    shape_now text := format('@schema@.shape_of(%s, %L, %L)', root, present.allowed, secret_names);
+    function_name text := format('@schema@.capture_%s()', watch_id);
+    encode text;
+BEGIN
+    IF shape = '{}' THEN
+        RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
+    END IF;
+    INSERT INTO layout VALUES (layout_id, shape, present.key);
+    IF present.allowed IS NULL THEN
+        encode := $body$
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
+        IF partitioned THEN
+            encode := encode || format(' own_order := @schema@.order_of(CASE WHEN false THEN NEW END, %s);', root);
+        END IF;
+    ELSE
+        -- Columns may be named only while the shape is as expected, or another client's DDL would break the writes.
+        encode := format($body$
+            IF drift IS NULL THEN
+                IF TG_OP <> 'INSERT' THEN old_text := %s; END IF;
+                IF TG_OP <> 'DELETE' THEN new_text := %s; END IF;
+            ELSE
+                IF TG_OP <> 'INSERT' THEN EXECUTE %3$s INTO old_text USING OLD; END IF;
+                IF TG_OP <> 'DELETE' THEN EXECUTE %3$s INTO new_text USING NEW; END IF;
+            END IF;$body$, projection(shape, 'OLD'), projection(shape, 'NEW'),
+            format('''SELECT '' || @schema@.projection(%s, ''($1)'')', shape_now));
+    END IF;
+    EXECUTE format($ddl$
+        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+        SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, YMD' SET IntervalStyle = postgres SET TimeZone = 'UTC'
+        SET extra_float_digits = 1 SET bytea_output = hex SET lc_monetary = 'C' AS %L$ddl$,
+        function_name, format($body$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF %1$s IS DISTINCT FROM %2$s::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif(%3$s, %4$L::text[]);
+            BEGIN %5$s
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = %2$s::oid THEN
+            drift := nullif(%3$s, %4$L::text[]);
+        ELSIF (SELECT kind = 'T' FROM @schema@.log WHERE xid = pg_current_xact_id()::text::bigint AND layout = %6$s
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO @schema@.log (layout, kind, shape, column_order, old, new)
+            VALUES (%6$s, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO @schema@.log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$body$, CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END,
+            present.relation, shape_now, shape, encode, layout_id));
+    -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
+    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
+    IF partitioned THEN
+        EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %s', function_name,
+            (SELECT relowner::regrole FROM pg_class WHERE oid = present.relation));
+    END IF;
+    RETURN layout_id;
+END $$;
+
+-- Triggers fire in the order of their names, and ours must log a row before another trigger changes it again.
+CREATE FUNCTION trigger_name(watch_id bigint, of_truncate boolean) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT '!@prefix@_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
+$$;
+
+CREATE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION @schema@.capture_%s()',
+        trigger_name(watch_id, of_truncate), CASE WHEN of_truncate THEN 'TRUNCATE' ELSE 'INSERT OR UPDATE OR DELETE' END,
+        target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
+    IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target) THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
+    END IF;
+END $$;

@@ -1,0 +1,144 @@
+-- Numbering, reading and pruning the log. The plans are pinned, since the tables are often empty when they are made.
+
+CREATE FUNCTION random_id() RETURNS bigint LANGUAGE sql AS $$
+    SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
+$$;
+
+-- The transactions with entries that ended between two snapshots. Open ones are cut out of the ranges,
+-- so that their entries are not even scanned.
+CREATE FUNCTION ended_between(since pg_snapshot, upto pg_snapshot) RETURNS TABLE (xid bigint, last_seq bigint)
+LANGUAGE sql STABLE AS $$
+    WITH bound(at) AS (
+        SELECT pg_snapshot_xmax(since)::text::bigint - 1
+        UNION SELECT pg_snapshot_xmax(upto)::text::bigint
+        UNION SELECT open::text::bigint FROM pg_snapshot_xip(upto) open WHERE open >= pg_snapshot_xmax(since)
+    ), span(low, high) AS (
+        SELECT at + 1, lead(at) OVER (ORDER BY at) - 1 FROM bound
+        UNION ALL
+        SELECT open::text::bigint, open::text::bigint FROM pg_snapshot_xip(since) open
+        WHERE pg_visible_in_snapshot(open, upto)
+    )
+    SELECT found.* FROM span, LATERAL (
+        SELECT log.xid, max(log.seq) FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
+    ) found
+$$;
+
+-- Starts a new epoch, unless someone else has ended the outdated one already.
+CREATE FUNCTION renew_epoch(outdated bigint) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    renewed bigint := random_id();
+    written_by text;
+    seen pg_snapshot;
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF NOT EXISTS (SELECT FROM meta WHERE epoch = outdated) THEN
+        RETURN;
+    END IF;
+    -- One statement, so that each transaction is either deleted or still to be numbered.
+    WITH deleted AS (DELETE FROM log) SELECT pg_current_snapshot() INTO seen;
+    DELETE FROM tx;
+    DELETE FROM tick;
+    DELETE FROM marker;
+    INSERT INTO tick VALUES (0, seen);
+    INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;
+    UPDATE meta SET epoch = renewed, marker = written_by, pruned_to = 0;
+    -- A restore closes the gaps that dropped columns left in the numbers.
+    UPDATE secret SET attnum = coalesce(
+        (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = secret.relation AND a.attname = secret.name),
+        -abs(secret.attnum));
+END $$;
+
+-- After a restore, transaction ids start again and column numbers may have moved. Nothing may trust either before this.
+CREATE FUNCTION notice_restore() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    PERFORM renew_epoch(epoch) FROM meta
+    WHERE NOT EXISTS (SELECT FROM marker WHERE marker.epoch = meta.epoch AND marker.xmin::text = meta.marker);
+END $$;
+
+-- Gives each newly committed transaction its position. It must run in READ COMMITTED, and commit synchronously:
+-- after a crash, positions that readers have seen would otherwise be given out again.
+CREATE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    since pg_snapshot;
+    upto pg_snapshot;
+BEGIN
+    PERFORM notice_restore();
+    numbered := 0;
+    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
+    FROM tick ORDER BY position DESC LIMIT 1;
+    IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
+        RETURN;
+    END IF;
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
+    FROM tick ORDER BY position DESC LIMIT 1;
+    -- A transaction that waited for another's row wrote its entry after the other's last.
+    INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp()
+    FROM ended_between(since, upto);
+    GET DIAGNOSTICS numbered = ROW_COUNT;
+    IF numbered > 0 THEN
+        head := head + numbered;
+        INSERT INTO tick VALUES (head, upto);
+    END IF;
+END $$;
+
+-- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
+CREATE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
+RETURNS TABLE (tx_position bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
+               shape text, column_order text, old text, new text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
+SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    size bigint;
+BEGIN
+    FOR tx_position, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, size IN
+        SELECT t.position, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
+               date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new,
+               coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0)
+        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
+            SELECT * FROM log WHERE log.xid = t.xid
+            AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
+        ) l LIMIT most_rows
+    LOOP
+        IF size > largest THEN
+            SELECT '?', NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, size;
+        END IF;
+        RETURN NEXT;
+        most_bytes := most_bytes - size;
+        EXIT WHEN most_bytes <= 0;
+    END LOOP;
+END $$;
+
+-- Deletes one short batch of what has outlived every claim's retention. True if there may be more.
+CREATE FUNCTION prune(at_least interval) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    horizon timestamptz := now() - greatest(at_least, (SELECT max(retention) FROM claim WHERE expires_at > now()));
+    upto bigint;
+    deleted bigint;
+BEGIN
+    SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest WHERE at < horizon;
+    IF upto IS NULL THEN
+        RETURN false;
+    END IF;
+    PERFORM FROM meta FOR UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    UPDATE meta SET pruned_to = upto WHERE pruned_to < upto;
+    DELETE FROM log WHERE ctid = ANY (ARRAY(
+        SELECT l.ctid FROM (SELECT xid FROM tx WHERE position <= upto ORDER BY position OFFSET 0) t,
+            LATERAL (SELECT ctid FROM log WHERE log.xid = t.xid OFFSET 0) l LIMIT 5000));
+    GET DIAGNOSTICS deleted = ROW_COUNT;
+    IF deleted < 5000 THEN
+        DELETE FROM tx WHERE position <= upto;
+        DELETE FROM tick WHERE position < upto;
+        -- The margin is for a transaction that wrote with a layout long before it committed.
+        DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days';
+    END IF;
+    RETURN true;
+END $$;

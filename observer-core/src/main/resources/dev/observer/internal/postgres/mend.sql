@@ -1,0 +1,266 @@
+-- Keeps the triggers in step with the catalog and the claims. Looking for work takes no lock on a user's table.
+
+CREATE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval)
+RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime)
+    ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
+$$;
+
+-- From here on, a table that the claim wants and that has no triggers is news.
+CREATE FUNCTION settle_claims(claimants text[]) RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    UPDATE claim SET fresh = false WHERE fresh AND holder = ANY (claimants)
+$$;
+
+-- The tables that could be observed; with a scope, those in it. Another prefix's log would feed on ours.
+CREATE FUNCTION candidates(scope oid[]) RETURNS TABLE (relation oid, schema_name text, table_name text, label text)
+LANGUAGE sql STABLE AS $$
+    SELECT c.oid, n.nspname::text, c.relname::text, n.nspname || chr(31) || c.relname
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE (scope IS NULL OR c.oid = ANY (scope)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
+      AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
+      AND NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+$$;
+
+CREATE FUNCTION note_secrets(scope oid[]) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+BEGIN
+    PERFORM notice_restore();
+    IF scope IS NULL THEN
+        DELETE FROM claim WHERE expires_at < now();
+        DELETE FROM secret WHERE NOT EXISTS (SELECT FROM claim WHERE secret.pattern = ANY (hide));
+    END IF;
+    INSERT INTO secret
+    SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
+    FROM claim, unnest(hide) p, candidates(scope) c, pg_attribute a
+    WHERE c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p
+      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
+    -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
+    INSERT INTO secret
+    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c, pg_attribute a
+    WHERE c.label = gone.label AND a.attrelid = c.relation AND a.attname = gone.name
+      AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation)
+      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (gone.pattern, c.relation, a.attnum));
+    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c, pg_attribute a
+    WHERE c.relation = secret.relation AND a.attrelid = c.relation AND a.attnum = secret.attnum
+      AND secret.attnum > 0 AND NOT a.attisdropped AND (a.attname <> secret.name OR c.label <> secret.label);
+END $$;
+
+CREATE FUNCTION facts_of(target oid) RETURNS facts
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    f facts;
+    tree oid[];
+    guarded boolean;
+BEGIN
+    SELECT c.oid, n.nspname, c.relname INTO f.relation, f.schema_name, f.table_name
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = target AND NOT c.relispartition;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    WITH RECURSIVE member(oid) AS (
+        SELECT target
+        UNION ALL
+        SELECT i.inhrelid FROM member JOIN pg_inherits i ON i.inhparent = member.oid
+        WHERE (SELECT relispartition FROM pg_class WHERE pg_class.oid = i.inhrelid)
+    )
+    SELECT array_agg(c.oid), coalesce(array_agg(c.oid ORDER BY c.oid) FILTER (WHERE c.relkind = 'r' AND c.oid <> target), '{}'),
+           md5(coalesce(string_agg(c.relfilenode::text, ',' ORDER BY c.oid), ''))
+    INTO tree, f.leaves, f.storage FROM pg_class c WHERE c.oid = ANY (ARRAY(SELECT member.oid FROM member));
+    -- A virtual column has no value in a trigger, so it is left out as a secret one is.
+    SELECT coalesce(array_agg(attnum || ':' || atttypid || ':' || attname ORDER BY attnum), '{}'),
+           md5(coalesce(string_agg(xmin::text, ',' ORDER BY attnum), '')), bool_or(attgenerated = 'v'),
+           coalesce(array_agg(attnum ORDER BY attnum) FILTER (WHERE attgenerated <> 'v'
+               AND attnum NOT IN (SELECT s.attnum FROM secret s WHERE s.relation = target)), '{}')
+    INTO f.columns, f.touched, guarded, f.allowed
+    FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped;
+    IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM secret WHERE relation = target) AND NOT EXISTS (
+        SELECT FROM claim, unnest(hide) p
+        WHERE f.schema_name || chr(31) || f.table_name LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+    ) THEN
+        f.allowed := NULL;
+    END IF;
+    f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
+    -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
+    f.triggers := ARRAY(
+        SELECT t.tgrelid || ':' || t.oid || ':' || t.xmin FROM pg_trigger t, watched w
+        WHERE t.tgrelid = ANY (tree) AND w.relation = target AND t.tgname IN (trigger_name(w.id, false), trigger_name(w.id, true))
+        ORDER BY t.oid);
+    RETURN f;
+END $$;
+
+CREATE FUNCTION claims_on(label text) RETURNS SETOF claim LANGUAGE sql STABLE AS $$
+    SELECT * FROM claim WHERE label LIKE ANY (include) AND NOT label LIKE ANY (exclude)
+$$;
+
+-- The tables that need mending, those that have gone first. uncaptured says that writes may be going unlogged.
+CREATE FUNCTION due(scope oid[]) RETURNS TABLE (target oid, schema_name text, table_name text, uncaptured boolean)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH wanted AS (SELECT * FROM candidates(scope) c WHERE EXISTS (SELECT FROM claims_on(c.label)))
+    SELECT coalesce(c.relation, w.relation), coalesce(c.schema_name, (w.facts).schema_name),
+           coalesce(c.table_name, (w.facts).table_name),
+           c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
+               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed))
+    FROM wanted c
+    FULL JOIN (SELECT * FROM watched WHERE scope IS NULL OR relation = ANY (scope)) w ON w.relation::oid = c.relation,
+    LATERAL (SELECT facts_of(c.relation) AS facts OFFSET 0) f
+    WHERE c.relation IS NULL OR w.id IS NULL OR w.facts::text IS DISTINCT FROM f.facts::text
+    ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
+END $$;
+
+CREATE FUNCTION has_rows(tables oid[]) RETURNS boolean LANGUAGE sql AS $$
+    SELECT EXISTS (SELECT FROM pg_catalog.unnest(tables) t WHERE pg_catalog.pg_relation_size(t) > 0)
+$$;
+
+-- Why events since the last look cannot be trusted, or null. exact says that one known statement made the difference.
+CREATE FUNCTION gap_between(was facts, present facts, exact boolean) RETURNS text
+LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT CASE
+        WHEN was.relation <> present.relation THEN 'the table was restored'
+        WHEN NOT was.leaves <@ present.leaves THEN 'one of its partitions was detached or dropped'
+        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves))) THEN 'it gained a partition with rows in it'
+        WHEN EXISTS (SELECT FROM unnest(was.triggers) t WHERE t <> ALL (present.triggers) AND NOT (exact AND EXISTS (
+            SELECT FROM pg_trigger WHERE oid = split_part(t, ':', 2)::oid AND age(xmin) <= 0)))
+            THEN 'its triggers were disabled or dropped'
+        WHEN exact THEN NULL
+        WHEN was.key <> present.key THEN 'its primary key was changed unseen'
+        WHEN (was.storage <> present.storage AND was.touched <> present.touched AND was.columns = present.columns) OR EXISTS (
+            SELECT FROM unnest(was.columns) a, unnest(present.columns) b
+            WHERE split_part(a, ':', 1) = split_part(b, ':', 1) AND split_part(a, ':', 2) <> split_part(b, ':', 2))
+            THEN 'the type of one of its columns was changed unseen'
+        WHEN NOT present.allowed <@ was.allowed THEN 'a new column was left out of its events until it was known not to be excluded'
+    END
+$$;
+
+CREATE FUNCTION watch(present facts, exact boolean, quiet boolean) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    watch_id bigint := random_id();
+    known_name boolean := EXISTS (SELECT FROM layout WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]);
+    layout_id bigint;
+    filled boolean;
+BEGIN
+    INSERT INTO watched VALUES (present.relation, watch_id) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    layout_id := write_capture(watch_id, present);
+    PERFORM attach(watch_id, present.relation, false);
+    PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    present.triggers := (facts_of(present.relation)).triggers;
+    UPDATE watched SET layout = layout_id, facts = present WHERE relation = present.relation;
+    IF quiet THEN
+        RETURN;
+    END IF;
+    filled := has_rows(present.relation || present.leaves);
+    INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN filled OR NOT exact THEN 'reread' END);
+    IF filled OR (known_name AND NOT exact) THEN
+        INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
+    END IF;
+END $$;
+
+CREATE FUNCTION unwatch(w watched, present facts) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    layout_id bigint;
+BEGIN
+    IF present.relation IS NULL THEN
+        INSERT INTO log (layout, kind, new) VALUES (w.layout, 'X', 'reread');
+    ELSIF (present.schema_name, present.table_name) <> ((w.facts).schema_name, (w.facts).table_name) THEN
+        INSERT INTO layout VALUES (random_id(), shape_of(present.relation, present.allowed, NULL), present.key, now())
+        RETURNING id INTO layout_id;
+        INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, 'reread');
+    END IF;
+    EXECUTE format('DROP FUNCTION IF EXISTS @schema@.capture_%s() CASCADE', w.id);
+    UPDATE layout SET retired_at = now() WHERE id = w.layout;
+    DELETE FROM watched WHERE relation = w.relation;
+END $$;
+
+CREATE FUNCTION rewatch(w watched, present facts, exact boolean) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    was facts := w.facts;
+    gap text := gap_between(was, present, exact);
+    rewritten boolean := was.storage <> present.storage AND was.touched <> present.touched;
+    layout_id bigint := w.layout;
+    former oid;
+BEGIN
+    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed) IS DISTINCT FROM
+        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed)
+        OR gap IS NOT NULL THEN
+        layout_id := write_capture(w.id, present);
+        UPDATE layout SET retired_at = now() WHERE id = w.layout;
+    END IF;
+    -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
+    IF gap IS NOT NULL OR NOT was.triggers <@ present.triggers THEN
+        PERFORM attach(w.id, present.relation, false);
+        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+    ELSE
+        PERFORM attach(w.id, t, true) FROM unnest(present.leaves) t WHERE t <> ALL (was.leaves);
+    END IF;
+    FOR former IN SELECT tgrelid FROM pg_trigger
+        WHERE tgname = trigger_name(w.id, true) AND tgrelid <> ALL (present.relation || present.leaves)
+    LOOP
+        IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = former) THEN
+            EXECUTE format('DROP TRIGGER %I ON %s', trigger_name(w.id, true), former::regclass);
+        END IF;
+    END LOOP;
+    IF rewritten OR (SELECT (a.shape, a.key) <> (b.shape, b.key) FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id) THEN
+        INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, CASE
+            WHEN NOT exact OR rewritten OR was.key <> present.key OR NOT was.columns <@ present.columns OR EXISTS (
+                SELECT FROM pg_attribute WHERE attrelid = present.relation AND attnum > 0 AND NOT attisdropped
+                AND attnum || ':' || atttypid || ':' || attname <> ALL (was.columns)
+                AND (atthasdef OR atthasmissing OR attidentity <> '' OR (SELECT typdefault FROM pg_type WHERE oid = atttypid) IS NOT NULL)
+            ) THEN 'reread' END);
+    END IF;
+    IF gap IS NOT NULL THEN
+        INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
+    END IF;
+    present.triggers := (facts_of(present.relation)).triggers;
+    UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
+END $$;
+
+CREATE FUNCTION mend(target oid, exact boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET client_min_messages = error SET jit = off AS $$
+DECLARE
+    w watched;
+    present facts;
+    quiet boolean;
+BEGIN
+    SELECT * INTO w FROM watched WHERE relation = target FOR UPDATE;
+    PERFORM note_secrets(ARRAY[target]);
+    present := facts_of(target);
+    -- Null if nobody wants it. A table is no news to those who have only just asked for it.
+    SELECT bool_and(claimed.fresh) INTO quiet FROM candidates(ARRAY[target]) c, claims_on(c.label) claimed;
+    IF w.id IS NULL AND quiet IS NOT NULL THEN
+        PERFORM watch(present, exact, quiet AND NOT exact);
+    ELSIF w.id IS NOT NULL AND quiet IS NULL THEN
+        PERFORM unwatch(w, present);
+    ELSIF w.facts::text <> present::text THEN
+        PERFORM rewatch(w, present, exact);
+    END IF;
+END $$;
+
+-- Mends all that is due. This is for a DBA; the application mends each table in a transaction of its own.
+CREATE FUNCTION mend_all() RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT note_secrets(NULL);
+    SELECT mend(target, false) FROM due(NULL);
+$$;
+
+-- Follows the application's DDL in its own transaction. The locks that it holds tell which tables it touched.
+-- The time-out is below the deadlock time-out, so that a deadlock costs this call and not the transaction.
+CREATE FUNCTION after_ddl(exact boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET lock_timeout = '500ms' SET jit = off AS $$
+DECLARE
+    scope oid[] := ARRAY(
+        SELECT unnest(ARRAY[relation, pg_partition_root(relation)::oid]) FROM pg_locks
+        WHERE pid = pg_backend_pid() AND locktype = 'relation'
+          AND mode IN ('ShareUpdateExclusiveLock', 'ShareRowExclusiveLock', 'AccessExclusiveLock')
+        UNION SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
+        WHERE n.xmin = pg_current_xact_id_if_assigned()::xid AND c.relkind IN ('r', 'p'));
+BEGIN
+    PERFORM note_secrets(scope);
+    PERFORM mend(target, exact) FROM due(scope);
+END $$;

@@ -1,0 +1,87 @@
+-- The stored format, version 1.
+
+-- One row. A release may use the schema if its own format is not below oldest_format.
+CREATE TABLE meta (
+    format        integer PRIMARY KEY,
+    oldest_format integer NOT NULL,
+    epoch         bigint  NOT NULL,
+    marker        text    NOT NULL,
+    pruned_to     bigint  NOT NULL
+);
+
+-- One row, whose xmin is kept in meta.marker. A restore gives it another.
+CREATE TABLE marker (epoch bigint PRIMARY KEY);
+
+-- shape is {schema, table, attnum, name, type, attnum, name, type, ...}, and key holds attnums.
+CREATE TABLE layout (
+    id         bigint PRIMARY KEY,
+    shape      text[] NOT NULL,
+    key        int2[] NOT NULL,
+    retired_at timestamptz
+);
+
+-- seq is the WAL position: it rises as a sequence would, but leaves the writer's lastval() alone.
+CREATE TABLE log (
+    xid          bigint      NOT NULL DEFAULT pg_current_xact_id()::text::bigint,
+    seq          bigint      NOT NULL DEFAULT pg_current_wal_insert_lsn() - '0/0',
+    at           timestamptz NOT NULL DEFAULT clock_timestamp(),
+    layout       bigint      NOT NULL,
+    kind         "char"      NOT NULL,
+    shape        text[],
+    column_order text[],
+    old          text,
+    new          text,
+    context      text[],
+    PRIMARY KEY (xid, seq)
+);
+
+-- The committed transactions in their shared order.
+CREATE TABLE tx (
+    position bigint PRIMARY KEY,
+    xid      bigint      NOT NULL,
+    last_seq bigint      NOT NULL,
+    at       timestamptz NOT NULL
+);
+
+-- Every transaction that the newest snapshot can see has been numbered. Rows are added rather than updated,
+-- since an old transaction elsewhere would make a chain of row versions grow without end.
+CREATE TABLE tick (position bigint PRIMARY KEY, snapshot pg_snapshot NOT NULL);
+
+-- Only ever locked. An advisory lock would do, but any role could hold that.
+CREATE TABLE sequencer ();
+
+-- The patterns are for LIKE, on names joined by chr(31). A claim with no expiry lasts until it is deleted.
+CREATE TABLE claim (
+    holder     text PRIMARY KEY,
+    include    text[]   NOT NULL,
+    exclude    text[]   NOT NULL,
+    hide       text[]   NOT NULL,
+    fresh      boolean  NOT NULL,
+    retention  interval NOT NULL,
+    expires_at timestamptz
+);
+
+-- A column that a claim's pattern has matched. It stays hidden under any name while the pattern is claimed.
+CREATE TABLE secret (
+    pattern  text     NOT NULL,
+    relation regclass NOT NULL,
+    attnum   int2     NOT NULL,
+    name     text     NOT NULL,
+    label    text     NOT NULL,
+    PRIMARY KEY (pattern, relation, attnum) DEFERRABLE
+);
+ALTER TABLE secret REPLICA IDENTITY FULL;
+
+-- What the catalog says of a table. allowed is null where every column may be logged, also a future one.
+CREATE TYPE facts AS (
+    relation oid, schema_name text, table_name text, columns text[], key int2[], allowed int2[],
+    leaves oid[], triggers text[], storage text, touched text
+);
+
+-- The tables that have our triggers, and the facts that those were made for.
+CREATE TABLE watched (
+    relation regclass PRIMARY KEY,
+    id       bigint NOT NULL,
+    layout   bigint,
+    facts    facts
+);

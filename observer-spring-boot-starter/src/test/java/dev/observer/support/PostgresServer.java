@@ -1,0 +1,97 @@
+package dev.observer.support;
+
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.util.FileSystemUtils;
+
+/** A PostgreSQL server, reached as a superuser. */
+public final class PostgresServer implements AutoCloseable {
+
+    private static PostgresServer shared;
+
+    private final String url;
+    private final Path data;
+    private EmbeddedPostgres embedded;
+
+    private PostgresServer(String url, Path data) {
+        this.url = url;
+        this.data = data;
+    }
+
+    /** The one in {@code OBSERVER_TEST_POSTGRES_URL}, or else an embedded one that lasts as long as the JVM. */
+    public static synchronized PostgresServer shared() {
+        if (shared == null) {
+            String url = System.getenv("OBSERVER_TEST_POSTGRES_URL");
+            shared = url != null ? new PostgresServer(url, null) : own();
+            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
+        }
+        return shared;
+    }
+
+    /** An embedded one, which a test may stop and crash. */
+    public static PostgresServer own() {
+        try {
+            PostgresServer server = new PostgresServer(
+                    "jdbc:postgresql://127.0.0.1:" + Relay.freePort() + "/postgres?user=postgres",
+                    Files.createTempDirectory("observer-test"));
+            server.start();
+            return server;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    public void start() throws IOException {
+        embedded = EmbeddedPostgres.builder()
+                .setDataDirectory(data.resolve("data"))
+                .setCleanDataDirectory(false)
+                .setRegisterShutdownHook(false)
+                .setPort(port())
+                .setServerConfig("listen_addresses", "127.0.0.1")
+                .setServerConfig("max_prepared_transactions", "4")
+                .setServerConfig("synchronous_commit", "on")
+                .setServerConfig("timezone", "Asia/Kathmandu")
+                .setLocaleConfig("locale", "C")
+                .setPGStartupWait(Duration.ofSeconds(60))
+                .start();
+    }
+
+    public void stop() throws IOException {
+        embedded.close();
+    }
+
+    /** An embedded server's data directory. */
+    public Path data() {
+        return data.resolve("data");
+    }
+
+    public String host() {
+        return org.postgresql.Driver.parseURL(url, null).getProperty("PGHOST");
+    }
+
+    public int port() {
+        return Integer.parseInt(org.postgresql.Driver.parseURL(url, null).getProperty("PGPORT"));
+    }
+
+    public JdbcTemplate admin(String database) {
+        return new JdbcTemplate(new DriverManagerDataSource(url.replaceFirst("(//[^/]*/)[^?]*", "$1" + database)));
+    }
+
+    @Override
+    public void close() {
+        if (embedded != null) {
+            try {
+                stop();
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            FileSystemUtils.deleteRecursively(data.toFile());
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.observer.support;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import org.springframework.util.StringUtils;
+
+/** Passes TCP on from a loopback port. It can count a text in what clients send, and let connections go dead. */
+public final class Relay implements AutoCloseable {
+
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
+    private final StringBuffer sent = new StringBuffer();
+
+    public Relay(PostgresServer server) throws IOException {
+        background(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                Socket upstream = new Socket(server.host(), server.port());
+                sockets.addAll(List.of(client, upstream));
+                background(() -> pump(client, upstream, sent));
+                background(() -> pump(upstream, client, null));
+            }
+        });
+    }
+
+    public static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    /** How often clients have sent the text, provided that they use no TLS. */
+    public int count(String text) {
+        return StringUtils.countOccurrencesOf(sent.toString(), text);
+    }
+
+    /** The present connections stay open, but carry nothing any more. */
+    public void goHalfOpen() {
+        dead.addAll(sockets);
+    }
+
+    private Object pump(Socket from, Socket to, StringBuffer record) throws IOException {
+        try (from;
+                to) {
+            to.setTcpNoDelay(true);
+            byte[] buffer = new byte[8192];
+            for (int length = from.getInputStream().read(buffer);
+                    length >= 0;
+                    length = from.getInputStream().read(buffer)) {
+                if (record != null) {
+                    record.append(new String(buffer, 0, length, StandardCharsets.ISO_8859_1));
+                }
+                if (!dead.contains(from)) {
+                    to.getOutputStream().write(buffer, 0, length);
+                }
+            }
+        }
+        return from;
+    }
+
+    // The work ends with an exception when its socket is closed, and the task keeps that to itself.
+    private static void background(Callable<Object> work) {
+        Thread thread = new Thread(new FutureTask<>(work), "relay");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+}
