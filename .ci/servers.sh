@@ -5,7 +5,7 @@ STOPS=()
 trap 'for stop in "${STOPS[@]}"; do $stop || true; done; rm -rf "$SERVERS"' EXIT
 
 install_servers() {
-  local packages=(postgresql pgbouncer)
+  local packages=(postgresql pgbouncer mariadb-server)
   if [ "$(dpkg-query -W -f='${Status}\n' "${packages[@]}" 2>/dev/null | grep -c 'ok installed')" != "${#packages[@]}" ]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
@@ -34,4 +34,25 @@ start_postgres() {
     -o "-h 127.0.0.1 -p $port -k '' -c fsync=off -c timezone=Asia/Kathmandu" >/dev/null
   export PATH="$PG_BIN:$PATH:/usr/sbin"
   export OBSERVER_TEST_POSTGRES_URL="jdbc:postgresql://127.0.0.1:$port/postgres?user=postgres"
+}
+
+stop_mariadb() { mariadb-admin --no-defaults --socket="$SERVERS/mariadb/socket" shutdown; }
+
+start_mariadb() {
+  local port data=$SERVERS/mariadb
+  port=$(free_port)
+  install -d -o nobody "$data"
+  as_nobody mariadb-install-db --no-defaults --datadir="$data" --auth-root-authentication-method=normal >/dev/null
+  as_nobody /usr/sbin/mariadbd --no-defaults --datadir="$data" --socket="$data/socket" --bind-address=127.0.0.1 \
+    --port="$port" --default-time-zone=+09:00 --innodb-flush-log-at-trx-commit=0 >"$SERVERS/mariadb.log" 2>&1 &
+  STOPS+=(stop_mariadb)
+  for _ in $(seq 120); do
+    if mariadb-admin --no-defaults --socket="$data/socket" ping >/dev/null 2>&1; then
+      export OBSERVER_TEST_MYSQL_URL="jdbc:mariadb://127.0.0.1:$port/?user=root"
+      return
+    fi
+    sleep 0.5
+  done
+  cat "$SERVERS/mariadb.log"
+  return 1
 }

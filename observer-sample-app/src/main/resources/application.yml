@@ -3,6 +3,8 @@ server:
 spring:
   datasource:
     url: jdbc:sqlite:shop.db?journal_mode=WAL&foreign_keys=on
+  flyway:
+    locations: classpath:db/migration/{vendor}
   mvc:
     problemdetails:
       enabled: true

@@ -111,6 +111,12 @@ final class TimeConversions {
         if (value instanceof LocalDate date) {
             return date.atStartOfDay(local);
         }
+        if (value instanceof java.sql.Date date) {
+            return zoned(date.toLocalDate());
+        }
+        if (value instanceof Timestamp time) {
+            return time.toInstant().atZone(local);
+        }
         if (value instanceof Instant instant) {
             return instant.atZone(ZoneOffset.UTC);
         }

@@ -1,6 +1,8 @@
 package dev.observer.sample;
 
-record Order(long id, String customer, String product, int quantity, Status status) {
+import java.time.Instant;
+
+record Order(long id, String customer, String product, int quantity, Status status, Instant updatedAt) {
 
     enum Status {
         NEW,

@@ -1,6 +1,10 @@
 package dev.observer.sample;
 
+import dev.observer.Row;
+import dev.observer.repository.StampingRepositories;
+import dev.observer.repository.StampingRepository;
 import java.util.List;
+import java.util.Map;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -14,13 +18,17 @@ import org.springframework.web.server.ResponseStatusException;
 class Orders {
 
     private final JdbcClient jdbc;
+    private final StampingRepository orders;
 
-    Orders(JdbcClient jdbc) {
+    Orders(JdbcClient jdbc, StampingRepositories repositories) {
         this.jdbc = jdbc;
+        this.orders = repositories.table("orders");
     }
 
     List<Order> all() {
-        return jdbc.sql("SELECT * FROM orders ORDER BY id").query(Order.class).list();
+        return jdbc.sql("SELECT * FROM orders ORDER BY id").query().listOfRows().stream()
+                .map(row -> Row.of(row).as(Order.class))
+                .toList();
     }
 
     Order place(NewOrder order) {
@@ -37,18 +45,13 @@ class Orders {
                     HttpStatus.CONFLICT,
                     "There is no such product, or too little of it. The shop sells tea, coffee and cocoa.");
         }
-        return jdbc.sql(
-                        "INSERT INTO orders (customer, product, quantity) VALUES (:customer, :product, :quantity) RETURNING *")
-                .paramSource(order)
-                .query(Order.class)
-                .single();
+        return orders.insert(order).as(Order.class);
     }
 
     Order setStatus(long id, Order.Status status) {
-        return jdbc.sql("UPDATE orders SET status = ? WHERE id = ? RETURNING *")
-                .params(status.name(), id)
-                .query(Order.class)
-                .optional()
-                .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no order " + id + "."));
+        orders.update(id, Map.of("status", status));
+        return orders.findById(id)
+                .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no order " + id + "."))
+                .as(Order.class);
     }
 }

@@ -4,11 +4,13 @@ CREATE TABLE products (
 );
 
 CREATE TABLE orders (
-    id       INTEGER PRIMARY KEY,
-    customer TEXT    NOT NULL,
-    product  TEXT    NOT NULL REFERENCES products,
-    quantity INTEGER NOT NULL,
-    status   TEXT    NOT NULL DEFAULT 'NEW'
+    id         INTEGER PRIMARY KEY,
+    customer   TEXT    NOT NULL,
+    product    TEXT    NOT NULL REFERENCES products,
+    quantity   INTEGER NOT NULL,
+    status     TEXT    NOT NULL DEFAULT 'NEW',
+    created_at TEXT    NOT NULL,
+    updated_at TEXT    NOT NULL
 );
 
 INSERT INTO products VALUES ('tea', 10000), ('coffee', 10000), ('cocoa', 10000);

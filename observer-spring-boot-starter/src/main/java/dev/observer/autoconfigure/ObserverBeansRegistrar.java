@@ -1,9 +1,14 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.DatabaseObserver;
+import dev.observer.internal.engine.Engine;
+import dev.observer.internal.repository.JdbcStampingRepositories;
+import dev.observer.repository.StampingRepositories;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -34,6 +39,18 @@ final class ObserverBeansRegistrar implements ImportBeanDefinitionRegistrar {
                 dataSources,
                 DatabaseObserver.class,
                 name -> beans.getBean(ObservedDataSources.class).engine(name));
+        register(registry, dataSources, StampingRepositories.class, this::repositories);
+    }
+
+    private StampingRepositories repositories(String dataSource) {
+        ObservedDataSources observed = beans.getBean(ObservedDataSources.class);
+        Engine engine = observed.engine(dataSource);
+        return new JdbcStampingRepositories(
+                beans.getBean(dataSource, DataSource.class),
+                engine::tables,
+                engine.clock(),
+                observed.settings(),
+                beans.getBeanProvider(Clock.class).getIfUnique());
     }
 
     private <T> void register(

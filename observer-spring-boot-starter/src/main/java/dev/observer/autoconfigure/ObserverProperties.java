@@ -6,8 +6,13 @@ import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.config.Timestamps;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
@@ -38,7 +43,36 @@ record ObserverProperties(
         @DefaultValue("2s") Duration schemaCheckInterval,
         @DefaultValue Delivery delivery,
         @DefaultValue Log log,
-        @DefaultValue Postgres postgres) {
+        @DefaultValue Postgres postgres,
+        @DefaultValue Stamps timestamps) {
+
+    /**
+     * The repository helper's stamps.
+     *
+     * @param updatedColumn Column that every write stamps.
+     * @param createdColumn Column that an insert stamps too.
+     * @param sqliteFormat How a time is stored on SQLite.
+     * @param tables Other column names, by table name or pattern.
+     */
+    record Stamps(
+            @DefaultValue("updated_at") String updatedColumn,
+            @DefaultValue("created_at") String createdColumn,
+            @DefaultValue("text") Timestamps.Format sqliteFormat,
+            @DefaultValue Map<String, TableStamps> tables) {
+
+        Timestamps toTimestamps() {
+            Map<TablePattern, Timestamps.Columns> byTable = new LinkedHashMap<>();
+            tables.forEach((table, own) -> byTable.put(
+                    TablePattern.parse("observer.timestamps.tables", table),
+                    new Timestamps.Columns(
+                            Objects.requireNonNullElse(own.updatedColumn(), updatedColumn),
+                            Objects.requireNonNullElse(own.createdColumn(), createdColumn))));
+            return new Timestamps(new Timestamps.Columns(updatedColumn, createdColumn), byTable, sqliteFormat);
+        }
+    }
+
+    record TableStamps(
+            @Nullable String updatedColumn, @Nullable String createdColumn) {}
 
     /**
      * Delivery to live listeners.
@@ -94,7 +128,8 @@ record ObserverProperties(
                         delivery.bufferSize().toBytes(),
                         delivery.spillSize().toBytes()),
                 new Settings.Log(log.retention(), log.maxAge()),
-                postgres.install() == Install.AUTO);
+                postgres.install() == Install.AUTO,
+                timestamps.toTimestamps());
     }
 
     private static List<TablePattern> patterns(String property, List<String> texts) {

@@ -1,8 +1,11 @@
 package dev.observer.internal.capture;
 
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** One kind of database. Its class must load without that database's driver. */
 public interface Dialect {
@@ -12,6 +15,9 @@ public interface Dialect {
 
     boolean recognises(DatabaseMetaData database) throws SQLException;
 
-    /** Called once, with the first connection of the DataSource. */
+    /** Called once, with the first connection of the DataSource. Null where changes cannot be captured. */
+    @Nullable
     Capture capture(CaptureContext context, Connection first) throws SQLException;
+
+    TableDialect tables(Settings settings);
 }

@@ -11,7 +11,8 @@ public record Settings(
         Duration schemaCheckInterval,
         Delivery delivery,
         Log log,
-        boolean mayInstall) {
+        boolean mayInstall,
+        Timestamps timestamps) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
     private static final Pattern RESERVED = Pattern.compile("(pg|sqlite)(_.*)?|public|information_schema");

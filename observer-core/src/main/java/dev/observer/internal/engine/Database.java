@@ -4,14 +4,20 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.Plan;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** The database behind a DataSource. Which kind it is shows at the first connection, so none is made without need. */
 final class Database {
@@ -20,58 +26,100 @@ final class Database {
 
     private final CaptureContext context;
     private final ReentrantLock lock = new ReentrantLock();
-    private volatile boolean unsupported;
-    private volatile @Nullable Capture capture;
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private final boolean ruledOut;
+    private volatile @Nullable Identity identity;
+
+    /** What a database offers: tables and capture, tables alone, or neither. */
+    private record Identity(
+            String product,
+            @Nullable TableDialect tables,
+            @Nullable Capture capture,
+            @Nullable SqlFunction<Connection, Session> opener) {}
 
     Database(CaptureContext context) {
         this.context = context;
-        if (Dialects.rulesOut(context.target())) {
-            giveUp("its database");
+        this.ruledOut = Dialects.rulesOut(context.target());
+        if (ruledOut) {
+            identity = new Identity("its database", null, null, null);
+            warn("its database");
         }
     }
 
-    boolean isUnsupported() {
-        return unsupported;
+    /** Whether it is clear without a connection that the database is unsupported. */
+    boolean isRuledOut() {
+        return ruledOut;
     }
 
     /** The capture, if a connection has been made. */
     @Nullable
     Capture known() {
-        return capture;
+        Identity found = identity;
+        return found == null ? null : found.capture();
     }
 
-    /** The capture, or null for an unsupported database. It connects if it must. */
+    /** The capture, or null with a warning where the database has none. It connects if it must. */
     @Nullable
     Capture capture() throws SQLException {
-        return capture != null || unsupported
-                ? capture
-                : DataSources.withConnection(context.target(), this::identify).orElse(null);
-    }
-
-    Optional<Capture> identify(Connection connection) throws SQLException {
-        if (capture == null && !unsupported) {
-            lock.lock();
-            try {
-                if (capture == null && !unsupported) {
-                    DatabaseMetaData metaData = connection.getMetaData();
-                    Dialect dialect = Dialects.of(metaData);
-                    if (dialect == null) {
-                        giveUp(metaData.getDatabaseProductName() + " " + metaData.getDatabaseMajorVersion());
-                    } else {
-                        capture = dialect.capture(context, connection);
-                    }
-                }
-            } finally {
-                lock.unlock();
-            }
+        Identity found = identity;
+        if (found == null) {
+            found = DataSources.withConnection(context.target(), this::identify);
         }
-        return Optional.ofNullable(capture);
+        if (found.capture() == null) {
+            warn(found.product());
+        }
+        return found.capture();
     }
 
-    private void giveUp(String product) {
-        unsupported = true;
-        LOG.warn("DataSource \"" + context.name()
-                + "\" is left alone and publishes no events: Observer does not support " + product
-                + ", only SQLite and PostgreSQL 14 or later. Set observer.enabled=false to silence this.");
+    @Nullable
+    SqlFunction<Connection, Session> opener(Connection connection) throws SQLException {
+        return identify(connection).opener();
+    }
+
+    TableDialect tables(Connection connection) throws SQLException {
+        Identity found = identify(connection);
+        if (found.tables() == null) {
+            throw new InvalidDataAccessApiUsageException("The repository helper does not support "
+                    + connection.getMetaData().getDatabaseProductName()
+                    + ". It works on SQLite, PostgreSQL 14 or later, MySQL and MariaDB.");
+        }
+        return found.tables();
+    }
+
+    private Identity identify(Connection connection) throws SQLException {
+        Identity found = identity;
+        if (found != null) {
+            return found;
+        }
+        lock.lock();
+        try {
+            found = identity != null ? identity : examine(connection);
+            identity = found;
+            return found;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Identity examine(Connection connection) throws SQLException {
+        DatabaseMetaData metaData = connection.getMetaData();
+        String product = metaData.getDatabaseProductName() + " " + metaData.getDatabaseMajorVersion();
+        Dialect dialect = Dialects.of(metaData);
+        if (dialect == null) {
+            warn(product);
+            return new Identity(product, null, null, null);
+        }
+        TableDialect tables = dialect.tables(context.settings());
+        Capture capture = dialect.capture(context, connection);
+        Splitter splitter = new Splitter(tables.syntax());
+        Session watchingDdl = sql -> Plan.unchanged(sql, splitter.split(sql));
+        return new Identity(product, tables, capture, capture != null ? capture::open : opened -> watchingDdl);
+    }
+
+    private void warn(String product) {
+        if (!warned.getAndSet(true)) {
+            LOG.warn("DataSource \"" + context.name() + "\" publishes no events: Observer does not support " + product
+                    + " for that, only SQLite and PostgreSQL 14 or later.");
+        }
     }
 }

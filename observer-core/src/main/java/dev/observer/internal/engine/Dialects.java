@@ -2,6 +2,7 @@ package dev.observer.internal.engine;
 
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.mysql.MysqlDialect;
 import dev.observer.internal.postgres.PostgresDialect;
 import dev.observer.internal.sqlite.SqliteDialect;
 import java.sql.DatabaseMetaData;
@@ -15,7 +16,7 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 /** The databases that are known. */
 public final class Dialects {
 
-    private static final List<Dialect> ALL = List.of(new SqliteDialect(), new PostgresDialect());
+    private static final List<Dialect> ALL = List.of(new SqliteDialect(), new PostgresDialect(), new MysqlDialect());
 
     /** Drivers that only stand before another, which the rest of the URL names. */
     private static final Pattern PROXY = Pattern.compile("^jdbc:(p6spy|log4jdbc|otel|tracing|tc|aws-wrapper):");

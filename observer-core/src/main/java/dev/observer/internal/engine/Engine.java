@@ -21,9 +21,9 @@ import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Session;
-import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -70,12 +70,12 @@ public final class Engine implements DatabaseObserver {
                 settings.selection().excluding(TablePattern.parse("Flyway", "*.flyway_schema_history")));
         this.database = new Database(new CaptureContext(name, target, settings, this::selection, backlog, clock));
         this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
-        this.dataSource = database.isUnsupported() ? target : DataSourceProxy.wrap(target, this::opener, clock);
+        this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
     }
 
-    private @Nullable SqlFunction<Connection, Session> opener(Connection connection) throws SQLException {
-        Capture capture = database.identify(connection).orElse(null);
-        return capture == null ? null : capture::open;
+    /** The SQL and the values of the database that one of this DataSource's connections leads to. */
+    public TableDialect tables(Connection connection) throws SQLException {
+        return database.tables(connection);
     }
 
     public String name() {
@@ -101,7 +101,7 @@ public final class Engine implements DatabaseObserver {
 
     /** Wraps a migration tool's own DataSource. Those of its connections that lead to this database are observed. */
     public DataSource observeMigrations(DataSource other) {
-        if (database.isUnsupported() || Dialects.rulesOut(other)) {
+        if (database.isRuledOut() || Dialects.rulesOut(other)) {
             return other;
         }
         return DataSourceProxy.wrap(

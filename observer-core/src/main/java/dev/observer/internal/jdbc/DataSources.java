@@ -25,6 +25,28 @@ public final class DataSources {
         }
     }
 
+    /** Runs work in the connection's open transaction, or else in one of its own. */
+    public static <T> T inTransaction(Connection connection, SqlCall<T> work) throws SQLException {
+        if (!connection.getAutoCommit()) {
+            return work.call();
+        }
+        connection.setAutoCommit(false);
+        try {
+            T result = work.call();
+            connection.commit();
+            connection.setAutoCommit(true);
+            return result;
+        } catch (SQLException | RuntimeException | Error failure) {
+            try {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            } catch (SQLException broken) {
+                failure.addSuppressed(broken);
+            }
+            throw failure;
+        }
+    }
+
     /** The JDBC URL, where the DataSource shows one. */
     public static @Nullable String url(DataSource source) {
         return property(source, String.class, "jdbcUrl", "url", "URL");

@@ -3,7 +3,9 @@ package dev.observer.internal.postgres;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.sql.Syntax;
+import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -28,5 +30,10 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Capture capture(CaptureContext context, Connection first) throws SQLException {
         return new PostgresCapture(context, first.getMetaData().getURL());
+    }
+
+    @Override
+    public TableDialect tables(Settings settings) {
+        return new PostgresTables();
     }
 }

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
+import org.sqlite.jdbc3.JDBC3Connection;
 
 /**
  * Runs our own SQL on a physical connection, below the driver's JDBC layer. That layer would begin and commit
@@ -49,6 +51,18 @@ final class Native {
                 db.reset(statement);
             }
         });
+    }
+
+    /** Takes the write lock for the open transaction, and leaves no statement prepared. */
+    void lockForWriting() throws SQLException {
+        ((JDBC3Connection) connection).tryEnforceTransactionMode();
+        try {
+            if (begin("BEGIN IMMEDIATE")) {
+                run("COMMIT");
+            }
+        } finally {
+            ((Statement) cached("BEGIN IMMEDIATE")).close();
+        }
     }
 
     boolean inTransaction() throws SQLException {

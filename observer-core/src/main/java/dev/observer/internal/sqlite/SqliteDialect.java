@@ -3,8 +3,10 @@ package dev.observer.internal.sqlite;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.sql.Syntax;
+import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -29,5 +31,10 @@ public final class SqliteDialect implements Dialect {
     @Override
     public Capture capture(CaptureContext context, Connection first) throws SQLException {
         return new SqliteCapture(context, first);
+    }
+
+    @Override
+    public TableDialect tables(Settings settings) {
+        return new SqliteTables(settings.timestamps().sqliteFormat());
     }
 }

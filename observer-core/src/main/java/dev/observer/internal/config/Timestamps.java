@@ -1,0 +1,34 @@
+package dev.observer.internal.config;
+
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.util.Comparator;
+import java.util.Map;
+
+/** Which columns the repository helper stamps, and how SQLite spells a time. */
+public record Timestamps(Columns usual, Map<TablePattern, Columns> byTable, Format sqliteFormat) {
+
+    /** How a time is stored where the database has no type for it. */
+    public enum Format {
+        /** As CURRENT_TIMESTAMP spells it, with milliseconds; but epoch milliseconds in an integer column. */
+        TEXT,
+        /** Such as 2024-01-02T03:04:05.678Z; but epoch milliseconds in an integer column. */
+        ISO_8601,
+        /** Seconds since 1970. */
+        EPOCH_SECONDS,
+        /** Milliseconds since 1970. */
+        EPOCH_MILLIS
+    }
+
+    /** An empty name stands for no column. */
+    public record Columns(String updated, String created) {}
+
+    /** A table's own name counts before a pattern. */
+    public Columns of(TableName table, Naming naming) {
+        return byTable.entrySet().stream()
+                .filter(entry -> entry.getKey().matches(table, naming))
+                .min(Comparator.comparing(entry -> entry.getKey().hasWildcard()))
+                .map(Map.Entry::getValue)
+                .orElse(usual);
+    }
+}

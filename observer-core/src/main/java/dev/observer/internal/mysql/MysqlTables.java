@@ -1,0 +1,262 @@
+package dev.observer.internal.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.Row;
+import dev.observer.internal.config.NamePattern;
+import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sql.Syntax;
+import dev.observer.internal.table.Column;
+import dev.observer.internal.table.Fragment;
+import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.table.Times;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tables on MySQL and MariaDB. CURRENT_TIMESTAMP is in the session's zone, which drivers neither set nor reliably know.
+ * So times travel as text, and the server converts them.
+ */
+final class MysqlTables implements TableDialect {
+
+    private static final DateTimeFormatter TEXT =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+    private static final Set<String> TIMES = Set.of("datetime", "timestamp");
+    private static final Set<String> EPOCH = Set.of("bigint", "decimal", "double");
+    private static final int DUPLICATE_KEY = 1062;
+    /** Starts the label of a column that holds another's time in the session's zone and in UTC. */
+    private static final String TIME_OF = "observer time of ";
+
+    @Override
+    public Set<Syntax> syntax() {
+        return MysqlDialect.SYNTAX;
+    }
+
+    @Override
+    public String quote(String identifier) {
+        return "`" + identifier.replace("`", "``") + "`";
+    }
+
+    @Override
+    public Optional<TableInfo> describe(Connection connection, TablePattern name, boolean aboutToWrite)
+            throws SQLException {
+        NamePattern schema = name.schema();
+        Fragment named = Fragment.of(
+                "table_schema = ",
+                schema == null ? "DATABASE()" : Fragment.value(schema.text()),
+                " AND table_name = ",
+                Fragment.value(name.table().text()));
+        return TableInfo.of(Fragment.of(
+                        "SELECT table_schema, table_name, DATABASE(), column_name, data_type, datetime_precision, coalesce(generation_expression, '') <> '',",
+                        " (SELECT seq_in_index FROM information_schema.statistics s WHERE ",
+                        named,
+                        " AND index_name = 'PRIMARY' AND s.column_name = c.column_name),",
+                        " EXISTS (SELECT 1 FROM information_schema.statistics WHERE ",
+                        named,
+                        " AND index_name <> 'PRIMARY' AND non_unique = 0)",
+                        " FROM information_schema.columns c WHERE ",
+                        named,
+                        " ORDER BY ordinal_position")
+                .query(
+                        connection,
+                        row -> new TableInfo.Part(
+                                new TableName(row.getString(1), row.getString(2)),
+                                new Naming(String.valueOf(row.getString(3)), true),
+                                new Column(
+                                        row.getString(4),
+                                        SqlText.fold(row.getString(5)),
+                                        EPOCH.contains(row.getString(5)) ? 3 : row.getInt(6),
+                                        row.getBoolean(7)),
+                                row.getInt(8),
+                                row.getBoolean(9))));
+    }
+
+    @Override
+    public Fragment value(Column column, @Nullable Object value) {
+        Instant time = EPOCH.contains(column.type()) ? Times.instantInJvmZone(value) : Times.instant(value);
+        if (time != null) {
+            return EPOCH.contains(column.type())
+                    ? Fragment.value(time.toEpochMilli())
+                    : Fragment.of(
+                            "CONVERT_TZ(",
+                            Fragment.value(TEXT.format(time.atOffset(ZoneOffset.UTC))),
+                            ", '+00:00', @@session.time_zone)");
+        }
+        if (value instanceof LocalDateTime local) {
+            return Fragment.value(TEXT.format(local));
+        }
+        return Fragment.value(
+                value instanceof Enum<?> constant ? constant.name() : value instanceof UUID ? value.toString() : value);
+    }
+
+    @Override
+    public Fragment now(Column column) {
+        if (column.type().matches("(tiny|small|medium)?int|float")) {
+            throw Times.tooSmall(column);
+        }
+        return Fragment.of(
+                EPOCH.contains(column.type())
+                        ? "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)"
+                        : column.type().equals("date") ? "CURRENT_DATE" : "CURRENT_TIMESTAMP(" + column.digits() + ")");
+    }
+
+    @Override
+    public Fragment atLeastNext(Column column, Fragment stamp) {
+        String step = EPOCH.contains(column.type())
+                ? "1"
+                : column.type().equals("date") ? "INTERVAL 1 DAY" : "INTERVAL " + column.unitMicros() + " MICROSECOND";
+        return Fragment.of("coalesce(greatest(", stamp, ", ", quote(column.name()), " + ", step, "), ", stamp, ")");
+    }
+
+    @Override
+    public String selectList(TableInfo table) {
+        return Stream.concat(
+                        Stream.of("*"),
+                        table.columns().stream()
+                                .filter(column -> TIMES.contains(column.type()))
+                                .map(column ->
+                                        "concat(%1$s, '/', CONVERT_TZ(%1$s, @@session.time_zone, '+00:00')) AS %2$s"
+                                                .formatted(quote(column.name()), quote(TIME_OF + column.name()))))
+                .collect(joining(", "));
+    }
+
+    /** A time comes with the session's offset, so that it gives both the right instant and the stored date and time. */
+    @Override
+    public Map<String, @Nullable Object> read(ResultSet row) throws SQLException {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        ResultSetMetaData columns = row.getMetaData();
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            String label = columns.getColumnLabel(i);
+            if (label.startsWith(TIME_OF)) {
+                values.put(label.substring(TIME_OF.length()), time(row.getString(i)));
+            } else {
+                values.put(
+                        label,
+                        switch (columns.getColumnType(i)) {
+                            case Types.TIMESTAMP -> row.getString(i);
+                            case Types.DATE ->
+                                row.getObject(i) instanceof java.sql.Date
+                                        ? row.getObject(i, LocalDate.class)
+                                        : row.getObject(i);
+                            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> row.getBytes(i);
+                            default -> row.getObject(i);
+                        });
+            }
+        }
+        return values;
+    }
+
+    private static @Nullable OffsetDateTime time(@Nullable String localAndUtc) {
+        if (localAndUtc == null) {
+            return null;
+        }
+        List<LocalDateTime> times = Arrays.stream(localAndUtc.split("/"))
+                .map(text -> LocalDateTime.parse(text.replace(' ', 'T')))
+                .toList();
+        return times.get(0).atOffset(ZoneOffset.ofTotalSeconds((int)
+                Duration.between(times.get(1), times.get(0)).toSeconds()));
+    }
+
+    @Override
+    public Optional<Row> insertReturning(
+            Connection connection,
+            Fragment insert,
+            TableInfo table,
+            Function<@Nullable Object, Optional<Fragment>> select)
+            throws SQLException {
+        return DataSources.inTransaction(connection, () -> {
+            try (PreparedStatement statement =
+                    connection.prepareStatement(insert.text(), Statement.RETURN_GENERATED_KEYS)) {
+                insert.bind(statement);
+                statement.executeUpdate();
+                try (ResultSet keys = statement.getGeneratedKeys()) {
+                    Optional<Fragment> query = select.apply(keys.next() ? keys.getObject(1) : null);
+                    return query.isEmpty()
+                            ? Optional.empty()
+                            : rows(connection, query.get()).stream().findFirst();
+                }
+            }
+        });
+    }
+
+    // In one transaction, or the row that is read back could be a later writer's.
+    @Override
+    public Optional<Row> updateReturning(Connection connection, Fragment update, TableInfo table, Fragment select)
+            throws SQLException {
+        return DataSources.inTransaction(
+                connection,
+                () -> update.update(connection) == 0
+                        ? Optional.empty()
+                        : rows(connection, select).stream().findFirst());
+    }
+
+    @Override
+    public Fragment insert(String table, Map<Column, Fragment> values, boolean ownKey) {
+        return values.isEmpty()
+                ? Fragment.of("INSERT INTO ", table, " () VALUES ()")
+                : TableDialect.super.insert(table, values, ownKey);
+    }
+
+    @Override
+    public Fragment orUpdate(Fragment insert, TableInfo table, Collection<Column> updated) {
+        return Fragment.of(
+                insert,
+                " ON DUPLICATE KEY UPDATE ",
+                (updated.isEmpty() ? table.key() : updated)
+                        .stream()
+                                .map(column -> quote(column.name()))
+                                .map(name -> name + " = VALUES(" + name + ")")
+                                .collect(joining(", ")));
+    }
+
+    // ON DUPLICATE KEY reacts to every unique key, and would overwrite a row that has another primary key.
+    @Override
+    public void upsert(
+            Connection connection,
+            Fragment insert,
+            TableInfo table,
+            Collection<Column> updated,
+            @Nullable Fragment update)
+            throws SQLException {
+        if (!table.otherUniqueKeys() || update == null) {
+            orUpdate(insert, table, updated).update(connection);
+            return;
+        }
+        try {
+            insert.update(connection);
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() != DUPLICATE_KEY || update.update(connection) == 0) {
+                throw failure;
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.config.NamePattern;
+import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.config.Timestamps;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sql.Syntax;
+import dev.observer.internal.table.Column;
+import dev.observer.internal.table.Fragment;
+import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.table.Times;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Time;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
+
+/** Tables on SQLite, which has no type for a time. */
+final class SqliteTables implements TableDialect {
+
+    private static final DateTimeFormatter TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
+    private static final DateTimeFormatter ISO =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT);
+
+    private final Timestamps.Format format;
+
+    SqliteTables(Timestamps.Format format) {
+        this.format = format;
+    }
+
+    @Override
+    public Set<Syntax> syntax() {
+        return SqliteDialect.SYNTAX;
+    }
+
+    // In double quotes, the name of a column that has gone would be read as a string.
+    @Override
+    public String quote(String identifier) {
+        return "`" + identifier.replace("`", "``") + "`";
+    }
+
+    @Override
+    public Optional<TableInfo> describe(Connection connection, TablePattern name, boolean aboutToWrite)
+            throws SQLException {
+        if (aboutToWrite && !connection.getAutoCommit()) {
+            // Lock first: reading the catalog would pin a snapshot, and the write could then fail with BUSY_SNAPSHOT.
+            new Native(connection.unwrap(SQLiteConnection.class)).lockForWriting();
+        }
+        NamePattern schema = name.schema();
+        TableName table = new TableName(
+                schema == null ? "main" : schema.text(), name.table().text());
+        return TableInfo.of(Fragment.of(
+                        "SELECT name, type, pk, hidden FROM pragma_table_xinfo(",
+                        Fragment.value(table.table()),
+                        schema == null ? "" : Fragment.of(", ", Fragment.value(table.schema())),
+                        ") WHERE hidden <> 1")
+                .query(
+                        connection,
+                        row -> new TableInfo.Part(
+                                table,
+                                SqliteDialect.NAMING,
+                                new Column(row.getString(1), SqlText.fold(row.getString(2)), 3, row.getInt(4) != 0),
+                                row.getInt(3),
+                                false)));
+    }
+
+    @Override
+    public Fragment value(Column column, @Nullable Object value) {
+        return Fragment.value(stored(column, value));
+    }
+
+    private @Nullable Object stored(Column column, @Nullable Object value) {
+        Instant time = Times.instantInJvmZone(value);
+        if (time != null) {
+            LocalDateTime spelt =
+                    value instanceof LocalDateTime local ? local : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+            return switch (formatOf(column)) {
+                // A whole second has no fraction, so that it equals what CURRENT_TIMESTAMP gives.
+                case TEXT -> TEXT.format(spelt).replace(".000", "");
+                case ISO_8601 -> ISO.format(spelt);
+                case EPOCH_SECONDS -> time.getEpochSecond();
+                case EPOCH_MILLIS -> time.toEpochMilli();
+            };
+        }
+        if (value instanceof Enum<?> constant) {
+            return constant.name();
+        }
+        return value instanceof java.sql.Date || value instanceof Time ? value.toString() : value;
+    }
+
+    @Override
+    public Fragment now(Column column) {
+        return Fragment.of(
+                switch (formatOf(column)) {
+                    case TEXT, ISO_8601 -> spelt(column, "'now'");
+                    case EPOCH_SECONDS -> "CAST(strftime('%s', 'now') AS INTEGER)";
+                    case EPOCH_MILLIS -> "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)";
+                });
+    }
+
+    @Override
+    public Fragment atLeastNext(Column column, Fragment stamp) {
+        String name = quote(column.name());
+        String next = switch (formatOf(column)) {
+            case TEXT, ISO_8601 -> spelt(column, name + ", '+0.001 seconds'");
+            case EPOCH_SECONDS, EPOCH_MILLIS -> name + " + 1";
+        };
+        return Fragment.of("coalesce(max(", stamp, ", ", next, "), ", stamp, ")");
+    }
+
+    // The stored text may be another spelling of the same time.
+    @Override
+    public Fragment holds(Column column, Object time) {
+        String name = quote(column.name());
+        Instant instant = Times.instantInJvmZone(time);
+        if (instant == null) {
+            return Fragment.of(name, " = ", value(column, time));
+        }
+        Object text = time instanceof LocalDateTime ? time.toString() : instant.toString();
+        return Fragment.of(
+                "(julianday(",
+                name,
+                ") = julianday(",
+                Fragment.value(text),
+                ") OR ",
+                name,
+                " IN (",
+                Fragment.value(instant.toEpochMilli()),
+                instant.getNano() == 0 ? Fragment.of(", ", Fragment.value(instant.getEpochSecond())) : "",
+                "))");
+    }
+
+    @Override
+    public Map<String, @Nullable Object> read(ResultSet row) throws SQLException {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        ResultSetMetaData columns = row.getMetaData();
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            Object value = row.getObject(i);
+            values.put(columns.getColumnLabel(i), value instanceof Integer small ? (Object) small.longValue() : value);
+        }
+        return values;
+    }
+
+    private String spelt(Column column, String time) {
+        return formatOf(column) == Timestamps.Format.TEXT
+                ? "replace(strftime('%Y-%m-%d %H:%M:%f', " + time + "), '.000', '')"
+                : "strftime('%Y-%m-%dT%H:%M:%fZ', " + time + ")";
+    }
+
+    private Timestamps.Format formatOf(Column column) {
+        return column.type().contains("int") && format != Timestamps.Format.EPOCH_SECONDS
+                ? Timestamps.Format.EPOCH_MILLIS
+                : format;
+    }
+}
