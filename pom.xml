@@ -101,6 +101,7 @@
           <version>3.6.1</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <forkCount>2</forkCount>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8 -Duser.timezone=America/St_Johns</argLine>
           </configuration>
         </plugin>

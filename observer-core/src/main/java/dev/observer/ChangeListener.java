@@ -14,7 +14,7 @@ import java.lang.annotation.Target;
  * void on(RowChange change) { ... }
  * }</pre>
  *
- * <p>The method takes one of the four event types, {@link DatabaseEvent} for all of them, or {@code List<RowChange>}
+ * <p>The method takes one of the event types, {@link DatabaseEvent} for all of them, or {@code List<RowChange>}
  * for batches that may span transactions. With no parameter it means "these tables may have changed", and runs after
  * a commit, a schema change or a gap.
  */
@@ -43,4 +43,16 @@ public @interface ChangeListener {
 
     /** The bean name of the DataSource to hear. By default all observed ones. */
     String dataSource() default "";
+
+    /**
+     * A name, which makes this a durable listener: it hears every change at least once and in order, across restarts, on
+     * one instance at a time. Methods that share a name share its cursor.
+     */
+    String durable() default "";
+
+    /** For a durable listener: runs it in a transaction that also saves its cursor, so that its writes to the same database take effect exactly once. */
+    boolean transactional() default false;
+
+    /** For a durable listener: first sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap. */
+    boolean snapshot() default false;
 }

@@ -1,11 +1,8 @@
 package dev.observer;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Changes to some tables may have been lost or misread. Read {@link #tables()} again, or drop what you hold of them. */
 public final class ChangesMissed extends DatabaseEvent {
@@ -18,9 +15,7 @@ public final class ChangesMissed extends DatabaseEvent {
     private ChangesMissed(Builder builder) {
         super(builder);
         this.reason = builder.reason;
-        Set<String> labels = new LinkedHashSet<>();
-        builder.tables.forEach(name -> labels.add(label(schemaOrDefault(name.schema()), name.table())));
-        this.tables = Collections.unmodifiableSet(labels);
+        this.tables = labels(builder.tables);
     }
 
     /** Starts such an event, for instance for a listener's unit test. */
@@ -43,13 +38,11 @@ public final class ChangesMissed extends DatabaseEvent {
         return "ChangesMissed[" + tables + " at " + position() + ": " + reason + "]";
     }
 
-    private record Name(@Nullable String schema, String table) {}
-
     /** Builds a {@link ChangesMissed}. */
     public static final class Builder extends DatabaseEvent.Builder<Builder> {
 
         private final String reason;
-        private final List<Name> tables = new ArrayList<>();
+        private final List<TableLabels.Name> tables = new ArrayList<>();
 
         private Builder(String reason) {
             this.reason = reason;
@@ -62,13 +55,13 @@ public final class ChangesMissed extends DatabaseEvent {
 
         /** Adds a table of the default schema. */
         public Builder table(String table) {
-            tables.add(new Name(null, table));
+            tables.add(new TableLabels.Name(null, table));
             return this;
         }
 
         /** Adds a table. */
         public Builder table(String schema, String table) {
-            tables.add(new Name(schema, table));
+            tables.add(new TableLabels.Name(schema, table));
             return this;
         }
 

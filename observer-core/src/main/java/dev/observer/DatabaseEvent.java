@@ -1,6 +1,9 @@
 package dev.observer;
 
 import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,12 @@ public abstract class DatabaseEvent extends ApplicationEvent {
 
     final String schemaOrDefault(@Nullable String schema) {
         return schema != null ? schema : defaultSchema;
+    }
+
+    final Set<String> labels(List<TableLabels.Name> names) {
+        Set<String> labels = new LinkedHashSet<>();
+        names.forEach(name -> labels.add(label(schemaOrDefault(name.schema()), name.table())));
+        return Collections.unmodifiableSet(labels);
     }
 
     final String label(String schema, String table) {

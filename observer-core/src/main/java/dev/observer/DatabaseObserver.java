@@ -23,7 +23,8 @@ public interface DatabaseObserver {
     void refreshSchema();
 
     /**
-     * Waits until this instance's live listeners have handled all that was committed before the call.
+     * Waits until this instance has handled all that was committed before the call. A durable consumer is waited for
+     * if it runs here, and is neither failing nor paused.
      *
      * @return false if the time ran out, or the thread was interrupted
      * @throws IllegalStateException if a listener calls it, since it would wait for itself

@@ -3,6 +3,7 @@ package dev.observer;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
 
 /** Writes and matches the table names of {@link DatabaseEvent#tables()}. */
@@ -10,6 +11,9 @@ final class TableLabels {
 
     private static final String PART = "(\"(?:[^\"]|\"\")*\"|[^\".][^.]*)";
     private static final Pattern QUALIFIED = Pattern.compile("(?:" + PART + "\\.)?" + PART);
+
+    /** A null schema is the default one. */
+    record Name(@Nullable String schema, String table) {}
 
     private TableLabels() {}
 

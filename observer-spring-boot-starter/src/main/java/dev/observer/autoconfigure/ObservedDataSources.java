@@ -1,8 +1,12 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.listener.ChangeListenerMethod;
+import dev.observer.internal.listener.DurableListener;
 import dev.observer.internal.listener.ListenerScanner;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,11 +15,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.Ordered;
+import org.springframework.transaction.PlatformTransactionManager;
 
 /** Wraps each chosen DataSource as it is created, and keeps its engine. */
 final class ObservedDataSources implements BeanPostProcessor, Ordered, DisposableBean {
@@ -25,6 +31,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     private final ConfigurableListableBeanFactory beans;
     private final ObserverProperties properties;
     private final Settings settings;
+    private final List<ReplicaSpec> replicas;
     private final ListenerScanner scanner;
     private final Map<String, Engine> engines = new ConcurrentHashMap<>();
 
@@ -33,6 +40,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         this.beans = context.getBeanFactory();
         this.properties = PropertiesBinder.bind(context.getEnvironment());
         this.settings = properties.toSettings();
+        this.replicas = properties.toReplicas();
         this.scanner = new ListenerScanner(beans, context.getEnvironment());
     }
 
@@ -49,9 +57,14 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         }
         Engine engine = new Engine(name, dataSource, settings);
         // Listeners' tables must be known before the first migration runs, which is before their beans exist.
-        scanner.changeListeners().stream()
+        List<ChangeListenerMethod> listeners = scanner.changeListeners().stream()
                 .filter(listener -> listener.hears(name))
-                .forEach(listener -> engine.observe(listener.tables()));
+                .toList();
+        listeners.forEach(listener -> engine.observe(listener.tables()));
+        DurableListener.among(listeners, settings.selection()).forEach(listener -> engine.declare(listener.spec()));
+        if (name.equals(main())) {
+            replicas.forEach(engine::replicate);
+        }
         engines.put(name, engine);
         return engine.dataSource();
     }
@@ -66,6 +79,29 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
 
     List<String> chosen() {
         return DataSourceChoice.of(properties, beans);
+    }
+
+    /** The DataSource that replicas and messages belong to: the primary one if it is observed, or else the first. */
+    @Nullable
+    String main() {
+        List<String> chosen = chosen();
+        return DataSourceChoice.primary(beans)
+                .filter(chosen::contains)
+                .or(() -> chosen.stream().findFirst())
+                .orElse(null);
+    }
+
+    boolean hasReplicas() {
+        return !replicas.isEmpty();
+    }
+
+    Transactions transactions(String dataSource, String user) {
+        return Transactions.of(
+                beans.getBeanProvider(PlatformTransactionManager.class)
+                        .orderedStream()
+                        .toList(),
+                beans.getBean(dataSource, DataSource.class),
+                user);
     }
 
     Engine engine(String dataSource) {

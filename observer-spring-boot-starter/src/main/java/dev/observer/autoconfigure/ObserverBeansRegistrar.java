@@ -1,6 +1,7 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.DatabaseObserver;
+import dev.observer.DurableConsumers;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.repository.JdbcStampingRepositories;
 import dev.observer.repository.StampingRepositories;
@@ -40,6 +41,11 @@ final class ObserverBeansRegistrar implements ImportBeanDefinitionRegistrar {
                 DatabaseObserver.class,
                 name -> beans.getBean(ObservedDataSources.class).engine(name));
         register(registry, dataSources, StampingRepositories.class, this::repositories);
+        register(
+                registry,
+                dataSources,
+                DurableConsumers.class,
+                name -> beans.getBean(ObservedDataSources.class).engine(name).durableConsumers());
     }
 
     private StampingRepositories repositories(String dataSource) {

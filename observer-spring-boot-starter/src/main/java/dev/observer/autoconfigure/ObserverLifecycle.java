@@ -1,10 +1,12 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
+import dev.observer.internal.listener.DurableListener;
 import java.time.Duration;
 import java.util.List;
 import org.apache.commons.logging.Log;
@@ -61,13 +63,24 @@ final class ObserverLifecycle implements SmartLifecycle {
 
     private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
         engine.listen(TableFilter.ANY, new ApplicationEventBridge(context));
-        for (ChangeListenerMethod listener : listeners) {
-            if (listener.hears(engine.name())) {
+        Settings settings = dataSources.settings();
+        List<ChangeListenerMethod> own = listeners.stream()
+                .filter(listener -> listener.hears(engine.name()))
+                .toList();
+        for (ChangeListenerMethod listener : own) {
+            if (!listener.isDurable()) {
+                listener.requireInvocable();
                 engine.observe(listener.tables());
                 engine.listen(
                         listener.tables(),
-                        listener.newListener(dataSources.settings().delivery().maxBatchSize()));
+                        listener.newListener(settings.delivery().maxBatchSize()));
             }
+        }
+        for (DurableListener listener : DurableListener.among(own, settings.selection())) {
+            engine.declare(listener.spec());
+            engine.attach(
+                    listener.spec().name(),
+                    listener.sink(settings, user -> dataSources.transactions(engine.name(), user)));
         }
     }
 
@@ -75,7 +88,9 @@ final class ObserverLifecycle implements SmartLifecycle {
         List<String> all = DataSourceChoice.all(context.getBeanFactory());
         List<String> chosen = dataSources.chosen();
         if (chosen.isEmpty()
-                && (!listeners.isEmpty() || !dataSources.settings().selection().isEmpty())) {
+                && (!listeners.isEmpty()
+                        || dataSources.hasReplicas()
+                        || !dataSources.settings().selection().isEmpty())) {
             if (!all.isEmpty()) {
                 throw new ConfigurationException(
                         "observer.data-sources is not set, and none of the DataSources " + all + " is the primary one.",

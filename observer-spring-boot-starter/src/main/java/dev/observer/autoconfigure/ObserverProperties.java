@@ -1,7 +1,8 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.ColumnPattern;
-import dev.observer.internal.config.NamePattern;
+import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
@@ -29,6 +31,7 @@ import org.springframework.util.unit.DataSize;
  * @param prefix Name of the PostgreSQL schema and channel, and start of the names of SQLite objects.
  * @param pollInterval How often a stored log is read when nothing has hinted at a change.
  * @param schemaCheckInterval How often to look for DDL by other clients.
+ * @param replicas Other databases to push tables to, by a name of your choice.
  */
 @ConfigurationProperties("observer")
 record ObserverProperties(
@@ -44,6 +47,9 @@ record ObserverProperties(
         @DefaultValue Delivery delivery,
         @DefaultValue Log log,
         @DefaultValue Postgres postgres,
+        @DefaultValue Sqlite sqlite,
+        @NestedConfigurationProperty @DefaultValue RetryProperties retry,
+        @DefaultValue Map<String, ReplicaProperties> replicas,
         @DefaultValue Stamps timestamps) {
 
     /**
@@ -103,6 +109,13 @@ record ObserverProperties(
      */
     record Postgres(@DefaultValue("auto") Install install) {}
 
+    /**
+     * SQLite.
+     *
+     * @param durable Whether the log is kept in the database file, as durable consumers and other processes need.
+     */
+    record Sqlite(@DefaultValue("auto") Durability durable) {}
+
     enum Install {
         /** Install and mend the schema and the triggers. */
         AUTO,
@@ -115,9 +128,7 @@ record ObserverProperties(
                 List.of(),
                 patterns("observer.exclude-tables", excludeTables),
                 patterns("observer.keys-only", keysOnly),
-                NamePattern.splitLists(excludeColumns).stream()
-                        .map(column -> ColumnPattern.parse("observer.exclude-columns", column))
-                        .toList());
+                ColumnPattern.parseAll("observer.exclude-columns", excludeColumns));
         return new Settings(
                 selection.with(new TableFilter(patterns("observer.tables", tables), List.of())),
                 prefix,
@@ -129,7 +140,15 @@ record ObserverProperties(
                         delivery.spillSize().toBytes()),
                 new Settings.Log(log.retention(), log.maxAge()),
                 postgres.install() == Install.AUTO,
-                timestamps.toTimestamps());
+                timestamps.toTimestamps(),
+                sqlite.durable(),
+                retry.toRetries());
+    }
+
+    List<ReplicaSpec> toReplicas() {
+        return replicas.entrySet().stream()
+                .map(replica -> replica.getValue().toSpec(replica.getKey()))
+                .toList();
     }
 
     private static List<TablePattern> patterns(String property, List<String> texts) {

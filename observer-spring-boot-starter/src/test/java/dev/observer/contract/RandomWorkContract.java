@@ -77,7 +77,7 @@ public abstract class RandomWorkContract {
                         "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
                 database.execute(withExtras ? extras().toArray(String[]::new) : new String[0]);
             }
-            try (TestApp app = new TestApp(observed.url());
+            try (TestApp app = observed.start();
                     Clients ours = new Clients(app::connect);
                     Clients theirs = new Clients(twin::connect)) {
                 Mirror mirror = new Mirror();

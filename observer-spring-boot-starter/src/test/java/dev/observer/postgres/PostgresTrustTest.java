@@ -85,7 +85,7 @@ class PostgresTrustTest extends PostgresTest {
                 "observer.number_commits()",
                 "observer.read_page(20001, 999999999999999999, 2000, 999999, 999999)",
                 "observer.read_page(9, 0, 5, 999999, 999999)",
-                "observer.prune('1h')")) {
+                "observer.prune('1h', '2h')")) {
             session.queryForList("SELECT * FROM " + query);
             Matcher blocks = Pattern.compile("shared hit=(\\d+)(?: read=(\\d+))?")
                     .matcher(session.queryForList("EXPLAIN (ANALYZE, BUFFERS) SELECT * FROM " + query)

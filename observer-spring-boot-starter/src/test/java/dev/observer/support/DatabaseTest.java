@@ -32,7 +32,7 @@ public abstract class DatabaseTest {
     }
 
     protected TestApp start(Object... settings) {
-        return closing(new TestApp(database.url(), settings));
+        return closing(database.start(settings));
     }
 
     /** Creates the table that most tests use, and starts. */

@@ -5,12 +5,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.springframework.util.FileSystemUtils;
+import org.springframework.util.ObjectUtils;
 
 /** A SQLite file in a temporary folder. */
 public final class SqliteDatabase implements TestDatabase {
 
     private final Path folder;
     private final String options;
+    private String durable = "auto";
 
     public SqliteDatabase() {
         this("journal_mode=WAL");
@@ -23,6 +25,17 @@ public final class SqliteDatabase implements TestDatabase {
             throw new UncheckedIOException(failure);
         }
         this.options = options;
+    }
+
+    /** Has applications keep the log in the file. */
+    public SqliteDatabase durable() {
+        durable = "always";
+        return this;
+    }
+
+    @Override
+    public TestApp start(Object... settings) {
+        return new TestApp(url(), ObjectUtils.addObjectToArray(settings, "observer.sqlite.durable=" + durable, 0));
     }
 
     public Path file(String name) {

@@ -1,13 +1,16 @@
 package dev.observer.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.DatabaseObserver;
+import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
 import dev.observer.autoconfigure.ObserverAutoConfiguration;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +21,7 @@ import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import javax.sql.DataSource;
+import org.awaitility.core.ThrowingRunnable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -34,6 +38,7 @@ import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.ObjectUtils;
 
 /** A running Boot application with the starter. It observes {@code *} unless told otherwise, and records all events. */
 public final class TestApp implements AutoCloseable {
@@ -80,6 +85,34 @@ public final class TestApp implements AutoCloseable {
 
     public DatabaseObserver observer() {
         return bean(DatabaseObserver.class);
+    }
+
+    public DurableConsumers consumers() {
+        return bean(DurableConsumers.class);
+    }
+
+    public DurableConsumers.Status status(String consumer) {
+        return consumers().list().stream()
+                .filter(status -> status.name().equals(consumer))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("no consumer " + consumer));
+    }
+
+    /** Waits until the consumer is in this state, for a reason with these words. */
+    public void awaitState(String consumer, DurableConsumers.State state, String... words) {
+        eventually(() -> {
+            DurableConsumers.Status status = status(consumer);
+            assertThat(status.state() + " " + status.reason())
+                    .startsWith(state.name())
+                    .contains(ObjectUtils.addObjectToArray(words, ""));
+        });
+    }
+
+    public static void eventually(ThrowingRunnable assertion) {
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(25))
+                .atMost(PATIENCE)
+                .untilAsserted(assertion);
     }
 
     public JdbcTemplate jdbc() {
@@ -148,6 +181,9 @@ public final class TestApp implements AutoCloseable {
         }
         if (event instanceof SchemaChange change) {
             return change.kind() + " " + tables + " " + change.columnsAfter();
+        }
+        if (event instanceof SnapshotSignal signal) {
+            return signal.kind() + " " + tables;
         }
         return event instanceof ChangeSet set
                 ? (set.last() ? "COMMIT " : "PART ") + set.changes().size()

@@ -13,6 +13,11 @@ public interface TestDatabase extends AutoCloseable {
 
     String defaultSchema();
 
+    /** Starts an application on it, with settings as {@link TestApp} takes them. */
+    default TestApp start(Object... settings) {
+        return new TestApp(url(), settings);
+    }
+
     /** A connection that the starter knows nothing about. */
     default Connection connect() throws SQLException {
         return DriverManager.getConnection(url());

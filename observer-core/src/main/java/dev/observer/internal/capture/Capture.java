@@ -2,10 +2,12 @@ package dev.observer.internal.capture;
 
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.schema.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one database's committed changes into the backlog, in order. */
@@ -26,6 +28,9 @@ public interface Capture {
     void refreshSchema() throws SQLException;
 
     Inventory inventory() throws SQLException;
+
+    /** The stored log, where there is one or a durable consumer has been declared. */
+    Optional<DurableLog> durableLog() throws SQLException;
 
     /** Starts the background work. It is called only when there is something to observe. */
     void start() throws SQLException;

@@ -1,9 +1,11 @@
 package dev.observer.internal.capture;
 
+import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Backlog;
 import dev.observer.internal.schema.SchemaClock;
+import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
@@ -20,4 +22,5 @@ public record CaptureContext(
         Settings settings,
         Supplier<Selection> selection,
         Backlog backlog,
-        SchemaClock clock) {}
+        SchemaClock clock,
+        Supplier<List<ConsumerSpec>> consumers) {}

@@ -1,6 +1,7 @@
 package dev.observer.internal.capture;
 
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -20,4 +21,9 @@ public interface Dialect {
     Capture capture(CaptureContext context, Connection first) throws SQLException;
 
     TableDialect tables(Settings settings);
+
+    /** Null where it cannot be a replica's target. */
+    default @Nullable ReplicaDialect replicas() {
+        return null;
+    }
 }

@@ -14,6 +14,15 @@ public final class Progress {
         return count;
     }
 
+    public void advance() {
+        lock.lock();
+        try {
+            advanceTo(count + 1);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public void advanceTo(long reached) {
         lock.lock();
         try {

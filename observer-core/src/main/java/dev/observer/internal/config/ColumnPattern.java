@@ -2,6 +2,7 @@ package dev.observer.internal.config;
 
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import java.util.Collection;
 import java.util.List;
 
 /** An entry of {@code observer.exclude-columns}. */
@@ -16,6 +17,12 @@ public record ColumnPattern(TablePattern table, NamePattern column) {
         }
         return new ColumnPattern(
                 TablePattern.of(origin, parts.subList(0, parts.size() - 1)), parts.get(parts.size() - 1));
+    }
+
+    public static List<ColumnPattern> parseAll(String origin, Collection<String> texts) {
+        return NamePattern.splitLists(texts).stream()
+                .map(text -> parse(origin, text))
+                .toList();
     }
 
     public boolean matches(TableName name, String columnName, Naming naming) {

@@ -1,6 +1,7 @@
 package dev.observer.internal.config;
 
 import java.time.Duration;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** The settings of one observer, checked. {@code docs/configuration.md} says what each means. */
@@ -12,7 +13,9 @@ public record Settings(
         Delivery delivery,
         Log log,
         boolean mayInstall,
-        Timestamps timestamps) {
+        Timestamps timestamps,
+        Durability sqliteDurability,
+        Function<String, Retry> retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
     private static final Pattern RESERVED = Pattern.compile("(pg|sqlite)(_.*)?|public|information_schema");
@@ -30,6 +33,10 @@ public record Settings(
         }
         requirePositive("observer.poll-interval", pollInterval);
         requirePositive("observer.schema-check-interval", schemaCheckInterval);
+    }
+
+    public Retry retry(String consumer) {
+        return retries.apply(consumer);
     }
 
     /** The sizes are in bytes. */

@@ -70,6 +70,13 @@ public final class Assembler {
         }
     }
 
+    /** Hands on what it has of a transaction whose end is lost. */
+    public void interrupt() {
+        if (!entries.isEmpty()) {
+            emit(false);
+        }
+    }
+
     private void emit(boolean last) {
         Chunk chunk = new Chunk(epoch, transaction, entries, last, size + 160);
         entries = new ArrayList<>();

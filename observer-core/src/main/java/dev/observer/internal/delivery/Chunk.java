@@ -15,6 +15,11 @@ public record Chunk(long epoch, long transaction, List<Entry> entries, boolean l
         return Position.parse(Long.toHexString(epoch) + "-" + transaction + "-" + entry.ordinal());
     }
 
+    /** Some of its entries. */
+    public Chunk with(List<Entry> some, boolean endsTransaction) {
+        return new Chunk(epoch, transaction, some, endsTransaction, size);
+    }
+
     public Entry lastEntry() {
         return entries.get(entries.size() - 1);
     }

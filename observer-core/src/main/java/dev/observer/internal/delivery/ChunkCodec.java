@@ -1,154 +1,186 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.Operation;
+import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
-/** Turns chunks into bytes and back, within one process: layouts stay in memory and travel as numbers. */
-@SuppressWarnings("EnumOrdinal")
-final class ChunkCodec {
+/**
+ * The stored form of a chunk, for SQLite's log, dead letters and temporary files. It needs nothing else to be read.
+ *
+ * <p>It is a run of {@link ValueCodec} lists: a header, and then one for each entry, which starts with a kind. A layout
+ * is given before its first row, and is referred to by its number within the chunk.
+ */
+public final class ChunkCodec {
 
-    private static final int NULL = 0;
-    private static final int LONG = 1;
-    private static final int DOUBLE = 2;
-    private static final int TEXT = 3;
-    private static final int BYTES = 4;
+    private static final long FORMAT = 1;
 
-    private static final int CHANGE = 0;
-    private static final int KEPT = 1;
+    private ChunkCodec() {}
 
-    /** Layouts, contexts and the entries that are not rows. They are few, and hold no row data. */
-    private final List<Object> kept = new ArrayList<>();
-
-    private final IdentityHashMap<Object, Integer> numbers = new IdentityHashMap<>();
-
-    /** Forgets what the chunks that were encoded so far need. */
-    void clear() {
-        kept.clear();
-        numbers.clear();
-    }
-
-    byte[] encode(Chunk chunk) throws IOException {
+    public static byte[] encode(Chunk chunk) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);
-        out.writeLong(chunk.epoch());
-        out.writeLong(chunk.transaction());
-        out.writeInt(chunk.entries().size());
-        for (Entry entry : chunk.entries()) {
-            if (entry instanceof Entry.Change change) {
-                out.writeByte(CHANGE);
-                write(change, out);
-            } else {
-                out.writeByte(KEPT);
-                out.writeInt(keep(entry));
+        Map<Layout, Long> layouts = new HashMap<>();
+        try {
+            ValueCodec.write(List.of(FORMAT, chunk.epoch(), chunk.transaction(), chunk.last(), chunk.size()), out);
+            for (Entry entry : chunk.entries()) {
+                if (entry instanceof Entry.Change change
+                        && layouts.putIfAbsent(change.layout(), (long) layouts.size()) == null) {
+                    Layout layout = change.layout();
+                    ValueCodec.write(
+                            List.of("L", name(layout.table()), layout.columns(), layout.key(), layout.keysOnly()), out);
+                }
+                ValueCodec.write(fields(entry, layouts), out);
             }
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
         }
-        out.writeBoolean(chunk.last());
-        out.writeLong(chunk.size());
         return bytes.toByteArray();
     }
 
-    Chunk decode(byte[] bytes) {
+    private static List<@Nullable Object> fields(Entry entry, Map<Layout, Long> layouts) {
+        long micros = entry.at().getEpochSecond() * 1_000_000 + entry.at().getLong(ChronoField.MICRO_OF_SECOND);
+        if (entry instanceof Entry.Change change) {
+            return Arrays.asList(
+                    "R",
+                    entry.ordinal(),
+                    micros,
+                    layouts.get(change.layout()),
+                    change.operation().name(),
+                    list(change.before()),
+                    list(change.after()),
+                    change.rowId(),
+                    change.context().isEmpty()
+                            ? null
+                            : change.context().entrySet().stream()
+                                    .map(pair -> List.of(pair.getKey(), pair.getValue()))
+                                    .toList());
+        }
+        if (entry instanceof Entry.Reshape reshape) {
+            return Arrays.asList(
+                    "S",
+                    entry.ordinal(),
+                    micros,
+                    reshape.kind().name(),
+                    name(reshape.table()),
+                    reshape.previousTable(),
+                    reshape.columnsBefore(),
+                    reshape.columnsAfter(),
+                    reshape.requiresReread());
+        }
+        List<List<String>> tables =
+                entry.tables().stream().map(ChunkCodec::name).toList();
+        return entry instanceof Entry.Gap gap
+                ? Arrays.asList("G", entry.ordinal(), micros, tables, gap.reason())
+                : Arrays.asList(
+                        "M",
+                        entry.ordinal(),
+                        micros,
+                        tables,
+                        ((Entry.Signal) entry).kind().name());
+    }
+
+    /** Damaged bytes give a RuntimeException, whose message may hold row data. */
+    public static Chunk decode(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
-        long epoch = in.getLong();
-        long transaction = in.getLong();
+        Fields header = new Fields(ValueCodec.read(in));
+        Assert.isTrue(header.number(0) == FORMAT, "an unknown format");
+        List<Layout> layouts = new ArrayList<>();
         List<Entry> entries = new ArrayList<>();
-        for (int left = in.getInt(); left > 0; left--) {
-            entries.add(in.get() == CHANGE ? readChange(in) : (Entry) kept.get(in.getInt()));
+        while (in.hasRemaining()) {
+            Fields fields = new Fields(ValueCodec.read(in));
+            if (fields.text(0).equals("L")) {
+                layouts.add(new Layout(
+                        table(fields.at(1)),
+                        fields.list(2, String.class),
+                        fields.list(3, Integer.class),
+                        fields.flag(4)));
+            } else {
+                entries.add(entry(fields, layouts));
+            }
         }
-        return new Chunk(epoch, transaction, entries, in.get() != 0, in.getLong());
+        Assert.notEmpty(entries, "no entries");
+        return new Chunk(header.number(1), header.number(2), entries, header.flag(3), header.number(4));
     }
 
-    private int keep(Object value) {
-        return numbers.computeIfAbsent(value, added -> {
-            kept.add(added);
-            return kept.size() - 1;
-        });
+    private static Entry entry(Fields fields, List<Layout> layouts) {
+        long ordinal = fields.number(1);
+        Instant at = Instant.EPOCH.plus(fields.number(2), ChronoUnit.MICROS);
+        return switch (fields.text(0)) {
+            case "R" ->
+                new Entry.Change(
+                        ordinal,
+                        at,
+                        layouts.get((int) fields.number(3)),
+                        Operation.valueOf(fields.text(4)),
+                        array(fields.at(5)),
+                        array(fields.at(6)),
+                        (Long) fields.at(7),
+                        fields.at(8) == null
+                                ? Map.of()
+                                : fields.nested(8).stream()
+                                        .collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1))));
+            case "S" ->
+                new Entry.Reshape(
+                        ordinal,
+                        at,
+                        SchemaChange.Kind.valueOf(fields.text(3)),
+                        table(fields.at(4)),
+                        (String) fields.at(5),
+                        fields.list(6, String.class),
+                        fields.list(7, String.class),
+                        fields.flag(8));
+            case "G" ->
+                new Entry.Gap(
+                        ordinal,
+                        at,
+                        fields.list(3, Object.class).stream()
+                                .map(ChunkCodec::table)
+                                .toList(),
+                        fields.text(4));
+            case "M" ->
+                new Entry.Signal(
+                        ordinal,
+                        at,
+                        fields.list(3, Object.class).stream()
+                                .map(ChunkCodec::table)
+                                .toList(),
+                        SnapshotSignal.Kind.valueOf(fields.text(4)));
+            default -> throw new IllegalArgumentException("an unknown kind of entry");
+        };
     }
 
-    private void write(Entry.Change change, DataOutputStream out) throws IOException {
-        out.writeLong(change.ordinal());
-        out.writeLong(change.at().toEpochMilli());
-        out.writeInt(keep(change.layout()));
-        out.writeByte(change.operation().ordinal());
-        writeRow(change.before(), out);
-        writeRow(change.after(), out);
-        writeValue(change.rowId(), out);
-        out.writeInt(keep(change.context()));
+    private static List<String> name(TableName table) {
+        return List.of(table.schema(), table.table());
     }
 
-    @SuppressWarnings("unchecked")
-    private Entry readChange(ByteBuffer in) {
-        return new Entry.Change(
-                in.getLong(),
-                Instant.ofEpochMilli(in.getLong()),
-                (Layout) kept.get(in.getInt()),
-                Operation.values()[in.get()],
-                readRow(in),
-                readRow(in),
-                (Long) readValue(in),
-                (Map<String, String>) kept.get(in.getInt()));
+    private static TableName table(@Nullable Object name) {
+        Fields parts = new Fields(name);
+        return new TableName(parts.text(0), parts.text(1));
     }
 
-    private static void writeRow(@Nullable Object @Nullable [] row, DataOutputStream out) throws IOException {
-        out.writeShort(row == null ? -1 : row.length);
-        for (int i = 0; row != null && i < row.length; i++) {
-            writeValue(row[i], out);
-        }
+    private static @Nullable List<@Nullable Object> list(@Nullable Object @Nullable [] row) {
+        return row == null ? null : Arrays.asList(row);
     }
 
-    private static @Nullable Object @Nullable [] readRow(ByteBuffer in) {
-        int length = in.getShort();
-        if (length < 0) {
-            return null;
-        }
-        @Nullable Object[] row = new Object[length];
-        for (int i = 0; i < length; i++) {
-            row[i] = readValue(in);
-        }
-        return row;
-    }
-
-    private static void writeValue(@Nullable Object value, DataOutputStream out) throws IOException {
-        if (value == null) {
-            out.writeByte(NULL);
-        } else if (value instanceof Long number) {
-            out.writeByte(LONG);
-            out.writeLong(number);
-        } else if (value instanceof Double number) {
-            out.writeByte(DOUBLE);
-            out.writeDouble(number);
-        } else {
-            byte[] bytes = value instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : (byte[]) value;
-            out.writeByte(value instanceof String ? TEXT : BYTES);
-            out.writeInt(bytes.length);
-            out.write(bytes);
-        }
-    }
-
-    private static @Nullable Object readValue(ByteBuffer in) {
-        int type = in.get();
-        if (type == NULL) {
-            return null;
-        }
-        if (type == LONG) {
-            return in.getLong();
-        }
-        if (type == DOUBLE) {
-            return in.getDouble();
-        }
-        byte[] bytes = new byte[in.getInt()];
-        in.get(bytes);
-        return type == TEXT ? new String(bytes, StandardCharsets.UTF_8) : bytes;
+    private static @Nullable Object @Nullable [] array(@Nullable Object row) {
+        return row == null ? null : ((List<?>) row).toArray();
     }
 }

@@ -2,6 +2,7 @@ package dev.observer.internal.delivery;
 
 import dev.observer.Operation;
 import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
@@ -49,6 +50,9 @@ public sealed interface Entry {
             List<String> columnsAfter,
             boolean requiresReread)
             implements Entry {
+        public Reshape at(long other) {
+            return new Reshape(other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread);
+        }
 
         @Override
         public List<TableName> tables() {
@@ -57,6 +61,9 @@ public sealed interface Entry {
                     : List.of(table, new TableName(table.schema(), previousTable));
         }
     }
+
+    /** The parts are those of {@link SnapshotSignal}. */
+    record Signal(long ordinal, Instant at, List<TableName> tables, SnapshotSignal.Kind kind) implements Entry {}
 
     /** The parts are those of {@link ChangesMissed}. */
     record Gap(long ordinal, Instant at, List<TableName> tables, String reason) implements Entry {}

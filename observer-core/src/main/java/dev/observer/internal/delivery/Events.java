@@ -6,6 +6,7 @@ import dev.observer.DatabaseEvent;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import java.util.AbstractMap;
@@ -20,7 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Makes the events of one DataSource from its entries. */
 public record Events(String dataSource, Naming naming) {
 
-    DatabaseEvent of(Chunk chunk, Entry entry) {
+    public DatabaseEvent of(Chunk chunk, Entry entry) {
+        if (entry instanceof Entry.Signal signal) {
+            SnapshotSignal.Builder builder = placed(SnapshotSignal.builder(signal.kind()), chunk, entry);
+            entry.tables().forEach(table -> builder.table(table.schema(), table.table()));
+            return builder.build();
+        }
         if (entry instanceof Entry.Change change) {
             return rowChange(chunk, change);
         }

@@ -10,25 +10,25 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A queue of chunks in a private temporary file, which is used as a ring and exists only while it holds any. */
-final class SpillFile {
+public final class SpillFile {
 
     private static final Log LOG = LogFactory.getLog(SpillFile.class);
 
     private final long capacity;
-    private final ChunkCodec codec = new ChunkCodec();
+
     // Not a FileChannel: a writer's interrupt would close that for everyone.
     private @Nullable RandomAccessFile file;
     private @Nullable File leftOver;
     private long head;
     private long tail;
 
-    SpillFile(long capacity) {
+    public SpillFile(long capacity) {
         this.capacity = capacity;
     }
 
     /** False if there is no room. */
-    boolean offer(Chunk chunk) throws IOException {
-        byte[] bytes = codec.encode(chunk);
+    public boolean offer(Chunk chunk) throws IOException {
+        byte[] bytes = ChunkCodec.encode(chunk);
         if (tail - head + Integer.BYTES + bytes.length > capacity) {
             return false;
         }
@@ -45,18 +45,18 @@ final class SpillFile {
         return true;
     }
 
-    Chunk take() throws IOException {
-        Chunk chunk = codec.decode(read(ByteBuffer.wrap(read(Integer.BYTES)).getInt()));
+    public Chunk take() throws IOException {
+        Chunk chunk =
+                ChunkCodec.decode(read(ByteBuffer.wrap(read(Integer.BYTES)).getInt()));
         if (head == tail) {
             clear();
         }
         return chunk;
     }
 
-    void clear() {
+    public void clear() {
         head = 0;
         tail = 0;
-        codec.clear();
         try {
             if (file != null) {
                 file.close();

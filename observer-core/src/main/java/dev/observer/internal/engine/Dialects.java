@@ -1,11 +1,16 @@
 package dev.observer.internal.engine;
 
 import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.mysql.MysqlDialect;
 import dev.observer.internal.postgres.PostgresDialect;
+import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.sqlite.SqliteDialect;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -31,6 +36,31 @@ public final class Dialects {
         }
         String plain = PROXY.matcher(url).replaceFirst("jdbc:");
         return plain.startsWith("jdbc:") && ALL.stream().noneMatch(dialect -> dialect.recognisesUrl(plain));
+    }
+
+    static void requireTarget(ReplicaSpec replica) {
+        if (ALL.stream().noneMatch(dialect -> dialect.replicas() != null && dialect.recognisesUrl(replica.url()))) {
+            throw new ConfigurationException(
+                    replica.property("url") + " is not the JDBC URL of a SQLite or PostgreSQL database.",
+                    "Start it with jdbc:sqlite: or jdbc:postgresql:.");
+        }
+        try {
+            DriverManager.getDriver(replica.url());
+        } catch (SQLException noDriver) {
+            throw new ConfigurationException(
+                    "No JDBC driver accepts " + replica.property("url") + ".",
+                    "Correct the URL, or add its database's driver to the application's dependencies.",
+                    noDriver);
+        }
+    }
+
+    static ReplicaDialect replicas(Connection connection) throws SQLException {
+        Dialect dialect = of(connection.getMetaData());
+        ReplicaDialect replicas = dialect == null ? null : dialect.replicas();
+        if (replicas == null) {
+            throw new SQLException("the target is neither SQLite nor PostgreSQL 14 or later");
+        }
+        return replicas;
     }
 
     static @Nullable Dialect of(DatabaseMetaData database) throws SQLException {

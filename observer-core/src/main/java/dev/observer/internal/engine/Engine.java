@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseEvent;
 import dev.observer.DatabaseObserver;
+import dev.observer.DurableConsumers;
 import dev.observer.Subscription;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
@@ -19,8 +22,13 @@ import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.durable.ConsumerAdmin;
+import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Sink;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.replica.ReplicaSink;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.table.TableDialect;
@@ -35,6 +43,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -52,11 +61,14 @@ public final class Engine implements DatabaseObserver {
     private static final int SHUTDOWN_ROUNDS = 5;
 
     private final String name;
+    private final Settings settings;
     private final SchemaClock clock = new SchemaClock();
     private final AtomicReference<Selection> selection;
     private final Database database;
     private final Backlog backlog;
     private final Delivery delivery;
+    private final Consumers consumers;
+    private @Nullable DurableLog consumed;
     private final DataSource dataSource;
     private final ReentrantLock lifecycle = new ReentrantLock();
     private boolean started;
@@ -66,9 +78,14 @@ public final class Engine implements DatabaseObserver {
     public Engine(String name, DataSource target, Settings settings) {
         this.backlog = new Backlog(settings.delivery());
         this.name = name;
-        this.selection = new AtomicReference<>(
-                settings.selection().excluding(TablePattern.parse("Flyway", "*.flyway_schema_history")));
-        this.database = new Database(new CaptureContext(name, target, settings, this::selection, backlog, clock));
+        this.settings = settings;
+        this.selection = new AtomicReference<>(settings.selection()
+                .excluding(TablePattern.parse("Flyway", "*.flyway_schema_history"))
+                .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica"))
+                .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica_table")));
+        this.consumers = new Consumers(name, settings, this::selection);
+        this.database = new Database(
+                new CaptureContext(name, target, settings, this::selection, backlog, clock, consumers::declared));
         this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
     }
@@ -131,6 +148,35 @@ public final class Engine implements DatabaseObserver {
     /** Observes the filter's tables for good. Before {@link #start()} this makes no connection. */
     public void observe(TableFilter filter) {
         select(current -> current.wanted().contains(filter) ? current : current.with(filter));
+    }
+
+    /** Observes the consumer's tables. Its sink must be attached before {@link #start()}. */
+    public void declare(ConsumerSpec consumer) {
+        if (consumers.declare(consumer)) {
+            select(current -> consumer.tables().stream().reduce(current, Selection::with, (first, second) -> second));
+        }
+    }
+
+    public void attach(String consumer, Function<Events, Sink> sink) {
+        consumers.attach(consumer, sink);
+    }
+
+    public void replicate(ReplicaSpec replica) {
+        Dialects.requireTarget(replica);
+        declare(replica.consumer());
+        attach(
+                replica.consumer().name(),
+                events -> new ReplicaSink(replica, settings, events.naming(), Dialects::replicas));
+    }
+
+    public DurableConsumers durableConsumers() {
+        return new ConsumerAdmin(
+                () -> {
+                    Capture capture = database.capture();
+                    return capture == null ? Optional.empty() : capture.durableLog();
+                },
+                () -> new Events(name, requireNonNull(database.known()).naming()),
+                consumers);
     }
 
     public void neverObserve(TablePattern pattern) {
@@ -206,11 +252,12 @@ public final class Engine implements DatabaseObserver {
 
     @Override
     public boolean awaitDelivery(Duration timeout) {
-        if (delivery.isDeliveryThread()) {
+        if (delivery.isDeliveryThread() || consumers.isConsumerThread()) {
             throw new IllegalStateException(
                     "A listener called awaitDelivery, and would wait for itself. Call it from another thread.");
         }
-        return awaitDelivery(Deadline.after(timeout));
+        Deadline deadline = Deadline.after(timeout);
+        return awaitDelivery(deadline) && consumers.flush(deadline);
     }
 
     private boolean awaitDelivery(Deadline deadline) {
@@ -251,14 +298,25 @@ public final class Engine implements DatabaseObserver {
             backlog.addToMemory(new Chunk(0, 0, List.of(gap), true, 0));
         }
         capture.start();
-        delivery.start(new Events(name, capture.naming()));
+        Events events = new Events(name, capture.naming());
+        delivery.start(events);
         active = true;
+        if (!consumers.declared().isEmpty()) {
+            consumed = capture.durableLog().orElseThrow();
+            consumers.start(consumed, events);
+        }
         return inventory;
     }
 
     /** Delivers what was committed, for at most the given time, and ends the threads. It may be started again. */
     public void stop(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
+        // Durable consumers go on from their cursors at the next start, so they only finish what they have in hand.
+        DurableLog log = consumed;
+        consumed = null;
+        if (log != null) {
+            consumers.stop(log, deadline);
+        }
         // Without the lock: a listener may subscribe or unsubscribe while it is waited for.
         long accepted = -1;
         for (int round = 0;

@@ -1,6 +1,7 @@
 package dev.observer.internal.jdbc;
 
 import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -45,6 +46,18 @@ public final class DataSources {
             }
             throw failure;
         }
+    }
+
+    /** A database's error without the parts that may quote row data. */
+    public static String describe(SQLException failure) {
+        SQLException first = failure instanceof BatchUpdateException && failure.getNextException() != null
+                ? failure.getNextException()
+                : failure;
+        String state = first.getSQLState();
+        if (state != null && (state.startsWith("22") || state.startsWith("P0"))) {
+            return "a value was refused (SQLSTATE " + state + ")";
+        }
+        return String.valueOf(first.getMessage()).lines().findFirst().orElse("");
     }
 
     /** The JDBC URL, where the DataSource shows one. */

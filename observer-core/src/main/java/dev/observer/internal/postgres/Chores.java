@@ -50,9 +50,10 @@ final class Chores {
         if (nextPruning.hasPassed()) {
             nextPruning = Deadline.after(upkeepInterval);
             if (Queries.first(queries.write(
-                    "SELECT @schema@.prune(?::interval)",
+                    "SELECT @schema@.prune(?::interval, ?::interval)",
                     row -> row.getBoolean(1),
-                    settings.log().retention().toMillis() + " milliseconds"))) {
+                    settings.log().retention().toMillis() + " milliseconds",
+                    settings.log().maxAge().toMillis() + " milliseconds"))) {
                 nextPruning = Deadline.after(BETWEEN_PRUNING_BATCHES);
             }
         }

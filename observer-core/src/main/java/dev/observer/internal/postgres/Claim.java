@@ -80,6 +80,18 @@ record Claim(List<String> include, List<String> exclude, List<String> hide, Dura
                 interval());
     }
 
+    /** Makes it a durable consumer's, which never lapses. */
+    void keepFor(String consumer, Queries queries) throws SQLException {
+        queries.query(
+                "SELECT @schema@.add_consumer_claim(?, ?, ?, ?, ?)",
+                row -> true,
+                consumer,
+                holder(),
+                include.toArray(String[]::new),
+                exclude.toArray(String[]::new),
+                hide.toArray(String[]::new));
+    }
+
     /** The same as a statement for a DBA. */
     String toSql() {
         return "SELECT @schema@.renew_claim('" + holder() + "', " + array(include) + ", " + array(exclude) + ", "

@@ -194,6 +194,7 @@ final class Link {
                 properties.setProperty("password", password);
             }
         }
+        properties.setProperty("prepareThreshold", "0");
         properties.setProperty("user", login.user());
         properties.setProperty("ApplicationName", context.settings().prefix());
         return properties;

@@ -3,21 +3,25 @@ package dev.observer.internal.postgres;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.delivery.Assembler;
+import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** This instance's place in the log. It moves entries to the backlog, and says so where it finds that some are lost. */
+/** One reader's place in the log. It hands entries on, and says so where it finds that some are lost. */
 final class LogCursor {
 
-    /** The ordinal of "after the whole transaction". It is the largest that a position can hold. */
-    private static final long END = 999_999_999_999_999_999L;
+    private static final long END = Place.END;
 
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
@@ -26,6 +30,9 @@ final class LogCursor {
 
     private final CaptureContext context;
     private final Supplier<Naming> naming;
+    private final Supplier<Selection> selections;
+    private final Consumer<Chunk> sink;
+    private LongPredicate seen = xid -> false;
     private @Nullable EntryDecoder decoder;
     private @Nullable Assembler transaction;
     private long epoch;
@@ -37,7 +44,9 @@ final class LogCursor {
     private @Nullable String witness;
     private @Nullable Entry lastGap;
 
-    LogCursor(CaptureContext context, Supplier<Naming> naming) {
+    LogCursor(CaptureContext context, Supplier<Naming> naming, Supplier<Selection> selections, Consumer<Chunk> sink) {
+        this.selections = selections;
+        this.sink = sink;
         this.context = context;
         this.naming = naming;
     }
@@ -61,6 +70,20 @@ final class LogCursor {
         witness = queries.one(statusQuery(), LogCursor::status, witnessPosition).witness();
     }
 
+    /** Within a transaction it starts one entry early, since an entry can make two events. */
+    void startAt(DurableLog.Bookmark bookmark) {
+        Place place = bookmark.place();
+        moveTo(place.epoch(), place.transaction());
+        seq = place.ordinal() == END ? END : place.ordinal() - 2;
+        seen = PostgresSnapshot.seenBy(bookmark.seen());
+    }
+
+    /** Null within a transaction. */
+    @Nullable
+    Place place() {
+        return seq == END ? Place.after(epoch, position) : null;
+    }
+
     /** Numbers what has been committed, and makes sure that the log is still the one that was read. */
     Head look(Queries queries) throws SQLException {
         List<Object> answers = queries.write(
@@ -79,6 +102,7 @@ final class LogCursor {
             head = number(queries);
         }
         if (head.epoch() != epoch) {
+            seen = xid -> false;
             skipTo(
                     head.epoch(),
                     0,
@@ -137,7 +161,7 @@ final class LogCursor {
         if (status.epoch() != epoch) {
             look(queries);
         } else if (status.prunedTo() > position || (status.prunedTo() == position && seq != END)) {
-            skipTo(epoch, status.prunedTo(), "this instance fell behind by more than observer.log.retention", queries);
+            skipTo(epoch, status.prunedTo(), "its reader fell behind by more than observer.log allows", queries);
         } else if (answers.size() == 1) {
             skipTo(epoch, head.position(), "entries were deleted from the log", queries);
         } else {
@@ -151,7 +175,7 @@ final class LogCursor {
         if (row.position() != (seq == END ? position + 1 : position)) {
             skipTo(epoch, row.position() - 1, "entries were deleted from the log", queries);
         }
-        List<Entry> entries = decoder().decode(row, queries);
+        List<Entry> entries = seen.test(row.xid()) ? List.of() : decoder().decode(row, queries);
         Assembler assembler = transaction != null ? transaction : newTransaction(row.position());
         for (Entry entry : entries) {
             if (entry instanceof Entry.Reshape) {
@@ -196,12 +220,11 @@ final class LogCursor {
     }
 
     private Assembler newTransaction(long number) {
-        return new Assembler(
-                epoch, number, context.settings().delivery().maxBatchSize(), context.backlog()::addToMemory);
+        return new Assembler(epoch, number, context.settings().delivery().maxBatchSize(), sink);
     }
 
     private EntryDecoder decoder() {
-        Selection selection = context.selection().get();
+        Selection selection = selections.get();
         if (decoder == null || !decoder.suits(selection, naming.get())) {
             decoder = new EntryDecoder(selection, naming.get());
         }

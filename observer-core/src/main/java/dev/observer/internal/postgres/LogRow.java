@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 record LogRow(
         long position,
+        long xid,
         @Nullable String witness,
         long seq,
         long micros,
@@ -28,15 +29,16 @@ record LogRow(
     static LogRow read(ResultSet row) throws SQLException {
         return new LogRow(
                 row.getLong(1),
-                row.getString(2),
-                row.getLong(3),
+                row.getLong(2),
+                row.getString(3),
                 row.getLong(4),
                 row.getLong(5),
-                row.getString(6),
+                row.getLong(6),
                 row.getString(7),
                 row.getString(8),
                 row.getString(9),
-                row.getString(10));
+                row.getString(10),
+                row.getString(11));
     }
 
     Instant at() {

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +32,7 @@ final class PostgresCapture implements Capture {
     /** Subscribers that come after the start must be refused at once if their tables cannot be observed. */
     private volatile boolean started;
 
-    private record Installed(Link link, Chores chores, Reader reader) {}
+    private record Installed(Link link, Chores chores, Reader reader, PostgresLog log) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -95,11 +98,21 @@ final class PostgresCapture implements Capture {
                 // Notices a restore, which must come before any mending.
                 LogCursor.number(queries);
                 mender.claim(queries, true, false);
-                LogCursor cursor = new LogCursor(context, this::naming);
+                LogCursor cursor =
+                        new LogCursor(context, this::naming, context.selection(), context.backlog()::addToMemory);
                 cursor.startAtEnd(queries);
                 Link link = new Link(context, url, application);
                 Chores chores = new Chores(context.settings(), mender, cursor);
-                known = new Installed(link, chores, new Reader(context, link, cursor, chores, this::reinstall));
+                Reader reader = new Reader(context, link, cursor, chores, this::reinstall);
+                PostgresLog log = new PostgresLog(
+                        context, link, this::naming, requireNonNull(cursor.place()), reader.news(), on -> {
+                            chores.checkSchema(on);
+                            return true;
+                        });
+                for (ConsumerSpec consumer : context.consumers().get()) {
+                    log.register(queries, consumer, null);
+                }
+                known = new Installed(link, chores, reader, log);
                 installed = known;
             }
             return known;
@@ -159,6 +172,13 @@ final class PostgresCapture implements Capture {
     public void start() throws SQLException {
         started = true;
         installed().reader().start();
+    }
+
+    @Override
+    public Optional<DurableLog> durableLog() throws SQLException {
+        return installed != null || borrow(installer::isInstalled)
+                ? Optional.of(installed().log())
+                : Optional.empty();
     }
 
     private void wake() {

@@ -4,6 +4,7 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
@@ -35,5 +36,10 @@ public final class PostgresDialect implements Dialect {
     @Override
     public TableDialect tables(Settings settings) {
         return new PostgresTables();
+    }
+
+    @Override
+    public ReplicaDialect replicas() {
+        return new PostgresReplicas();
     }
 }

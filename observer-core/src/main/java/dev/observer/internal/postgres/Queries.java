@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres;
 
+import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
@@ -40,6 +41,20 @@ final class Queries {
                 connection.setAutoCommit(false);
             }
         }
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    /** For work of several round trips. The server ends the transaction if the line breaks in between. */
+    <T> T inTransaction(SqlFunction<Connection, T> work) throws SQLException {
+        return DataSources.inTransaction(connection, () -> {
+            query(
+                    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE; SET LOCAL lock_timeout = 2000; SET LOCAL idle_in_transaction_session_timeout = 4000",
+                    row -> true);
+            return work.apply(connection);
+        });
     }
 
     /** The rows of all the statements' results. */

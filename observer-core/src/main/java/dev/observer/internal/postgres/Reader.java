@@ -30,6 +30,7 @@ final class Reader {
     private final Pacer pacer;
     private final AtomicLong flushesAsked = new AtomicLong();
     private final Progress flushesDone = new Progress();
+    private final Progress news = new Progress();
     private volatile boolean running;
     private volatile @Nullable Thread thread;
 
@@ -59,6 +60,11 @@ final class Reader {
         Threads.join(ending, Duration.ofMillis(200));
         link.disconnect();
         Threads.join(ending, Duration.ofMillis(200));
+    }
+
+    /** Rises when it finds new transactions, for durable consumers to read too. */
+    Progress news() {
+        return news;
     }
 
     void wake() {
@@ -105,6 +111,9 @@ final class Reader {
         }
         LogCursor.Head head = link.call(this::look);
         boolean fruitful = !cursor.hasReached(head);
+        if (fruitful) {
+            news.advance();
+        }
         if (head.numbered() > 0) {
             hint();
         }

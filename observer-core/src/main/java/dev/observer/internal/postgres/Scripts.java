@@ -63,11 +63,14 @@ final class Scripts {
                                 "renew_claim",
                                 "settle_claims",
                                 "note_secrets",
-                                "due"),
+                                "due",
+                                "add_consumer_claim",
+                                "drop_consumer_claims"),
                         mayMend ? Stream.of("mend", "after_ddl") : Stream.of())
                 .map(name -> "@schema@." + name)
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"
+                        + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.consumer, @schema@.lease, @schema@.dead_letter TO %1$s;\n"
                         + "GRANT EXECUTE ON FUNCTION " + functions + " TO %1$s;\n")
                 .formatted(SqlText.quote(role));
     }

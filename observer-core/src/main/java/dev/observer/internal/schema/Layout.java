@@ -17,4 +17,8 @@ public record Layout(TableName table, List<String> columns, List<Integer> key, b
         List<String> columns = keysOnly ? visible.stream().filter(key::contains).toList() : List.copyOf(visible);
         return new Layout(table, columns, key.stream().map(columns::indexOf).toList(), keysOnly);
     }
+
+    public List<String> keyColumns() {
+        return key.stream().map(columns::get).toList();
+    }
 }

@@ -19,4 +19,8 @@ record Attachment(int id, String schema, String path, DatabaseFile file) {
     TableName name(Table table) {
         return new TableName(schema, table.name());
     }
+
+    boolean isMain() {
+        return schema.equals("main");
+    }
 }

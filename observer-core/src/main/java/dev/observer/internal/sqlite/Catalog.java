@@ -1,5 +1,7 @@
 package dev.observer.internal.sqlite;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
@@ -18,16 +20,19 @@ import org.jspecify.annotations.Nullable;
  * @param tables by name in lower case
  * @param unobservable the names of other relations, each with the reason
  * @param definitions the SQL of everything in it
+ * @param hasLog whether it has the tables of durable mode, which are not among {@code tables}
  */
 record Catalog(
         long version,
         Map<String, Table> tables,
         Map<String, String> unobservable,
         List<UserTrigger> triggers,
-        Set<String> definitions) {
+        Set<String> definitions,
+        boolean hasLog) {
 
     /** Reads the schema, inside a transaction. What is unchanged is taken from {@code known}, which may itself be returned. */
-    static Catalog read(Native sql, String schema, long version, @Nullable Catalog known) throws SQLException {
+    static Catalog read(Native sql, Names names, String schema, long version, @Nullable Catalog known)
+            throws SQLException {
         List<Native.Values> entries = sql.query(
                 "SELECT type, name, tbl_name, rootpage, sql, rowid FROM " + SqlText.quote(schema, "sqlite_master")
                         + " WHERE sql NOT NULL AND name NOT GLOB 'sqlite_*' ORDER BY rowid");
@@ -36,6 +41,11 @@ record Catalog(
             return known;
         }
         Map<String, String> unobservable = unobservable(sql, schema, entries);
+        Set<String> ours = entries.stream()
+                .filter(entry -> entry.text(4).contains(JournalTables.MARK))
+                .map(entry -> entry.text(1))
+                .collect(toSet());
+        ours.forEach(name -> unobservable.put(name, "it is Observer's own"));
         Map<String, Table> tables = new LinkedHashMap<>();
         List<UserTrigger> triggers = new ArrayList<>();
         for (Native.Values entry : entries) {
@@ -46,7 +56,7 @@ record Catalog(
                 tables.put(SqlText.fold(name), table(sql, schema, entry, known == null ? null : known.table(name)));
             }
         }
-        return new Catalog(version, tables, unobservable, triggers, definitions);
+        return new Catalog(version, tables, unobservable, triggers, definitions, ours.containsAll(names.stored()));
     }
 
     @Nullable

@@ -76,7 +76,7 @@ final class Commits implements SQLiteCommitListener {
     public void onCommit() {
         Transaction ended = transaction;
         transaction = new Transaction();
-        if (shared.rules().selection().isEmpty()) {
+        if (shared.rules().selection().isEmpty() && ended.began() == null) {
             log.giveUpUnread();
         } else if (inCall && !ended.isEmpty() && committing == null) {
             committing = ended;
@@ -99,7 +99,7 @@ final class Commits implements SQLiteCommitListener {
         accounted = totalChanges();
         if (committing != null) {
             // The commit itself failed, and may have taken the schema back too.
-            committing.mayRollBack();
+            committing.failCommit();
         }
     }
 
@@ -112,26 +112,52 @@ final class Commits implements SQLiteCommitListener {
     }
 
     private void write(Transaction ended, boolean failed, Draft draft) {
-        String doubt = ended.doubt();
         try {
             if (failed && !ended.mayHaveRolledBack() && sql.inTransaction()) {
                 // The commit was refused after all, and may be tried again.
+                ended.unseal();
                 transaction = ended;
                 return;
             }
             installation.committed(ended.mayHaveRolledBack());
             ended.keepStepsUpTo(installation.state());
-            writeLog(ended, draft);
+            if (ended.began() == null || (ended.isSealed() && ended.written() == null)) {
+                tell(ended, draft);
+            } else {
+                noteLogged(ended, draft);
+            }
         } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
             LOG.error("Could not read the changes of a committed transaction.", failure);
             log.giveUpUnread();
-            doubt = "the changes of a committed transaction could not be read";
+            draft.gap(
+                    Draft.tablesOf(surroundings.attachments()),
+                    "the changes of a committed transaction could not be read");
         }
+    }
+
+    /** In durable mode the transaction has logged its changes itself, unless it was committed past the wrapper. */
+    private void noteLogged(Transaction ended, Draft draft) {
+        log.giveUpUnread();
+        draft.muteSteps();
+        ended.steps().forEach(draft::add);
+        LogWriter.Written written = ended.written();
+        if (written == null || !ended.isSealed()) {
+            draft.gap(Draft.tablesOf(surroundings.attachments()), BYPASSED);
+        } else if (!ended.commitFailed()) {
+            shared.journal().committed(written);
+        }
+    }
+
+    /** Drafts all that listeners must hear of a transaction. */
+    boolean tell(Transaction ended, Draft draft) throws SQLException {
+        writeLog(ended, draft);
+        String doubt = ended.doubt();
         if (doubt != null) {
             draft.gap(Draft.tablesOf(surroundings.attachments()), doubt);
         } else {
             writeLateTables(ended.firstSelection(), draft);
         }
+        return true;
     }
 
     private void writeLog(Transaction ended, Draft draft) throws SQLException {

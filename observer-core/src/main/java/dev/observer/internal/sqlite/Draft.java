@@ -2,25 +2,32 @@ package dev.observer.internal.sqlite;
 
 import dev.observer.internal.delivery.Assembler;
 import dev.observer.internal.delivery.Entry;
-import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The entries of one transaction, on their way to the backlog. */
+/** The entries of one transaction, on their way to the backlog or to the log in the file. */
 final class Draft {
-
     private final Assembler assembler;
     private final Rules rules;
-    private final SchemaClock clock;
+    private final Told told;
     private long ordinal;
+    private boolean muted;
 
-    Draft(Assembler assembler, Rules rules, SchemaClock clock) {
+    /** Keeps the schema that listeners were last told of. */
+    interface Told {
+        /** Takes the step's schema as told, and returns the one to tell its difference from, if any. */
+        @Nullable
+        Catalog replace(Step step);
+    }
+
+    Draft(Assembler assembler, Rules rules, Told told) {
         this.assembler = assembler;
         this.rules = rules;
-        this.clock = clock;
+        this.told = told;
     }
 
     long nextOrdinal() {
@@ -32,18 +39,17 @@ final class Draft {
         assembler.add(entry);
     }
 
+    /** Steps are only taken note of from here on, since the log in the file tells of them. */
+    void muteSteps() {
+        muted = true;
+    }
+
     /** Tells how the schema differs from the one that listeners know. The first that is seen needs no telling. */
     void add(Step step) {
-        DatabaseFile file = step.attachment().file();
-        Catalog known = file.published();
-        if (step.catalog().sameAs(known)) {
-            return;
-        }
-        if (known != null) {
+        Catalog known = told.replace(step);
+        if (known != null && !muted && !step.catalog().sameAs(known)) {
             new CatalogDiff(known, step, rules, this).write();
-            clock.tick();
         }
-        file.publish(step.catalog());
     }
 
     /** Reports those of the tables that are observed. */

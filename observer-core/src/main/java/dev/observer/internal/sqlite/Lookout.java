@@ -31,12 +31,7 @@ final class Lookout {
                 && parts.commits().transaction().isEmpty()
                 && connection.getConnectionConfig().getTransactionMode() == SQLiteConfig.TransactionMode.DEFERRED) {
             // The driver's transaction is still empty. Reading in it would pin a snapshot on its next user.
-            connection.setAutoCommit(true);
-            try {
-                lookInOwnTransaction(install);
-            } finally {
-                connection.setAutoCommit(false);
-            }
+            parts.sql().outsideTransaction(() -> lookInOwnTransaction(install));
         }
     }
 
@@ -50,27 +45,31 @@ final class Lookout {
         return catalogs;
     }
 
-    private void lookInOwnTransaction(boolean install) throws SQLException {
-        Native sql = parts.sql();
-        if (!sql.begin("BEGIN")) {
-            return;
-        }
-        try {
+    /** Work that reads as of one moment, and gets the schemas of that moment. */
+    interface Reading<T> {
+        T run(Native sql, Map<Attachment, Catalog> catalogs) throws SQLException;
+    }
+
+    /** The connection must have no transaction. */
+    <T> T inSnapshot(Reading<T> work) throws SQLException {
+        return parts.sql().transaction("BEGIN", () -> {
             parts.installation().refresh();
             Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
             for (Attachment attachment : parts.surroundings().attachments()) {
                 catalogs.put(attachment, read(attachment));
             }
-            if (install) {
-                parts.installation().install(catalogs, parts.shared().rules(), false);
-            }
-            sql.runOften("COMMIT");
-        } catch (SQLException | RuntimeException failure) {
-            if (sql.inTransaction()) {
-                sql.runOften("ROLLBACK");
-            }
-            throw failure;
-        }
+            return work.run(parts.sql(), catalogs);
+        });
+    }
+
+    private boolean lookInOwnTransaction(boolean install) throws SQLException {
+        return !parts.sql().inTransaction()
+                && inSnapshot((sql, catalogs) -> {
+                    if (install) {
+                        parts.installation().install(catalogs, parts.shared().rules(), false);
+                    }
+                    return true;
+                });
     }
 
     @SuppressWarnings("ReferenceEquality")

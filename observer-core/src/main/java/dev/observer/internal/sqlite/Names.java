@@ -1,10 +1,22 @@
 package dev.observer.internal.sqlite;
 
-/** The names of our TEMP objects. */
+import java.util.Set;
+
+/** The names of our objects. */
 record Names(String prefix) {
 
     boolean isOurs(String name) {
         return name.startsWith(prefix + "_capture_");
+    }
+
+    /** The tables of durable mode. */
+    Set<String> stored() {
+        return Set.of(
+                prefix + "_meta", prefix + "_log", prefix + "_claim", prefix + "_consumer", prefix + "_dead_letter");
+    }
+
+    String echo() {
+        return prefix + "_capture_echo";
     }
 
     String log() {

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.jdbc.SqlCall;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -73,6 +74,71 @@ final class Native {
         return !begun;
     }
 
+    /** Runs work in a transaction of its own, which the given statement begins. */
+    <T> T transaction(String begin, SqlCall<T> work) throws SQLException {
+        if (!begin(begin)) {
+            throw new SQLException("The connection was left with an open transaction");
+        }
+        try {
+            T result = work.call();
+            runOften("COMMIT");
+            return result;
+        } catch (SQLException | RuntimeException | Error failure) {
+            if (inTransaction()) {
+                runOften("ROLLBACK");
+            }
+            throw failure;
+        }
+    }
+
+    /** For a connection that nobody is using: steps out of the driver's empty transaction, if it has one. */
+    <T> T outsideTransaction(SqlCall<T> work) throws SQLException {
+        if (connection.getAutoCommit()) {
+            return work.call();
+        }
+        connection.setAutoCommit(true);
+        try {
+            return work.call();
+        } finally {
+            connection.setAutoCommit(false);
+        }
+    }
+
+    /** Within a transaction: whether a write with RETURNING is still being read. */
+    boolean hasWriteInProgress() throws SQLException {
+        try {
+            runOften("SAVEPOINT observer_probe");
+            runOften("RELEASE observer_probe");
+            return false;
+        } catch (SQLException failure) {
+            if (isWriteInProgress(failure)) {
+                return true;
+            }
+            throw failure;
+        }
+    }
+
+    static boolean isWriteInProgress(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("statements in progress");
+    }
+
+    /** Within a transaction, runs a write that stays prepared. Returns how many rows it changed. */
+    long write(String sql, @Nullable Object... arguments) throws SQLException {
+        read(sql, statement -> {}, arguments);
+        return db.changes();
+    }
+
+    /** Runs a query, and hands the reader each row. */
+    void readOnce(String sql, Reader eachRow) throws SQLException {
+        try (PreparedStatement once = connection.prepareStatement(sql)) {
+            ((CoreStatement) once).pointer.safeRunConsume((ignored, statement) -> {
+                while (step(statement)) {
+                    eachRow.read(statement);
+                }
+            });
+        }
+    }
+
     /** Runs a statement that stays prepared. */
     void runOften(String sql) throws SQLException {
         number(sql);
@@ -94,23 +160,19 @@ final class Native {
     }
 
     List<Values> query(String sql) throws SQLException {
-        try (PreparedStatement once = connection.prepareStatement(sql)) {
-            return ((CoreStatement) once).pointer.safeRun((ignored, statement) -> {
-                List<Values> rows = new ArrayList<>();
-                while (step(statement)) {
-                    List<@Nullable Object> row = new ArrayList<>();
-                    for (int i = 0; i < db.column_count(statement); i++) {
-                        row.add(value(statement, i));
-                    }
-                    rows.add(new Values(row));
-                }
-                return rows;
-            });
-        }
+        List<Values> rows = new ArrayList<>();
+        readOnce(sql, statement -> {
+            List<@Nullable Object> row = new ArrayList<>();
+            for (int i = 0; i < db.column_count(statement); i++) {
+                row.add(value(statement, i));
+            }
+            rows.add(new Values(row));
+        });
+        return rows;
     }
 
     /** Runs a query that stays prepared. If it has a row, the reader gets the statement standing on the first. */
-    void read(String sql, Reader reader, Object... arguments) throws SQLException {
+    void read(String sql, Reader reader, @Nullable Object... arguments) throws SQLException {
         CoreStatement query = cached(sql);
         try {
             if (db.execute(query, arguments)) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,16 +89,17 @@ final class Preparation {
     Surroundings.Writes before(SqlStatement statement, Statement jdbc) throws SQLException {
         expectReplace(statement);
         Surroundings.Writes writes = compile(() -> surroundings.writtenBy(statement));
-        List<Attachment> targets = writes.attachments();
+        List<Attachment> targets = withLog(writes.attachments());
         if (checkedIn != commits.transaction() || checkedUnder != shared.rules()) {
             checked.clear();
         }
         if (targets.isEmpty() || !checked.containsAll(targets)) {
             acquire(targets, statement, jdbc.getQueryTimeout());
-            commits.transaction().writesUnder(shared.rules().selection());
             if (!targets.isEmpty()) {
                 check(targets, statement);
             }
+            commits.transaction()
+                    .writesUnder((targets.isEmpty() ? shared.rules() : requireNonNull(checkedUnder)).selection());
         }
         if (statement.verb().equals("alter")) {
             doubt();
@@ -108,6 +110,29 @@ final class Preparation {
             sync(targets, false);
         }
         return writes;
+    }
+
+    /** In durable mode a write to an attached database is logged in the main one, which must be locked too. */
+    private List<Attachment> withLog(List<Attachment> written) {
+        if (!shared.journal().isOn() || written.isEmpty() || written.get(0).isMain()) {
+            return written;
+        }
+        return Stream.concat(Stream.of(surroundings.attachments().get(0)), written.stream())
+                .toList();
+    }
+
+    private void joinLog(Transaction transaction, Catalog main) throws SQLException {
+        Journal journal = shared.journal();
+        if (main.hasLog() && !journal.exists()) {
+            journal.found();
+        }
+
+        if (journal.isOn()) {
+            if (main.hasLog()) {
+                journal.claims().refresh(sql, journal.tables().meta(sql));
+            }
+            transaction.begin(main);
+        }
     }
 
     void afterDdl(Surroundings.Writes writes) throws SQLException {
@@ -158,6 +183,9 @@ final class Preparation {
             Catalog catalog = catalog(target, known);
             // Sharing the known object makes the next comparison one of identity.
             catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
+            if (target.isMain() && !transaction.locked().contains(target)) {
+                joinLog(transaction, catalog);
+            }
             if (!catalog.sameAs(known)) {
                 // The DDL may be that of a transaction which has committed, but has not had its turn yet.
                 publisher.catchUp();
@@ -187,7 +215,7 @@ final class Preparation {
         Catalog installed = installation.catalog(attachment);
         return installed != null && installed.version() == version
                 ? installed
-                : Catalog.read(sql, attachment.schema(), version, likely);
+                : Catalog.read(sql, shared.names(), attachment.schema(), version, likely);
     }
 
     private Step ownStep(Attachment attachment, Catalog before, Catalog after) throws SQLException {

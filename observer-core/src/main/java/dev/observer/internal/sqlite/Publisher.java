@@ -4,9 +4,12 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.delivery.Assembler;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
 import java.security.SecureRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets committed transactions into the backlog one at a time, in commit order. A transaction takes its ticket while it
@@ -33,13 +36,53 @@ final class Publisher {
     void publish(long ticket, Consumer<Draft> writer) {
         served.awaitUninterruptibly(ticket - 1);
         try {
-            Assembler assembler =
-                    new Assembler(epoch, ticket, context.settings().delivery().maxBatchSize(), context.backlog()::add);
-            writer.accept(new Draft(assembler, shared.rules(), context.clock()));
+            Assembler assembler = new Assembler(epoch, ticket, shared.maxBatchSize(), this::accept);
+            writer.accept(new Draft(assembler, shared.rules(), this::replace));
             assembler.finish();
         } finally {
             served.advanceTo(ticket);
         }
+    }
+
+    // With a log in the file only gaps and attached databases' DDL come this way, and must reach every process.
+    private void accept(Chunk chunk) {
+        Journal journal = shared.journal();
+        if (!journal.exists() || chunk.entries().stream().anyMatch(Entry.Change.class::isInstance)) {
+            context.backlog().add(chunk);
+            return;
+        }
+        journal.logLater(
+                chunk,
+                draft -> chunk.entries().forEach(entry -> {
+                    if (entry instanceof Entry.Reshape reshape) {
+                        draft.add(reshape.at(draft.nextOrdinal()));
+                    } else {
+                        draft.gap(entry.tables(), ((Entry.Gap) entry).reason());
+                    }
+                }));
+    }
+
+    private @Nullable Catalog replace(Step step) {
+        DatabaseFile file = step.attachment().file();
+        Catalog known = file.published();
+        if (step.catalog().sameAs(known)) {
+            return null;
+        }
+        file.publish(step.catalog());
+        shared.know(step.attachment());
+        if (known != null) {
+            context.clock().tick();
+        }
+        Journal journal = shared.journal();
+        if (step.attachment().isMain() && step.catalog().hasLog()) {
+            journal.found();
+            if (journal.isOn()) {
+                // Any write to the log first compares the schema with the one that the log has told of.
+                journal.logLater("schema", draft -> {});
+                return null;
+            }
+        }
+        return known;
     }
 
     /** Waits for the transactions that have committed so far. */

@@ -6,8 +6,11 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.config.ColumnPattern;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,15 +34,43 @@ final class Shared {
     private final Map<Integer, Layout> layouts = new ConcurrentHashMap<>();
     private final Set<ColumnPattern> knownExclusions = ConcurrentHashMap.newKeySet();
     private final AtomicReference<Rules> rules;
+    private final Map<String, Attachment> known = new ConcurrentHashMap<>();
+    private final Journal journal;
+    private final int maxBatchSize;
+    private final Duration schemaCheckInterval;
 
     Shared(CaptureContext context) {
         this.names = new Names(context.settings().prefix());
-        this.selection = context.selection();
+        this.journal = new Journal(context, names, this::knownTables);
+        this.maxBatchSize = context.settings().delivery().maxBatchSize();
+        this.schemaCheckInterval = context.settings().schemaCheckInterval();
+        this.selection = journal.claims()::selection;
         this.rules = new AtomicReference<>(new Rules(selection.get(), Set.of(), Set.of()));
     }
 
     Names names() {
         return names;
+    }
+
+    Journal journal() {
+        return journal;
+    }
+
+    int maxBatchSize() {
+        return maxBatchSize;
+    }
+
+    Duration schemaCheckInterval() {
+        return schemaCheckInterval;
+    }
+
+    /** A schema of this attachment has been published. */
+    void know(Attachment attachment) {
+        known.put(attachment.schema(), attachment);
+    }
+
+    List<TableName> knownTables() {
+        return Draft.tablesOf(List.copyOf(known.values()));
     }
 
     /** The same object for as long as nothing changes. */

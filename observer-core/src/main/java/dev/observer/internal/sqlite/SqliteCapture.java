@@ -5,7 +5,7 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
 import dev.observer.internal.config.Inventory;
-import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -15,30 +15,34 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 
-/** Keeps a session for each physical connection of one DataSource, and watches for other clients' DDL. */
+/** Puts together what captures one DataSource, and watches for other clients' DDL. */
 final class SqliteCapture implements Capture {
-
     private static final Log LOG = LogFactory.getLog(SqliteCapture.class);
 
     private final CaptureContext context;
     private final Shared shared;
     private final Publisher publisher;
+    private final Sessions sessions;
     private final DatabaseFile main;
-    private final Map<SQLiteConnection, SqliteSession> sessions = new ConcurrentHashMap<>();
+    private final DurableMode durable;
     private @Nullable Periodic schemaCheck;
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
         this.shared = new Shared(context);
         this.publisher = new Publisher(context, shared);
-        this.main = mainFile(first.unwrap(SQLiteConnection.class));
+        this.sessions = new Sessions(context.target(), shared, publisher);
+        Native sql = new Native(first.unwrap(SQLiteConnection.class));
+        Attachment attachment = mainOf(sql);
+        this.main = attachment.file();
+        this.durable = new DurableMode(context, shared, sessions, sql, attachment);
     }
 
     @Override
@@ -48,7 +52,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public Session open(Connection connection) throws SQLException {
-        SqliteSession session = session(connection);
+        SqliteSession session = sessions.of(connection);
         session.borrowed();
         return session;
     }
@@ -56,23 +60,15 @@ final class SqliteCapture implements Capture {
     @Override
     public @Nullable Session openForMigration(Connection connection) throws SQLException {
         boolean same = connection.isWrapperFor(SQLiteConnection.class)
-                && mainFile(connection.unwrap(SQLiteConnection.class)).equals(main);
+                && mainOf(new Native(connection.unwrap(SQLiteConnection.class)))
+                        .file()
+                        .equals(main);
         return same ? open(connection) : null;
     }
 
-    private DatabaseFile mainFile(SQLiteConnection connection) throws SQLException {
-        Native sql = new Native(connection);
-        return shared.file(sql, "main", sql.query("PRAGMA database_list").get(0).text(2));
-    }
-
-    private SqliteSession session(Connection connection) throws SQLException {
-        SQLiteConnection physical = connection.unwrap(SQLiteConnection.class);
-        SqliteSession session = sessions.get(physical);
-        if (session != null) {
-            return session;
-        }
-        sessions.values().removeIf(SqliteSession::isClosed);
-        return sessions.computeIfAbsent(physical, key -> new SqliteSession(Parts.of(key, shared, publisher)));
+    private Attachment mainOf(Native sql) throws SQLException {
+        String path = sql.query("PRAGMA database_list").get(0).text(2);
+        return new Attachment("main", path, shared.file(sql, "main", path));
     }
 
     @Override
@@ -81,11 +77,12 @@ final class SqliteCapture implements Capture {
         if (main.published() == null && !context.selection().get().isEmpty()) {
             refreshSchema();
         }
+        durable.selectionChanged();
     }
 
     @Override
     public void refreshSchema() throws SQLException {
-        withSession((session, justBorrowed) -> session.look(justBorrowed, false));
+        sessions.with((session, justBorrowed) -> session.look(justBorrowed, false));
     }
 
     @Override
@@ -93,7 +90,7 @@ final class SqliteCapture implements Capture {
         Set<String> schemas = new HashSet<>();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        withSession((session, justBorrowed) -> {
+        return sessions.with((session, justBorrowed) -> {
             for (Map.Entry<Attachment, Catalog> schema :
                     session.look(justBorrowed, false).entrySet()) {
                 Attachment attachment = schema.getKey();
@@ -107,39 +104,18 @@ final class SqliteCapture implements Capture {
                         .forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
                 session.hazards(attachment, schema.getValue()).forEach(LOG::warn);
             }
+            return new Inventory(naming(), schemas, tables, unobservable, shared.knownExclusions());
         });
-        return new Inventory(naming(), schemas, tables, unobservable, shared.knownExclusions());
-    }
-
-    // A caller that holds the pool's only connection could not get another.
-    private void withSession(Work work) throws SQLException {
-        SqliteSession held = sessions.values().stream()
-                .filter(session -> session.isHeldByThisThread() && !session.isClosed())
-                .findFirst()
-                .orElse(null);
-        if (held != null) {
-            work.run(held, false);
-            return;
-        }
-        DataSources.withConnection(context.target(), connection -> {
-            try {
-                work.run(session(connection), true);
-                return true;
-            } finally {
-                endEmptyTransaction(connection);
-            }
-        });
-    }
-
-    // The pool has not seen our reads, and would hand the snapshot that they pinned to the next user.
-    private void endEmptyTransaction(Connection connection) throws SQLException {
-        if (!connection.getAutoCommit() && session(connection).isIdle()) {
-            connection.rollback();
-        }
     }
 
     @Override
-    public void start() {
+    public Optional<DurableLog> durableLog() {
+        return durable.log();
+    }
+
+    @Override
+    public void start() throws SQLException {
+        durable.start();
         schemaCheck = new Periodic(
                 "observer-schema-check-" + context.name(), context.settings().schemaCheckInterval(), () -> {
                     refreshSchema();
@@ -149,7 +125,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public boolean flush(Deadline deadline) {
-        return publisher.catchUp(deadline);
+        return publisher.catchUp(deadline) && durable.flush(deadline);
     }
 
     @Override
@@ -158,14 +134,12 @@ final class SqliteCapture implements Capture {
             schemaCheck.stop();
             schemaCheck = null;
         }
+        durable.stop();
     }
 
     @Override
     public void close() {
-        sessions.values().removeIf(SqliteSession::isClosed);
-    }
-
-    private interface Work {
-        void run(SqliteSession session, boolean justBorrowed) throws SQLException;
+        stop();
+        sessions.forgetClosed();
     }
 }

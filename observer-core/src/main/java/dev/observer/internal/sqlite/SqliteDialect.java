@@ -4,6 +4,7 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.TableDialect;
@@ -36,5 +37,10 @@ public final class SqliteDialect implements Dialect {
     @Override
     public TableDialect tables(Settings settings) {
         return new SqliteTables(settings.timestamps().sqliteFormat());
+    }
+
+    @Override
+    public ReplicaDialect replicas() {
+        return new SqliteReplicas();
     }
 }

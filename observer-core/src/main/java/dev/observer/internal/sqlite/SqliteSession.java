@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
@@ -11,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,6 +40,9 @@ final class SqliteSession implements Session {
     private final Parts parts;
     private final Preparation preparation;
     private final Lookout lookout;
+    private final Journal journal;
+    private final Seal seal;
+    private final Presence presence;
     private final ReentrantLock guard = new ReentrantLock();
     /** Writes with RETURNING whose results may not have been read to the end. */
     private final Set<Statement> openWrites = ConcurrentHashMap.newKeySet();
@@ -45,6 +50,7 @@ final class SqliteSession implements Session {
     private final AtomicInteger loans = new AtomicInteger();
     private volatile @Nullable Thread borrower;
     private boolean surveyed;
+    private Deadline nextLookForLog;
     private @Nullable Rules readiedUnder;
     private @Nullable Catalog readiedFor;
 
@@ -52,6 +58,10 @@ final class SqliteSession implements Session {
         this.parts = parts;
         this.preparation = new Preparation(parts);
         this.lookout = new Lookout(parts, preparation);
+        this.journal = parts.shared().journal();
+        this.seal = new Seal(parts);
+        this.presence = new Presence(parts.sql(), journal);
+        this.nextLookForLog = Deadline.after(Duration.ZERO);
         parts.sql().connection().addCommitListener(parts.commits());
     }
 
@@ -74,16 +84,46 @@ final class SqliteSession implements Session {
         boolean alone = loans.incrementAndGet() == 1;
         borrower = Thread.currentThread();
         Rules rules = parts.shared().rules();
-        if (rules.selection().isEmpty() || (rules == readiedUnder && mainCatalog() == readiedFor)) {
-            return;
-        }
+        boolean idle = rules.selection().isEmpty();
         try {
-            look(alone, true);
+            presence.during(
+                    null,
+                    () -> idle
+                            ? lookForLog(alone)
+                            : (rules != readiedUnder || mainCatalog() != readiedFor)
+                                    && !look(alone, true).isEmpty());
         } catch (SQLException failure) {
             LOG.debug("Could not build the triggers yet. The first write will.", failure);
         }
         readiedUnder = rules;
         readiedFor = mainCatalog();
+    }
+
+    // With nothing to observe there is no schema check, yet another process may come to need this one's writes.
+    private boolean lookForLog(boolean alone) throws SQLException {
+        if (alone
+                && !journal.isOn()
+                && nextLookForLog.hasPassed()
+                && parts.commits().transaction().isEmpty()) {
+            nextLookForLog = Deadline.after(parts.shared().schemaCheckInterval());
+            if (guarded(() ->
+                    parts.sql().outsideTransaction(() -> journal.tables().metaIfAny(parts.sql()) != null))) {
+                look(true, false);
+            }
+        }
+        return false;
+    }
+
+    /** Runs work of our own on a connection that the application has not borrowed. */
+    <T> T aside(SqlFunction<Native, T> work) throws SQLException {
+        return guarded(() -> parts.sql().outsideTransaction(() -> work.apply(parts.sql())));
+    }
+
+    <T> T inSnapshot(Lookout.Reading<T> work) throws SQLException {
+        return aside(sql -> {
+            survey();
+            return lookout.inSnapshot(work);
+        });
     }
 
     private @Nullable Catalog mainCatalog() {
@@ -176,12 +216,15 @@ final class SqliteSession implements Session {
         if (!openWrites.isEmpty()) {
             guarded(() -> statement.isClosed() && openWrites.remove(statement));
         }
+        presence.resultsEnded(statement);
     }
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
         endOpenWrites();
-        return guarded(() -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, call));
+        return presence.during(
+                null,
+                () -> guarded(() -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> seal.before(control, call))));
     }
 
     @Override
@@ -193,21 +236,27 @@ final class SqliteSession implements Session {
             }
         } finally {
             borrower = null;
-            loans.decrementAndGet();
+            if (loans.decrementAndGet() == 0) {
+                presence.released();
+            }
         }
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
         return switch (sql.kind()) {
-            case READ, EMPTY -> openWrites.isEmpty() ? call.call() : guarded(call);
-            case WRITE, DDL -> guarded(() -> write(sql, statement, call));
-            case CONTROL ->
-                control(
-                        sql.verb().equals("rollback") && sql.mentions("to")
-                                ? Control.ROLLBACK_TO_SAVEPOINT
-                                : Control.SAVEPOINT,
-                        call);
-            case OTHER -> guarded(() -> other(sql, call));
+            case READ, EMPTY -> presence.during(statement, openWrites.isEmpty() ? call : () -> guarded(call));
+            case WRITE, DDL -> presence.during(statement, () -> guarded(() -> write(sql, statement, call)));
+            case CONTROL -> control(controlOf(sql), call);
+            case OTHER -> presence.during(statement, () -> guarded(() -> other(sql, call)));
+        };
+    }
+
+    private static Control controlOf(SqlStatement sql) {
+        return switch (sql.verb()) {
+            case "begin" -> Control.BEGIN;
+            case "commit", "end" -> Control.COMMIT;
+            case "rollback" -> sql.mentions("to") ? Control.ROLLBACK_TO_SAVEPOINT : Control.ROLLBACK;
+            default -> Control.SAVEPOINT;
         };
     }
 
@@ -215,6 +264,7 @@ final class SqliteSession implements Session {
         if (!isCapturing()) {
             surveyed = false;
             parts.commits().transaction().writesUnder(parts.shared().rules().selection());
+            journal.wroteUnlogged();
             return noteOpenWrite(statement, call.call());
         }
         survey();
@@ -286,6 +336,9 @@ final class SqliteSession implements Session {
         }
         if (sql.verb().equals("restore") && isCapturing()) {
             T result = call.call();
+            if (journal.isOn()) {
+                journal.later("epoch", journal.tables()::renewEpoch);
+            }
             parts.installation().remove(trigger -> true);
             parts.publisher()
                     .publish(
@@ -316,6 +369,7 @@ final class SqliteSession implements Session {
 
     private boolean isCapturing() {
         return parts.installation().wasEverInstalled()
+                || journal.isOn()
                 || !parts.shared().rules().selection().isEmpty();
     }
 
@@ -352,13 +406,13 @@ final class SqliteSession implements Session {
         } catch (SQLException | RuntimeException | Error failure) {
             try {
                 // OR FAIL keeps the rows before the one that failed.
-                parts.lock().commitOwned();
+                parts.lock().commitOwned(seal);
             } catch (SQLException second) {
                 failure.addSuppressed(second);
             }
             throw failure;
         }
-        parts.lock().commitOwned();
+        parts.lock().commitOwned(seal);
         return result;
     }
 

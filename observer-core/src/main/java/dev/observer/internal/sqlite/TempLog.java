@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.observer.Operation;
 import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.Layout;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -108,6 +109,8 @@ final class TempLog {
         // BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type.
         sql.run("CREATE TABLE IF NOT EXISTS " + table + "(tag INTEGER,at REAL,rid INTEGER"
                 + IntStream.range(0, WIDTH).mapToObj(i -> ",v" + i + " BLOB").collect(joining()) + ")");
+        sql.run("CREATE TABLE IF NOT EXISTS temp." + shared.names().echo()
+                + "(id INTEGER PRIMARY KEY,one INTEGER UNIQUE)");
         read = end();
         purged = 0;
         lost = false;
@@ -145,6 +148,29 @@ final class TempLog {
         if (read - purged >= ROWS_WORTH_PURGING) {
             sql.run("DELETE FROM " + table + " WHERE rowid < " + read);
             purged = read;
+        }
+    }
+
+    /** What the work drains stays unread. */
+    void keepingPlace(SqlCall<?> work) throws SQLException {
+        long place = read;
+        try {
+            work.call();
+        } finally {
+            read = place;
+        }
+    }
+
+    /** After writes of ours, makes {@code changes()} and {@code last_insert_rowid()} return these values again. */
+    void echo(long changes, long rowId) throws SQLException {
+        String echo = "temp." + shared.names().echo();
+        sql.write(
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) REPLACE INTO " + echo
+                        + " SELECT ?, 1 FROM n",
+                changes,
+                rowId);
+        if (changes == 0) {
+            sql.write("DELETE FROM " + echo + " WHERE 0");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.util.List;
@@ -52,18 +53,21 @@ final class WriteLock {
     }
 
     /** Commits a transaction of our own, unless a write with RETURNING is still being read. */
-    void commitOwned() throws SQLException {
+    void commitOwned(Seal seal) throws SQLException {
         if (!ownsTransaction()) {
             return;
         }
         try {
-            sql.runOften("COMMIT");
+            seal.before(Session.Control.COMMIT, () -> sql.number("COMMIT"));
             owned = null;
         } catch (SQLException failure) {
-            if (!String.valueOf(failure.getMessage()).contains("statements in progress")) {
+            if (!Native.isWriteInProgress(failure)) {
                 rollBackOwned();
                 throw failure;
             }
+        } catch (RuntimeException | Error failure) {
+            rollBackOwned();
+            throw failure;
         }
     }
 

@@ -87,15 +87,15 @@ END $$;
 
 -- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
 CREATE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
-RETURNS TABLE (tx_position bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
+RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
                shape text, column_order text, old text, new text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     size bigint;
 BEGIN
-    FOR tx_position, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, size IN
-        SELECT t.position, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, size IN
+        SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
                date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new,
                coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0)
         FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
@@ -112,16 +112,19 @@ BEGIN
     END LOOP;
 END $$;
 
--- Deletes one short batch of what has outlived every claim's retention. True if there may be more.
-CREATE FUNCTION prune(at_least interval) RETURNS boolean
+-- Deletes one short batch of what has outlived every claim's retention, and which every durable consumer has passed
+-- or is older than at_most. True if there may be more.
+CREATE FUNCTION prune(at_least interval, at_most interval) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     horizon timestamptz := now() - greatest(at_least, (SELECT max(retention) FROM claim WHERE expires_at > now()));
+    passed bigint := (SELECT min(tx - (ordinal < 999999999999999999)::integer) FROM consumer JOIN meta USING (epoch));
     upto bigint;
     deleted bigint;
 BEGIN
-    SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest WHERE at < horizon;
+    SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest
+    WHERE (at < horizon AND (passed IS NULL OR position <= passed)) OR at < now() - at_most;
     IF upto IS NULL THEN
         RETURN false;
     END IF;

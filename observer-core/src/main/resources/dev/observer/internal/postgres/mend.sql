@@ -6,6 +6,17 @@ RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
 $$;
 
+CREATE FUNCTION add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[])
+RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    INSERT INTO claim VALUES ('consumer:' || consumer_name || ':' || part, wanted, unwanted, hidden, false, '0', NULL)
+    ON CONFLICT DO NOTHING
+$$;
+
+CREATE FUNCTION drop_consumer_claims(consumer_name text) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    DELETE FROM claim WHERE starts_with(holder, 'consumer:' || consumer_name || ':')
+$$;
+
 -- From here on, a table that the claim wants and that has no triggers is news.
 CREATE FUNCTION settle_claims(claimants text[]) RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     UPDATE claim SET fresh = false WHERE fresh AND holder = ANY (claimants)

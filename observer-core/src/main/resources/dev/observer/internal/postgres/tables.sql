@@ -6,7 +6,8 @@ CREATE TABLE meta (
     oldest_format integer NOT NULL,
     epoch         bigint  NOT NULL,
     marker        text    NOT NULL,
-    pruned_to     bigint  NOT NULL
+    pruned_to     bigint  NOT NULL,
+    identity      text    NOT NULL DEFAULT gen_random_uuid()
 );
 
 -- One row, whose xmin is kept in meta.marker. A restore gives it another.
@@ -84,4 +85,35 @@ CREATE TABLE watched (
     id       bigint NOT NULL,
     layout   bigint,
     facts    facts
+);
+
+-- A durable consumer's cursor is (epoch, tx, ordinal). seen is the snapshot that its last copy of the rows was read in.
+CREATE TABLE consumer (
+    name            text PRIMARY KEY,
+    tables          text    NOT NULL,
+    takes_snapshots integer NOT NULL,
+    snapshot_due    integer NOT NULL,
+    epoch           bigint  NOT NULL,
+    tx              bigint  NOT NULL,
+    ordinal         bigint  NOT NULL,
+    seen            text    NOT NULL,
+    token           bigint  NOT NULL,
+    state           text    NOT NULL,
+    reason          text,
+    awaits_operator integer NOT NULL
+);
+
+-- Apart from the cursor, so that renewing it never conflicts with a listener's transaction.
+CREATE TABLE lease (name text PRIMARY KEY, owner text NOT NULL, until timestamptz NOT NULL);
+
+CREATE TABLE dead_letter (
+    consumer  text    NOT NULL,
+    epoch     bigint  NOT NULL,
+    tx        bigint  NOT NULL,
+    ordinal   bigint  NOT NULL,
+    body      bytea   NOT NULL,
+    error     text    NOT NULL,
+    parked_at bigint  NOT NULL,
+    due       integer NOT NULL,
+    PRIMARY KEY (consumer, epoch, tx, ordinal)
 );

@@ -6,6 +6,7 @@ import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.Operation;
 import dev.observer.RowChange;
+import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.config.NamePattern;
@@ -39,6 +40,9 @@ public final class ChangeListenerMethod {
     private final List<String> columns;
     private final Predicate<DatabaseEvent> condition;
     private final String dataSource;
+    private final String durable;
+    private final boolean transactional;
+    private final boolean snapshot;
 
     ChangeListenerMethod(BeanFactory beans, String beanName, Method method, Environment environment) {
         ChangeListener annotation =
@@ -56,6 +60,16 @@ public final class ChangeListenerMethod {
                 ? event -> true
                 : new SpelCondition(annotation.condition(), method, beans);
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
+        this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
+        this.transactional = annotation.transactional();
+        this.snapshot = annotation.snapshot();
+        if (durable.isEmpty()
+                && (transactional || snapshot || (takes(SnapshotSignal.class) && !takes(RowChange.class)))) {
+            throw new ConfigurationException(
+                    origin() + " asks for " + (transactional ? "a transaction" : "snapshots")
+                            + ", which only a durable listener can have.",
+                    "Give it a name, as in durable = \"search-index\".");
+        }
     }
 
     static String describe(Method method) {
@@ -70,6 +84,30 @@ public final class ChangeListenerMethod {
 
     public TableFilter tables() {
         return tables;
+    }
+
+    public boolean isDurable() {
+        return !durable.isEmpty();
+    }
+
+    String durableName() {
+        return durable;
+    }
+
+    boolean transactional() {
+        return transactional;
+    }
+
+    boolean snapshot() {
+        return snapshot;
+    }
+
+    Signature signature() {
+        return signature;
+    }
+
+    boolean takes(Class<?> event) {
+        return signature == Signature.EVENT && method.getParameterTypes()[0].isAssignableFrom(event);
     }
 
     public boolean hears(String dataSourceName) {
@@ -97,13 +135,16 @@ public final class ChangeListenerMethod {
                 .toList();
     }
 
-    /** A listener for one engine's thread. */
-    public Listener newListener(int maxBatchSize) {
+    /** Fails now rather than at the first event. */
+    public void requireInvocable() {
         Class<?> beanType = beans.getType(beanName);
         if (beanType != null) {
-            // Fails now rather than at the first event.
             invocable(beanType);
         }
+    }
+
+    /** A listener for one thread. */
+    public Listener newListener(int maxBatchSize) {
         return switch (signature) {
             case EVENT -> new MethodListener.OfEvents(this, method.getParameterTypes()[0]);
             case LIST -> new MethodListener.OfLists(this, maxBatchSize);
@@ -117,7 +158,9 @@ public final class ChangeListenerMethod {
     }
 
     boolean passesFilters(RowChange change) {
-        if (!operations.isEmpty() && !operations.contains(change.operation())) {
+        if (!operations.isEmpty()
+                && !operations.contains(change.operation())
+                && !(snapshot && change.operation() == Operation.SNAPSHOT)) {
             return false;
         }
         // Of a keys-only table it is not known which columns changed.

@@ -1,0 +1,49 @@
+package dev.observer.internal.config;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * A durable consumer as it is declared.
+ *
+ * @param snapshot whether it starts with the existing rows
+ */
+public record ConsumerSpec(String name, List<TableFilter> tables, boolean snapshot) {
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
+
+    public ConsumerSpec {
+        if (!NAME.matcher(name).matches()) {
+            throw new ConfigurationException(
+                    "\"" + name + "\" cannot name a durable consumer.",
+                    "Use at most 100 letters, digits, dots, dashes and underscores.");
+        }
+    }
+
+    /** For a name that a user has chosen, which must not be one that Observer's own consumers have. */
+    public static ConsumerSpec ofUser(String name, List<TableFilter> tables, boolean snapshot) {
+        if (name.matches("(replica|kafka)\\..*|inbox")) {
+            throw new ConfigurationException(
+                    "\"" + name
+                            + "\" cannot name a durable listener: \"inbox\" and names that start with \"replica.\" or \"kafka.\" are Observer's own.",
+                    "Choose another.");
+        }
+        return new ConsumerSpec(name, tables, snapshot);
+    }
+
+    /** Its own tables, under the application's exclusions. */
+    public Selection within(Selection all) {
+        return new Selection(tables, all.excluded(), all.keysOnly(), all.hidden());
+    }
+
+    /** The same text for as long as it wants the same tables. */
+    public String signature() {
+        return tables.stream()
+                .map(filter -> filter.included() + "-" + filter.excluded())
+                .distinct()
+                .sorted()
+                .collect(joining());
+    }
+}

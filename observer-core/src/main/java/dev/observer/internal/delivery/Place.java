@@ -1,0 +1,39 @@
+package dev.observer.internal.delivery;
+
+import dev.observer.Position;
+import java.util.List;
+
+/** A place in a stored log: after one entry, or with the ordinal {@link #END} after a whole transaction. */
+public record Place(long epoch, long transaction, long ordinal) {
+
+    /** The largest ordinal that a position can hold. */
+    public static final long END = 999_999_999_999_999_999L;
+
+    public static Place after(long epoch, long transaction) {
+        return new Place(epoch, transaction, END);
+    }
+
+    public static Place after(Chunk chunk) {
+        return new Place(
+                chunk.epoch(),
+                chunk.transaction(),
+                chunk.last() ? END : chunk.lastEntry().ordinal());
+    }
+
+    public static Place of(Position position) {
+        List<String> parts = List.of(position.toString().split("-", 3));
+        return new Place(
+                Long.parseUnsignedLong(parts.get(0), 16), Long.parseLong(parts.get(1)), Long.parseLong(parts.get(2)));
+    }
+
+    /** The number of the last transaction that lies wholly before it. */
+    public long passed() {
+        return ordinal == END ? transaction : transaction - 1;
+    }
+
+    /** Whether this place is at the other or beyond it. Places of different epochs never are. */
+    public boolean covers(Place other) {
+        return epoch == other.epoch
+                && (transaction > other.transaction || (transaction == other.transaction && ordinal >= other.ordinal));
+    }
+}

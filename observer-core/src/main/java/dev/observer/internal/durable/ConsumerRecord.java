@@ -1,0 +1,38 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.delivery.Place;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer's row in the database.
+ *
+ * @param token changes when another instance takes over or an operator steps in, which voids the saves of the old holder
+ * @param awaitsOperator whether it is paused until someone retries it
+ */
+public record ConsumerRecord(
+        String name,
+        long token,
+        DurableLog.Bookmark bookmark,
+        boolean takesSnapshots,
+        boolean snapshotDue,
+        DurableConsumers.State state,
+        @Nullable String reason,
+        boolean awaitsOperator) {
+
+    Place place() {
+        return bookmark.place();
+    }
+
+    ConsumerRecord at(DurableLog.Bookmark next, boolean due) {
+        return new ConsumerRecord(name, token, next, takesSnapshots, due, state, reason, awaitsOperator);
+    }
+
+    ConsumerRecord at(Place next) {
+        return at(new DurableLog.Bookmark(next, next.epoch() == place().epoch() ? bookmark.seen() : ""), snapshotDue);
+    }
+
+    ConsumerRecord in(DurableConsumers.State next, @Nullable String why, boolean untilRetried) {
+        return new ConsumerRecord(name, token, bookmark, takesSnapshots, snapshotDue, next, why, untilRetried);
+    }
+}

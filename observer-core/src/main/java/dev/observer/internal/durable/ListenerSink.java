@@ -1,0 +1,261 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.SnapshotSignal;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Retry;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Dispatcher;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.Layout;
+import java.io.IOException;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers the log to the methods that share a durable name, and retries or parks what they fail on. */
+public final class ListenerSink implements Sink {
+
+    private static final Log LOG = LogFactory.getLog(ListenerSink.class);
+
+    /** The most that the methods take in one call, and the least that they can be given. */
+    public enum Unit {
+        EVENT,
+        PART,
+        BATCH
+    }
+
+    /**
+     * The methods of one name.
+     *
+     * @param dispatchers makes a dispatcher to them
+     * @param hearsGaps whether one of them is told of {@code ChangesMissed}
+     * @param transaction runs work in a transaction, and hands it that transaction's connection; null for none
+     */
+    public record Methods(
+            Supplier<Dispatcher> dispatchers,
+            Unit largest,
+            Unit smallest,
+            boolean hearsGaps,
+            @Nullable Consumer<SqlFunction<Connection, ?>> transaction) {}
+
+    private final ConsumerSpec spec;
+    private final Methods methods;
+    private final Retry retry;
+    private final int maxBatchSize;
+    private @Nullable Dispatcher dispatcher;
+    private @Nullable Run lettersRetriedIn;
+
+    public ListenerSink(ConsumerSpec spec, Methods methods, Settings settings) {
+        this.spec = spec;
+        this.methods = methods;
+        this.retry = settings.retry(spec.name());
+        this.maxBatchSize = settings.delivery().maxBatchSize();
+    }
+
+    /** Delivers the dead letters that an operator has asked for, once each. */
+    @Override
+    public void prepare(Run run) throws SQLException {
+        if (run.equals(lettersRetriedIn)) {
+            return;
+        }
+        DurableLog log = run.log();
+        for (List<ConsumerStore.Letter> due = due(log); !due.isEmpty(); due = due(log)) {
+            for (ConsumerStore.Letter letter : due) {
+                run.check();
+                Throwable failure = attempt(
+                        List.of(letter.chunk()), run, connection -> requireUnparked(log, connection, letter.chunk()));
+                if (failure != null) {
+                    LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
+                }
+                log.write(connection -> failure == null
+                        ? log.store().unpark(connection, spec.name(), letter.chunk())
+                        : log.store().park(connection, spec.name(), letter.chunk(), failure.toString()) > 0);
+            }
+        }
+        lettersRetriedIn = run;
+    }
+
+    private boolean requireUnparked(DurableLog log, Connection connection, Chunk chunk) throws SQLException {
+        if (!log.store().unpark(connection, spec.name(), chunk)) {
+            throw Interruption.restart();
+        }
+        return true;
+    }
+
+    private List<ConsumerStore.Letter> due(DurableLog log) throws SQLException {
+        return log.read(connection -> log.store().letters(connection, spec.name(), true));
+    }
+
+    @Override
+    public void snapshot(Run run) throws SQLException, IOException {
+        try (Spool spool = run.spool(
+                run.log().tables(run.selection()).stream().map(Layout::table).toList(), maxBatchSize)) {
+            deliver(List.of(spool.signal(SnapshotSignal.Kind.STARTED)), run, false);
+            for (Chunk chunk = spool.next(); chunk != null; chunk = spool.next()) {
+                deliver(List.of(chunk), run, false);
+            }
+            deliver(List.of(spool.signal(SnapshotSignal.Kind.FINISHED)), run, false);
+            run.finishSnapshot(spool.bookmark());
+        }
+    }
+
+    @Override
+    public void accept(List<Chunk> chunks, Run run) throws SQLException {
+        List<Chunk> before = new ArrayList<>();
+        for (Chunk chunk : chunks) {
+            Entry gap = methods.hearsGaps() && !spec.snapshot()
+                    ? null
+                    : chunk.entries().stream()
+                            .filter(Entry.Gap.class::isInstance)
+                            .findFirst()
+                            .orElse(null);
+            if (gap != null) {
+                int at = chunk.entries().indexOf(gap);
+                if (at > 0) {
+                    before.add(chunk.with(chunk.entries().subList(0, at), false));
+                }
+                deliver(before, run, true);
+                meet(
+                        (Entry.Gap) gap,
+                        chunk.with(
+                                List.of(gap),
+                                chunk.last() && at == chunk.entries().size() - 1),
+                        run);
+                return;
+            }
+            before.add(chunk);
+        }
+        deliver(before, run, true);
+    }
+
+    private void meet(Entry.Gap gap, Chunk alone, Run run) throws SQLException {
+        if (spec.snapshot()) {
+            LOG.warn("Durable listener \"" + spec.name() + "\" is sent all rows again, because " + gap.reason() + ".");
+            run.requestSnapshot();
+        } else {
+            run.pauseAfter(
+                    Place.after(alone),
+                    "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
+                            + ". Make up for them and call DurableConsumers.retry; or give the listener a method for ChangesMissed, or snapshot = true.");
+        }
+    }
+
+    // In a transaction a failure undoes the whole part, so there is no harm in trying it whole first.
+    private void deliver(List<Chunk> chunks, Run run, boolean inLog) throws SQLException {
+        Unit unit = methods.largest() == Unit.EVENT && methods.transaction() != null ? Unit.PART : methods.largest();
+        for (List<Chunk> piece : cut(chunks, unit)) {
+            insist(piece, run, inLog);
+        }
+    }
+
+    private void insist(List<Chunk> piece, Run run, boolean inLog) throws SQLException {
+        Place end = inLog ? Place.after(piece.get(piece.size() - 1)) : null;
+        for (int attempts = 1; ; attempts++) {
+            run.check();
+            Throwable failure = attempt(piece, run, connection -> {
+                run.saveIn(connection, end);
+                return true;
+            });
+            if (failure == null) {
+                break;
+            }
+            List<List<Chunk>> smaller = cut(piece, piece.size() > 1 ? Unit.PART : methods.smallest());
+            if (smaller.size() > 1) {
+                for (List<Chunk> part : smaller) {
+                    insist(part, run, inLog);
+                }
+                return;
+            }
+            if (givesUp(piece.get(0), failure, attempts, end, run)) {
+                break;
+            }
+        }
+        if (end != null) {
+            run.advance(end);
+        }
+    }
+
+    private boolean givesUp(Chunk chunk, Throwable failure, int attempts, @Nullable Place end, Run run)
+            throws SQLException {
+        run.check();
+        String failed = "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry())
+                + " on " + chunk.lastEntry().tables();
+        if (retry.isExhaustedAfter(attempts)) {
+            LOG.error(failed + ". After " + attempts + " attempts that is parked as a dead letter.", failure);
+            run.park(chunk, failure.toString(), end);
+            return true;
+        }
+        LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
+        run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + chunk.position(chunk.lastEntry()));
+        run.pause(retry.delayAfter(attempts));
+        return false;
+    }
+
+    /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
+    private @Nullable Throwable attempt(List<Chunk> piece, Run run, SqlFunction<Connection, ?> inTransaction) {
+        Dispatcher current =
+                dispatcher != null ? dispatcher : methods.dispatchers().get();
+        dispatcher = null;
+        Consumer<SqlFunction<Connection, ?>> transaction = methods.transaction();
+        try {
+            if (transaction == null) {
+                current.dispatch(piece);
+            } else {
+                transaction.accept(connection -> {
+                    run.log().enter(connection);
+                    current.dispatch(piece);
+                    return inTransaction.apply(connection);
+                });
+            }
+            dispatcher = current;
+            return null;
+        } catch (Interruption interruption) {
+            throw interruption;
+        } catch (RuntimeException | Error failure) {
+            return failure instanceof UndeclaredThrowableException && failure.getCause() != null
+                    ? failure.getCause()
+                    : failure;
+        } finally {
+            Thread.interrupted();
+        }
+    }
+
+    private static List<List<Chunk>> cut(List<Chunk> chunks, Unit unit) {
+        return switch (unit) {
+            case BATCH -> chunks.isEmpty() ? List.of() : List.of(chunks);
+            case PART -> chunks.stream().map(List::of).toList();
+            case EVENT ->
+                chunks.stream()
+                        .flatMap(chunk -> IntStream.range(0, chunk.entries().size())
+                                .mapToObj(i -> List.of(chunk.with(
+                                        List.of(chunk.entries().get(i)),
+                                        chunk.last() && i == chunk.entries().size() - 1))))
+                        .toList();
+        };
+    }
+
+    @Override
+    public String describe(Throwable failure) {
+        return failure instanceof SQLException own
+                ? DataSources.describe(own)
+                : failure.getClass().getName();
+    }
+
+    @Override
+    public void reset() {
+        dispatcher = null;
+    }
+}

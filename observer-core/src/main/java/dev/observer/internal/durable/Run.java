@@ -1,0 +1,200 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** One stretch of a consumer on this instance, under one token. It keeps the cursor, and saves it now and then. */
+public final class Run {
+
+    private static final Log LOG = LogFactory.getLog(Run.class);
+    private static final Duration BETWEEN_SAVES = Duration.ofMillis(100);
+    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
+
+    private final Runner runner;
+    private final DurableLog log;
+    private volatile ConsumerRecord record;
+    private ConsumerRecord saved;
+    private Deadline nextSave = Deadline.after(Duration.ZERO);
+    private Deadline nextCheck = Deadline.after(BETWEEN_CHECKS);
+    private long checkedAt;
+    private DurableLog.@Nullable Feed feed;
+
+    Run(Runner runner, DurableLog log, ConsumerRecord record) {
+        this.runner = runner;
+        this.log = log;
+        this.record = record;
+        this.saved = record;
+    }
+
+    public DurableLog log() {
+        return log;
+    }
+
+    public Selection selection() {
+        return runner.selection();
+    }
+
+    public DurableLog.Bookmark bookmark() {
+        return record.bookmark();
+    }
+
+    public boolean isSnapshotDue() {
+        return record.snapshotDue();
+    }
+
+    ConsumerRecord record() {
+        return record;
+    }
+
+    public Spool spool(List<TableName> tables, int maxRows) throws SQLException {
+        return new Spool(log, tables, selection(), maxRows);
+    }
+
+    /** All up to here has been handled. */
+    public void advance(Place place) throws SQLException {
+        record = record.at(place);
+        recovered();
+        save(false);
+    }
+
+    /** Reads on from elsewhere, which may be an earlier place. */
+    public void moveTo(DurableLog.Bookmark bookmark) {
+        record = record.at(bookmark, record.snapshotDue());
+        feed = null;
+    }
+
+    public void requestSnapshot() throws SQLException {
+        record = record.at(record.bookmark(), true);
+        save(true);
+    }
+
+    public void finishSnapshot(DurableLog.Bookmark bookmark) throws SQLException {
+        record = record.at(bookmark, false);
+        feed = null;
+        recovered();
+        save(true);
+    }
+
+    /** Ends the run if it is stopping, has lost the consumer to another instance, or an operator has stepped in. */
+    public void check() throws SQLException {
+        if (!runner.mayRun()) {
+            throw Interruption.restart();
+        }
+        if (nextCheck.hasPassed() || checkedAt != runner.pokes()) {
+            nextCheck = Deadline.after(BETWEEN_CHECKS);
+            checkedAt = runner.pokes();
+            ConsumerRecord stored = log.exists()
+                    ? log.read(connection -> Optional.ofNullable(log.store().find(connection, record.name())))
+                            .orElse(null)
+                    : null;
+            if (stored == null || stored.token() != record.token()) {
+                throw Interruption.restart();
+            }
+        }
+    }
+
+    /** Saves the cursor in the caller's transaction. With no place it only makes sure that the token is still good. */
+    void saveIn(Connection connection, @Nullable Place place) throws SQLException {
+        if (!log.store().save(connection, place == null ? record : record.at(place), place != null)) {
+            throw Interruption.restart();
+        }
+    }
+
+    /** Parks a chunk and moves the cursor past it, both or neither, so that it is never delivered from both places. */
+    void park(Chunk chunk, String error, @Nullable Place after) throws SQLException {
+        ConsumerRecord moved = after == null ? record : record.at(after);
+        log.writeSoon("letter " + moved.name() + " " + chunk.position(chunk.lastEntry()), connection -> {
+            ConsumerRecord stored = log.store().find(connection, moved.name());
+            if (stored == null || stored.token() != moved.token()) {
+                return false;
+            }
+            log.store().save(connection, moved, false);
+            return log.store().park(connection, moved.name(), chunk, error) > 0;
+        });
+    }
+
+    /** Stays paused after this place, until an operator retries. */
+    void pauseAfter(Place place, String reason) throws SQLException {
+        LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
+        record = record.at(place).in(DurableConsumers.State.PAUSED, reason, true);
+        save(true);
+    }
+
+    void report(DurableConsumers.State state, String reason) throws SQLException {
+        record = record.in(state, reason, false);
+        save(true);
+    }
+
+    void recovered() {
+        if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
+            LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
+            record = record.in(DurableConsumers.State.ACTIVE, null, false);
+        }
+    }
+
+    /** Waits, and lets {@code awaitDelivery} return meanwhile. */
+    void pause(Duration time) throws SQLException {
+        Deadline deadline = Deadline.after(time);
+        while (!deadline.hasPassed()) {
+            check();
+            runner.rest(deadline);
+        }
+    }
+
+    void save(boolean now) throws SQLException {
+        ConsumerRecord current = record;
+        if (!current.equals(saved) && (now || nextSave.hasPassed())) {
+            log.writeSoon("cursor " + current.name(), connection -> log.store().save(connection, current, false));
+            saved = current;
+            nextSave = Deadline.after(BETWEEN_SAVES);
+        }
+    }
+
+    /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
+    boolean readOn(Sink sink) throws Exception {
+        DurableLog.Feed reading = feed != null ? feed : log.open(record.bookmark(), selection());
+        feed = reading;
+        DurableLog.Page page = reading.next();
+        List<Chunk> chunks = page.chunks().stream().flatMap(this::afterCursor).toList();
+        if (!chunks.isEmpty()) {
+            sink.accept(chunks, this);
+        }
+        if (record.snapshotDue() || record.awaitsOperator()) {
+            feed = null;
+            return false;
+        }
+        if (page.reached() != null && !record.place().covers(page.reached())) {
+            advance(page.reached());
+        }
+        return page.atEnd();
+    }
+
+    void forgetFeed() {
+        feed = null;
+    }
+
+    private Stream<Chunk> afterCursor(Chunk chunk) {
+        Place cursor = record.place();
+        if (chunk.epoch() != cursor.epoch() || chunk.transaction() > cursor.transaction()) {
+            return Stream.of(chunk);
+        }
+        List<Entry> entries = chunk.entries().stream()
+                .filter(entry -> !cursor.covers(new Place(chunk.epoch(), chunk.transaction(), entry.ordinal())))
+                .toList();
+        return entries.isEmpty() ? Stream.empty() : Stream.of(chunk.with(entries, chunk.last()));
+    }
+}

@@ -1,0 +1,256 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Retry;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Place;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The thread of one durable consumer on this instance. It stands by while another instance holds the consumer. */
+final class Runner {
+
+    private static final Log LOG = LogFactory.getLog(Runner.class);
+    private static final Duration TURN = Duration.ofMillis(100);
+    /** Shorter than a lease, so that an instance which is cut off stops before another starts. */
+    private static final Duration TRUST_IN_HOLD = Duration.ofSeconds(5);
+
+    private final ConsumerSpec spec;
+    private final Sink sink;
+    private final Retry retry;
+    private final DurableLog log;
+    private final Supplier<Selection> all;
+    private final Settings settings;
+    private final AtomicLong flushesAsked = new AtomicLong();
+    private final Progress flushesDone = new Progress();
+    private final AtomicLong pokes = new AtomicLong();
+    private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
+    private volatile boolean running;
+    private volatile @Nullable Run run;
+    private volatile @Nullable Thread thread;
+    private @Nullable Place lastPlace;
+    private int failures;
+
+    Runner(ConsumerSpec spec, Sink sink, DurableLog log, Supplier<Selection> all, Settings settings) {
+        this.spec = spec;
+        this.sink = sink;
+        this.retry = settings.retry(spec.name());
+        this.log = log;
+        this.all = all;
+        this.settings = settings;
+    }
+
+    String name() {
+        return spec.name();
+    }
+
+    Selection selection() {
+        return sink.select(spec.within(all.get()));
+    }
+
+    /** What it knows of itself, which may be newer than what is stored. */
+    Optional<ConsumerRecord> record() {
+        return Optional.ofNullable(run).map(Run::record);
+    }
+
+    boolean isOwnThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    boolean mayRun() {
+        return running && !heldUntil.hasPassed();
+    }
+
+    long pokes() {
+        return pokes.get();
+    }
+
+    /** An operator on this instance has stepped in. */
+    void poke() {
+        pokes.incrementAndGet();
+        log.news().advance();
+    }
+
+    void hold() throws SQLException {
+        Deadline until = Deadline.after(TRUST_IN_HOLD);
+        heldUntil = log.hold(spec.name()) ? until : Deadline.after(Duration.ZERO);
+    }
+
+    void start(String dataSource) {
+        running = true;
+        thread = Threads.start("observer-consumer-" + dataSource + "-" + spec.name(), this::loop);
+    }
+
+    void askToStop() {
+        running = false;
+        log.news().advance();
+    }
+
+    /** False if its listener is still busy. */
+    boolean join(Duration grace) {
+        Thread ending = thread;
+        Threads.join(ending, grace);
+        return ending == null || !ending.isAlive();
+    }
+
+    /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
+    boolean flush(Deadline deadline) {
+        long asked = flushesAsked.incrementAndGet();
+        log.news().advance();
+        return flushesDone.await(asked, deadline);
+    }
+
+    /** Waits a short while, during which nobody need wait for it. */
+    void rest(Deadline latest) {
+        long news = log.news().count();
+        flushesDone.advanceTo(flushesAsked.get());
+        log.news().await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
+        Thread.interrupted();
+    }
+
+    private void loop() {
+        while (running) {
+            try {
+                Run adopted = adopt();
+                if (adopted == null) {
+                    standBy(Duration.ofMillis(500));
+                } else {
+                    follow(adopted);
+                }
+            } catch (Interruption restart) {
+                LOG.debug("Durable consumer \"" + spec.name() + "\" starts again from its stored cursor.");
+            } catch (SQLException | RuntimeException | Error failure) {
+                if (running && failures == 0) {
+                    LOG.warn("Durable consumer \"" + spec.name() + "\" cannot reach its log, and will try again: "
+                            + failure);
+                }
+                failures++;
+                standBy(Duration.ofMillis(500));
+            } finally {
+                endRun();
+            }
+        }
+    }
+
+    private void standBy(Duration time) {
+        long poked = pokes.get();
+        for (Deadline deadline = Deadline.after(time); running && !deadline.hasPassed() && poked == pokes.get(); ) {
+            long asked = flushesAsked.get();
+            // While the log does not exist there is nothing to adopt; once it does, a caller of flush must wait for us.
+            if (mayRun() && failures == 0 && asked > flushesDone.count()) {
+                return;
+            }
+            long news = log.news().count();
+            flushesDone.advanceTo(asked);
+            log.news().await(news + 1, Deadline.after(TURN));
+        }
+    }
+
+    private @Nullable Run adopt() throws SQLException {
+        long asked = flushesAsked.get();
+        ConsumerRecord record = mayRun() && log.exists() ? log.adopt(spec.name()) : null;
+        if (record == null
+                && mayRun()
+                && lastPlace != null
+                && log.exists()
+                && log.head().epoch() != lastPlace.epoch()) {
+            // It was not removed, but lost with the whole log. Its old place will show as a gap.
+            log.register(spec, lastPlace);
+            record = log.adopt(spec.name());
+        }
+        if (record == null) {
+            flushesDone.advanceTo(asked);
+            return null;
+        }
+        run = new Run(this, log, record);
+        return run;
+    }
+
+    private void follow(Run current) throws SQLException {
+        while (true) {
+            current.check();
+            try {
+                turn(current);
+                failures = 0;
+            } catch (Exception | Error failure) {
+                current.forgetFeed();
+                sink.reset();
+                backOff(current, failure);
+            }
+        }
+    }
+
+    private void turn(Run current) throws Exception {
+        long news = log.news().count();
+        long asked = flushesAsked.get();
+        if (current.record().awaitsOperator()) {
+            rest(Deadline.after(TURN));
+            return;
+        }
+        sink.prepare(current);
+        if (current.isSnapshotDue()) {
+            sink.snapshot(current);
+        } else if (current.readOn(sink)) {
+            current.recovered();
+            flushesDone.advanceTo(asked);
+            idle(current, news);
+        }
+    }
+
+    private void idle(Run current, long news) throws SQLException {
+        Deadline poll = Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1))));
+        do {
+            current.save(false);
+            current.check();
+        } while (!log.news().await(news + 1, Deadline.after(TURN)) && !Thread.interrupted() && !poll.hasPassed());
+    }
+
+    private void backOff(Run current, Throwable failure) throws SQLException {
+        if (failure instanceof Interruption interruption) {
+            String obstacle = interruption.obstacle();
+            if (obstacle == null) {
+                throw interruption;
+            }
+            if (!obstacle.equals(current.record().reason())) {
+                LOG.warn("Durable consumer \"" + spec.name() + "\" is paused: " + obstacle);
+            }
+            current.report(DurableConsumers.State.PAUSED, obstacle);
+            current.pause(settings.schemaCheckInterval());
+            return;
+        }
+        current.check();
+        String reason = sink.describe(failure);
+        Duration delay = retry.delayAfter(++failures);
+        LOG.warn("Durable consumer \"" + spec.name() + "\" failed, and tries again in " + delay.toMillis() + "ms: "
+                + reason);
+        current.report(DurableConsumers.State.RETRYING, reason);
+        current.pause(delay);
+    }
+
+    private void endRun() {
+        Run ended = run;
+        sink.reset();
+        if (ended != null) {
+            lastPlace = ended.record().place();
+            try {
+                ended.save(true);
+            } catch (SQLException | RuntimeException failure) {
+                LOG.debug("Could not save the cursor. Some changes will be delivered again.", failure);
+            }
+        }
+        run = null;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.observer.internal.durable;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Chunk;
+import java.util.List;
+
+/** What a durable consumer does with the log. If a method throws, the consumer backs off and resumes at its cursor. */
+public interface Sink {
+
+    /** What it is to be sent, given what a listener for its tables would be. */
+    default Selection select(Selection usual) {
+        return usual;
+    }
+
+    /** Called before the log is read, and then at every turn. It may move the cursor, or ask for a snapshot. */
+    default void prepare(Run run) throws Exception {}
+
+    /** Sends the existing rows, and then calls {@link Run#finishSnapshot}. */
+    void snapshot(Run run) throws Exception;
+
+    /** Handles chunks that lie after the cursor, and moves it as it goes. */
+    void accept(List<Chunk> chunks, Run run) throws Exception;
+
+    /** A failure in words that hold no row data. */
+    String describe(Throwable failure);
+
+    /** Drops what is unfinished. Another run may follow. */
+    void reset();
+}

@@ -1,0 +1,75 @@
+package dev.observer.internal.durable;
+
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.jdbc.SqlFunction;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Runs work in a transaction of the application's own transaction manager, and hands it that transaction's connection. */
+public final class Transactions implements Consumer<SqlFunction<Connection, ?>> {
+    private final TransactionTemplate template;
+    private final DataSource dataSource;
+
+    private Transactions(PlatformTransactionManager manager, DataSource dataSource) {
+        this.template = new TransactionTemplate(manager);
+        this.dataSource = dataSource;
+    }
+
+    /** Chooses the first manager that works on this DataSource, or on one that leads to it. {@code user} is for the error. */
+    public static Transactions of(List<PlatformTransactionManager> managers, DataSource observed, String user) {
+        for (PlatformTransactionManager manager : managers) {
+            // JPA's and JDBC's managers share no interface for this.
+            Method getter = ClassUtils.getMethodIfAvailable(manager.getClass(), "getDataSource");
+            if (getter != null
+                    && ReflectionUtils.invokeMethod(getter, manager) instanceof DataSource managed
+                    && leadsTo(managed, observed)) {
+                return new Transactions(manager, managed);
+            }
+        }
+        throw new ConfigurationException(
+                user + " runs in a transaction, but no transaction manager works on its DataSource.",
+                "Define a JdbcTransactionManager or a JpaTransactionManager for it.");
+    }
+
+    private static boolean leadsTo(@Nullable DataSource managed, DataSource observed) {
+        if (managed instanceof AbstractRoutingDataSource router && !managed.equals(observed)) {
+            return router.getResolvedDataSources().values().stream().anyMatch(route -> leadsTo(route, observed));
+        }
+        return managed != null
+                && (managed.equals(observed)
+                        || (managed instanceof DelegatingDataSource delegating
+                                && leadsTo(delegating.getTargetDataSource(), observed)));
+    }
+
+    @Override
+    public void accept(SqlFunction<Connection, ?> work) {
+        template.executeWithoutResult(status -> {
+            Assert.state(
+                    TransactionSynchronizationManager.hasResource(dataSource),
+                    "The transaction manager does not share its connection with JDBC code. Give it a JpaDialect that does.");
+            Connection connection = DataSourceUtils.getConnection(dataSource);
+            try {
+                work.apply(connection);
+            } catch (SQLException failure) {
+                throw new UncategorizedSQLException("A durable consumer's transaction", null, failure);
+            } finally {
+                DataSourceUtils.releaseConnection(connection, dataSource);
+            }
+        });
+    }
+}

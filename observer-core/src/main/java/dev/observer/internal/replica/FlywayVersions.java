@@ -1,0 +1,35 @@
+package dev.observer.internal.replica;
+
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.Fragment;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+
+/** Reads how far a database has been migrated. */
+final class FlywayVersions {
+    private FlywayVersions() {}
+
+    /** The highest version that was applied; or empty if the database has no such history table. */
+    static String of(Connection connection, ReplicaDialect dialect, TableName history) throws SQLException {
+        TableName table = history.table().isEmpty()
+                ? null
+                : dialect.find(connection, history).orElse(null);
+        if (table == null) {
+            return "";
+        }
+        return Fragment.of("SELECT version FROM ", Target.quote(table), " WHERE success AND version IS NOT NULL")
+                .query(connection, row -> row.getString(1))
+                .stream()
+                .max((left, right) -> Arrays.compare(parts(left), parts(right)))
+                .orElse("none");
+    }
+
+    private static BigInteger[] parts(String version) {
+        return Arrays.stream(version.split("\\D+"))
+                .filter(part -> !part.isEmpty())
+                .map(BigInteger::new)
+                .toArray(BigInteger[]::new);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.observer.internal.replica;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.schema.Layout;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Pairs a source table's columns with a target table's, by name, and converts its rows. */
+final class Mapping {
+    private final Layout layout;
+    private final TargetTable table;
+    private final ReplicaDialect dialect;
+    private final List<Pair> written = new ArrayList<>();
+    private final List<Pair> key = new ArrayList<>();
+    private final TargetTable.@Nullable Field scope;
+    private final List<@Nullable Object> scopeValue;
+
+    /** A target's column, and the position of its value in a source row. */
+    private record Pair(TargetTable.Field field, int index) {}
+
+    /** It pauses the replica where the tables do not fit. */
+    Mapping(ReplicaSpec spec, Layout layout, TargetTable table, ReplicaDialect dialect) {
+        this.layout = layout;
+        this.table = table;
+        this.dialect = dialect;
+        this.scope = spec.sourceColumn().isEmpty()
+                ? null
+                : field(spec.sourceColumn(), List.of())
+                        .orElseThrow(() -> Interruption.pause(
+                                "table " + table.name() + " of the target lacks the column \"" + spec.sourceColumn()
+                                        + "\", which " + spec.property("source-column") + " names. Add it."));
+        this.scopeValue = scope == null ? List.of() : List.of(dialect.convert(scope, spec.sourceId()));
+        List<String> missing = new ArrayList<>();
+        for (int i = 0; i < layout.columns().size(); i++) {
+            TargetTable.Field field =
+                    field(layout.columns().get(i), layout.columns()).orElse(null);
+            if (field == null) {
+                missing.add(layout.columns().get(i));
+            } else {
+                pair(new Pair(field, i), spec);
+            }
+        }
+        if (!missing.isEmpty()) {
+            throw Interruption.pause("table " + table.name() + " of the target lacks the columns " + missing
+                    + ". Migrate the target, or list them in " + spec.property("exclude-columns") + ".");
+        }
+        Set<String> identifying = Stream.concat(keyFields().stream(), Stream.ofNullable(scope))
+                .map(TargetTable.Field::name)
+                .collect(toSet());
+        if (table.uniqueKeys().stream().noneMatch(identifying::containsAll)) {
+            throw Interruption.pause("table " + table.name() + " of the target has no primary or unique key on "
+                    + new TreeSet<>(identifying) + ". Add one.");
+        }
+    }
+
+    private void pair(Pair pair, ReplicaSpec spec) {
+        if (pair.field().equals(scope)) {
+            throw Interruption.pause(spec.property("source-column") + " names a column that table " + layout.table()
+                    + " of the source has too. Choose another, or list it in " + spec.property("exclude-columns")
+                    + ".");
+        }
+        if (pair.field().filled() != TargetTable.Filled.BY_DATABASE) {
+            written.add(pair);
+        }
+        if (layout.key().contains(pair.index())) {
+            key.add(pair);
+        }
+    }
+
+    /** In another case only if that is not the name of one of the others. */
+    private Optional<TargetTable.Field> field(String name, List<String> others) {
+        return table.fields().stream()
+                .filter(field -> field.name().equals(name))
+                .findFirst()
+                .or(() -> table.fields().stream()
+                        .filter(field -> field.name().equalsIgnoreCase(name)
+                                && others.stream()
+                                                .filter(name::equalsIgnoreCase)
+                                                .count()
+                                        <= 1)
+                        .findFirst());
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    TargetTable table() {
+        return table;
+    }
+
+    /** The columns of {@link #values}. */
+    List<TargetTable.Field> fields() {
+        return written.stream().map(Pair::field).toList();
+    }
+
+    List<TargetTable.Field> keyFields() {
+        return key.stream().map(Pair::field).toList();
+    }
+
+    TargetTable.@Nullable Field scope() {
+        return scope;
+    }
+
+    /** One value, or none. */
+    List<@Nullable Object> scopeValue() {
+        return scopeValue;
+    }
+
+    List<@Nullable Object> values(@Nullable Object[] row) {
+        return convert(written, row);
+    }
+
+    Key key(@Nullable Object[] row) {
+        List<@Nullable Object> values = convert(key, row);
+        if (values.contains(null)) {
+            throw new Unfit(
+                    "a row of table " + layout.table() + " has NULL in its primary key. Give it a key, or delete it.");
+        }
+        return new Key(values);
+    }
+
+    private List<@Nullable Object> convert(List<Pair> pairs, @Nullable Object[] row) {
+        List<@Nullable Object> values = new ArrayList<>(pairs.size());
+        for (Pair pair : pairs) {
+            Object value = row[pair.index()];
+            try {
+                values.add(value == null ? null : dialect.convert(pair.field(), value));
+            } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
+                throw new Unfit("a value of table " + layout.table() + " does not fit the target's column \""
+                        + pair.field().name() + "\". Correct the value, or the column's type.");
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,180 @@
+package dev.observer.internal.replica;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.Fragment;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Keeps, in the target, which replica pushes into which table; and refuses one that would destroy what is not its own. */
+final class Ownership {
+    private final ReplicaSpec spec;
+    private final Source source;
+    private final Target target;
+    private final String prefix;
+    private final TableName table;
+    private final String identity;
+
+    Ownership(ReplicaSpec spec, Source source, Target target, String prefix) throws SQLException {
+        this.spec = spec;
+        this.source = source;
+        this.target = target;
+        this.prefix = prefix;
+        this.table = new TableName(target.defaultSchema(), prefix + "_replica_table");
+        this.identity = source.log().identity();
+    }
+
+    /** A row. {@code upstream} has the identities of all databases that the table's rows come by way of. */
+    private record Deed(
+            TableName table, String replica, String sourceId, String sourceColumn, String storage, String upstream) {}
+
+    String replica() {
+        return identity + "/" + spec.name();
+    }
+
+    /** False if it was there already. */
+    boolean create() throws SQLException {
+        if (target.dialect().find(target.connection(), table).isPresent()) {
+            return false;
+        }
+        target.execute(
+                List.of(
+                        "CREATE TABLE IF NOT EXISTS " + Target.quote(table)
+                                + " (schema_name TEXT NOT NULL, table_name TEXT NOT NULL, replica TEXT NOT NULL, source_id TEXT NOT NULL,"
+                                + " source_column TEXT NOT NULL, storage TEXT NOT NULL, upstream TEXT NOT NULL, PRIMARY KEY (schema_name, table_name, replica))"));
+        return true;
+    }
+
+    /** Refuses a cycle, and passes on what feeds the source, so that a replica further on can see one. */
+    void requireNoCycle(List<TableWriter> writers) throws SQLException {
+        Map<TableName, String> upstream = upstream(writers);
+        for (Deed deed : deeds(target.connection(), target.dialect(), table)) {
+            String now = upstream.get(deed.table());
+            if (now != null && deed.replica().equals(replica()) && !now.equals(deed.upstream())) {
+                write(
+                        "UPDATE @ SET upstream = ? WHERE schema_name = ? AND table_name = ? AND replica = ?",
+                        now,
+                        deed.table().schema(),
+                        deed.table().table(),
+                        replica());
+            }
+        }
+    }
+
+    private Map<TableName, String> upstream(List<TableWriter> writers) throws SQLException {
+        List<Deed> feeding = source.read((connection, dialect) ->
+                deeds(connection, dialect, new TableName(source.defaultSchema(), table.table())));
+        String theirs = feeding.isEmpty() ? "" : target.dialect().identity(target.connection(), prefix);
+        Map<TableName, String> upstream = new HashMap<>();
+        for (TableWriter writer : writers) {
+            TableName name = writer.mapping().layout().table();
+            Set<String> origins = feeding.stream()
+                    .filter(deed -> deed.table().equals(name))
+                    .flatMap(deed -> Arrays.stream(deed.upstream().split(" ")))
+                    .collect(toCollection(TreeSet::new));
+            if (origins.contains(theirs) || !origins.add(identity)) {
+                throw Interruption.pause("table " + name
+                        + " is fed from this replica's target, so the replicas would form a cycle. Remove one. If the other is gone already, delete its rows from the source's table "
+                        + table.table() + ".");
+            }
+            upstream.put(writer.name(), String.join(" ", origins));
+        }
+        return upstream;
+    }
+
+    /** In the open transaction, makes the tables this replica's. */
+    void acquire(List<TableWriter> writers) throws SQLException {
+        target.execute(target.dialect().lock(table));
+        Map<TableName, String> upstream = upstream(writers);
+        List<Deed> deeds = deeds(target.connection(), target.dialect(), table);
+        List<Deed> renamed = new ArrayList<>();
+        for (Deed deed : deeds) {
+            if (deed.replica().equals(replica())
+                    && target.dialect().find(target.connection(), deed.table()).isEmpty()) {
+                renamed.add(deed);
+                write(
+                        "DELETE FROM @ WHERE schema_name = ? AND table_name = ? AND replica = ?",
+                        deed.table().schema(),
+                        deed.table().table(),
+                        replica());
+            }
+        }
+        for (TableWriter writer : writers) {
+            String storage = writer.mapping().table().storage();
+            List<Deed> held = Stream.concat(
+                            deeds.stream().filter(deed -> deed.table().equals(writer.name())),
+                            renamed.stream().filter(deed -> deed.storage().equals(storage)))
+                    .toList();
+            requireFree(writer, held);
+            write(
+                    "DELETE FROM @ WHERE schema_name = ? AND table_name = ? AND replica = ?",
+                    writer.name().schema(),
+                    writer.name().table(),
+                    replica());
+            write(
+                    "INSERT INTO @ VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    writer.name().schema(),
+                    writer.name().table(),
+                    replica(),
+                    spec.sourceId(),
+                    spec.sourceColumn(),
+                    storage,
+                    requireNonNull(upstream.get(writer.name())));
+        }
+    }
+
+    private void requireFree(TableWriter writer, List<Deed> held) throws SQLException {
+        boolean ours = false;
+        for (Deed deed : held) {
+            boolean sameColumn = deed.sourceColumn().equalsIgnoreCase(spec.sourceColumn());
+            boolean sameRows = sameColumn && deed.sourceId().equals(spec.sourceId());
+            if (deed.replica().equals(replica())) {
+                ours |= sameRows;
+            } else if (sameRows || !sameColumn) {
+                throw Interruption.pause("another source pushes into table " + writer.name()
+                        + " of the target already, as replica \"" + deed.replica()
+                        + "\". Give each source its own source-id and the same source-column."
+                        + " If that source is gone, delete its rows from the target's table " + table.table() + ".");
+            }
+        }
+        if (!ours && !spec.overwrite() && !writer.isEmpty()) {
+            throw Interruption.pause("table " + writer.name()
+                    + " of the target has rows that this replica did not put there. Remove them, or set "
+                    + spec.property("overwrite") + " to have them replaced.");
+        }
+    }
+
+    private void write(String sql, Object... values) throws SQLException {
+        new Fragment(sql.replace("@", Target.quote(table)), List.of(values)).update(target.connection());
+    }
+
+    private static List<Deed> deeds(Connection connection, ReplicaDialect dialect, TableName table)
+            throws SQLException {
+        return dialect.find(connection, table).isEmpty()
+                ? List.of()
+                : Fragment.of(
+                                "SELECT schema_name, table_name, replica, source_id, source_column, storage, upstream FROM ",
+                                Target.quote(table))
+                        .query(
+                                connection,
+                                row -> new Deed(
+                                        new TableName(row.getString(1), row.getString(2)),
+                                        row.getString(3),
+                                        row.getString(4),
+                                        row.getString(5),
+                                        row.getString(6),
+                                        row.getString(7)));
+    }
+}

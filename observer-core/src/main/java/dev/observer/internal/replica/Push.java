@@ -1,0 +1,195 @@
+package dev.observer.internal.replica;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Run;
+import dev.observer.internal.durable.Spool;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.schema.Layout;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
+
+/**
+ * A replica's work over one connection to its target.
+ *
+ * <p>Changes are replayed only while both schemas are as they were when the tables were last levelled. After anything
+ * else the tables are levelled again, and the older changes are passed over.
+ */
+final class Push implements AutoCloseable {
+    private static final Log LOG = LogFactory.getLog(Push.class);
+    private static final Duration LEVELLING_PATIENCE = Duration.ofMinutes(30);
+
+    private final ReplicaSpec spec;
+    private final Source source;
+    private final Target target;
+    private final Fence fence;
+    private final Ownership ownership;
+    private final Ledger ledger;
+    private Fence.@Nullable Fit fit;
+    private Ledger.@Nullable Cursor cursor;
+    /** It has a transaction open on the target. */
+    private @Nullable Applier open;
+
+    Push(ReplicaSpec spec, Source source, Target target, String prefix) throws SQLException {
+        this.spec = spec;
+        this.source = source;
+        this.target = target;
+        this.fence = new Fence(spec, source, target);
+        this.ownership = new Ownership(spec, source, target, prefix);
+        this.ledger = new Ledger(target, prefix, ownership.replica());
+    }
+
+    boolean isWithinTransaction() {
+        return open != null;
+    }
+
+    /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
+    void inspect(List<Layout> layouts, Run run) throws SQLException {
+        Fence.Fit known = fit;
+        Fence.Fit present =
+                known != null && known.layouts().equals(layouts) && fence.holds(known) ? known : fitAnew(layouts);
+        ownership.requireNoCycle(present.writers());
+        Ledger.Cursor stored = ledger.read();
+        boolean resuming = !Objects.equals(stored, cursor);
+        cursor = stored;
+        if (run.isSnapshotDue()) {
+            return;
+        }
+        if (stored == null || !stored.shape().equals(shape(present))) {
+            level(stored == null ? "the target has no cursor" : "a schema or a setting has changed", run);
+        } else if (resuming) {
+            resume(stored, run);
+        } else if (!stored.bookmark().place().covers(run.bookmark().place())) {
+            // It has passed only other tables' transactions, which the log will not keep for ever.
+            save(run.bookmark(), present);
+        }
+    }
+
+    private Fence.Fit fitAnew(List<Layout> layouts) throws SQLException {
+        Fence.Fit found = fence.fit(layouts);
+        // Only now: Flyway refuses its first migration in a schema that has any table.
+        boolean created = ledger.create();
+        fit = ownership.create() || created ? fence.fit(layouts) : found;
+        return fit;
+    }
+
+    private void resume(Ledger.Cursor stored, Run run) throws SQLException {
+        Place place = stored.bookmark().place();
+        String witness = source.log().witness(place.transaction());
+        if (source.log().head().covers(place) && (witness.isEmpty() || witness.equals(stored.witness()))) {
+            run.moveTo(stored.bookmark());
+        } else {
+            level("the source was restored", run);
+        }
+    }
+
+    /** Writes chunks, and commits if the last ends its transaction. */
+    void apply(List<Chunk> chunks, Run run) throws SQLException {
+        Fence.Fit present = requireNonNull(fit);
+        Place end = Place.after(chunks.get(chunks.size() - 1));
+        try {
+            Applier applier = open != null ? open : begin(present);
+            applier.apply(chunks);
+            if (end.ordinal() == Place.END) {
+                applier.finish();
+                commit(new DurableLog.Bookmark(end, run.bookmark().seen()), present, run);
+                run.advance(end);
+            }
+        } catch (Unfit unfit) {
+            level(String.valueOf(unfit.getMessage()), run);
+        } catch (SQLException failure) {
+            if (!target.dialect().isRefusal(failure)) {
+                throw failure;
+            }
+            // The source may have corrected the row by now, and the obstacle may be a row that it does not have.
+            level("the target refused a change (" + DataSources.describe(failure) + ")", run);
+        }
+    }
+
+    private Applier begin(Fence.Fit present) throws SQLException {
+        target.begin(present.targetTables());
+        Applier applier = new Applier(target, present.writers(), false);
+        open = applier;
+        if (!fence.holds(present)) {
+            throw new Unfit("the target's schema has changed");
+        }
+        return applier;
+    }
+
+    /** Gives up the open transaction, and has the tables levelled instead. */
+    void level(String reason, Run run) throws SQLException {
+        LOG.info("Replica \"" + spec.name() + "\" levels its tables with the source, because " + reason + ".");
+        if (open != null) {
+            open = null;
+            target.end(false);
+        }
+        fit = null;
+        run.requestSnapshot();
+    }
+
+    /** It must follow {@link #inspect}. If a schema changes meanwhile, the snapshot stays due. */
+    void snapshot(Run run, int batchSize) throws SQLException, IOException {
+        Fence.Fit present = requireNonNull(fit);
+        // A refusal should not cost a reading of all rows each time.
+        target.begin(present.targetTables());
+        ownership.acquire(present.writers());
+        target.end(false);
+        try (Spool spool = run.spool(
+                present.writers().stream()
+                        .map(writer -> writer.mapping().layout().table())
+                        .toList(),
+                batchSize)) {
+            target.patience(LEVELLING_PATIENCE);
+            target.begin(present.targetTables());
+            if (!fence.holds(present) || !source.log().tables(run.selection()).equals(present.layouts())) {
+                target.end(false);
+                return;
+            }
+            ownership.acquire(present.writers());
+            new Leveller(target, present.writers(), run).level(spool);
+            commit(spool.bookmark(), present, run);
+            run.finishSnapshot(spool.bookmark());
+        }
+    }
+
+    private void commit(DurableLog.Bookmark bookmark, Fence.Fit present, Run run) throws SQLException {
+        run.check();
+        save(bookmark, present);
+        target.end(true);
+        open = null;
+    }
+
+    private void save(DurableLog.Bookmark bookmark, Fence.Fit present) throws SQLException {
+        Ledger.Cursor next = new Ledger.Cursor(
+                bookmark, source.log().witness(bookmark.place().transaction()), shape(present));
+        ledger.move(cursor, next);
+        cursor = next;
+    }
+
+    private String shape(Fence.Fit present) {
+        List<String> tables = present.layouts().stream()
+                .map(layout -> layout.table() + " " + layout.columns() + " " + layout.key())
+                .sorted()
+                .toList();
+        return DigestUtils.md5DigestAsHex(List.of(present.fingerprint(), tables, spec.sourceId(), spec.sourceColumn())
+                .toString()
+                .getBytes(UTF_8));
+    }
+
+    @Override
+    public void close() {
+        target.close();
+    }
+}

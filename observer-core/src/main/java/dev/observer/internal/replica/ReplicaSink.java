@@ -1,0 +1,149 @@
+package dev.observer.internal.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Operation;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.durable.Run;
+import dev.observer.internal.durable.Sink;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A replica as a durable consumer. */
+public final class ReplicaSink implements Sink {
+    private final ReplicaSpec spec;
+    private final Settings settings;
+    private final Naming naming;
+    private final SqlFunction<Connection, ReplicaDialect> dialects;
+    private @Nullable Push push;
+    private Deadline nextInspection = Deadline.after(Duration.ZERO);
+
+    public ReplicaSink(
+            ReplicaSpec spec, Settings settings, Naming naming, SqlFunction<Connection, ReplicaDialect> dialects) {
+        this.spec = spec;
+        this.settings = settings;
+        this.naming = naming;
+        this.dialects = dialects;
+    }
+
+    /** It needs whole rows, whatever listeners are shown. */
+    @Override
+    public Selection select(Selection usual) {
+        return new Selection(
+                usual.wanted(),
+                usual.excluded(),
+                List.of(),
+                Stream.concat(usual.hidden().stream(), spec.excludedColumns().stream())
+                        .toList());
+    }
+
+    @Override
+    public void prepare(Run run) throws SQLException {
+        Push current = push;
+        if (current != null
+                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
+            return;
+        }
+        List<Layout> layouts = run.log().tables(run.selection());
+        if (layouts.isEmpty()) {
+            throw Interruption.pause("the source has none of the tables in " + spec.property("tables")
+                    + ". Create them, or correct the names.");
+        }
+        Fence.requireKeys(spec, layouts);
+        if (current == null) {
+            current = connect(run);
+        }
+        current.inspect(layouts, run);
+        nextInspection = Deadline.after(settings.schemaCheckInterval());
+    }
+
+    private Push connect(Run run) throws SQLException {
+        Target target = Target.connect(spec, dialects);
+        try {
+            push = new Push(spec, new Source(run.log(), naming.defaultSchema(), dialects), target, settings.prefix());
+            return push;
+        } catch (SQLException | RuntimeException failure) {
+            target.close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public void snapshot(Run run) throws SQLException, IOException {
+        prepare(run);
+        requireNonNull(push).snapshot(run, settings.delivery().maxBatchSize());
+    }
+
+    @Override
+    public void accept(List<Chunk> chunks, Run run) throws SQLException {
+        Push current = requireNonNull(push);
+        Optional<String> obstacle = chunks.stream()
+                .flatMap(chunk -> chunk.entries().stream())
+                .map(ReplicaSink::obstacle)
+                .filter(Objects::nonNull)
+                .findFirst();
+        if (obstacle.isPresent()) {
+            current.level(obstacle.get(), run);
+            return;
+        }
+        int whole = chunks.size();
+        while (whole > 0 && !chunks.get(whole - 1).last()) {
+            whole--;
+        }
+        if (whole > 0) {
+            current.apply(chunks.subList(0, whole), run);
+        }
+        if (whole < chunks.size() && !run.isSnapshotDue()) {
+            current.apply(chunks.subList(whole, chunks.size()), run);
+        }
+    }
+
+    /** Why the entry cannot be replayed, or null. */
+    private static @Nullable String obstacle(Entry entry) {
+        if (entry instanceof Entry.Change change) {
+            return change.operation() == Operation.TRUNCATE
+                    ? "table " + change.layout().table() + " was truncated"
+                    : null;
+        }
+        return entry instanceof Entry.Gap gap ? gap.reason() : "the schema of " + entry.tables() + " has changed";
+    }
+
+    @Override
+    public String describe(Throwable failure) {
+        if (failure instanceof SQLException refused) {
+            return DataSources.describe(refused);
+        }
+        return failure instanceof Unfit
+                        || failure instanceof ConfigurationException
+                        || failure instanceof UncheckedIOException
+                ? String.valueOf(failure.getMessage())
+                : failure.getClass().getName();
+    }
+
+    @Override
+    public void reset() {
+        if (push != null) {
+            push.close();
+            push = null;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.observer.internal.replica;
+
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.jdbc.SqlFunction;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** The database that a replica pushes from. */
+record Source(DurableLog log, String defaultSchema, SqlFunction<Connection, ReplicaDialect> dialects) {
+    interface Reading<T> {
+        T run(Connection connection, ReplicaDialect dialect) throws SQLException;
+    }
+
+    <T> T read(Reading<T> work) throws SQLException {
+        return log.read(connection -> work.run(connection, dialects.apply(connection)));
+    }
+
+    String location() throws SQLException {
+        return read((connection, dialect) -> dialect.location(connection));
+    }
+}

@@ -1,0 +1,177 @@
+package dev.observer.internal.replica;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one table's net effect, in whatever order the target's constraints allow. */
+final class TableApplier {
+    private final Target target;
+    private final TableWriter writer;
+    private final NetEffect effect = new NetEffect();
+    private final boolean levelling;
+    /** Waiting keys whose rows have given up their unique values. */
+    private final Set<Key> vacated = new HashSet<>();
+
+    /** While levelling every row is written and then counted, so steps that could harm other rows are allowed. */
+    TableApplier(Target target, TableWriter writer, boolean levelling) {
+        this.target = target;
+        this.writer = writer;
+        this.levelling = levelling;
+    }
+
+    TableWriter writer() {
+        return writer;
+    }
+
+    NetEffect effect() {
+        return effect;
+    }
+
+    /** Writes what has come. Deleting from a referenced table waits until its children have found other parents. */
+    void flush() throws SQLException {
+        moveKeys();
+        List<Net> gone = effect.takeFresh(true);
+        effect.postpone(writer.isReferenced() ? gone : delete(gone));
+        List<Net> stuck = put(effect.takeFresh(false));
+        if (!stuck.isEmpty()) {
+            makeWay(stuck);
+        }
+    }
+
+    // As an update, so that the row keeps the columns and the children that only the target has.
+    private void moveKeys() throws SQLException {
+        for (Net net : effect.fresh()) {
+            Key origin = net.origin();
+            Net left = origin == null || net.existed() ? null : effect.get(origin);
+            if (origin == null || net.existed()) {
+                continue;
+            }
+            if (writer.has(net.key())) {
+                doubt(!writer.keyFollowsParent() || writer.has(origin), "a row took a key that another still had");
+                dropIfGone(left);
+            } else if (left != null && left.isGone() && writer.move(origin, net.key())) {
+                dropIfGone(left);
+            }
+            effect.put(net.inPlace());
+        }
+    }
+
+    private void dropIfGone(@Nullable Net left) {
+        if (left != null && left.isGone()) {
+            effect.remove(left.key());
+        }
+    }
+
+    private void makeWay(List<Net> refused) throws SQLException {
+        List<Net> gone = effect.takeWaiting(true);
+        effect.postpone(gone);
+        doubt(writer.vacatingCascades(), "rows swapped values that other rows refer to");
+        for (Net net : gone) {
+            if (vacated.add(net.key())) {
+                writer.vacate(net.key());
+            }
+        }
+        for (Net net : refused) {
+            writer.vacate(net.key());
+        }
+        List<Net> stuck = put(refused);
+        List<Net> stubborn = put(stuck.stream().map(writer::withoutParents).toList());
+        if (!stubborn.isEmpty() && (levelling || !writer.isReferenced())) {
+            effect.postpone(delete(effect.takeWaiting(true)));
+            if (!writer.isReferenced()) {
+                delete(stubborn.stream().map(net -> Net.gone(net.key(), true)).toList());
+            }
+            stuck = put(stuck);
+        }
+        effect.postpone(stuck);
+    }
+
+    /** Tries the rows that wait again. Returns how many are left. */
+    int retryRows() throws SQLException {
+        List<Net> stuck = put(effect.takeWaiting(false));
+        effect.postpone(stuck);
+        return stuck.size();
+    }
+
+    /** Tries the deletes that wait. Returns how many are left. */
+    int retryDeletes() throws SQLException {
+        List<Net> stuck = delete(effect.takeWaiting(true));
+        for (Net net : stuck) {
+            writer.dropParents(net.key());
+        }
+        effect.postpone(stuck);
+        return stuck.size();
+    }
+
+    /** Returns the rows that were refused. */
+    private List<Net> put(List<Net> rows) throws SQLException {
+        if (rows.isEmpty() || target.attempt(() -> putAll(rows))) {
+            return List.of();
+        }
+        List<Net> refused = new ArrayList<>();
+        for (Net row : rows) {
+            if (!target.attempt(() -> putOne(row))) {
+                refused.add(row.inPlace());
+            }
+        }
+        // The next pass goes the other way, which undoes a chain of rows that each wait for the next.
+        Collections.reverse(refused);
+        return refused;
+    }
+
+    private int[] putAll(List<Net> rows) throws SQLException {
+        List<Net> known = rows.stream().filter(Net::existed).toList();
+        int[] found = writer.update(known);
+        return writer.insert(Stream.concat(
+                        IntStream.range(0, found.length)
+                                .filter(i -> found[i] == 0)
+                                .mapToObj(known::get),
+                        rows.stream().filter(row -> !row.existed()))
+                .toList());
+    }
+
+    private boolean putOne(Net row) throws SQLException {
+        boolean found = writer.update(List.of(row))[0] > 0 || writer.has(row);
+        doubt(found && !row.existed(), "the target already had a row that is new in the source");
+        return found || writer.insert(List.of(row))[0] > 0;
+    }
+
+    /** Returns the keys that were refused. */
+    private List<Net> delete(List<Net> keys) throws SQLException {
+        if (keys.isEmpty() || target.attempt(() -> deleteAll(keys))) {
+            return List.of();
+        }
+        List<Net> refused = new ArrayList<>();
+        for (Net key : keys) {
+            if (!target.attempt(() -> deleteAll(List.of(key)))) {
+                refused.add(key);
+            }
+        }
+        return refused;
+    }
+
+    private boolean deleteAll(List<Net> keys) throws SQLException {
+        int[] found = writer.delete(keys);
+        for (int i = 0; i < found.length; i++) {
+            boolean existed = keys.get(i).existed();
+            doubt(found[i] > 0 && !existed, "a row gave up a key that another may have taken");
+            doubt(
+                    found[i] == 0 && existed && writer.keyFollowsParent(),
+                    "a cascade may have moved a row that was to be deleted");
+        }
+        return true;
+    }
+
+    private void doubt(boolean doubtful, String what) {
+        if (doubtful && !levelling) {
+            throw new Unfit("in table " + writer.name() + " " + what);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Durability;
+import dev.observer.internal.durable.DurableLog;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Switches the journal on when it is needed, and then has live listeners fed from the log in the file. */
+final class DurableMode {
+    private final CaptureContext context;
+    private final Shared shared;
+    private final Journal journal;
+    private final OwnConnection connection;
+    private final JournalUpkeep upkeep;
+    private final SqliteLog log;
+    /** It exists from when there is first something to observe, since that is "now" to live listeners. */
+    private volatile @Nullable JournalReader reader;
+
+    private volatile boolean started;
+
+    DurableMode(CaptureContext context, Shared shared, Sessions sessions, Native first, Attachment main)
+            throws SQLException {
+        this.context = context;
+        this.shared = shared;
+        this.journal = shared.journal();
+        this.connection = new OwnConnection(context.target(), sessions::of, journal.quiet(), first, main.path());
+        this.upkeep = new JournalUpkeep(context, shared, connection, main);
+        this.log =
+                new SqliteLog(context, shared, connection, upkeep, new SqliteSnapshot(shared, sessions), main.path());
+        journal.whenOn(() -> {
+            upkeep.claim();
+            readIfDue();
+        });
+        JournalTables.Meta meta = firstLook(first);
+        if (meta != null) {
+            journal.found();
+        }
+        if (!context.selection().get().isEmpty()) {
+            begin(meta);
+        }
+    }
+
+    private JournalTables.@Nullable Meta firstLook(Native first) throws SQLException {
+        try {
+            return first.outsideTransaction(
+                            () -> Optional.ofNullable(journal.tables().metaIfAny(first)))
+                    .orElse(null);
+        } catch (SQLException unreadable) {
+            // With nothing to observe, the application must get its connection as it would without us.
+            if (context.selection().get().isEmpty()) {
+                return null;
+            }
+            throw unreadable;
+        }
+    }
+
+    private void begin(JournalTables.@Nullable Meta meta) {
+        reader = new JournalReader(
+                context,
+                journal,
+                upkeep,
+                new JournalFeed(
+                        connection, shared, meta == null ? JournalFeed.BEFORE_ANY : meta.end(), context.selection()));
+        followSelection();
+    }
+
+    private void followSelection() {
+        List<ConsumerSpec> consumers = context.consumers().get();
+        Durability mode = context.settings().sqliteDurability();
+        if (mode == Durability.NEVER && !consumers.isEmpty()) {
+            throw new ConfigurationException(
+                    "observer.sqlite.durable is \"never\", but \""
+                            + consumers.get(0).name()
+                            + "\" is a durable consumer, which needs the log in the database file.",
+                    "Set it to \"auto\".");
+        }
+        if (mode == Durability.ALWAYS || !consumers.isEmpty()) {
+            journal.switchOn();
+        }
+        if (journal.isOn()) {
+            upkeep.claim();
+            for (ConsumerSpec consumer : started ? List.<ConsumerSpec>of() : consumers) {
+                log.registerLater(consumer, null);
+            }
+        }
+    }
+
+    void selectionChanged() throws SQLException {
+        if (reader != null) {
+            followSelection();
+        } else if (!context.selection().get().isEmpty()) {
+            begin(
+                    journal.isOn()
+                            ? connection
+                                    .read(sql ->
+                                            Optional.ofNullable(journal.tables().metaIfAny(sql)))
+                                    .orElse(null)
+                            : null);
+        }
+        if (journal.isOn() && started && connection.isOutsidePool()) {
+            upkeep.runErrands(true);
+        }
+    }
+
+    Optional<DurableLog> log() {
+        return journal.isOn() ? Optional.of(log) : Optional.empty();
+    }
+
+    void start() throws SQLException {
+        started = true;
+        if (journal.isOn()) {
+            upkeep.runErrands(true);
+        }
+        readIfDue();
+    }
+
+    private void readIfDue() {
+        JournalReader known = reader;
+        if (known != null && started && journal.isOn()) {
+            known.start();
+        }
+    }
+
+    boolean flush(Deadline deadline) {
+        JournalReader known = reader;
+        return known == null || !journal.isOn() || known.flush(deadline);
+    }
+
+    void stop() {
+        started = false;
+        JournalReader known = reader;
+        if (known != null) {
+            known.stop();
+        }
+        connection.close();
+    }
+}

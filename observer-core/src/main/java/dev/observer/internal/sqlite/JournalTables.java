@@ -1,0 +1,125 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.sql.SqlText;
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The stored format of durable mode, version 1. */
+final class JournalTables {
+    /** In the definition of each of our tables. It tells them from the application's, whatever those are called. */
+    static final String MARK = "/* Observer's own */";
+
+    private static final int FORMAT = 1;
+
+    private final Names names;
+    private final String selectMeta;
+
+    JournalTables(Names names) {
+        this.names = names;
+        this.selectMeta = sql(
+                "SELECT oldest_format, epoch, pruned_to, claims, schema_version, (SELECT max(tx) FROM @log) FROM @meta");
+    }
+
+    /**
+     * The row of the table {@code meta}, and the last transaction's number.
+     *
+     * @param claims rises whenever the claims change
+     * @param schemaVersion that of the schema which the log has told of
+     */
+    record Meta(long epoch, long prunedTo, long claims, long schemaVersion, long head) {
+        Place end() {
+            return Place.after(epoch, head);
+        }
+    }
+
+    /** {@code @} stands for the start of our tables' names. */
+    String sql(String text) {
+        return text.replace("@", "main." + names.prefix() + "_");
+    }
+
+    /** Starts a new log. Consumers that are left of an older one will meet a gap. */
+    void create(Native sql) throws SQLException {
+        for (String statement : """
+                CREATE TABLE IF NOT EXISTS @meta (#
+                    format INTEGER PRIMARY KEY, oldest_format INTEGER NOT NULL, identity TEXT NOT NULL,
+                    epoch INTEGER NOT NULL, pruned_to INTEGER NOT NULL, claims INTEGER NOT NULL,
+                    schema_version INTEGER NOT NULL, catalog BLOB);
+                CREATE TABLE IF NOT EXISTS @log (#
+                    tx INTEGER NOT NULL, part INTEGER NOT NULL, last INTEGER NOT NULL, at INTEGER NOT NULL,
+                    body BLOB NOT NULL, PRIMARY KEY (tx, part));
+                CREATE TABLE IF NOT EXISTS @claim (#holder TEXT PRIMARY KEY, patterns BLOB NOT NULL, expires_at INTEGER);
+                CREATE TABLE IF NOT EXISTS @consumer (#
+                    name TEXT PRIMARY KEY, tables TEXT NOT NULL, takes_snapshots INTEGER NOT NULL,
+                    snapshot_due INTEGER NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
+                    seen TEXT NOT NULL, token INTEGER NOT NULL, state TEXT NOT NULL, reason TEXT,
+                    awaits_operator INTEGER NOT NULL);
+                CREATE TABLE IF NOT EXISTS @dead_letter (#
+                    consumer TEXT NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
+                    error TEXT NOT NULL, parked_at INTEGER NOT NULL, due INTEGER NOT NULL, body BLOB NOT NULL,
+                    PRIMARY KEY (consumer, epoch, tx, ordinal))""".split(";", -1)) {
+            sql.run(sql(statement.replace("#", MARK)));
+        }
+        requireOurs(sql);
+        sql.write(
+                sql("INSERT INTO @meta SELECT ?, ?, ?, 0, 0, 0, -1, NULL WHERE NOT EXISTS (SELECT 1 FROM @meta)"),
+                FORMAT,
+                FORMAT,
+                UUID.randomUUID().toString());
+        renewEpoch(sql);
+    }
+
+    private void requireOurs(Native sql) throws SQLException {
+        for (Native.Values table : sql.query("SELECT name, sql FROM main.sqlite_master WHERE type = 'table'")) {
+            if (names.stored().contains(SqlText.fold(table.text(0)))
+                    && !table.text(1).contains(MARK)) {
+                throw new ConfigurationException(
+                        "observer.prefix is \"" + names.prefix() + "\", but the database has a table \"" + table.text(0)
+                                + "\" of its own.",
+                        "Choose another prefix.");
+            }
+        }
+    }
+
+    /** Empties the log, so that no position is given out twice. */
+    boolean renewEpoch(Native sql) throws SQLException {
+        sql.write(sql("DELETE FROM @log"));
+        return sql.write(sql("UPDATE @meta SET epoch = ?, pruned_to = 0"), new SecureRandom().nextLong() >>> 4 | 1) > 0;
+    }
+
+    Meta meta(Native sql) throws SQLException {
+        long[] row = new long[6];
+        sql.read(selectMeta, statement -> {
+            for (int i = 0; i < row.length; i++) {
+                row[i] = sql.db().column_long(statement, i);
+            }
+        });
+        if (row[0] == 0) {
+            throw new SQLException(
+                    "Table " + names.prefix() + "_meta has lost its row. Drop it, and it will be made anew.");
+        }
+        if (row[0] > FORMAT) {
+            throw new ConfigurationException(
+                    "The log in the database file was upgraded by a later release of Observer: it needs format "
+                            + row[0] + ", and this release has format " + FORMAT + ".",
+                    "Upgrade this application's Observer.");
+        }
+        return new Meta(row[1], row[2], row[3], row[4], Math.max(row[2], row[5]));
+    }
+
+    /** Null where there is no log. */
+    @Nullable
+    Meta metaIfAny(Native sql) throws SQLException {
+        try {
+            return meta(sql);
+        } catch (SQLException failure) {
+            if (String.valueOf(failure.getMessage()).matches("(?s).*no such (table|column).*")) {
+                return null;
+            }
+            throw failure;
+        }
+    }
+}

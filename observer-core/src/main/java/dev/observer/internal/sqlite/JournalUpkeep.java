@@ -1,0 +1,149 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.capture.CaptureContext;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the errands at quiet moments, and adds those that recur: renewing this process's claim, and pruning. */
+final class JournalUpkeep {
+    private static final Log LOG = LogFactory.getLog(JournalUpkeep.class);
+    private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(30);
+    /** Transactions that always overlap leave no quiet moment, so now and then new ones are held back this long. */
+    private static final Duration DRAIN = Duration.ofMillis(20);
+
+    private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
+    private static final String PRUNABLE = """
+            SELECT max(tx) FROM (SELECT tx, at FROM @log ORDER BY tx, part LIMIT 500) WHERE at < ?2 OR (at < ?1 AND tx <= coalesce(
+                (SELECT min(c.tx - (c.ordinal < 999999999999999999)) FROM @consumer c JOIN @meta USING (epoch)), tx))""";
+
+    private final CaptureContext context;
+    private final Shared shared;
+    private final Journal journal;
+    private final OwnConnection connection;
+    private final Attachment main;
+    private final Duration interval;
+    private Deadline nextRound;
+    private Deadline nextDrain = Deadline.after(BETWEEN_DRAINS);
+    private volatile @Nullable Deadline claimLapses;
+    private boolean failing;
+
+    JournalUpkeep(CaptureContext context, Shared shared, OwnConnection connection, Attachment main) {
+        this.context = context;
+        this.shared = shared;
+        this.journal = shared.journal();
+        this.connection = connection;
+        this.main = main;
+        this.interval =
+                Collections.min(List.of(context.settings().log().retention().dividedBy(4), LONGEST_INTERVAL));
+        this.nextRound = Deadline.after(interval);
+    }
+
+    Duration interval() {
+        return interval;
+    }
+
+    /** For the reader's thread. False if errands are left. */
+    boolean runDue() {
+        if (nextRound.hasPassed()) {
+            nextRound = Deadline.after(interval);
+            claim();
+            journal.later("prune", this::prune);
+        }
+        boolean drain = nextDrain.hasPassed();
+        try {
+            boolean done = runErrands(drain);
+            if (done || drain) {
+                nextDrain = Deadline.after(BETWEEN_DRAINS);
+            }
+            failing = false;
+            return done;
+        } catch (SQLException failure) {
+            if (!failing) {
+                LOG.warn("Could not write to the log of \"" + context.name() + "\", and will try again: "
+                        + failure.getMessage());
+            }
+            failing = true;
+            return false;
+        }
+    }
+
+    void claim() {
+        Duration retention = context.settings().log().retention();
+        Selection selection = context.selection().get();
+        if (!selection.isEmpty()) {
+            journal.later("claim", sql -> {
+                Deadline lapses = claimLapses;
+                if (lapses != null && lapses.hasPassed()) {
+                    journal.logLater(
+                            "lapse",
+                            draft -> draft.gap(
+                                    shared.knownTables().stream()
+                                            .filter(table -> selection.observes(table, SqliteDialect.NAMING))
+                                            .toList(),
+                                    "a process could not renew its claim on the table in time"));
+                }
+                // Long enough to outlast a pause, however short the retention.
+                Duration lifetime = Collections.max(List.of(retention, Duration.ofMinutes(1)));
+                claimLapses = Deadline.after(lifetime);
+                journal.claims().renew(sql, selection, lifetime);
+                return true;
+            });
+        }
+    }
+
+    /** False if errands are left: because the moment is not quiet, or the database has no table and so no log. */
+    boolean runErrands(boolean drain) throws SQLException {
+        if (journal.errands().isEmpty()) {
+            return true;
+        }
+        Catalog known = main.file().published();
+        if (known != null && known.tables().isEmpty() && !known.hasLog() && !journal.exists()) {
+            return false;
+        }
+        return connection.tryWrite(
+                        drain ? DRAIN : Duration.ZERO, this::write, written -> written.ifPresent(journal::committed))
+                && journal.exists();
+    }
+
+    private Optional<LogWriter.Written> write(Native sql) throws SQLException {
+        Catalog known = main.file().published();
+        long version = sql.number("PRAGMA main.schema_version");
+        Catalog catalog = known != null && known.version() == version
+                ? known
+                : Catalog.read(sql, shared.names(), "main", version, known);
+        if (catalog.hasLog()) {
+            journal.claims().refresh(sql, journal.tables().meta(sql));
+        } else if (catalog.tables().isEmpty()) {
+            journal.exists(false);
+            return Optional.empty();
+        }
+        return Optional.of(new LogWriter(sql, shared, main).write(catalog, catalog, null, draft -> {}));
+    }
+
+    private boolean prune(Native sql) throws SQLException {
+        journal.claims().dropLapsed(sql);
+        Settings.Log limits = context.settings().log();
+        long now = System.currentTimeMillis();
+        long[] upTo = {0};
+        sql.read(
+                journal.tables().sql(PRUNABLE),
+                statement -> upTo[0] = sql.db().column_long(statement, 0),
+                now - limits.retention().toMillis(),
+                now - limits.maxAge().toMillis());
+        if (upTo[0] > 0) {
+            sql.write(journal.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
+            sql.write(journal.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
+            journal.later("prune", this::prune);
+        }
+        return true;
+    }
+}

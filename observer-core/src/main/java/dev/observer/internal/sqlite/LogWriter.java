@@ -1,0 +1,120 @@
+package dev.observer.internal.sqlite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.delivery.Assembler;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.ChunkCodec;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
+
+/** Writes one transaction's entries to the log in the file, as that transaction's last act. Errands travel with it. */
+final class LogWriter {
+    private final Native sql;
+    private final Shared shared;
+    private final JournalTables tables;
+    private final Attachment main;
+    private int parts;
+
+    LogWriter(Native sql, Shared shared, Attachment main) {
+        this.sql = sql;
+        this.shared = shared;
+        this.tables = shared.journal().tables();
+        this.main = main;
+    }
+
+    /**
+     * What has been written.
+     *
+     * @param told the schema that the log had told of before
+     * @param wrote whether any row was written
+     */
+    record Written(long transaction, Catalog told, List<Errands.Errand> errands, boolean wrote) {}
+
+    /** The entries' source. */
+    interface Entries {
+        void writeTo(Draft draft) throws SQLException;
+    }
+
+    /**
+     * @param began the schema when the transaction took the lock
+     * @param latest the schema now
+     * @param earlier what the same transaction wrote for a commit that did not come about, which is replaced
+     */
+    Written write(Catalog began, Catalog latest, @Nullable Written earlier, Entries entries) throws SQLException {
+        if (!latest.hasLog()) {
+            tables.create(sql);
+        } else if (earlier != null) {
+            sql.write(tables.sql("DELETE FROM @log WHERE tx >= ?"), earlier.transaction());
+        }
+        List<Errands.Errand> errands = shared.journal().errands().run(sql);
+        JournalTables.Meta meta = tables.meta(sql);
+        Catalog told = earlier != null ? earlier.told() : told(meta, began);
+
+        Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, told != null ? told : began));
+        Assembler assembler = new Assembler(meta.epoch(), meta.head() + 1, shared.maxBatchSize(), this::insert);
+        Draft draft = new Draft(assembler, shared.rules(), step -> {
+            Catalog before = known.put(step.attachment(), step.catalog());
+            return before != null ? before : step.attachment().file().published();
+        });
+        try {
+            if (told == null) {
+                draft.gap(
+                        began.tables().values().stream().map(main::name).toList(),
+                        "the log's copy of the schema is damaged");
+            }
+            errands.forEach(errand -> errand.entries().accept(draft));
+            draft.add(Step.found(main, began));
+            entries.writeTo(draft);
+            assembler.finish();
+        } catch (UncategorizedSQLException failure) {
+            throw requireNonNull(failure.getSQLException());
+        }
+
+        boolean moved = !latest.hasLog() || earlier != null || latest.version() != meta.schemaVersion();
+        if (moved) {
+            Catalog now = Catalog.read(sql, shared.names(), "main", sql.number("PRAGMA main.schema_version"), latest);
+            sql.write(
+                    tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
+                    now.version(),
+                    StoredCatalog.encode(now));
+        }
+        return new Written(
+                meta.head() + 1, told != null ? told : began, errands, moved || parts > 0 || !errands.isEmpty());
+    }
+
+    /** Null if it is damaged. A new log goes on from what this process's listeners know. */
+    private @Nullable Catalog told(JournalTables.Meta meta, Catalog began) throws SQLException {
+        if (began.hasLog() && meta.schemaVersion() == began.version()) {
+            return began;
+        }
+        Object stored =
+                sql.query(tables.sql("SELECT catalog FROM @meta")).get(0).all().get(0);
+        try {
+            return stored == null
+                    ? Objects.requireNonNullElse(main.file().published(), began)
+                    : StoredCatalog.decode((byte[]) stored);
+        } catch (RuntimeException damaged) {
+            return null;
+        }
+    }
+
+    private void insert(Chunk chunk) {
+        try {
+            sql.write(
+                    tables.sql("INSERT INTO @log VALUES (?, ?, ?, ?, ?)"),
+                    chunk.transaction(),
+                    parts++,
+                    chunk.last() ? 1 : 0,
+                    System.currentTimeMillis(),
+                    ChunkCodec.encode(chunk));
+        } catch (SQLException failure) {
+            throw new UncategorizedSQLException("Writing the log", null, failure);
+        }
+    }
+}

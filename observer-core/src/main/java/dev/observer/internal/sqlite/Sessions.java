@@ -1,0 +1,66 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.jdbc.DataSources;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import org.sqlite.SQLiteConnection;
+
+/** Keeps a session for each physical connection of one DataSource. */
+final class Sessions {
+    private final DataSource pool;
+    private final Shared shared;
+    private final Publisher publisher;
+    private final Map<SQLiteConnection, SqliteSession> sessions = new ConcurrentHashMap<>();
+
+    Sessions(DataSource pool, Shared shared, Publisher publisher) {
+        this.pool = pool;
+        this.shared = shared;
+        this.publisher = publisher;
+    }
+
+    interface Work<T> {
+        T run(SqliteSession session, boolean justBorrowed) throws SQLException;
+    }
+
+    SqliteSession of(Connection connection) throws SQLException {
+        SQLiteConnection physical = connection.unwrap(SQLiteConnection.class);
+        SqliteSession session = sessions.get(physical);
+        if (session != null) {
+            return session;
+        }
+        forgetClosed();
+        return sessions.computeIfAbsent(physical, key -> new SqliteSession(Parts.of(key, shared, publisher)));
+    }
+
+    // A caller that holds the pool's only connection could not get another.
+    <T> T with(Work<T> work) throws SQLException {
+        SqliteSession held = sessions.values().stream()
+                .filter(session -> session.isHeldByThisThread() && !session.isClosed())
+                .findFirst()
+                .orElse(null);
+        if (held != null) {
+            return work.run(held, false);
+        }
+        return DataSources.withConnection(pool, connection -> {
+            try {
+                return work.run(of(connection), true);
+            } finally {
+                endEmptyTransaction(connection);
+            }
+        });
+    }
+
+    // The pool has not seen our reads, and would hand the snapshot that they pinned to the next user.
+    private void endEmptyTransaction(Connection connection) throws SQLException {
+        if (!connection.getAutoCommit() && of(connection).isIdle()) {
+            connection.rollback();
+        }
+    }
+
+    void forgetClosed() {
+        sessions.values().removeIf(SqliteSession::isClosed);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.observer.internal.sqlite;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Narrowing;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
+final class SqliteSnapshot {
+    private final Shared shared;
+    private final Sessions sessions;
+
+    SqliteSnapshot(Shared shared, Sessions sessions) {
+        this.shared = shared;
+        this.sessions = sessions;
+    }
+
+    List<Layout> layouts(Selection selection) throws SQLException {
+        return List.copyOf(
+                layouts(sessions.with((session, justBorrowed) -> session.look(justBorrowed, false)), selection)
+                        .values());
+    }
+
+    /** Returns where the log ended at that moment. */
+    Place read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        return sessions.with((session, justBorrowed) -> shared.journal()
+                .quiet()
+                .apart(() -> session.inSnapshot((sql, catalogs) -> {
+                    Map<TableName, Layout> layouts = layouts(catalogs, selection);
+                    if (!layouts.keySet().equals(Set.copyOf(tables))) {
+                        throw new SQLException("Tables were created or dropped while a snapshot began");
+                    }
+                    for (TableName table : tables) {
+                        read(sql, requireNonNull(layouts.get(table)), rows);
+                    }
+                    return shared.journal().tables().meta(sql).end();
+                })));
+    }
+
+    private static void read(Native sql, Layout layout, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        String columns = layout.columns().stream().map(SqlText::quote).collect(joining(", "));
+        sql.readOnce(
+                "SELECT " + (columns.isEmpty() ? "1" : columns) + " FROM "
+                        + SqlText.quote(layout.table().schema(), layout.table().table()),
+                statement -> {
+                    @Nullable Object[] values = new Object[layout.columns().size()];
+                    for (int i = 0; i < values.length; i++) {
+                        values[i] = sql.value(statement, i);
+                    }
+                    rows.accept(layout, values);
+                });
+    }
+
+    private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
+        Narrowing narrowing = new Narrowing(selection, SqliteDialect.NAMING);
+        Rules all = shared.rules();
+        Map<TableName, Layout> layouts = new LinkedHashMap<>();
+        catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {
+            TableName name = attachment.name(table);
+            narrowing
+                    .of(Layout.of(name, all.visibleColumns(name, table), table.primaryKey(), false))
+                    .ifPresent(layout -> layouts.put(name, layout));
+        }));
+        return layouts;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.observer.internal.listener;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.observer.ChangeSet;
+import dev.observer.ChangesMissed;
+import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.delivery.Dispatcher;
+import dev.observer.internal.delivery.Events;
+import dev.observer.internal.durable.ListenerSink;
+import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.Transactions;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The {@code @ChangeListener} methods that share a durable name, and with it their tables, cursor and transaction. */
+public final class DurableListener {
+    private final List<ChangeListenerMethod> methods;
+    private final ConsumerSpec spec;
+
+    private DurableListener(String name, List<ChangeListenerMethod> methods, Selection configured) {
+        this.methods = methods;
+        List<TableFilter> named = methods.stream()
+                .map(ChangeListenerMethod::tables)
+                .filter(filter -> !filter.included().isEmpty())
+                .toList();
+        if (named.isEmpty() && configured.isEmpty()) {
+            throw new ConfigurationException(
+                    "Durable listener \"" + name + "\" has no tables, and observer.tables is empty.",
+                    "Name them in its tables attribute.");
+        }
+        this.spec = ConsumerSpec.ofUser(
+                name,
+                named.isEmpty() ? configured.wanted() : named,
+                methods.stream().anyMatch(ChangeListenerMethod::snapshot));
+    }
+
+    /** Groups the durable ones among one DataSource's methods. A name with no tables of its own has the configured ones. */
+    public static List<DurableListener> among(List<ChangeListenerMethod> methods, Selection configured) {
+        return methods.stream()
+                .filter(ChangeListenerMethod::isDurable)
+                .collect(groupingBy(ChangeListenerMethod::durableName, TreeMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(group -> new DurableListener(group.getKey(), group.getValue(), configured))
+                .toList();
+    }
+
+    public ConsumerSpec spec() {
+        return spec;
+    }
+
+    /** {@code transactions} is asked only for a transactional listener, and is told who asks. */
+    public Function<Events, Sink> sink(Settings settings, Function<String, Transactions> transactions) {
+        methods.forEach(ChangeListenerMethod::requireInvocable);
+        Transactions transaction = methods.stream().anyMatch(ChangeListenerMethod::transactional)
+                ? transactions.apply("Durable listener \"" + spec.name() + "\"")
+                : null;
+        ListenerSink.Unit smallest = methods.stream().anyMatch(method -> method.takes(ChangeSet.class))
+                ? ListenerSink.Unit.PART
+                : ListenerSink.Unit.EVENT;
+        ListenerSink.Unit largest = has(Signature.LIST)
+                ? ListenerSink.Unit.BATCH
+                : has(Signature.NOTHING) ? ListenerSink.Unit.PART : smallest;
+        return events -> new ListenerSink(
+                spec,
+                new ListenerSink.Methods(
+                        () -> {
+                            Dispatcher dispatcher = new Dispatcher(events);
+                            methods.forEach(method -> dispatcher.add(
+                                    method.tables(),
+                                    method.newListener(settings.delivery().maxBatchSize())));
+                            return dispatcher;
+                        },
+                        largest,
+                        smallest,
+                        methods.stream().allMatch(this::isToldOfGaps),
+                        transaction),
+                settings);
+    }
+
+    private boolean has(Signature signature) {
+        return methods.stream().anyMatch(method -> method.signature() == signature);
+    }
+
+    /** Whether some method hears of a gap in any of this one's tables. */
+    private boolean isToldOfGaps(ChangeListenerMethod method) {
+        return methods.stream()
+                .filter(other -> other.signature() == Signature.NOTHING || other.takes(ChangesMissed.class))
+                .map(ChangeListenerMethod::tables)
+                .anyMatch(told -> texts(method.tables().excluded()).containsAll(texts(told.excluded()))
+                        && (told.included().isEmpty() || texts(told.included()).containsAll(texts(included(method)))));
+    }
+
+    private List<TablePattern> included(ChangeListenerMethod method) {
+        return method.tables().included().isEmpty()
+                ? spec.tables().stream()
+                        .flatMap(filter -> filter.included().stream())
+                        .toList()
+                : method.tables().included();
+    }
+
+    private static Set<String> texts(List<TablePattern> patterns) {
+        return patterns.stream().map(TablePattern::toString).collect(toSet());
+    }
+}

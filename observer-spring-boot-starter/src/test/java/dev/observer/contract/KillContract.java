@@ -1,0 +1,84 @@
+package dev.observer.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.observer.ChangeListener;
+import dev.observer.RowChange;
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.Jvm;
+import dev.observer.support.TestApp;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** A real JVM is killed again and again, while it writes and while its transactional listener works. */
+public abstract class KillContract extends DatabaseTest {
+    private static final int KILLS = 20;
+
+    /** Spares the next JVM the wait for a dead one's hold to end. */
+    protected void expireHold() {}
+
+    static class Ledger {
+        @Autowired
+        JdbcTemplate jdbc;
+
+        @ChangeListener(tables = "t", durable = "ledger", transactional = true)
+        void on(RowChange change) {
+            jdbc.update(
+                    "INSERT INTO ledger VALUES (?, ?)",
+                    change.id(),
+                    change.key().get("id"));
+        }
+    }
+
+    /** The JVM that is killed. */
+    public static final class Victim {
+        private Victim() {}
+
+        public static void main(String[] arguments) {
+            TestApp app = new TestApp(
+                    arguments[0],
+                    Ledger.class,
+                    "observer.tables=t",
+                    "test.record=false",
+                    "observer.retry.initial-delay=10ms");
+            for (int id = Integer.parseInt(arguments[1]); ; id += 2) {
+                app.jdbc().update("INSERT INTO t VALUES (?), (?)", id, id + 1);
+                LockSupport.parkNanos(1_000_000);
+            }
+        }
+    }
+
+    @Test
+    void aTransactionalListenersTableHoldsEveryChangeExactlyOnce() throws Exception {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE ledger (change TEXT, id INTEGER)");
+        Random random = new Random(20261225);
+        for (int kill = 1; kill <= KILLS; kill++) {
+            expireHold();
+            int goal = count("ledger") + 10 + random.nextInt(100);
+            try (Jvm victim = new Jvm("128m", Victim.class, database.url(), String.valueOf(kill * 1_000_000))) {
+                TestApp.eventually(
+                        () -> assertThat(count("ledger")).as(victim.output()).isGreaterThan(goal));
+                if (kill == KILLS) {
+                    start(Ledger.class, "observer.tables=t", "test.record=false");
+                }
+            }
+        }
+
+        TestApp survivor = start("observer.tables=t", "test.record=false");
+        survivor.execute("INSERT INTO t VALUES (0)");
+        await("the take-over").atMost(Duration.ofSeconds(10)).until(() -> count("ledger WHERE id = 0") > 0);
+
+        assertThat(database.jdbc().queryForList("SELECT id FROM ledger ORDER BY id", Integer.class))
+                .isEqualTo(database.jdbc().queryForList("SELECT id FROM t ORDER BY id", Integer.class));
+        assertThat(count("(SELECT DISTINCT change FROM ledger) changes")).isEqualTo(count("t"));
+    }
+
+    private int count(String from) {
+        return database.jdbc().queryForObject("SELECT count(*) FROM " + from, Integer.class);
+    }
+}

@@ -1,0 +1,11 @@
+package dev.observer.sqlite;
+
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestDatabase;
+
+class SqliteDurableRandomWorkTest extends SqliteRandomWorkTest {
+    @Override
+    protected TestDatabase newDatabase() {
+        return new SqliteDatabase().durable();
+    }
+}
