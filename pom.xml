@@ -156,6 +156,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>.ci/outside-app/src/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>
@@ -174,7 +178,10 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/.checkstyle.xml</configLocation>
-          <includeTestSourceDirectory>true</includeTestSourceDirectory>
+          <sourceDirectories>
+            <sourceDirectory>${project.basedir}/src</sourceDirectory>
+            <sourceDirectory>${project.basedir}/.ci/outside-app/src</sourceDirectory>
+          </sourceDirectories>
           <consoleOutput>true</consoleOutput>
         </configuration>
         <dependencies>

@@ -5,7 +5,7 @@ STOPS=()
 trap 'for stop in "${STOPS[@]}"; do $stop || true; done; rm -rf "$SERVERS"' EXIT
 
 install_servers() {
-  local packages=(postgresql pgbouncer mariadb-server)
+  local packages=(postgresql pgbouncer mariadb-server chromium chromium-driver)
   if [ "$(dpkg-query -W -f='${Status}\n' "${packages[@]}" 2>/dev/null | grep -c 'ok installed')" != "${#packages[@]}" ]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"

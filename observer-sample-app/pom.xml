@@ -17,6 +17,8 @@
     <spring-boot.run.skip>false</spring-boot.run.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- These tests need Chromium and its driver. The profile of the same name runs them. -->
+    <excludedGroups>browser</excludedGroups>
   </properties>
 
   <dependencies>
@@ -36,6 +38,10 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-flyway</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
       <groupId>org.flywaydb</groupId>
@@ -62,5 +68,19 @@
       <artifactId>spring-test</artifactId>
       <scope>test</scope>
     </dependency>
+  <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>browser</id>
+      <properties>
+        <excludedGroups>nothing</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

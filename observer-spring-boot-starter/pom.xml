@@ -11,13 +11,14 @@
 
   <artifactId>observer-spring-boot-starter</artifactId>
   <name>Observer Spring Boot starter</name>
-  <description>Auto-configuration, properties, listener wiring and Flyway support.</description>
+  <description>Auto-configuration, listener wiring, and support for Flyway, Actuator, Kafka and tests.</description>
 
   <properties>
     <!-- Tests with these tags need programs that Maven cannot fetch. The profile of the same name runs them. -->
     <without.postgres-tools>postgres-tools</without.postgres-tools>
     <without.mysql>mysql</without.mysql>
-    <excludedGroups>${without.postgres-tools},${without.mysql}</excludedGroups>
+    <debezium.version>3.7.1.Final</debezium.version>
+    <excludedGroups>${without.postgres-tools},${without.mysql},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -73,7 +74,7 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
@@ -215,6 +216,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -234,6 +241,57 @@
       <properties>
         <without.mysql>nothing</without.mysql>
       </properties>
+    </profile>
+  <profile>
+      <id>benchmark</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-embedded</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.kafka</groupId>
+              <artifactId>connect-file</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/src/benchmark/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Benchmark.java</include>
+              </includes>
+              <forkCount>1</forkCount>
+              <argLine>-Xms2g -Xmx2g</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

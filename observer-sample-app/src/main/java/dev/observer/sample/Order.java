@@ -1,8 +1,16 @@
 package dev.observer.sample;
 
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-record Order(long id, String customer, String product, int quantity, Status status, Instant updatedAt) {
+record Order(
+        long id,
+        String customer,
+        String product,
+        int quantity,
+        Status status,
+        @Nullable String note,
+        Instant updatedAt) {
 
     enum Status {
         NEW,

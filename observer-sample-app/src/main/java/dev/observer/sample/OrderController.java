@@ -1,6 +1,8 @@
 package dev.observer.sample;
 
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -8,6 +10,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -16,8 +19,10 @@ import org.springframework.web.bind.annotation.RestController;
 class OrderController {
 
     private final Orders orders;
+    private final SearchIndex index;
 
-    OrderController(Orders orders) {
+    OrderController(Orders orders, SearchIndex index) {
+        this.index = index;
         this.orders = orders;
     }
 
@@ -35,5 +40,17 @@ class OrderController {
     @PutMapping("/{id}/status/{status}")
     Order setStatus(@PathVariable long id, @PathVariable Order.Status status) {
         return orders.setStatus(id, status);
+    }
+
+    record Note(@Nullable String note) {}
+
+    @PutMapping("/{id}/note")
+    Order setNote(@PathVariable long id, @RequestBody Note note) {
+        return orders.setNote(id, Objects.requireNonNullElse(note.note(), ""));
+    }
+
+    @GetMapping("/search")
+    List<Long> search(@RequestParam String word) {
+        return index.find(word);
     }
 }

@@ -1,6 +1,7 @@
 package dev.observer.sample;
 
 import dev.observer.Row;
+import dev.observer.messaging.Outbox;
 import dev.observer.repository.StampingRepositories;
 import dev.observer.repository.StampingRepository;
 import java.util.List;
@@ -12,15 +13,17 @@ import org.springframework.transaction.annotation.Transactional;
 import org.springframework.util.StringUtils;
 import org.springframework.web.server.ResponseStatusException;
 
-/** The shop's writes. Nothing here knows that it is observed. */
+/** The shop's writes. */
 @Service
 @Transactional
 class Orders {
 
     private final JdbcClient jdbc;
     private final StampingRepository orders;
+    private final Outbox outbox;
 
-    Orders(JdbcClient jdbc, StampingRepositories repositories) {
+    Orders(JdbcClient jdbc, StampingRepositories repositories, Outbox outbox) {
+        this.outbox = outbox;
         this.jdbc = jdbc;
         this.orders = repositories.table("orders");
     }
@@ -45,11 +48,21 @@ class Orders {
                     HttpStatus.CONFLICT,
                     "There is no such product, or too little of it. The shop sells tea, coffee and cocoa.");
         }
-        return orders.insert(order).as(Order.class);
+        Order placed = orders.insert(order).as(Order.class);
+        outbox.publish(new OrderPlaced(placed.id()));
+        return placed;
+    }
+
+    Order setNote(long id, String note) {
+        return update(id, Map.of("note", note));
     }
 
     Order setStatus(long id, Order.Status status) {
-        orders.update(id, Map.of("status", status));
+        return update(id, Map.of("status", status));
+    }
+
+    private Order update(long id, Map<String, Object> values) {
+        orders.update(id, values);
         return orders.findById(id)
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no order " + id + "."))
                 .as(Order.class);

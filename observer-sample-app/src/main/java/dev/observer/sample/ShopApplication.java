@@ -1,11 +1,19 @@
 package dev.observer.sample;
 
+import dev.observer.ChangeContextProvider;
+import java.util.Map;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 
 @SpringBootApplication
+@EnableCaching
 public class ShopApplication {
 
     public static void main(String[] arguments) {
@@ -16,8 +24,24 @@ public class ShopApplication {
     @Bean
     ApplicationRunner firstOrders(Orders orders) {
         return arguments -> {
-            Order order = orders.place(new NewOrder("first customer", "tea", 2));
+            Order order = orders.place(new NewOrder("first customer", "tea", 2, "gift wrap"));
             orders.setStatus(order.id(), Order.Status.PAID);
         };
+    }
+
+    @Bean
+    CacheManager cacheManager() {
+        return new ConcurrentMapCacheManager();
+    }
+
+    /** The shop has no login, so each change is put down to the request that made it. */
+    @Bean
+    ChangeContextProvider who() {
+        return () -> RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
+                ? Map.of(
+                        "who",
+                        current.getRequest().getMethod() + " "
+                                + current.getRequest().getRequestURI())
+                : Map.of();
     }
 }

@@ -10,7 +10,12 @@ CREATE TABLE orders (
     quantity   integer     NOT NULL,
     status     text        NOT NULL DEFAULT 'NEW',
     created_at timestamptz NOT NULL,
-    updated_at timestamptz NOT NULL
+    updated_at timestamptz NOT NULL,
+    note       text
 );
+
+CREATE TABLE audit (change_id text PRIMARY KEY, order_id bigint NOT NULL, what text NOT NULL, who text);
+
+CREATE TABLE search_index (order_id bigint PRIMARY KEY, words text NOT NULL);
 
 INSERT INTO products VALUES ('tea', 10000), ('coffee', 10000), ('cocoa', 10000);

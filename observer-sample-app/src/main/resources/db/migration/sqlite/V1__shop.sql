@@ -10,7 +10,12 @@ CREATE TABLE orders (
     quantity   INTEGER NOT NULL,
     status     TEXT    NOT NULL DEFAULT 'NEW',
     created_at TEXT    NOT NULL,
-    updated_at TEXT    NOT NULL
+    updated_at TEXT    NOT NULL,
+    note       TEXT
 );
+
+CREATE TABLE audit (change_id TEXT PRIMARY KEY, order_id INTEGER NOT NULL, what TEXT NOT NULL, who TEXT);
+
+CREATE TABLE search_index (order_id INTEGER PRIMARY KEY, words TEXT NOT NULL);
 
 INSERT INTO products VALUES ('tea', 10000), ('coffee', 10000), ('cocoa', 10000);

@@ -2,40 +2,32 @@ package dev.observer.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.DatabaseObserver;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
+import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ShopApplicationTest {
+    private static final String ORDER = "{\"customer\": \"a visitor\", \"product\": \"cocoa\", \"quantity\": 3}";
 
     @Test
     void logsItsFirstWritesAndAnOrderThatIsPlaced(@TempDir Path folder, CapturedOutput output) throws Exception {
-        try (ConfigurableApplicationContext shop = SpringApplication.run(
-                ShopApplication.class,
-                "--server.port=0",
-                "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db"))) {
-            assertThat(post(shop, "{\"customer\": \"a visitor\", \"product\": \"cocoa\", \"quantity\": 3}")
-                            .statusCode())
-                    .isEqualTo(201);
-            assertThat(post(shop, "{\"customer\": \"refused\", \"product\": \"soup\", \"quantity\": 1}")
+        try (Shop shop = new Shop(folder, 0)) {
+            assertThat(shop.post("orders", ORDER).statusCode()).isEqualTo(201);
+            assertThat(shop.post("orders", "{\"customer\": \"refused\", \"product\": \"soup\", \"quantity\": 1}")
                             .body())
                     .contains("no such product");
-            assertThat(shop.getBean(DatabaseObserver.class).awaitDelivery(Duration.ofSeconds(30)))
-                    .isTrue();
         }
-
         assertThat(output.getAll())
                 .containsSubsequence(
                         "CREATED orders",
@@ -44,16 +36,46 @@ class ShopApplicationTest {
                         "stock=9997",
                         "INSERT orders",
                         "customer=a visitor")
-                .doesNotContain("refused");
+                .contains("A receipt is due for order 2")
+                .doesNotContain("refused", "WARN", "ERROR");
     }
 
-    private static HttpResponse<String> post(ConfigurableApplicationContext shop, String json) throws Exception {
-        URI orders =
-                URI.create("http://127.0.0.1:" + shop.getEnvironment().getProperty("local.server.port") + "/orders");
-        HttpRequest request = HttpRequest.newBuilder(orders)
-                .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(json))
-                .build();
-        return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+    @Test
+    void theRecipesWork(@TempDir Path folder) throws Exception {
+        try (Shop shop = new Shop(folder, 0)) {
+            assertThat(shop.get("products")).doesNotContain("9997");
+            shop.post("orders", ORDER);
+            assertThat(shop.get("products")).contains("9997");
+            assertThat(shop.get("orders/search?word=Visitor")).isEqualTo("[2]");
+
+            assertThat(List.of(shop.post("payments", "{\"order\": 2}"), shop.post("payments", "{\"order\": 2}")))
+                    .extracting(HttpResponse::statusCode)
+                    .containsExactly(202, 200);
+            assertThat(shop.bean(JdbcTemplate.class)
+                            .queryForList(
+                                    "SELECT what || ' by ' || coalesce(who, 'the shop') FROM audit WHERE order_id = 2 ORDER BY rowid",
+                                    String.class))
+                    .satisfiesExactly(
+                            line -> assertThat(line).startsWith("INSERT").endsWith("by POST /orders"),
+                            line -> assertThat(line).isEqualTo("UPDATE [status, updated_at] by the shop"));
+
+            assertThat(shop.get("actuator/health/observer")).contains("\"status\":\"UP\"", "search-index");
+            assertThat(shop.get("actuator/observer"))
+                    .contains("main.orders", "receipts")
+                    .doesNotContain("visitor");
+            assertThat(shop.get("actuator/metrics/observer.consumer.lag")).contains("audit");
+        }
+    }
+
+    @Test
+    void theManualsRecipesAreTheShopsOwnCode() throws IOException {
+        List<MatchResult> recipes = Pattern.compile("(?s)\\]\\((\\.\\./[^)]+\\.java)\\):\\s+```java(.*?)```")
+                .matcher(Files.readString(Path.of("../docs/recipes.md")))
+                .results()
+                .toList();
+        assertThat(recipes).hasSizeGreaterThanOrEqualTo(4);
+        for (MatchResult recipe : recipes) {
+            assertThat(Files.readString(Path.of(recipe.group(1)))).containsIgnoringWhitespaces(recipe.group(2));
+        }
     }
 }

@@ -33,6 +33,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     private final Settings settings;
     private final List<ReplicaSpec> replicas;
     private final ListenerScanner scanner;
+    private final MessageWiring messages;
     private final Map<String, Engine> engines = new ConcurrentHashMap<>();
 
     ObservedDataSources(ConfigurableApplicationContext context) {
@@ -42,6 +43,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         this.settings = properties.toSettings();
         this.replicas = properties.toReplicas();
         this.scanner = new ListenerScanner(beans, context.getEnvironment());
+        this.messages = new MessageWiring(beans, scanner, properties, settings);
     }
 
     // Innermost, so that other wrappers see the application's statements and none of ours.
@@ -56,6 +58,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
             return bean;
         }
         Engine engine = new Engine(name, dataSource, settings);
+        engine.exposeAs(() -> beans.getBean(name, DataSource.class));
         // Listeners' tables must be known before the first migration runs, which is before their beans exist.
         List<ChangeListenerMethod> listeners = scanner.changeListeners().stream()
                 .filter(listener -> listener.hears(name))
@@ -64,6 +67,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         DurableListener.among(listeners, settings.selection()).forEach(listener -> engine.declare(listener.spec()));
         if (name.equals(main())) {
             replicas.forEach(engine::replicate);
+            messages.declare(engine);
         }
         engines.put(name, engine);
         return engine.dataSource();
@@ -91,8 +95,13 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
                 .orElse(null);
     }
 
-    boolean hasReplicas() {
-        return !replicas.isEmpty();
+    /** Whether anything but a {@code @ChangeListener} asks for a DataSource to be observed. */
+    boolean isWanted() {
+        return !replicas.isEmpty() || !settings.selection().isEmpty() || messages.hasListeners();
+    }
+
+    MessageWiring messages() {
+        return messages;
     }
 
     Transactions transactions(String dataSource, String user) {
@@ -133,5 +142,6 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     @Override
     public void destroy() {
         engines.values().forEach(Engine::close);
+        messages.close();
     }
 }

@@ -1,5 +1,7 @@
 package dev.observer.autoconfigure;
 
+import dev.observer.internal.actuator.ObserverEndpoint;
+import dev.observer.internal.actuator.ObserverMeters;
 import dev.observer.internal.flyway.FlywayPostProcessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -45,6 +47,24 @@ public final class ObserverAutoConfiguration {
         @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
         static FlywayPostProcessor observerFlywayPostProcessor(ObjectProvider<ObservedDataSources> dataSources) {
             return new FlywayPostProcessor(() -> dataSources.getObject().engines());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "io.micrometer.core.instrument.binder.MeterBinder")
+    static class MetersConfiguration {
+        @Bean
+        ObserverMeters observerMeters(ObservedDataSources dataSources) {
+            return new ObserverMeters(dataSources::engines);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
+    static class EndpointConfiguration {
+        @Bean
+        ObserverEndpoint observerEndpoint(ObservedDataSources dataSources) {
+            return new ObserverEndpoint(dataSources::engines);
         }
     }
 }

@@ -1,14 +1,17 @@
 package dev.observer.autoconfigure;
 
+import dev.observer.ChangeContextProvider;
 import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -62,7 +65,14 @@ final class ObserverLifecycle implements SmartLifecycle {
     }
 
     private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
-        engine.listen(TableFilter.ANY, new ApplicationEventBridge(context));
+        engine.listen(TableFilter.ANY, new ApplicationEventBridge(context, engine.statistics()));
+        engine.useContextOf(context.getBeanProvider(ChangeContextProvider.class)
+                .orderedStream()
+                .toList());
+        Function<String, Transactions> transactions = user -> dataSources.transactions(engine.name(), user);
+        if (engine.name().equals(dataSources.main())) {
+            dataSources.messages().attach(engine, transactions);
+        }
         Settings settings = dataSources.settings();
         List<ChangeListenerMethod> own = listeners.stream()
                 .filter(listener -> listener.hears(engine.name()))
@@ -78,19 +88,14 @@ final class ObserverLifecycle implements SmartLifecycle {
         }
         for (DurableListener listener : DurableListener.among(own, settings.selection())) {
             engine.declare(listener.spec());
-            engine.attach(
-                    listener.spec().name(),
-                    listener.sink(settings, user -> dataSources.transactions(engine.name(), user)));
+            engine.attach(listener.spec().name(), listener.sink(settings, transactions));
         }
     }
 
     private void requireDataSources(List<ChangeListenerMethod> listeners) {
         List<String> all = DataSourceChoice.all(context.getBeanFactory());
         List<String> chosen = dataSources.chosen();
-        if (chosen.isEmpty()
-                && (!listeners.isEmpty()
-                        || dataSources.hasReplicas()
-                        || !dataSources.settings().selection().isEmpty())) {
+        if (chosen.isEmpty() && (!listeners.isEmpty() || dataSources.isWanted())) {
             if (!all.isEmpty()) {
                 throw new ConfigurationException(
                         "observer.data-sources is not set, and none of the DataSources " + all + " is the primary one.",

@@ -50,6 +50,8 @@ record ObserverProperties(
         @DefaultValue Sqlite sqlite,
         @NestedConfigurationProperty @DefaultValue RetryProperties retry,
         @DefaultValue Map<String, ReplicaProperties> replicas,
+        @DefaultValue Messages messaging,
+        @NestedConfigurationProperty @DefaultValue KafkaProperties kafka,
         @DefaultValue Stamps timestamps) {
 
     /**
@@ -115,6 +117,13 @@ record ObserverProperties(
      * @param durable Whether the log is kept in the database file, as durable consumers and other processes need.
      */
     record Sqlite(@DefaultValue("auto") Durability durable) {}
+
+    /**
+     * The outbox and the inbox.
+     *
+     * @param maxSize Largest JSON of one message.
+     */
+    record Messages(@DefaultValue("8MB") DataSize maxSize) {}
 
     enum Install {
         /** Install and mend the schema and the triggers. */

@@ -9,6 +9,7 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseObserver;
 import dev.observer.RowChange;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.flyway.FlywayPostProcessor;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.SqliteDatabase;
@@ -49,6 +50,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.mock.env.MockEnvironment;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.sqlite.SQLiteConnection;
 
@@ -302,5 +304,13 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
                 .contains("observer.tables", "observer.delivery.spill-size")
                 .allSatisfy(key -> assertThat(metadata)
                         .containsPattern("\"name\": \"" + key + "\",\\s+\"type\": \"[^\"]+\",\\s+\"description\""));
+    }
+
+    @Test
+    void theDefaultsWithoutBootAreThoseOfTheProperties() {
+        Settings bound = PropertiesBinder.bind(new MockEnvironment()).toSettings();
+        Settings usual = Settings.usual(bound.selection(), bound.prefix());
+        assertThat(usual).usingRecursiveComparison().ignoringFields("retries").isEqualTo(bound);
+        assertThat(usual.retry("any")).isEqualTo(bound.retry("any"));
     }
 }

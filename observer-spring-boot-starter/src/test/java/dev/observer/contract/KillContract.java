@@ -3,17 +3,22 @@ package dev.observer.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
+import dev.observer.autoconfigure.ObserverAutoConfiguration;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Jvm;
 import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** A real JVM is killed again and again, while it writes and while its transactional listener works. */
 public abstract class KillContract extends DatabaseTest {
@@ -40,14 +45,19 @@ public abstract class KillContract extends DatabaseTest {
         private Victim() {}
 
         public static void main(String[] arguments) {
-            TestApp app = new TestApp(
-                    arguments[0],
-                    Ledger.class,
-                    "observer.tables=t",
-                    "test.record=false",
-                    "observer.retry.initial-delay=10ms");
+            // With no SpringApplication, which would double the time that each of its lives takes.
+            AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+            HikariDataSource pool = new HikariDataSource();
+            pool.setJdbcUrl(arguments[0]);
+            pool.setMaximumPoolSize(2);
+            context.registerBean("dataSource", DataSource.class, () -> pool);
+            context.registerBean(JdbcTemplate.class, () -> new JdbcTemplate(context.getBean(DataSource.class)));
+            context.registerBean(
+                    JdbcTransactionManager.class, () -> new JdbcTransactionManager(context.getBean(DataSource.class)));
+            context.register(Ledger.class, ObserverAutoConfiguration.class);
+            context.refresh();
             for (int id = Integer.parseInt(arguments[1]); ; id += 2) {
-                app.jdbc().update("INSERT INTO t VALUES (?), (?)", id, id + 1);
+                context.getBean(JdbcTemplate.class).update("INSERT INTO t VALUES (?), (?)", id, id + 1);
                 LockSupport.parkNanos(1_000_000);
             }
         }

@@ -32,6 +32,7 @@ import org.springframework.boot.persistence.autoconfigure.EntityScan;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** Flyway and the other ways to make a schema, on every database. */
 public abstract class MigrationContract extends DatabaseTest {
@@ -151,7 +152,7 @@ public abstract class MigrationContract extends DatabaseTest {
     @Test
     void invalidatesMetadataEvenWhereItSeesNoDdl() {
         TestApp app = startWithFlyway("observer.tables=", "spring.flyway.url=" + database.url());
-        SchemaClock clock = ((Engine) app.observer()).clock();
+        SchemaClock clock = ((Engine) ReflectionTestUtils.getField(app.observer(), "engine")).clock();
         Flyway flyway = app.bean(Flyway.class);
 
         for (Runnable operation : List.<Runnable>of(flyway::migrate, flyway::repair, flyway::clean)) {

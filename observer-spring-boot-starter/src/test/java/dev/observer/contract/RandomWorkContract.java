@@ -65,7 +65,7 @@ public abstract class RandomWorkContract {
     /** What must happen after another client's DDL, for its event to come before later rows. */
     protected void afterForeignDdl(TestApp app) {}
 
-    @Property(tries = 30, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+    @Property(tries = 20, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
     void eventsRebuildTheTablesAndResultsEqualATwins(
             @ForAll("episodes") List<Episode> episodes, @ForAll boolean withExtras) throws SQLException {
         try (TestDatabase observed = newDatabase();

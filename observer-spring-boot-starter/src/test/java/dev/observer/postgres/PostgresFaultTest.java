@@ -10,12 +10,10 @@ import dev.observer.support.Parallel;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.PostgresServer;
 import dev.observer.support.Relay;
-import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.io.File;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -90,16 +88,7 @@ class PostgresFaultTest extends PostgresTest {
 
     @Test
     void survivesACrash() throws Exception {
-        assertSurvives(startWithTable(), () -> {
-            try (Connection victim = database.connect();
-                    Connection bystander = database.connect()) {
-                ProcessHandle.of(Long.parseLong(
-                                Sql.column(victim, "SELECT pg_backend_pid()").get(0)))
-                        .orElseThrow()
-                        .destroyForcibly();
-                await().until(() -> !bystander.isValid(1));
-            }
-        });
+        assertSurvives(startWithTable(), () -> server.crash(database));
     }
 
     @Test

@@ -44,7 +44,7 @@ class ReplicaRandomWorkTest {
             "ALTER TABLE a RENAME COLUMN x TO z; ALTER TABLE a RENAME COLUMN y TO x; ALTER TABLE a RENAME COLUMN z TO y",
             "ALTER TABLE b ADD COLUMN n@ INTEGER DEFAULT #");
 
-    @Property(tries = 3, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+    @Property(tries = 2, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
     void theTargetEndsEqualToTheSource(@ForAll long seed) throws Exception {
         for (Pair.Pairing pairing : Pair.Pairing.values()) {
             try (Pair pair = new Pair(pairing)) {

@@ -261,7 +261,7 @@ class SqliteCaptureTest extends DatabaseTest {
 
     @Test
     void spillsForAStuckListenerAndPastThatSaysWhatItDropped() {
-        TestApp app = startWithTable("observer.delivery.buffer-size=2KB", "observer.delivery.spill-size=8KB");
+        TestApp app = startWithTable("observer.delivery.buffer-size=2KB", "observer.delivery.spill-size=16KB");
         Gate gate = closing(new Gate());
         app.observer().subscribe(event -> gate.pass());
         IntStream.range(0, 500).forEach(id -> app.jdbc().update("INSERT INTO t VALUES (?, 'x')", id));

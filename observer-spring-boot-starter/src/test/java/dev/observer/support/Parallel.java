@@ -1,5 +1,6 @@
 package dev.observer.support;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -20,6 +21,10 @@ public final class Parallel {
 
     /** Returns when all have ended, and throws what any of them threw. */
     public static void run(int threads, Work work) throws Exception {
+        run(threads, Duration.ofMinutes(3), work);
+    }
+
+    public static void run(int threads, Duration limit, Work work) throws Exception {
         ExecutorService executor = Executors.newFixedThreadPool(threads);
         try {
             List<Callable<Object>> tasks = IntStream.range(0, threads)
@@ -28,7 +33,7 @@ public final class Parallel {
                         return thread;
                     })
                     .toList();
-            for (Future<Object> task : executor.invokeAll(tasks, 3, TimeUnit.MINUTES)) {
+            for (Future<Object> task : executor.invokeAll(tasks, limit.toSeconds(), TimeUnit.SECONDS)) {
                 task.get();
             }
         } finally {

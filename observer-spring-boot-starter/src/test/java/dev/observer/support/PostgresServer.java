@@ -1,11 +1,17 @@
 package dev.observer.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.FileSystemUtils;
@@ -18,6 +24,7 @@ public final class PostgresServer implements AutoCloseable {
     private final String url;
     private final Path data;
     private EmbeddedPostgres embedded;
+    private Map<String, String> settings;
 
     private PostgresServer(String url, Path data) {
         this.url = url;
@@ -36,10 +43,15 @@ public final class PostgresServer implements AutoCloseable {
 
     /** An embedded one, which a test may stop and crash. */
     public static PostgresServer own() {
+        return own(Map.of());
+    }
+
+    public static PostgresServer own(Map<String, String> settings) {
         try {
             PostgresServer server = new PostgresServer(
                     "jdbc:postgresql://127.0.0.1:" + Relay.freePort() + "/postgres?user=postgres",
                     Files.createTempDirectory("observer-test"));
+            server.settings = settings;
             server.start();
             return server;
         } catch (IOException failure) {
@@ -48,8 +60,9 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     public void start() throws IOException {
-        embedded = EmbeddedPostgres.builder()
-                .setDataDirectory(data.resolve("data"))
+        EmbeddedPostgres.Builder builder = EmbeddedPostgres.builder();
+        settings.forEach(builder::setServerConfig);
+        embedded = builder.setDataDirectory(data.resolve("data"))
                 .setCleanDataDirectory(false)
                 .setRegisterShutdownHook(false)
                 .setPort(port())
@@ -64,6 +77,19 @@ public final class PostgresServer implements AutoCloseable {
 
     public void stop() throws IOException {
         embedded.close();
+    }
+
+    /** Kills a backend of an embedded server outright, which makes the server recover as after a crash. */
+    public void crash(TestDatabase database) throws SQLException {
+        assertThat(embedded).as("a server of the test's own").isNotNull();
+        try (Connection victim = database.connect();
+                Connection bystander = database.connect()) {
+            ProcessHandle.of(Long.parseLong(
+                            Sql.column(victim, "SELECT pg_backend_pid()").get(0)))
+                    .orElseThrow()
+                    .destroyForcibly();
+            await().until(() -> !bystander.isValid(1));
+        }
     }
 
     /** An embedded server's data directory. */

@@ -20,15 +20,20 @@ public final class Relay implements AutoCloseable {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
     private final StringBuffer sent = new StringBuffer();
+    private volatile boolean recording = true;
 
     public Relay(PostgresServer server) throws IOException {
         background(() -> {
             while (true) {
                 Socket client = listener.accept();
-                Socket upstream = new Socket(server.host(), server.port());
-                sockets.addAll(List.of(client, upstream));
-                background(() -> pump(client, upstream, sent));
-                background(() -> pump(upstream, client, null));
+                background(() -> {
+                    try (client;
+                            Socket upstream = new Socket(server.host(), server.port())) {
+                        sockets.addAll(List.of(client, upstream));
+                        background(() -> pump(client, upstream, sent));
+                        return pump(upstream, client, null);
+                    }
+                });
             }
         });
     }
@@ -53,6 +58,19 @@ public final class Relay implements AutoCloseable {
         dead.addAll(sockets);
     }
 
+    /** Ends the connections that have gone dead. */
+    public void closeHalfOpen() throws IOException {
+        for (Socket socket : dead) {
+            socket.close();
+        }
+    }
+
+    /** For a long run, which {@link #count} could not keep up with. */
+    public Relay withoutRecord() {
+        recording = false;
+        return this;
+    }
+
     private Object pump(Socket from, Socket to, StringBuffer record) throws IOException {
         try (from;
                 to) {
@@ -61,7 +79,7 @@ public final class Relay implements AutoCloseable {
             for (int length = from.getInputStream().read(buffer);
                     length >= 0;
                     length = from.getInputStream().read(buffer)) {
-                if (record != null) {
+                if (record != null && recording) {
                     record.append(new String(buffer, 0, length, StandardCharsets.ISO_8859_1));
                 }
                 if (!dead.contains(from)) {

@@ -205,7 +205,7 @@ public final class TestApp implements AutoCloseable {
         FlywayAutoConfiguration.class,
         ObserverAutoConfiguration.class
     })
-    static class Infrastructure {}
+    public static class Infrastructure {}
 
     static class Recorder {
 

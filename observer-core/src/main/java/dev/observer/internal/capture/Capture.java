@@ -2,11 +2,16 @@ package dev.observer.internal.capture;
 
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.delivery.History;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.query.QueryDialect;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,20 @@ public interface Capture {
 
     /** The stored log, where there is one or a durable consumer has been declared. */
     Optional<DurableLog> durableLog() throws SQLException;
+
+    /** The tables of the present selection, each with the columns that its events have. */
+    List<Layout> layouts() throws SQLException;
+
+    History history() throws SQLException;
+
+    QueryDialect queries();
+
+    /** A table of messages as SQL, for a statement on this connection of the application's. */
+    String messageTable(Connection connection, MessageTable table) throws SQLException;
+
+    /** What keeps changes from being captured or read at present, in words that hold no row data. */
+    @Nullable
+    String trouble();
 
     /** Starts the background work. It is called only when there is something to observe. */
     void start() throws SQLException;

@@ -6,6 +6,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Backlog;
 import dev.observer.internal.schema.SchemaClock;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
@@ -15,6 +16,7 @@ import javax.sql.DataSource;
  * @param name the DataSource's bean name
  * @param target the DataSource without our wrapper
  * @param selection what to capture at present
+ * @param values the context of the changes that the calling thread is about to write
  */
 public record CaptureContext(
         String name,
@@ -23,4 +25,5 @@ public record CaptureContext(
         Supplier<Selection> selection,
         Backlog backlog,
         SchemaClock clock,
-        Supplier<List<ConsumerSpec>> consumers) {}
+        Supplier<List<ConsumerSpec>> consumers,
+        Supplier<Map<String, String>> values) {}

@@ -14,9 +14,15 @@ public final class Periodic {
 
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Thread thread;
+    private volatile boolean failing;
 
     public Periodic(String name, Duration interval, Callable<?> task) {
         this.thread = Threads.start(name, () -> run(name, interval, task));
+    }
+
+    /** Whether the task failed when it last ran. */
+    public boolean isFailing() {
+        return failing;
     }
 
     public void stop() {
@@ -25,7 +31,7 @@ public final class Periodic {
     }
 
     private void run(String name, Duration interval, Callable<?> task) {
-        boolean failing = false;
+
         try {
             while (!stopped.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
                 failing = !attempt(name, task, failing);

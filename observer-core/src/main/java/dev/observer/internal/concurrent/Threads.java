@@ -9,12 +9,17 @@ public final class Threads {
 
     private Threads() {}
 
-    /** A daemon, so that it keeps no finished application alive, and without the starter's thread-locals. */
     public static Thread start(String name, Runnable work) {
+        Thread thread = create(name, work);
+        thread.start();
+        return thread;
+    }
+
+    /** A daemon, so that it keeps no finished application alive, and without the starter's thread-locals. */
+    public static Thread create(String name, Runnable work) {
         Thread thread = new Thread(null, work, name, 0, false);
         thread.setDaemon(true);
         thread.setContextClassLoader(ClassUtils.getDefaultClassLoader());
-        thread.start();
         return thread;
     }
 

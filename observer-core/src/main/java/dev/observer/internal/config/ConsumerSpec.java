@@ -2,15 +2,25 @@ package dev.observer.internal.config;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.observer.Position;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A durable consumer as it is declared.
  *
  * @param snapshot whether it starts with the existing rows
+ * @param after where it starts instead when it is new, or null
  */
-public record ConsumerSpec(String name, List<TableFilter> tables, boolean snapshot) {
+public record ConsumerSpec(
+        String name,
+        List<TableFilter> tables,
+        boolean snapshot,
+        @Nullable Position after) {
+    public ConsumerSpec(String name, List<TableFilter> tables, boolean snapshot) {
+        this(name, tables, snapshot, null);
+    }
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
 
@@ -23,14 +33,15 @@ public record ConsumerSpec(String name, List<TableFilter> tables, boolean snapsh
     }
 
     /** For a name that a user has chosen, which must not be one that Observer's own consumers have. */
-    public static ConsumerSpec ofUser(String name, List<TableFilter> tables, boolean snapshot) {
+    public static ConsumerSpec ofUser(
+            String name, List<TableFilter> tables, boolean snapshot, @Nullable Position after) {
         if (name.matches("(replica|kafka)\\..*|inbox")) {
             throw new ConfigurationException(
                     "\"" + name
                             + "\" cannot name a durable listener: \"inbox\" and names that start with \"replica.\" or \"kafka.\" are Observer's own.",
                     "Choose another.");
         }
-        return new ConsumerSpec(name, tables, snapshot);
+        return new ConsumerSpec(name, tables, snapshot, after);
     }
 
     /** Its own tables, under the application's exclusions. */

@@ -34,7 +34,9 @@ public record Inventory(
                 warnings.add(unknownColumn(hidden));
             }
         }
-        selection.wanted().forEach(filter -> warnings.addAll(check(filter, selection)));
+        selection.wanted().stream()
+                .filter(filter -> !filter.wantsMessages())
+                .forEach(filter -> warnings.addAll(check(filter, selection)));
         selection.keysOnly().stream().filter(this::namesNothing).forEach(pattern -> warnings.add(noSuchTable(pattern)));
         return warnings;
     }

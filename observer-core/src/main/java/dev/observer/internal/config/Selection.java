@@ -17,6 +17,33 @@ public record Selection(
         return wanted.isEmpty();
     }
 
+    public boolean wantsMessages() {
+        return wanted.stream().anyMatch(TableFilter::wantsMessages);
+    }
+
+    /**
+     * The part that a filter hears.
+     *
+     * @throws IllegalArgumentException if it names a table that is not observed
+     */
+    public Selection narrowedTo(TableFilter filter, Naming naming) {
+        for (TablePattern pattern : filter.included()) {
+            if (pattern.spellings(naming).noneMatch(table -> pattern.hasWildcard() || observes(table, naming))) {
+                throw new IllegalArgumentException(pattern.origin() + " names \"" + pattern
+                        + "\", which is not observed all the time. Add it to observer.tables.");
+            }
+        }
+        return new Selection(
+                filter.included().isEmpty()
+                        ? wanted.stream()
+                                .filter(party -> !party.wantsMessages())
+                                .toList()
+                        : List.of(filter),
+                excluded,
+                keysOnly,
+                hidden);
+    }
+
     public boolean observes(TableName table, Naming naming) {
         return wanted.stream().anyMatch(filter -> filter.wants(table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
@@ -34,6 +61,10 @@ public record Selection(
     public Selection without(TableFilter filter) {
         List<TableFilter> rest = new ArrayList<>(wanted);
         return rest.remove(filter) ? new Selection(List.copyOf(rest), excluded, keysOnly, hidden) : this;
+    }
+
+    public Selection distinct() {
+        return new Selection(wanted.stream().distinct().toList(), excluded, keysOnly, hidden);
     }
 
     public Selection excluding(TablePattern pattern) {

@@ -1,6 +1,9 @@
 package dev.observer.internal.config;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -35,6 +38,22 @@ public record Settings(
         requirePositive("observer.schema-check-interval", schemaCheckInterval);
     }
 
+    /** With the defaults of the starter's properties. */
+    public static Settings usual(Selection selection, String prefix) {
+        Retry retry = new Retry(Duration.ofSeconds(1), Duration.ofMinutes(1), 0);
+        return new Settings(
+                selection,
+                prefix,
+                Duration.ofMillis(250),
+                Duration.ofSeconds(2),
+                new Delivery(1000, 32L << 20, 1L << 30),
+                new Log(Duration.ofHours(1), Duration.ofDays(30)),
+                true,
+                new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
+                Durability.AUTO,
+                consumer -> retry);
+    }
+
     public Retry retry(String consumer) {
         return retries.apply(consumer);
     }
@@ -56,6 +75,11 @@ public record Settings(
             requirePositive("observer.log.retention", retention);
             requirePositive("observer.log.max-age", maxAge);
         }
+
+        /** How often to prune, and to renew claims. */
+        public Duration upkeepInterval() {
+            return Collections.min(List.of(retention.dividedBy(4).plusMillis(1), Duration.ofSeconds(30)));
+        }
     }
 
     static void requirePositive(String property, Duration value) {
@@ -66,7 +90,7 @@ public record Settings(
         }
     }
 
-    static void requireAtLeast(String property, long value, long least) {
+    public static void requireAtLeast(String property, long value, long least) {
         if (value < least) {
             throw new ConfigurationException(
                     property + " is " + value + ", which is too small.",

@@ -2,8 +2,10 @@ package dev.observer.internal.config;
 
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,11 +46,19 @@ public record TablePattern(String origin, @Nullable NamePattern schema, NamePatt
     }
 
     public boolean matches(TableName name, Naming naming) {
-        return matchesSchema(name.schema(), naming) && table.matches(name.table(), naming);
+        return matchesSchema(name.schema(), naming)
+                && table.matches(name.table(), naming)
+                && (table.quoted() || name.messages() == null);
     }
 
     public boolean matchesSchema(String name, Naming naming) {
         return schema == null ? name.equals(naming.defaultSchema()) : schema.matches(name, naming);
+    }
+
+    /** The tables that it may mean, if it has no wildcard. */
+    Stream<TableName> spellings(Naming naming) {
+        TableName spelt = new TableName(schema == null ? naming.defaultSchema() : schema.text(), table.text());
+        return Stream.of(spelt, new TableName(SqlText.fold(spelt.schema()), SqlText.fold(spelt.table())));
     }
 
     public boolean hasWildcard() {

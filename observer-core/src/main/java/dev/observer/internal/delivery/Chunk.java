@@ -12,7 +12,7 @@ import java.util.List;
 public record Chunk(long epoch, long transaction, List<Entry> entries, boolean last, long size) {
 
     public Position position(Entry entry) {
-        return Position.parse(Long.toHexString(epoch) + "-" + transaction + "-" + entry.ordinal());
+        return new Place(epoch, transaction, entry.ordinal()).position();
     }
 
     /** Some of its entries. */

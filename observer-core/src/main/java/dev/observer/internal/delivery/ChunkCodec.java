@@ -113,11 +113,25 @@ public final class ChunkCodec {
                         fields.list(3, Integer.class),
                         fields.flag(4)));
             } else {
-                entries.add(entry(fields, layouts));
+                entries.add(checked(entry(fields, layouts)));
             }
         }
         Assert.notEmpty(entries, "no entries");
+        Assert.isTrue(header.number(2) >= 0 && header.number(2) <= Place.END, "not a transaction's number");
         return new Chunk(header.number(1), header.number(2), entries, header.flag(3), header.number(4));
+    }
+
+    /** Refuses an entry of which no event could be made. */
+    private static Entry checked(Entry entry) {
+        Assert.isTrue(entry.ordinal() >= 0 && entry.ordinal() <= Place.END, "not an ordinal");
+        if (entry instanceof Entry.Change change) {
+            int width = change.layout().columns().size();
+            Assert.isTrue(
+                    (change.before() == null || change.before().length == width)
+                            && (change.after() == null || change.after().length == width),
+                    "a row does not fit its layout");
+        }
+        return entry;
     }
 
     private static Entry entry(Fields fields, List<Layout> layouts) {

@@ -10,6 +10,7 @@ import dev.observer.internal.config.TableFilter;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -20,10 +21,14 @@ public final class Delivery {
 
     private static final Log LOG = LogFactory.getLog(Delivery.class);
 
+    private static final long LINGER_NANOS = 300_000;
+
     private final Backlog backlog;
     private final int maxBatchSize;
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
     private final Progress delivered = new Progress();
+    private final Statistics statistics = new Statistics();
+    private boolean busy;
     private volatile boolean running;
     private volatile @Nullable Thread thread;
 
@@ -88,13 +93,24 @@ public final class Delivery {
 
     private void run(Events events) {
         while (carryOn()) {
-            backlog.awaitChunk(() -> running);
+            awaitChunk();
             try {
                 deliverRound(events);
             } catch (RuntimeException | Error failure) {
                 LOG.error("Delivery of events failed. Live listeners may have missed some.", failure);
             }
         }
+    }
+
+    // Waking this thread costs a writer more than logging a row. So while commits come thick and fast, it looks again
+    // after a moment by itself.
+    private void awaitChunk() {
+        if (busy && waiting() == 0) {
+            LockSupport.parkNanos(LINGER_NANOS);
+        }
+        long start = System.nanoTime();
+        backlog.awaitChunk(() -> running);
+        busy = System.nanoTime() - start < LINGER_NANOS;
     }
 
     private synchronized boolean carryOn() {
@@ -118,6 +134,7 @@ public final class Delivery {
             entries += taken.chunk().entries().size();
             size += taken.chunk().size();
             deliver(taken.chunk(), count, events);
+            statistics.delivered(taken.chunk());
         }
         each(count, null, recipient -> recipient.listener().flush());
         delivered.advanceTo(count);
@@ -148,7 +165,7 @@ public final class Delivery {
                 try {
                     call.accept(registration.recipient);
                 } catch (Throwable failure) {
-                    failed(registration.recipient.listener(), event, failure);
+                    statistics.failed(registration.recipient.listener(), event, failure);
                 }
                 // One listener's interrupt must not fail the next one's blocking calls.
                 Thread.interrupted();
@@ -156,12 +173,13 @@ public final class Delivery {
         }
     }
 
-    /** Reports a live listener's exception. */
-    public static void failed(Object listener, @Nullable DatabaseEvent event, Throwable failure) {
-        LOG.error(
-                "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
-                        + ". It is not called again for that.",
-                failure);
+    public Statistics statistics() {
+        return statistics;
+    }
+
+    /** How many chunks wait, or are being delivered. */
+    public long waiting() {
+        return backlog.accepted() - delivered.count();
     }
 
     private static final class Registration {

@@ -11,11 +11,11 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the events of one DataSource from its entries. */
@@ -40,7 +40,11 @@ public record Events(String dataSource, Naming naming) {
                     .build();
         }
         ChangesMissed.Builder missed = placed(ChangesMissed.builder(((Entry.Gap) entry).reason()), chunk, entry);
-        entry.tables().forEach(table -> missed.table(table.schema(), table.table()));
+        // Observer's own tables are named only to those who hear nothing else.
+        boolean own = entry.tables().stream().allMatch(table -> table.messages() != null);
+        entry.tables().stream()
+                .filter(table -> own || table.messages() == null)
+                .forEach(table -> missed.table(table.schema(), table.table()));
         return missed.build();
     }
 
@@ -108,10 +112,11 @@ public record Events(String dataSource, Naming naming) {
 
                 @Override
                 public Iterator<Map.Entry<String, @Nullable Object>> iterator() {
-                    return IntStream.range(0, size())
-                            .mapToObj(Values.this::entry)
-                            .toList()
-                            .iterator();
+                    List<Map.Entry<String, @Nullable Object>> entries = new ArrayList<>(size());
+                    for (int i = 0; i < size(); i++) {
+                        entries.add(entry(i));
+                    }
+                    return entries.iterator();
                 }
             };
         }

@@ -50,7 +50,8 @@ public final class Fields {
     }
 
     public <T> List<T> list(int index, Class<T> type) {
-        return ((List<?>) requireNonNull(at(index))).stream().map(type::cast).toList();
+        return ((List<?>) requireNonNull(at(index)))
+                .stream().map(value -> requireNonNull(type.cast(value))).toList();
     }
 
     public List<Fields> nested(int index) {

@@ -26,6 +26,10 @@ public record Place(long epoch, long transaction, long ordinal) {
                 Long.parseUnsignedLong(parts.get(0), 16), Long.parseLong(parts.get(1)), Long.parseLong(parts.get(2)));
     }
 
+    public Position position() {
+        return Position.parse(Long.toHexString(epoch) + "-" + transaction + "-" + ordinal);
+    }
+
     /** The number of the last transaction that lies wholly before it. */
     public long passed() {
         return ordinal == END ? transaction : transaction - 1;

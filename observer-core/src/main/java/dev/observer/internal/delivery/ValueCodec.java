@@ -38,6 +38,7 @@ final class ValueCodec {
     private static final int BYTES = 3;
     private static final int LIST = 4;
     private static final int FIRST_TEXTUAL = 5;
+    private static final int DEEPEST = 16;
 
     private record Textual(Class<?> type, Function<String, Object> parse) {}
 
@@ -67,13 +68,17 @@ final class ValueCodec {
     }
 
     static @Nullable Object read(ByteBuffer in) {
+        return read(in, 0);
+    }
+
+    private static @Nullable Object read(ByteBuffer in, int depth) {
         int tag = in.get();
         return switch (tag) {
             case NULL -> null;
             case LONG -> Long.valueOf(in.getLong());
             case DOUBLE -> Double.valueOf(in.getDouble());
             case BYTES -> bytes(in);
-            case LIST -> list(in);
+            case LIST -> list(in, depth + 1);
             default -> TEXTUAL.get(tag - FIRST_TEXTUAL).parse().apply(new String(bytes(in), StandardCharsets.UTF_8));
         };
     }
@@ -86,10 +91,11 @@ final class ValueCodec {
         return FIRST_TEXTUAL + index;
     }
 
-    private static List<@Nullable Object> list(ByteBuffer in) {
+    private static List<@Nullable Object> list(ByteBuffer in, int depth) {
+        Assert.isTrue(depth <= DEEPEST, "lists are nested too deeply");
         List<@Nullable Object> list = new ArrayList<>();
         for (int left = length(in); left > 0; left--) {
-            list.add(read(in));
+            list.add(read(in, depth));
         }
         return list;
     }

@@ -28,6 +28,10 @@ public record ConsumerRecord(
         return new ConsumerRecord(name, token, next, takesSnapshots, due, state, reason, awaitsOperator);
     }
 
+    public boolean hasHandled(Place end) {
+        return !snapshotDue && place().covers(end);
+    }
+
     ConsumerRecord at(Place next) {
         return at(new DurableLog.Bookmark(next, next.epoch() == place().epoch() ? bookmark.seen() : ""), snapshotDue);
     }

@@ -1,10 +1,13 @@
 package dev.observer.internal.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.DurableConsumers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.ChunkCodec;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -30,18 +33,22 @@ public final class ConsumerStore {
     record Letter(Chunk chunk, String error, Instant parkedAt) {}
 
     /** A consumer that takes snapshots is due for one when it is new, and when its tables have changed. */
-    public int register(Connection connection, ConsumerSpec consumer, Place start) throws SQLException {
+    public int register(Connection connection, ConsumerSpec consumer, Place usual) throws SQLException {
         int snapshot = consumer.snapshot() ? 1 : 0;
+        Place after = consumer.after() == null ? null : Place.of(consumer.after());
+        // From a position that the log does not have, it starts as it would with none.
+        boolean given = after != null && usual.covers(after);
+        Place start = given ? requireNonNull(after) : usual;
         return sql(
                         "INSERT INTO " + consumers
                                 + " AS c (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
                                 + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0) ON CONFLICT (name) DO UPDATE SET tables = excluded.tables, token = c.token + 1,"
-                                + " takes_snapshots = excluded.takes_snapshots, snapshot_due = excluded.snapshot_due"
+                                + " takes_snapshots = excluded.takes_snapshots, snapshot_due = excluded.takes_snapshots"
                                 + " WHERE c.tables <> excluded.tables OR c.takes_snapshots <> excluded.takes_snapshots",
                         consumer.name(),
                         consumer.signature(),
                         snapshot,
-                        snapshot,
+                        given ? 0 : snapshot,
                         start.epoch(),
                         start.transaction(),
                         start.ordinal())
@@ -50,6 +57,11 @@ public final class ConsumerStore {
 
     public @Nullable ConsumerRecord find(Connection connection, String name) throws SQLException {
         return select(connection, "WHERE name = ?", name).stream().findFirst().orElse(null);
+    }
+
+    /** Those that name this table. */
+    public List<ConsumerRecord> wanting(Connection connection, String table) throws SQLException {
+        return select(connection, "WHERE replace(tables, ?, '') <> tables", SqlText.quote(table));
     }
 
     List<ConsumerRecord> all(Connection connection) throws SQLException {

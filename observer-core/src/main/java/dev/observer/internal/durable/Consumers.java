@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
+import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Statistics;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,13 +30,15 @@ public final class Consumers {
 
     private final String dataSource;
     private final Settings settings;
+    private final Statistics statistics;
     private final Supplier<Selection> selection;
     private final Map<String, ConsumerSpec> declared = new ConcurrentHashMap<>();
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
     private volatile List<Runner> runners = List.of();
     private @Nullable Periodic keeper;
 
-    public Consumers(String dataSource, Settings settings, Supplier<Selection> selection) {
+    public Consumers(String dataSource, Settings settings, Supplier<Selection> selection, Statistics statistics) {
+        this.statistics = statistics;
         this.dataSource = dataSource;
         this.settings = settings;
         this.selection = selection;
@@ -42,7 +46,15 @@ public final class Consumers {
 
     /** Done before the first connection, this lets a new consumer start before that start-up's migrations. False if it is no news. */
     public boolean declare(ConsumerSpec consumer) {
-        return !consumer.equals(declared.put(consumer.name(), consumer));
+        ConsumerSpec known = declared.put(consumer.name(), consumer);
+        if (known != null
+                && known.tables().get(0).wantsMessages()
+                        != consumer.tables().get(0).wantsMessages()) {
+            throw new ConfigurationException(
+                    "\"" + consumer.name() + "\" names both a @ChangeListener and an @OutboxListener.",
+                    "Give one of them another name.");
+        }
+        return !consumer.equals(known);
     }
 
     public void attach(String name, Function<Events, Sink> sink) {
@@ -58,7 +70,12 @@ public final class Consumers {
         for (ConsumerSpec consumer : declared()) {
             log.register(consumer, null);
             started.add(new Runner(
-                    consumer, requireNonNull(sinks.get(consumer.name())).apply(events), log, selection, settings));
+                    consumer,
+                    requireNonNull(sinks.get(consumer.name())).apply(events),
+                    log,
+                    selection,
+                    settings,
+                    statistics));
         }
         runners = List.copyOf(started);
         holdAll();

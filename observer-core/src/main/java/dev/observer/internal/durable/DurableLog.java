@@ -7,6 +7,7 @@ import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -40,6 +41,9 @@ public interface DurableLog {
     record Page(List<Chunk> chunks, @Nullable Place reached, boolean atEnd) {}
 
     ConsumerStore store();
+
+    /** A table of messages, as SQL. It exists when the log does. */
+    String name(MessageTable table);
 
     /** False while the log does not exist, as in a database that has no table yet. */
     boolean exists() throws SQLException;

@@ -5,9 +5,12 @@ import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -49,7 +52,21 @@ public final class ListenerSink implements Sink {
             Unit largest,
             Unit smallest,
             boolean hearsGaps,
-            @Nullable Consumer<SqlFunction<Connection, ?>> transaction) {}
+            @Nullable Consumer<SqlFunction<Connection, ?>> transaction) {
+        /** One listener that runs in no transaction, hears of no gap, and can take single events. */
+        public static Methods of(Events events, TableFilter tables, Supplier<Listener> listeners, Unit largest) {
+            return new Methods(
+                    () -> {
+                        Dispatcher dispatcher = new Dispatcher(events);
+                        dispatcher.add(tables, listeners.get());
+                        return dispatcher;
+                    },
+                    largest,
+                    Unit.EVENT,
+                    false,
+                    null);
+        }
+    }
 
     private final ConsumerSpec spec;
     private final Methods methods;
@@ -193,8 +210,9 @@ public final class ListenerSink implements Sink {
         run.check();
         String failed = "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry())
                 + " on " + chunk.lastEntry().tables();
-        if (retry.isExhaustedAfter(attempts)) {
-            LOG.error(failed + ". After " + attempts + " attempts that is parked as a dead letter.", failure);
+        run.countFailure();
+        if (failure instanceof Hopeless || retry.isExhaustedAfter(attempts)) {
+            LOG.error(failed + ". After attempt " + attempts + " that is parked as a dead letter.", failure);
             run.park(chunk, failure.toString(), end);
             return true;
         }

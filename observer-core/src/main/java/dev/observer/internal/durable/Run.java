@@ -31,7 +31,8 @@ public final class Run {
     private Deadline nextSave = Deadline.after(Duration.ZERO);
     private Deadline nextCheck = Deadline.after(BETWEEN_CHECKS);
     private long checkedAt;
-    private DurableLog.@Nullable Feed feed;
+    private @Nullable Deadline nextTurn;
+    private @Nullable ReadAhead feed;
 
     Run(Runner runner, DurableLog log, ConsumerRecord record) {
         this.runner = runner;
@@ -74,7 +75,23 @@ public final class Run {
     /** Reads on from elsewhere, which may be an earlier place. */
     public void moveTo(DurableLog.Bookmark bookmark) {
         record = record.at(bookmark, record.snapshotDue());
-        feed = null;
+        forgetFeed();
+    }
+
+    /** Has the sink prepared again this soon, even if the log has nothing new. */
+    public void turnAgainWithin(Duration time) {
+        nextTurn = Deadline.after(time);
+    }
+
+    /** How long it may idle, given the usual time. */
+    Deadline idleUntil(Deadline usual) {
+        Deadline asked = nextTurn;
+        nextTurn = null;
+        return asked != null && asked.nanosLeft() < usual.nanosLeft() ? asked : usual;
+    }
+
+    public void countFailure() {
+        runner.statistics().countFailure();
     }
 
     public void requestSnapshot() throws SQLException {
@@ -84,7 +101,7 @@ public final class Run {
 
     public void finishSnapshot(DurableLog.Bookmark bookmark) throws SQLException {
         record = record.at(bookmark, false);
-        feed = null;
+        forgetFeed();
         recovered();
         save(true);
     }
@@ -166,7 +183,7 @@ public final class Run {
 
     /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
     boolean readOn(Sink sink) throws Exception {
-        DurableLog.Feed reading = feed != null ? feed : log.open(record.bookmark(), selection());
+        ReadAhead reading = feed != null ? feed : new ReadAhead(log.open(record.bookmark(), selection()));
         feed = reading;
         DurableLog.Page page = reading.next();
         List<Chunk> chunks = page.chunks().stream().flatMap(this::afterCursor).toList();
@@ -174,7 +191,7 @@ public final class Run {
             sink.accept(chunks, this);
         }
         if (record.snapshotDue() || record.awaitsOperator()) {
-            feed = null;
+            forgetFeed();
             return false;
         }
         if (page.reached() != null && !record.place().covers(page.reached())) {
@@ -184,6 +201,9 @@ public final class Run {
     }
 
     void forgetFeed() {
+        if (feed != null) {
+            feed.close();
+        }
         feed = null;
     }
 

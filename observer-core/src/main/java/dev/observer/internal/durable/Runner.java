@@ -9,6 +9,7 @@ import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.delivery.Statistics;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -34,6 +35,7 @@ final class Runner {
     private final DurableLog log;
     private final Supplier<Selection> all;
     private final Settings settings;
+    private final Statistics statistics;
     private final AtomicLong flushesAsked = new AtomicLong();
     private final Progress flushesDone = new Progress();
     private final AtomicLong pokes = new AtomicLong();
@@ -44,7 +46,14 @@ final class Runner {
     private @Nullable Place lastPlace;
     private int failures;
 
-    Runner(ConsumerSpec spec, Sink sink, DurableLog log, Supplier<Selection> all, Settings settings) {
+    Runner(
+            ConsumerSpec spec,
+            Sink sink,
+            DurableLog log,
+            Supplier<Selection> all,
+            Settings settings,
+            Statistics statistics) {
+        this.statistics = statistics;
         this.spec = spec;
         this.sink = sink;
         this.retry = settings.retry(spec.name());
@@ -55,6 +64,10 @@ final class Runner {
 
     String name() {
         return spec.name();
+    }
+
+    Statistics statistics() {
+        return statistics;
     }
 
     Selection selection() {
@@ -211,11 +224,14 @@ final class Runner {
     }
 
     private void idle(Run current, long news) throws SQLException {
-        Deadline poll = Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1))));
+        Deadline poll = current.idleUntil(
+                Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1)))));
         do {
             current.save(false);
             current.check();
-        } while (!log.news().await(news + 1, Deadline.after(TURN)) && !Thread.interrupted() && !poll.hasPassed());
+        } while (!log.news().await(news + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
+                && !Thread.interrupted()
+                && !poll.hasPassed());
     }
 
     private void backOff(Run current, Throwable failure) throws SQLException {
@@ -244,6 +260,7 @@ final class Runner {
         Run ended = run;
         sink.reset();
         if (ended != null) {
+            ended.forgetFeed();
             lastPlace = ended.record().place();
             try {
                 ended.save(true);

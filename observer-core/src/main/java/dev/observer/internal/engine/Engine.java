@@ -2,13 +2,13 @@ package dev.observer.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.DatabaseEvent;
+import dev.observer.ChangeContextProvider;
 import dev.observer.DatabaseObserver;
 import dev.observer.DurableConsumers;
-import dev.observer.Subscription;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Periodic;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.config.ReplicaSpec;
@@ -22,13 +22,17 @@ import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.durable.ConsumerAdmin;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.messaging.MessageTables;
+import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.replica.ReplicaSink;
+import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.table.TableDialect;
@@ -36,14 +40,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -51,9 +53,10 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** The observer of one DataSource. */
-public final class Engine implements DatabaseObserver {
+public final class Engine {
 
     private static final Log LOG = LogFactory.getLog(Engine.class);
 
@@ -68,10 +71,15 @@ public final class Engine implements DatabaseObserver {
     private final Backlog backlog;
     private final Delivery delivery;
     private final Consumers consumers;
+    private final ContextValues contextValues = new ContextValues();
+    private final EngineObserver observer;
+    private volatile @Nullable Supplier<DataSource> exposed;
+    private @Nullable Periodic pruning;
     private @Nullable DurableLog consumed;
     private final DataSource dataSource;
     private final ReentrantLock lifecycle = new ReentrantLock();
     private boolean started;
+    private volatile boolean closed;
     private volatile boolean active;
     private volatile boolean migratedUnseen;
 
@@ -81,12 +89,15 @@ public final class Engine implements DatabaseObserver {
         this.settings = settings;
         this.selection = new AtomicReference<>(settings.selection()
                 .excluding(TablePattern.parse("Flyway", "*.flyway_schema_history"))
+                .excluding(TablePattern.parse("Liquibase", "*.databasechangelog"))
+                .excluding(TablePattern.parse("Liquibase", "*.databasechangeloglock"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica_table")));
-        this.consumers = new Consumers(name, settings, this::selection);
-        this.database = new Database(
-                new CaptureContext(name, target, settings, this::selection, backlog, clock, consumers::declared));
         this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
+        this.consumers = new Consumers(name, settings, this::selection, delivery.statistics());
+        this.database = new Database(new CaptureContext(
+                name, target, settings, this::selection, backlog, clock, consumers::declared, contextValues));
+        this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
     }
 
@@ -104,12 +115,79 @@ public final class Engine implements DatabaseObserver {
         return dataSource;
     }
 
-    private Selection selection() {
+    /** Names what the application really uses, where something else has wrapped {@link #dataSource()} in turn. */
+    public void exposeAs(Supplier<DataSource> outermost) {
+        exposed = outermost;
+    }
+
+    DataSource exposed() {
+        Supplier<DataSource> outermost = exposed;
+        return outermost != null ? outermost.get() : dataSource;
+    }
+
+    public DatabaseObserver observer() {
+        return observer;
+    }
+
+    public MessageTables messageTables() {
+        return new EngineMessageTables(this, database);
+    }
+
+    public Statistics statistics() {
+        return delivery.statistics();
+    }
+
+    public void useContextOf(List<ChangeContextProvider> providers) {
+        contextValues.use(providers);
+    }
+
+    public Report report() {
+        Capture capture = database.known();
+        return new Report(active, capture == null ? null : capture.trouble(), delivery.waiting());
+    }
+
+    /** The application's tables that are observed. */
+    public List<Layout> layouts() {
+        Capture capture = database.known();
+        try {
+            return capture == null || !active
+                    ? List.of()
+                    : capture.layouts().stream()
+                            .filter(layout -> layout.table().messages() == null)
+                            .toList();
+        } catch (SQLException failure) {
+            throw failed("read the schema", failure);
+        }
+    }
+
+    public List<String> declaredConsumers() {
+        return consumers.declared().stream().map(ConsumerSpec::name).toList();
+    }
+
+    /** Connects if it must. {@code user} is for the error. */
+    public Capture requireCapture(String user) {
+        try {
+            Capture capture = database.capture();
+            if (capture == null) {
+                throw new InvalidDataAccessApiUsageException(
+                        user + " needs SQLite or PostgreSQL 14 or later, and DataSource \"" + name + "\" is neither.");
+            }
+            return capture;
+        } catch (SQLException failure) {
+            throw failed("connect", failure);
+        }
+    }
+
+    boolean isActive() {
+        return active;
+    }
+
+    Selection selection() {
         return requireNonNull(selection.get());
     }
 
     public boolean wantsNothing() {
-        return selection().isEmpty();
+        return selection().wanted().stream().allMatch(TableFilter::wantsMessages);
     }
 
     public SchemaClock clock() {
@@ -188,48 +266,21 @@ public final class Engine implements DatabaseObserver {
         delivery.listen(filter, listener);
     }
 
-    @Override
-    public Subscription subscribe(Consumer<DatabaseEvent> subscriber, String... tables) {
-        requireNonNull(subscriber, "The subscriber must not be null");
-        TableFilter filter = new TableFilter(
-                Arrays.stream(tables)
-                        .map(table -> TablePattern.parse("subscribe", table))
-                        .toList(),
-                List.of());
-        Capture capture = database.known();
-        if (active && capture != null) {
-            // What is committed but not yet read is not "from now on". If this fails, the subscriber merely hears more.
-            capture.flush(Deadline.after(Duration.ofSeconds(1)));
-        }
-        Subscription listening = delivery.listenFromNow(filter, subscriber::accept);
-        AtomicBoolean closed = new AtomicBoolean();
-        Subscription subscription = () -> {
-            if (!closed.getAndSet(true)) {
-                listening.close();
-                select(current -> current.without(filter));
-            }
-        };
-        try {
-            select(current -> current.with(filter));
-        } catch (RuntimeException failure) {
-            listening.close();
-            selection.updateAndGet(current -> current.without(filter));
-            throw failure;
-        }
-        return subscription;
-    }
-
-    private void select(UnaryOperator<Selection> change) {
+    void select(UnaryOperator<Selection> change) {
         lifecycle.lock();
         try {
             Selection before = selection.getAndUpdate(change);
             Capture capture = database.known();
-            if (capture != null && !before.equals(selection())) {
+            // Another party that wants the very same tables changes nothing.
+            if (capture != null
+                    && !closed
+                    && !before.distinct().equals(selection().distinct())) {
                 capture.selectionChanged();
             }
             if (started && !active) {
                 activate();
             }
+            pruneIfDue();
         } catch (SQLException failure) {
             throw failed("change what it observes", failure);
         } finally {
@@ -237,30 +288,16 @@ public final class Engine implements DatabaseObserver {
         }
     }
 
-    @Override
-    public void refreshSchema() {
-        clock.tick();
-        Capture capture = database.known();
-        try {
-            if (capture != null && active) {
-                capture.refreshSchema();
-            }
-        } catch (SQLException failure) {
-            throw failed("read the schema", failure);
+    private void pruneIfDue() {
+        if (active && pruning == null && selection().wantsMessages()) {
+            pruning = new Periodic(
+                    "observer-messages-" + name,
+                    settings.log().upkeepInterval(),
+                    Messaging.pruning(messageTables(), settings));
         }
     }
 
-    @Override
-    public boolean awaitDelivery(Duration timeout) {
-        if (delivery.isDeliveryThread() || consumers.isConsumerThread()) {
-            throw new IllegalStateException(
-                    "A listener called awaitDelivery, and would wait for itself. Call it from another thread.");
-        }
-        Deadline deadline = Deadline.after(timeout);
-        return awaitDelivery(deadline) && consumers.flush(deadline);
-    }
-
-    private boolean awaitDelivery(Deadline deadline) {
+    boolean awaitLiveDelivery(Deadline deadline) {
         Capture capture = database.known();
         return capture == null || (capture.flush(deadline) && delivery.awaitAccepted(deadline));
     }
@@ -305,6 +342,7 @@ public final class Engine implements DatabaseObserver {
             consumed = capture.durableLog().orElseThrow();
             consumers.start(consumed, events);
         }
+        pruneIfDue();
         return inventory;
     }
 
@@ -323,11 +361,15 @@ public final class Engine implements DatabaseObserver {
                 round < SHUTDOWN_ROUNDS && active && !delivery.isDeliveryThread() && accepted != delivery.accepted();
                 round++) {
             accepted = round == 0 ? -1 : delivery.accepted();
-            awaitDelivery(deadline);
+            awaitLiveDelivery(deadline);
         }
         lifecycle.lock();
         try {
             started = false;
+            if (pruning != null) {
+                pruning.stop();
+                pruning = null;
+            }
             Capture capture = database.known();
             if (active && capture != null) {
                 capture.stop();
@@ -340,6 +382,8 @@ public final class Engine implements DatabaseObserver {
     }
 
     public void close() {
+        closed = true;
+        observer.close();
         stop(Duration.ZERO);
         Capture capture = database.known();
         if (capture != null) {
@@ -348,7 +392,7 @@ public final class Engine implements DatabaseObserver {
         delivery.close();
     }
 
-    private DataAccessException failed(String doing, SQLException cause) {
+    DataAccessException failed(String doing, SQLException cause) {
         return new DataAccessResourceFailureException(
                 "The observer of DataSource \"" + name + "\" could not " + doing + ": " + cause.getMessage(), cause);
     }

@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 /** The work that recurs beside reading: renewing claims, checking the schema and pruning the log. */
 final class Chores {
 
-    private static final Duration LONGEST_UPKEEP_INTERVAL = Duration.ofSeconds(30);
     private static final Duration BETWEEN_PRUNING_BATCHES = Duration.ofMillis(10);
 
     private final Settings settings;
@@ -25,8 +24,7 @@ final class Chores {
         this.settings = settings;
         this.mender = mender;
         this.cursor = cursor;
-        Duration quarter = settings.log().retention().dividedBy(4);
-        this.upkeepInterval = quarter.compareTo(LONGEST_UPKEEP_INTERVAL) < 0 ? quarter : LONGEST_UPKEEP_INTERVAL;
+        this.upkeepInterval = settings.log().upkeepInterval();
         this.nextRenewal = Deadline.after(upkeepInterval);
         this.nextCheck = Deadline.after(settings.schemaCheckInterval());
         this.nextPruning = Deadline.after(upkeepInterval);

@@ -8,6 +8,7 @@ import dev.observer.internal.config.Selection;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.Pairs;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -102,7 +103,7 @@ final class EntryDecoder {
                 update || operation == Operation.DELETE ? decoder.decode(row.oldText()) : null,
                 update || operation == Operation.INSERT ? decoder.decode(row.newText()) : null,
                 null,
-                Map.of()));
+                Pairs.decode(row.context())));
     }
 
     private List<Entry> reshape(LogRow row, @Nullable Shape before, @Nullable Shape after) {

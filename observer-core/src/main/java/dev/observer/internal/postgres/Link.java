@@ -183,7 +183,8 @@ final class Link {
         properties.setProperty("loginTimeout", "10");
         for (DataSource source = context.target();
                 source != null;
-                source = DataSources.property(source, DataSource.class, "dataSource", "targetDataSource")) {
+                source = DataSources.property(
+                        source, DataSource.class, "dataSource", "targetDataSource", "resolvedDefaultDataSource")) {
             Properties more =
                     DataSources.property(source, Properties.class, "dataSourceProperties", "connectionProperties");
             if (more != null) {

@@ -232,7 +232,7 @@ final class LogCursor {
     }
 
     private static String statusQuery() {
-        return "SELECT epoch, pruned_to, (SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = ?) FROM @schema@.meta";
+        return "SELECT * FROM @schema@.status(?)";
     }
 
     private static Status status(ResultSet row) throws SQLException {

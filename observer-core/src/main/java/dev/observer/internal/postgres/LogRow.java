@@ -24,7 +24,8 @@ record LogRow(
         @Nullable String shape,
         @Nullable String columnOrder,
         @Nullable String oldText,
-        @Nullable String newText) {
+        @Nullable String newText,
+        @Nullable String context) {
 
     static LogRow read(ResultSet row) throws SQLException {
         return new LogRow(
@@ -38,7 +39,8 @@ record LogRow(
                 row.getString(8),
                 row.getString(9),
                 row.getString(10),
-                row.getString(11));
+                row.getString(11),
+                row.getString(12));
     }
 
     Instant at() {

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps this instance's claims alive, and the triggers in step with all claims. */
 final class Mender {
@@ -27,7 +28,7 @@ final class Mender {
     private final CaptureContext context;
     private final Installer installer;
     private final Supplier<Naming> naming;
-    private Set<TableName> reported = Set.of();
+    private volatile Set<TableName> reported = Set.of();
 
     Mender(CaptureContext context, Installer installer, Supplier<Naming> naming) {
         this.context = context;
@@ -39,6 +40,12 @@ final class Mender {
 
     /** This instance's tables whose writes may be going unlogged. */
     private record Unmended(Map<Long, TableName> refused, List<TableName> locked) {}
+
+    @Nullable
+    String trouble() {
+        Set<TableName> refused = reported;
+        return refused.isEmpty() ? null : "the triggers of " + refused + " are missing or outdated";
+    }
 
     List<Claim> claims() {
         return Claim.of(

@@ -7,13 +7,21 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.delivery.History;
 import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.LogHistory;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.query.QueryDialect;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -49,14 +57,16 @@ final class PostgresCapture implements Capture {
 
     @Override
     public Session open(Connection connection) throws SQLException {
-        if (installed == null && !context.selection().get().isEmpty()) {
+        // A connection that only reads may lead to a replica.
+        if (installed == null && !context.selection().get().isEmpty() && !connection.isReadOnly()) {
             Queries.on(connection, prefix, queries -> install(queries, Login.of(queries)));
         }
         return new PostgresSession(
                 connection,
                 prefix,
                 () -> installed != null && context.settings().mayInstall(),
-                this::wake);
+                this::wake,
+                () -> installed == null ? Map.of() : context.values().get());
     }
 
     /** The migrations' role is the one that will own the tables, so it is the one to install. */
@@ -179,6 +189,32 @@ final class PostgresCapture implements Capture {
         return installed != null || borrow(installer::isInstalled)
                 ? Optional.of(installed().log())
                 : Optional.empty();
+    }
+
+    @Override
+    public List<Layout> layouts() throws SQLException {
+        return installed().log().tables(context.selection().get());
+    }
+
+    @Override
+    public History history() throws SQLException {
+        return new LogHistory(installed().log());
+    }
+
+    @Override
+    public QueryDialect queries() {
+        return new PostgresQueries();
+    }
+
+    @Override
+    public String messageTable(Connection connection, MessageTable table) {
+        return SqlText.quote(prefix, table.name(prefix));
+    }
+
+    @Override
+    public @Nullable String trouble() {
+        Installed known = installed;
+        return known != null && known.reader().isFailing() ? "the log cannot be read" : mender.trouble();
     }
 
     private void wake() {

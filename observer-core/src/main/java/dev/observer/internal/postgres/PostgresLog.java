@@ -12,6 +12,7 @@ import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
@@ -65,6 +66,12 @@ final class PostgresLog implements DurableLog {
     @Override
     public ConsumerStore store() {
         return store;
+    }
+
+    @Override
+    public String name(MessageTable table) {
+        return SqlText.quote(
+                context.settings().prefix(), table.name(context.settings().prefix()));
     }
 
     @Override

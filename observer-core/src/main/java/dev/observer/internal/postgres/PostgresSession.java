@@ -16,8 +16,10 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Has the triggers follow the application's DDL in the same transaction, and wakes the reader after a commit. */
@@ -26,6 +28,7 @@ final class PostgresSession implements Session {
     private static final Splitter SPLITTER = new Splitter(PostgresDialect.SYNTAX);
     private static final Pattern ENDS_TRANSACTIONS = Pattern.compile("(?i)\\b(commit|rollback)\\b");
     private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
+    private static final List<String> WRITES = List.of("insert", "update", "delete", "merge");
     private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
     private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
 
@@ -33,9 +36,16 @@ final class PostgresSession implements Session {
     private final String prefix;
     private final BooleanSupplier followsDdl;
     private final Runnable wake;
+    private final ContextSender context;
     private boolean wrote;
 
-    PostgresSession(Connection connection, String prefix, BooleanSupplier followsDdl, Runnable wake) {
+    PostgresSession(
+            Connection connection,
+            String prefix,
+            BooleanSupplier followsDdl,
+            Runnable wake,
+            Supplier<Map<String, String>> values) {
+        this.context = new ContextSender(connection, prefix, values);
         this.connection = connection;
         this.prefix = prefix;
         this.followsDdl = followsDdl;
@@ -141,13 +151,27 @@ final class PostgresSession implements Session {
 
     private <T> T run(List<Plan> plans, SqlCall<T> call) throws SQLException {
         boolean steers = false;
+        boolean writes = false;
+        boolean onlyRows = true;
         for (Plan plan : plans) {
             for (SqlStatement statement : plan.statements()) {
+                boolean changesRows = changesRows(statement);
                 steers |= statement.kind() == SqlStatement.Kind.CONTROL;
-                wrote |= statement.kind() != SqlStatement.Kind.READ;
+                writes |= changesRows;
+                // A procedure may commit, which it cannot do in a transaction of ours.
+                onlyRows &= statement.kind() == SqlStatement.Kind.READ
+                        || (changesRows && !statement.verb().equals("call"));
+                wrote |= changesRows || statement.kind() != SqlStatement.Kind.READ;
             }
         }
-        T result = call.call();
+        T result;
+        try {
+            result = writes ? context.write(onlyRows, call) : call.call();
+        } finally {
+            if (steers) {
+                context.steered();
+            }
+        }
         if (wrote && (steers || connection.getAutoCommit())) {
             committed();
         }
@@ -156,11 +180,19 @@ final class PostgresSession implements Session {
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        context.steered();
         T result = call.call();
         if (wrote && control == Control.COMMIT) {
             committed();
         }
         return result;
+    }
+
+    private static boolean changesRows(SqlStatement statement) {
+        return statement.kind() == SqlStatement.Kind.WRITE
+                || (statement.kind() == SqlStatement.Kind.READ
+                        && statement.text().stripLeading().regionMatches(true, 0, "with", 0, 4)
+                        && WRITES.stream().anyMatch(statement::mentions));
     }
 
     private void committed() {

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads tables as of one moment. Rows are spelt and decoded as the log's are, so that their values are the same. */
 final class PostgresSnapshot {
 
-    private static final int FETCH_SIZE = 200;
+    private static final int FETCH_ROWS = 500;
+    private static final int FETCH_MESSAGES = 5;
+    private static final int FETCH_CHARACTERS = 2 << 20;
     private static final String SETTINGS = """
             SELECT set_config('DateStyle', 'ISO, YMD', true), set_config('IntervalStyle', 'postgres', true), set_config('TimeZone', 'UTC', true),
                    set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true), set_config('lc_monetary', 'C', true),
@@ -92,16 +94,23 @@ final class PostgresSnapshot {
             throws SQLException {
         RowDecoder decoder = decoder(table.shape());
         try (Statement statement = connection.createStatement()) {
-            statement.setFetchSize(FETCH_SIZE);
+            // Messages are sent in their order, and may each be large.
+            boolean messages = table.shape().table().messages() != null;
+            statement.setFetchSize(1);
             ResultSet results = statement.executeQuery(table.shape().names().stream()
                     .map(SqlText::quote)
                     .collect(joining(
                             ", ",
                             "SELECT textin(record_out(ROW(",
                             "))) FROM " + (table.partitioned() ? "" : "ONLY ")
-                                    + name(table.shape().table()))));
+                                    + name(table.shape().table()) + (messages ? " ORDER BY seq" : ""))));
+            int longest = 1;
             while (results.next()) {
-                rows.accept(decoder.layout(), decoder.decode(results.getString(1)));
+                String text = results.getString(1);
+                longest = Math.max(longest, text.length());
+                results.setFetchSize(
+                        Math.max(1, Math.min(messages ? FETCH_MESSAGES : FETCH_ROWS, FETCH_CHARACTERS / longest)));
+                rows.accept(decoder.layout(), decoder.decode(text));
             }
         }
     }

@@ -32,6 +32,7 @@ final class Reader {
     private final Progress flushesDone = new Progress();
     private final Progress news = new Progress();
     private volatile boolean running;
+    private volatile boolean failing;
     private volatile @Nullable Thread thread;
 
     Reader(
@@ -67,6 +68,10 @@ final class Reader {
         return news;
     }
 
+    boolean isFailing() {
+        return failing;
+    }
+
     void wake() {
         pacer.wake();
     }
@@ -87,6 +92,7 @@ final class Reader {
                     LOG.info("Reading the log of \"" + context.name() + "\" again.");
                     retry = Duration.ZERO;
                 }
+                failing = false;
                 pacer.await(fruitful, chores.next());
             } catch (InterruptedException interrupted) {
                 LOG.debug("The reader was interrupted.");
@@ -95,6 +101,8 @@ final class Reader {
                     LOG.warn("Could not read the log of \"" + context.name()
                             + "\", and will go on from the same place: " + failure);
                 }
+                // The first failure is usually a connection that has gone, and the next attempt mends it.
+                failing = !retry.isZero();
                 link.disconnect();
                 retry = retry.isZero() ? FIRST_RETRY : Collections.min(List.of(retry.multipliedBy(2), LONGEST_RETRY));
             }
@@ -114,15 +122,16 @@ final class Reader {
         if (fruitful) {
             news.advance();
         }
+        // This instance's own listeners come first.
+        if (fruitful && context.backlog().hasRoom()) {
+            readPage(head);
+        }
         if (head.numbered() > 0) {
             hint();
         }
         while (running && !cursor.hasReached(head)) {
             if (context.backlog().hasRoom()) {
-                link.call(queries -> {
-                    cursor.readPage(head, queries);
-                    return true;
-                });
+                readPage(head);
             } else {
                 pacer.pause(BACKLOG_FULL);
                 link.awaitHint(0);
@@ -136,6 +145,13 @@ final class Reader {
             runChores();
         }
         return fruitful;
+    }
+
+    private void readPage(LogCursor.Head head) throws SQLException {
+        link.call(queries -> {
+            cursor.readPage(head, queries);
+            return true;
+        });
     }
 
     private LogCursor.Head look(Queries queries) throws SQLException {

@@ -58,6 +58,7 @@ final class Scripts {
                         Stream.of(
                                 "number_commits",
                                 "renew_epoch",
+                                "status",
                                 "read_page",
                                 "prune",
                                 "renew_claim",
@@ -71,6 +72,7 @@ final class Scripts {
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"
                         + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.consumer, @schema@.lease, @schema@.dead_letter TO %1$s;\n"
+                        + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.\"@prefix@$outbox\", @schema@.\"@prefix@$latest\", @schema@.\"@prefix@$inbox\" TO %1$s;\n"
                         + "GRANT EXECUTE ON FUNCTION " + functions + " TO %1$s;\n")
                 .formatted(SqlText.quote(role));
     }

@@ -1,6 +1,7 @@
 package dev.observer.internal.schema;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * What the values of a logged row mean. It never changes: DDL makes a new one.
@@ -10,6 +11,11 @@ import java.util.List;
  * @param keysOnly whether events carry the key alone
  */
 public record Layout(TableName table, List<String> columns, List<Integer> key, boolean keysOnly) {
+    public Layout {
+        for (int position : key) {
+            Objects.checkIndex(position, columns.size());
+        }
+    }
 
     /** The layout that captures what may be shown of a table. A key that is partly hidden identifies nothing, and is left out. */
     public static Layout of(TableName table, List<String> visible, List<String> primaryKey, boolean keysOnly) {

@@ -1,6 +1,8 @@
 package dev.observer.internal.sql;
 
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A cursor over the tokens of SQL text. It skips white space and comments, and accepts any input. */
 public final class Lexer {
@@ -12,6 +14,12 @@ public final class Lexer {
         SYMBOL,
         END
     }
+
+    private static final Pattern INDEXED_PARAMETER =
+            Pattern.compile("(?:::)*+[\\w$\\P{ASCII}](?:[\\w$\\P{ASCII}]|::)*+\\([^)\\s]*+\\)?");
+    /** What lies between two parts of one string: white space and line comments, with a line break among them. */
+    private static final Pattern CONTINUATION =
+            Pattern.compile("(?:[ \\t\\f]|--[^\\n\\r]*+)*+[\\n\\r](?:\\s|--[^\\n\\r]*+)*+'");
 
     private final String text;
     private final Set<Syntax> syntax;
@@ -111,7 +119,15 @@ public final class Lexer {
         if (syntax.contains(Syntax.DOLLAR_AND_ESCAPE_STRINGS) && scanSpecialString(first)) {
             return Token.STRING;
         }
+        return scanWord(first);
+    }
+
+    private Token scanWord(char first) {
         end = start + 1;
+        if (syntax.contains(Syntax.INDEXED_PARAMETERS) && "$@:#".indexOf(first) >= 0) {
+            Matcher parameter = INDEXED_PARAMETER.matcher(text).region(end, text.length());
+            end = parameter.lookingAt() ? parameter.end() : end;
+        }
         if (!isWordPart(first) || first == '$') {
             return Token.SYMBOL;
         }
@@ -124,6 +140,10 @@ public final class Lexer {
     private boolean scanSpecialString(char first) {
         if ((first == 'e' || first == 'E') && text.startsWith("'", start + 1)) {
             end = afterQuoted(start + 1, true);
+            for (Matcher more = CONTINUATION.matcher(text);
+                    more.region(end, text.length()).lookingAt(); ) {
+                end = afterQuoted(more.end() - 1, true);
+            }
             return true;
         }
         if (first != '$') {

@@ -63,12 +63,21 @@ public final class Splitter {
         boolean bodies = syntax.contains(Syntax.ATOMIC_BODIES);
         boolean creates = lexer.is("create");
         boolean atomic = false;
+        boolean opening = false;
         boolean more = true;
-        while (more && !(lexer.is(';') && !atomic && (!bodies || lexer.depth() == 0))) {
+        while (more && (atomic || !endsStatement(lexer))) {
             boolean begin = lexer.is("begin");
+            // A bare END may close a CASE; only one where a statement could start closes the body.
+            boolean mayEnd = lexer.is(';') || opening;
             more = lexer.next();
-            atomic |= bodies && creates && begin && lexer.is("atomic");
+            opening = bodies && creates && begin && lexer.is("atomic");
+            atomic = opening || (atomic && !(mayEnd && lexer.is("end")));
         }
+    }
+
+    // PostgreSQL's rules list their actions in parentheses.
+    private boolean endsStatement(Lexer lexer) {
+        return lexer.is(';') && (lexer.depth() == 0 || !syntax.contains(Syntax.ATOMIC_BODIES));
     }
 
     private static boolean startsTrigger(Lexer lexer) {

@@ -16,6 +16,8 @@ public enum Syntax {
     HASH_COMMENTS,
     /** {@code CREATE TRIGGER} holds statements, up to {@code ; END}. */
     TRIGGER_BODIES,
+    /** A parameter may be written {@code $name(index)}, with any characters but white space in the index. */
+    INDEXED_PARAMETERS,
     /** Parentheses hold statements, and so does all that follows {@code BEGIN ATOMIC}. */
     ATOMIC_BODIES
 }

@@ -128,6 +128,7 @@ final class Commits implements SQLiteCommitListener {
             }
         } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
             LOG.error("Could not read the changes of a committed transaction.", failure);
+            installation.doubt();
             log.giveUpUnread();
             draft.gap(
                     Draft.tablesOf(surroundings.attachments()),
@@ -168,7 +169,7 @@ final class Commits implements SQLiteCommitListener {
             }
         };
         if (!ended.locked().isEmpty() && installation.state() != 0) {
-            log.drain(draft, writeStepsBefore);
+            log.drain(draft, writeStepsBefore, ended.contexts());
         } else if (ended.doubt() != null) {
             log.giveUpUnread();
         }

@@ -73,14 +73,13 @@ final class DurableMode {
     private void followSelection() {
         List<ConsumerSpec> consumers = context.consumers().get();
         Durability mode = context.settings().sqliteDurability();
-        if (mode == Durability.NEVER && !consumers.isEmpty()) {
+        boolean needed = !consumers.isEmpty() || context.selection().get().wantsMessages();
+        if (mode == Durability.NEVER && needed) {
             throw new ConfigurationException(
-                    "observer.sqlite.durable is \"never\", but \""
-                            + consumers.get(0).name()
-                            + "\" is a durable consumer, which needs the log in the database file.",
+                    "observer.sqlite.durable is \"never\", but durable consumers and messages need the log in the database file.",
                     "Set it to \"auto\".");
         }
-        if (mode == Durability.ALWAYS || !consumers.isEmpty()) {
+        if (mode == Durability.ALWAYS || needed) {
             journal.switchOn();
         }
         if (journal.isOn()) {
@@ -125,6 +124,14 @@ final class DurableMode {
         if (known != null && started && journal.isOn()) {
             known.start();
         }
+    }
+
+    @Nullable
+    String trouble() {
+        JournalReader known = reader;
+        return known != null && known.isFailing()
+                ? "the log cannot be read"
+                : upkeep.isFailing() ? "the log cannot be written" : null;
     }
 
     boolean flush(Deadline deadline) {

@@ -34,6 +34,10 @@ final class Installation {
     private final TempTriggers triggers;
     private final Map<Integer, Map<Attachment, Built>> history = new HashMap<>();
     private int state;
+    /** Whether the state is a committed one, which no rollback can take back. */
+    private boolean settled;
+
+    private boolean doubted;
 
     /** What one attachment's triggers were built from, and the tables of copies that their probes use. */
     private record Built(
@@ -59,10 +63,19 @@ final class Installation {
 
     /** Finds out which state holds, since a rollback may have changed it. */
     void refresh() throws SQLException {
+        if (settled) {
+            return;
+        }
         // Prepared anew: after a change of temp_store, a kept statement would read the closed database and crash the
         // JVM.
         int mark = (int) sql.query(MARK).get(0).number(0);
         state = history.containsKey(mark) ? mark : 0;
+    }
+
+    /** Something may have wiped the TEMP database. */
+    void doubt() {
+        settled = false;
+        doubted = true;
     }
 
     /** After a commit there is no way back to earlier states. */
@@ -70,6 +83,8 @@ final class Installation {
         if (mayHaveRolledBack) {
             refresh();
         }
+        settled = state != 0 && !doubted;
+        doubted = false;
         if (history.size() > 1 && state != 0) {
             history.keySet().retainAll(Set.of(state));
         }
@@ -193,6 +208,7 @@ final class Installation {
     }
 
     private void enter(Map<Attachment, Built> next) throws SQLException {
+        settled = false;
         int number = STATES.incrementAndGet();
         sql.run(MARK + " = " + number);
         history.put(number, next);

@@ -31,6 +31,7 @@ final class JournalReader {
     private volatile boolean running;
     private volatile @Nullable Thread thread;
     private @Nullable Place place;
+    private volatile boolean failing;
 
     JournalReader(CaptureContext context, Journal journal, JournalUpkeep upkeep, DurableLog.Feed feed) {
         this.context = context;
@@ -52,6 +53,10 @@ final class JournalReader {
         Threads.join(thread, Duration.ofSeconds(1));
     }
 
+    boolean isFailing() {
+        return failing;
+    }
+
     boolean flush(Deadline deadline) {
         long asked = flushesAsked.incrementAndGet();
         journal.activity().advance();
@@ -59,7 +64,7 @@ final class JournalReader {
     }
 
     private void run() {
-        boolean failing = false;
+
         while (running) {
             long activity = journal.activity().count();
             Duration wait = context.settings().pollInterval();

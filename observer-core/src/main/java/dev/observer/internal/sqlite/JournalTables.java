@@ -64,6 +64,9 @@ final class JournalTables {
             sql.run(sql(statement.replace("#", MARK)));
         }
         requireOurs(sql);
+        for (String statement : SqliteMessageTables.definitions(names.prefix())) {
+            sql.run(statement);
+        }
         sql.write(
                 sql("INSERT INTO @meta SELECT ?, ?, ?, 0, 0, 0, -1, NULL WHERE NOT EXISTS (SELECT 1 FROM @meta)"),
                 FORMAT,

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs the errands at quiet moments, and adds those that recur: renewing this process's claim, and pruning. */
 final class JournalUpkeep {
     private static final Log LOG = LogFactory.getLog(JournalUpkeep.class);
-    private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(30);
+
     /** Transactions that always overlap leave no quiet moment, so now and then new ones are held back this long. */
     private static final Duration DRAIN = Duration.ofMillis(20);
 
@@ -34,7 +34,7 @@ final class JournalUpkeep {
     private Deadline nextRound;
     private Deadline nextDrain = Deadline.after(BETWEEN_DRAINS);
     private volatile @Nullable Deadline claimLapses;
-    private boolean failing;
+    private volatile boolean failing;
 
     JournalUpkeep(CaptureContext context, Shared shared, OwnConnection connection, Attachment main) {
         this.context = context;
@@ -42,9 +42,12 @@ final class JournalUpkeep {
         this.journal = shared.journal();
         this.connection = connection;
         this.main = main;
-        this.interval =
-                Collections.min(List.of(context.settings().log().retention().dividedBy(4), LONGEST_INTERVAL));
+        this.interval = context.settings().log().upkeepInterval();
         this.nextRound = Deadline.after(interval);
+    }
+
+    boolean isFailing() {
+        return failing;
     }
 
     Duration interval() {

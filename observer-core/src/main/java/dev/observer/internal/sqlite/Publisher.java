@@ -6,6 +6,7 @@ import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.delivery.Assembler;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Recent;
 import java.security.SecureRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -22,10 +23,16 @@ final class Publisher {
     private final long epoch = new SecureRandom().nextLong();
     private final AtomicLong tickets = new AtomicLong();
     private final Progress served = new Progress();
+    private final Recent recent;
 
     Publisher(CaptureContext context, Shared shared) {
         this.context = context;
         this.shared = shared;
+        this.recent = new Recent(epoch, context.settings().delivery().bufferSize() / 8, SqliteDialect.NAMING);
+    }
+
+    Recent recent() {
+        return recent;
     }
 
     /** Every ticket must be used, or all later ones wait for ever. */
@@ -48,6 +55,7 @@ final class Publisher {
     private void accept(Chunk chunk) {
         Journal journal = shared.journal();
         if (!journal.exists() || chunk.entries().stream().anyMatch(Entry.Change.class::isInstance)) {
+            recent.add(chunk);
             context.backlog().add(chunk);
             return;
         }

@@ -35,7 +35,7 @@ final class Seal {
         return journal.quiet().apart(() -> {
             // While a write with RETURNING is being read, SQLite refuses the commit too.
             if (!sql.hasWriteInProgress()) {
-                write(transaction);
+                writeOrDoubt(transaction);
             }
             try {
                 return call.call();
@@ -45,6 +45,15 @@ final class Seal {
                 }
             }
         });
+    }
+
+    private void writeOrDoubt(Transaction transaction) throws SQLException {
+        try {
+            write(transaction);
+        } catch (SQLException failure) {
+            parts.installation().doubt();
+            throw failure;
+        }
     }
 
     private void write(Transaction transaction) throws SQLException {

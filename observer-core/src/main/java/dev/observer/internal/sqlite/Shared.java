@@ -37,6 +37,7 @@ final class Shared {
     private final Map<String, Attachment> known = new ConcurrentHashMap<>();
     private final Journal journal;
     private final int maxBatchSize;
+    private final Supplier<Map<String, String>> contextValues;
     private final Duration schemaCheckInterval;
 
     Shared(CaptureContext context) {
@@ -44,6 +45,7 @@ final class Shared {
         this.journal = new Journal(context, names, this::knownTables);
         this.maxBatchSize = context.settings().delivery().maxBatchSize();
         this.schemaCheckInterval = context.settings().schemaCheckInterval();
+        this.contextValues = context.values();
         this.selection = journal.claims()::selection;
         this.rules = new AtomicReference<>(new Rules(selection.get(), Set.of(), Set.of()));
     }
@@ -54,6 +56,10 @@ final class Shared {
 
     Journal journal() {
         return journal;
+    }
+
+    Map<String, String> contextValues() {
+        return contextValues.get();
     }
 
     int maxBatchSize() {

@@ -5,10 +5,19 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.delivery.History;
 import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.LogHistory;
+import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.query.QueryDialect;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -17,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +42,9 @@ final class SqliteCapture implements Capture {
     private final Sessions sessions;
     private final DatabaseFile main;
     private final DurableMode durable;
-    private @Nullable Periodic schemaCheck;
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private final String path;
+    private volatile @Nullable Periodic schemaCheck;
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
@@ -42,6 +54,7 @@ final class SqliteCapture implements Capture {
         Native sql = new Native(first.unwrap(SQLiteConnection.class));
         Attachment attachment = mainOf(sql);
         this.main = attachment.file();
+        this.path = attachment.path();
         this.durable = new DurableMode(context, shared, sessions, sql, attachment);
     }
 
@@ -53,8 +66,22 @@ final class SqliteCapture implements Capture {
     @Override
     public Session open(Connection connection) throws SQLException {
         SqliteSession session = sessions.of(connection);
+        if (!session.path().equals(path)) {
+            return this::planElsewhere;
+        }
         session.borrowed();
         return session;
+    }
+
+    /** For a connection that a router has led to another file, such as a read replica. Nothing is installed there. */
+    private Plan planElsewhere(String sql) {
+        Plan plan = Plan.unchanged(sql, new Splitter(SqliteDialect.SYNTAX).split(sql));
+        if (plan.statements().stream().anyMatch(statement -> statement.kind() == SqlStatement.Kind.WRITE)
+                && !warned.getAndSet(true)) {
+            LOG.warn("DataSource \"" + context.name() + "\" writes to more than one database, and only " + path
+                    + " is observed. List a DataSource for each in observer.data-sources.");
+        }
+        return plan;
     }
 
     @Override
@@ -111,6 +138,38 @@ final class SqliteCapture implements Capture {
     @Override
     public Optional<DurableLog> durableLog() {
         return durable.log();
+    }
+
+    @Override
+    public List<Layout> layouts() throws SQLException {
+        return new SqliteSnapshot(shared, sessions).layouts(context.selection().get());
+    }
+
+    @Override
+    public History history() {
+        return durable.log().<History>map(LogHistory::new).orElse(publisher.recent());
+    }
+
+    @Override
+    public QueryDialect queries() {
+        return new SqliteQueries();
+    }
+
+    @Override
+    public String messageTable(Connection connection, MessageTable table) throws SQLException {
+        // A database with no table has no log yet. This gives it both, in the caller's transaction.
+        for (String definition : shared.journal().exists()
+                ? List.<String>of()
+                : SqliteMessageTables.definitions(context.settings().prefix())) {
+            Fragment.of(definition).update(connection);
+        }
+        return SqliteMessageTables.name(context.settings().prefix(), table);
+    }
+
+    @Override
+    public @Nullable String trouble() {
+        Periodic check = schemaCheck;
+        return check != null && check.isFailing() ? "the schema cannot be read" : durable.trouble();
     }
 
     @Override

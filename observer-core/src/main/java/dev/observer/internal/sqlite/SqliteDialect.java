@@ -16,7 +16,8 @@ import java.util.Set;
 /** SQLite through the Xerial driver. */
 public final class SqliteDialect implements Dialect {
 
-    static final Set<Syntax> SYNTAX = Set.of(Syntax.BRACKET_NAMES, Syntax.BACKTICK_NAMES, Syntax.TRIGGER_BODIES);
+    static final Set<Syntax> SYNTAX =
+            Set.of(Syntax.BRACKET_NAMES, Syntax.BACKTICK_NAMES, Syntax.TRIGGER_BODIES, Syntax.INDEXED_PARAMETERS);
     static final Naming NAMING = new Naming("main", true);
 
     @Override

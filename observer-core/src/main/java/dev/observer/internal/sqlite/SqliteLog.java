@@ -13,6 +13,7 @@ import dev.observer.internal.durable.ConsumerStore;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
@@ -64,6 +65,11 @@ final class SqliteLog implements DurableLog {
     @Override
     public ConsumerStore store() {
         return store;
+    }
+
+    @Override
+    public String name(MessageTable table) {
+        return SqliteMessageTables.name(context.settings().prefix(), table);
     }
 
     @Override

@@ -50,6 +50,7 @@ final class SqliteSession implements Session {
     private final AtomicInteger loans = new AtomicInteger();
     private volatile @Nullable Thread borrower;
     private boolean surveyed;
+    private @Nullable String path;
     private Deadline nextLookForLog;
     private @Nullable Rules readiedUnder;
     private @Nullable Catalog readiedFor;
@@ -63,6 +64,14 @@ final class SqliteSession implements Session {
         this.presence = new Presence(parts.sql(), journal);
         this.nextLookForLog = Deadline.after(Duration.ZERO);
         parts.sql().connection().addCommitListener(parts.commits());
+    }
+
+    /** That of its main database, or empty for one in memory. */
+    String path() throws SQLException {
+        if (path == null) {
+            path = parts.sql().query("PRAGMA database_list").get(0).text(2);
+        }
+        return path;
     }
 
     boolean isClosed() {
@@ -268,7 +277,11 @@ final class SqliteSession implements Session {
             return noteOpenWrite(statement, call.call());
         }
         survey();
+        Map<String, String> values = parts.shared().contextValues();
         Surroundings.Writes writes = preparation.before(sql, statement);
+        if (!parts.commits().transaction().locked().isEmpty()) {
+            parts.commits().transaction().contexts().attach(values, parts.log()::end);
+        }
         T result;
         try {
             result = noteOpenWrite(statement, call.call());
@@ -325,6 +338,7 @@ final class SqliteSession implements Session {
     }
 
     private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
+        parts.installation().doubt();
         preparation.doubt();
         if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
             T result = call.call();

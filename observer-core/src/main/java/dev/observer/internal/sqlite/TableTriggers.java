@@ -41,7 +41,10 @@ final class TableTriggers {
                 triggers,
                 "AFTER UPDATE",
                 (probe == null ? "" : probe.afterUpdate()) + log(Operation.UPDATE, "OLD", "NEW"));
-        define(triggers, "AFTER DELETE", log(Operation.DELETE, "OLD"));
+        // Pruning messages is no news, and would log their bodies again.
+        if (layout.table().messages() == null) {
+            define(triggers, "AFTER DELETE", log(Operation.DELETE, "OLD"));
+        }
         if (probe != null) {
             define(triggers, "BEFORE INSERT", probe.beforeWrite(false));
             define(triggers, "BEFORE UPDATE", probe.beforeWrite(true));

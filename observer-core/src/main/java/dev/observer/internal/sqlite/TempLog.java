@@ -175,7 +175,7 @@ final class TempLog {
     }
 
     /** Hands the unread changes to the draft. Before each, {@code reached} gets the rowid that it starts at. */
-    void drain(Draft draft, LongConsumer reached) throws SQLException {
+    void drain(Draft draft, LongConsumer reached, Contexts contexts) throws SQLException {
         sql.read(
                 select,
                 statement -> {
@@ -188,6 +188,7 @@ final class TempLog {
                                     statement,
                                     shared.layout(tag / OPERATIONS.length),
                                     OPERATIONS[tag % OPERATIONS.length],
+                                    contexts.of(read),
                                     draft);
                         }
                     } while (sql.step(statement));
@@ -195,7 +196,9 @@ final class TempLog {
                 read);
     }
 
-    private void readChange(long statement, Layout layout, Operation operation, Draft draft) throws SQLException {
+    private void readChange(
+            long statement, Layout layout, Operation operation, Map<String, String> context, Draft draft)
+            throws SQLException {
         Instant at =
                 Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
         Long rowId = (Long) sql.value(statement, 2);
@@ -204,7 +207,7 @@ final class TempLog {
         @Nullable
         Object[] after =
                 operation == Operation.DELETE ? null : readValues(statement, before == null ? 0 : width, width);
-        draft.add(new Entry.Change(draft.nextOrdinal(), at, layout, operation, before, after, rowId, Map.of()));
+        draft.add(new Entry.Change(draft.nextOrdinal(), at, layout, operation, before, after, rowId, context));
     }
 
     private @Nullable Object[] readValues(long statement, int offset, int count) throws SQLException {

@@ -18,6 +18,7 @@ final class Transaction {
     private @Nullable Catalog began;
     private LogWriter.@Nullable Written written;
     private boolean sealed;
+    private final Contexts contexts = new Contexts();
     private boolean commitFailed;
 
     /** In durable mode, the main schema when the write lock was taken. Otherwise null. */
@@ -66,6 +67,10 @@ final class Transaction {
 
     Set<Attachment> locked() {
         return locked;
+    }
+
+    Contexts contexts() {
+        return contexts;
     }
 
     List<Step> steps() {

@@ -158,7 +158,10 @@ CREATE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RE
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION @schema@.capture_%s()',
-        trigger_name(watch_id, of_truncate), CASE WHEN of_truncate THEN 'TRUNCATE' ELSE 'INSERT OR UPDATE OR DELETE' END,
+        trigger_name(watch_id, of_truncate), CASE WHEN of_truncate THEN 'TRUNCATE'
+            -- Pruning messages is no news, and would log their bodies again.
+            WHEN (SELECT relnamespace FROM pg_class WHERE oid = target) = '@schema@'::regnamespace THEN 'INSERT OR UPDATE'
+            ELSE 'INSERT OR UPDATE OR DELETE' END,
         target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
     IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target) THEN
         EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));

@@ -85,26 +85,35 @@ BEGIN
     END IF;
 END $$;
 
+-- What a reader checks its place against. It is a function so that its plan is kept.
+CREATE FUNCTION status(witnessed bigint) RETURNS TABLE (epoch bigint, pruned_to bigint, witness text)
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN QUERY
+    SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = witnessed)
+    FROM @schema@.meta m;
+END $$;
+
 -- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
 CREATE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
 RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
-               shape text, column_order text, old text, new text)
+               shape text, column_order text, old text, new text, context text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     size bigint;
 BEGIN
-    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, size IN
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, size IN
         SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
-               date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new,
-               coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0)
+               date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
+            coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
         FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
             SELECT * FROM log WHERE log.xid = t.xid
             AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
         ) l LIMIT most_rows
     LOOP
         IF size > largest THEN
-            SELECT '?', NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, size;
+            SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
         END IF;
         RETURN NEXT;
         most_bytes := most_bytes - size;

@@ -29,7 +29,8 @@ LANGUAGE sql STABLE AS $$
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE (scope IS NULL OR c.oid = ANY (scope)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
       AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
-      AND NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+            OR (n.nspname = '@prefix@' AND starts_with(c.relname, '@prefix@$')))
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
 $$;
 
@@ -45,7 +46,7 @@ BEGIN
     SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
     FROM claim, unnest(hide) p, candidates(scope) c, pg_attribute a
     WHERE c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
-      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p
+      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p AND c.schema_name <> '@prefix@'
       AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
     -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
     INSERT INTO secret
@@ -102,7 +103,11 @@ BEGIN
 END $$;
 
 CREATE FUNCTION claims_on(label text) RETURNS SETOF claim LANGUAGE sql STABLE AS $$
-    SELECT * FROM claim WHERE label LIKE ANY (include) AND NOT label LIKE ANY (exclude)
+    SELECT * FROM claim WHERE CASE
+        -- Our tables of messages are wanted only by name.
+        WHEN starts_with(label, '@prefix@' || chr(31)) THEN replace(label, '_', chr(92) || '_') = ANY (include)
+        ELSE label LIKE ANY (include) AND NOT label LIKE ANY (exclude)
+    END
 $$;
 
 -- The tables that need mending, those that have gone first. uncaptured says that writes may be going unlogged.

@@ -32,7 +32,7 @@ CREATE TABLE log (
     column_order text[],
     old          text,
     new          text,
-    context      text[],
+    context      text                 DEFAULT nullif(current_setting('@prefix@.context', true), ''),
     PRIMARY KEY (xid, seq)
 );
 
@@ -117,3 +117,29 @@ CREATE TABLE dead_letter (
     due       integer NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
 );
+
+-- Messages. These tables get triggers as the application's do. Times are epoch milliseconds.
+CREATE TABLE "@prefix@$outbox" (
+    seq   bigint NOT NULL DEFAULT pg_current_wal_insert_lsn() - '0/0',
+    id    text   NOT NULL,
+    key   text,
+    type  text   NOT NULL,
+    body  text   NOT NULL,
+    trace text   NOT NULL,
+    at    bigint NOT NULL,
+    PRIMARY KEY (seq, id)
+);
+CREATE INDEX ON "@prefix@$outbox" (at);
+
+CREATE TABLE "@prefix@$latest" (LIKE "@prefix@$outbox" INCLUDING DEFAULTS, PRIMARY KEY (key));
+
+-- due_at is when to try a pending message, and when a completed one was handled.
+CREATE TABLE "@prefix@$inbox" (
+    LIKE "@prefix@$outbox" INCLUDING DEFAULTS,
+    state    text    NOT NULL DEFAULT 'PENDING' CHECK (state IN ('PENDING', 'COMPLETED', 'FAILED')),
+    attempts integer NOT NULL DEFAULT 0,
+    due_at   bigint  NOT NULL DEFAULT 0,
+    error    text,
+    PRIMARY KEY (key)
+);
+CREATE INDEX ON "@prefix@$inbox" (state, due_at, seq);

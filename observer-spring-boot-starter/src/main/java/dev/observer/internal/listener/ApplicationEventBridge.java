@@ -3,8 +3,8 @@ package dev.observer.internal.listener;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseEvent;
-import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.delivery.Statistics;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,10 +29,11 @@ public final class ApplicationEventBridge implements Listener {
 
     private final ApplicationContext context;
     private final List<Object> multicasters = new ArrayList<>();
-    private final Invoker invoker = new Invoker();
+    private final Invoker invoker;
 
-    public ApplicationEventBridge(ApplicationContext context) {
+    public ApplicationEventBridge(ApplicationContext context, Statistics statistics) {
         this.context = context;
+        this.invoker = new Invoker(statistics);
         for (ApplicationContext level = context; level != null; level = level.getParent()) {
             multicasters.add(level.getBean(AbstractApplicationContext.APPLICATION_EVENT_MULTICASTER_BEAN_NAME));
         }
@@ -70,11 +71,17 @@ public final class ApplicationEventBridge implements Listener {
     /** Borrows Spring's way of calling a listener, which knows what to do with a lambda of another event type. */
     private static final class Invoker extends SimpleApplicationEventMulticaster {
 
+        private final Statistics statistics;
+
+        Invoker(Statistics statistics) {
+            this.statistics = statistics;
+        }
+
         void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
             try {
                 invokeListener(listener, event);
             } catch (Throwable failure) {
-                Delivery.failed(listener, event, failure);
+                statistics.failed(listener, event, failure);
             }
             // One listener's interrupt must not fail the next one's blocking calls.
             Thread.interrupted();

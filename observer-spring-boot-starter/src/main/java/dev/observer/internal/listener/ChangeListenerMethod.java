@@ -1,7 +1,5 @@
 package dev.observer.internal.listener;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.Operation;
@@ -19,20 +17,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** One {@code @ChangeListener} method, checked. */
 public final class ChangeListenerMethod {
 
-    private final BeanFactory beans;
-    private final String beanName;
+    private final BeanMethod target;
     private final Method method;
     private final Signature signature;
     private final TableFilter tables;
@@ -44,12 +35,10 @@ public final class ChangeListenerMethod {
     private final boolean transactional;
     private final boolean snapshot;
 
-    ChangeListenerMethod(BeanFactory beans, String beanName, Method method, Environment environment) {
-        ChangeListener annotation =
-                requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, ChangeListener.class));
-        this.beans = beans;
-        this.beanName = beanName;
-        this.method = method;
+    ChangeListenerMethod(BeanMethod target, Environment environment) {
+        ChangeListener annotation = target.annotation(ChangeListener.class);
+        this.target = target;
+        this.method = target.method();
         this.signature = Signature.of(method);
         this.tables = new TableFilter(
                 TablePattern.parseAll(origin(), resolve(annotation.tables(), environment)),
@@ -58,7 +47,7 @@ public final class ChangeListenerMethod {
         this.columns = resolve(annotation.columns(), environment);
         this.condition = annotation.condition().isBlank()
                 ? event -> true
-                : new SpelCondition(annotation.condition(), method, beans);
+                : new SpelCondition(annotation.condition(), method, target.beans());
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
@@ -137,10 +126,7 @@ public final class ChangeListenerMethod {
 
     /** Fails now rather than at the first event. */
     public void requireInvocable() {
-        Class<?> beanType = beans.getType(beanName);
-        if (beanType != null) {
-            invocable(beanType);
-        }
+        target.requireInvocable();
     }
 
     /** A listener for one thread. */
@@ -150,11 +136,6 @@ public final class ChangeListenerMethod {
             case LIST -> new MethodListener.OfLists(this, maxBatchSize);
             case NOTHING -> new MethodListener.OfNothing(this);
         };
-    }
-
-    int order() {
-        Order order = AnnotatedElementUtils.findMergedAnnotation(method, Order.class);
-        return order == null ? Ordered.LOWEST_PRECEDENCE : order.value();
     }
 
     boolean passesFilters(RowChange change) {
@@ -176,21 +157,7 @@ public final class ChangeListenerMethod {
     }
 
     void invoke(Object... arguments) {
-        Object bean = beans.getBean(beanName);
-        ReflectionUtils.invokeMethod(invocable(bean.getClass()), bean, arguments);
-    }
-
-    private Method invocable(Class<?> beanType) {
-        try {
-            Method invocable = AopUtils.selectInvocableMethod(method, beanType);
-            ReflectionUtils.makeAccessible(invocable);
-            return invocable;
-        } catch (IllegalStateException unreachable) {
-            throw new ConfigurationException(
-                    origin() + " cannot be called through the proxy of bean \"" + beanName + "\".",
-                    "Make the method non-private, and declare it in the bean's interface if the proxy has only that.",
-                    unreachable);
-        }
+        target.invoke(arguments);
     }
 
     private String origin() {

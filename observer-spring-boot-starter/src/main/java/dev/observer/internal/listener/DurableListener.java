@@ -41,7 +41,8 @@ public final class DurableListener {
         this.spec = ConsumerSpec.ofUser(
                 name,
                 named.isEmpty() ? configured.wanted() : named,
-                methods.stream().anyMatch(ChangeListenerMethod::snapshot));
+                methods.stream().anyMatch(ChangeListenerMethod::snapshot),
+                null);
     }
 
     /** Groups the durable ones among one DataSource's methods. A name with no tables of its own has the configured ones. */

@@ -3,6 +3,9 @@ package dev.observer.internal.listener;
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.internal.config.ConfigurationException;
+import dev.observer.messaging.InboxListener;
+import dev.observer.messaging.OutboxListener;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +32,9 @@ import org.springframework.util.ReflectionUtils;
 /** Finds the beans' listener methods from their types alone, so it creates no bean. */
 public final class ListenerScanner {
 
+    private static final List<Class<? extends Annotation>> ANNOTATIONS =
+            List.of(ChangeListener.class, OutboxListener.class, InboxListener.class, EventListener.class);
+
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Map<Class<?>, Set<Method>> annotated = new ConcurrentHashMap<>();
@@ -45,15 +51,27 @@ public final class ListenerScanner {
      * @throws ConfigurationException for a listener that could never work
      */
     public List<ChangeListenerMethod> changeListeners() {
-        List<ChangeListenerMethod> listeners = new ArrayList<>();
+        return methods(ChangeListener.class).stream()
+                .map(method -> new ChangeListenerMethod(method, environment))
+                .toList();
+    }
+
+    public MessageListeners messageListeners() {
+        return new MessageListeners(methods(OutboxListener.class), methods(InboxListener.class), environment);
+    }
+
+    private List<BeanMethod> methods(Class<? extends Annotation> annotation) {
+        List<BeanMethod> methods = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = ScopedProxyUtils.isScopedTarget(name) ? null : targetType(name);
             for (Method method : type == null ? Set.<Method>of() : annotated.computeIfAbsent(type, this::scan)) {
-                listeners.add(new ChangeListenerMethod(beans, name, method, environment));
+                if (AnnotatedElementUtils.hasAnnotation(method, annotation)) {
+                    methods.add(new BeanMethod(beans, name, method));
+                }
             }
         }
-        listeners.sort(Comparator.comparingInt(ChangeListenerMethod::order));
-        return listeners;
+        methods.sort(Comparator.comparingInt(BeanMethod::order));
+        return methods;
     }
 
     /** Whether an {@code @EventListener} for our events has been seen. */
@@ -78,16 +96,15 @@ public final class ListenerScanner {
         }
         Set<Method> listeners;
         try {
-            listeners = MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter)
-                    method -> AnnotatedElementUtils.hasAnnotation(method, ChangeListener.class)
-                            || AnnotatedElementUtils.hasAnnotation(method, EventListener.class));
+            listeners =
+                    MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter) method -> ANNOTATIONS.stream()
+                            .anyMatch(annotation -> AnnotatedElementUtils.hasAnnotation(method, annotation)));
         } catch (IllegalStateException | LinkageError unloadable) {
             // Some of its methods name absent classes. Spring passes such a bean's listeners over too.
             return Set.of();
         }
         listeners.forEach(this::checkEventListener);
         return listeners.stream()
-                .filter(method -> AnnotatedElementUtils.hasAnnotation(method, ChangeListener.class))
                 .sorted(Comparator.comparing(Method::toString))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }

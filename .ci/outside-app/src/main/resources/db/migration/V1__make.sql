@@ -1,0 +1,2 @@
+CREATE TABLE t (id INTEGER PRIMARY KEY, updated_at TEXT);
+INSERT INTO t (id) VALUES (0);

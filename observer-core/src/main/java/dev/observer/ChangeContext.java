@@ -1,0 +1,100 @@
+package dev.observer;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
+
+/**
+ * Attaches values, such as the user, to the changes that this thread writes. Listeners on every instance get them from
+ * {@link RowChange#context()}.
+ *
+ * <pre>{@code
+ * try (ChangeContext ignored = ChangeContext.with("user", name)) {
+ *     orders.cancel(id);
+ * }
+ * }</pre>
+ *
+ * <p>When it is closed within a Spring transaction its values stay until that ends, since JPA writes at the commit.
+ */
+public final class ChangeContext implements AutoCloseable {
+    private static final ThreadLocal<ChangeContext> INNERMOST = new ThreadLocal<>();
+    private static volatile boolean everUsed;
+
+    private final Map<String, String> own;
+    private final @Nullable ChangeContext outer;
+    private final Thread thread = Thread.currentThread();
+    private boolean closed;
+
+    private ChangeContext(Map<String, String> own) {
+        this.own = own;
+        this.outer = INNERMOST.get();
+    }
+
+    private record Lingering(Map<String, String> values) implements TransactionSynchronization {}
+
+    public static ChangeContext with(String key, String value) {
+        return with(Map.of(key, value));
+    }
+
+    /** Adds values until it is closed. They hide those of the same key from outer ones, and from providers. */
+    public static ChangeContext with(Map<String, String> values) {
+        everUsed = true;
+        ChangeContext context = new ChangeContext(Map.copyOf(values));
+        INNERMOST.set(context);
+        return context;
+    }
+
+    /** What is attached on this thread, without the providers' values. */
+    public static Map<String, String> current() {
+        if (!everUsed) {
+            return Map.of();
+        }
+        Map<String, String> values = new HashMap<>();
+        for (ChangeContext context = INNERMOST.get(); context != null; context = context.outer) {
+            if (!context.closed) {
+                context.own.forEach(values::putIfAbsent);
+            }
+        }
+        Map<String, String> all = new HashMap<>();
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
+                if (registered instanceof Lingering lingering) {
+                    all.putAll(lingering.values());
+                }
+            }
+        }
+        all.putAll(values);
+        return Map.copyOf(all);
+    }
+
+    /**
+     * Closing twice does no harm.
+     *
+     * @throws IllegalStateException on another thread than the one that opened it
+     */
+    @Override
+    public void close() {
+        Assert.state(
+                thread.equals(Thread.currentThread()), "A ChangeContext must be closed on the thread that opened it.");
+        if (closed) {
+            return;
+        }
+        closed = true;
+        ChangeContext innermost = INNERMOST.get();
+        while (innermost != null && innermost.closed) {
+            innermost = innermost.outer;
+        }
+        if (innermost == null) {
+            INNERMOST.remove();
+        } else {
+            INNERMOST.set(innermost);
+        }
+        if (TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive()) {
+            TransactionSynchronizationManager.registerSynchronization(new Lingering(own));
+        }
+    }
+}

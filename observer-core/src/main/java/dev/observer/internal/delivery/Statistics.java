@@ -1,0 +1,77 @@
+package dev.observer.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Operation;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what one DataSource's live listeners are told, and how they fare. */
+public final class Statistics {
+    private static final Log LOG = LogFactory.getLog(Statistics.class);
+
+    private final Map<Operation, LongAdder> changes = new EnumMap<>(Operation.class);
+    private final LongAdder missed = new LongAdder();
+    private final LongAdder failures = new LongAdder();
+    private final LongAdder deliveries = new LongAdder();
+    private final LongAdder deliveryMillis = new LongAdder();
+
+    public Statistics() {
+        Arrays.stream(Operation.values()).forEach(operation -> changes.put(operation, new LongAdder()));
+    }
+
+    /** A chunk has reached every listener. */
+    void delivered(Chunk chunk) {
+        for (Entry entry : chunk.entries()) {
+            if (entry instanceof Entry.Change change && change.layout().table().messages() == null) {
+                requireNonNull(changes.get(change.operation())).increment();
+            } else if (entry instanceof Entry.Gap) {
+                missed.increment();
+            }
+        }
+        deliveries.increment();
+        deliveryMillis.add(
+                Math.max(0, System.currentTimeMillis() - chunk.lastEntry().at().toEpochMilli()));
+    }
+
+    /** Reports a live listener's exception. The text of {@code event} must hold no row data. */
+    public void failed(Object listener, @Nullable Object event, Throwable failure) {
+        countFailure();
+        LOG.error(
+                "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
+                        + ". It is not called again for that.",
+                failure);
+    }
+
+    public void countFailure() {
+        failures.increment();
+    }
+
+    public long changes(Operation operation) {
+        return requireNonNull(changes.get(operation)).sum();
+    }
+
+    public long missed() {
+        return missed.sum();
+    }
+
+    /** Of live and durable listeners. */
+    public long failures() {
+        return failures.sum();
+    }
+
+    /** Of transactions, or parts of one. */
+    public long deliveries() {
+        return deliveries.sum();
+    }
+
+    /** Their total time from the last write to the last listener's return. */
+    public long deliveryMillis() {
+        return deliveryMillis.sum();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.observer.internal.engine;
+
+import dev.observer.ChangeContext;
+import dev.observer.ChangeContextProvider;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** What is to be attached to the changes that the calling thread writes now. */
+final class ContextValues implements Supplier<Map<String, String>> {
+    private static final Log LOG = LogFactory.getLog(ContextValues.class);
+
+    /** A provider may write to the database itself. */
+    private final ThreadLocal<Boolean> asking = new ThreadLocal<>();
+
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile List<ChangeContextProvider> providers = List.of();
+
+    void use(List<ChangeContextProvider> found) {
+        providers = List.copyOf(found);
+    }
+
+    @Override
+    public Map<String, String> get() {
+        if (providers.isEmpty() || asking.get() != null) {
+            return ChangeContext.current();
+        }
+        Map<String, String> values = new HashMap<>();
+        asking.set(true);
+        try {
+            providers.forEach(provider -> values.putAll(ask(provider)));
+        } finally {
+            asking.remove();
+        }
+        values.putAll(ChangeContext.current());
+        return Map.copyOf(values);
+    }
+
+    private Map<String, String> ask(ChangeContextProvider provider) {
+        try {
+            return Map.copyOf(provider.values());
+        } catch (RuntimeException failure) {
+            if (!warned.getAndSet(true)) {
+                LOG.warn(
+                        "A ChangeContextProvider failed or gave a null, so changes go without its values. This is logged once.",
+                        failure);
+            }
+            return Map.of();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.observer.internal.engine;
+
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.messaging.MessageTables;
+import dev.observer.internal.schema.MessageTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** The tables of messages of one engine's database. */
+record EngineMessageTables(Engine engine, Database database) implements MessageTables {
+    @Override
+    public void use(TableFilter tables) {
+        engine.observe(tables);
+    }
+
+    @Override
+    public String name(Connection connection, MessageTable table) throws SQLException {
+        return engine.requireCapture("Messaging").messageTable(connection, table);
+    }
+
+    @Override
+    public Optional<DurableLog> log() throws SQLException {
+        Capture capture = database.known();
+        DurableLog log = capture == null ? null : capture.durableLog().orElse(null);
+        return log != null && log.exists() ? Optional.of(log) : Optional.empty();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.observer.internal.messaging;
+
+import dev.observer.internal.config.Retry;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Hopeless;
+import dev.observer.internal.durable.Run;
+import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.table.Fragment;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** The inbox as a durable consumer. The log only wakes it: each message's state is in its own row, so none waits for another. */
+final class InboxSink implements Sink {
+    private static final Log LOG = LogFactory.getLog(InboxSink.class);
+    private static final int AT_ONCE = 50;
+
+    private final Receivers receivers;
+    private final Transactions transactions;
+    private final Retry retry;
+
+    InboxSink(Receivers receivers, Transactions transactions, Retry retry) {
+        this.receivers = receivers;
+        this.transactions = transactions;
+        this.retry = retry;
+    }
+
+    private record Pending(String key, int attempts, long dueAt) {}
+
+    @Override
+    public void prepare(Run run) throws SQLException {
+        DurableLog log = run.log();
+        String table = log.name(MessageTable.INBOX);
+        // Only what was due at the start, so that failing messages cannot keep it here for ever.
+        long now = System.currentTimeMillis();
+        while (true) {
+            List<Pending> pending = log.read(connection -> Fragment.of(
+                            "SELECT key, attempts, due_at FROM ",
+                            table,
+                            " WHERE state = 'PENDING' ORDER BY due_at, seq LIMIT ",
+                            AT_ONCE)
+                    .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
+            for (Pending next : pending) {
+                if (next.dueAt() > now) {
+                    run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis()));
+                    return;
+                }
+                run.check();
+                handle(next, table, run);
+            }
+            if (pending.isEmpty()) {
+                return;
+            }
+        }
+    }
+
+    private void handle(Pending pending, String table, Run run) throws SQLException {
+        Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
+        try {
+            transactions.accept(connection -> {
+                // First, so that an instance which has been deposed meanwhile cannot handle it too.
+                for (Message message : Fragment.of(
+                                "UPDATE ",
+                                table,
+                                " SET state = 'COMPLETED', error = NULL, due_at = ",
+                                Fragment.value(System.currentTimeMillis()),
+                                row,
+                                " RETURNING ",
+                                Message.COLUMNS)
+                        .query(connection, Message::read)) {
+                    receivers.of(message).forEach(receiver -> receivers.call(receiver, message));
+                }
+                return true;
+            });
+        } catch (RuntimeException | Error thrown) {
+            Thread.interrupted();
+            Throwable failure = thrown instanceof UndeclaredThrowableException && thrown.getCause() != null
+                    ? thrown.getCause()
+                    : thrown;
+            int attempts = pending.attempts() + 1;
+            boolean givenUp = failure instanceof Hopeless || retry.isExhaustedAfter(attempts);
+            Duration delay = retry.delayAfter(attempts);
+            LOG.warn(
+                    "An inbox message failed, and "
+                            + (givenUp
+                                    ? "is given up: see Inbox.failed()."
+                                    : "is tried again in " + delay.toMillis() + "ms."),
+                    failure);
+            run.countFailure();
+            run.log()
+                    .write(connection -> Fragment.of(
+                                    "UPDATE ",
+                                    table,
+                                    " SET state = ",
+                                    Fragment.value(givenUp ? "FAILED" : "PENDING"),
+                                    ", attempts = ",
+                                    Fragment.value(attempts),
+                                    ", error = ",
+                                    Fragment.value(failure.toString().replace('\0', ' ')),
+                                    ", due_at = ",
+                                    Fragment.value(System.currentTimeMillis() + delay.toMillis()),
+                                    row)
+                            .update(connection));
+        }
+    }
+
+    /** The table is all that it goes by, so there is nothing to send. */
+    @Override
+    public void snapshot(Run run) throws SQLException {
+        run.finishSnapshot(run.bookmark());
+    }
+
+    @Override
+    public void accept(List<Chunk> chunks, Run run) throws SQLException {
+        prepare(run);
+        run.advance(Place.after(chunks.get(chunks.size() - 1)));
+    }
+
+    @Override
+    public String describe(Throwable failure) {
+        return failure instanceof SQLException own
+                ? DataSources.describe(own)
+                : failure.getClass().getName();
+    }
+
+    /** Nothing is ever unfinished between two calls. */
+    @Override
+    public void reset() {}
+}

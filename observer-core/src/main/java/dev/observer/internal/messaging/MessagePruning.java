@@ -1,0 +1,84 @@
+package dev.observer.internal.messaging;
+
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.ConsumerRecord;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.table.Fragment;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the messages that are done with, in short batches. */
+final class MessagePruning {
+    private static final int BATCH = 500;
+
+    private final MessageTables tables;
+    private final Settings settings;
+    private @Nullable Mark mark;
+
+    MessagePruning(MessageTables tables, Settings settings) {
+        this.tables = tables;
+        this.settings = settings;
+    }
+
+    /** So many messages were older than {@code before}, when the log ended at {@code end}. */
+    private record Mark(long before, long count, Place end) {}
+
+    boolean run() throws SQLException {
+        DurableLog log = tables.log().orElse(null);
+        if (log != null) {
+            pruneOutbox(log);
+            delete(
+                    log,
+                    log.name(MessageTable.INBOX),
+                    Fragment.of(
+                            "state = 'COMPLETED' AND due_at < ",
+                            Fragment.value(ago(settings.log().maxAge()))));
+        }
+        return true;
+    }
+
+    private void pruneOutbox(DurableLog log) throws SQLException {
+        String table = log.name(MessageTable.OUTBOX);
+        List<ConsumerRecord> consumers =
+                log.read(connection -> log.store().wanting(connection, MessageTable.OUTBOX.name(settings.prefix())));
+        Mark marked = mark;
+        if (marked != null && marked.end().epoch() == log.head().epoch()) {
+            if (!consumers.stream().allMatch(consumer -> consumer.hasHandled(marked.end()))) {
+                return;
+            }
+            // A transaction that was open all that time may have committed an old message since.
+            if (count(log, table, marked.before()) <= marked.count()) {
+                delete(log, table, Fragment.of("at < ", Fragment.value(marked.before())));
+            }
+        }
+        // With no durable listener yet, they are kept for the first for as long as the log keeps anything.
+        long before = ago(
+                consumers.isEmpty() ? settings.log().maxAge() : settings.log().retention());
+        long count = count(log, table, before);
+        mark = count == 0 ? null : new Mark(before, count, log.head());
+    }
+
+    private static long count(DurableLog log, String table, long before) throws SQLException {
+        return log.read(
+                connection -> Fragment.of("SELECT count(*) FROM ", table, " WHERE at < ", Fragment.value(before))
+                        .query(connection, row -> row.getLong(1))
+                        .get(0));
+    }
+
+    private static void delete(DurableLog log, String table, Fragment condition) throws SQLException {
+        Fragment batch = Fragment.of("SELECT seq, id FROM ", table, " WHERE ", condition, " LIMIT ", BATCH);
+        while (!Thread.currentThread().isInterrupted()
+                && !log.read(connection -> batch.query(connection, row -> true)).isEmpty()) {
+            log.write(connection -> Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", batch, ")")
+                    .update(connection));
+        }
+    }
+
+    private static long ago(Duration time) {
+        return System.currentTimeMillis() - time.toMillis();
+    }
+}

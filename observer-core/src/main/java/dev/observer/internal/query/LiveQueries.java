@@ -1,0 +1,161 @@
+package dev.observer.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Subscription;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Periodic;
+import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The live queries of one DataSource, and their threads. */
+public final class LiveQueries {
+    /** So that a commit which concerns many of them does not take the whole pool. */
+    private static final int QUERIES_AT_ONCE = 3;
+
+    private final String name;
+    private final Supplier<DataSource> dataSource;
+    private final SchemaClock clock;
+    private final Statistics statistics;
+    private final Duration reviewInterval;
+    private final BiFunction<Set<TableName>, Runnable, Subscription> follow;
+    private final Set<LiveQuery<?>> open = ConcurrentHashMap.newKeySet();
+    private final Semaphore connections = new Semaphore(QUERIES_AT_ONCE, true);
+    private final Set<Thread> working = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads;
+    private @Nullable Periodic review;
+
+    /** {@code follow} has a task run after each event on some tables. */
+    public LiveQueries(
+            String name,
+            Supplier<DataSource> dataSource,
+            SchemaClock clock,
+            Statistics statistics,
+            Duration reviewInterval,
+            BiFunction<Set<TableName>, Runnable, Subscription> follow) {
+        this.name = name;
+        this.dataSource = dataSource;
+        this.clock = clock;
+        this.statistics = statistics;
+        this.reviewInterval = reviewInterval;
+        this.follow = follow;
+        // A thread for each that is busy, so that a stuck consumer holds up no other.
+        this.threads = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                10,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                work -> Threads.create("observer-query-" + name, work),
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    public <T> Subscription watch(
+            Query<T> query, QueryDialect dialect, Consumer<List<T>> consumer, Consumer<RuntimeException> errors) {
+        query.requireRead(dialect.syntax());
+        String scope = requireNonNull(
+                new JdbcTemplate(dataSource.get()).execute((Connection connection) -> dialect.scope(connection)));
+        LiveQuery<T> live = new LiveQuery<>(this, query, dialect, scope, consumer, errors);
+        open.add(live);
+        startReviews();
+        // A caller in a transaction may hold the pool's only connection.
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            execute(live::work);
+        } else {
+            live.first();
+        }
+        return live;
+    }
+
+    private synchronized void startReviews() {
+        if (review == null) {
+            review = new Periodic("observer-query-review-" + name, reviewInterval, () -> {
+                open.forEach(LiveQuery::review);
+                return true;
+            });
+        }
+    }
+
+    public boolean isOwnThread() {
+        return working.contains(Thread.currentThread());
+    }
+
+    public boolean await(Deadline deadline) {
+        open.forEach(LiveQuery::review);
+        return open.stream().allMatch(query -> query.await(deadline));
+    }
+
+    /** Ends the threads. The tables need not be given up, since the observer is ending too. */
+    public synchronized void close() {
+        if (review != null) {
+            review.stop();
+        }
+        open.clear();
+        threads.shutdownNow();
+    }
+
+    void execute(Runnable work) {
+        threads.execute(() -> {
+            working.add(Thread.currentThread());
+            try {
+                work.run();
+            } finally {
+                working.remove(Thread.currentThread());
+            }
+        });
+    }
+
+    <T> T read(String sql, SqlFunction<Connection, T> work) {
+        connections.acquireUninterruptibly();
+        try {
+            return DataSources.withConnection(dataSource.get(), work);
+        } catch (SQLException failure) {
+            throw Objects.requireNonNullElseGet(
+                    new SQLExceptionSubclassTranslator().translate("A live query", sql, failure),
+                    () -> new UncategorizedSQLException("A live query", sql, failure));
+        } finally {
+            connections.release();
+        }
+    }
+
+    Subscription follow(Set<TableName> tables, Runnable task) {
+        return follow.apply(tables, task);
+    }
+
+    long schemaTime() {
+        return clock.now();
+    }
+
+    Statistics statistics() {
+        return statistics;
+    }
+
+    void forget(LiveQuery<?> query) {
+        open.remove(query);
+    }
+}

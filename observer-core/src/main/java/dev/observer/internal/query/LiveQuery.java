@@ -1,0 +1,155 @@
+package dev.observer.internal.query;
+
+import dev.observer.Subscription;
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.schema.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One live query. The delivery thread only marks it as due; it runs, and its consumer is called, on another. */
+final class LiveQuery<T> implements Subscription {
+    private final LiveQueries owner;
+    private final Query<T> query;
+    private final QueryDialect dialect;
+    private final String scope;
+    private final Consumer<List<T>> consumer;
+    private final Consumer<RuntimeException> errors;
+    private final AtomicLong asked = new AtomicLong(1);
+    private final Progress done = new Progress();
+    private final AtomicBoolean busy = new AtomicBoolean(true);
+    private final Set<TableName> followed = new HashSet<>();
+    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private volatile long schemaTime = SchemaClock.IN_FLUX;
+    private volatile boolean closed;
+    private volatile boolean failing;
+    private Query.@Nullable Result<T> last;
+
+    /** It starts out busy, until {@link #first} or {@link #work} has run. */
+    LiveQuery(
+            LiveQueries owner,
+            Query<T> query,
+            QueryDialect dialect,
+            String scope,
+            Consumer<List<T>> consumer,
+            Consumer<RuntimeException> errors) {
+        this.owner = owner;
+        this.query = query;
+        this.dialect = dialect;
+        this.scope = scope;
+        this.consumer = consumer;
+        this.errors = errors;
+    }
+
+    /** The first round, on the caller's thread, which gets its exception. */
+    void first() {
+        try {
+            round();
+        } catch (RuntimeException | Error failure) {
+            close();
+            throw failure;
+        }
+        done.advanceTo(1);
+        busy.set(false);
+        runIfDue();
+    }
+
+    void markDue() {
+        asked.incrementAndGet();
+        runIfDue();
+    }
+
+    /** A view can change without any event on a table, and a failure may have passed. */
+    void review() {
+        if (failing || schemaTime != owner.schemaTime()) {
+            markDue();
+        }
+    }
+
+    boolean await(Deadline deadline) {
+        return done.await(asked.get(), deadline);
+    }
+
+    private void runIfDue() {
+        if (!closed && done.count() < asked.get() && busy.compareAndSet(false, true)) {
+            owner.execute(this::work);
+        }
+    }
+
+    /** One round serves all that has asked for one so far, which is what coalesces a burst. */
+    void work() {
+        long serving = asked.get();
+        try {
+            round();
+            failing = false;
+        } catch (RuntimeException failure) {
+            if (!failing && !closed) {
+                call(() -> errors.accept(failure));
+            }
+            failing = true;
+            last = null;
+        } finally {
+            done.advanceTo(serving);
+            busy.set(false);
+            runIfDue();
+        }
+    }
+
+    private void round() {
+        Query.Result<T> result = read();
+        if (!closed && !result.sameAs(last)) {
+            last = result;
+            call(() -> consumer.accept(result.rows()));
+        }
+    }
+
+    // A result counts only if all its tables were followed before it was read, so no commit can slip in between.
+    private Query.Result<T> read() {
+        while (true) {
+            long now = owner.schemaTime();
+            Set<TableName> unfollowed = new HashSet<>();
+            Query.Result<T> result = owner.read(
+                    query.sql(),
+                    connection -> dialect.read(connection, scope, () -> {
+                        Query.Result<T> rows = query.run(connection);
+                        if (now != schemaTime || now == SchemaClock.IN_FLUX) {
+                            unfollowed.addAll(dialect.tablesRead(connection, query.sql()));
+                        }
+                        return rows;
+                    }));
+            unfollowed.removeAll(followed);
+            if (unfollowed.isEmpty() || closed) {
+                schemaTime = now;
+                return result;
+            }
+            subscriptions.add(owner.follow(unfollowed, this::markDue));
+            followed.addAll(unfollowed);
+            if (closed) {
+                close();
+            }
+        }
+    }
+
+    private void call(Runnable theirs) {
+        try {
+            theirs.run();
+        } catch (RuntimeException | Error failure) {
+            owner.statistics().failed("of a live query", null, failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        owner.forget(this);
+        done.advanceTo(Long.MAX_VALUE);
+        subscriptions.forEach(Subscription::close);
+    }
+}

@@ -1,0 +1,5 @@
+/** Live queries. */
+@NullMarked
+package dev.observer.internal.query;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,82 @@
+package dev.observer.internal.sqlite;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.query.QueryDialect;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.sqlite.SQLiteConnection;
+
+/** Live queries on SQLite. The b-trees that a query's program opens tell its tables. */
+final class SqliteQueries implements QueryDialect {
+    @Override
+    public Set<Syntax> syntax() {
+        return SqliteDialect.SYNTAX;
+    }
+
+    @Override
+    public String scope(Connection connection) {
+        return "";
+    }
+
+    @Override
+    public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
+        try {
+            return work.call();
+        } finally {
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+        }
+    }
+
+    @Override
+    public Set<TableName> tablesRead(Connection connection, String query) throws SQLException {
+        Native sql = new Native(connection.unwrap(SQLiteConnection.class));
+        List<Native.Values> program = sql.query("EXPLAIN " + query);
+        Set<TableName> tables = new HashSet<>();
+        for (Native.Values database : sql.query("PRAGMA database_list")) {
+            String schema = database.text(1);
+            Set<Long> roots = program.stream()
+                    .filter(step -> step.text(1).matches("OpenRead|ReopenIdx") && step.number(4) == database.number(0))
+                    .map(step -> step.number(3))
+                    .collect(toSet());
+            List<Native.Values> objects =
+                    sql.query("SELECT type, tbl_name, rootpage, sql FROM " + SqlText.quote(schema, "sqlite_master"));
+            objects.stream()
+                    .filter(object -> roots.contains(object.number(2)))
+                    .forEach(object -> tables.add(new TableName(schema, object.text(1))));
+            if (schema.equals("temp") && !roots.isEmpty()) {
+                throw QueryDialect.unobservable("a table of schema temp", "private to one connection");
+            }
+            if (program.stream().anyMatch(step -> step.text(1).equals("VOpen"))) {
+                refuseVirtualTables(query, objects, new HashSet<>());
+            }
+        }
+        return tables;
+    }
+
+    // The program does not name them, and a function such as json_each is one too.
+    private static void refuseVirtualTables(String text, List<Native.Values> objects, Set<String> visited) {
+        SqlStatement statement = new SqlStatement(text, SqliteDialect.SYNTAX);
+        for (Native.Values object : objects) {
+            String name = SqlText.fold(object.text(1));
+            if (object.number(2) == 0 && (statement.mentions(name) || statement.calls(name))) {
+                if (object.text(0).equals("table")) {
+                    throw QueryDialect.unobservable(object.text(1), "a virtual table");
+                }
+                if (object.text(0).equals("view") && visited.add(name)) {
+                    refuseVirtualTables(object.text(3), objects, visited);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Observer without Spring Boot. */
+@NullMarked
+package dev.observer.setup;
+
+import org.jspecify.annotations.NullMarked;

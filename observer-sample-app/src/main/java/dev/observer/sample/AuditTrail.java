@@ -1,0 +1,31 @@
+package dev.observer.sample;
+
+import dev.observer.ChangeListener;
+import dev.observer.Operation;
+import dev.observer.RowChange;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Records each change of an order exactly once, with who made it. */
+@Component
+class AuditTrail {
+    private final JdbcClient jdbc;
+
+    AuditTrail(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    @ChangeListener(
+            tables = "orders",
+            durable = "audit",
+            transactional = true,
+            operations = {Operation.INSERT, Operation.UPDATE, Operation.DELETE})
+    void on(RowChange change) {
+        jdbc.sql("INSERT INTO audit (change_id, order_id, what, who) VALUES (?, ?, ?, ?)")
+                .param(change.id())
+                .param(change.key().get("id"))
+                .param(change.operation() + " " + change.changedColumns())
+                .param(change.context().get("who"))
+                .update();
+    }
+}

@@ -1,0 +1,6 @@
+package dev.observer.sample;
+
+import dev.observer.messaging.MessageType;
+
+@MessageType("order-placed")
+record OrderPlaced(long order) {}

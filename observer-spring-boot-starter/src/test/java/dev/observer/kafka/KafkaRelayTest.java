@@ -1,0 +1,162 @@
+package dev.observer.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.DurableConsumers;
+import dev.observer.RowChange;
+import dev.observer.contract.MessagingContract;
+import dev.observer.messaging.Outbox;
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.PostgresDatabase;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.LongSerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+@ParameterizedClass
+@ValueSource(strings = {"main", "public"})
+class KafkaRelayTest extends DatabaseTest {
+    private static Broker broker;
+
+    private final String schema;
+    private final String prefix = "test" + UUID.randomUUID().toString().substring(0, 8);
+
+    KafkaRelayTest(String schema) {
+        this.schema = schema;
+    }
+
+    @BeforeAll
+    static void startBroker() throws Exception {
+        broker = new Broker();
+    }
+
+    @AfterAll
+    static void stopBroker() {
+        broker.close();
+    }
+
+    @Override
+    protected TestDatabase newDatabase() {
+        return schema.equals("main") ? new SqliteDatabase() : new PostgresDatabase();
+    }
+
+    @ImportAutoConfiguration(KafkaAutoConfiguration.class)
+    static class WithKafka {}
+
+    private TestApp relay(String... more) {
+        return start(Stream.concat(
+                        Stream.of(
+                                WithKafka.class,
+                                "observer.kafka.enabled=true",
+                                "observer.kafka.topic-prefix=" + prefix,
+                                "spring.kafka.bootstrap-servers=" + broker.address(),
+                                "spring.kafka.producer.value-serializer=" + LongSerializer.class.getName(),
+                                "spring.kafka.producer.acks=0",
+                                "observer.retry.initial-delay=50ms",
+                                "observer.retry.max-delay=200ms"),
+                        Arrays.stream(more))
+                .toArray());
+    }
+
+    @Test
+    void sendsRowsAndMessagesInDebeziumsEnvelope() {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", "INSERT INTO t VALUES (0, 'old')");
+        TestApp app = relay("observer.kafka.snapshot=true");
+        app.awaitDelivery();
+        app.execute(
+                "INSERT INTO t VALUES (1, 'a\"')",
+                "UPDATE t SET v = NULL WHERE id = 1",
+                "UPDATE t SET id = 2 WHERE id = 1");
+        app.bean(Outbox.class).publish(new MessagingContract.Note("hello"));
+        List<RowChange> changes = app.events(RowChange.class);
+
+        List<ConsumerRecord<String, String>> rows = read(schema + ".t");
+        assertThat(rows)
+                .map(KafkaRelayTest::text)
+                .containsExactly(
+                        "{\"id\":0} r null {\"id\":0,\"v\":\"old\"}",
+                        "{\"id\":1} c null {\"id\":1,\"v\":\"a\\\"\"}",
+                        "{\"id\":1} u {\"id\":1,\"v\":\"a\\\"\"} {\"id\":1,\"v\":null}",
+                        "{\"id\":1} d {\"id\":1,\"v\":null} null",
+                        "{\"id\":1} tombstone",
+                        "{\"id\":2} c null {\"id\":2,\"v\":null}");
+        assertThat(rows.get(1).headers().lastHeader("observer-id").value())
+                .asString()
+                .isEqualTo(changes.get(0).id());
+        JsonNode envelope = JsonMapper.shared().readTree(rows.get(1).value());
+        assertThat(envelope.propertyNames()).containsExactly("before", "after", "source", "op", "ts_ms");
+        assertThat(envelope.at("/source/table").asString()).isEqualTo("t");
+        assertThat(read("note"))
+                .map(KafkaRelayTest::text)
+                .singleElement()
+                .asString()
+                .endsWith("c null {\"text\":\"hello\"}");
+    }
+
+    @Test
+    void theCursorWaitsOutAnOutage() throws Exception {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)");
+        TestApp app = relay(
+                "spring.kafka.producer.properties.max.block.ms=1000",
+                "spring.kafka.producer.properties.request.timeout.ms=500",
+                "spring.kafka.producer.properties.delivery.timeout.ms=1000");
+        app.execute("INSERT INTO t VALUES (1)");
+        TestApp.eventually(() -> assertThat(app.status("kafka.rows").lag()).isZero());
+        broker.stop();
+        try {
+            app.execute("INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
+            app.awaitState("kafka.rows", DurableConsumers.State.RETRYING);
+            assertThat(app.status("kafka.rows").lag()).isEqualTo(2);
+        } finally {
+            broker.start();
+        }
+        TestApp.eventually(() -> assertThat(app.status("kafka.rows").lag()).isZero());
+        assertThat(read(schema + ".t").stream().map(ConsumerRecord::key).distinct())
+                .containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
+    }
+
+    private List<ConsumerRecord<String, String>> read(String topic) {
+        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", broker.address(), "auto.offset.reset", "earliest", "fetch.max.wait.ms", 10),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            TopicPartition partition = new TopicPartition(prefix + "." + topic, 0);
+            consumer.assign(List.of(partition));
+            long end = consumer.endOffsets(List.of(partition)).get(partition);
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            while (consumer.position(partition) < end) {
+                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+            }
+            return records;
+        }
+    }
+
+    private static String text(ConsumerRecord<String, String> record) {
+        if (record.value() == null) {
+            return record.key() + " tombstone";
+        }
+        JsonNode envelope = JsonMapper.shared().readTree(record.value());
+        return record.key() + " " + envelope.get("op").asString() + " " + envelope.get("before") + " "
+                + envelope.get("after");
+    }
+}
