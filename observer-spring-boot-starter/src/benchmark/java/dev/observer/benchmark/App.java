@@ -1,0 +1,160 @@
+package dev.observer.benchmark;
+
+import dev.observer.DatabaseObserver;
+import dev.observer.RowChange;
+import dev.observer.support.TestApp;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import javax.sql.DataSource;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
+import org.springframework.util.Assert;
+
+/** A Boot application on a table of orders, with the starter or with only the bare pool. */
+final class App implements AutoCloseable {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final ConfigurableApplicationContext context;
+    private final DataSource dataSource;
+    private final Counter counter;
+
+    /** An ordinary listener, which reads a value of each change. */
+    static class Counter {
+        final AtomicLong heard = new AtomicLong();
+        volatile LongConsumer onId = id -> {};
+
+        @EventListener
+        void on(RowChange change) {
+            onId.accept((Long) change.key().get("id"));
+            heard.incrementAndGet();
+        }
+    }
+
+    /** Each setting is a property or a bean. */
+    App(String url, Object... settings) {
+        SpringApplicationBuilder builder = new SpringApplicationBuilder(TestApp.Infrastructure.class, Counter.class)
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties(
+                        "spring.datasource.url=" + url,
+                        "spring.datasource.hikari.maximum-pool-size=16",
+                        "spring.datasource.hikari.minimum-idle=1",
+                        "spring.flyway.enabled=false",
+                        "logging.level.root=error",
+                        "observer.tables=orders");
+        for (Object setting : settings) {
+            if (setting instanceof String property) {
+                builder.properties(property);
+            } else {
+                builder.initializers(starting -> starting.getBeanFactory()
+                        .registerSingleton(setting.getClass().getName(), setting));
+            }
+        }
+        context = builder.run();
+        dataSource = context.getBean(DataSource.class);
+        counter = context.getBean(Counter.class);
+    }
+
+    static App bare(String url) {
+        return new App(url, "observer.enabled=false");
+    }
+
+    static String table(String name, boolean sqlite) {
+        return "CREATE TABLE " + name + " (id " + (sqlite ? "INTEGER" : "BIGINT")
+                + " PRIMARY KEY, customer TEXT, quantity INTEGER, price DOUBLE PRECISION, note TEXT)";
+    }
+
+    static long nextIds(int count) {
+        return IDS.getAndAdd(count);
+    }
+
+    DataSource dataSource() {
+        return dataSource;
+    }
+
+    Counter counter() {
+        return counter;
+    }
+
+    /** Each transaction borrows a connection and prepares its statement, as JdbcTemplate would. One row is in autocommit mode. */
+    void insert(String table, int transactions, int rows) throws SQLException {
+        for (int i = 0; i < transactions; i++) {
+            try (Connection connection = dataSource.getConnection()) {
+                connection.setAutoCommit(rows == 1);
+                insert(connection, table, nextIds(rows), rows);
+                if (rows > 1) {
+                    connection.commit();
+                }
+            }
+        }
+    }
+
+    /** More than ten rows go as a JDBC batch. */
+    static void insert(Connection connection, String table, long firstId, int rows) throws SQLException {
+        try (PreparedStatement insert =
+                connection.prepareStatement("INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?)")) {
+            for (long id = firstId; id < firstId + rows; id++) {
+                insert.setLong(1, id);
+                insert.setString(2, "customer " + id);
+                insert.setInt(3, 3);
+                insert.setDouble(4, 9.5);
+                insert.setString(5, "a note of ordinary length");
+                if (rows > 10) {
+                    insert.addBatch();
+                } else {
+                    insert.executeUpdate();
+                }
+            }
+            if (rows > 10) {
+                insert.executeBatch();
+            }
+        }
+    }
+
+    /** Reads rows by key. The table must have one with the id -1. */
+    void read(String table, int times) throws SQLException {
+        for (int i = 0; i < times; i++) {
+            try (Connection connection = dataSource.getConnection();
+                    PreparedStatement select =
+                            connection.prepareStatement("SELECT * FROM " + table + " WHERE id = ?")) {
+                select.setLong(1, -1);
+                try (ResultSet row = select.executeQuery()) {
+                    Assert.state(row.next() && row.getString(2) != null, "the row is missing");
+                }
+            }
+        }
+    }
+
+    /** Seconds from the first write until the listener has heard the last, or for a bare pool until the last commit. */
+    double timeToListener(int transactions, int rows) throws Exception {
+        long expected = counter.heard.get() + (long) transactions * rows;
+        return Rounds.seconds(() -> {
+            insert("orders", transactions, rows);
+            if (awaitDelivery()) {
+                Assert.state(counter.heard.get() == expected, "changes were lost");
+            }
+        });
+    }
+
+    /** False for a bare pool. */
+    boolean awaitDelivery() {
+        DatabaseObserver observer =
+                context.getBeanProvider(DatabaseObserver.class).getIfAvailable();
+        Assert.state(observer == null || observer.awaitDelivery(Duration.ofMinutes(5)), "delivery is stuck");
+        return observer != null;
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}
