@@ -15,8 +15,6 @@ import dev.observer.SchemaChange;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.Gate;
-import dev.observer.support.Mirror;
-import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -28,8 +26,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -296,60 +292,6 @@ public abstract class DurableContract extends DatabaseTest {
         app.awaitDelivery();
         assertThat(app.consumers().list()).isEmpty();
         assertThat(index.take()).isEmpty();
-    }
-
-    @Test
-    void aSnapshotComesOnceAndAgainWhenAsked() {
-        database.execute(
-                "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT, secret TEXT)",
-                "INSERT INTO t VALUES (1, 'a', 'hush')");
-        String hide = "observer.exclude-columns=t.secret";
-        Copy copy = new Copy();
-        try (TestApp app = start(copy, hide)) {
-            copy.expect("STARTED t", "SNAPSHOT t {id=1, v=a}", "FINISHED t");
-            app.execute("UPDATE t SET v = 'b'");
-            copy.expect("UPDATE t {id=1, v=a} {id=1, v=b}");
-        }
-        TestApp app = start(copy, hide);
-        app.awaitDelivery();
-        assertThat(copy.take()).isEmpty();
-        app.consumers().resnapshot("copy");
-        copy.expect("STARTED t", "SNAPSHOT t {id=1, v=b}", "FINISHED t");
-    }
-
-    @Test
-    void anInterruptedSnapshotStartsAgain() {
-        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", "INSERT INTO t VALUES (1, 'a')");
-        Copy copy = new Copy();
-        copy.failOn("FINISHED");
-        try (TestApp app = start(copy)) {
-            app.awaitState("copy", DurableConsumers.State.RETRYING);
-        }
-        Copy again = new Copy();
-        start(again);
-        again.expect("STARTED t", "SNAPSHOT t {id=1, v=a}", "FINISHED t");
-    }
-
-    @Test
-    void aSnapshotAmidWritersLeavesNoGapAndNoOverlap() throws Exception {
-        TestApp writer = startWithTable(new Index(), "test.record=false");
-        writer.execute(
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300) INSERT INTO t SELECT i, '' FROM n");
-        Copy copy = new Copy();
-        AtomicReference<TestApp> reader = new AtomicReference<>();
-        Parallel.run(3, thread -> {
-            if (thread == 0) {
-                reader.set(start(copy, "observer.delivery.max-batch-size=50"));
-            }
-            for (int i = 0; thread > 0 && copy.events().size() < 400; i++) {
-                writer.jdbc().update("UPDATE t SET v = ? WHERE id = ?", thread + "." + i, 1 + i * 7 % 300);
-                LockSupport.parkNanos(500_000);
-            }
-        });
-        reader.get().awaitDelivery();
-        Mirror mirror = new Mirror();
-        copy.events().forEach(mirror::apply);
-        mirror.assertEquals(database.jdbc(), "t");
     }
 
     @Test

@@ -24,15 +24,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /**
  * Contending writers in two JVMs run while faults strike. By default this is the short form; the properties
  * {@code faults}, {@code changes} and {@code seed} make it longer or different.
  */
+@Timeout(value = 1, unit = TimeUnit.DAYS) // It has a limit of its own, which grows with its length.
 class FaultRunTest extends DatabaseTest {
     private static final int FAULTS = Integer.getInteger("faults", 7);
     private static final int CHANGES = Integer.getInteger("changes", 10_000);

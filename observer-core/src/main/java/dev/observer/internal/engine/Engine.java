@@ -17,9 +17,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.delivery.Backlog;
-import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Delivery;
-import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
@@ -28,18 +26,14 @@ import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.jdbc.DataSourceProxy;
-import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.replica.ReplicaSink;
-import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.internal.schema.TableName;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -73,6 +67,7 @@ public final class Engine {
     private final Consumers consumers;
     private final ContextValues contextValues = new ContextValues();
     private final EngineObserver observer;
+    private final Migrations migrations;
     private volatile @Nullable Supplier<DataSource> exposed;
     private @Nullable Periodic pruning;
     private @Nullable DurableLog consumed;
@@ -81,7 +76,6 @@ public final class Engine {
     private boolean started;
     private volatile boolean closed;
     private volatile boolean active;
-    private volatile boolean migratedUnseen;
 
     public Engine(String name, DataSource target, Settings settings) {
         this.backlog = new Backlog(settings.delivery());
@@ -97,6 +91,7 @@ public final class Engine {
         this.consumers = new Consumers(name, settings, this::selection, delivery.statistics());
         this.database = new Database(new CaptureContext(
                 name, target, settings, this::selection, backlog, clock, consumers::declared, contextValues));
+        this.migrations = new Migrations(this, database);
         this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
     }
@@ -142,26 +137,7 @@ public final class Engine {
     }
 
     public Report report() {
-        Capture capture = database.known();
-        return new Report(active, capture == null ? null : capture.trouble(), delivery.waiting());
-    }
-
-    /** The application's tables that are observed. */
-    public List<Layout> layouts() {
-        Capture capture = database.known();
-        try {
-            return capture == null || !active
-                    ? List.of()
-                    : capture.layouts().stream()
-                            .filter(layout -> layout.table().messages() == null)
-                            .toList();
-        } catch (SQLException failure) {
-            throw failed("read the schema", failure);
-        }
-    }
-
-    public List<String> declaredConsumers() {
-        return consumers.declared().stream().map(ConsumerSpec::name).toList();
+        return new Report(this, database, delivery, consumers);
     }
 
     /** Connects if it must. {@code user} is for the error. */
@@ -196,31 +172,7 @@ public final class Engine {
 
     /** Wraps a migration tool's own DataSource. Those of its connections that lead to this database are observed. */
     public DataSource observeMigrations(DataSource other) {
-        if (database.isRuledOut() || Dialects.rulesOut(other)) {
-            return other;
-        }
-        return DataSourceProxy.wrap(
-                other,
-                connection -> {
-                    Capture capture = selection().isEmpty() || DataSourceProxy.isObserved(connection)
-                            ? null
-                            : captureForMigration();
-                    Session session = capture == null ? null : capture.openForMigration(connection);
-                    return session == null ? null : opened -> session;
-                },
-                clock);
-    }
-
-    // The application's own login may be one that these very migrations create.
-    private @Nullable Capture captureForMigration() {
-        try {
-            return database.capture();
-        } catch (SQLException failure) {
-            migratedUnseen = true;
-            LOG.warn("Migrations run unobserved, because DataSource \"" + name + "\" gives no connection yet: "
-                    + failure.getMessage());
-            return null;
-        }
+        return migrations.observe(other);
     }
 
     /** Observes the filter's tables for good. Before {@link #start()} this makes no connection. */
@@ -326,14 +278,7 @@ public final class Engine {
         }
         Inventory inventory = capture.inventory();
         inventory.check(selection()).forEach(LOG::warn);
-        List<TableName> observed = inventory.tables().keySet().stream()
-                .filter(table -> selection().observes(table, capture.naming()))
-                .toList();
-        if (migratedUnseen && !observed.isEmpty()) {
-            migratedUnseen = false;
-            Entry gap = new Entry.Gap(0, Instant.now(), observed, "migrations ran before the observer could connect");
-            backlog.addToMemory(new Chunk(0, 0, List.of(gap), true, 0));
-        }
+        migrations.reportUnseen(inventory, backlog);
         capture.start();
         Events events = new Events(name, capture.naming());
         delivery.start(events);

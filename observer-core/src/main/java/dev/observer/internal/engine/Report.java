@@ -1,12 +1,59 @@
 package dev.observer.internal.engine;
 
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.delivery.Delivery;
+import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.schema.Layout;
+import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How an engine is doing. It holds no row data.
- *
- * @param capturing whether it is running, and has something to observe in a database that it supports
- * @param trouble what is wrong with capture or with reading, if anything
- * @param waiting the transactions, or parts of one, that wait for live listeners
- */
-public record Report(boolean capturing, @Nullable String trouble, long waiting) {}
+/** How an engine is doing at the time of each call. It holds no row data. */
+public final class Report {
+    private final Engine engine;
+    private final Database database;
+    private final Delivery delivery;
+    private final Consumers consumers;
+
+    Report(Engine engine, Database database, Delivery delivery, Consumers consumers) {
+        this.engine = engine;
+        this.database = database;
+        this.delivery = delivery;
+        this.consumers = consumers;
+    }
+
+    /** Whether it is running, and has something to observe in a database that it supports. */
+    public boolean capturing() {
+        return engine.isActive();
+    }
+
+    /** What is wrong with capture or with reading, if anything. */
+    public @Nullable String trouble() {
+        Capture capture = database.known();
+        return capture == null ? null : capture.trouble();
+    }
+
+    /** The transactions, or parts of one, that wait for live listeners. */
+    public long waiting() {
+        return delivery.waiting();
+    }
+
+    /** The application's tables that are observed. */
+    public List<Layout> layouts() {
+        Capture capture = database.known();
+        try {
+            return capture == null || !capturing()
+                    ? List.of()
+                    : capture.layouts().stream()
+                            .filter(layout -> layout.table().messages() == null)
+                            .toList();
+        } catch (SQLException failure) {
+            throw engine.failed("read the schema", failure);
+        }
+    }
+
+    public List<String> declaredConsumers() {
+        return consumers.declared().stream().map(ConsumerSpec::name).toList();
+    }
+}

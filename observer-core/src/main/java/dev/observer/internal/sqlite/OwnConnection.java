@@ -87,7 +87,7 @@ final class OwnConnection {
     private <T> T call(SqlFunction<Native, T> work) throws SQLException {
         if (properties == null) {
             return DataSources.withConnection(
-                    pool, connection -> sessions.apply(connection).aside(work));
+                    pool, connection -> sessions.apply(connection).loans().aside(work));
         }
         lock.lock();
         try {

@@ -22,7 +22,7 @@ final class Sessions {
     }
 
     interface Work<T> {
-        T run(SqliteSession session, boolean justBorrowed) throws SQLException;
+        T run(Loans session, boolean justBorrowed) throws SQLException;
     }
 
     SqliteSession of(Connection connection) throws SQLException {
@@ -37,7 +37,8 @@ final class Sessions {
 
     // A caller that holds the pool's only connection could not get another.
     <T> T with(Work<T> work) throws SQLException {
-        SqliteSession held = sessions.values().stream()
+        Loans held = sessions.values().stream()
+                .map(SqliteSession::loans)
                 .filter(session -> session.isHeldByThisThread() && !session.isClosed())
                 .findFirst()
                 .orElse(null);
@@ -46,7 +47,7 @@ final class Sessions {
         }
         return DataSources.withConnection(pool, connection -> {
             try {
-                return work.run(of(connection), true);
+                return work.run(of(connection).loans(), true);
             } finally {
                 endEmptyTransaction(connection);
             }
@@ -55,12 +56,12 @@ final class Sessions {
 
     // The pool has not seen our reads, and would hand the snapshot that they pinned to the next user.
     private void endEmptyTransaction(Connection connection) throws SQLException {
-        if (!connection.getAutoCommit() && of(connection).isIdle()) {
+        if (!connection.getAutoCommit() && of(connection).loans().isIdle()) {
             connection.rollback();
         }
     }
 
     void forgetClosed() {
-        sessions.values().removeIf(SqliteSession::isClosed);
+        sessions.values().removeIf(session -> session.loans().isClosed());
     }
 }

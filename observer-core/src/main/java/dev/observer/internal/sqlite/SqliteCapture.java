@@ -66,10 +66,10 @@ final class SqliteCapture implements Capture {
     @Override
     public Session open(Connection connection) throws SQLException {
         SqliteSession session = sessions.of(connection);
-        if (!session.path().equals(path)) {
+        if (!session.loans().path().equals(path)) {
             return this::planElsewhere;
         }
-        session.borrowed();
+        session.loans().borrowed();
         return session;
     }
 

@@ -25,7 +25,8 @@ public final class ObserverEndpoint {
         Map<String, Object> all = new LinkedHashMap<>();
         for (Engine engine : engines.get()) {
             Map<String, Object> tables = new TreeMap<>();
-            engine.layouts()
+            engine.report()
+                    .layouts()
                     .forEach(layout -> tables.put(
                             layout.table().toString(),
                             Map.of(

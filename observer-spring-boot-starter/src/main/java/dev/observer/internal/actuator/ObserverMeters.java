@@ -57,7 +57,7 @@ public final class ObserverMeters implements MeterBinder {
                     .description("Transactions that wait for live listeners")
                     .tags(tags)
                     .register(registry);
-            for (String consumer : engine.declaredConsumers()) {
+            for (String consumer : engine.report().declaredConsumers()) {
                 Gauge.builder("observer.consumer.lag", engine, observed -> lag(observed, consumer))
                         .description("Transactions that a durable consumer has yet to pass")
                         .tags(tags)

@@ -1,0 +1,70 @@
+package dev.observer.internal.engine;
+
+import dev.observer.internal.capture.Capture;
+import dev.observer.internal.config.Inventory;
+import dev.observer.internal.delivery.Backlog;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Observes migrations that run on a DataSource of their own. */
+final class Migrations {
+    private static final Log LOG = LogFactory.getLog(Migrations.class);
+
+    private final Engine engine;
+    private final Database database;
+    private volatile boolean ranUnseen;
+
+    Migrations(Engine engine, Database database) {
+        this.engine = engine;
+        this.database = database;
+    }
+
+    DataSource observe(DataSource other) {
+        if (database.isRuledOut() || Dialects.rulesOut(other)) {
+            return other;
+        }
+        return DataSourceProxy.wrap(
+                other,
+                connection -> {
+                    Capture capture =
+                            engine.selection().isEmpty() || DataSourceProxy.isObserved(connection) ? null : capture();
+                    Session session = capture == null ? null : capture.openForMigration(connection);
+                    return session == null ? null : opened -> session;
+                },
+                engine.clock());
+    }
+
+    // The application's own login may be one that these very migrations create.
+    private @Nullable Capture capture() {
+        try {
+            return database.capture();
+        } catch (SQLException failure) {
+            ranUnseen = true;
+            LOG.warn("Migrations run unobserved, because DataSource \"" + engine.name() + "\" gives no connection yet: "
+                    + failure.getMessage());
+            return null;
+        }
+    }
+
+    /** Tells live listeners of a gap, if any have run unobserved. */
+    void reportUnseen(Inventory inventory, Backlog backlog) {
+        List<TableName> observed = inventory.tables().keySet().stream()
+                .filter(table -> engine.selection().observes(table, inventory.naming()))
+                .toList();
+        if (ranUnseen && !observed.isEmpty()) {
+            ranUnseen = false;
+            Entry gap = new Entry.Gap(0, Instant.now(), observed, "migrations ran before the observer could connect");
+            backlog.addToMemory(new Chunk(0, 0, List.of(gap), true, 0));
+        }
+    }
+}
