@@ -28,6 +28,7 @@ final class Link {
 
     private static final Log LOG = LogFactory.getLog(Link.class);
     private static final Duration RETRY_OWN_AFTER = Duration.ofMinutes(1);
+    private static final Duration NEXT_CALL_LIKELY = Duration.ofMillis(30);
     /** A half-open socket raises no error, so every answer is waited for only this long. */
     private static final int PATIENCE_MILLIS = 5_000;
 
@@ -40,6 +41,8 @@ final class Link {
     private volatile @Nullable Connection own;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
     private volatile boolean listening;
+    private volatile @Nullable Thread reader;
+    private volatile Deadline inDemand = Deadline.after(Duration.ZERO);
     private boolean everConnected;
     private boolean warned;
     private int patience = PATIENCE_MILLIS;
@@ -67,8 +70,16 @@ final class Link {
                         }
                     });
         } finally {
+            if (!Thread.currentThread().equals(reader)) {
+                inDemand = Deadline.after(NEXT_CALL_LIKELY);
+            }
             lock.unlock();
         }
+    }
+
+    /** Whether another thread than the reader is likely to call soon. Waiting for a hint would keep it out. */
+    boolean isInDemand() {
+        return lock.isLocked() || !inDemand.hasPassed();
     }
 
     private <T> T patiently(Connection connection, SqlFunction<Queries, T> work) throws SQLException {
@@ -92,6 +103,7 @@ final class Link {
 
     /** Whether another backend has notified. With 0 it does not wait. Nothing of a notification is read but its sender. */
     boolean awaitHint(int millis) throws SQLException {
+        reader = Thread.currentThread();
         lock.lock();
         try {
             Connection connection = own;

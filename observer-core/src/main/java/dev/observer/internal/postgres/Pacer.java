@@ -68,7 +68,7 @@ final class Pacer {
     /** True if this instance has committed. */
     private boolean awaitTurn(long nanos) throws SQLException, InterruptedException {
         int millis = (int) Math.max(1, Math.min(TURN_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos)));
-        boolean onSocket = link.isListening() && !hinted && expectLocal.hasPassed();
+        boolean onSocket = link.isListening() && !hinted && expectLocal.hasPassed() && !link.isInDemand();
         if (wakeUps.tryAcquire(
                 onSocket ? 0 : link.isListening() ? TimeUnit.MILLISECONDS.toNanos(millis) : nanos,
                 TimeUnit.NANOSECONDS)) {
