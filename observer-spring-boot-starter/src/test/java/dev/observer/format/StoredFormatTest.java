@@ -85,9 +85,15 @@ class StoredFormatTest extends DatabaseTest {
         TestDatabase postgres = closing(new PostgresDatabase());
         postgres.execute(
                 new ClassPathResource("formats/postgres-1.sql").getContentAsString(UTF_8),
-                // A restore would empty the log. This makes it the database that an upgrade finds, but for the tables'
-                // OIDs.
-                "UPDATE observer.log SET xid = -xid; UPDATE observer.tx SET xid = -xid; UPDATE observer.tick SET snapshot = pg_current_snapshot()",
+                // A restore would empty the log. These make it the database that an upgrade finds, but for the OIDs:
+                // the server's transaction ids must have passed those that the fixture's log and cursors name.
+                """
+                DO $$ DECLARE newest bigint := (SELECT max(xid) FROM observer.log); BEGIN
+                  WHILE pg_current_xact_id()::text::bigint <= newest LOOP
+                    COMMIT;
+                  END LOOP;
+                END $$""",
+                "UPDATE observer.tick SET snapshot = pg_current_snapshot()",
                 "UPDATE observer.meta SET marker = (SELECT xmin::text FROM observer.marker)");
 
         assertOpens(database, postgres, "from_sqlite");

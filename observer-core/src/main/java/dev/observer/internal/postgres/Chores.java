@@ -50,8 +50,8 @@ final class Chores {
             if (Queries.first(queries.write(
                     "SELECT @schema@.prune(?::interval, ?::interval)",
                     row -> row.getBoolean(1),
-                    settings.log().retention().toMillis() + " milliseconds",
-                    settings.log().maxAge().toMillis() + " milliseconds"))) {
+                    settings.log().retention().toString(),
+                    settings.log().maxAge().toString()))) {
                 nextPruning = Deadline.after(BETWEEN_PRUNING_BATCHES);
             }
         }

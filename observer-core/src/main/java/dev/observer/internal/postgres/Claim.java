@@ -98,8 +98,9 @@ record Claim(List<String> include, List<String> exclude, List<String> hide, Dura
                 + array(hide) + ", true, '" + interval() + "');";
     }
 
+    /** In ISO 8601, since PostgreSQL 14 reads no more than 24 days as milliseconds. */
     String interval() {
-        return retention.toMillis() + " milliseconds";
+        return retention.toString();
     }
 
     private static String array(List<String> texts) {
