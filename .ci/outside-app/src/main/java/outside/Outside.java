@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
@@ -88,6 +89,8 @@ public class Outside {
                                 context.getBean(StampingRepositories.class)
                                         .table("t")
                                         .insert(Map.of("id", id));
+                                // This gives up the carrier thread while the transaction has its locks.
+                                LockSupport.parkNanos(2_000_000);
                                 outbox.publish(new Written(id));
                             });
                         }

@@ -7,7 +7,22 @@ import org.springframework.util.ClassUtils;
 /** Starts and ends the library's threads. */
 public final class Threads {
 
+    private static final Class<?> VIRTUAL = virtualClass();
+
     private Threads() {}
+
+    /** Whether the current thread is virtual. Java 17 has no method to ask. */
+    public static boolean isVirtual() {
+        return VIRTUAL.isInstance(Thread.currentThread());
+    }
+
+    private static Class<?> virtualClass() {
+        try {
+            return Class.forName("java.lang.VirtualThread", false, null);
+        } catch (ClassNotFoundException olderJava) {
+            return Void.class;
+        }
+    }
 
     public static Thread start(String name, Runnable work) {
         Thread thread = create(name, work);

@@ -125,6 +125,12 @@ final class SqliteSession implements Session {
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
+                ? steerGuarded(control, call)
+                : parts.lock().lockingAfter(() -> steerGuarded(control, call));
+    }
+
+    private <T> T steerGuarded(Control control, SqlCall<T> call) throws SQLException {
         // The application is about to steer a transaction, so ours must be out of the way.
         if (parts.lock().ownsTransaction()) {
             closeOpenWrites();
@@ -148,7 +154,7 @@ final class SqliteSession implements Session {
         return switch (sql.kind()) {
             case READ, EMPTY -> presence.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
             case WRITE, DDL -> presence.during(statement, () -> guard.call(() -> write(sql, statement, call)));
-            case CONTROL -> control(controlOf(sql), call);
+            case CONTROL -> steerGuarded(controlOf(sql), call);
             case OTHER -> presence.during(statement, () -> guard.call(() -> other(sql, call)));
         };
     }

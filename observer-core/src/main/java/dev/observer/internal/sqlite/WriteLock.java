@@ -1,11 +1,14 @@
 package dev.observer.internal.sqlite;
 
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig.TransactionMode;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteConnectionConfig;
 import org.sqlite.jdbc3.JDBC3Connection;
 
 /** Takes the write lock ahead of the application's statement. In autocommit mode that needs a transaction of our own. */
@@ -14,12 +17,14 @@ final class WriteLock {
     private final Native sql;
     private final Surroundings surroundings;
     private final Commits commits;
+    private final LockWait wait;
     private @Nullable Transaction owned;
 
     WriteLock(Native sql, Surroundings surroundings, Commits commits) {
         this.sql = sql;
         this.surroundings = surroundings;
         this.commits = commits;
+        this.wait = new LockWait(sql);
     }
 
     boolean ownsTransaction() {
@@ -38,18 +43,43 @@ final class WriteLock {
         try {
             // BEGIN IMMEDIATE would lock attached databases that the statement leaves alone.
             boolean all = attachments.size() == surroundings.attachments().size();
-            if (sql.begin(all ? "BEGIN IMMEDIATE" : "BEGIN")) {
+            if (all ? wait.take(() -> sql.begin("BEGIN IMMEDIATE")) : sql.begin("BEGIN")) {
                 owned = commits.transaction();
             }
             for (Attachment attachment : all ? List.<Attachment>of() : attachments) {
                 // The one statement that takes a single database's lock without naming a table or writing a row.
-                sql.run("PRAGMA " + SqlText.quote(attachment.schema()) + ".incremental_vacuum(1)");
+                wait.take(() -> sql.query("PRAGMA " + SqlText.quote(attachment.schema()) + ".incremental_vacuum(1)"));
             }
         } finally {
             if (timeoutSeconds > 0) {
                 connection.setBusyTimeout(usual);
             }
         }
+    }
+
+    /**
+     * Makes a JDBC call after which the driver begins the next transaction, and only then takes the lock that
+     * {@code transaction_mode} asks for. Were the driver to wait for that within a commit, the commit's ticket would
+     * hold up the next writer, who has the lock.
+     */
+    <T> T lockingAfter(SqlCall<T> call) throws SQLException {
+        SQLiteConnectionConfig config = sql.connection().getConnectionConfig();
+        TransactionMode mode = config.getTransactionMode();
+        if (mode == TransactionMode.DEFERRED) {
+            return call.call();
+        }
+        T result;
+        config.setTransactionMode(TransactionMode.DEFERRED);
+        try {
+            result = call.call();
+        } finally {
+            config.setTransactionMode(mode);
+        }
+        if (!config.isAutoCommit()) {
+            sql.connection().setCurrentTransactionMode(mode);
+            wait.take(() -> sql.begin("BEGIN " + mode.getValue()));
+        }
+        return result;
     }
 
     /** Commits a transaction of our own, unless a write with RETURNING is still being read. */
