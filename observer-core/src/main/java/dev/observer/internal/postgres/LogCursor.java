@@ -10,6 +10,7 @@ import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class LogCursor {
 
     private static final long END = Place.END;
+
+    private static final String NUMBER = "SELECT * FROM @schema@.number_commits()";
+    private static final String STATUS = "SELECT * FROM @schema@.status(?)";
+    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
+    private static final String PAGE = "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
 
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
@@ -58,16 +64,14 @@ final class LogCursor {
             long epoch, long prunedTo, @Nullable String witness) {}
 
     static Head number(Queries queries) throws SQLException {
-        return Queries.first(queries.write(
-                "SELECT * FROM @schema@.number_commits()",
-                row -> new Head(row.getLong(1), row.getLong(2), row.getLong(3))));
+        return Queries.first(queries.write(NUMBER, LogCursor::head));
     }
 
     /** Starts after all that is committed by now. */
     void startAtEnd(Queries queries) throws SQLException {
         Head head = number(queries);
         moveTo(head.epoch(), head.position());
-        witness = queries.one(statusQuery(), LogCursor::status, witnessPosition).witness();
+        witness = queries.one(STATUS, LogCursor::status, witnessPosition).witness();
     }
 
     /** Within a transaction it starts one entry early, since an entry can make two events. */
@@ -86,14 +90,41 @@ final class LogCursor {
 
     /** Numbers what has been committed, and makes sure that the log is still the one that was read. */
     Head look(Queries queries) throws SQLException {
-        List<Object> answers = queries.write(
-                "SELECT * FROM @schema@.number_commits(); " + statusQuery(),
-                row -> row.getMetaData().getColumnLabel(1).equals("epoch")
-                        ? status(row)
-                        : new Head(row.getLong(1), row.getLong(2), row.getLong(3)),
-                witnessPosition);
-        Head head = (Head) Queries.first(answers);
-        Status status = (Status) Queries.first(answers.subList(1, answers.size()));
+        List<Object> answers = queries.write(NUMBER + "; " + STATUS, LogCursor::answer, witnessPosition);
+        return verify(only(Head.class, answers), only(Status.class, answers), queries);
+    }
+
+    /** Looks, and reads a page in the same round trip. The page is read after the numbering has committed. */
+    Head lookAndRead(Queries queries) throws SQLException {
+        List<Object> answers;
+        try {
+            answers = queries.query(
+                    Queries.writing(NUMBER) + "; " + PAGE,
+                    LogCursor::answer,
+                    position,
+                    seq,
+                    PAGE_ROWS,
+                    PAGE_BYTES,
+                    LARGEST_ENTRY,
+                    witnessPosition);
+        } catch (SQLException failure) {
+            requireBadData(failure);
+            Head head = look(queries);
+            if (!hasReached(head)) {
+                readPage(head, queries);
+            }
+            return head;
+        }
+        long asked = epoch;
+        Head head = verify(only(Head.class, answers), only(Status.class, answers), queries);
+        if (epoch == asked && !hasReached(head)) {
+            take(answers, head, queries);
+        }
+        return head;
+    }
+
+    private Head verify(Head found, Status status, Queries queries) throws SQLException {
+        Head head = found;
         boolean rewound = head.position() < position
                 || (witness != null && status.prunedTo() < witnessPosition && !witness.equals(status.witness()));
         if (head.epoch() == epoch && rewound) {
@@ -147,26 +178,21 @@ final class LogCursor {
     }
 
     private void read(Head head, Queries queries, int rows, long largest) throws SQLException {
-        // Read after the page: if nothing had been pruned by then, nothing was missing from it.
-        List<Object> answers = queries.query(
-                "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + statusQuery(),
-                row -> row.getMetaData().getColumnCount() == 3 ? status(row) : LogRow.read(row),
-                position,
-                seq,
-                rows,
-                PAGE_BYTES,
-                largest,
-                0L);
-        Status status = (Status) Queries.first(answers.subList(Math.max(0, answers.size() - 1), answers.size()));
+        take(queries.query(PAGE, LogCursor::answer, position, seq, rows, PAGE_BYTES, largest, 0L), head, queries);
+    }
+
+    private void take(List<Object> answers, Head head, Queries queries) throws SQLException {
+        Status status = only(Status.class, answers);
+        List<LogRow> rows = all(LogRow.class, answers);
         if (status.epoch() != epoch) {
             look(queries);
         } else if (status.prunedTo() > position || (status.prunedTo() == position && seq != END)) {
             skipTo(epoch, status.prunedTo(), "its reader fell behind by more than observer.log allows", queries);
-        } else if (answers.size() == 1) {
+        } else if (rows.isEmpty()) {
             skipTo(epoch, head.position(), "entries were deleted from the log", queries);
         } else {
-            for (Object row : answers.subList(0, answers.size() - 1)) {
-                accept((LogRow) row, queries);
+            for (LogRow row : rows) {
+                accept(row, queries);
             }
         }
     }
@@ -231,8 +257,24 @@ final class LogCursor {
         return decoder;
     }
 
-    private static String statusQuery() {
-        return "SELECT * FROM @schema@.status(?)";
+    private static Object answer(ResultSet row) throws SQLException {
+        ResultSetMetaData columns = row.getMetaData();
+        if (columns.getColumnCount() > 3) {
+            return LogRow.read(row);
+        }
+        return columns.getColumnLabel(1).equals("epoch") ? status(row) : head(row);
+    }
+
+    private static <T> List<T> all(Class<T> type, List<Object> answers) {
+        return answers.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    private static <T> T only(Class<T> type, List<Object> answers) throws SQLException {
+        return Queries.first(all(type, answers));
+    }
+
+    private static Head head(ResultSet row) throws SQLException {
+        return new Head(row.getLong(1), row.getLong(2), row.getLong(3));
     }
 
     private static Status status(ResultSet row) throws SQLException {

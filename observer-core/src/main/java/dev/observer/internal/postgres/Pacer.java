@@ -16,8 +16,8 @@ final class Pacer {
     private static final int TURN_MILLIS = 20;
 
     private static final Duration LOCAL_COMMITS_LIKELY = Duration.ofSeconds(2);
-    /** Under load this lets commits gather, since each look costs the server a commit of its own. */
-    private static final Duration GATHER = Duration.ofMillis(3);
+    /** Each look costs the server a commit of its own. So the more the last one found, the longer commits may gather. */
+    private static final int MOST_GATHER_MILLIS = 10;
 
     private final Link link;
     private final Duration pollInterval;
@@ -38,9 +38,9 @@ final class Pacer {
         }
     }
 
-    /** Waits after a look, which found something or not. It returns by the deadline at the latest. */
-    void await(boolean fruitful, Deadline latest) throws SQLException, InterruptedException {
-        if (fruitful) {
+    /** Waits after a look, which found so many transactions. It returns by the deadline at the latest. */
+    void await(long found, Deadline latest) throws SQLException, InterruptedException {
+        if (found > 0) {
             distrustMillis /= 4;
         } else if (hinted) {
             distrustMillis = Math.min(pollInterval.toMillis(), Math.max(1, distrustMillis * 2));
@@ -49,8 +49,8 @@ final class Pacer {
         }
         heedHints = Deadline.after(Duration.ofMillis(distrustMillis));
         hinted = link.awaitHint(0);
-        if (fruitful && (hinted || wakeUps.availablePermits() > 0)) {
-            TimeUnit.NANOSECONDS.sleep(GATHER.toNanos());
+        if (found > 1 && (hinted || wakeUps.availablePermits() > 0)) {
+            TimeUnit.MILLISECONDS.sleep(Math.min(MOST_GATHER_MILLIS, found - 1));
         }
         Deadline poll = Deadline.after(pollInterval);
         while (!(hinted && heedHints.hasPassed())) {

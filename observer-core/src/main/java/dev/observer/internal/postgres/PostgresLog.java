@@ -187,10 +187,7 @@ final class PostgresLog implements DurableLog {
         LogCursor cursor = new LogCursor(context, naming, () -> selection, chunks::add);
         cursor.startAt(after);
         return () -> link.call(queries -> {
-            LogCursor.Head head = cursor.look(queries);
-            if (!cursor.hasReached(head)) {
-                cursor.readPage(head, queries);
-            }
+            LogCursor.Head head = cursor.lookAndRead(queries);
             Page page = new Page(List.copyOf(chunks), cursor.place(), cursor.hasReached(head));
             chunks.clear();
             return page;

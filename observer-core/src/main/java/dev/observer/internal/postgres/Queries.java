@@ -78,7 +78,11 @@ final class Queries {
 
     /** Runs statements in a transaction of their own, in one round trip. So no broken line can leave a lock held. */
     <T> List<T> write(String sql, SqlFunction<ResultSet, T> row, Object... arguments) throws SQLException {
-        return query(WRITING + sql + "; COMMIT", row, arguments);
+        return query(writing(sql), row, arguments);
+    }
+
+    static String writing(String sql) {
+        return WRITING + sql + "; COMMIT";
     }
 
     void write(String sql, Object... arguments) throws SQLException {

@@ -34,6 +34,7 @@ final class Reader {
     private volatile boolean running;
     private volatile boolean failing;
     private volatile @Nullable Thread thread;
+    private LogCursor.Head seen = new LogCursor.Head(0, 0, 0);
 
     Reader(
             CaptureContext context,
@@ -87,13 +88,13 @@ final class Reader {
         while (running) {
             try {
                 pacer.pause(retry);
-                boolean fruitful = catchUp(!retry.isZero());
+                long found = catchUp(!retry.isZero());
                 if (!retry.isZero()) {
                     LOG.info("Reading the log of \"" + context.name() + "\" again.");
                     retry = Duration.ZERO;
                 }
                 failing = false;
-                pacer.await(fruitful, chores.next());
+                pacer.await(found, chores.next());
             } catch (InterruptedException interrupted) {
                 LOG.debug("The reader was interrupted.");
             } catch (SQLException | RuntimeException | Error failure) {
@@ -110,21 +111,18 @@ final class Reader {
         link.disconnect();
     }
 
-    /** Reads all that is committed by now. True if there was something. */
-    private boolean catchUp(boolean afterFailure) throws SQLException, InterruptedException {
+    /** Reads all that is committed by now. Returns how many transactions were new. */
+    private long catchUp(boolean afterFailure) throws SQLException, InterruptedException {
         long asked = flushesAsked.get();
         if (afterFailure) {
             link.call(reinstall);
             chores.renewSoon();
         }
         LogCursor.Head head = link.call(this::look);
-        boolean fruitful = !cursor.hasReached(head);
-        if (fruitful) {
+        long found = head.epoch() == seen.epoch() ? head.position() - seen.position() : 1;
+        seen = head;
+        if (found > 0) {
             news.advance();
-        }
-        // This instance's own listeners come first.
-        if (fruitful && context.backlog().hasRoom()) {
-            readPage(head);
         }
         if (head.numbered() > 0) {
             hint();
@@ -144,7 +142,7 @@ final class Reader {
             flushesDone.advanceTo(asked);
             runChores();
         }
-        return fruitful;
+        return found;
     }
 
     private void readPage(LogCursor.Head head) throws SQLException {
@@ -156,7 +154,7 @@ final class Reader {
 
     private LogCursor.Head look(Queries queries) throws SQLException {
         long epoch = cursor.epoch();
-        LogCursor.Head head = cursor.look(queries);
+        LogCursor.Head head = context.backlog().hasRoom() ? cursor.lookAndRead(queries) : cursor.look(queries);
         if (cursor.epoch() != epoch) {
             chores.renewSoon();
             chores.checkSchema(queries);
