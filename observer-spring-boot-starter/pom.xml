@@ -242,7 +242,7 @@
         <without.mysql>nothing</without.mysql>
       </properties>
     </profile>
-  <profile>
+    <profile>
       <id>benchmark</id>
       <dependencies>
         <dependency>

@@ -18,11 +18,15 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** A real JVM is killed again and again, while it writes and while its transactional listener works. */
 public abstract class KillContract extends DatabaseTest {
     private static final int KILLS = 20;
+
+    /** One connection, since a new one for each poll would take a core from the JVM that is starting. */
+    private JdbcTemplate onlooker;
 
     /** Spares the next JVM the wait for a dead one's hold to end. */
     protected void expireHold() {}
@@ -66,6 +70,7 @@ public abstract class KillContract extends DatabaseTest {
     @Test
     void aTransactionalListenersTableHoldsEveryChangeExactlyOnce() throws Exception {
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE ledger (change TEXT, id INTEGER)");
+        onlooker = new JdbcTemplate(new SingleConnectionDataSource(closing(database.connect()), true));
         Random random = new Random(20261225);
         for (int kill = 1; kill <= KILLS; kill++) {
             expireHold();
@@ -89,6 +94,6 @@ public abstract class KillContract extends DatabaseTest {
     }
 
     private int count(String from) {
-        return database.jdbc().queryForObject("SELECT count(*) FROM " + from, Integer.class);
+        return onlooker.queryForObject("SELECT count(*) FROM " + from, Integer.class);
     }
 }
