@@ -38,8 +38,11 @@ final class Pacer {
         }
     }
 
-    /** Waits after a look, which found so many transactions. It returns by the deadline at the latest. */
-    void await(long found, Deadline latest) throws SQLException, InterruptedException {
+    /**
+     * Waits after a look, which found so many transactions, until the deadline at the latest. True if this instance
+     * has committed meanwhile.
+     */
+    boolean await(long found, Deadline latest) throws SQLException, InterruptedException {
         if (found > 0) {
             distrustMillis /= 4;
         } else if (hinted) {
@@ -60,9 +63,11 @@ final class Pacer {
                 break;
             }
         }
-        if (wakeUps.drainPermits() > 0) {
+        boolean committed = wakeUps.drainPermits() > 0;
+        if (committed) {
             expectLocal = Deadline.after(LOCAL_COMMITS_LIKELY);
         }
+        return committed;
     }
 
     /** True if this instance has committed. */

@@ -35,6 +35,8 @@ final class Reader {
     private volatile boolean failing;
     private volatile @Nullable Thread thread;
     private LogCursor.Head seen = new LogCursor.Head(0, 0, 0);
+    /** Only then is a page asked for unseen, so that polls and false hints read none. */
+    private boolean committedHere;
 
     Reader(
             CaptureContext context,
@@ -94,7 +96,7 @@ final class Reader {
                     retry = Duration.ZERO;
                 }
                 failing = false;
-                pacer.await(found, chores.next());
+                committedHere = pacer.await(found, chores.next());
             } catch (InterruptedException interrupted) {
                 LOG.debug("The reader was interrupted.");
             } catch (SQLException | RuntimeException | Error failure) {
@@ -154,7 +156,7 @@ final class Reader {
 
     private LogCursor.Head look(Queries queries) throws SQLException {
         long epoch = cursor.epoch();
-        LogCursor.Head head = context.backlog().hasRoom() ? cursor.lookAndRead(queries) : cursor.look(queries);
+        LogCursor.Head head = committedHere && context.backlog().hasRoom() ? cursor.lookAndRead(queries) : cursor.look(queries);
         if (cursor.epoch() != epoch) {
             chores.renewSoon();
             chores.checkSchema(queries);
