@@ -156,7 +156,8 @@ final class Reader {
 
     private LogCursor.Head look(Queries queries) throws SQLException {
         long epoch = cursor.epoch();
-        LogCursor.Head head = committedHere && context.backlog().hasRoom() ? cursor.lookAndRead(queries) : cursor.look(queries);
+        LogCursor.Head head =
+                committedHere && context.backlog().hasRoom() ? cursor.lookAndRead(queries) : cursor.look(queries);
         if (cursor.epoch() != epoch) {
             chores.renewSoon();
             chores.checkSchema(queries);

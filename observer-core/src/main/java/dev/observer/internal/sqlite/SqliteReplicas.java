@@ -189,7 +189,11 @@ final class SqliteReplicas implements ReplicaDialect {
         }
         if (number instanceof Float || number instanceof Double) {
             // SQLite would store NaN as NULL.
-            return Double.isNaN(number.doubleValue()) ? "NaN" : (Object) Double.valueOf(number.toString());
+            if (Double.isNaN(number.doubleValue())) {
+                return "NaN";
+            }
+            // Widening a float would turn 0.1 into 0.10000000149.
+            return number instanceof Float ? Double.valueOf(number.toString()) : number;
         }
         return number.longValue();
     }
