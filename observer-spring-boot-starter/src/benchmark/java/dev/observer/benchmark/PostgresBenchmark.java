@@ -47,6 +47,7 @@ class PostgresBenchmark extends DatabaseTest {
 
     @Test
     void whatIsNotObserved() throws Exception {
+        closing(new AwakeCores());
         SqliteBenchmark.compareUnobserved(
                 "PostgreSQL", closing(App.bare(closing(newDatabase()).url())), closing(new App(database.url())), 1000);
     }
@@ -140,6 +141,7 @@ class PostgresBenchmark extends DatabaseTest {
 
     @Test
     void writers() throws Exception {
+        closing(new AwakeCores());
         compareWriters("1 client", 0.72, 1, 8000, 1);
         compareWriters("16 clients", 0.62, 16, 1000, 1);
         compareWriters("10,000-row statement", 0.30, 1, 10, 10_000);
@@ -154,7 +156,7 @@ class PostgresBenchmark extends DatabaseTest {
                     * rows
                     / Rounds.seconds(() -> write(writer, clients, transactions, rows));
         };
-        Rounds rounds = new Rounds(1, 3, unobserved(trial), observer(trial), debezium(Map.of(), trial));
+        Rounds rounds = new Rounds(1, 5, unobserved(trial), observer(trial), debezium(Map.of(), trial));
         Report.atLeast(
                 "PostgreSQL, writer throughput, " + name,
                 target,

@@ -44,7 +44,7 @@ class ScaleBenchmark extends DatabaseTest {
     void replica() throws Exception {
         Rounds rounds = new Rounds(
                 1,
-                3,
+                7,
                 () -> {
                     try (TestDatabase target = newDatabase();
                             App app = App.bare(target.url())) {
@@ -140,7 +140,7 @@ class ScaleBenchmark extends DatabaseTest {
     @Test
     void startUp() throws Exception {
         String url = closing(withTables(200)).url();
-        Rounds rounds = new Rounds(1, 3, () -> start(url, false), () -> start(url, true));
+        Rounds rounds = new Rounds(1, 5, () -> start(url, false), () -> start(url, true));
         Report.atMost(
                 name + ", start-up with 200 observed tables, time",
                 1.1,
