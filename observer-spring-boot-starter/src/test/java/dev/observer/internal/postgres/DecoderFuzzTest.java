@@ -79,8 +79,8 @@ class DecoderFuzzTest {
         ByteBuffer in = ByteBuffer.wrap(Arrays.copyOf(bytes, 16));
         long bits = in.getLong();
         int days = Math.floorMod(in.getInt(), 100_000_000) - 2_440_000;
-        String time = "(date '1970-01-01' + " + days + " + interval '" + Math.floorMod(bits, 86_400_000_000L)
-                + " microseconds')";
+        String time = "(date '1970-01-01' + " + days + " + interval '"
+                + BigDecimal.valueOf(Math.floorMod(bits, 86_400_000_000L), 6).toPlainString() + " seconds')";
         Map<String, Class<?>> types = Map.of(
                 "'" + Double.longBitsToDouble(bits) + "'::float8",
                 Double.class,
