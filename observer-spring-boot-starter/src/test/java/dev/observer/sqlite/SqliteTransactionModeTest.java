@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /** Under {@code transaction_mode=IMMEDIATE} the driver takes the write lock again as a part of each commit. */
 class SqliteTransactionModeTest extends DatabaseTest {
@@ -61,6 +62,29 @@ class SqliteTransactionModeTest extends DatabaseTest {
             connection.setAutoCommit(true);
             Sql.run(other, "BEGIN IMMEDIATE", "ROLLBACK");
         }
+    }
+
+    @Test
+    void aTransactionThatGetsNoLockLeavesItsPooledConnectionSound() throws SQLException {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)");
+        TestApp app = closing(new TestApp(
+                database.url().replace("10000", "50"),
+                "observer.tables=t",
+                "spring.datasource.hikari.maximum-pool-size=1"));
+        try (Connection other = database.connect()) {
+            Sql.run(other, "BEGIN IMMEDIATE");
+            assertThatThrownBy(() -> app.transaction()
+                            .executeWithoutResult(status -> app.jdbc().update("INSERT INTO t VALUES (1)")))
+                    .isInstanceOf(CannotCreateTransactionException.class)
+                    .rootCause()
+                    .hasMessageContaining("SQLITE_BUSY");
+            Sql.run(other, "ROLLBACK");
+
+            app.jdbc().update("INSERT INTO t VALUES (2)");
+
+            assertThat(Sql.column(other, "SELECT id FROM t")).containsExactly("2");
+        }
+        assertThat(app.heardRows()).containsExactly("INSERT t {id=2}");
     }
 
     private static void assertLockedOut(Connection other) {
