@@ -1,12 +1,20 @@
 package dev.observer.internal.capture;
 
+import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Backlog;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.LogDriver;
+import dev.observer.internal.log.LogReader;
 import dev.observer.internal.schema.SchemaClock;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
@@ -16,6 +24,7 @@ import javax.sql.DataSource;
  * @param name the DataSource's bean name
  * @param target the DataSource without our wrapper
  * @param selection what to capture at present
+ * @param registered is told when the declared consumers have been registered, which may be long before they start
  * @param values the context of the changes that the calling thread is about to write
  */
 public record CaptureContext(
@@ -25,5 +34,13 @@ public record CaptureContext(
         Supplier<Selection> selection,
         Backlog backlog,
         SchemaClock clock,
+        Workers workers,
         Supplier<List<ConsumerSpec>> consumers,
-        Supplier<Map<String, String>> values) {}
+        Consumer<DurableLog> registered,
+        Supplier<Map<String, String>> values) {
+
+    /** The reader of a stored log, which starts after the given place. */
+    public LogReader newReader(ChangeLog log, LogDriver driver, Place start, Progress news) {
+        return new LogReader(log, driver, start, selection, settings, backlog, clock, news);
+    }
+}

@@ -16,8 +16,8 @@ public final class Periodic {
     private final Thread thread;
     private volatile boolean failing;
 
-    public Periodic(String name, Duration interval, Callable<?> task) {
-        this.thread = Threads.start(name, () -> run(name, interval, task));
+    public Periodic(Workers workers, String role, Duration interval, Callable<?> task) {
+        this.thread = workers.start(role, () -> run(Thread.currentThread().getName(), interval, task));
     }
 
     /** Whether the task failed when it last ran. */

@@ -1,5 +1,7 @@
 package dev.observer.internal.concurrent;
 
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -8,25 +10,29 @@ public final class Progress {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition advanced = lock.newCondition();
-    private volatile long count;
+    private final AtomicLong count = new AtomicLong();
 
     public long count() {
-        return count;
+        return count.get();
     }
 
     public void advance() {
-        lock.lock();
-        try {
-            advanceTo(count + 1);
-        } finally {
-            lock.unlock();
-        }
+        count.incrementAndGet();
+        signal();
     }
 
     public void advanceTo(long reached) {
+        long known = count.get();
+        while (known < reached && !count.compareAndSet(known, reached)) {
+            known = count.get();
+        }
+        signal();
+    }
+
+    // After the count has moved, since taking the lock can fail when the heap is full.
+    private void signal() {
         lock.lock();
         try {
-            count = Math.max(count, reached);
             advanced.signalAll();
         } finally {
             lock.unlock();
@@ -38,10 +44,10 @@ public final class Progress {
         lock.lock();
         try {
             long left = deadline.nanosLeft();
-            while (count < wanted && left > 0) {
+            while (count() < wanted && left > 0) {
                 left = advanced.awaitNanos(left);
             }
-            return count >= wanted;
+            return count() >= wanted;
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             return false;
@@ -51,16 +57,14 @@ public final class Progress {
     }
 
     public void awaitUninterruptibly(long wanted) {
-        if (count >= wanted) {
-            return;
+        boolean interrupted = false;
+        // In rounds, so that a signal which was lost delays the caller and does not hang it.
+        while (count() < wanted) {
+            await(wanted, Deadline.after(Duration.ofSeconds(1)));
+            interrupted |= Thread.interrupted();
         }
-        lock.lock();
-        try {
-            while (count < wanted) {
-                advanced.awaitUninterruptibly();
-            }
-        } finally {
-            lock.unlock();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 }

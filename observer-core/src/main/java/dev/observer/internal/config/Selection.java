@@ -3,6 +3,8 @@ package dev.observer.internal.config;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -47,6 +49,29 @@ public record Selection(
     public boolean observes(TableName table, Naming naming) {
         return wanted.stream().anyMatch(filter -> filter.wants(table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
+    }
+
+    /**
+     * The tables that a gap names: the observed ones among those that are known to have existed, and any that is wanted by
+     * name. If that leaves none, the patterns stand for whatever tables have come and gone.
+     */
+    public List<TableName> gapTables(Collection<TableName> known, Naming naming) {
+        List<TablePattern> unmatched = wanted.stream()
+                .filter(filter -> !filter.wantsMessages())
+                .flatMap(filter -> filter.included().stream())
+                .filter(pattern -> known.stream().noneMatch(table -> pattern.matches(table, naming)))
+                .toList();
+        Stream<TableName> named =
+                unmatched.stream().filter(pattern -> !pattern.hasWildcard()).map(pattern -> pattern.asTable(naming));
+        List<TableName> tables = observed(Stream.concat(known.stream(), named), naming);
+        return tables.isEmpty() ? observed(unmatched.stream().map(pattern -> pattern.asTable(naming)), naming) : tables;
+    }
+
+    private List<TableName> observed(Stream<TableName> tables, Naming naming) {
+        return tables.filter(table -> observes(table, naming))
+                .distinct()
+                .sorted(Comparator.comparing(TableName::toString))
+                .toList();
     }
 
     public boolean isKeysOnly(TableName table, Naming naming) {

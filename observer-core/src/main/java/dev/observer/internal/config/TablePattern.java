@@ -57,8 +57,17 @@ public record TablePattern(String origin, @Nullable NamePattern schema, NamePatt
 
     /** The tables that it may mean, if it has no wildcard. */
     Stream<TableName> spellings(Naming naming) {
-        TableName spelt = new TableName(schema == null ? naming.defaultSchema() : schema.text(), table.text());
-        return Stream.of(spelt, new TableName(SqlText.fold(spelt.schema()), SqlText.fold(spelt.table())));
+        return Stream.of(
+                new TableName(schema == null ? naming.defaultSchema() : schema.text(), table.text()), asTable(naming));
+    }
+
+    /** The name that the database would store for a table created with these words. */
+    TableName asTable(Naming naming) {
+        return new TableName(schema == null ? naming.defaultSchema() : stored(schema, naming), stored(table, naming));
+    }
+
+    private static String stored(NamePattern name, Naming naming) {
+        return name.quoted() || naming.ignoresCase() ? name.text() : SqlText.fold(name.text());
     }
 
     public boolean hasWildcard() {

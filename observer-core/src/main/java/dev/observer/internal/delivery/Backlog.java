@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.schema.TableName;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
-import java.util.List;
+import java.util.LinkedList;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
@@ -31,10 +29,14 @@ public final class Backlog {
     private final SpillFile spill;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition filled = lock.newCondition();
-    private final Deque<Object> slots = new ArrayDeque<>();
+    // An ArrayDeque that runs out of memory while it grows looks empty afterwards.
+    @SuppressWarnings("JdkObsolete")
+    private final Deque<Object> slots = new LinkedList<>();
+
     private final AtomicLong buffered = new AtomicLong();
     private final AtomicLong accepted = new AtomicLong();
     private long taken;
+    private boolean unreadable;
 
     public Backlog(Settings.Delivery settings) {
         this.bufferSize = settings.bufferSize();
@@ -100,9 +102,11 @@ public final class Backlog {
         try {
             Object slot = slots.peek();
             if (slot instanceof Chunk chunk) {
+                Taken next = new Taken(chunk, taken + 1);
                 slots.remove();
                 buffered.addAndGet(-chunk.size());
-                return new Taken(chunk, ++taken);
+                taken++;
+                return next;
             }
             return slot == null ? null : takeFrom((Run) slot);
         } finally {
@@ -111,26 +115,33 @@ public final class Backlog {
     }
 
     private Taken takeFrom(Run run) {
-        if (run.dropReason == null) {
+        if (run.dropReason == null && !unreadable) {
             try {
-                Chunk chunk = spill.take();
+                // Until the chunk is in hand, so that running out of memory here leaves a gap.
+                unreadable = true;
+                Taken next = new Taken(spill.take(), taken + 1);
+                unreadable = false;
                 if (--run.count == 0) {
                     slots.remove();
                 }
-                return new Taken(chunk, ++taken);
+                taken++;
+                return next;
             } catch (IOException failure) {
                 LOG.error("Could not read the delivery backlog back from its temporary file.", failure);
-                spill.clear();
-                slots.stream()
-                        .filter(Run.class::isInstance)
-                        .map(Run.class::cast)
-                        .forEach(
-                                lost -> lost.dropReason = "the backlog could not be read back from its temporary file");
             }
         }
+        if (unreadable) {
+            spill.clear();
+            slots.stream()
+                    .filter(Run.class::isInstance)
+                    .map(Run.class::cast)
+                    .forEach(lost -> lost.dropReason = "the backlog could not be read back from its temporary file");
+            unreadable = false;
+        }
+        Taken gap = new Taken(run.asGap(), taken + run.count);
         slots.remove();
-        taken += run.count;
-        return new Taken(run.asGap(), taken);
+        taken = gap.count();
+        return gap;
     }
 
     /** Waits until there is a chunk, or until {@link #wake()} finds that the caller should go on. */
@@ -193,8 +204,7 @@ public final class Backlog {
         }
 
         Chunk asGap() {
-            Entry gap = new Entry.Gap(ordinal, Instant.now(), List.copyOf(tables), requireNonNull(dropReason));
-            return new Chunk(epoch, transaction, List.of(gap), true, 0);
+            return Chunk.ofGap(new Place(epoch, transaction, ordinal), tables, requireNonNull(dropReason));
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.Position;
+import dev.observer.internal.schema.TableName;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -10,6 +13,12 @@ import java.util.List;
  * @param size an estimate of its bytes on the heap
  */
 public record Chunk(long epoch, long transaction, List<Entry> entries, boolean last, long size) {
+
+    /** A gap that stands by itself, at a place that has no entry of its own. */
+    public static Chunk ofGap(Place place, Collection<TableName> tables, String reason) {
+        Entry gap = new Entry.Gap(place.ordinal(), Instant.now(), List.copyOf(tables), reason);
+        return new Chunk(place.epoch(), place.transaction(), List.of(gap), true, 0);
+    }
 
     public Position position(Entry entry) {
         return new Place(epoch, transaction, entry.ordinal()).position();

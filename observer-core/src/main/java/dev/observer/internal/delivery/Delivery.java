@@ -6,12 +6,18 @@ import dev.observer.Subscription;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.schema.TableName;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +34,10 @@ public final class Delivery {
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
     private final Progress delivered = new Progress();
     private final Statistics statistics = new Statistics();
+    /** The chunks that some listener may not have been given in full. One at a time is taken from the backlog. */
+    private final List<Chunk> round = new ArrayList<>();
+
+    private Backlog.@Nullable Taken inHand;
     private boolean busy;
     private volatile boolean running;
     private volatile @Nullable Thread thread;
@@ -55,11 +65,11 @@ public final class Delivery {
         };
     }
 
-    public synchronized void start(Events events) {
+    public synchronized void start(Workers workers, Events events) {
         running = true;
         // A thread that a listener kept from ending carries on, so that there are never two.
         if (thread == null) {
-            thread = Threads.start("observer-delivery-" + events.dataSource(), () -> run(events));
+            thread = workers.start("delivery", () -> run(events));
         }
     }
 
@@ -93,13 +103,36 @@ public final class Delivery {
 
     private void run(Events events) {
         while (carryOn()) {
-            awaitChunk();
-            try {
-                deliverRound(events);
-            } catch (RuntimeException | Error failure) {
-                LOG.error("Delivery of events failed. Live listeners may have missed some.", failure);
+            if (inHand != null) {
+                reportBrokenRound(inHand, events);
             }
+            awaitChunk();
+            deliverRound(events);
         }
+    }
+
+    /** The thread crashed in the last round, and has been started again. */
+    private void reportBrokenRound(Backlog.Taken last, Events events) {
+        Set<TableName> tables = new LinkedHashSet<>();
+        Stream.concat(round.stream(), Stream.of(last.chunk()))
+                .flatMap(chunk -> chunk.entries().stream())
+                .forEach(entry -> tables.addAll(entry.tables()));
+        registrations.forEach(registration -> registration.recipient.discardPart());
+        deliver(
+                Chunk.ofGap(Place.after(last.chunk()), tables, "their delivery broke off, as when the heap is full"),
+                last.count(),
+                events);
+        endRound(last.count());
+    }
+
+    private void endRound(long count) {
+        each(count, null, recipient -> recipient.listener().flush());
+        if (statistics.takeOutOfMemory() && inHand != null) {
+            throw new OutOfMemoryError("A listener could not be called");
+        }
+        round.clear();
+        inHand = null;
+        delivered.advanceTo(count);
     }
 
     // Waking this thread costs a writer more than logging a row. So while commits come thick and fast, it looks again
@@ -130,14 +163,15 @@ public final class Delivery {
             if (taken == null) {
                 break;
             }
+            inHand = taken;
+            round.add(taken.chunk());
             count = taken.count();
             entries += taken.chunk().entries().size();
             size += taken.chunk().size();
             deliver(taken.chunk(), count, events);
             statistics.delivered(taken.chunk());
         }
-        each(count, null, recipient -> recipient.listener().flush());
-        delivered.advanceTo(count);
+        endRound(count);
     }
 
     private void deliver(Chunk chunk, long count, Events events) {

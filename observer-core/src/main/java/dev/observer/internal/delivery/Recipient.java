@@ -43,6 +43,8 @@ final class Recipient {
     }
 
     void endPart(Chunk chunk, Events events) {
+        // A transaction's own last part has rows, so a gap that stands by itself has cut it short.
+        inTransaction &= !(chunk.entries().size() == 1 && chunk.lastEntry() instanceof Entry.Gap);
         // Who was told that more would come is told of the end, even if the final part has nothing for them.
         if (!part.isEmpty() || (inTransaction && chunk.last())) {
             ChangeSet set = events.changeSet(chunk, part);
@@ -50,6 +52,11 @@ final class Recipient {
             inTransaction = !chunk.last();
             listener.on(set);
         }
+    }
+
+    /** Forgets the rows of a chunk whose delivery broke off. */
+    void discardPart() {
+        part.clear();
     }
 
     private boolean hearsAny(List<TableName> tables, Naming naming) {

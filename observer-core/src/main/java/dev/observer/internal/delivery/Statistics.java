@@ -21,6 +21,8 @@ public final class Statistics {
     private final LongAdder deliveries = new LongAdder();
     private final LongAdder deliveryMillis = new LongAdder();
 
+    private volatile boolean outOfMemory;
+
     public Statistics() {
         Arrays.stream(Operation.values()).forEach(operation -> changes.put(operation, new LongAdder()));
     }
@@ -41,11 +43,19 @@ public final class Statistics {
 
     /** Reports a live listener's exception. The text of {@code event} must hold no row data. */
     public void failed(Object listener, @Nullable Object event, Throwable failure) {
+        outOfMemory |= failure instanceof OutOfMemoryError;
         countFailure();
         LOG.error(
                 "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
                         + ". It is not called again for that.",
                 failure);
+    }
+
+    /** Whether a listener's call has run out of memory since this was last asked. It may not even have been entered. */
+    boolean takeOutOfMemory() {
+        boolean found = outOfMemory;
+        outOfMemory = false;
+        return found;
     }
 
     public void countFailure() {

@@ -16,12 +16,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 /** The operator's API. It works through the database, so it reaches a consumer on any instance. */
 public final class ConsumerAdmin implements DurableConsumers {
 
+    private static final Log LOG = LogFactory.getLog(ConsumerAdmin.class);
     private static final String RESUMED = ", state = 'ACTIVE', reason = NULL, awaits_operator = 0";
 
     private final SqlCall<Optional<DurableLog>> logs;
@@ -125,7 +128,7 @@ public final class ConsumerAdmin implements DurableConsumers {
     @Override
     public void resnapshot(String name) {
         on(name, (log, record) -> {
-            if (!record.takesSnapshots()) {
+            if (!record.declaration().snapshot()) {
                 throw new IllegalArgumentException(
                         "Listener \"" + name + "\" does not expect snapshots. Declare it with snapshot = true.");
             }
@@ -137,6 +140,7 @@ public final class ConsumerAdmin implements DurableConsumers {
     public void remove(String name) {
         on(name, (log, record) -> {
             log.remove(name);
+            LOG.info("Durable consumer \"" + name + "\" was removed, with its cursor and its dead letters.");
             return true;
         });
     }

@@ -7,24 +7,32 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.ChunkCodec;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
 /** The tables of consumers and dead letters, whose SQL is the same on every database. */
 public final class ConsumerStore {
 
+    private static final String COLUMNS =
+            "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
+
+    private final String meta;
     private final String consumers;
     private final String deadLetters;
 
     /** The arguments are the tables' names as SQL. */
-    public ConsumerStore(String consumers, String deadLetters) {
+    public ConsumerStore(String meta, String consumers, String deadLetters) {
+        this.meta = meta;
         this.consumers = consumers;
         this.deadLetters = deadLetters;
     }
@@ -32,27 +40,112 @@ public final class ConsumerStore {
     /** A parked chunk. */
     record Letter(Chunk chunk, String error, Instant parkedAt) {}
 
-    /** A consumer that takes snapshots is due for one when it is new, and when its tables have changed. */
-    public int register(Connection connection, ConsumerSpec consumer, Place usual) throws SQLException {
+    /** A consumer's row, if it has one, and the log's epoch at the same moment. */
+    record Lookup(long epoch, @Nullable ConsumerRecord record) {}
+
+    /** Stores the consumer as an instance declares it at start-up. That declaration is the newest from then on. */
+    public boolean register(Connection connection, ConsumerSpec consumer, Place usual) throws SQLException {
+        Declaration own = Declaration.of(consumer);
+        if (insert(connection, consumer, usual)) {
+            return true;
+        }
+        ConsumerRecord stored = find(connection, consumer.name());
+        if (stored == null
+                || (stored.declaration().sameAs(own)
+                        && (stored.declaration().waiting() == null
+                                || stored.declaration().waitingSince(own) != null))) {
+            return false;
+        }
+        // An instance of format 1 goes on with its own tables, whatever is stored.
+        return redeclare(
+                connection,
+                consumer.name(),
+                former -> former.declaration().sameAs(own)
+                        ? former.declaration().with(own, former.declaration().waitingSince(own))
+                        : own.with(own, passedOverFrom(former, own, former.declaration())));
+    }
+
+    /** Puts an older declaration back, because no instance runs the stored one. That one is told of a gap if it returns. */
+    boolean fallBack(Connection connection, ConsumerSpec consumer) throws SQLException {
+        Declaration own = Declaration.of(consumer);
+        return redeclare(
+                connection,
+                consumer.name(),
+                former -> former.declaration().sameAs(own)
+                        ? former.declaration()
+                        : own.with(former.declaration(), passedOverFrom(former, former.declaration(), own)));
+    }
+
+    /** Notes that the stored declaration runs, and whether some of its changes were passed over before. */
+    boolean settle(Connection connection, ConsumerRecord record, boolean missed) throws SQLException {
+        Declaration stored = record.declaration();
+        return sql(
+                                "UPDATE " + consumers + " SET token = token + 1, tables = ?"
+                                        + (missed ? ", snapshot_due = 1" : "") + " WHERE name = ? AND tables = ?",
+                                stored.waitingSince(stored) == null ? stored.text() : stored.signature(),
+                                record.name(),
+                                stored.text())
+                        .update(connection)
+                > 0;
+    }
+
+    private static @Nullable Place passedOverFrom(ConsumerRecord record, Declaration waiting, Declaration running) {
+        Place since = record.declaration().waitingSince(waiting);
+        return since != null || running.covers(waiting) ? since : record.place();
+    }
+
+    private boolean redeclare(Connection connection, String name, Function<ConsumerRecord, Declaration> change)
+            throws SQLException {
+        // The token first: that locks the row, so the cursor that is read next is the last that the former declaration
+        // saves.
+        ConsumerRecord former = stepIn(connection, name, "") ? find(connection, name) : null;
+        if (former == null) {
+            return false;
+        }
+        Declaration next = change.apply(former);
+        boolean due = next.sameAs(former.declaration())
+                ? former.snapshotDue()
+                : next.snapshot()
+                        || (former.snapshotDue() && !former.declaration().snapshot());
+        return stepIn(
+                connection,
+                name,
+                ", tables = ?, takes_snapshots = ?, snapshot_due = ?",
+                next.text(),
+                next.snapshot() ? 1 : 0,
+                due ? 1 : 0);
+    }
+
+    private boolean insert(Connection connection, ConsumerSpec consumer, Place usual) throws SQLException {
         int snapshot = consumer.snapshot() ? 1 : 0;
         Place after = consumer.after() == null ? null : Place.of(consumer.after());
         // From a position that the log does not have, it starts as it would with none.
         boolean given = after != null && usual.covers(after);
         Place start = given ? requireNonNull(after) : usual;
         return sql(
-                        "INSERT INTO " + consumers
-                                + " AS c (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
-                                + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0) ON CONFLICT (name) DO UPDATE SET tables = excluded.tables, token = c.token + 1,"
-                                + " takes_snapshots = excluded.takes_snapshots, snapshot_due = excluded.takes_snapshots"
-                                + " WHERE c.tables <> excluded.tables OR c.takes_snapshots <> excluded.takes_snapshots",
-                        consumer.name(),
-                        consumer.signature(),
-                        snapshot,
-                        given ? 0 : snapshot,
-                        start.epoch(),
-                        start.transaction(),
-                        start.ordinal())
-                .update(connection);
+                                "INSERT INTO " + consumers
+                                        + " (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
+                                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0) ON CONFLICT (name) DO NOTHING",
+                                consumer.name(),
+                                consumer.signature(),
+                                snapshot,
+                                given ? 0 : snapshot,
+                                start.epoch(),
+                                start.transaction(),
+                                start.ordinal())
+                        .update(connection)
+                > 0;
+    }
+
+    Lookup lookUp(Connection connection, String name) throws SQLException {
+        return sql(
+                        "SELECT " + COLUMNS + ", m.epoch FROM " + meta + " m LEFT JOIN " + consumers
+                                + " c ON c.name = ?",
+                        name)
+                .query(connection, row -> new Lookup(row.getLong(13), row.getString(1) == null ? null : record(row)))
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new SQLException("Table " + meta + " has lost its row"));
     }
 
     public @Nullable ConsumerRecord find(Connection connection, String name) throws SQLException {
@@ -69,22 +162,20 @@ public final class ConsumerStore {
     }
 
     private List<ConsumerRecord> select(Connection connection, String rest, Object... arguments) throws SQLException {
-        return sql(
-                        "SELECT name, token, epoch, tx, ordinal, seen, takes_snapshots, snapshot_due, state, reason, awaits_operator FROM "
-                                + consumers + " " + rest,
-                        arguments)
-                .query(
-                        connection,
-                        row -> new ConsumerRecord(
-                                row.getString(1),
-                                row.getLong(2),
-                                new DurableLog.Bookmark(
-                                        new Place(row.getLong(3), row.getLong(4), row.getLong(5)), row.getString(6)),
-                                row.getInt(7) != 0,
-                                row.getInt(8) != 0,
-                                DurableConsumers.State.valueOf(row.getString(9)),
-                                row.getString(10),
-                                row.getInt(11) != 0));
+        return sql("SELECT " + COLUMNS + " FROM " + consumers + " c " + rest, arguments)
+                .query(connection, ConsumerStore::record);
+    }
+
+    private static ConsumerRecord record(ResultSet row) throws SQLException {
+        return new ConsumerRecord(
+                row.getString(1),
+                row.getLong(2),
+                new Bookmark(new Place(row.getLong(3), row.getLong(4), row.getLong(5)), row.getString(6)),
+                Declaration.parse(row.getString(12), row.getInt(7) != 0),
+                row.getInt(8) != 0,
+                DurableConsumers.State.valueOf(row.getString(9)),
+                row.getString(10),
+                row.getInt(11) != 0);
     }
 
     /**
@@ -186,5 +277,10 @@ public final class ConsumerStore {
 
     private static Fragment sql(String text, @Nullable Object... arguments) {
         return new Fragment(text, Arrays.asList(arguments));
+    }
+
+    /** Stores a consumer as it is declared. */
+    public DurableLog.Registrar registrar(ConsumerSpec consumer) {
+        return (connection, start) -> register(connection, consumer, start);
     }
 }

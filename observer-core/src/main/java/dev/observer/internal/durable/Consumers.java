@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
@@ -28,18 +29,19 @@ public final class Consumers {
 
     private static final Log LOG = LogFactory.getLog(Consumers.class);
 
-    private final String dataSource;
+    private final Workers workers;
     private final Settings settings;
     private final Statistics statistics;
     private final Supplier<Selection> selection;
     private final Map<String, ConsumerSpec> declared = new ConcurrentHashMap<>();
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
     private volatile List<Runner> runners = List.of();
+    private volatile List<ConsumerLease> leases = List.of();
     private @Nullable Periodic keeper;
 
-    public Consumers(String dataSource, Settings settings, Supplier<Selection> selection, Statistics statistics) {
+    public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics) {
         this.statistics = statistics;
-        this.dataSource = dataSource;
+        this.workers = workers;
         this.settings = settings;
         this.selection = selection;
     }
@@ -65,10 +67,20 @@ public final class Consumers {
         return List.copyOf(declared.values());
     }
 
+    /** Until {@link #start}, this keeps instances with older declarations from taking this one for dead. */
+    public synchronized void announceStart(DurableLog log) {
+        if (keeper == null && !declared.isEmpty()) {
+            leases = List.of(new ConsumerLease(log, ConsumerLease.STARTING));
+            // On a thread of its own, so that a slow listener does not cost its instance the consumer.
+            keeper = new Periodic(workers, "leases", Duration.ofSeconds(1), this::renewLeases);
+        }
+    }
+
     public void start(DurableLog log, Events events) throws SQLException {
+        announceStart(log);
         List<Runner> started = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
-            log.register(consumer, null);
+            log.register(consumer, log.store().registrar(consumer));
             started.add(new Runner(
                     consumer,
                     requireNonNull(sinks.get(consumer.name())).apply(events),
@@ -78,15 +90,24 @@ public final class Consumers {
                     statistics));
         }
         runners = List.copyOf(started);
-        holdAll();
-        runners.forEach(runner -> runner.start(dataSource));
-        // On a thread of its own, so that a slow listener does not cost its instance the consumer.
-        keeper = new Periodic("observer-leases-" + dataSource, Duration.ofSeconds(1), this::holdAll);
+        List<ConsumerLease> starting = leases;
+        leases = runners.stream().map(Runner::lease).toList();
+        release(starting);
+        renewLeases();
+        runners.forEach(runner -> runner.start(workers));
     }
 
-    private boolean holdAll() throws SQLException {
-        for (Runner runner : runners) {
-            runner.hold();
+    private boolean renewLeases() throws SQLException {
+        SQLException first = null;
+        for (ConsumerLease lease : leases) {
+            try {
+                lease.renew();
+            } catch (SQLException failure) {
+                first = first != null ? first : failure;
+            }
+        }
+        if (first != null) {
+            throw first;
         }
         return true;
     }
@@ -99,21 +120,33 @@ public final class Consumers {
         return runners.stream().allMatch(runner -> runner.isOwnThread() || runner.flush(deadline));
     }
 
-    public void stop(DurableLog log, Deadline deadline) {
+    public void stop(Deadline deadline) {
         List<Runner> stopping = runners;
         stopping.forEach(Runner::askToStop);
-        List<Runner> ended = stopping.stream()
-                .filter(runner -> runner.join(Duration.ofNanos(Math.max(1_000_000_000, deadline.nanosLeft()))))
+        // One whose listener is still busy keeps its lease for as long as that lasts.
+        List<ConsumerLease> busy = stopping.stream()
+                .filter(runner -> !runner.join(Duration.ofNanos(Math.max(1_000_000_000, deadline.nanosLeft()))))
+                .map(Runner::lease)
                 .toList();
-        if (keeper != null) {
-            keeper.stop();
+        List<ConsumerLease> ended =
+                leases.stream().filter(lease -> !busy.contains(lease)).toList();
+        synchronized (this) {
+            if (keeper != null) {
+                keeper.stop();
+            }
+            keeper = null;
         }
         runners = List.of();
-        for (Runner runner : ended) {
+        leases = List.of();
+        release(ended);
+    }
+
+    private static void release(List<ConsumerLease> ended) {
+        for (ConsumerLease lease : ended) {
             try {
-                log.release(runner.name());
+                lease.want(false);
             } catch (SQLException failure) {
-                LOG.warn("Could not hand over durable consumer \"" + runner.name()
+                LOG.warn("Could not hand over durable consumer \"" + lease.name()
                         + "\". It may repeat its last changes: " + failure.getMessage());
             }
         }

@@ -3,9 +3,10 @@ package dev.observer.internal.durable;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
-import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.TableName;
@@ -18,27 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A database's stored log, as durable consumers need it. */
 public interface DurableLog {
 
-    /**
-     * Where a consumer goes on.
-     *
-     * @param seen in the log's own terms, the transactions after that place which a snapshot already held; or empty
-     */
-    record Bookmark(Place place, String seen) {}
-
-    /** Reads on from a place. */
-    interface Feed {
-
-        /** The next chunks, which may begin a little before the place. A lost stretch of the log comes as a gap. */
-        Page next() throws SQLException;
-    }
-
-    /**
-     * What a feed has read.
-     *
-     * @param reached the place up to which these chunks are all that there is, or null within a transaction
-     * @param atEnd whether it has passed all that was committed when it was asked
-     */
-    record Page(List<Chunk> chunks, @Nullable Place reached, boolean atEnd) {}
+    ChangeLog changes();
 
     ConsumerStore store();
 
@@ -59,8 +40,15 @@ public interface DurableLog {
     /** Rises whenever there may be more to read. */
     Progress news();
 
-    /** Makes the consumer known if it is not, starting at the given place, and claims its tables until it is removed. */
-    void register(ConsumerSpec consumer, @Nullable Place start) throws SQLException;
+    /** Claims the consumer's tables until it is removed, and runs the work that stores it in the same transaction. */
+    void register(ConsumerSpec consumer, Registrar work) throws SQLException;
+
+    /** Stores a consumer. It must bear being run again. */
+    interface Registrar {
+
+        /** {@code start} is where a new consumer starts. */
+        boolean store(Connection connection, Place start) throws SQLException;
+    }
 
     void remove(String name) throws SQLException;
 
@@ -83,8 +71,6 @@ public interface DurableLog {
 
     /** Called first in a listener's transaction that will save its cursor. */
     void enter(Connection connection) throws SQLException;
-
-    Feed open(Bookmark after, Selection selection);
 
     /** The selection's tables, each with the columns that its events have. */
     List<Layout> tables(Selection selection) throws SQLException;

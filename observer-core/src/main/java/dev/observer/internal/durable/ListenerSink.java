@@ -14,6 +14,7 @@ import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -21,7 +22,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
@@ -45,14 +45,14 @@ public final class ListenerSink implements Sink {
      *
      * @param dispatchers makes a dispatcher to them
      * @param hearsGaps whether one of them is told of {@code ChangesMissed}
-     * @param transaction runs work in a transaction, and hands it that transaction's connection; null for none
+     * @param transaction null if they run in none
      */
     public record Methods(
             Supplier<Dispatcher> dispatchers,
             Unit largest,
             Unit smallest,
             boolean hearsGaps,
-            @Nullable Consumer<SqlFunction<Connection, ?>> transaction) {
+            @Nullable Transactions transaction) {
         /** One listener that runs in no transaction, hears of no gap, and can take single events. */
         public static Methods of(Events events, TableFilter tables, Supplier<Listener> listeners, Unit largest) {
             return new Methods(
@@ -118,6 +118,10 @@ public final class ListenerSink implements Sink {
 
     @Override
     public void snapshot(Run run) throws SQLException, IOException {
+        if (!spec.snapshot()) {
+            reportPassedOver(run);
+            return;
+        }
         try (Spool spool = run.spool(
                 run.log().tables(run.selection()).stream().map(Layout::table).toList(), maxBatchSize)) {
             deliver(List.of(spool.signal(SnapshotSignal.Kind.STARTED)), run, false);
@@ -127,6 +131,20 @@ public final class ListenerSink implements Sink {
             deliver(List.of(spool.signal(SnapshotSignal.Kind.FINISHED)), run, false);
             run.finishSnapshot(spool.bookmark());
         }
+    }
+
+    private void reportPassedOver(Run run) throws SQLException {
+        ChangeLog log = run.log().changes();
+        Chunk gap = Chunk.ofGap(
+                run.bookmark().place(),
+                run.selection().gapTables(log.tablesSince(0), log.naming()),
+                "an instance that declares the listener with other tables has moved its cursor");
+        if (methods.hearsGaps()) {
+            deliver(List.of(gap), run, false);
+        } else {
+            meet((Entry.Gap) gap.lastEntry(), gap.with(gap.entries(), false), run);
+        }
+        run.finishSnapshot(run.bookmark());
     }
 
     @Override
@@ -227,21 +245,23 @@ public final class ListenerSink implements Sink {
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;
-        Consumer<SqlFunction<Connection, ?>> transaction = methods.transaction();
+        Transactions transaction = methods.transaction();
         try {
             if (transaction == null) {
                 current.dispatch(piece);
             } else {
-                transaction.accept(connection -> {
-                    run.log().enter(connection);
-                    current.dispatch(piece);
-                    return inTransaction.apply(connection);
-                });
+                transaction.run(
+                        connection -> {
+                            run.log().enter(connection);
+                            return piece;
+                        },
+                        current::dispatch,
+                        inTransaction);
             }
             dispatcher = current;
             return null;
-        } catch (Interruption interruption) {
-            throw interruption;
+        } catch (Interruption | DatabaseUnavailableException notTheListeners) {
+            throw notTheListeners;
         } catch (RuntimeException | Error failure) {
             return failure instanceof UndeclaredThrowableException && failure.getCause() != null
                     ? failure.getCause()

@@ -5,13 +5,15 @@ import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.History;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.LogFeed;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A stored log as a history. */
-public record LogHistory(DurableLog log) implements History {
+public record LogHistory(DurableLog log, int maxRows) implements History {
     @Override
     public Place end() throws SQLException {
         return log.exists() ? log.head() : Place.after(0, 0);
@@ -23,9 +25,9 @@ public record LogHistory(DurableLog log) implements History {
         if (!end().covers(after)) {
             return null;
         }
-        DurableLog.Feed feed = log.open(new DurableLog.Bookmark(after, ""), selection);
+        LogFeed feed = new LogFeed(log.changes(), new Bookmark(after, ""), () -> selection, maxRows);
         while (true) {
-            DurableLog.Page page = feed.next();
+            LogFeed.Page page = feed.next();
             for (Chunk chunk : page.chunks()) {
                 if (chunk.lastEntry() instanceof Entry.Gap gap && gap.ordinal() == Place.END) {
                     return null;

@@ -1,6 +1,7 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.log.LogFeed;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -8,28 +9,28 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** While there is a backlog, fetches the next page as the last is being handled. */
-final class ReadAhead implements DurableLog.Feed {
-    private final DurableLog.Feed feed;
-    private @Nullable FutureTask<DurableLog.Page> ahead;
+final class ReadAhead {
+    private final LogFeed feed;
+    private @Nullable FutureTask<LogFeed.Page> ahead;
 
-    ReadAhead(DurableLog.Feed feed) {
+    ReadAhead(LogFeed feed) {
         this.feed = feed;
     }
 
-    @Override
-    public DurableLog.Page next() throws SQLException {
-        FutureTask<DurableLog.Page> asked = ahead;
+    LogFeed.Page next() throws SQLException {
+        FutureTask<LogFeed.Page> asked = ahead;
         ahead = null;
-        DurableLog.Page page = asked == null ? feed.next() : await(asked);
+        LogFeed.Page page = asked == null ? feed.next() : await(asked);
         if (!page.atEnd()) {
-            ahead = new FutureTask<>(feed::next);
-            Threads.start(Thread.currentThread().getName() + "-ahead", ahead);
+            FutureTask<LogFeed.Page> next = new FutureTask<>(feed::next);
+            Threads.start(Thread.currentThread().getName() + "-ahead", next);
+            ahead = next;
         }
         // One that was asked for earlier cannot tell that nothing has been committed since.
-        return asked == null ? page : new DurableLog.Page(page.chunks(), page.reached(), false);
+        return asked == null ? page : new LogFeed.Page(page.chunks(), page.reached(), page.head(), false);
     }
 
-    private static DurableLog.Page await(FutureTask<DurableLog.Page> asked) throws SQLException {
+    private static LogFeed.Page await(FutureTask<LogFeed.Page> asked) throws SQLException {
         try {
             return asked.get();
         } catch (ExecutionException failure) {

@@ -4,15 +4,14 @@ import dev.observer.DurableConsumers;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +48,7 @@ public final class Run {
         return runner.selection();
     }
 
-    public DurableLog.Bookmark bookmark() {
+    public Bookmark bookmark() {
         return record.bookmark();
     }
 
@@ -73,7 +72,7 @@ public final class Run {
     }
 
     /** Reads on from elsewhere, which may be an earlier place. */
-    public void moveTo(DurableLog.Bookmark bookmark) {
+    public void moveTo(Bookmark bookmark) {
         record = record.at(bookmark, record.snapshotDue());
         forgetFeed();
     }
@@ -99,7 +98,7 @@ public final class Run {
         save(true);
     }
 
-    public void finishSnapshot(DurableLog.Bookmark bookmark) throws SQLException {
+    public void finishSnapshot(Bookmark bookmark) throws SQLException {
         record = record.at(bookmark, false);
         forgetFeed();
         recovered();
@@ -114,11 +113,7 @@ public final class Run {
         if (nextCheck.hasPassed() || checkedAt != runner.pokes()) {
             nextCheck = Deadline.after(BETWEEN_CHECKS);
             checkedAt = runner.pokes();
-            ConsumerRecord stored = log.exists()
-                    ? log.read(connection -> Optional.ofNullable(log.store().find(connection, record.name())))
-                            .orElse(null)
-                    : null;
-            if (stored == null || stored.token() != record.token()) {
+            if (!runner.registration().isValid(record.token())) {
                 throw Interruption.restart();
             }
         }
@@ -134,7 +129,8 @@ public final class Run {
     /** Parks a chunk and moves the cursor past it, both or neither, so that it is never delivered from both places. */
     void park(Chunk chunk, String error, @Nullable Place after) throws SQLException {
         ConsumerRecord moved = after == null ? record : record.at(after);
-        log.writeSoon("letter " + moved.name() + " " + chunk.position(chunk.lastEntry()), connection -> {
+        // It waits for the write, since the cursor must not move on if that fails.
+        boolean parked = log.write(connection -> {
             ConsumerRecord stored = log.store().find(connection, moved.name());
             if (stored == null || stored.token() != moved.token()) {
                 return false;
@@ -142,6 +138,9 @@ public final class Run {
             log.store().save(connection, moved, false);
             return log.store().park(connection, moved.name(), chunk, error) > 0;
         });
+        if (!parked) {
+            throw Interruption.restart();
+        }
     }
 
     /** Stays paused after this place, until an operator retries. */
@@ -183,12 +182,13 @@ public final class Run {
 
     /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
     boolean readOn(Sink sink) throws Exception {
-        ReadAhead reading = feed != null ? feed : new ReadAhead(log.open(record.bookmark(), selection()));
-        feed = reading;
-        DurableLog.Page page = reading.next();
-        List<Chunk> chunks = page.chunks().stream().flatMap(this::afterCursor).toList();
-        if (!chunks.isEmpty()) {
-            sink.accept(chunks, this);
+        if (feed == null) {
+            Selection selection = selection();
+            feed = new ReadAhead(new LogFeed(log.changes(), record.bookmark(), () -> selection, runner.maxBatchSize()));
+        }
+        LogFeed.Page page = feed.next();
+        if (!page.chunks().isEmpty()) {
+            sink.accept(page.chunks(), this);
         }
         if (record.snapshotDue() || record.awaitsOperator()) {
             forgetFeed();
@@ -205,16 +205,5 @@ public final class Run {
             feed.close();
         }
         feed = null;
-    }
-
-    private Stream<Chunk> afterCursor(Chunk chunk) {
-        Place cursor = record.place();
-        if (chunk.epoch() != cursor.epoch() || chunk.transaction() > cursor.transaction()) {
-            return Stream.of(chunk);
-        }
-        List<Entry> entries = chunk.entries().stream()
-                .filter(entry -> !cursor.covers(new Place(chunk.epoch(), chunk.transaction(), entry.ordinal())))
-                .toList();
-        return entries.isEmpty() ? Stream.empty() : Stream.of(chunk.with(entries, chunk.last()));
     }
 }

@@ -2,13 +2,13 @@ package dev.observer.internal.durable;
 
 import dev.observer.DurableConsumers;
 import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.concurrent.FlushRequests;
 import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.delivery.Place;
 import dev.observer.internal.delivery.Statistics;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,8 +26,6 @@ final class Runner {
 
     private static final Log LOG = LogFactory.getLog(Runner.class);
     private static final Duration TURN = Duration.ofMillis(100);
-    /** Shorter than a lease, so that an instance which is cut off stops before another starts. */
-    private static final Duration TRUST_IN_HOLD = Duration.ofSeconds(5);
 
     private final ConsumerSpec spec;
     private final Sink sink;
@@ -36,14 +34,15 @@ final class Runner {
     private final Supplier<Selection> all;
     private final Settings settings;
     private final Statistics statistics;
-    private final AtomicLong flushesAsked = new AtomicLong();
-    private final Progress flushesDone = new Progress();
+    private final ConsumerLease lease;
+    private final ConsumerRegistration registration;
+    private final FlushRequests flushes = new FlushRequests();
     private final AtomicLong pokes = new AtomicLong();
-    private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
+
     private volatile boolean running;
     private volatile @Nullable Run run;
     private volatile @Nullable Thread thread;
-    private @Nullable Place lastPlace;
+
     private int failures;
 
     Runner(
@@ -60,6 +59,20 @@ final class Runner {
         this.log = log;
         this.all = all;
         this.settings = settings;
+        this.lease = new ConsumerLease(log, spec.name());
+        this.registration = new ConsumerRegistration(spec, log, lease);
+    }
+
+    ConsumerLease lease() {
+        return lease;
+    }
+
+    ConsumerRegistration registration() {
+        return registration;
+    }
+
+    int maxBatchSize() {
+        return settings.delivery().maxBatchSize();
     }
 
     String name() {
@@ -84,7 +97,7 @@ final class Runner {
     }
 
     boolean mayRun() {
-        return running && !heldUntil.hasPassed();
+        return running && lease.isHeld();
     }
 
     long pokes() {
@@ -97,14 +110,9 @@ final class Runner {
         log.news().advance();
     }
 
-    void hold() throws SQLException {
-        Deadline until = Deadline.after(TRUST_IN_HOLD);
-        heldUntil = log.hold(spec.name()) ? until : Deadline.after(Duration.ZERO);
-    }
-
-    void start(String dataSource) {
+    void start(Workers workers) {
         running = true;
-        thread = Threads.start("observer-consumer-" + dataSource + "-" + spec.name(), this::loop);
+        thread = workers.start("consumer-" + spec.name(), this::loop);
     }
 
     void askToStop() {
@@ -121,15 +129,13 @@ final class Runner {
 
     /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
     boolean flush(Deadline deadline) {
-        long asked = flushesAsked.incrementAndGet();
-        log.news().advance();
-        return flushesDone.await(asked, deadline);
+        return flushes.await(log.news()::advance, deadline);
     }
 
     /** Waits a short while, during which nobody need wait for it. */
     void rest(Deadline latest) {
         long news = log.news().count();
-        flushesDone.advanceTo(flushesAsked.get());
+        flushes.complete(flushes.latest());
         log.news().await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
         Thread.interrupted();
     }
@@ -145,7 +151,7 @@ final class Runner {
                 }
             } catch (Interruption restart) {
                 LOG.debug("Durable consumer \"" + spec.name() + "\" starts again from its stored cursor.");
-            } catch (SQLException | RuntimeException | Error failure) {
+            } catch (SQLException | RuntimeException failure) {
                 if (running && failures == 0) {
                     LOG.warn("Durable consumer \"" + spec.name() + "\" cannot reach its log, and will try again: "
                             + failure);
@@ -161,31 +167,22 @@ final class Runner {
     private void standBy(Duration time) {
         long poked = pokes.get();
         for (Deadline deadline = Deadline.after(time); running && !deadline.hasPassed() && poked == pokes.get(); ) {
-            long asked = flushesAsked.get();
+            long asked = flushes.latest();
             // While the log does not exist there is nothing to adopt; once it does, a caller of flush must wait for us.
-            if (mayRun() && failures == 0 && asked > flushesDone.count()) {
+            if (mayRun() && failures == 0 && flushes.isPending()) {
                 return;
             }
             long news = log.news().count();
-            flushesDone.advanceTo(asked);
+            flushes.complete(asked);
             log.news().await(news + 1, Deadline.after(TURN));
         }
     }
 
     private @Nullable Run adopt() throws SQLException {
-        long asked = flushesAsked.get();
-        ConsumerRecord record = mayRun() && log.exists() ? log.adopt(spec.name()) : null;
-        if (record == null
-                && mayRun()
-                && lastPlace != null
-                && log.exists()
-                && log.head().epoch() != lastPlace.epoch()) {
-            // It was not removed, but lost with the whole log. Its old place will show as a gap.
-            log.register(spec, lastPlace);
-            record = log.adopt(spec.name());
-        }
+        long asked = flushes.latest();
+        ConsumerRecord record = registration.takeOver();
         if (record == null) {
-            flushesDone.advanceTo(asked);
+            flushes.complete(asked);
             return null;
         }
         run = new Run(this, log, record);
@@ -208,7 +205,7 @@ final class Runner {
 
     private void turn(Run current) throws Exception {
         long news = log.news().count();
-        long asked = flushesAsked.get();
+        long asked = flushes.latest();
         if (current.record().awaitsOperator()) {
             rest(Deadline.after(TURN));
             return;
@@ -218,7 +215,7 @@ final class Runner {
             sink.snapshot(current);
         } else if (current.readOn(sink)) {
             current.recovered();
-            flushesDone.advanceTo(asked);
+            flushes.complete(asked);
             idle(current, news);
         }
     }
@@ -248,7 +245,9 @@ final class Runner {
             return;
         }
         current.check();
-        String reason = sink.describe(failure);
+        String reason = failure instanceof DatabaseUnavailableException
+                ? String.valueOf(failure.getMessage())
+                : sink.describe(failure);
         Duration delay = retry.delayAfter(++failures);
         LOG.warn("Durable consumer \"" + spec.name() + "\" failed, and tries again in " + delay.toMillis() + "ms: "
                 + reason);
@@ -261,7 +260,7 @@ final class Runner {
         sink.reset();
         if (ended != null) {
             ended.forgetFeed();
-            lastPlace = ended.record().place();
+
             try {
                 ended.save(true);
             } catch (SQLException | RuntimeException failure) {

@@ -8,6 +8,7 @@ import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.SpillFile;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +26,7 @@ public final class Spool implements AutoCloseable {
     /** A snapshot's events have an epoch of their own, since they have no place in the log. */
     private final long epoch = new SecureRandom().nextLong();
 
-    private final DurableLog.Bookmark bookmark;
+    private final Bookmark bookmark;
     private final List<TableName> tables;
     private long ordinal;
     private long chunks;
@@ -47,7 +48,7 @@ public final class Spool implements AutoCloseable {
         }
     }
 
-    public DurableLog.Bookmark bookmark() {
+    public Bookmark bookmark() {
         return bookmark;
     }
 

@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
@@ -14,6 +15,7 @@ import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
@@ -21,7 +23,11 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Runs work in a transaction of the application's own transaction manager, and hands it that transaction's connection. */
-public final class Transactions implements Consumer<SqlFunction<Connection, ?>> {
+public final class Transactions {
+
+    /** A lost connection, a server that is stopping or has run out of something, and a transaction that lost to another. */
+    private static final Pattern NOT_THE_LISTENERS = Pattern.compile("(08|57P|53|40).*");
+
     private final TransactionTemplate template;
     private final DataSource dataSource;
 
@@ -56,8 +62,50 @@ public final class Transactions implements Consumer<SqlFunction<Connection, ?>> 
                                 && leadsTo(delegating.getTargetDataSource(), observed)));
     }
 
-    @Override
-    public void accept(SqlFunction<Connection, ?> work) {
+    /**
+     * Calls a listener between two pieces of our own work. What the listener throws is passed on, and so is a failure of
+     * the commit, which its writes may have caused.
+     *
+     * @throws DatabaseUnavailableException if the listener was not called, or the database failed after it had returned
+     */
+    public <T> void run(SqlFunction<Connection, T> before, Consumer<T> listener, SqlFunction<Connection, ?> after) {
+        boolean[] called = {false};
+        boolean[] returned = {false};
+        try {
+            run(connection -> {
+                T prepared = before.apply(connection);
+                called[0] = true;
+                listener.accept(prepared);
+                returned[0] = true;
+                return after.apply(connection);
+            });
+        } catch (RuntimeException | Error failure) {
+            if (!called[0] || (returned[0] && isOutage(failure))) {
+                throw new DatabaseUnavailableException(
+                        (called[0] ? "commit" : "begin") + " the listener's transaction", failure);
+            }
+            throw failure;
+        }
+    }
+
+    private static boolean isOutage(Throwable failure) {
+        // A failed rollback hides what led to it.
+        Throwable first =
+                failure instanceof TransactionSystemException rollback && rollback.getApplicationException() != null
+                        ? rollback.getApplicationException()
+                        : failure;
+        for (Throwable cause = first; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLException sql
+                    && NOT_THE_LISTENERS
+                            .matcher(String.valueOf(sql.getSQLState()))
+                            .matches()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void run(SqlFunction<Connection, ?> work) {
         template.executeWithoutResult(status -> {
             Assert.state(
                     TransactionSynchronizationManager.hasResource(dataSource),

@@ -9,6 +9,7 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.config.ReplicaSpec;
@@ -23,7 +24,6 @@ import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.durable.ConsumerAdmin;
 import dev.observer.internal.durable.Consumers;
-import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.messaging.MessageTables;
@@ -62,6 +62,7 @@ public final class Engine {
     private final SchemaClock clock = new SchemaClock();
     private final AtomicReference<Selection> selection;
     private final Database database;
+    private final Workers workers;
     private final Backlog backlog;
     private final Delivery delivery;
     private final Consumers consumers;
@@ -70,7 +71,7 @@ public final class Engine {
     private final Migrations migrations;
     private volatile @Nullable Supplier<DataSource> exposed;
     private @Nullable Periodic pruning;
-    private @Nullable DurableLog consumed;
+
     private final DataSource dataSource;
     private final ReentrantLock lifecycle = new ReentrantLock();
     private boolean started;
@@ -80,6 +81,7 @@ public final class Engine {
     public Engine(String name, DataSource target, Settings settings) {
         this.backlog = new Backlog(settings.delivery());
         this.name = name;
+        this.workers = new Workers(name);
         this.settings = settings;
         this.selection = new AtomicReference<>(settings.selection()
                 .excluding(TablePattern.parse("Flyway", "*.flyway_schema_history"))
@@ -88,9 +90,18 @@ public final class Engine {
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica_table")));
         this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
-        this.consumers = new Consumers(name, settings, this::selection, delivery.statistics());
+        this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics());
         this.database = new Database(new CaptureContext(
-                name, target, settings, this::selection, backlog, clock, consumers::declared, contextValues));
+                name,
+                target,
+                settings,
+                this::selection,
+                backlog,
+                clock,
+                workers,
+                consumers::declared,
+                consumers::announceStart,
+                contextValues));
         this.migrations = new Migrations(this, database);
         this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
@@ -152,6 +163,10 @@ public final class Engine {
         } catch (SQLException failure) {
             throw failed("connect", failure);
         }
+    }
+
+    Workers workers() {
+        return workers;
     }
 
     boolean isActive() {
@@ -243,9 +258,7 @@ public final class Engine {
     private void pruneIfDue() {
         if (active && pruning == null && selection().wantsMessages()) {
             pruning = new Periodic(
-                    "observer-messages-" + name,
-                    settings.log().upkeepInterval(),
-                    Messaging.pruning(messageTables(), settings));
+                    workers, "messages", settings.log().upkeepInterval(), Messaging.pruning(messageTables(), settings));
         }
     }
 
@@ -281,11 +294,10 @@ public final class Engine {
         migrations.reportUnseen(inventory, backlog);
         capture.start();
         Events events = new Events(name, capture.naming());
-        delivery.start(events);
+        delivery.start(workers, events);
         active = true;
         if (!consumers.declared().isEmpty()) {
-            consumed = capture.durableLog().orElseThrow();
-            consumers.start(consumed, events);
+            consumers.start(capture.durableLog().orElseThrow(), events);
         }
         pruneIfDue();
         return inventory;
@@ -295,11 +307,7 @@ public final class Engine {
     public void stop(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
         // Durable consumers go on from their cursors at the next start, so they only finish what they have in hand.
-        DurableLog log = consumed;
-        consumed = null;
-        if (log != null) {
-            consumers.stop(log, deadline);
-        }
+        consumers.stop(deadline);
         // Without the lock: a listener may subscribe or unsubscribe while it is waited for.
         long accepted = -1;
         for (int round = 0;

@@ -54,6 +54,7 @@ final class EngineObserver implements DatabaseObserver {
         this.consumers = consumers;
         this.queries = new LiveQueries(
                 engine.name(),
+                engine.workers(),
                 engine::exposed,
                 engine.clock(),
                 engine.statistics(),

@@ -4,12 +4,11 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.delivery.Backlog;
 import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.List;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -63,8 +62,8 @@ final class Migrations {
                 .toList();
         if (ranUnseen && !observed.isEmpty()) {
             ranUnseen = false;
-            Entry gap = new Entry.Gap(0, Instant.now(), observed, "migrations ran before the observer could connect");
-            backlog.addToMemory(new Chunk(0, 0, List.of(gap), true, 0));
+            backlog.addToMemory(
+                    Chunk.ofGap(new Place(0, 0, 0), observed, "migrations ran before the observer could connect"));
         }
     }
 }

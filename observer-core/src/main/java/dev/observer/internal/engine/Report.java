@@ -31,7 +31,8 @@ public final class Report {
     /** What is wrong with capture or with reading, if anything. */
     public @Nullable String trouble() {
         Capture capture = database.known();
-        return capture == null ? null : capture.trouble();
+        String problem = engine.workers().problem();
+        return problem != null || capture == null ? problem : capture.trouble();
     }
 
     /** The transactions, or parts of one, that wait for live listeners. */

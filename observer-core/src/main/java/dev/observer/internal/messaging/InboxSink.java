@@ -3,6 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.DatabaseUnavailableException;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Hopeless;
 import dev.observer.internal.durable.Run;
@@ -65,21 +66,22 @@ final class InboxSink implements Sink {
     private void handle(Pending pending, String table, Run run) throws SQLException {
         Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
         try {
-            transactions.accept(connection -> {
-                // First, so that an instance which has been deposed meanwhile cannot handle it too.
-                for (Message message : Fragment.of(
-                                "UPDATE ",
-                                table,
-                                " SET state = 'COMPLETED', error = NULL, due_at = ",
-                                Fragment.value(System.currentTimeMillis()),
-                                row,
-                                " RETURNING ",
-                                Message.COLUMNS)
-                        .query(connection, Message::read)) {
-                    receivers.of(message).forEach(receiver -> receivers.call(receiver, message));
-                }
-                return true;
-            });
+            // The update comes first, so that an instance which has been deposed meanwhile cannot handle it too.
+            transactions.run(
+                    connection -> Fragment.of(
+                                    "UPDATE ",
+                                    table,
+                                    " SET state = 'COMPLETED', error = NULL, due_at = ",
+                                    Fragment.value(System.currentTimeMillis()),
+                                    row,
+                                    " RETURNING ",
+                                    Message.COLUMNS)
+                            .query(connection, Message::read),
+                    messages -> messages.forEach(
+                            message -> receivers.of(message).forEach(receiver -> receivers.call(receiver, message))),
+                    connection -> true);
+        } catch (DatabaseUnavailableException notTheListeners) {
+            throw notTheListeners;
         } catch (RuntimeException | Error thrown) {
             Thread.interrupted();
             Throwable failure = thrown instanceof UndeclaredThrowableException && thrown.getCause() != null

@@ -8,6 +8,7 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.durable.DatabaseUnavailableException;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.table.Fragment;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessResourceFailureException;
 
 /** Turns the changes of the tables {@code outbox} and {@code latest} into messages. */
 final class MessageFeed implements Listener {
@@ -78,7 +78,7 @@ final class MessageFeed implements Listener {
                     ? List.of()
                     : log.read(connection -> work.run(connection, log.name(MessageTable.LATEST)));
         } catch (SQLException failure) {
-            throw new DataAccessResourceFailureException("Could not read a latest value", failure);
+            throw new DatabaseUnavailableException("read a latest value", failure);
         }
     }
 

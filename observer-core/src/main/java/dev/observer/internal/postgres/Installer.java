@@ -65,6 +65,10 @@ final class Installer {
         }
     }
 
+    boolean isCurrent() {
+        return false;
+    }
+
     boolean isInstalled(Queries queries) throws SQLException {
         return find(queries).installed();
     }

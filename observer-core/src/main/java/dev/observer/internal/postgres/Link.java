@@ -94,6 +94,10 @@ final class Link {
                 patience = Math.min(MOST_PATIENCE_MILLIS, patience * 2);
             }
             throw failure;
+        } catch (Error failure) {
+            // The driver may have read only a part of the answer, and would take the rest for the next one.
+            connection.abort(Runnable::run);
+            throw failure;
         }
     }
 

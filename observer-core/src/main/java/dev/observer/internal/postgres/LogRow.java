@@ -27,6 +27,9 @@ record LogRow(
         @Nullable String newText,
         @Nullable String context) {
 
+    /** The kind of an entry that stands for a transaction of which some entries are missing. */
+    static final String INCOMPLETE = "!";
+
     static LogRow read(ResultSet row) throws SQLException {
         return new LogRow(
                 row.getLong(1),

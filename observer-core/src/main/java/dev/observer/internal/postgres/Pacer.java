@@ -83,9 +83,4 @@ final class Pacer {
         hinted |= link.awaitHint(onSocket ? millis : 1);
         return false;
     }
-
-    /** Waits without touching the connection. */
-    void pause(Duration time) throws InterruptedException {
-        TimeUnit.NANOSECONDS.sleep(time.toNanos());
-    }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.delivery.History;
@@ -13,6 +14,9 @@ import dev.observer.internal.durable.LogHistory;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.LogDriver;
+import dev.observer.internal.log.LogReader;
 import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
@@ -40,7 +44,7 @@ final class PostgresCapture implements Capture {
     /** Subscribers that come after the start must be refused at once if their tables cannot be observed. */
     private volatile boolean started;
 
-    private record Installed(Link link, Chores chores, Reader reader, PostgresLog log) {}
+    private record Installed(Link link, LogDriver driver, LogReader reader, PostgresLog log) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -106,29 +110,40 @@ final class PostgresCapture implements Capture {
                 login = application;
                 installer.install(queries, application, mender.claims());
                 // Notices a restore, which must come before any mending.
-                LogCursor.number(queries);
+                PostgresChangeLog.bounds(queries);
+                Timeline.checkAtStart(installer, queries);
                 mender.claim(queries, true, false);
-                LogCursor cursor =
-                        new LogCursor(context, this::naming, context.selection(), context.backlog()::addToMemory);
-                cursor.startAtEnd(queries);
-                Link link = new Link(context, url, application);
-                Chores chores = new Chores(context.settings(), mender, cursor);
-                Reader reader = new Reader(context, link, cursor, chores, this::reinstall);
-                PostgresLog log = new PostgresLog(
-                        context, link, this::naming, requireNonNull(cursor.place()), reader.news(), on -> {
-                            chores.checkSchema(on);
-                            return true;
-                        });
+                known = assemble(application, PostgresChangeLog.bounds(queries));
+                PostgresLog log = known.log();
                 for (ConsumerSpec consumer : context.consumers().get()) {
-                    log.register(queries, consumer, null);
+                    log.register(queries, consumer, log.store().registrar(consumer));
                 }
-                known = new Installed(link, chores, reader, log);
                 installed = known;
+                context.registered().accept(known.log());
             }
             return known;
         } finally {
             lock.unlock();
         }
+    }
+
+    private Installed assemble(Login application, ChangeLog.Bounds found) {
+        Link link = new Link(context, url, application);
+        PostgresChangeLog changes = new PostgresChangeLog(link, this::naming, found);
+        Timeline timeline = new Timeline(installer, changes.highWaterMark());
+        LogDriver driver = new PostgresLogDriver(context.settings(), link, changes, mender, timeline, this::reinstall);
+        Progress news = new Progress();
+        LogReader reader = context.newReader(changes, driver, found.end(), news);
+        return new Installed(
+                link,
+                driver,
+                reader,
+                new PostgresLog(context, link, changes, timeline, found.end(), news, this::checkSchema));
+    }
+
+    private boolean checkSchema(Queries queries) throws SQLException {
+        installed().reader().reportUncaptured(mender.check(queries));
+        return true;
     }
 
     private boolean reinstall(Queries queries) throws SQLException {
@@ -152,11 +167,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public void refreshSchema() throws SQLException {
-        Chores chores = installed().chores();
-        call(queries -> {
-            chores.checkSchema(queries);
-            return true;
-        });
+        call(this::checkSchema);
         wake();
     }
 
@@ -181,7 +192,7 @@ final class PostgresCapture implements Capture {
     @Override
     public void start() throws SQLException {
         started = true;
-        installed().reader().start();
+        installed().reader().start(context.workers());
     }
 
     @Override
@@ -198,7 +209,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public History history() throws SQLException {
-        return new LogHistory(installed().log());
+        return new LogHistory(installed().log(), context.settings().delivery().maxBatchSize());
     }
 
     @Override
@@ -220,7 +231,7 @@ final class PostgresCapture implements Capture {
     private void wake() {
         Installed known = installed;
         if (known != null) {
-            known.reader().wake();
+            known.driver().wake();
         }
     }
 

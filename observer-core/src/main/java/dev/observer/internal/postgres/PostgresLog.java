@@ -4,26 +4,23 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
-import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.durable.ConsumerRecord;
 import dev.observer.internal.durable.ConsumerStore;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's log for durable consumers. An instance holds a consumer by a lease, which it renews. */
@@ -37,30 +34,40 @@ final class PostgresLog implements DurableLog {
 
     private final CaptureContext context;
     private final Link link;
-    private final Supplier<Naming> naming;
+    private final PostgresChangeLog changes;
+    private final Timeline timeline;
     private final Place origin;
     private final Progress news;
     private final SqlFunction<Queries, ?> checkSchema;
     private final ConsumerStore store;
-    private final String instance = UUID.randomUUID().toString();
+    private final String instance;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     PostgresLog(
             CaptureContext context,
             Link link,
-            Supplier<Naming> naming,
+            PostgresChangeLog changes,
+            Timeline timeline,
             Place origin,
             Progress news,
             SqlFunction<Queries, ?> checkSchema) {
         this.context = context;
         this.link = link;
-        this.naming = naming;
+        this.changes = changes;
+        this.timeline = timeline;
+        this.instance = timeline.instance();
         this.origin = origin;
         this.news = news;
         this.checkSchema = checkSchema;
         this.store = new ConsumerStore(
+                SqlText.quote(context.settings().prefix(), "meta"),
                 SqlText.quote(context.settings().prefix(), "consumer"),
                 SqlText.quote(context.settings().prefix(), "dead_letter"));
+    }
+
+    @Override
+    public ChangeLog changes() {
+        return changes;
     }
 
     @Override
@@ -86,20 +93,12 @@ final class PostgresLog implements DurableLog {
 
     @Override
     public Place head() throws SQLException {
-        LogCursor.Head head = link.call(LogCursor::number);
-        return Place.after(head.epoch(), head.position());
+        return changes.bounds(0).end();
     }
 
     @Override
     public String witness(long transaction) throws SQLException {
-        return link
-                .call(queries -> queries.query(
-                        "SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = ?",
-                        row -> row.getString(1),
-                        transaction))
-                .stream()
-                .findFirst()
-                .orElse("");
+        return changes.bounds(transaction).fingerprint();
     }
 
     @Override
@@ -108,21 +107,21 @@ final class PostgresLog implements DurableLog {
     }
 
     @Override
-    public void register(ConsumerSpec consumer, @Nullable Place start) throws SQLException {
-        link.call(queries -> register(queries, consumer, start));
+    public void register(ConsumerSpec consumer, Registrar work) throws SQLException {
+        link.call(queries -> register(queries, consumer, work));
     }
 
-    boolean register(Queries queries, ConsumerSpec consumer, @Nullable Place start) throws SQLException {
+    boolean register(Queries queries, ConsumerSpec consumer, Registrar work) throws SQLException {
         List<Claim> claims = Claim.of(
                 consumer.within(context.selection().get()),
-                naming.get(),
+                changes.naming(),
                 context.settings().log().retention());
         return queries.inTransaction(connection -> {
             queries.query("SELECT @schema@.drop_consumer_claims(?)", row -> true, consumer.name());
             for (Claim claim : claims) {
                 claim.keepFor(consumer.name(), queries);
             }
-            return store.register(connection, consumer, start != null ? start : origin) > 0;
+            return work.store(connection, origin);
         });
     }
 
@@ -140,6 +139,8 @@ final class PostgresLog implements DurableLog {
 
     @Override
     public boolean hold(String name) throws SQLException {
+        // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
+        link.call(timeline::check);
         return link.call(queries -> !queries.write(
                         BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE, row -> true, name, instance)
                 .isEmpty());
@@ -182,21 +183,8 @@ final class PostgresLog implements DurableLog {
     public void enter(Connection connection) {}
 
     @Override
-    public Feed open(Bookmark after, Selection selection) {
-        List<Chunk> chunks = new ArrayList<>();
-        LogCursor cursor = new LogCursor(context, naming, () -> selection, chunks::add);
-        cursor.startAt(after);
-        return () -> link.call(queries -> {
-            LogCursor.Head head = cursor.lookAndRead(queries);
-            Page page = new Page(List.copyOf(chunks), cursor.place(), cursor.hasReached(head));
-            chunks.clear();
-            return page;
-        });
-    }
-
-    @Override
     public List<Layout> tables(Selection selection) throws SQLException {
-        return link.call(queries -> new PostgresSnapshot(queries, selection, naming.get()).layouts());
+        return link.call(queries -> new PostgresSnapshot(queries, selection, changes.naming()).layouts());
     }
 
     @Override
@@ -211,6 +199,7 @@ final class PostgresLog implements DurableLog {
                         connection -> Queries.on(
                                 connection,
                                 context.settings().prefix(),
-                                queries -> new PostgresSnapshot(queries, selection, naming.get()).read(tables, rows))));
+                                queries -> new PostgresSnapshot(queries, selection, changes.naming())
+                                        .read(tables, rows))));
     }
 }

@@ -6,6 +6,7 @@ import dev.observer.Subscription;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
 import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -38,7 +39,7 @@ public final class LiveQueries {
     /** So that a commit which concerns many of them does not take the whole pool. */
     private static final int QUERIES_AT_ONCE = 3;
 
-    private final String name;
+    private final Workers workers;
     private final Supplier<DataSource> dataSource;
     private final SchemaClock clock;
     private final Statistics statistics;
@@ -53,12 +54,13 @@ public final class LiveQueries {
     /** {@code follow} has a task run after each event on some tables. */
     public LiveQueries(
             String name,
+            Workers workers,
             Supplier<DataSource> dataSource,
             SchemaClock clock,
             Statistics statistics,
             Duration reviewInterval,
             BiFunction<Set<TableName>, Runnable, Subscription> follow) {
-        this.name = name;
+        this.workers = workers;
         this.dataSource = dataSource;
         this.clock = clock;
         this.statistics = statistics;
@@ -94,7 +96,7 @@ public final class LiveQueries {
 
     private synchronized void startReviews() {
         if (review == null) {
-            review = new Periodic("observer-query-review-" + name, reviewInterval, () -> {
+            review = new Periodic(workers, "query-review", reviewInterval, () -> {
                 open.forEach(LiveQuery::review);
                 return true;
             });

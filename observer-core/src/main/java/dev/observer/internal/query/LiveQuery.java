@@ -79,7 +79,16 @@ final class LiveQuery<T> implements Subscription {
 
     private void runIfDue() {
         if (!closed && done.count() < asked.get() && busy.compareAndSet(false, true)) {
-            owner.execute(this::work);
+            boolean started = false;
+            try {
+                owner.execute(this::work);
+                started = true;
+            } finally {
+                if (!started) {
+                    failing = true;
+                    busy.set(false);
+                }
+            }
         }
     }
 
@@ -95,6 +104,10 @@ final class LiveQuery<T> implements Subscription {
             }
             failing = true;
             last = null;
+        } catch (Error failure) {
+            // The next review runs it again.
+            failing = true;
+            throw failure;
         } finally {
             done.advanceTo(serving);
             busy.set(false);

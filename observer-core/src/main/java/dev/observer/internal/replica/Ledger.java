@@ -1,8 +1,8 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.delivery.Place;
-import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.table.Fragment;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ final class Ledger {
      * @param witness that of the transaction at the bookmark
      * @param shape stands for both schemas and the replica's settings, as they were when the tables were last levelled
      */
-    record Cursor(DurableLog.Bookmark bookmark, String witness, String shape) {}
+    record Cursor(Bookmark bookmark, String witness, String shape) {}
 
     /** False if it was there already. */
     boolean create() throws SQLException {
@@ -52,7 +52,7 @@ final class Ledger {
                 .query(
                         target.connection(),
                         row -> new Cursor(
-                                new DurableLog.Bookmark(Place.after(row.getLong(1), row.getLong(2)), row.getString(3)),
+                                new Bookmark(Place.after(row.getLong(1), row.getLong(2)), row.getString(3)),
                                 row.getString(4),
                                 row.getString(5)))
                 .stream()

@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
-import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Run;
 import dev.observer.internal.durable.Spool;
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -104,7 +104,7 @@ final class Push implements AutoCloseable {
             applier.apply(chunks);
             if (end.ordinal() == Place.END) {
                 applier.finish();
-                commit(new DurableLog.Bookmark(end, run.bookmark().seen()), present, run);
+                commit(new Bookmark(end, run.bookmark().seen()), present, run);
                 run.advance(end);
             }
         } catch (Unfit unfit) {
@@ -164,14 +164,14 @@ final class Push implements AutoCloseable {
         }
     }
 
-    private void commit(DurableLog.Bookmark bookmark, Fence.Fit present, Run run) throws SQLException {
+    private void commit(Bookmark bookmark, Fence.Fit present, Run run) throws SQLException {
         run.check();
         save(bookmark, present);
         target.end(true);
         open = null;
     }
 
-    private void save(DurableLog.Bookmark bookmark, Fence.Fit present) throws SQLException {
+    private void save(Bookmark bookmark, Fence.Fit present) throws SQLException {
         Ledger.Cursor next = new Ledger.Cursor(
                 bookmark, source.log().witness(bookmark.place().transaction()), shape(present));
         ledger.move(cursor, next);

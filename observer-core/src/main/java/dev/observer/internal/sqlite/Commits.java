@@ -4,6 +4,7 @@ import dev.observer.internal.config.Selection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -106,8 +107,9 @@ final class Commits implements SQLiteCommitListener {
     private void publishCommitted(boolean failed) {
         Transaction ended = committing;
         if (ended != null) {
+            Consumer<Draft> writer = draft -> write(ended, failed, draft);
             committing = null;
-            publisher.publish(ticket, draft -> write(ended, failed, draft));
+            publisher.publish(ticket, writer);
         }
     }
 
@@ -127,9 +129,9 @@ final class Commits implements SQLiteCommitListener {
                 noteLogged(ended, draft);
             }
         } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
-            LOG.error("Could not read the changes of a committed transaction.", failure);
             installation.doubt();
             log.giveUpUnread();
+            LOG.error("Could not read the changes of a committed transaction.", failure);
             draft.gap(
                     Draft.tablesOf(surroundings.attachments()),
                     "the changes of a committed transaction could not be read");

@@ -6,6 +6,9 @@ import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Durability;
 import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.log.LogReader;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +23,7 @@ final class DurableMode {
     private final JournalUpkeep upkeep;
     private final SqliteLog log;
     /** It exists from when there is first something to observe, since that is "now" to live listeners. */
-    private volatile @Nullable JournalReader reader;
+    private volatile @Nullable LogReader reader;
 
     private volatile boolean started;
 
@@ -31,13 +34,15 @@ final class DurableMode {
         this.journal = shared.journal();
         this.connection = new OwnConnection(context.target(), sessions::of, journal.quiet(), first, main.path());
         this.upkeep = new JournalUpkeep(context, shared, connection, main);
-        this.log =
-                new SqliteLog(context, shared, connection, upkeep, new SqliteSnapshot(shared, sessions), main.path());
+        JournalTables.Meta meta = firstLook(first);
+        ChangeLog changes = new SqliteChangeLog(
+                connection, shared, new MarkFile(main.path(), context.settings().prefix()), first, meta);
+        this.log = new SqliteLog(
+                context, shared, connection, upkeep, new SqliteSnapshot(shared, sessions), changes, main.path());
         journal.whenOn(() -> {
             upkeep.claim();
             readIfDue();
         });
-        JournalTables.Meta meta = firstLook(first);
         if (meta != null) {
             journal.found();
         }
@@ -61,12 +66,12 @@ final class DurableMode {
     }
 
     private void begin(JournalTables.@Nullable Meta meta) {
-        reader = new JournalReader(
-                context,
-                journal,
-                upkeep,
-                new JournalFeed(
-                        connection, shared, meta == null ? JournalFeed.BEFORE_ANY : meta.end(), context.selection()));
+        reader = context.newReader(
+                log.changes(),
+                new SqliteLogDriver(
+                        journal, upkeep, connection, context.settings().pollInterval()),
+                meta == null ? LogFeed.BEFORE_ANY : meta.end(),
+                journal.news());
         followSelection();
     }
 
@@ -84,8 +89,10 @@ final class DurableMode {
         }
         if (journal.isOn()) {
             upkeep.claim();
-            for (ConsumerSpec consumer : started ? List.<ConsumerSpec>of() : consumers) {
-                log.registerLater(consumer, null);
+            if (!started) {
+                consumers.forEach(
+                        consumer -> log.registerLater(consumer, log.store().registrar(consumer)));
+                context.registered().accept(log);
             }
         }
     }
@@ -120,28 +127,28 @@ final class DurableMode {
     }
 
     private void readIfDue() {
-        JournalReader known = reader;
+        LogReader known = reader;
         if (known != null && started && journal.isOn()) {
-            known.start();
+            known.start(context.workers());
         }
     }
 
     @Nullable
     String trouble() {
-        JournalReader known = reader;
+        LogReader known = reader;
         return known != null && known.isFailing()
                 ? "the log cannot be read"
                 : upkeep.isFailing() ? "the log cannot be written" : null;
     }
 
     boolean flush(Deadline deadline) {
-        JournalReader known = reader;
+        LogReader known = reader;
         return known == null || !journal.isOn() || known.flush(deadline);
     }
 
     void stop() {
         started = false;
-        JournalReader known = reader;
+        LogReader known = reader;
         if (known != null) {
             known.stop();
         }

@@ -5,15 +5,17 @@ import dev.observer.internal.delivery.Place;
 import dev.observer.internal.sql.SqlText;
 import java.security.SecureRandom;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The stored format of durable mode, version 1. */
+/** The stored format of durable mode. Each version only adds to the one before, so that older releases can go on using a file. */
 final class JournalTables {
     /** In the definition of each of our tables. It tells them from the application's, whatever those are called. */
     static final String MARK = "/* Observer's own */";
 
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+    private static final int OLDEST_FORMAT = 1;
 
     private final Names names;
     private final String selectMeta;
@@ -21,7 +23,7 @@ final class JournalTables {
     JournalTables(Names names) {
         this.names = names;
         this.selectMeta = sql(
-                "SELECT oldest_format, epoch, pruned_to, claims, schema_version, (SELECT max(tx) FROM @log) FROM @meta");
+                "SELECT oldest_format, epoch, pruned_to, claims, schema_version, (SELECT max(tx) FROM @log), format FROM @meta");
     }
 
     /**
@@ -30,7 +32,11 @@ final class JournalTables {
      * @param claims rises whenever the claims change
      * @param schemaVersion that of the schema which the log has told of
      */
-    record Meta(long epoch, long prunedTo, long claims, long schemaVersion, long head) {
+    record Meta(long epoch, long prunedTo, long claims, long schemaVersion, long head, long format) {
+        boolean isOutdated() {
+            return format < FORMAT;
+        }
+
         Place end() {
             return Place.after(epoch, head);
         }
@@ -69,10 +75,55 @@ final class JournalTables {
         }
         sql.write(
                 sql("INSERT INTO @meta SELECT ?, ?, ?, 0, 0, 0, -1, NULL WHERE NOT EXISTS (SELECT 1 FROM @meta)"),
-                FORMAT,
-                FORMAT,
+                OLDEST_FORMAT,
+                OLDEST_FORMAT,
                 UUID.randomUUID().toString());
+        upgrade(sql);
         renewEpoch(sql);
+    }
+
+    /** Brings an older format up to date. It bears being run again. The caller holds the write lock. */
+    void upgrade(Native sql) throws SQLException {
+        sql.run("CREATE TABLE IF NOT EXISTS " + dropped() + " (" + MARK
+                + "name TEXT PRIMARY KEY, tx INTEGER NOT NULL)");
+        sql.write(sql("UPDATE @meta SET format = max(format, ?)"), FORMAT);
+    }
+
+    /** The tables that were dropped or renamed, each with the transaction that did it. A gap must name them too. */
+    private String dropped() {
+        return "main." + SqlText.quote(names.prefix() + "$dropped");
+    }
+
+    void noteDropped(Native sql, String table, long transaction) throws SQLException {
+        // Someone may have dropped this table too.
+        upgrade(sql);
+        sql.write("REPLACE INTO " + dropped() + " VALUES (?, ?)", table, transaction);
+    }
+
+    List<String> droppedSince(Native sql, long transaction) throws SQLException {
+        return !hasDropped(sql)
+                ? List.of()
+                : sql.query("SELECT name FROM " + dropped() + " WHERE tx > " + transaction).stream()
+                        .map(row -> row.text(0))
+                        .toList();
+    }
+
+    /** Forgets the tables whose end has been pruned, once every consumer has passed it. */
+    void pruneDropped(Native sql) throws SQLException {
+        if (hasDropped(sql)) {
+            sql.write("DELETE FROM " + dropped() + sql("""
+                 AS d WHERE d.tx <= (SELECT pruned_to FROM @meta)
+                AND NOT EXISTS (SELECT 1 FROM @consumer c, @meta m WHERE c.epoch <> m.epoch OR c.tx <= d.tx)"""));
+        }
+    }
+
+    private boolean hasDropped(Native sql) throws SQLException {
+        return !sql.query("PRAGMA main.table_info(" + SqlText.quote(names.prefix() + "$dropped") + ")")
+                .isEmpty();
+    }
+
+    String identity(Native sql) throws SQLException {
+        return sql.query(sql("SELECT identity FROM @meta")).get(0).text(0);
     }
 
     private void requireOurs(Native sql) throws SQLException {
@@ -94,7 +145,7 @@ final class JournalTables {
     }
 
     Meta meta(Native sql) throws SQLException {
-        long[] row = new long[6];
+        long[] row = new long[7];
         sql.read(selectMeta, statement -> {
             for (int i = 0; i < row.length; i++) {
                 row[i] = sql.db().column_long(statement, i);
@@ -110,7 +161,7 @@ final class JournalTables {
                             + row[0] + ", and this release has format " + FORMAT + ".",
                     "Upgrade this application's Observer.");
         }
-        return new Meta(row[1], row[2], row[3], row[4], Math.max(row[2], row[5]));
+        return new Meta(row[1], row[2], row[3], row[4], Math.max(row[2], row[5]), row[6]);
     }
 
     /** Null where there is no log. */

@@ -30,8 +30,7 @@ final class JournalUpkeep {
     private final Journal journal;
     private final OwnConnection connection;
     private final Attachment main;
-    private final Duration interval;
-    private Deadline nextRound;
+
     private Deadline nextDrain = Deadline.after(BETWEEN_DRAINS);
     private volatile @Nullable Deadline claimLapses;
     private volatile boolean failing;
@@ -42,25 +41,18 @@ final class JournalUpkeep {
         this.journal = shared.journal();
         this.connection = connection;
         this.main = main;
-        this.interval = context.settings().log().upkeepInterval();
-        this.nextRound = Deadline.after(interval);
     }
 
     boolean isFailing() {
         return failing;
     }
 
-    Duration interval() {
-        return interval;
+    void pruneLater() {
+        journal.later("prune", this::prune);
     }
 
-    /** For the reader's thread. False if errands are left. */
-    boolean runDue() {
-        if (nextRound.hasPassed()) {
-            nextRound = Deadline.after(interval);
-            claim();
-            journal.later("prune", this::prune);
-        }
+    /** For the reader's thread. */
+    void runDue() {
         boolean drain = nextDrain.hasPassed();
         try {
             boolean done = runErrands(drain);
@@ -68,14 +60,12 @@ final class JournalUpkeep {
                 nextDrain = Deadline.after(BETWEEN_DRAINS);
             }
             failing = false;
-            return done;
         } catch (SQLException failure) {
             if (!failing) {
                 LOG.warn("Could not write to the log of \"" + context.name() + "\", and will try again: "
                         + failure.getMessage());
             }
             failing = true;
-            return false;
         }
     }
 
@@ -145,7 +135,8 @@ final class JournalUpkeep {
         if (upTo[0] > 0) {
             sql.write(journal.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
             sql.write(journal.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
-            journal.later("prune", this::prune);
+            journal.tables().pruneDropped(sql);
+            pruneLater();
         }
         return true;
     }

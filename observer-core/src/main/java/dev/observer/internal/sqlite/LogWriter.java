@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.delivery.Assembler;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.ChunkCodec;
+import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 
@@ -54,6 +57,9 @@ final class LogWriter {
         }
         List<Errands.Errand> errands = shared.journal().errands().run(sql);
         JournalTables.Meta meta = tables.meta(sql);
+        if (meta.isOutdated()) {
+            tables.upgrade(sql);
+        }
         Catalog told = earlier != null ? earlier.told() : told(meta, began);
 
         Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, told != null ? told : began));
@@ -76,8 +82,10 @@ final class LogWriter {
             throw requireNonNull(failure.getSQLException());
         }
 
-        boolean moved = !latest.hasLog() || earlier != null || latest.version() != meta.schemaVersion();
+        boolean moved =
+                !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
         if (moved) {
+            noteDropped(told != null ? told : began, latest, meta.head() + 1);
             Catalog now = Catalog.read(sql, shared.names(), "main", sql.number("PRAGMA main.schema_version"), latest);
             sql.write(
                     tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
@@ -86,6 +94,15 @@ final class LogWriter {
         }
         return new Written(
                 meta.head() + 1, told != null ? told : began, errands, moved || parts > 0 || !errands.isEmpty());
+    }
+
+    private void noteDropped(Catalog before, Catalog after, long transaction) throws SQLException {
+        Set<TableName> left = after.tables().values().stream().map(main::name).collect(Collectors.toSet());
+        for (TableName table : before.tables().values().stream().map(main::name).toList()) {
+            if (!left.contains(table)) {
+                tables.noteDropped(sql, table.table(), transaction);
+            }
+        }
     }
 
     /** Null if it is damaged. A new log goes on from what this process's listeners know. */

@@ -25,6 +25,9 @@ final class Publisher {
     private final Progress served = new Progress();
     private final Recent recent;
 
+    /** A transaction could not be published, and at that time there may have been no memory even to say so. */
+    private volatile boolean lost;
+
     Publisher(CaptureContext context, Shared shared) {
         this.context = context;
         this.shared = shared;
@@ -44,10 +47,25 @@ final class Publisher {
         served.awaitUninterruptibly(ticket - 1);
         try {
             Assembler assembler = new Assembler(epoch, ticket, shared.maxBatchSize(), this::accept);
-            writer.accept(new Draft(assembler, shared.rules(), this::replace));
+            Draft draft = new Draft(assembler, shared.rules(), this::replace);
+            if (lost) {
+                draft.gap(shared.knownTables(), "the changes of a committed transaction could not be published");
+            }
+            writer.accept(draft);
             assembler.finish();
+            lost = false;
+        } catch (RuntimeException | Error failure) {
+            lost = true;
+            throw failure;
         } finally {
             served.advanceTo(ticket);
+        }
+    }
+
+    /** Publishes the gap for a lost transaction, if no later one has. */
+    void reportLoss() {
+        if (lost) {
+            publish(ticket(), draft -> {});
         }
     }
 

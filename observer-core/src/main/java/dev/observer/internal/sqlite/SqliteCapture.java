@@ -147,7 +147,9 @@ final class SqliteCapture implements Capture {
 
     @Override
     public History history() {
-        return durable.log().<History>map(LogHistory::new).orElse(publisher.recent());
+        return durable.log()
+                .<History>map(log -> new LogHistory(log, shared.maxBatchSize()))
+                .orElse(publisher.recent());
     }
 
     @Override
@@ -176,7 +178,8 @@ final class SqliteCapture implements Capture {
     public void start() throws SQLException {
         durable.start();
         schemaCheck = new Periodic(
-                "observer-schema-check-" + context.name(), context.settings().schemaCheckInterval(), () -> {
+                context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
+                    publisher.reportLoss();
                     refreshSchema();
                     return true;
                 });

@@ -12,6 +12,8 @@ import dev.observer.internal.durable.ConsumerRecord;
 import dev.observer.internal.durable.ConsumerStore;
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.TableName;
@@ -34,7 +36,7 @@ final class SqliteLog implements DurableLog {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final CaptureContext context;
-    private final Shared shared;
+    private final ChangeLog changes;
     private final Journal journal;
     private final OwnConnection connection;
     private final JournalUpkeep upkeep;
@@ -49,9 +51,10 @@ final class SqliteLog implements DurableLog {
             OwnConnection connection,
             JournalUpkeep upkeep,
             SqliteSnapshot snapshots,
+            ChangeLog changes,
             String path) {
         this.context = context;
-        this.shared = shared;
+        this.changes = changes;
         this.journal = shared.journal();
         this.connection = connection;
         this.upkeep = upkeep;
@@ -59,7 +62,14 @@ final class SqliteLog implements DurableLog {
 
         this.locks = new ConsumerLocks(path, context.settings().prefix());
         this.store = new ConsumerStore(
-                journal.tables().sql("@consumer"), journal.tables().sql("@dead_letter"));
+                journal.tables().sql("@meta"),
+                journal.tables().sql("@consumer"),
+                journal.tables().sql("@dead_letter"));
+    }
+
+    @Override
+    public ChangeLog changes() {
+        return changes;
     }
 
     @Override
@@ -79,9 +89,7 @@ final class SqliteLog implements DurableLog {
 
     @Override
     public String identity() throws SQLException {
-        return connection.read(sql -> sql.query(journal.tables().sql("SELECT identity FROM @meta"))
-                .get(0)
-                .text(0));
+        return connection.read(journal.tables()::identity);
     }
 
     @Override
@@ -91,13 +99,8 @@ final class SqliteLog implements DurableLog {
 
     @Override
     public String witness(long transaction) throws SQLException {
-        return read(own -> Fragment.of(
-                                journal.tables().sql("SELECT at FROM @log WHERE part = 0 AND tx = "),
-                                Fragment.value(transaction))
-                        .query(own, row -> row.getString(1)))
-                .stream()
-                .findFirst()
-                .orElse("");
+        ChangeLog.Bounds bounds = changes.bounds(transaction);
+        return bounds == null ? "" : bounds.fingerprint();
     }
 
     @Override
@@ -106,13 +109,13 @@ final class SqliteLog implements DurableLog {
     }
 
     @Override
-    public void register(ConsumerSpec consumer, @Nullable Place start) throws SQLException {
-        registerLater(consumer, start);
+    public void register(ConsumerSpec consumer, Registrar work) throws SQLException {
+        registerLater(consumer, work);
         upkeep.runErrands(true);
     }
 
     /** A new consumer starts before the transaction that takes this along. */
-    void registerLater(ConsumerSpec consumer, @Nullable Place start) {
+    void registerLater(ConsumerSpec consumer, Registrar work) {
         journal.later(holder(consumer.name()), sql -> {
             journal.claims()
                     .put(
@@ -120,10 +123,7 @@ final class SqliteLog implements DurableLog {
                             holder(consumer.name()),
                             consumer.within(context.selection().get()),
                             null);
-            return store.register(
-                    sql.connection(),
-                    consumer,
-                    start != null ? start : journal.tables().meta(sql).end());
+            return work.store(sql.connection(), journal.tables().meta(sql).end());
         });
     }
 
@@ -212,11 +212,6 @@ final class SqliteLog implements DurableLog {
     public void enter(Connection listeners) throws SQLException {
         Fragment.of(journal.tables().sql("UPDATE @consumer SET token = token WHERE 0"))
                 .update(listeners);
-    }
-
-    @Override
-    public Feed open(Bookmark after, Selection selection) {
-        return new JournalFeed(connection, shared, after.place(), () -> selection);
     }
 
     @Override

@@ -1,0 +1,75 @@
+package dev.observer.internal.durable;
+
+import dev.observer.internal.concurrent.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** This instance's lease on one consumer. The lease thread renews it, and the consumer's own thread may give it up. */
+final class ConsumerLease {
+
+    /** The lease of an instance that has registered its consumers and not yet started them. No consumer can have this name. */
+    static final String STARTING = "_starting";
+
+    /** Shorter than a lease, so that an instance which is cut off stops before another starts. */
+    private static final Duration TRUSTED_FOR = Duration.ofSeconds(5);
+
+    private final DurableLog log;
+    private final String name;
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
+    private boolean wanted = true;
+
+    ConsumerLease(DurableLog log, String name) {
+        this.log = log;
+        this.name = name;
+    }
+
+    String name() {
+        return name;
+    }
+
+    boolean isHeld() {
+        return !heldUntil.hasPassed();
+    }
+
+    void renew() throws SQLException {
+        lock.lock();
+        try {
+            Deadline until = Deadline.after(TRUSTED_FOR);
+            heldUntil = wanted && log.hold(name) ? until : Deadline.after(Duration.ZERO);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Competes for the lease from now on, or leaves it to others. */
+    void want(boolean now) throws SQLException {
+        lock.lock();
+        try {
+            if (wanted != now) {
+                if (!now) {
+                    heldUntil = Deadline.after(Duration.ZERO);
+                    log.release(name);
+                }
+                wanted = now;
+                renew();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether no other instance runs the consumer, or is about to. It holds the leases only for a moment. */
+    boolean isVacant() throws SQLException {
+        return isFree(name) && isFree(STARTING);
+    }
+
+    private boolean isFree(String lease) throws SQLException {
+        boolean free = log.hold(lease);
+        if (free) {
+            log.release(lease);
+        }
+        return free;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.observer.internal.durable;
+
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.delivery.Place;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one consumer's row in step with how this instance declares it.
+ *
+ * <p>The declaration of the last start-up is the stored one, and only instances that share it run the consumer. The others
+ * stand by. If nobody has held the lease for a while, as after a deploy that was abandoned, one of them puts its own back.
+ */
+final class ConsumerRegistration {
+
+    private static final Log LOG = LogFactory.getLog(ConsumerRegistration.class);
+
+    /** An instance that may run the consumer takes a free lease within a second. */
+    private static final Duration BETWEEN_PROBES = Duration.ofMillis(1500);
+
+    private static final int VACANT_PROBES = 3;
+
+    private final ConsumerSpec spec;
+    private final Declaration own;
+    private final DurableLog log;
+    private final ConsumerLease lease;
+
+    /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
+    private @Nullable Long epoch;
+
+    /** The cursor when this declaration was last the stored one. */
+    private @Nullable Place lastOwnPlace;
+
+    private boolean passedOver;
+    private boolean warned;
+    private @Nullable Deadline nextProbe;
+    private int vacantProbes;
+
+    ConsumerRegistration(ConsumerSpec spec, DurableLog log, ConsumerLease lease) {
+        this.spec = spec;
+        this.own = Declaration.of(spec);
+        this.log = log;
+        this.lease = lease;
+    }
+
+    /** The consumer's record, if this instance may run it now. */
+    @Nullable
+    ConsumerRecord takeOver() throws SQLException {
+        if (!log.exists()) {
+            return null;
+        }
+        // The row is looked at again after each repair.
+        for (int attempt = 0; attempt < 3; attempt++) {
+            ConsumerRecord adopted = lease.isHeld() ? log.adopt(spec.name()) : null;
+            ConsumerStore.Lookup found = lookUp();
+            ConsumerRecord stored = found.record();
+            if (!(stored == null
+                    ? restore(found.epoch())
+                    : stored.declaration().sameAs(own) ? resume(stored) : standBy(stored))) {
+                return adopted != null && lease.isHeld() && adopted.equals(stored) ? adopted : null;
+            }
+        }
+        return null;
+    }
+
+    /** Whether the token is still good. */
+    boolean isValid(long token) throws SQLException {
+        ConsumerRecord stored = log.exists() ? lookUp().record() : null;
+        return stored != null && stored.token() == token && stored.declaration().sameAs(own);
+    }
+
+    private ConsumerStore.Lookup lookUp() throws SQLException {
+        ConsumerStore.Lookup found = log.read(connection -> log.store().lookUp(connection, spec.name()));
+        ConsumerRecord stored = found.record();
+        if (stored != null) {
+            epoch = found.epoch();
+            if (!passedOver && stored.declaration().sameAs(own)) {
+                lastOwnPlace = stored.place();
+            }
+        }
+        return found;
+    }
+
+    /** A row that went with the whole log is put back, at a place that will show as a gap. */
+    private boolean restore(long present) throws SQLException {
+        Long former = epoch;
+        if (former == null) {
+            return false;
+        }
+        if (former == present) {
+            LOG.warn(
+                    "Durable consumer \"" + spec.name()
+                            + "\" was removed, and gets no more changes. This instance still declares it, so it starts anew at the next start-up.");
+            epoch = null;
+            return false;
+        }
+        log.register(spec, (connection, start) -> log.store().register(connection, spec, Place.after(former, 0)));
+        return true;
+    }
+
+    private boolean resume(ConsumerRecord stored) throws SQLException {
+        boolean stoodBy = nextProbe != null;
+        nextProbe = null;
+        warned = false;
+        lease.want(true);
+        Place waitingSince = lease.isHeld() ? stored.declaration().waitingSince(own) : null;
+        boolean missed = (waitingSince != null && (own.snapshot() || !waitingSince.covers(stored.place())))
+                || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
+        if (missed || waitingSince != null) {
+            passedOver &= !log.write(connection -> log.store().settle(connection, stored, missed));
+            return true;
+        }
+        passedOver = false;
+        return stoodBy;
+    }
+
+    private boolean standBy(ConsumerRecord stored) throws SQLException {
+        lease.want(false);
+        passedOver |= !stored.declaration().covers(own);
+        if (nextProbe == null) {
+            vacantProbes = 0;
+        } else if (!nextProbe.hasPassed()) {
+            return false;
+        } else {
+            warnOnce(stored);
+            vacantProbes = lease.isVacant() ? vacantProbes + 1 : 0;
+        }
+        nextProbe = Deadline.after(BETWEEN_PROBES);
+        if (vacantProbes < VACANT_PROBES) {
+            return false;
+        }
+        LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with the tables " + stored.declaration()
+                + " any more, so this one goes on with " + own + ".");
+        log.register(spec, (connection, start) -> log.store().fallBack(connection, spec));
+        return true;
+    }
+
+    private void warnOnce(ConsumerRecord stored) {
+        if (!warned) {
+            warned = true;
+            LOG.warn(
+                    "Durable consumer \"" + spec.name() + "\" has the tables " + own + " here, but "
+                            + stored.declaration()
+                            + " on an instance that started later. This instance leaves it to that one. That is as it should be during a deploy; if these are two applications, give each its own name.");
+        }
+    }
+}

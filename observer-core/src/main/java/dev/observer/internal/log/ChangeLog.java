@@ -1,0 +1,90 @@
+package dev.observer.internal.log;
+
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A database's stored log. It reports facts; {@link LogFeed} alone decides what is a gap. */
+public interface ChangeLog {
+
+    /** The offset before a transaction's first part. */
+    long START = -1;
+
+    /** The log's ends, with all that is committed by now in between, and one transaction's fingerprint. Null while there is no log. */
+    @Nullable
+    Bounds bounds(long fingerprinted) throws SQLException;
+
+    /** A reader may keep what it has decoded, so each feed has its own. */
+    Reader newReader();
+
+    /** The tables that may have entries after this transaction, with those that have been dropped or renamed since. */
+    List<TableName> tablesSince(long transaction) throws SQLException;
+
+    /** Empties the log and gives it a new epoch, unless this one has ended already. It may take effect later. */
+    void renewEpoch(long outdated) throws SQLException;
+
+    /** The newest transaction that this instance has seen in the log. */
+    HighWaterMark highWaterMark();
+
+    Naming naming();
+
+    /**
+     * The two ends of the log at one moment.
+     *
+     * @param prunedTo the last transaction that has been pruned
+     * @param head the last transaction that has been logged
+     * @param fingerprint that of the transaction which was asked about, or empty if the log does not have it
+     * @param newest the head or a later transaction
+     */
+    record Bounds(long epoch, long prunedTo, long head, String fingerprint, HighWaterMark.Mark newest) {
+
+        public Place end() {
+            return Place.after(epoch, head);
+        }
+    }
+
+    /**
+     * What to read: the parts after an offset in a transaction, and those of later transactions.
+     *
+     * @param seen as a bookmark has it
+     */
+    record Request(long transaction, long offset, String seen, Selection selection, long fingerprinted) {}
+
+    /** The bounds are read with the parts or after them, so that pruning cannot pass unnoticed. */
+    record Page(Bounds bounds, List<Part> parts) {}
+
+    /**
+     * One stored piece of a transaction.
+     *
+     * @param offset rises within the transaction
+     * @param entries those that the selection is told of
+     */
+    record Part(long transaction, long offset, List<Entry> entries, State state) {
+
+        /** What follows a part. */
+        public enum State {
+            MORE,
+            LAST,
+            /** This part is unreadable, or an earlier one is missing. */
+            DAMAGED
+        }
+    }
+
+    /** Reads and decodes pages. */
+    interface Reader {
+
+        /** Null while there is no log. */
+        @Nullable
+        Page read(Request request) throws SQLException;
+
+        /** An offset after which the entry with this ordinal and all later ones lie. */
+        default long offsetBefore(long ordinal) {
+            return START;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.observer.internal.log;
+
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What the {@link LogReader} needs from a database besides its log. */
+public interface LogDriver {
+
+    /** Called before each look at the log. After a failure, the connection or the log itself may have gone. */
+    void prepare(boolean afterFailure) throws SQLException;
+
+    /**
+     * Waits until there may be more to read, or until the deadline at the latest.
+     *
+     * @param found how many transactions the last look found
+     * @return whether there surely is more, as after a commit of this instance
+     */
+    boolean await(long found, Deadline latest) throws SQLException, InterruptedException;
+
+    /** Ends the present or the next {@link #await}. */
+    void wake();
+
+    /** Closes the reader's connection, also under a call that hangs. The next call makes a new one. */
+    void disconnect();
+
+    void renewClaims() throws SQLException;
+
+    /** Repairs what other clients' DDL has broken. Returns the tables that have newly been found beyond repair. */
+    List<TableName> checkSchema() throws SQLException;
+
+    /** Deletes one short batch. True if there may be more. */
+    boolean prune() throws SQLException;
+}

@@ -1,0 +1,253 @@
+package dev.observer.internal.log;
+
+import dev.observer.SchemaChange;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.delivery.Assembler;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reader's way through a {@link ChangeLog}. It puts parts together into chunks, and gives a gap wherever the log is
+ * not whole: after a new epoch, a rewind, pruning, or a missing or damaged part.
+ */
+public final class LogFeed {
+
+    /** The place before a log that does not exist yet, whatever its epoch will be. */
+    public static final Place BEFORE_ANY = Place.after(0, 0);
+
+    private static final String DELETED = "entries were deleted from the log";
+
+    private final ChangeLog log;
+    private final ChangeLog.Reader reader;
+    private final Supplier<Selection> selection;
+    private final int maxRows;
+    private final List<Chunk> chunks = new ArrayList<>();
+
+    /** The tables that this reader knows to exist. A gap names them, even if they went within it. */
+    private final Set<TableName> known = new HashSet<>();
+
+    private Place start = BEFORE_ANY;
+    private String seen = "";
+    private long epoch;
+    private long passed;
+    private long offset;
+    private @Nullable Assembler open;
+    private @Nullable Entry lastGap;
+
+    /**
+     * What a feed has read.
+     *
+     * @param reached the place up to which these chunks are all that there is, or null within a transaction
+     * @param head where the log ended when it was asked
+     * @param atEnd whether it has passed all that was committed when it was asked
+     */
+    public record Page(List<Chunk> chunks, @Nullable Place reached, Place head, boolean atEnd) {}
+
+    public LogFeed(ChangeLog log, Bookmark after, Supplier<Selection> selection, int maxRows) {
+        this.log = log;
+        this.reader = log.newReader();
+        this.selection = selection;
+        this.maxRows = maxRows;
+        moveTo(after);
+    }
+
+    /** Reads on from elsewhere. After an exception it must, since a page may have been taken in only in part. */
+    void moveTo(Bookmark after) {
+        start = after.place();
+        seen = after.seen();
+        chunks.clear();
+        pass(start.epoch(), start.passed());
+        if (start.ordinal() != Place.END) {
+            offset = reader.offsetBefore(start.ordinal());
+        }
+    }
+
+    /** Takes note of the tables that exist, for a reader whose listeners may hold rows of any. */
+    void noteTables() throws SQLException {
+        known.addAll(log.tablesSince(Place.END));
+    }
+
+    /** The next chunks. A lost stretch of the log comes as a gap, whose ordinal is {@link Place#END}. */
+    public Page next() throws SQLException {
+        ChangeLog.Bounds bounds = readPage();
+        if (bounds != null && endsWithLoss() && passed < bounds.head()) {
+            // After a restore, each table logs a gap of its own. Those that are at hand become one with this.
+            bounds = readPage();
+        }
+        return page(bounds);
+    }
+
+    /** As {@link #next()}, but it first asks whether there is anything to read. */
+    Page poll() throws SQLException {
+        HighWaterMark.Seen mark = log.highWaterMark().seen();
+        ChangeLog.Bounds bounds = unlessRewound(mark, log.bounds(mark.mark().transaction()));
+        return bounds != null && bounds.end().equals(Place.after(epoch, passed)) ? page(bounds) : next();
+    }
+
+    private Page page(ChangeLog.@Nullable Bounds bounds) {
+        Place place = Place.after(epoch, passed);
+        Place head = bounds == null ? place : bounds.end();
+        boolean within = open != null || passed < start.transaction();
+        Page page = new Page(List.copyOf(chunks), within ? null : place, head, place.covers(head));
+        chunks.clear();
+        return page;
+    }
+
+    /** Null if there is no log to read at present. */
+    private ChangeLog.@Nullable Bounds readPage() throws SQLException {
+        // The second attempt finds the new epoch of a rewound log.
+        for (int attempt = 0; attempt < 2; attempt++) {
+            HighWaterMark.Seen mark = log.highWaterMark().seen();
+            ChangeLog.Page page = reader.read(new ChangeLog.Request(
+                    passed + 1, offset, seen, selection.get(), mark.mark().transaction()));
+            if (page == null) {
+                return null;
+            }
+            if (unlessRewound(mark, page.bounds()) != null) {
+                take(page);
+                return page.bounds();
+            }
+        }
+        return null;
+    }
+
+    private ChangeLog.@Nullable Bounds unlessRewound(HighWaterMark.Seen mark, ChangeLog.@Nullable Bounds bounds)
+            throws SQLException {
+        if (bounds == null) {
+            return null;
+        }
+        boolean beyondEnd = bounds.epoch() == epoch
+                && Math.max(passed, start.transaction()) > bounds.newest().transaction();
+        if (beyondEnd || mark.isLostIn(bounds)) {
+            // Positions are being given out for a second time, and the ids of events must not be.
+            log.renewEpoch(bounds.epoch());
+            return null;
+        }
+        log.highWaterMark().raise(bounds.newest());
+        return bounds;
+    }
+
+    private void take(ChangeLog.Page page) throws SQLException {
+        ChangeLog.Bounds bounds = page.bounds();
+        if (epoch == BEFORE_ANY.epoch()) {
+            epoch = bounds.epoch();
+        }
+        if (epoch != bounds.epoch()) {
+            skipTo(
+                    bounds.epoch(),
+                    bounds.prunedTo(),
+                    "the database was restored or rewound, or Observer's log was made anew");
+        } else if (bounds.prunedTo() > passed) {
+            skipTo(epoch, bounds.prunedTo(), "its reader fell behind by more than observer.log allows");
+        } else if (page.parts().isEmpty() && passed < bounds.head()) {
+            skipTo(epoch, bounds.head(), DELETED);
+        } else {
+            for (ChangeLog.Part part : page.parts()) {
+                take(part);
+            }
+        }
+    }
+
+    private void take(ChangeLog.Part part) throws SQLException {
+        if (part.transaction() <= passed) {
+            return;
+        }
+        if (part.transaction() > passed + 1) {
+            skipTo(epoch, part.transaction() - 1, DELETED);
+        }
+        if (part.state() == ChangeLog.Part.State.DAMAGED) {
+            skipTo(
+                    epoch,
+                    part.transaction(),
+                    "a part of a transaction is missing from the log, or could not be understood");
+            return;
+        }
+        Assembler assembler = open != null ? open : new Assembler(epoch, part.transaction(), maxRows, this::emit);
+        open = assembler;
+        offset = part.offset();
+        for (Entry entry : part.entries()) {
+            // A bulk write to a table in trouble logs the same gap for each of its rows.
+            if (!(entry instanceof Entry.Gap
+                    && lastGap != null
+                    && lastGap.tables().equals(entry.tables()))) {
+                assembler.add(entry);
+            }
+            lastGap = entry instanceof Entry.Gap ? entry : null;
+            if (entry instanceof Entry.Reshape change) {
+                change.tables().forEach(known::remove);
+                if (change.kind() != SchemaChange.Kind.DROPPED) {
+                    known.add(change.table());
+                }
+            }
+        }
+        if (part.state() == ChangeLog.Part.State.LAST) {
+            assembler.finish();
+            pass(epoch, part.transaction());
+        }
+    }
+
+    private void skipTo(long newEpoch, long transaction, String reason) throws SQLException {
+        Set<TableName> candidates = new HashSet<>(known);
+        candidates.addAll(log.tablesSince(newEpoch == epoch ? passed : 0));
+        List<TableName> tables = selection.get().gapTables(candidates, log.naming());
+        // The unfinished transaction must not look finished, or a cursor would be saved past the gap.
+        if (open != null) {
+            open.interrupt();
+        }
+        if (newEpoch != epoch) {
+            seen = "";
+            start = BEFORE_ANY;
+        }
+        pass(newEpoch, transaction);
+        if (!tables.isEmpty()) {
+            emit(loss(transaction, tables, reason));
+        }
+    }
+
+    private void pass(long newEpoch, long transaction) {
+        epoch = newEpoch;
+        passed = transaction;
+        offset = ChangeLog.START;
+        open = null;
+        lastGap = null;
+    }
+
+    private void emit(Chunk read) {
+        List<Entry> entries = read.transaction() != start.transaction()
+                ? read.entries()
+                : read.entries().stream()
+                        .filter(entry -> !start.covers(new Place(read.epoch(), read.transaction(), entry.ordinal())))
+                        .toList();
+        if (entries.isEmpty()) {
+            return;
+        }
+        if (endsWithLoss() && read.last() && entries.stream().allMatch(Entry.Gap.class::isInstance)) {
+            Entry.Gap first = (Entry.Gap) chunks.remove(chunks.size() - 1).lastEntry();
+            List<TableName> tables = Stream.concat(Stream.of(first), entries.stream())
+                    .flatMap(gap -> gap.tables().stream())
+                    .distinct()
+                    .toList();
+            chunks.add(loss(read.transaction(), tables, first.reason()));
+        } else {
+            chunks.add(read.with(entries, read.last()));
+        }
+    }
+
+    private Chunk loss(long transaction, List<TableName> tables, String reason) {
+        return Chunk.ofGap(Place.after(epoch, transaction), tables, reason);
+    }
+
+    private boolean endsWithLoss() {
+        return !chunks.isEmpty() && chunks.get(chunks.size() - 1).lastEntry().ordinal() == Place.END;
+    }
+}

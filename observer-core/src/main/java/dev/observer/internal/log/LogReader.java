@@ -1,0 +1,199 @@
+package dev.observer.internal.log;
+
+import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.concurrent.FlushRequests;
+import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.concurrent.Threads;
+import dev.observer.internal.concurrent.Workers;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Backlog;
+import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The thread that feeds live listeners from a stored log, and maintains that log. Nothing that it meets ends it. */
+public final class LogReader {
+
+    private static final Log LOG = LogFactory.getLog(LogReader.class);
+    private static final Duration FIRST_RETRY = Duration.ofMillis(50);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
+    private static final Duration BACKLOG_FULL = Duration.ofMillis(5);
+    private static final Duration GRACE = Duration.ofMillis(200);
+
+    private final LogDriver driver;
+    private final LogFeed feed;
+    private final LogMaintenance maintenance;
+    private final Backlog backlog;
+    private final SchemaClock clock;
+    private final Progress news;
+    private final FlushRequests flushes = new FlushRequests();
+    private final Queue<List<TableName>> uncaptured = new ConcurrentLinkedQueue<>();
+    private volatile boolean running;
+    private volatile int failures;
+    private volatile @Nullable Thread thread;
+
+    /** Up to here the backlog has all. */
+    private Place place;
+
+    private Place head;
+
+    /** {@code news} is advanced whenever the log is found to have grown. */
+    public LogReader(
+            ChangeLog log,
+            LogDriver driver,
+            Place start,
+            Supplier<Selection> selection,
+            Settings settings,
+            Backlog backlog,
+            SchemaClock clock,
+            Progress news) {
+        this.driver = driver;
+        this.feed = new LogFeed(
+                log, new Bookmark(start, ""), selection, settings.delivery().maxBatchSize());
+        this.maintenance = new LogMaintenance(driver, settings, this::reportUncaptured);
+        this.backlog = backlog;
+        this.clock = clock;
+        this.news = news;
+        this.place = start;
+        this.head = start;
+    }
+
+    public synchronized void start(Workers workers) {
+        if (!running) {
+            running = true;
+            thread = workers.start("reader", this::run);
+        }
+    }
+
+    public synchronized void stop() {
+        running = false;
+        driver.wake();
+        Thread ending = thread;
+        Threads.join(ending, GRACE);
+        driver.disconnect();
+        Threads.join(ending, GRACE);
+    }
+
+    /** The first failure is usually a connection that has gone, and the next attempt repairs it. */
+    public boolean isFailing() {
+        return failures > 1;
+    }
+
+    /** Waits until the backlog has accepted all that was committed before the call. */
+    public boolean flush(Deadline deadline) {
+        return flushes.await(driver::wake, deadline);
+    }
+
+    /** Tells live listeners that these tables' changes do not reach the log. */
+    public void reportUncaptured(List<TableName> tables) {
+        if (!tables.isEmpty()) {
+            uncaptured.add(tables);
+            driver.wake();
+        }
+    }
+
+    private void run() {
+        while (running) {
+            try {
+                follow();
+            } catch (InterruptedException interrupted) {
+                LOG.debug("The reader was interrupted.");
+            } catch (SQLException | RuntimeException failure) {
+                if (failures++ == 0 && running) {
+                    LOG.warn("Could not read the log, and will go on from the same place: " + failure);
+                }
+                driver.disconnect();
+            }
+        }
+        driver.disconnect();
+    }
+
+    private void follow() throws SQLException, InterruptedException {
+        if (failures > 0) {
+            TimeUnit.MILLISECONDS.sleep(
+                    Math.min(FIRST_RETRY.toMillis() << Math.min(failures - 1, 10), LONGEST_RETRY.toMillis()));
+            driver.prepare(true);
+            maintenance.renewSoon();
+        }
+        feed.moveTo(new Bookmark(place, ""));
+        feed.noteTables();
+        for (boolean committed = false; running; ) {
+            long found = catchUp(committed);
+            if (failures > 0) {
+                LOG.info("Reading the log again.");
+                failures = 0;
+            }
+            committed = driver.await(found, maintenance.next());
+        }
+    }
+
+    /** Reads all that is committed by now. Returns how many transactions were new. */
+    private long catchUp(boolean committed) throws SQLException, InterruptedException {
+        long request = flushes.latest();
+        Place before = head;
+        driver.prepare(false);
+        // A page is asked for unseen only after a commit of our own, so that polls and false hints read none.
+        LogFeed.Page page = take(committed ? feed.next() : feed.poll());
+        if (head.epoch() != before.epoch()) {
+            maintenance.renewSoon();
+            maintenance.checkSoon();
+            maintenance.runDue();
+        }
+        Place end = head;
+        while (running && !page.atEnd() && !place.covers(end)) {
+            maintenance.runDue();
+            page = take(feed.next());
+        }
+        if (running) {
+            addUncaptured();
+            flushes.complete(request);
+            maintenance.runDue();
+        }
+        return head.epoch() == before.epoch() ? head.transaction() - before.transaction() : 1;
+    }
+
+    private LogFeed.Page take(LogFeed.Page page) throws SQLException, InterruptedException {
+        if (!page.head().equals(head)) {
+            head = page.head();
+            news.advance();
+        }
+        while (running && !page.chunks().isEmpty() && !backlog.hasRoom()) {
+            driver.prepare(false);
+            maintenance.runDue();
+            TimeUnit.NANOSECONDS.sleep(BACKLOG_FULL.toNanos());
+        }
+        for (Chunk chunk : page.chunks()) {
+            if (!chunk.entries().stream().allMatch(Entry.Change.class::isInstance)) {
+                clock.tick();
+            }
+            Place after = Place.after(chunk);
+            backlog.addToMemory(chunk);
+            place = after;
+        }
+        if (page.reached() != null) {
+            place = page.reached();
+        }
+        return page;
+    }
+
+    private void addUncaptured() {
+        for (List<TableName> tables = uncaptured.peek(); tables != null; tables = uncaptured.peek()) {
+            backlog.addToMemory(Chunk.ofGap(
+                    place, tables, "its triggers are missing or outdated, and the application cannot repair them"));
+            uncaptured.remove();
+        }
+    }
+}

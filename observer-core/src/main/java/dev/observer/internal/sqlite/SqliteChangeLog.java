@@ -1,0 +1,191 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.delivery.ChunkCodec;
+import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Narrowing;
+import dev.observer.internal.delivery.Place;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.io.Reader;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Reads the log in the database file. */
+final class SqliteChangeLog implements ChangeLog {
+
+    private static final Log LOG = LogFactory.getLog(SqliteChangeLog.class);
+    private static final int PAGE_ENTRIES = 2000;
+    private static final long PAGE_BYTES = 2L << 20;
+
+    private final OwnConnection connection;
+    private final Shared shared;
+    private final JournalTables tables;
+    private final HighWaterMark mark;
+
+    private volatile String identity = "";
+    private volatile long identifiedEpoch;
+
+    /** {@code found} is how this process first found the log, on the connection {@code first}. */
+    SqliteChangeLog(
+            OwnConnection connection, Shared shared, MarkFile file, Native first, JournalTables.@Nullable Meta found)
+            throws SQLException {
+        this.connection = connection;
+        this.shared = shared;
+        this.tables = shared.journal().tables();
+        HighWaterMark.Mark stored = HighWaterMark.Mark.NONE;
+        if (found != null) {
+            stored = file.read(first.outsideTransaction(() -> tables.identity(first)));
+            if (!stored.equals(HighWaterMark.Mark.NONE) && stored.epoch() != found.epoch()) {
+                // The file is from an epoch that has ended, so it lacks whatever came after.
+                stored = new HighWaterMark.Mark(found.epoch(), Long.MAX_VALUE, "");
+            }
+        }
+        this.mark = new HighWaterMark(stored, newest -> file.write(identity, newest));
+    }
+
+    @Override
+    public @Nullable Bounds bounds(long fingerprinted) throws SQLException {
+        Page page = read(fingerprinted, (sql, head) -> List.of());
+        return page == null ? null : page.bounds();
+    }
+
+    @Override
+    public Reader newReader() {
+        return request -> read(request.fingerprinted(), (sql, head) -> parts(sql, request, head));
+    }
+
+    private interface Parts {
+        List<Part> upTo(Native sql, long head) throws SQLException;
+    }
+
+    private @Nullable Page read(long fingerprinted, Parts source) throws SQLException {
+        return connection
+                .read(sql -> Optional.ofNullable(read(sql, fingerprinted, source)))
+                .orElse(null);
+    }
+
+    /** No transaction is opened, since it would keep writers out of a file with a rollback journal. */
+    private @Nullable Page read(Native sql, long fingerprinted, Parts source) throws SQLException {
+        while (true) {
+            JournalTables.Meta before = tables.metaIfAny(sql);
+            if (before == null) {
+                return null;
+            }
+            List<Part> parts = source.upTo(sql, before.head());
+            String fingerprint = fingerprint(sql, fingerprinted);
+            String newest = fingerprinted == before.head() ? fingerprint : fingerprint(sql, before.head());
+            if (identifiedEpoch != before.epoch()) {
+                identity = tables.identity(sql);
+                identifiedEpoch = before.epoch();
+            }
+            JournalTables.Meta after = tables.meta(sql);
+            if (after.epoch() == before.epoch()) {
+                return new Page(
+                        new Bounds(
+                                after.epoch(),
+                                after.prunedTo(),
+                                before.head(),
+                                fingerprint,
+                                new HighWaterMark.Mark(after.epoch(), before.head(), newest)),
+                        parts);
+            }
+        }
+    }
+
+    private String fingerprint(Native sql, long transaction) throws SQLException {
+        String[] writtenAt = {""};
+        sql.read(
+                tables.sql("SELECT at FROM @log WHERE part = 0 AND tx = ?"),
+                statement -> writtenAt[0] = Long.toString(sql.db().column_long(statement, 0)),
+                transaction);
+        return writtenAt[0];
+    }
+
+    private List<Part> parts(Native sql, Request request, long head) throws SQLException {
+        List<Part> parts = new ArrayList<>();
+        if (request.transaction() > head) {
+            return parts;
+        }
+        Narrowing narrowing = new Narrowing(request.selection(), naming());
+        sql.read(
+                tables.sql(
+                        "SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) AND tx <= ? ORDER BY tx, part"),
+                statement -> {
+                    Part previous = new Part(request.transaction(), request.offset(), List.of(), Part.State.MORE);
+                    long entries = 0;
+                    long bytes = 0;
+                    do {
+                        byte[] body = sql.value(statement, 3) instanceof byte[] stored ? stored : new byte[0];
+                        Part.State state = sql.db().column_long(statement, 2) != 0 ? Part.State.LAST : Part.State.MORE;
+                        previous = decode(
+                                new Part(
+                                        sql.db().column_long(statement, 0),
+                                        sql.db().column_long(statement, 1),
+                                        List.of(),
+                                        state),
+                                body,
+                                previous,
+                                narrowing);
+                        parts.add(previous);
+                        entries += Math.max(1, previous.entries().size());
+                        bytes += body.length;
+                    } while (entries < PAGE_ENTRIES && bytes < PAGE_BYTES && sql.step(statement));
+                },
+                request.transaction(),
+                request.offset(),
+                head);
+        return parts;
+    }
+
+    private static Part decode(Part stored, byte[] body, Part previous, Narrowing narrowing) {
+        try {
+            long expected = stored.transaction() == previous.transaction() ? previous.offset() + 1 : 0;
+            Assert.isTrue(stored.offset() == expected, "a part is missing");
+            List<Entry> entries = ChunkCodec.decode(body).entries().stream()
+                    .map(narrowing::of)
+                    .filter(Objects::nonNull)
+                    .toList();
+            return new Part(stored.transaction(), stored.offset(), entries, stored.state());
+        } catch (RuntimeException damaged) {
+            // The exception is not logged, since it may hold row data.
+            LOG.error("Could not understand part " + stored.offset() + " of transaction " + stored.transaction()
+                    + " in the log.");
+            return new Part(stored.transaction(), stored.offset(), List.of(), Part.State.DAMAGED);
+        }
+    }
+
+    @Override
+    public List<TableName> tablesSince(long transaction) throws SQLException {
+        List<TableName> names = new ArrayList<>(shared.knownTables());
+        if (transaction != Place.END) {
+            connection
+                    .read(sql -> tables.droppedSince(sql, transaction))
+                    .forEach(name -> names.add(new TableName("main", name)));
+        }
+        return names;
+    }
+
+    @Override
+    public void renewEpoch(long outdated) {
+        shared.journal().later("epoch", sql -> tables.meta(sql).epoch() == outdated && tables.renewEpoch(sql));
+    }
+
+    @Override
+    public HighWaterMark highWaterMark() {
+        return mark;
+    }
+
+    @Override
+    public Naming naming() {
+        return SqliteDialect.NAMING;
+    }
+}
