@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.temporal.Temporal;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.TypeDescriptor;
@@ -18,7 +19,11 @@ final class Conversions {
 
     private Conversions() {}
 
-    static @Nullable Object convert(String column, @Nullable Object value, TypeDescriptor type) {
+    static @Nullable Object convert(
+            String column,
+            @Nullable Object value,
+            TypeDescriptor type,
+            @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
         if (value == null) {
             if (type.isPrimitive()) {
                 throw new IllegalArgumentException("Column \"" + column + "\" is null, which does not fit "
@@ -27,7 +32,10 @@ final class Conversions {
             return null;
         }
         try {
-            return convert(value, type);
+            Class<?> wanted = type.getObjectType();
+            return TimeConversions.supports(wanted) && !wanted.isInstance(value)
+                    ? TimeConversions.convert(value, wanted, timeReader)
+                    : convert(value, type);
         } catch (ConversionException | DateTimeException | ArithmeticException | IllegalArgumentException failure) {
             // The cause stays out: its message quotes the value, and a listener's exception ends up in the log.
             throw new IllegalArgumentException(
@@ -40,9 +48,6 @@ final class Conversions {
         Class<?> wanted = type.getObjectType();
         if (wanted.isInstance(value) && !type.isCollection()) {
             return value;
-        }
-        if (TimeConversions.supports(wanted)) {
-            return TimeConversions.convert(value, wanted);
         }
         if (value instanceof Number number) {
             if (wanted == Boolean.class) {

@@ -1,5 +1,7 @@
 package dev.observer;
 
+import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -14,12 +16,14 @@ public abstract class DatabaseEvent extends ApplicationEvent {
 
     private static final long serialVersionUID = 1L;
 
+    private final String dataSource;
     private final Position position;
     private final Instant occurredAt;
     private final String defaultSchema;
 
     DatabaseEvent(Builder<?> builder) {
         super(builder.dataSource);
+        this.dataSource = builder.dataSource;
         this.position =
                 builder.position != null ? builder.position : Position.parse("0-0-" + Builder.MADE.incrementAndGet());
         this.occurredAt = builder.occurredAt != null ? builder.occurredAt : Instant.now();
@@ -28,7 +32,7 @@ public abstract class DatabaseEvent extends ApplicationEvent {
 
     /** The bean name of the DataSource. */
     public final String dataSource() {
-        return (String) getSource();
+        return dataSource;
     }
 
     /** Where this event stands in its database's stream. */
@@ -67,6 +71,12 @@ public abstract class DatabaseEvent extends ApplicationEvent {
 
     final String label(String schema, String table) {
         return TableLabels.label(schema, table, defaultSchema);
+    }
+
+    // The inherited source is transient.
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+        in.defaultReadObject();
+        source = dataSource;
     }
 
     /** What the builders of all events share. Each of these has a default that suits a unit test. */

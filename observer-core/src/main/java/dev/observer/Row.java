@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.TypeDescriptor;
@@ -32,13 +33,24 @@ public final class Row implements Serializable {
     private final String[] columns;
     private final @Nullable Object[] values;
 
-    private Row(String[] columns, @Nullable Object[] values) {
+    /** See {@link TimeConversions#convert}. It is serializable. */
+    private final @Nullable BiFunction<Object, Class<?>, Object> timeReader;
+
+    private Row(
+            String[] columns, @Nullable Object[] values, @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
+        this.timeReader = timeReader;
         this.columns = columns;
         this.values = values;
     }
 
     /** Copies the map, in its iteration order. Values may be null. */
     public static Row of(Map<String, ? extends @Nullable Object> values) {
+        return of(values, null);
+    }
+
+    // RowFactory calls this through a method handle, which keeps it out of the public API.
+    static Row of(
+            Map<String, ? extends @Nullable Object> values, @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
         String[] columns = new String[values.size()];
         @Nullable Object[] copies = new Object[columns.length];
         int index = 0;
@@ -46,7 +58,7 @@ public final class Row implements Serializable {
             columns[index] = requireNonNull(entry.getKey(), "A column's name must not be null");
             copies[index++] = copy(entry.getValue());
         }
-        return new Row(columns, copies);
+        return new Row(columns, copies, timeReader);
     }
 
     /**
@@ -65,7 +77,16 @@ public final class Row implements Serializable {
      */
     @SuppressWarnings("unchecked")
     public <T> @Nullable T get(String column, Class<T> type) {
-        return (T) Conversions.convert(column, get(column), TypeDescriptor.valueOf(type));
+        return (T) convert(column, TypeDescriptor.valueOf(type));
+    }
+
+    @Nullable
+    Object convert(String column, TypeDescriptor type) {
+        return Conversions.convert(column, get(column), type, timeReader);
+    }
+
+    List<String> columns() {
+        return List.of(columns);
     }
 
     /**
@@ -75,7 +96,7 @@ public final class Row implements Serializable {
      * @throws IllegalArgumentException if a constructor parameter has no column, or a value does not fit
      */
     public <T> T as(Class<T> type) {
-        return RowBinder.bind(asMap(), type);
+        return RowBinder.bind(this, type);
     }
 
     /** An unmodifiable map in table order. */

@@ -4,7 +4,7 @@ import java.beans.PropertyDescriptor;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.Map;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.MethodParameter;
@@ -16,7 +16,7 @@ final class RowBinder {
 
     private RowBinder() {}
 
-    static <T> T bind(Map<String, @Nullable Object> row, Class<T> type) {
+    static <T> T bind(Row row, Class<T> type) {
         Constructor<T> constructor = BeanUtils.getResolvableConstructor(type);
         String[] names =
                 constructor.getParameterCount() == 0 ? new String[0] : BeanUtils.getParameterNames(constructor);
@@ -25,7 +25,7 @@ final class RowBinder {
             String column = columnFor(names[i], row);
             if (column == null) {
                 throw new IllegalArgumentException(type.getName() + " needs \"" + names[i]
-                        + "\", but this row has no such column. Its columns are " + row.keySet() + ".");
+                        + "\", but this row has no such column. Its columns are " + row.columns() + ".");
             }
             arguments[i] = convert(row, column, new MethodParameter(constructor, i));
         }
@@ -41,16 +41,17 @@ final class RowBinder {
         return instance;
     }
 
-    private static @Nullable Object convert(Map<String, @Nullable Object> row, String column, MethodParameter into) {
-        return Conversions.convert(column, row.get(column), new TypeDescriptor(into));
+    private static @Nullable Object convert(Row row, String column, MethodParameter into) {
+        return row.convert(column, new TypeDescriptor(into));
     }
 
-    private static @Nullable String columnFor(String property, Map<String, @Nullable Object> row) {
-        if (row.containsKey(property)) {
+    private static @Nullable String columnFor(String property, Row row) {
+        List<String> columns = row.columns();
+        if (columns.contains(property)) {
             return property;
         }
         String bare = property.replace("_", "");
-        return row.keySet().stream()
+        return columns.stream()
                 .filter(column -> column.replace("_", "").equalsIgnoreCase(bare))
                 .findFirst()
                 .orElse(null);

@@ -1,5 +1,6 @@
 package dev.observer;
 
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -7,6 +8,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.OffsetTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -17,7 +19,10 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Date;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts between the ways in which databases hold a time. Text without an offset is UTC, as SQLite writes it. A
@@ -32,9 +37,14 @@ final class TimeConversions {
             LocalDateTime.class,
             LocalDate.class,
             LocalTime.class,
+            OffsetTime.class,
             Timestamp.class,
             java.sql.Date.class,
+            Time.class,
             Date.class);
+
+    private static final Set<Class<?>> WITHOUT_ZONE =
+            Set.of(LocalDateTime.class, LocalDate.class, LocalTime.class, java.sql.Date.class);
 
     private static final DateTimeFormatter TEXT = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -46,7 +56,7 @@ final class TimeConversions {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    /** As seconds this is the year 5138 and as milliseconds 1973, so real times fall clearly on one side. */
+    /** For a number whose unit is unknown. As seconds this is the year 5138, and as milliseconds 1973. */
     private static final long SMALLEST_MILLIS = 100_000_000_000L;
 
     private static final double JULIAN_EPOCH = 2_440_587.5;
@@ -58,9 +68,39 @@ final class TimeConversions {
         return TYPES.contains(type);
     }
 
-    static Object convert(Object value, Class<?> type) {
-        if (type == LocalTime.class && value instanceof String text && text.indexOf(':') == 2) {
-            return LocalTime.parse(text);
+    /**
+     * Converts a value to one of the supported types.
+     *
+     * @param reader where the connection's settings decide what a value means: given the value and the type, it returns
+     *     that time, or the value itself if the settings have nothing to say
+     */
+    static Object convert(Object value, Class<?> type, @Nullable BiFunction<Object, Class<?>, Object> reader) {
+        return convert(reader == null ? value : reader.apply(value, type), type);
+    }
+
+    private static Object convert(Object value, Class<?> type) {
+        if (value instanceof String text && text.indexOf(':') == 2) {
+            return type == OffsetTime.class ? OffsetTime.parse(text) : convert(LocalTime.parse(text), type);
+        }
+        if (value instanceof LocalTime time && type == Time.class) {
+            return new Time(Timestamp.valueOf(time.atDate(LocalDate.EPOCH)).getTime());
+        }
+        if (value instanceof Timestamp time && WITHOUT_ZONE.contains(type)) {
+            // java.sql has a calendar and zone offsets of its own, which differ from java.time's before 1900.
+            return convert(time.toLocalDateTime(), type);
+        }
+        if (value instanceof Timestamp time && type == Time.class) {
+            return new Time(time.getTime());
+        }
+        if (value instanceof LocalDateTime time && type == Timestamp.class) {
+            return Timestamp.valueOf(time);
+        }
+        if (value instanceof LocalDateTime time && WITHOUT_ZONE.contains(type)) {
+            // The JVM's zone would move a time that its clocks skip.
+            return as(time.atZone(ZoneOffset.UTC), type);
+        }
+        if (value.getClass() == type) {
+            return value;
         }
         if (type == Instant.class && (value.equals(OffsetDateTime.MAX) || value.equals(LocalDateTime.MAX))) {
             return Instant.MAX;
@@ -86,6 +126,12 @@ final class TimeConversions {
         }
         if (type == LocalTime.class) {
             return time.toLocalTime();
+        }
+        if (type == OffsetTime.class) {
+            return time.toOffsetDateTime().toOffsetTime();
+        }
+        if (type == Time.class) {
+            return convert(time.toLocalTime(), type);
         }
         if (type == Timestamp.class) {
             return Timestamp.from(time.toInstant());
@@ -127,16 +173,18 @@ final class TimeConversions {
     }
 
     private static ZonedDateTime parse(String text) {
-        if (!text.isEmpty() && text.chars().allMatch(Character::isDigit)) {
+        if (text.matches("-?\\d+")) {
             return zoned(Long.valueOf(text));
         }
         TemporalAccessor parsed = TEXT.parse(text);
         LocalTime time = parsed.query(TemporalQueries.localTime());
         ZoneOffset offset = parsed.query(TemporalQueries.offset());
-        return ZonedDateTime.of(
+        ZonedDateTime written = ZonedDateTime.of(
                 LocalDate.from(parsed),
                 time == null ? LocalTime.MIDNIGHT : time,
                 offset == null ? ZoneOffset.UTC : offset);
+        return written.withZoneSameInstant(
+                Objects.requireNonNullElse(parsed.query(TemporalQueries.zoneId()), written.getZone()));
     }
 
     private static Instant instant(Number number) {

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.SerializationUtils;
 
 class DatabaseEventTest {
 
@@ -45,5 +48,43 @@ class DatabaseEventTest {
     @ValueSource(strings = {"", "1-2", "g-1-1", "1-1-", "1-1-1-1", "1-1-99999999999999999999"})
     void refusesATextThatIsNoPosition(String text) {
         assertThatThrownBy(() -> Position.parse(text)).hasMessageContaining("not a position");
+    }
+
+    static Stream<DatabaseEvent> events() {
+        Row row = Row.of(Map.of("id", 1L, "tags", List.of("a")));
+        RowChange change = RowChange.builder(Operation.UPDATE, "t")
+                .dataSource("other")
+                .schema("s")
+                .key(row)
+                .before(row)
+                .after(row)
+                .rowId(1)
+                .context(Map.of("user", "ann"))
+                .build();
+        return Stream.of(
+                change,
+                ChangeSet.builder(List.of(change))
+                        .dataSource("other")
+                        .last(false)
+                        .build(),
+                SchemaChange.builder(SchemaChange.Kind.RENAMED, "t")
+                        .dataSource("other")
+                        .previousTable("u")
+                        .columnsAfter(List.of("id"))
+                        .build(),
+                ChangesMissed.builder("why").dataSource("other").table("t").build(),
+                SnapshotSignal.builder(SnapshotSignal.Kind.STARTED)
+                        .dataSource("other")
+                        .table("s", "t")
+                        .build());
+    }
+
+    @ParameterizedTest
+    @MethodSource("events")
+    void losesNothingInSerialization(DatabaseEvent event) {
+        DatabaseEvent copy = SerializationUtils.clone(event);
+
+        assertThat(copy.dataSource()).isEqualTo("other").isEqualTo(copy.getSource());
+        assertThat(copy).usingRecursiveComparison().isEqualTo(event);
     }
 }

@@ -73,6 +73,9 @@ class RowTest {
                 Arguments.of(OffsetDateTime.MAX, Instant.MAX),
                 Arguments.of("2024-02-29", LocalDate.of(2024, 2, 29)),
                 Arguments.of("10:20", LocalTime.of(10, 20)),
+                Arguments.of("10:20:30", java.sql.Time.valueOf("10:20:30")),
+                Arguments.of(LocalTime.of(10, 20), java.sql.Time.valueOf("10:20:00")),
+                Arguments.of("-315619200000", Instant.parse("1960-01-01T00:00:00Z")),
                 Arguments.of("2024-02-29 10:20", LocalDateTime.of(2024, 2, 29, 10, 20)),
                 Arguments.of(LocalDate.of(2024, 2, 29), "2024-02-29"));
     }

@@ -98,6 +98,7 @@ final class MessageWiring {
         }
     }
 
+    /** Closes the Kafka producers. Each opens again with its next record. */
     void close() {
         closing.run();
     }

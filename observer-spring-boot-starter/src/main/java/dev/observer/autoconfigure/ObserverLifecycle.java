@@ -114,6 +114,7 @@ final class ObserverLifecycle implements SmartLifecycle {
                 .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
                 .orElseGet(() -> Duration.ofSeconds(30));
         engines.forEach(engine -> engine.stop(timeout));
+        dataSources.messages().close();
     }
 
     @Override

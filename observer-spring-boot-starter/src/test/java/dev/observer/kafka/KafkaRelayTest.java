@@ -16,7 +16,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -135,12 +142,107 @@ class KafkaRelayTest extends DatabaseTest {
                 .containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
     }
 
+    @Test
+    void aKeyKeepsToOnePartitionWhateverTheApplicationsPartitioner() throws Exception {
+        createCompacted(schema + ".t", 3);
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER)");
+        TestApp app = relay("spring.kafka.producer.properties.partitioner.class=" + RoundRobinPartitioner.class.getName());
+
+        app.execute("INSERT INTO t VALUES (1, 0)", "UPDATE t SET v = 1", "UPDATE t SET v = 2");
+        app.awaitDelivery();
+
+        assertThat(Stream.of(0, 1, 2).map(partition -> read(schema + ".t", partition).size())).containsExactlyInAnyOrder(3, 0, 0);
+    }
+
+    @Test
+    void aCompactedTopicTakesRowsWithoutAPrimaryKey() throws Exception {
+        createCompacted(schema + ".t", 1);
+        database.execute("CREATE TABLE t (v INTEGER)");
+        TestApp app = relay();
+
+        app.execute("INSERT INTO t VALUES (1), (2)");
+
+        assertThat(app.events(RowChange.class)).hasSize(2).map(change -> "{\"observer-id\":\"" + change.id() + "\"}")
+                .isEqualTo(read(schema + ".t").stream().map(ConsumerRecord::key).toList());
+    }
+
+    @Test
+    void postgresTruncatesReachEveryPartitionAndItsTimesKeepTheirSeconds() throws Exception {
+        database = closing(new PostgresDatabase());
+        createCompacted("public.t", 2);
+        database.execute("CREATE TABLE t (id int PRIMARY KEY, at timestamptz, wall timestamp, clock time)");
+        TestApp app = relay();
+
+        app.execute("INSERT INTO t VALUES (1, '2024-01-02 03:04+00', '2024-01-02 03:04', '03:04')", "TRUNCATE t");
+        app.awaitDelivery();
+
+        String truncate = "{} t null null";
+        String insert = "{\"id\":1} c null {\"id\":1,\"at\":\"2024-01-02T03:04:00Z\",\"wall\":\"2024-01-02T03:04:00\",\"clock\":\"03:04:00\"}";
+        assertThat(Stream.of(0, 1).map(partition -> read("public.t", partition).stream().map(KafkaRelayTest::text).toList()))
+                .containsExactlyInAnyOrder(List.of(insert, truncate), List.of(truncate));
+    }
+
+    /** Shows which producers are open. */
+    public static class OpenProducers implements ProducerInterceptor<String, String> {
+        static final Set<OpenProducers> ALL = ConcurrentHashMap.newKeySet();
+        static volatile boolean oversized;
+
+        @Override
+        public void configure(Map<String, ?> settings) {
+            ALL.add(this);
+        }
+
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            boolean spoil = oversized;
+            oversized = false;
+            return spoil ? new ProducerRecord<>(record.topic(), record.key(), "x".repeat(2_000_000)) : record;
+        }
+
+        @Override
+        public void close() {
+            ALL.remove(this);
+        }
+    }
+
+    @Test
+    void replacesAProducerThatHasFailedAndClosesItWhileTheContextIsStopped() {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)");
+        TestApp app = relay("spring.kafka.producer.properties.interceptor.classes=" + OpenProducers.class.getName());
+        app.execute("INSERT INTO t VALUES (1)");
+        app.awaitDelivery();
+        Set<OpenProducers> first = Set.copyOf(OpenProducers.ALL);
+
+        OpenProducers.oversized = true;
+        app.execute("INSERT INTO t VALUES (2)");
+        TestApp.eventually(() -> assertThat(read(schema + ".t")).hasSize(2));
+        assertThat(OpenProducers.ALL).hasSize(1).doesNotContainAnyElementsOf(first);
+
+        app.context().stop();
+        assertThat(OpenProducers.ALL).isEmpty();
+
+        app.context().start();
+        app.execute("INSERT INTO t VALUES (3)");
+        TestApp.eventually(() -> assertThat(read(schema + ".t")).map(ConsumerRecord::key).contains("{\"id\":3}"));
+    }
+
+    private void createCompacted(String topic, int partitions) throws Exception {
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+            NewTopic compacted = new NewTopic(prefix + "." + topic, partitions, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+            admin.createTopics(List.of(compacted)).all().get();
+        }
+    }
+
     private List<ConsumerRecord<String, String>> read(String topic) {
+        return read(topic, 0);
+    }
+
+    private List<ConsumerRecord<String, String>> read(String topic, int number) {
         try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
                 Map.of("bootstrap.servers", broker.address(), "auto.offset.reset", "earliest", "fetch.max.wait.ms", 10),
                 new StringDeserializer(),
                 new StringDeserializer())) {
-            TopicPartition partition = new TopicPartition(prefix + "." + topic, 0);
+            TopicPartition partition = new TopicPartition(prefix + "." + topic, number);
             consumer.assign(List.of(partition));
             long end = consumer.endOffsets(List.of(partition)).get(partition);
             List<ConsumerRecord<String, String>> records = new ArrayList<>();

@@ -2,7 +2,15 @@ package dev.observer.replica;
 
 import dev.observer.support.TestApp;
 import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestDatabase;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The types that differ between the databases. */
 class ReplicaTypesTest {
@@ -24,8 +32,33 @@ class ReplicaTypesTest {
             String query =
                     "SELECT concat_ws(' ', flag, amount, at AT TIME ZONE 'UTC', day, data, doc, small) AS v FROM t";
             pair.awaitRows(query, "{v=t 1.10 2024-01-02 03:04:05.678 2024-01-02 \\x00ff {\"a\": 1} 0.5}");
-            app.execute("UPDATE t SET flag = 0, at = 1704164645000, data = 'hi', doc = NULL");
+            app.execute("UPDATE t SET flag = 0, day = '20240102', at = 1704164645000, data = 'hi', doc = NULL");
             pair.awaitRows(query, "{v=f 1.10 2024-01-02 03:04:05 2024-01-02 \\x6869 0.5}");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"date_class=integer", "date_precision=seconds", "date_class=real", "date_class=text"})
+    void timesArriveAsTheSqliteDriverWroteThem(String options) {
+        try (TestDatabase source = new SqliteDatabase("journal_mode=WAL&busy_timeout=20000&" + options);
+                TestDatabase target = Pair.Kind.POSTGRES.create()) {
+            source.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, day DATE, clock TIME, wall TEXT, at DATETIME)");
+            target.execute("CREATE TABLE t (id int PRIMARY KEY, day date, clock time, wall timestamp, at timestamptz)");
+            Object[] times = {
+                java.sql.Date.valueOf("1971-06-15"),
+                Time.valueOf("10:20:30"),
+                Timestamp.valueOf("1969-07-20 20:17:40"),
+                Timestamp.from(Instant.parse("2024-02-29T12:00:00Z"))
+            };
+            source.jdbc().update("INSERT INTO t VALUES (1, ?, ?, ?, ?)", times);
+            try (TestApp app = Pair.push(source, target)) {
+                app.awaitDelivery();
+                app.jdbc().update("INSERT INTO t VALUES (2, ?, ?, ?, ?)", times);
+
+                String expected = "{v=1971-06-15 10:20:30 1969-07-20 20:17:40 2024-02-29 12:00:00}";
+                TestApp.eventually(() -> assertThat(Pair.rows(target, "SELECT concat_ws(' ', day, clock, wall, at AT TIME ZONE 'UTC') AS v FROM t"))
+                        .containsExactly(expected, expected));
+            }
         }
     }
 

@@ -20,7 +20,7 @@ public interface Dialect {
     @Nullable
     Capture capture(CaptureContext context, Connection first) throws SQLException;
 
-    TableDialect tables(Settings settings);
+    TableDialect tables(Settings settings, Connection first) throws SQLException;
 
     /** Null where it cannot be a replica's target. */
     default @Nullable ReplicaDialect replicas() {

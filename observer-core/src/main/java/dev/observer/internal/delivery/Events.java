@@ -9,6 +9,7 @@ import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.table.RowFactory;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the events of one DataSource from its entries. */
-public record Events(String dataSource, Naming naming) {
+public record Events(String dataSource, Naming naming, RowFactory rows) {
 
     public DatabaseEvent of(Chunk chunk, Entry entry) {
         if (entry instanceof Entry.Signal signal) {
@@ -62,7 +63,7 @@ public record Events(String dataSource, Naming naming) {
                 .context(change.context());
         @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
         if (keyed != null) {
-            builder.key(Row.of(new Values(layout.columns(), keyed, layout.key())));
+            builder.key(rows.of(new Values(layout.columns(), keyed, layout.key())));
         }
         if (!layout.keysOnly()) {
             builder.before(row(layout, change.before())).after(row(layout, change.after()));
@@ -73,8 +74,8 @@ public record Events(String dataSource, Naming naming) {
         return builder.build();
     }
 
-    private static @Nullable Row row(Layout layout, @Nullable Object @Nullable [] values) {
-        return values == null ? null : Row.of(new Values(layout.columns(), values, null));
+    private @Nullable Row row(Layout layout, @Nullable Object @Nullable [] values) {
+        return values == null ? null : rows.of(new Values(layout.columns(), values, null));
     }
 
     private <B extends DatabaseEvent.Builder<B>> B placed(B builder, Chunk chunk, Entry entry) {

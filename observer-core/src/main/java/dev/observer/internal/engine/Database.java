@@ -1,8 +1,11 @@
 package dev.observer.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
+import dev.observer.internal.delivery.Events;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
@@ -76,6 +79,15 @@ final class Database {
         return identify(connection).opener();
     }
 
+    /** Makes the events of a database that has a capture. */
+    Events events() {
+        Identity found = requireNonNull(identity);
+        return new Events(
+                context.name(),
+                requireNonNull(found.capture()).naming(),
+                requireNonNull(found.tables()).rowFactory());
+    }
+
     TableDialect tables(Connection connection) throws SQLException {
         Identity found = identify(connection);
         if (found.tables() == null) {
@@ -109,7 +121,7 @@ final class Database {
             warn(product);
             return new Identity(product, null, null, null);
         }
-        TableDialect tables = dialect.tables(context.settings());
+        TableDialect tables = dialect.tables(context.settings(), connection);
         Capture capture = dialect.capture(context, connection);
         Splitter splitter = new Splitter(tables.syntax());
         Session watchingDdl = sql -> Plan.unchanged(sql, splitter.split(sql));

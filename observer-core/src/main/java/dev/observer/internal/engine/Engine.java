@@ -194,9 +194,11 @@ public final class Engine {
     public void replicate(ReplicaSpec replica) {
         Dialects.requireTarget(replica);
         declare(replica.consumer());
-        attach(
-                replica.consumer().name(),
-                events -> new ReplicaSink(replica, settings, events.naming(), Dialects::replicas));
+        attach(replica.consumer().name(), events -> new ReplicaSink(replica, settings, events, Dialects::replicas));
+    }
+
+    Events events() {
+        return database.events();
     }
 
     public DurableConsumers durableConsumers() {
@@ -205,7 +207,7 @@ public final class Engine {
                     Capture capture = database.capture();
                     return capture == null ? Optional.empty() : capture.durableLog();
                 },
-                () -> new Events(name, requireNonNull(database.known()).naming()),
+                database::events,
                 consumers);
     }
 
@@ -280,7 +282,7 @@ public final class Engine {
         inventory.check(selection()).forEach(LOG::warn);
         migrations.reportUnseen(inventory, backlog);
         capture.start();
-        Events events = new Events(name, capture.naming());
+        Events events = events();
         delivery.start(events);
         active = true;
         if (!consumers.declared().isEmpty()) {

@@ -16,7 +16,6 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.delivery.Delivery;
-import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.durable.Consumers;
@@ -158,7 +157,7 @@ final class EngineObserver implements DatabaseObserver {
         try {
             return Missed.read(
                     capture.history(),
-                    new Events(engine.name(), capture.naming()),
+                    engine.events(),
                     Place.of(position),
                     limit,
                     lasting.narrowedTo(filter, capture.naming()));

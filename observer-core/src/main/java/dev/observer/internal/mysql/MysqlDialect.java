@@ -33,7 +33,7 @@ public final class MysqlDialect implements Dialect {
     }
 
     @Override
-    public TableDialect tables(Settings settings) {
+    public TableDialect tables(Settings settings, Connection first) {
         return new MysqlTables();
     }
 }

@@ -34,7 +34,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public TableDialect tables(Settings settings) {
+    public TableDialect tables(Settings settings, Connection first) {
         return new PostgresTables();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.Row;
 import dev.observer.internal.table.JsonText;
+import dev.observer.internal.table.RowFactory;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -13,6 +14,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
@@ -22,15 +24,36 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Spells an event's value, from either database, as text that a column of the given type reads. */
 final class PostgresLiterals {
     private static final Set<String> WHOLE = Set.of("int2", "int4", "int8", "bool");
 
+    private static final Map<String, Class<? extends Temporal>> TIMES = Map.of(
+            "timestamptz", OffsetDateTime.class,
+            "timestamp", LocalDateTime.class,
+            "date", LocalDate.class,
+            "time", LocalTime.class,
+            "timetz", OffsetTime.class);
+
+    private static final Pattern BASIC_DATE = Pattern.compile("\\d{4}(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])");
+
     private PostgresLiterals() {}
 
-    static String of(String type, Object value) {
+    static String of(String type, Object value, RowFactory source) {
+        // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like one.
+        if (type.equals("date")
+                && value instanceof String text
+                && BASIC_DATE.matcher(text).matches()) {
+            return text;
+        }
+        Class<? extends Temporal> timeType = TIMES.get(type);
+        if (timeType != null && (value instanceof Number || source.readsAsTime(value))) {
+            Temporal time = requireNonNull(source.of(Map.of("value", value)).get("value", timeType));
+            return time(time instanceof OffsetDateTime zoned ? zoned.withOffsetSameInstant(ZoneOffset.UTC) : time);
+        }
         if (value instanceof List<?> list) {
             return type.startsWith("json") ? JsonText.of(list) : PostgresValues.text(spelt(list));
         }
@@ -57,13 +80,8 @@ final class PostgresLiterals {
                 .toList();
     }
 
-    // SQLite's driver stores a time as a number, in the JVM's zone.
     private static String number(String type, Number number) {
         return switch (type) {
-            case "timestamptz" -> time(as(OffsetDateTime.class, number).withOffsetSameInstant(ZoneOffset.UTC));
-            case "timestamp" -> time(as(LocalDateTime.class, number));
-            case "date" -> time(as(LocalDate.class, number));
-            case "time" -> time(as(LocalTime.class, number));
             case "bytea" -> PostgresValues.text(number.toString().getBytes(UTF_8));
             default ->
                 WHOLE.contains(type) && !(number instanceof Long)
@@ -73,6 +91,9 @@ final class PostgresLiterals {
     }
 
     private static String time(Temporal time) {
+        if (time instanceof OffsetTime) {
+            return time.toString();
+        }
         if (time instanceof LocalTime clock) {
             return clock.equals(LocalTime.MAX) ? "24:00:00" : clock.toString();
         }

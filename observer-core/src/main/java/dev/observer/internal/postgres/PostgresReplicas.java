@@ -8,6 +8,7 @@ import dev.observer.internal.replica.TargetTable;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.table.Fragment;
+import dev.observer.internal.table.RowFactory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -152,8 +153,8 @@ final class PostgresReplicas implements ReplicaDialect {
     }
 
     @Override
-    public Object convert(TargetTable.Field field, Object value) {
-        return PostgresLiterals.of(field.type(), value);
+    public Object convert(TargetTable.Field field, Object value, RowFactory source) {
+        return PostgresLiterals.of(field.type(), value, source);
     }
 
     @Override

@@ -82,7 +82,8 @@ final class Fence {
                                     spec,
                                     table.getValue(),
                                     dialect.describe(target.connection(), table.getKey()),
-                                    dialect),
+                                    dialect,
+                                    source.rows()),
                             references));
         }
         List<TableWriter> ordered = new ArrayList<>();

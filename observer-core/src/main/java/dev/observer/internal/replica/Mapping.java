@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.durable.Interruption;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.table.RowFactory;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ final class Mapping {
     private final Layout layout;
     private final TargetTable table;
     private final ReplicaDialect dialect;
+    private final RowFactory sourceRows;
     private final List<Pair> written = new ArrayList<>();
     private final List<Pair> key = new ArrayList<>();
     private final TargetTable.@Nullable Field scope;
@@ -28,7 +30,8 @@ final class Mapping {
     private record Pair(TargetTable.Field field, int index) {}
 
     /** It pauses the replica where the tables do not fit. */
-    Mapping(ReplicaSpec spec, Layout layout, TargetTable table, ReplicaDialect dialect) {
+    Mapping(ReplicaSpec spec, Layout layout, TargetTable table, ReplicaDialect dialect, RowFactory sourceRows) {
+        this.sourceRows = sourceRows;
         this.layout = layout;
         this.table = table;
         this.dialect = dialect;
@@ -38,7 +41,8 @@ final class Mapping {
                         .orElseThrow(() -> Interruption.pause(
                                 "table " + table.name() + " of the target lacks the column \"" + spec.sourceColumn()
                                         + "\", which " + spec.property("source-column") + " names. Add it."));
-        this.scopeValue = scope == null ? List.of() : List.of(dialect.convert(scope, spec.sourceId()));
+        this.scopeValue =
+                scope == null ? List.of() : List.of(dialect.convert(scope, spec.sourceId(), RowFactory.PLAIN));
         List<String> missing = new ArrayList<>();
         for (int i = 0; i < layout.columns().size(); i++) {
             TargetTable.Field field =
@@ -134,7 +138,7 @@ final class Mapping {
         for (Pair pair : pairs) {
             Object value = row[pair.index()];
             try {
-                values.add(value == null ? null : dialect.convert(pair.field(), value));
+                values.add(value == null ? null : dialect.convert(pair.field(), value, sourceRows));
             } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
                 throw new Unfit("a value of table " + layout.table() + " does not fit the target's column \""
                         + pair.field().name() + "\". Correct the value, or the column's type.");

@@ -1,6 +1,7 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.RowFactory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -39,7 +40,7 @@ public interface ReplicaDialect {
     String fingerprint(Connection connection, List<TableName> tables) throws SQLException;
 
     /** A value of an event from any database, as it is bound for this column. Equal results name the same key. */
-    Object convert(TargetTable.Field field, Object value);
+    Object convert(TargetTable.Field field, Object value, RowFactory source);
 
     /** A value of the target's own, in the form that {@link #convert} gives. */
     @Nullable

@@ -10,13 +10,13 @@ import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.delivery.Events;
 import dev.observer.internal.durable.Interruption;
 import dev.observer.internal.durable.Run;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
-import dev.observer.internal.schema.Naming;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -32,16 +32,16 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicaSink implements Sink {
     private final ReplicaSpec spec;
     private final Settings settings;
-    private final Naming naming;
+    private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
     private @Nullable Push push;
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
     public ReplicaSink(
-            ReplicaSpec spec, Settings settings, Naming naming, SqlFunction<Connection, ReplicaDialect> dialects) {
+            ReplicaSpec spec, Settings settings, Events events, SqlFunction<Connection, ReplicaDialect> dialects) {
         this.spec = spec;
         this.settings = settings;
-        this.naming = naming;
+        this.events = events;
         this.dialects = dialects;
     }
 
@@ -79,7 +79,11 @@ public final class ReplicaSink implements Sink {
     private Push connect(Run run) throws SQLException {
         Target target = Target.connect(spec, dialects);
         try {
-            push = new Push(spec, new Source(run.log(), naming.defaultSchema(), dialects), target, settings.prefix());
+            push = new Push(
+                    spec,
+                    new Source(run.log(), events.naming().defaultSchema(), events.rows(), dialects),
+                    target,
+                    settings.prefix());
             return push;
         } catch (SQLException | RuntimeException failure) {
             target.close();

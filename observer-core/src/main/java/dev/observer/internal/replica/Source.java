@@ -2,11 +2,12 @@ package dev.observer.internal.replica;
 
 import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.table.RowFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The database that a replica pushes from. */
-record Source(DurableLog log, String defaultSchema, SqlFunction<Connection, ReplicaDialect> dialects) {
+record Source(DurableLog log, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaDialect> dialects) {
     interface Reading<T> {
         T run(Connection connection, ReplicaDialect dialect) throws SQLException;
     }

@@ -36,8 +36,8 @@ public final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public TableDialect tables(Settings settings) {
-        return new SqliteTables(settings.timestamps().sqliteFormat());
+    public TableDialect tables(Settings settings, Connection first) throws SQLException {
+        return new SqliteTables(settings.timestamps().sqliteFormat(), SqliteTimes.of(first, settings));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.table.Fragment;
 import dev.observer.internal.table.JsonText;
+import dev.observer.internal.table.RowFactory;
 import dev.observer.internal.table.Times;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -161,7 +162,7 @@ final class SqliteReplicas implements ReplicaDialect {
     }
 
     @Override
-    public Object convert(TargetTable.Field field, Object value) {
+    public Object convert(TargetTable.Field field, Object value, RowFactory source) {
         if (value instanceof Boolean flag) {
             return flag ? 1L : 0L;
         }

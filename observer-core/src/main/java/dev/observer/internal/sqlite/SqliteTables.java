@@ -8,6 +8,7 @@ import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.Column;
 import dev.observer.internal.table.Fragment;
+import dev.observer.internal.table.RowFactory;
 import dev.observer.internal.table.TableDialect;
 import dev.observer.internal.table.TableInfo;
 import dev.observer.internal.table.Times;
@@ -16,8 +17,10 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Time;
+import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
@@ -32,13 +35,38 @@ import org.sqlite.SQLiteConnection;
 final class SqliteTables implements TableDialect {
 
     private static final DateTimeFormatter TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
-    private static final DateTimeFormatter ISO =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT);
+    private static final DateTimeFormatter ISO = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final String UTC = "+00:00";
 
     private final Timestamps.Format format;
 
-    SqliteTables(Timestamps.Format format) {
+    private final SqliteTimes times;
+    private final RowFactory rowFactory;
+
+    /** What follows the milliseconds of a time in UTC. */
+    private final String zone;
+
+    /** What is cut off a whole second, so that it equals what CURRENT_TIMESTAMP gives. It may be empty. */
+    private final String wholeSecond;
+
+    SqliteTables(Timestamps.Format format, SqliteTimes times) {
         this.format = format;
+        this.times = times;
+        this.rowFactory = new RowFactory(times);
+        // Text that looks like the driver's own would be read back as local time, so there it must name its zone.
+        boolean local = !ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC);
+        if (format == Timestamps.Format.ISO_8601) {
+            this.zone = local && times.isLocalText("2001-01-15T12:00:00.001Z") ? UTC : "Z";
+            this.wholeSecond = "";
+        } else {
+            this.zone = local && times.isLocalText("2001-01-15 12:00:00.001") ? UTC : "";
+            this.wholeSecond = local && times.isLocalText("2001-01-15 12:00:00") ? "" : ".000" + zone;
+        }
+    }
+
+    @Override
+    public RowFactory rowFactory() {
+        return rowFactory;
     }
 
     @Override
@@ -87,18 +115,28 @@ final class SqliteTables implements TableDialect {
         if (time != null) {
             LocalDateTime spelt =
                     value instanceof LocalDateTime local ? local : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+            // As the driver counts, which differs from java.time before 1900.
+            Instant moment = value instanceof LocalDateTime local
+                    ? Timestamp.valueOf(local).toInstant()
+                    : time;
             return switch (formatOf(column)) {
-                // A whole second has no fraction, so that it equals what CURRENT_TIMESTAMP gives.
-                case TEXT -> TEXT.format(spelt).replace(".000", "");
-                case ISO_8601 -> ISO.format(spelt);
-                case EPOCH_SECONDS -> time.getEpochSecond();
-                case EPOCH_MILLIS -> time.toEpochMilli();
+                case TEXT -> (TEXT.format(spelt) + zone).replace(wholeSecond, "");
+                case ISO_8601 -> ISO.format(spelt) + zone;
+                case EPOCH_SECONDS -> readable(moment.getEpochSecond(), moment);
+                case EPOCH_MILLIS -> readable(moment.toEpochMilli(), moment);
             };
         }
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
         return value instanceof java.sql.Date || value instanceof Time ? value.toString() : value;
+    }
+
+    /** The number, unless the connection's settings would make another time of it. */
+    private Number readable(long number, Instant time) {
+        boolean same = times.apply(number, Instant.class) instanceof Timestamp read
+                && read.toInstant().getEpochSecond() == time.getEpochSecond();
+        return same ? (Number) number : times.number(time);
     }
 
     @Override
@@ -139,6 +177,11 @@ final class SqliteTables implements TableDialect {
                 name,
                 " IN (",
                 Fragment.value(instant.toEpochMilli()),
+                ", ",
+                Fragment.value(times.stored(instant)),
+                ", ",
+                Fragment.value(
+                        LocalDateTime.ofInstant(instant, ZoneId.systemDefault()).toString()),
                 instant.getNano() == 0 ? Fragment.of(", ", Fragment.value(instant.getEpochSecond())) : "",
                 "))");
     }
@@ -155,9 +198,9 @@ final class SqliteTables implements TableDialect {
     }
 
     private String spelt(Column column, String time) {
-        return formatOf(column) == Timestamps.Format.TEXT
-                ? "replace(strftime('%Y-%m-%d %H:%M:%f', " + time + "), '.000', '')"
-                : "strftime('%Y-%m-%dT%H:%M:%fZ', " + time + ")";
+        String pattern = formatOf(column) == Timestamps.Format.TEXT ? "%Y-%m-%d %H:%M:%f" : "%Y-%m-%dT%H:%M:%f";
+        String text = "strftime('" + pattern + zone + "', " + time + ")";
+        return wholeSecond.isEmpty() ? text : "replace(" + text + ", '" + wholeSecond + "', '')";
     }
 
     private Timestamps.Format formatOf(Column column) {

@@ -66,6 +66,10 @@ public interface TableDialect {
     /** The current row, with the Java types of an event's values. */
     Map<String, @Nullable Object> read(ResultSet row) throws SQLException;
 
+    default RowFactory rowFactory() {
+        return RowFactory.PLAIN;
+    }
+
     /** Runs an INSERT and returns the row; {@code select} finds it again, given the key that the database generated. */
     default Optional<Row> insertReturning(
             Connection connection,
@@ -85,7 +89,7 @@ public interface TableDialect {
     }
 
     default List<Row> rows(Connection connection, Fragment query) throws SQLException {
-        return query.query(connection, row -> Row.of(read(row)));
+        return query.query(connection, row -> rowFactory().of(read(row)));
     }
 
     /** With {@code ownKey}, the values' key stands even where the database would generate one. */

@@ -2,26 +2,36 @@ package dev.observer.internal.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.observer.internal.table.JsonText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** One consumer's producer. It sends without waiting, and waits for all acknowledgements before the cursor may move. */
 final class KafkaSender implements AutoCloseable {
+
     private final Map<String, Object> settings;
-    private final List<Future<RecordMetadata>> unacknowledged = new ArrayList<>();
+    private final List<Sent> unacknowledged = new ArrayList<>();
+    private final Set<String> topicsThatNeedKeys = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Producer<String, String> producer;
+
+    private record Sent(String topic, boolean keyed, Future<RecordMetadata> acknowledgement) {}
 
     KafkaSender(Map<String, Object> applications, String consumer) {
         settings = new HashMap<>(applications);
@@ -31,23 +41,52 @@ final class KafkaSender implements AutoCloseable {
         settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
         settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 5);
         settings.remove(ProducerConfig.RETRIES_CONFIG);
+        // Kafka keeps order only within a partition, so the key alone must choose it.
+        settings.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
+        settings.remove(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG);
         settings.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (key, id) -> id + "-" + consumer);
     }
 
     void send(String topic, @Nullable String key, @Nullable String value, Map<String, String> headers) {
+        String name = legal(topic);
+        String needed = key == null && topicsThatNeedKeys.contains(name)
+                ? JsonText.of(Map.of(KafkaRelay.ID_HEADER, String.valueOf(headers.get(KafkaRelay.ID_HEADER))))
+                : key;
+        send(new ProducerRecord<>(name, needed, value), headers);
+    }
+
+    void sendToEveryPartition(String topic, String key, String value, Map<String, String> headers) {
+        String name = legal(topic);
+        int partitions = withProducer(open -> open.partitionsFor(name)).size();
+        for (int partition = 0; partition < partitions; partition++) {
+            send(new ProducerRecord<>(name, partition, key, value), headers);
+        }
+    }
+
+    private void send(ProducerRecord<String, String> record, Map<String, String> headers) {
+        headers.forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
+        Sent sent = new Sent(record.topic(), record.key() != null, withProducer(open -> open.send(record)));
+        unacknowledged.add(sent);
+        // Where it has failed at once, as with no broker, each further record would wait just as long.
+        if (sent.acknowledgement().isDone()) {
+            await(sent);
+        }
+    }
+
+    private static String legal(String topic) {
+        return topic.replaceAll("[^A-Za-z0-9._-]", "_");
+    }
+
+    private <T> T withProducer(Function<Producer<String, String>, T> work) {
         Producer<String, String> open = producer;
         if (open == null) {
             open = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
             producer = open;
         }
-        ProducerRecord<String, String> record =
-                new ProducerRecord<>(topic.replaceAll("[^A-Za-z0-9._-]", "_"), key, value);
-        headers.forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
-        Future<RecordMetadata> sent = open.send(record);
-        unacknowledged.add(sent);
-        // Where it has failed at once, as with no broker, each further record would wait just as long.
-        if (sent.isDone()) {
-            await(sent);
+        try {
+            return work.apply(open);
+        } catch (RuntimeException failure) {
+            throw failed(failure);
         }
     }
 
@@ -61,17 +100,30 @@ final class KafkaSender implements AutoCloseable {
         unacknowledged.clear();
     }
 
-    private void await(Future<RecordMetadata> sent) {
+    private void await(Sent sent) {
         try {
-            sent.get();
+            sent.acknowledgement().get();
         } catch (ExecutionException failure) {
-            throw failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure);
+            // This is how a compacted topic refuses a row of a table without a primary key.
+            if (!sent.keyed() && failure.getCause() instanceof InvalidRecordException) {
+                topicsThatNeedKeys.add(sent.topic());
+            }
+            throw failed(failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while waiting for the broker", interrupted);
         }
     }
 
+    // A producer does not tell whether it is in a fatal state, so only a failure that is known to pass leaves it in use.
+    private RuntimeException failed(RuntimeException failure) {
+        if (!(failure instanceof RetriableException)) {
+            close();
+        }
+        return failure;
+    }
+
+    /** The next record opens a new producer. */
     @Override
     public void close() {
         Producer<String, String> open = producer;

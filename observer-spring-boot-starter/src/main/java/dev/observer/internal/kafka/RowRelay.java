@@ -23,7 +23,8 @@ record RowRelay(KafkaSender sender, String topicPrefix) implements Listener {
         switch (change.operation()) {
             case INSERT -> send(change, after, Envelopes.of(change, "c", null, after));
             case SNAPSHOT -> send(change, after, Envelopes.of(change, "r", null, after));
-            case TRUNCATE -> send(change, after, Envelopes.of(change, "t", null, null));
+            // It ends the rows of every partition. A compacted topic needs a key, and no row has this one.
+            case TRUNCATE -> sender.sendToEveryPartition(topic(change), "{}", Envelopes.of(change, "t", null, null), headers(change));
             case DELETE -> delete(change, before);
             case UPDATE -> {
                 if (Objects.equals(key(change, before), key(change, after))) {
@@ -45,11 +46,15 @@ record RowRelay(KafkaSender sender, String topicPrefix) implements Listener {
     }
 
     private void send(RowChange change, Row keyed, @Nullable String value) {
-        sender.send(
-                topicPrefix + "." + change.schema() + "." + change.table(),
-                key(change, keyed),
-                value,
-                Map.of(KafkaRelay.ID_HEADER, change.id()));
+        sender.send(topic(change), key(change, keyed), value, headers(change));
+    }
+
+    private String topic(RowChange change) {
+        return topicPrefix + "." + change.schema() + "." + change.table();
+    }
+
+    private static Map<String, String> headers(RowChange change) {
+        return Map.of(KafkaRelay.ID_HEADER, change.id());
     }
 
     private static @Nullable String key(RowChange change, Row row) {

@@ -1,5 +1,7 @@
 package dev.observer.internal.delivery;
 
+import dev.observer.internal.table.RowFactory;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -53,7 +55,7 @@ class ChunkCodecFuzzTest {
         } catch (RuntimeException refused) {
             return;
         }
-        Events events = new Events("dataSource", new Naming("main", true));
+        Events events = new Events("dataSource", new Naming("main", true), RowFactory.PLAIN);
         assertThat(chunk.entries())
                 .allSatisfy(
                         entry -> assertThat(events.of(chunk, entry).position()).isEqualTo(chunk.position(entry)));

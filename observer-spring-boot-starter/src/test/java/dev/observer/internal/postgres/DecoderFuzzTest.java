@@ -1,5 +1,7 @@
 package dev.observer.internal.postgres;
 
+import dev.observer.internal.table.RowFactory;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -105,7 +107,7 @@ class DecoderFuzzTest {
                 assertThat(decoded).isEqualTo(row.getObject(1, javaType));
             }
             assertThat(server.queryForObject(
-                            "SELECT ?::" + type + " = " + value, Boolean.class, PostgresLiterals.of(type, decoded)))
+                            "SELECT ?::" + type + " = " + value, Boolean.class, PostgresLiterals.of(type, decoded, RowFactory.PLAIN)))
                     .as(value)
                     .isTrue();
         }));
