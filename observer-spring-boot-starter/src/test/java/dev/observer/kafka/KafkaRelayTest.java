@@ -182,6 +182,35 @@ class KafkaRelayTest extends DatabaseTest {
                 .containsExactlyInAnyOrder(List.of(insert, truncate), List.of(truncate));
     }
 
+    @Test
+    void aCompactedTopicTakesRowsWithoutAPrimaryKeyInOneBatchWithATruncate() throws Exception {
+        database = closing(new PostgresDatabase());
+        createCompacted("public.t", 1);
+        database.execute("CREATE TABLE t (v int)");
+        TestApp app = relay("spring.kafka.producer.properties.linger.ms=200");
+
+        app.execute("DO $$ BEGIN TRUNCATE t; INSERT INTO t VALUES (1), (2); END $$");
+
+        TestApp.eventually(() -> assertThat(read("public.t"))
+                .map(record -> text(record).replaceFirst("^\\S+ ", ""))
+                .containsExactly("t null null", "c null {\"v\":1}", "c null {\"v\":2}"));
+    }
+
+    @Test
+    void timesInArraysHaveSecondsAndAKeyKeepsItsSpelling() {
+        database = closing(new PostgresDatabase());
+        database.execute("CREATE TABLE t (at timestamptz PRIMARY KEY, more timestamp[])");
+        TestApp app = relay();
+
+        app.execute("INSERT INTO t VALUES ('2024-01-02 03:04+00', '{2024-01-02 03:04, NULL, 2024-01-02 03:04:05.6}')");
+        app.awaitDelivery();
+
+        assertThat(read("public.t"))
+                .map(KafkaRelayTest::text)
+                .containsExactly("{\"at\":\"2024-01-02T03:04Z\"} c null {\"at\":\"2024-01-02T03:04:00Z\","
+                        + "\"more\":[\"2024-01-02T03:04:00\",null,\"2024-01-02T03:04:05.600\"]}");
+    }
+
     /** Shows which producers are open. */
     public static class OpenProducers implements ProducerInterceptor<String, String> {
         static final Set<OpenProducers> ALL = ConcurrentHashMap.newKeySet();

@@ -3,18 +3,14 @@ package dev.observer.internal.table;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
-import java.time.temporal.Temporal;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes events' values, and lists and maps of them, as JSON. Bytes become Base64, and what JSON lacks becomes text. */
 public final class JsonText {
-    private static final Pattern WHOLE_MINUTE = Pattern.compile("(^|T)\\d\\d:\\d\\d(?!:)");
-
     private JsonText() {}
 
     public static String of(@Nullable Object value) {
@@ -34,14 +30,7 @@ public final class JsonText {
         }
         return value instanceof Raw raw
                 ? raw.json()
-                : quote(value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : text(value));
-    }
-
-    // toString() leaves the seconds out on a whole minute, and Instant.parse and RFC 3339 both need them.
-    private static String text(Object value) {
-        return value instanceof Temporal
-                ? WHOLE_MINUTE.matcher(value.toString()).replaceFirst("$0:00")
-                : value.toString();
+                : quote(value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value.toString());
     }
 
     /** Text that is JSON already. */

@@ -6,12 +6,17 @@ import dev.observer.RowChange;
 import dev.observer.internal.messaging.Message;
 import dev.observer.internal.table.JsonText;
 import java.time.Instant;
+import java.time.temporal.Temporal;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes Debezium's JSON envelope, without a schema. */
 final class Envelopes {
+    private static final Pattern WHOLE_MINUTE = Pattern.compile("(^|T)\\d\\d:\\d\\d(?!:)");
+
     private Envelopes() {}
 
     static String of(RowChange change, String op, @Nullable Row before, @Nullable Row after) {
@@ -23,7 +28,24 @@ final class Envelopes {
         if (!change.context().isEmpty()) {
             source.put("context", change.context());
         }
-        return of(before == null ? null : before.asMap(), after == null ? null : after.asMap(), op, source);
+        return of(values(before), values(after), op, source);
+    }
+
+    private static @Nullable Map<String, @Nullable Object> values(@Nullable Row row) {
+        if (row == null) {
+            return null;
+        }
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        row.asMap().forEach((column, value) -> values.put(column, withSeconds(value)));
+        return values;
+    }
+
+    // toString() leaves the seconds out on a whole minute, and Instant.parse and RFC 3339 both need them.
+    private static @Nullable Object withSeconds(@Nullable Object value) {
+        if (value instanceof List<?> list) {
+            return list.stream().<@Nullable Object>map(Envelopes::withSeconds).toList();
+        }
+        return value instanceof Temporal ? WHOLE_MINUTE.matcher(value.toString()).replaceFirst("$0:00") : value;
     }
 
     /** The body must be known to be JSON. */

@@ -31,7 +31,21 @@ final class KafkaSender implements AutoCloseable {
     private final Set<String> topicsThatNeedKeys = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Producer<String, String> producer;
 
-    private record Sent(String topic, boolean keyed, Future<RecordMetadata> acknowledgement) {}
+    private record Sent(String topic, boolean keyed, Future<RecordMetadata> acknowledgement) {
+        /** Whether it was refused as a compacted topic refuses a row of a table without a primary key. */
+        boolean lackedAKey() {
+            try {
+                if (!keyed && acknowledgement.isDone()) {
+                    acknowledgement.get();
+                }
+            } catch (ExecutionException failure) {
+                return failure.getCause() instanceof InvalidRecordException;
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            return false;
+        }
+    }
 
     KafkaSender(Map<String, Object> applications, String consumer) {
         settings = new HashMap<>(applications);
@@ -104,10 +118,8 @@ final class KafkaSender implements AutoCloseable {
         try {
             sent.acknowledgement().get();
         } catch (ExecutionException failure) {
-            // This is how a compacted topic refuses a row of a table without a primary key.
-            if (!sent.keyed() && failure.getCause() instanceof InvalidRecordException) {
-                topicsThatNeedKeys.add(sent.topic());
-            }
+            // A record with a key fails too where it shares a batch with one that is refused.
+            unacknowledged.stream().filter(Sent::lackedAKey).forEach(other -> topicsThatNeedKeys.add(other.topic()));
             throw failed(failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();

@@ -57,6 +57,7 @@ record RowRelay(KafkaSender sender, String topicPrefix) implements Listener {
         return Map.of(KafkaRelay.ID_HEADER, change.id());
     }
 
+    // A key's spelling must never change: it chooses the partition, and a tombstone removes only an equal key.
     private static @Nullable String key(RowChange change, Row row) {
         Map<String, @Nullable Object> key = new LinkedHashMap<>();
         change.key().asMap().keySet().forEach(column -> key.put(column, row.get(column)));
