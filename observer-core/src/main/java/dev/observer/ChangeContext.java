@@ -33,7 +33,21 @@ public final class ChangeContext implements AutoCloseable {
         this.outer = INNERMOST.get();
     }
 
-    private record Lingering(Map<String, String> values) implements TransactionSynchronization {}
+    /** The values of the contexts that were closed within one transaction. Of one key, the last closed wins. */
+    private static final class Lingering implements TransactionSynchronization {
+        private final Map<String, String> values = new HashMap<>();
+
+        static @Nullable Lingering find() {
+            if (TransactionSynchronizationManager.isSynchronizationActive()) {
+                for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
+                    if (registered instanceof Lingering lingering) {
+                        return lingering;
+                    }
+                }
+            }
+            return null;
+        }
+    }
 
     public static ChangeContext with(String key, String value) {
         return with(Map.of(key, value));
@@ -58,16 +72,11 @@ public final class ChangeContext implements AutoCloseable {
                 context.own.forEach(values::putIfAbsent);
             }
         }
-        Map<String, String> all = new HashMap<>();
-        if (TransactionSynchronizationManager.isSynchronizationActive()) {
-            for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
-                if (registered instanceof Lingering lingering) {
-                    all.putAll(lingering.values());
-                }
-            }
+        Lingering lingering = Lingering.find();
+        if (lingering != null) {
+            lingering.values.forEach(values::putIfAbsent);
         }
-        all.putAll(values);
-        return Map.copyOf(all);
+        return Map.copyOf(values);
     }
 
     /**
@@ -94,7 +103,12 @@ public final class ChangeContext implements AutoCloseable {
         }
         if (TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive()) {
-            TransactionSynchronizationManager.registerSynchronization(new Lingering(own));
+            Lingering lingering = Lingering.find();
+            if (lingering == null) {
+                lingering = new Lingering();
+                TransactionSynchronizationManager.registerSynchronization(lingering);
+            }
+            lingering.values.putAll(own);
         }
     }
 }

@@ -14,6 +14,9 @@ import java.util.Map;
  */
 @FunctionalInterface
 public interface ChangeContextProvider {
-    /** Called on the writer's thread before each write, so it must be quick. If it throws, the write goes on without its values. */
+    /**
+     * Called on the application's thread before each statement that may write, which a query may too, so it must be
+     * quick. If it throws, the statement goes on without its values.
+     */
     Map<String, String> values();
 }

@@ -5,6 +5,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
+import dev.observer.Subscription;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.kafka.KafkaRelay;
 import dev.observer.internal.listener.ListenerScanner;
@@ -96,6 +97,12 @@ final class MessageWiring {
             kafka.messageConsumer(settings)
                     .ifPresent(consumer -> engine.attach(consumer.name(), relay.messages(consumer, messaging)));
         }
+    }
+
+    /** For live listeners that come and go while the engine runs. */
+    Subscription subscribe(Engine engine, List<Receivers.Receiver> outbox) {
+        format.requireCodec();
+        return engine.subscribe(Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.statistics()));
     }
 
     void close() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -71,6 +72,17 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         }
         engines.put(name, engine);
         return engine.dataSource();
+    }
+
+    /** Those of the context itself if it observes any, or else of the nearest parent that does. */
+    static @Nullable ObservedDataSources serving(@Nullable ApplicationContext context) {
+        if (context == null) {
+            return null;
+        }
+        return context.getBeansOfType(ObservedDataSources.class, false, false).values().stream()
+                .filter(own -> !own.chosen().isEmpty())
+                .findFirst()
+                .orElseGet(() -> serving(context.getParent()));
     }
 
     Settings settings() {

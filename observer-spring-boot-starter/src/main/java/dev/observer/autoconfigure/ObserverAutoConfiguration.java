@@ -34,9 +34,15 @@ public final class ObserverAutoConfiguration {
     }
 
     @Bean
+    ChildContexts observerChildContexts(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+        return new ChildContexts(dataSources, context);
+    }
+
+    @Bean
     @DependsOnDatabaseInitialization
-    ObserverLifecycle observerLifecycle(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
-        return new ObserverLifecycle(dataSources, context);
+    ObserverLifecycle observerLifecycle(
+            ObservedDataSources dataSources, ChildContexts children, ConfigurableApplicationContext context) {
+        return new ObserverLifecycle(dataSources, children, context);
     }
 
     @Configuration(proxyBeanMethods = false)

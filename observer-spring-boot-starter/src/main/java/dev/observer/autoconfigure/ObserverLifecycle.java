@@ -25,12 +25,14 @@ final class ObserverLifecycle implements SmartLifecycle {
 
     private final ObservedDataSources dataSources;
     private final ConfigurableApplicationContext context;
+    private final ChildContexts children;
     private List<Engine> engines = List.of();
     private boolean wired;
     private volatile boolean running;
 
-    ObserverLifecycle(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+    ObserverLifecycle(ObservedDataSources dataSources, ChildContexts children, ConfigurableApplicationContext context) {
         this.dataSources = dataSources;
+        this.children = children;
         this.context = context;
     }
 
@@ -57,6 +59,7 @@ final class ObserverLifecycle implements SmartLifecycle {
                             .flatMap(listener -> listener.check(inventory).stream())
                             .forEach(LOG::warn));
         }
+        children.start(engines);
         boolean listening = !listeners.isEmpty() || dataSources.scanner().foundEventListeners();
         if (listening && !engines.isEmpty() && engines.stream().allMatch(Engine::wantsNothing)) {
             LOG.warn(
@@ -65,7 +68,7 @@ final class ObserverLifecycle implements SmartLifecycle {
     }
 
     private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
-        engine.listen(TableFilter.ANY, new ApplicationEventBridge(context, engine.statistics()));
+        engine.listen(TableFilter.ANY, ApplicationEventBridge.withParents(context, engine.statistics()));
         engine.useContextOf(context.getBeanProvider(ChangeContextProvider.class)
                 .orderedStream()
                 .toList());
@@ -101,7 +104,9 @@ final class ObserverLifecycle implements SmartLifecycle {
                         "observer.data-sources is not set, and none of the DataSources " + all + " is the primary one.",
                         "List those to observe in observer.data-sources, or mark one @Primary.");
             }
-            LOG.warn("Nothing is observed, because the application has no DataSource.");
+            if (ObservedDataSources.serving(context.getParent()) == null) {
+                LOG.warn("Nothing is observed, because the application has no DataSource.");
+            }
             return;
         }
         listeners.forEach(listener -> listener.requireDataSourceAmong(chosen));
@@ -110,10 +115,14 @@ final class ObserverLifecycle implements SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        Duration timeout = Binder.get(context.getEnvironment())
+        Duration timeout = shutdownTimeout(context);
+        engines.forEach(engine -> engine.stop(timeout));
+    }
+
+    static Duration shutdownTimeout(ConfigurableApplicationContext context) {
+        return Binder.get(context.getEnvironment())
                 .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
                 .orElseGet(() -> Duration.ofSeconds(30));
-        engines.forEach(engine -> engine.stop(timeout));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.ChangeContextProvider;
 import dev.observer.DatabaseObserver;
 import dev.observer.DurableConsumers;
+import dev.observer.Subscription;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
@@ -218,6 +219,11 @@ public final class Engine {
         delivery.listen(filter, listener);
     }
 
+    /** Observes the filter's tables and tells the listener, from now until the subscription is closed. */
+    public Subscription subscribe(TableFilter filter, Listener listener) {
+        return observer.subscribeFromNow(filter, listener);
+    }
+
     void select(UnaryOperator<Selection> change) {
         lifecycle.lock();
         try {
@@ -249,7 +255,7 @@ public final class Engine {
         }
     }
 
-    boolean awaitLiveDelivery(Deadline deadline) {
+    public boolean awaitLiveDelivery(Deadline deadline) {
         Capture capture = database.known();
         return capture == null || (capture.flush(deadline) && delivery.awaitAccepted(deadline));
     }

@@ -64,12 +64,16 @@ final class EngineObserver implements DatabaseObserver {
     @Override
     public Subscription subscribe(Consumer<DatabaseEvent> subscriber, String... tables) {
         requireNonNull(subscriber, "The subscriber must not be null");
+        return subscribeFromNow(filter("subscribe", tables), subscriber::accept);
+    }
+
+    Subscription subscribeFromNow(TableFilter filter, Listener listener) {
         Capture capture = database.known();
         if (engine.isActive() && capture != null) {
             // What is committed but not yet read is not "from now on". If this fails, the subscriber merely hears more.
             capture.flush(Deadline.after(Duration.ofSeconds(1)));
         }
-        return subscribe(filter("subscribe", tables), subscriber::accept);
+        return subscribe(filter, listener);
     }
 
     private Subscription subscribe(TableFilter filter, Listener listener) {

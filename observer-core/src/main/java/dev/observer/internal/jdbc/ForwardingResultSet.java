@@ -58,11 +58,6 @@ abstract class ForwardingResultSet extends ForwardingWrapper implements ResultSe
     }
 
     @Override
-    public void deleteRow() throws SQLException {
-        target.deleteRow();
-    }
-
-    @Override
     public int findColumn(String name) throws SQLException {
         return target.findColumn(name);
     }
@@ -459,11 +454,6 @@ abstract class ForwardingResultSet extends ForwardingWrapper implements ResultSe
     @Override
     public SQLWarning getWarnings() throws SQLException {
         return target.getWarnings();
-    }
-
-    @Override
-    public void insertRow() throws SQLException {
-        target.insertRow();
     }
 
     @Override
@@ -914,11 +904,6 @@ abstract class ForwardingResultSet extends ForwardingWrapper implements ResultSe
     @Override
     public void updateRef(String name, Ref value) throws SQLException {
         target.updateRef(name, value);
-    }
-
-    @Override
-    public void updateRow() throws SQLException {
-        target.updateRow();
     }
 
     @Override

@@ -13,7 +13,7 @@ abstract class ForwardingWrapper implements Wrapper {
     }
 
     @Override
-    public final <T> T unwrap(Class<T> type) throws SQLException {
+    public <T> T unwrap(Class<T> type) throws SQLException {
         return type.isInstance(this) ? type.cast(this) : target.unwrap(type);
     }
 

@@ -55,6 +55,19 @@ final class ObservedConnection extends ForwardingConnection {
         }
     }
 
+    void changeRow(SqlAction action) throws SQLException {
+        session().changeRow(action.asCall());
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        T unwrapped = super.unwrap(type);
+        if (!type.isInstance(this)) {
+            session().unwrapped(type);
+        }
+        return unwrapped;
+    }
+
     void resultsEnded(Statement statement) throws SQLException {
         if (session != null) {
             session.resultsEnded(statement);
@@ -174,15 +187,12 @@ final class ObservedConnection extends ForwardingConnection {
         control(Session.Control.SAVEPOINT, () -> target.releaseSavepoint(savepoint));
     }
 
-    private void control(Session.Control control, Action action) throws SQLException {
+    private void control(Session.Control control, SqlAction action) throws SQLException {
         if (session == null) {
             action.run();
             return;
         }
-        session.control(control, () -> {
-            action.run();
-            return true;
-        });
+        session.control(control, action.asCall());
         if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
             ddl.transactionEnded();
         }
@@ -207,7 +217,5 @@ final class ObservedConnection extends ForwardingConnection {
         }
     }
 
-    private interface Action {
-        void run() throws SQLException;
-    }
+    
 }

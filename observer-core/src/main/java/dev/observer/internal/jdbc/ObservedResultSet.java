@@ -4,7 +4,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** Reports the end of a statement's results, which is when a write with RETURNING commits. */
+/** Reports the rows that it writes, and the end of a statement's results, which is when a write with RETURNING commits. */
 final class ObservedResultSet extends ForwardingResultSet {
 
     private final ResultSet target;
@@ -49,5 +49,20 @@ final class ObservedResultSet extends ForwardingResultSet {
         // The call is for its exception, where the results are closed.
         target.getStatement();
         return statement;
+    }
+
+    @Override
+    public void insertRow() throws SQLException {
+        statement.changeRow(target::insertRow);
+    }
+
+    @Override
+    public void updateRow() throws SQLException {
+        statement.changeRow(target::updateRow);
+    }
+
+    @Override
+    public void deleteRow() throws SQLException {
+        statement.changeRow(target::deleteRow);
     }
 }

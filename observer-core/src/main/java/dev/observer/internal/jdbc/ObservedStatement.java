@@ -41,6 +41,10 @@ class ObservedStatement extends ForwardingStatement {
         return rows;
     }
 
+    final void changeRow(SqlAction action) throws SQLException {
+        connection.changeRow(action);
+    }
+
     final void resultsEnded() throws SQLException {
         connection.resultsEnded(target);
     }

@@ -47,6 +47,14 @@ public interface Session {
         return execute(plan, statement, call);
     }
 
+    /** A result set inserts, updates or deletes a row, by a statement of the driver's own. */
+    default <T> T changeRow(SqlCall<T> call) throws SQLException {
+        return call.call();
+    }
+
+    /** The application has unwrapped the connection to this type, and may go on to write past the wrapper. */
+    default void unwrapped(Class<?> type) throws SQLException {}
+
     /** The statement's results were read to their end, or closed. */
     default void resultsEnded(Statement statement) throws SQLException {}
 

@@ -11,7 +11,12 @@ import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.jdbc.PgConnection;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,7 +33,7 @@ final class PostgresSession implements Session {
     private static final Splitter SPLITTER = new Splitter(PostgresDialect.SYNTAX);
     private static final Pattern ENDS_TRANSACTIONS = Pattern.compile("(?i)\\b(commit|rollback)\\b");
     private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
-    private static final List<String> WRITES = List.of("insert", "update", "delete", "merge");
+    private static final ContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
     private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
     private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
 
@@ -37,6 +42,8 @@ final class PostgresSession implements Session {
     private final BooleanSupplier followsDdl;
     private final Runnable wake;
     private final ContextSender context;
+    private final Thread borrower = Thread.currentThread();
+    private @Nullable ObservedCopyManager copies;
     private boolean wrote;
 
     PostgresSession(
@@ -100,13 +107,19 @@ final class PostgresSession implements Session {
 
     @Override
     public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
-        return run(List.of(plan), call);
+        return run(new Execution(List.of(plan), false), call);
+    }
+
+    @Override
+    public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
+            throws SQLException {
+        return run(new Execution(List.of(plan), true), call);
     }
 
     @Override
     public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
         if (plans.stream().allMatch(plan -> plan.added().isEmpty())) {
-            return run(plans, call);
+            return run(new Execution(plans, true), call);
         }
         List<Integer> theirs = new ArrayList<>();
         int entries = 0;
@@ -121,7 +134,7 @@ final class PostgresSession implements Session {
             }
         }
         try {
-            return only(theirs, run(plans, call));
+            return only(theirs, run(new Execution(plans, true), call));
         } catch (BatchUpdateException failure) {
             throw renumbered(failure, theirs);
         }
@@ -149,26 +162,14 @@ final class PostgresSession implements Session {
         return renumbered;
     }
 
-    private <T> T run(List<Plan> plans, SqlCall<T> call) throws SQLException {
-        boolean steers = false;
-        boolean writes = false;
-        boolean onlyRows = true;
-        for (Plan plan : plans) {
-            for (SqlStatement statement : plan.statements()) {
-                boolean changesRows = changesRows(statement);
-                steers |= statement.kind() == SqlStatement.Kind.CONTROL;
-                writes |= changesRows;
-                // A procedure may commit, which it cannot do in a transaction of ours.
-                onlyRows &= statement.kind() == SqlStatement.Kind.READ
-                        || (changesRows && !statement.verb().equals("call"));
-                wrote |= changesRows || statement.kind() != SqlStatement.Kind.READ;
-            }
-        }
+    private <T> T run(Execution execution, SqlCall<T> call) throws SQLException {
+        boolean steers = execution.steers();
+        wrote = wrote || execution.has(StatementEffect::likelyWrites);
         T result;
         try {
-            result = writes ? context.write(onlyRows, call) : call.call();
+            result = context.run(execution, call);
         } finally {
-            if (steers) {
+            if (steers || execution.has(statement -> statement.verb().equals("reset"))) {
                 context.steered();
             }
         }
@@ -184,19 +185,98 @@ final class PostgresSession implements Session {
         T result = call.call();
         if (wrote && control == Control.COMMIT) {
             committed();
+        } else if (control == Control.ROLLBACK) {
+            wrote = false;
         }
         return result;
     }
 
-    private static boolean changesRows(SqlStatement statement) {
-        return statement.kind() == SqlStatement.Kind.WRITE
-                || (statement.kind() == SqlStatement.Kind.READ
-                        && statement.text().stripLeading().regionMatches(true, 0, "with", 0, 4)
-                        && WRITES.stream().anyMatch(statement::mentions));
+    @Override
+    public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        T result = context.run(DRIVERS_WRITE, call);
+        driverWrote();
+        return result;
+    }
+
+    @Override
+    public void unwrapped(Class<?> type) throws SQLException {
+        // Another thread unwraps in order to cancel, and must not wait for the running statement.
+        if (!borrower.equals(Thread.currentThread())) {
+            return;
+        }
+        if (copies == null && connection.isWrapperFor(PgConnection.class)) {
+            copies = new ObservedCopyManager(connection.unwrap(PgConnection.class), this::openCopy);
+            copies.install();
+        }
+        // The type that CopyManager's constructor takes. This is the last that we see of such a COPY.
+        if (type == BaseConnection.class) {
+            wrote = true;
+            if (!connection.getAutoCommit()) {
+                context.open(DRIVERS_WRITE).close();
+            }
+        }
+    }
+
+    private ContextSender.Scope openCopy() throws SQLException {
+        ContextSender.Scope scope = context.open(DRIVERS_WRITE);
+        return () -> {
+            scope.close();
+            driverWrote();
+        };
+    }
+
+    private void driverWrote() throws SQLException {
+        wrote = true;
+        if (connection.getAutoCommit()) {
+            committed();
+        }
+    }
+
+    @Override
+    public void release() {
+        if (copies != null) {
+            copies.uninstall();
+        }
+        // A batch or a procedure may have committed a part before it failed.
+        if (wrote) {
+            committed();
+        }
     }
 
     private void committed() {
         wrote = false;
         wake.run();
+    }
+
+    /** The statements of one call to the driver. */
+    private record Execution(List<Plan> plans, boolean batch) implements ContextSender.Work {
+        @Override
+        public StatementEffect effect(BaseConnection driver) {
+            // In autocommit mode the driver commits a batch in pieces of its own choosing.
+            StatementEffect effect = batch ? StatementEffect.OWN_TRANSACTIONS : StatementEffect.NONE;
+            for (Plan plan : plans) {
+                for (SqlStatement statement : plan.statements()) {
+                    effect = effect.and(
+                            StatementEffect.of(statement, driver.getQueryExecutor().getEscapeSyntaxCallMode()));
+                }
+            }
+            return effect;
+        }
+
+        @Override
+        public boolean steers() {
+            return has(statement -> statement.kind() == SqlStatement.Kind.CONTROL);
+        }
+
+        boolean has(Predicate<SqlStatement> test) {
+            for (Plan plan : plans) {
+                for (SqlStatement statement : plan.statements()) {
+                    if (test.test(statement)) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
     }
 }

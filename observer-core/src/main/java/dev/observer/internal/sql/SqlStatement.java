@@ -1,5 +1,7 @@
 package dev.observer.internal.sql;
 
+import java.util.stream.Collectors;
+
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ public final class SqlStatement {
     private final String verb;
     private final Kind kind;
     private volatile @Nullable Set<String> words;
+    private volatile @Nullable Set<String> calls;
 
     public SqlStatement(String text, Set<Syntax> syntax) {
         this.text = text;
@@ -56,6 +59,15 @@ public final class SqlStatement {
         return kind;
     }
 
+    /** Whether this keyword comes first, after any comments and opening parentheses. */
+    public boolean startsWith(String keyword) {
+        Lexer lexer = new Lexer(text, syntax);
+        do {
+            lexer.next();
+        } while (lexer.is('('));
+        return lexer.is(keyword);
+    }
+
     /** A lexer that stands on the verb. */
     public Lexer atVerb() {
         Lexer lexer = new Lexer(text, syntax);
@@ -82,6 +94,19 @@ public final class SqlStatement {
     /** Whether this name, given in lower case, occurs before a parenthesis. */
     public boolean calls(String function) {
         return words().contains(function + "(");
+    }
+
+    /** All the names and keywords that occur before a parenthesis, in lower case. */
+    public Set<String> calls() {
+        Set<String> found = calls;
+        if (found == null) {
+            found = words().stream()
+                    .filter(word -> word.endsWith("("))
+                    .map(word -> word.substring(0, word.length() - 1))
+                    .collect(Collectors.toUnmodifiableSet());
+            calls = found;
+        }
+        return found;
     }
 
     private Set<String> words() {

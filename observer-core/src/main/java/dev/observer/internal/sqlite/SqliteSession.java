@@ -151,6 +151,10 @@ final class SqliteSession implements Session {
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
+        if (sql.kind() == SqlStatement.Kind.READ && !parts.commits().transaction().locked().isEmpty()) {
+            // A query may call a function of the application's that writes.
+            parts.commits().transaction().contexts().attach(parts.shared().contextValues(), parts.log()::end);
+        }
         return switch (sql.kind()) {
             case READ, EMPTY -> presence.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
             case WRITE, DDL -> presence.during(statement, () -> guard.call(() -> write(sql, statement, call)));

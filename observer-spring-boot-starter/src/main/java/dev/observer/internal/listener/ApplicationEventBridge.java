@@ -9,6 +9,8 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
@@ -31,12 +33,22 @@ public final class ApplicationEventBridge implements Listener {
     private final List<Object> multicasters = new ArrayList<>();
     private final Invoker invoker;
 
-    public ApplicationEventBridge(ApplicationContext context, Statistics statistics) {
-        this.context = context;
+    private ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics) {
+        this.context = levels.get(0);
         this.invoker = new Invoker(statistics);
-        for (ApplicationContext level = context; level != null; level = level.getParent()) {
+        for (ApplicationContext level : levels) {
             multicasters.add(level.getBean(AbstractApplicationContext.APPLICATION_EVENT_MULTICASTER_BEAN_NAME));
         }
+    }
+
+    public static Listener withParents(ApplicationContext context, Statistics statistics) {
+        return new ApplicationEventBridge(
+                Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent).toList(), statistics);
+    }
+
+    /** For a child context, whose parents have a bridge already. */
+    public static Listener withoutParents(ApplicationContext context, Statistics statistics) {
+        return new ApplicationEventBridge(List.of(context), statistics);
     }
 
     private static Method listenersMethod() {

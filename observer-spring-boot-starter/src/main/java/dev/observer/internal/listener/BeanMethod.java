@@ -5,15 +5,45 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ConfigurationException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.Order;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** An annotated method of a bean. The bean is looked up at each call, so none is created early. */
-record BeanMethod(BeanFactory beans, String beanName, Method method) {
+final class BeanMethod {
+    private static final Log LOG = LogFactory.getLog(BeanMethod.class);
+
+    private final BeanFactory beans;
+    private final String beanName;
+    private final Method method;
+    private volatile @Nullable Synchronous last;
+
+    /** A bean, and the way to call it without {@code @Async}. */
+    private record Synchronous(Object bean, Object callee) {}
+
+    BeanMethod(BeanFactory beans, String beanName, Method method) {
+        this.beans = beans;
+        this.beanName = beanName;
+        this.method = method;
+    }
+
+    BeanFactory beans() {
+        return beans;
+    }
+
+    Method method() {
+        return method;
+    }
+
     <A extends Annotation> A annotation(Class<A> type) {
         return requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, type));
     }
@@ -23,17 +53,53 @@ record BeanMethod(BeanFactory beans, String beanName, Method method) {
         return order == null ? Ordered.LOWEST_PRECEDENCE : order.value();
     }
 
-    /** Fails now rather than at the first call. */
-    void requireInvocable() {
+    /** Fails now rather than at the first call, and warns of a method that will not run as it is written. */
+    void requireInvocable(boolean durable) {
         Class<?> beanType = beans.getType(beanName);
         if (beanType != null) {
             invocable(beanType);
         }
+        String origin = "Listener method " + ChangeListenerMethod.describe(method);
+        if (ReturnValues.isLazy(method.getReturnType())) {
+            LOG.warn(origin + " returns a " + method.getReturnType().getName()
+                    + ", which nothing subscribes to or runs, so the event counts as handled without that work."
+                    + " Do the work in the method, or return a CompletionStage.");
+        }
+        if (durable && isAsync(beanType == null ? method.getDeclaringClass() : beanType)) {
+            LOG.warn(origin
+                    + (beans.containsBean(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
+                            ? " is durable and woven with @Async, so a failure is retried only if it returns a Future."
+                            : " is durable, so it runs on its consumer's own thread in spite of @Async, which would hide its failures.")
+                    + " Remove @Async from it.");
+        }
     }
 
-    void invoke(Object... arguments) {
+    private boolean isAsync(Class<?> beanType) {
+        return AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(method.getDeclaringClass(), Async.class)
+                || AnnotatedElementUtils.hasAnnotation(beanType, Async.class);
+    }
+
+    /** A durable call returns only when the work is done, and throws if that failed, since a cursor moves after it. */
+    void invoke(boolean durable, Object... arguments) {
         Object bean = beans.getBean(beanName);
-        ReflectionUtils.invokeMethod(invocable(bean.getClass()), bean, arguments);
+        Object callee = durable ? synchronous(bean) : bean;
+        Object returned = ReflectionUtils.invokeMethod(invocable(callee.getClass()), callee, arguments);
+        if (durable) {
+            ReturnValues.await(returned);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Object synchronous(Object bean) {
+        // A scoped proxy has no advice of the application's: the bean that it stands for just now has.
+        Object advised = bean instanceof ScopedObject scoped ? scoped.getTargetObject() : bean;
+        Synchronous known = last;
+        if (known == null || known.bean() != advised) {
+            known = new Synchronous(advised, AsyncAdvice.without(advised));
+            last = known;
+        }
+        return known.callee();
     }
 
     private Method invocable(Class<?> beanType) {

@@ -126,7 +126,7 @@ public final class ChangeListenerMethod {
 
     /** Fails now rather than at the first event. */
     public void requireInvocable() {
-        target.requireInvocable();
+        target.requireInvocable(isDurable());
     }
 
     /** A listener for one thread. */
@@ -157,10 +157,10 @@ public final class ChangeListenerMethod {
     }
 
     void invoke(Object... arguments) {
-        target.invoke(arguments);
+        target.invoke(isDurable(), arguments);
     }
 
-    private String origin() {
+    public String origin() {
         return "@ChangeListener method " + this;
     }
 

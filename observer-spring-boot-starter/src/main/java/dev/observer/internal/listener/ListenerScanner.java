@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.EventListener;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -74,7 +76,7 @@ public final class ListenerScanner {
         return methods;
     }
 
-    /** Whether an {@code @EventListener} for our events has been seen. */
+    /** Whether an {@code @EventListener} or an {@code ApplicationListener} for our events has been seen. */
     public boolean foundEventListeners() {
         return foundEventListeners;
     }
@@ -90,16 +92,19 @@ public final class ListenerScanner {
     }
 
     private Set<Method> scan(Class<?> type) {
-        if (type.getName().startsWith("org.springframework.")
-                || !AnnotationUtils.isCandidateClass(type, ChangeListener.class)) {
+        if (!AnnotationUtils.isCandidateClass(type, ChangeListener.class)) {
             return Set.of();
         }
         Set<Method> listeners;
         try {
+            Class<?> heard = ResolvableType.forClass(type).as(ApplicationListener.class).resolveGeneric();
+            if (heard != null && DatabaseEvent.class.isAssignableFrom(heard)) {
+                foundEventListeners = true;
+            }
             listeners =
                     MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter) method -> ANNOTATIONS.stream()
                             .anyMatch(annotation -> AnnotatedElementUtils.hasAnnotation(method, annotation)));
-        } catch (IllegalStateException | LinkageError unloadable) {
+        } catch (IllegalStateException | TypeNotPresentException | LinkageError unloadable) {
             // Some of its methods name absent classes. Spring passes such a bean's listeners over too.
             return Set.of();
         }

@@ -29,19 +29,19 @@ public final class MessageListeners {
 
     public List<Receivers.Receiver> outbox() {
         return outbox.stream()
-                .map(method -> receiver("@OutboxListener", method, durable(method)))
+                .map(method -> receiver("@OutboxListener", method, durable(method), !durable(method).isEmpty()))
                 .toList();
     }
 
     public List<Receivers.Receiver> inbox() {
         return inbox.stream()
-                .map(method -> receiver("@InboxListener", method, ""))
+                .map(method -> receiver("@InboxListener", method, "", true))
                 .toList();
     }
 
     public void requireInvocable() {
-        outbox.forEach(BeanMethod::requireInvocable);
-        inbox.forEach(BeanMethod::requireInvocable);
+        outbox.forEach(method -> method.requireInvocable(!durable(method).isEmpty()));
+        inbox.forEach(method -> method.requireInvocable(true));
     }
 
     /** One for each durable name among the outbox's listeners. */
@@ -85,7 +85,7 @@ public final class MessageListeners {
         }
     }
 
-    private static Receivers.Receiver receiver(String annotation, BeanMethod method, String durable) {
+    private static Receivers.Receiver receiver(String annotation, BeanMethod method, String name, boolean durable) {
         String description = annotation + " method " + ChangeListenerMethod.describe(method.method());
         Class<?>[] parameters = method.method().getParameterTypes();
         if (parameters.length != 1 && (parameters.length != 2 || parameters[1] != Envelope.class)) {
@@ -95,9 +95,9 @@ public final class MessageListeners {
         }
         return new Receivers.Receiver(
                 description,
-                durable,
+                name,
                 parameters[0],
                 (message, envelope) ->
-                        method.invoke(Arrays.copyOf(new Object[] {message, envelope}, parameters.length)));
+                        method.invoke(durable, Arrays.copyOf(new Object[] {message, envelope}, parameters.length)));
     }
 }
