@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.contract.CatchUpContract;
+import dev.observer.contract.ListenerBeanContract;
 import dev.observer.contract.LiveQueryContract;
 import dev.observer.contract.SetUpContract;
 import dev.observer.support.PostgresDatabase;
@@ -70,6 +71,14 @@ class PostgresApplicationTest {
 
     @Nested
     class CatchingUp extends CatchUpContract {
+        @Override
+        protected TestDatabase newDatabase() {
+            return new PostgresDatabase();
+        }
+    }
+
+    @Nested
+    class ListenerBeans extends ListenerBeanContract {
         @Override
         protected TestDatabase newDatabase() {
             return new PostgresDatabase();

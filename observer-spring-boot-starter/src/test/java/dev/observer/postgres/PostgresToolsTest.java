@@ -3,7 +3,9 @@ package dev.observer.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.observer.ChangeContext;
 import dev.observer.RowChange;
+import java.util.Map;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.Relay;
 import dev.observer.support.TestApp;
@@ -73,6 +75,17 @@ class PostgresToolsTest extends PostgresTest {
             await().until(() -> app.eventsSoFar().stream().anyMatch(RowChange.class::isInstance));
         }
         assertThat(output.getAll()).containsOnlyOnce("WARN").contains("PgBouncer");
+
+        // A batch's context would have to be set for the session, which other clients share here.
+        app.events();
+        try (ChangeContext ignored = ChangeContext.with("user", "a")) {
+            app.execute("INSERT INTO t VALUES (10, 'a')");
+            app.jdbc().batchUpdate("INSERT INTO t VALUES (11, 'a')");
+        }
+        assertThat(app.events(RowChange.class))
+                .extracting(RowChange::context)
+                .containsExactly(Map.of("user", "a"), Map.of());
+        assertThat(output.getAll()).contains("runs without its ChangeContext");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.DatabaseObserver;
 import dev.observer.contract.CatchUpContract;
+import dev.observer.contract.ListenerBeanContract;
 import dev.observer.contract.LiveQueryContract;
 import dev.observer.contract.SetUpContract;
 import dev.observer.support.SqliteDatabase;
@@ -47,6 +48,14 @@ class SqliteApplicationTest {
         @Override
         protected TestDatabase newDatabase() {
             return new SqliteDatabase().durable();
+        }
+    }
+
+    @Nested
+    class ListenerBeans extends ListenerBeanContract {
+        @Override
+        protected TestDatabase newDatabase() {
+            return new SqliteDatabase();
         }
     }
 

@@ -10,6 +10,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionProxy;
 
 /** The connection that the application gets. */
 final class ObservedConnection extends ForwardingConnection {
@@ -62,7 +63,8 @@ final class ObservedConnection extends ForwardingConnection {
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
         T unwrapped = super.unwrap(type);
-        if (!type.isInstance(this)) {
+        // Opening the session would make a lazy proxy of Spring's choose its connection.
+        if (!type.isInstance(this) && !(unwrapped instanceof ConnectionProxy)) {
             session().unwrapped(type);
         }
         return unwrapped;

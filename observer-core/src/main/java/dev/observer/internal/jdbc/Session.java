@@ -52,7 +52,7 @@ public interface Session {
         return call.call();
     }
 
-    /** The application has unwrapped the connection to this type, and may go on to write past the wrapper. */
+    /** The application has unwrapped the connection to this type, such as the driver's own, and may go on to write past the wrapper. */
     default void unwrapped(Class<?> type) throws SQLException {}
 
     /** The statement's results were read to their end, or closed. */

@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgConnection;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -102,6 +103,7 @@ final class PostgresSession implements Session {
         } while (MODIFIERS.stream().anyMatch(lexer::is));
         return statement.verb().equals("select")
                 || OBJECTS.stream().anyMatch(lexer::is)
+                || (statement.verb().equals("alter") && lexer.is("type"))
                 || (statement.verb().equals("drop") && statement.mentions("cascade"));
     }
 
@@ -211,7 +213,9 @@ final class PostgresSession implements Session {
         // The type that CopyManager's constructor takes. This is the last that we see of such a COPY.
         if (type == BaseConnection.class) {
             wrote = true;
-            if (!connection.getAutoCommit()) {
+            // To begin a transaction here would make the driver refuse a change of its isolation level.
+            if (!connection.getAutoCommit()
+                    && connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.OPEN) {
                 context.open(DRIVERS_WRITE).close();
             }
         }

@@ -1,0 +1,127 @@
+package dev.observer.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.observer.ChangeContext;
+import dev.observer.RowChange;
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.Sql;
+import dev.observer.support.TestApp;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A context reaches every kind of write, and the application cannot tell that it is sent. */
+public abstract class ContextContract extends DatabaseTest {
+    protected static final String ONE_CONNECTION = "spring.datasource.hikari.maximum-pool-size=1";
+
+    /** Changes one row of {@code t}. */
+    protected interface Write {
+        void run(Connection connection, int id) throws Exception;
+    }
+
+    protected static Write sql(String format) {
+        return (connection, id) -> Sql.run(connection, format.formatted(id));
+    }
+
+    protected static List<String> users(TestApp app) {
+        return app.events(RowChange.class).stream()
+                .map(change -> change.context().getOrDefault("user", "nobody"))
+                .toList();
+    }
+
+    protected static void as(String user, Write write, Connection connection, int id) throws Exception {
+        try (ChangeContext ignored = ChangeContext.with("user", user)) {
+            write.run(connection, id);
+        }
+    }
+
+    /** Each write has its own context, or none, in autocommit mode and in a transaction that others write in too. */
+    protected static void assertCredited(TestApp app, Write... writes) throws Exception {
+        int id = 0;
+        for (Write write : writes) {
+            for (boolean autoCommit : List.of(true, false)) {
+                try (Connection connection = app.connect()) {
+                    connection.setAutoCommit(autoCommit);
+                    as("a", write, connection, ++id);
+                    as("b", sql("INSERT INTO t VALUES (%d, '')"), connection, ++id);
+                    as("c", write, connection, ++id);
+                    write.run(connection, ++id);
+                    connection.setAutoCommit(true);
+                }
+                assertThat(users(app))
+                        .as("write %d, autocommit %s", List.of(writes).indexOf(write), autoCommit)
+                        .containsExactly("a", "b", "c", "nobody");
+            }
+        }
+    }
+
+    @Test
+    void reachesAWriteBehindACommentAndABatch() throws Exception {
+        assertCredited(
+                startWithTable(ONE_CONNECTION),
+                sql("/* why */ WITH n AS (SELECT %d AS id) INSERT INTO t SELECT id, '' FROM n"),
+                (connection, id) -> insertBatch(connection, id, id));
+    }
+
+    @Test
+    void aLateWriteHasTheContextThatWasClosedLast() {
+        TestApp app = startWithTable();
+        app.transaction().executeWithoutResult(status -> {
+            List.of("a", "b", "a").forEach(user -> ChangeContext.with("user", user).close());
+            app.jdbc().update("INSERT INTO t VALUES (1, '')");
+        });
+        assertThat(users(app)).containsExactly("a");
+    }
+
+    @Test
+    void anAutocommitBatchThatFailsKeepsWhatItWouldWithoutObserver() throws Exception {
+        TestApp app = startWithTable(ONE_CONNECTION);
+        List<String> kept;
+        try (Connection plain = database.connect()) {
+            kept = failingBatch(plain);
+        }
+        assertThat(Integer.parseInt(kept.get(1))).as("rows before the failure").isPositive();
+        database.execute("DELETE FROM t");
+        app.events();
+
+        try (Connection connection = app.connect()) {
+            as("a", (observed, id) -> assertThat(failingBatch(observed)).isEqualTo(kept), connection, 0);
+            assertThat(users(app)).hasSize(Integer.parseInt(kept.get(1))).containsOnly("a");
+            Sql.run(connection, "INSERT INTO t VALUES (0, '')");
+        }
+        assertThat(users(app)).containsExactly("nobody");
+    }
+
+    /** The error's state, and the number of rows that the batch has left. */
+    private static List<String> failingBatch(Connection connection) throws SQLException {
+        Sql.run(connection, "INSERT INTO t VALUES (600, '')");
+        SQLException failure = catchThrowableOfType(SQLException.class, () -> insertBatch(connection, 1, 600));
+        return List.of(
+                String.valueOf(failure.getSQLState()),
+                Sql.column(connection, "SELECT count(*) FROM t").get(0));
+    }
+
+    private static void insertBatch(Connection connection, int first, int last) throws SQLException {
+        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, '')")) {
+            for (int id = first; id <= last; id++) {
+                insert.setInt(1, id);
+                insert.addBatch();
+            }
+            insert.executeBatch();
+        }
+    }
+
+    @Test
+    void aStatementThatRefusesATransactionStillRuns() throws Exception {
+        TestApp app = startWithTable(ONE_CONNECTION);
+        try (ChangeContext ignored = ChangeContext.with("user", "a")) {
+            app.execute("VACUUM", "INSERT INTO t VALUES (1, '')", "VACUUM");
+        }
+        app.execute("INSERT INTO t VALUES (2, '')");
+        assertThat(users(app)).containsExactly("a", "nobody");
+    }
+}
