@@ -1,5 +1,6 @@
 package dev.observer.autoconfigure;
 
+import dev.observer.Subscription;
 import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
@@ -98,8 +99,15 @@ final class MessageWiring {
         }
     }
 
+    
+    /** For live listeners that come and go while the engine runs. */
+    Subscription subscribe(Engine engine, List<Receivers.Receiver> outbox) {
+        format.requireCodec();
+        return engine.subscribe(Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.statistics()));
+    }
+
     /** Closes the Kafka producers. Each opens again with its next record. */
-    void close() {
+void close() {
         closing.run();
     }
 }

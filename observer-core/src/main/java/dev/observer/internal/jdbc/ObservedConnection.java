@@ -10,6 +10,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionProxy;
 
 /** The connection that the application gets. */
 final class ObservedConnection extends ForwardingConnection {
@@ -53,6 +54,20 @@ final class ObservedConnection extends ForwardingConnection {
         } finally {
             ddl.after(target);
         }
+    }
+
+    void changeRow(SqlAction action) throws SQLException {
+        session().changeRow(action.asCall());
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        T unwrapped = super.unwrap(type);
+        // Opening the session would make a lazy proxy of Spring's choose its connection.
+        if (!type.isInstance(this) && !(unwrapped instanceof ConnectionProxy)) {
+            session().unwrapped(type);
+        }
+        return unwrapped;
     }
 
     void resultsEnded(Statement statement) throws SQLException {
@@ -174,15 +189,12 @@ final class ObservedConnection extends ForwardingConnection {
         control(Session.Control.SAVEPOINT, () -> target.releaseSavepoint(savepoint));
     }
 
-    private void control(Session.Control control, Action action) throws SQLException {
+    private void control(Session.Control control, SqlAction action) throws SQLException {
         if (session == null) {
             action.run();
             return;
         }
-        session.control(control, () -> {
-            action.run();
-            return true;
-        });
+        session.control(control, action.asCall());
         if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
             ddl.transactionEnded();
         }
@@ -207,7 +219,5 @@ final class ObservedConnection extends ForwardingConnection {
         }
     }
 
-    private interface Action {
-        void run() throws SQLException;
-    }
+    
 }
