@@ -159,6 +159,7 @@
             <includes>
               <include>src/*/java/**/*.java</include>
               <include>.ci/outside-app/src/**/*.java</include>
+              <include>.ci/compatibility-app/src/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
@@ -181,6 +182,7 @@
           <sourceDirectories>
             <sourceDirectory>${project.basedir}/src</sourceDirectory>
             <sourceDirectory>${project.basedir}/.ci/outside-app/src</sourceDirectory>
+            <sourceDirectory>${project.basedir}/.ci/compatibility-app/src</sourceDirectory>
           </sourceDirectories>
           <consoleOutput>true</consoleOutput>
         </configuration>

@@ -4,13 +4,15 @@ chmod 755 "$SERVERS"
 STOPS=()
 trap 'for stop in "${STOPS[@]}"; do $stop || true; done; rm -rf "$SERVERS"' EXIT
 
-install_servers() {
-  local packages=(postgresql pgbouncer mariadb-server chromium chromium-driver)
+install_packages() {
+  local packages=("$@")
   if [ "$(dpkg-query -W -f='${Status}\n' "${packages[@]}" 2>/dev/null | grep -c 'ok installed')" != "${#packages[@]}" ]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
   fi
 }
+
+install_servers() { install_packages postgresql pgbouncer mariadb-server chromium chromium-driver; }
 
 free_port() {
   local port=$((20000 + RANDOM % 10000))
