@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /** One build stores unfinished work of every kind and stops. The other must finish exactly that work. */
 final class Handover {
     static final String ALL_ACTIVE = "backlog ACTIVE, inbox ACTIVE, index ACTIVE, ledger ACTIVE, mail ACTIVE, "
-            + "paused ACTIVE, picky ACTIVE, picky-mail ACTIVE, replica.copy ACTIVE";
+            + "paused ACTIVE, picky ACTIVE, picky-mail ACTIVE, replica.copy ACTIVE, stock ACTIVE";
     private static final String REFUSED = "java.lang.IllegalStateException: refused";
     private static final int LAST_ITEM = 2500;
     /** Within the second part of the big transaction. */
@@ -39,6 +39,7 @@ final class Handover {
             site.exclude("accounts.phrase");
         }
         Instance heir = site.start("heir", current);
+        StockSnapshot.awaitWhole(heir);
         handover.findWhatAwaitsAnOperator(heir);
         handover.operate(heir);
         catchUp(first, heir);
@@ -50,6 +51,7 @@ final class Handover {
     private void finishSomeWork(Instance first) throws Exception {
         List<String> snapshot = List.of("STARTED", "SNAPSHOT items {id=1, name=seed}", "FINISHED");
         Expect.eventually("the snapshot", snapshot, () -> first.texts("index"));
+        StockSnapshot.awaitWhole(first);
         Expect.eventually("the first copy", List.of("1 seed"), () -> Site.items(site.target()));
         first.ask("refuse", "inbox failed=.*");
         first.ask("sql", "INSERT INTO items VALUES (2, 'early')");
@@ -68,7 +70,8 @@ final class Handover {
         second.ask(
                 "refuse",
                 "(backlog|index|mail|inbox) .*|picky .*id=1\\b.*|picky-mail parked|ledger .*id=" + REFUSED_ITEM
-                        + ",.*");
+                        + ",.*|" + StockSnapshot.SECOND_ROW);
+        StockSnapshot.begin(second);
         second.ask(
                 "sql",
                 "WITH RECURSIVE n (id) AS (SELECT 3 UNION ALL SELECT id + 1 FROM n WHERE id < " + LAST_ITEM
@@ -92,7 +95,7 @@ final class Handover {
                 () -> site.handled("ledger", second));
         second.await(
                 "backlog RETRYING, inbox ACTIVE, index RETRYING, ledger RETRYING, mail RETRYING, paused PAUSED, "
-                        + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE",
+                        + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE, stock RETRYING",
                 "states");
         second.expect("true", "await-delivery");
         Expect.equal("the lagging replica", List.of("1 seed", "2 early"), Site.items(site.target()));
@@ -101,7 +104,7 @@ final class Handover {
     private void findWhatAwaitsAnOperator(Instance heir) throws Exception {
         heir.await(
                 "backlog ACTIVE, inbox ACTIVE, index ACTIVE, ledger ACTIVE, mail ACTIVE, paused PAUSED, "
-                        + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE",
+                        + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE, stock ACTIVE",
                 "states");
         heir.await("[paused]", "lagging");
         heir.await("COMPLETED null", "receipt", "pending");

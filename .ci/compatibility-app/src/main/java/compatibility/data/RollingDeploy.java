@@ -28,6 +28,7 @@ final class RollingDeploy {
         RollingDeploy deploy = new RollingDeploy(site);
         Instance before = site.start("before", old);
         Expect.eventually("the snapshot", true, () -> before.texts("index").contains("FINISHED"));
+        StockSnapshot.awaitWhole(before);
         deploy.startWriting(before);
         deploy.awaitHandling(before, before);
 
@@ -145,7 +146,8 @@ final class RollingDeploy {
     /** The roll-back must take on what the new build has stored. */
     private void leaveWork(Instance deployed) throws Exception {
         deployed.expect("true", "await-delivery");
-        deployed.ask("refuse", "(backlog|index|ledger|mail|inbox|picky) .*");
+        deployed.ask("refuse", "(backlog|index|ledger|mail|inbox|picky) .*|" + StockSnapshot.SECOND_ROW);
+        StockSnapshot.begin(deployed);
         change(deployed, "INSERT INTO accounts VALUES (99, 'hunter2')", "INSERT accounts {id=99} by deployed");
         deployed.ask("publish-latest", "left", "1");
         mail.add("left=1");
@@ -154,11 +156,12 @@ final class RollingDeploy {
         deployed.await("PENDING java.lang.IllegalStateException: refused", "receipt", "left");
         deployed.await(
                 "backlog RETRYING, inbox ACTIVE, index RETRYING, ledger RETRYING, mail RETRYING, paused ACTIVE, "
-                        + "picky ACTIVE 1, picky-mail ACTIVE, replica.copy ACTIVE",
+                        + "picky ACTIVE 1, picky-mail ACTIVE, replica.copy ACTIVE, stock RETRYING",
                 "states");
     }
 
     private static void finishWork(Instance after) throws Exception {
+        StockSnapshot.awaitWhole(after);
         String parked = "INSERT accounts {id=99} by deployed";
         after.expect("[[" + parked + "] java.lang.IllegalStateException: refused]", "letters", "picky");
         after.ask("retry", "picky");

@@ -25,6 +25,8 @@ final class Site implements AutoCloseable {
         source.execute(ITEMS);
         source.execute("INSERT INTO items VALUES (1, 'seed')");
         source.execute("CREATE TABLE accounts (id INTEGER PRIMARY KEY, password TEXT)");
+        source.execute("CREATE TABLE stock (id INTEGER PRIMARY KEY)");
+        source.execute("INSERT INTO stock VALUES (1), (2), (3)");
         source.execute("CREATE TABLE notes (id INTEGER PRIMARY KEY)");
         source.execute("CREATE TABLE parts (id INTEGER PRIMARY KEY)");
         source.execute("CREATE TABLE effects (seq " + (source.isPostgres() ? "SERIAL" : "INTEGER")

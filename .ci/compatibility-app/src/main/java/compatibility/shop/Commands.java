@@ -32,6 +32,7 @@ record Commands(
             case "publish" -> outbox.publish(new Note(words[1]));
             case "publish-latest" -> outbox.publishLatest(words[1], new Note(words[2]));
             case "retry" -> consumers.retry(words[1]);
+            case "resnapshot" -> consumers.resnapshot(words[1]);
             default -> {
                 return String.valueOf(answer(words));
             }

@@ -56,6 +56,11 @@ class Listeners {
         hear("index", event);
     }
 
+    @ChangeListener(tables = "stock", durable = "stock", snapshot = true)
+    void stock(DatabaseEvent event) throws IOException {
+        hear("stock", event);
+    }
+
     @ChangeListener(tables = "accounts", durable = "picky")
     void picky(RowChange change) throws IOException {
         hear("picky", change);
