@@ -80,7 +80,10 @@ public final class ApiCheck {
         }
         for (JApiMethod method : type.getMethods()) {
             String label = name + "." + method.getName() + "()";
-            judge(label, method);
+            // japicmp takes every new attribute for an abstract method, even one with a default.
+            if (!annotation || method.getChangeStatus() != JApiChangeStatus.NEW) {
+                judge(label, method);
+            }
             method.getParameters().forEach(it -> judge(label + ", a parameter", it));
             judge(label + ", its result", method.getReturnType());
             if (annotation && needsValue(method.getNewMethod()) && !needsValue(method.getOldMethod())) {
