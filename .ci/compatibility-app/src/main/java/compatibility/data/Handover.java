@@ -69,8 +69,8 @@ final class Handover {
     private void leaveWork(Instance second) throws Exception {
         second.ask(
                 "refuse",
-                "(backlog|index|mail|inbox) .*|picky .*id=1\\b.*|picky-mail parked|ledger .*id=" + REFUSED_ITEM
-                        + ",.*|" + StockSnapshot.SECOND_ROW);
+                "(backlog|index|mail|inbox) .*|picky .*id=1\\b.*|picky-mail parked|ledger .*id=" + REFUSED_ITEM + ",.*|"
+                        + StockSnapshot.SECOND_ROW);
         StockSnapshot.begin(second);
         second.ask(
                 "sql",
