@@ -6,22 +6,27 @@ import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Makes sure that our schema exists in a format that this release can use. */
 final class Installer {
 
-    private static final int ATTEMPTS = 5;
+    private static final Log LOG = LogFactory.getLog(Installer.class);
+private static final int ATTEMPTS = 5;
 
     private final Settings settings;
     private final Scripts scripts;
+private volatile boolean current;
+private volatile String upgradeFailure = "observer.postgres.install is \"validate\".";
 
     Installer(Settings settings) {
         this.settings = settings;
         this.scripts = new Scripts(settings.prefix());
     }
 
-    private record Found(boolean schema, boolean installed, boolean occupied, boolean usable) {}
+    private record Found(boolean schema, boolean installed, boolean occupied, boolean usable, int format) {}
 
     /** Installs as whoever the connection is, and lets the application's role in. */
     void install(Queries queries, Login application, List<Claim> claims) throws SQLException {
@@ -29,8 +34,7 @@ final class Installer {
         for (int attempt = 1; ; attempt++) {
             Found found = find(queries);
             if (found.installed()) {
-                check(queries, found, application, claims);
-                return;
+                check(queries, found, application, claims); upgrade(queries); return;
             }
             if (found.occupied()) {
                 throw new ConfigurationException(
@@ -65,28 +69,56 @@ final class Installer {
         }
     }
 
-    boolean isCurrent() {
-        return false;
+    /** Upgrades the schema if it may. The old format stays usable, so a failure stops nothing. */
+void upgrade(Queries queries) throws SQLException {
+    for (int attempt = 0; attempt < ATTEMPTS && settings.mayInstall() && !isCurrent(queries); attempt++) {
+        try {
+            queries.write(scripts.upgrade());
+            LOG.info("Upgraded schema \"" + settings.prefix() + "\" to format " + Scripts.FORMAT + ".");
+        } catch (SQLException failure) {
+            upgradeFailure = "the upgrade failed: " + firstLine(failure);
+            if (!Queries.isState(failure, "55P03", "40", "XX000")) {
+                return;
+            }
+        }
     }
+}
+
+void warnIfOutdated(Queries queries, List<Claim> claims) throws SQLException {
+    if (!isCurrent(queries)) {
+        LOG.warn("Schema \"" + settings.prefix() + "\" is that of an earlier release of Observer, and " + upgradeFailure
+                + " Changes are captured as that release did, so a failover while the application is down goes unnoticed. Have a DBA run this SQL:\n\n"
+                + scripts.forDba(scripts.upgrade(), claims));
+    }
+}
+
+/** Whether this release's functions are installed. */
+boolean isCurrent(Queries queries) throws SQLException {
+    return current || find(queries).format() >= Scripts.FORMAT;
+}
 
     boolean isInstalled(Queries queries) throws SQLException {
         return find(queries).installed();
     }
 
-    private Found find(Queries queries) throws SQLException {
-        return queries
+    private Found find(Queries queries) throws SQLException { Found found = queries
                 .query(
                         """
                 SELECT EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid AND proname = 'number_commits'),
                        EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid),
                        has_schema_privilege(n.oid, 'USAGE') AND EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid
-                           AND proname = 'number_commits' AND has_function_privilege(oid, 'EXECUTE'))
-                FROM pg_namespace n WHERE nspname = ?""",
-                        row -> new Found(true, row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
+                           AND proname = 'number_commits' AND has_function_privilege(oid, 'EXECUTE')),
+                            (SELECT substring(f.prosrc FROM '[0-9]+')::integer FROM pg_proc f JOIN pg_proc t USING (pronamespace)
+                                WHERE pronamespace = n.oid AND f.proname = 'installed_format' AND t.proname = 'check_timeline'
+                                    AND has_function_privilege(t.oid, 'EXECUTE'))
+                        FROM pg_namespace n WHERE nspname = ?""",
+                        row -> new Found(true, row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getInt(4)),
                         settings.prefix())
                 .stream()
                 .findFirst()
-                .orElse(new Found(false, false, false, false));
+                .orElse(new Found(false, false, false, false, 0));
+current = found.format() >= Scripts.FORMAT;
+return found;
     }
 
     private void check(Queries queries, Found found, Login application, List<Claim> claims) throws SQLException {
@@ -94,10 +126,10 @@ final class Installer {
             String role = queries.one("SELECT current_user", row -> row.getString(1));
             throw needsDba(
                     "Role \"" + role + "\" may not use Observer's schema \"" + settings.prefix() + "\".",
-                    scripts.forDba(scripts.grant(role, !role.equals(application.role())), claims),
+                    scripts.forDba(scripts.upgrade() + scripts.grant(role, !role.equals(application.role())), claims),
                     null);
         }
-        int oldest = queries.one("SELECT oldest_format FROM @schema@.meta", row -> row.getInt(1));
+        int oldest = queries.one("SELECT max(oldest_format) FROM @schema@.meta", row -> row.getInt(1));
         if (oldest > Scripts.FORMAT) {
             throw new ConfigurationException(
                     "Schema \"" + settings.prefix() + "\" was upgraded by a later release of Observer: it needs format "

@@ -83,9 +83,7 @@ final class PostgresCapture implements Capture {
         boolean same = Queries.on(connection, prefix, queries -> {
             boolean found = Login.of(queries).database().equals(application.database());
             if (found && !installer.isInstalled(queries)) {
-                install(queries, application);
-            }
-            return found;
+                install(queries, application); } else if (found) { installer.upgrade(queries); } return found;
         });
         if (same) {
             installed();
@@ -179,8 +177,7 @@ final class PostgresCapture implements Capture {
         Login now = started || before.searchPath().equals("\"$user\", public") ? before : borrow(Login::of);
         login = now;
         return call(queries -> {
-            reinstall(queries);
-            mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
+            reinstall(queries); installer.warnIfOutdated(queries, mender.claims()); mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });
     }

@@ -7,20 +7,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 
 /** The SQL that installs our schema, for us to run or for a DBA. */
 final class Scripts {
 
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
-    private static final String FINISH = """
-            INSERT INTO meta VALUES (%1$d, %1$d, 0, '', 0);
-            SELECT renew_epoch(0);
-            REVOKE ALL ON ALL TABLES IN SCHEMA @schema@ FROM PUBLIC;
-            REVOKE ALL ON ALL FUNCTIONS IN SCHEMA @schema@ FROM PUBLIC;
-            """.formatted(FORMAT);
+/** The format of the oldest release that can still use the schema. */
+private static final int OLDEST_FORMAT = 1;
+
+private static final String SETTINGS = "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
 
     // Default privileges may have opened the new schema to other roles.
     private static final String CREATE_SCHEMA = """
@@ -45,19 +44,24 @@ final class Scripts {
 
     /** It must run in a transaction. */
     String install(boolean schemaExists) {
-        return fill((schemaExists ? "" : CREATE_SCHEMA)
-                + "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n"
-                + Stream.of("tables", "log", "capture", "mend")
-                        .map(Scripts::load)
-                        .collect(joining("\n")) + "\n" + FINISH);
-    }
+        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("tables") + "\n" + upgrades()); }
+
+/** Brings any earlier format up to date, and bears being run again. It must run in a transaction. */
+String upgrade() { return fill(SETTINGS + load("begin-upgrade") + "\n" + upgrades()); }
+
+/** Tables grow by one script for each format. Functions hold no data, and are simply replaced. */
+private static String upgrades() {
+    return Stream.concat(IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
+                    Stream.of("log", "epoch", "capture", "mend", "finish"))
+            .map(Scripts::load).collect(joining("\n"));
+}
 
     /** Lets a role read the log. With {@code mayMend} it can also put triggers on whatever the installer could. */
     String grant(String role, boolean mayMend) {
         String functions = Stream.concat(
                         Stream.of(
                                 "number_commits",
-                                "renew_epoch",
+                                "renew_epoch", "check_timeline",
                                 "status",
                                 "read_page",
                                 "prune",
@@ -88,7 +92,7 @@ final class Scripts {
     }
 
     private String fill(String sql) {
-        return sql.replace("@schema@", SqlText.quote(prefix)).replace("@prefix@", prefix);
+        return sql.replace("@schema@", SqlText.quote(prefix)).replace("@prefix@", prefix).replace("@format@", String.valueOf(FORMAT)).replace("@oldest_format@", String.valueOf(OLDEST_FORMAT));
     }
 
     private static String load(String name) {

@@ -34,7 +34,7 @@ final class Timeline {
 
     private static boolean check(Installer installer, Queries queries, String instance, HighWaterMark.Mark mark)
             throws SQLException {
-        if (installer.isCurrent()) {
+        if (installer.isCurrent(queries)) {
             queries.write(
                     "SELECT @schema@.check_timeline(?, ?, ?, ?)",
                     instance,

@@ -5,7 +5,7 @@
 -- They ask the parser and not the catalog tables, which a REPEATABLE READ writer would see as they used to be.
 
 -- The built-in type that a value is decoded as, followed by the delimiter in brackets for each level of array.
-CREATE FUNCTION type_name(type_id oid) RETURNS text LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION type_name(type_id oid) RETURNS text LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     t pg_type;
 BEGIN
@@ -17,7 +17,7 @@ BEGIN
         ELSE 'text' END;
 END $$;
 
-CREATE FUNCTION column_names(row_type text) RETURNS text[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION column_names(row_type text) RETURNS text[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     names text[];
 BEGIN
@@ -26,7 +26,7 @@ BEGIN
 END $$;
 
 -- As layout.shape has it. It is empty if it cannot be found out, since nothing may fail the user's write.
-CREATE FUNCTION shape_of(root regclass, allowed int2[], secret_names text[]) RETURNS text[]
+CREATE OR REPLACE FUNCTION shape_of(root regclass, allowed int2[], secret_names text[]) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path FROM CURRENT AS $$
 DECLARE
     shape text[];
@@ -42,7 +42,9 @@ BEGIN
         END LOOP;
         CONTINUE WHEN number <> ALL (allowed) OR column_name = ANY (secret_names);
         EXECUTE format('SELECT pg_typeof(coalesce((NULL::%s).%I, NULL))::oid', root, column_name) INTO type_id;
-        shape := shape || ARRAY[number::text, column_name, type_name(type_id)];
+        shape := shape || ARRAY[number::text, column_name, CASE
+            WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = root AND attnum = number AND attgenerated = 'v') THEN 'virtual'
+            ELSE type_name(type_id) END];
     END LOOP;
     RETURN shape;
 EXCEPTION WHEN OTHERS THEN
@@ -50,7 +52,7 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- A partition's columns in their own order, or null if that is the root's. The sample is a null of its row type.
-CREATE FUNCTION order_of(sample anyelement, root regclass) RETURNS text[]
+CREATE OR REPLACE FUNCTION order_of(sample anyelement, root regclass) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path FROM CURRENT AS $$
 BEGIN
     RETURN nullif(column_names(pg_typeof(sample)::text), column_names(root::text));
@@ -59,13 +61,13 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- An expression for the text of the shape's columns of a row. A cast to text could run a function of the table's owner.
-CREATE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
     SELECT 'textin(record_out(ROW(' || coalesce(string_agg(format('%s.%I', of_row, shape[i]), ',' ORDER BY i), '') || ')))'
     FROM generate_series(4, cardinality(shape), 3) i
 $$;
 
 -- Makes a new layout for a table, and a trigger function that logs with it.
-CREATE FUNCTION write_capture(watch_id bigint, present facts) RETURNS bigint
+CREATE OR REPLACE FUNCTION write_capture(watch_id bigint, present facts) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     layout_id bigint := random_id();
@@ -150,11 +152,11 @@ BEGIN
 END $$;
 
 -- Triggers fire in the order of their names, and ours must log a row before another trigger changes it again.
-CREATE FUNCTION trigger_name(watch_id bigint, of_truncate boolean) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+CREATE OR REPLACE FUNCTION trigger_name(watch_id bigint, of_truncate boolean) RETURNS text LANGUAGE sql IMMUTABLE AS $$
     SELECT '!@prefix@_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
 $$;
 
-CREATE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
+CREATE OR REPLACE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION @schema@.capture_%s()',

@@ -1,13 +1,13 @@
 -- Numbering, reading and pruning the log. The plans are pinned, since the tables are often empty when they are made.
 
-CREATE FUNCTION random_id() RETURNS bigint LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION random_id() RETURNS bigint LANGUAGE sql AS $$
     SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
 $$;
 
 -- The transactions with entries that ended between two snapshots. Open ones are cut out of the ranges,
 -- so that their entries are not even scanned.
-CREATE FUNCTION ended_between(since pg_snapshot, upto pg_snapshot) RETURNS TABLE (xid bigint, last_seq bigint)
-LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION ended_between(since pg_snapshot, upto pg_snapshot)
+RETURNS TABLE (xid bigint, last_seq bigint, entries bigint) LANGUAGE sql STABLE AS $$
     WITH bound(at) AS (
         SELECT pg_snapshot_xmax(since)::text::bigint - 1
         UNION SELECT pg_snapshot_xmax(upto)::text::bigint
@@ -19,46 +19,13 @@ LANGUAGE sql STABLE AS $$
         WHERE pg_visible_in_snapshot(open, upto)
     )
     SELECT found.* FROM span, LATERAL (
-        SELECT log.xid, max(log.seq) FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
+        SELECT log.xid, max(log.seq), count(*) FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
     ) found
 $$;
 
--- Starts a new epoch, unless someone else has ended the outdated one already.
-CREATE FUNCTION renew_epoch(outdated bigint) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
-DECLARE
-    renewed bigint := random_id();
-    written_by text;
-    seen pg_snapshot;
-BEGIN
-    LOCK TABLE sequencer IN EXCLUSIVE MODE;
-    IF NOT EXISTS (SELECT FROM meta WHERE epoch = outdated) THEN
-        RETURN;
-    END IF;
-    -- One statement, so that each transaction is either deleted or still to be numbered.
-    WITH deleted AS (DELETE FROM log) SELECT pg_current_snapshot() INTO seen;
-    DELETE FROM tx;
-    DELETE FROM tick;
-    DELETE FROM marker;
-    INSERT INTO tick VALUES (0, seen);
-    INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;
-    UPDATE meta SET epoch = renewed, marker = written_by, pruned_to = 0;
-    -- A restore closes the gaps that dropped columns left in the numbers.
-    UPDATE secret SET attnum = coalesce(
-        (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = secret.relation AND a.attname = secret.name),
-        -abs(secret.attnum));
-END $$;
-
--- After a restore, transaction ids start again and column numbers may have moved. Nothing may trust either before this.
-CREATE FUNCTION notice_restore() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-BEGIN
-    PERFORM renew_epoch(epoch) FROM meta
-    WHERE NOT EXISTS (SELECT FROM marker WHERE marker.epoch = meta.epoch AND marker.xmin::text = meta.marker);
-END $$;
-
 -- Gives each newly committed transaction its position. It must run in READ COMMITTED, and commit synchronously:
 -- after a crash, positions that readers have seen would otherwise be given out again.
-CREATE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
+CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -76,7 +43,7 @@ BEGIN
     SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
     FROM tick ORDER BY position DESC LIMIT 1;
     -- A transaction that waited for another's row wrote its entry after the other's last.
-    INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp()
+    INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
     FROM ended_between(since, upto);
     GET DIAGNOSTICS numbered = ROW_COUNT;
     IF numbered > 0 THEN
@@ -86,7 +53,7 @@ BEGIN
 END $$;
 
 -- What a reader checks its place against. It is a function so that its plan is kept.
-CREATE FUNCTION status(witnessed bigint) RETURNS TABLE (epoch bigint, pruned_to bigint, witness text)
+CREATE OR REPLACE FUNCTION status(witnessed bigint) RETURNS TABLE (epoch bigint, pruned_to bigint, witness text)
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY
@@ -95,17 +62,21 @@ BEGIN
 END $$;
 
 -- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
-CREATE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
+-- The last entry of a transaction that has lost others has the kind "!".
+CREATE OR REPLACE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
 RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
                shape text, column_order text, old text, new text, context text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     size bigint;
+    expected bigint;
+    counted bigint := 0;
 BEGIN
-    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, size IN
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, expected, size IN
         SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
                date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
+            t.entries,
             coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
         FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
             SELECT * FROM log WHERE log.xid = t.xid
@@ -115,6 +86,16 @@ BEGIN
         IF size > largest THEN
             SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
         END IF;
+        counted := counted + 1;
+        IF tx_witness IS NOT NULL THEN
+            IF counted <> expected THEN
+                -- Its first entries may have been on an earlier page.
+                IF (SELECT count(*) FROM log WHERE log.xid = tx_xid) <> expected THEN
+                    SELECT '!', 0 INTO kind, layout;
+                END IF;
+            END IF;
+            counted := 0;
+        END IF;
         RETURN NEXT;
         most_bytes := most_bytes - size;
         EXIT WHEN most_bytes <= 0;
@@ -123,7 +104,7 @@ END $$;
 
 -- Deletes one short batch of what has outlived every claim's retention, and which every durable consumer has passed
 -- or is older than at_most. True if there may be more.
-CREATE FUNCTION prune(at_least interval, at_most interval) RETURNS boolean
+CREATE OR REPLACE FUNCTION prune(at_least interval, at_most interval) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -150,7 +131,9 @@ BEGIN
         DELETE FROM tx WHERE position <= upto;
         DELETE FROM tick WHERE position < upto;
         -- The margin is for a transaction that wrote with a layout long before it committed.
-        DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days';
+        -- A consumer that has yet to meet its gap needs the names of the tables that went within it.
+        DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days'
+        AND NOT EXISTS (SELECT FROM consumer c, meta m WHERE c.epoch <> m.epoch OR c.tx <= m.pruned_to AND c.tx < upto);
     END IF;
     RETURN true;
 END $$;

@@ -1,29 +1,29 @@
 -- Keeps the triggers in step with the catalog and the claims. Looking for work takes no lock on a user's table.
 
-CREATE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval)
+CREATE OR REPLACE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval)
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime)
     ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
 $$;
 
-CREATE FUNCTION add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[])
+CREATE OR REPLACE FUNCTION add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[])
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     INSERT INTO claim VALUES ('consumer:' || consumer_name || ':' || part, wanted, unwanted, hidden, false, '0', NULL)
     ON CONFLICT DO NOTHING
 $$;
 
-CREATE FUNCTION drop_consumer_claims(consumer_name text) RETURNS void
+CREATE OR REPLACE FUNCTION drop_consumer_claims(consumer_name text) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     DELETE FROM claim WHERE starts_with(holder, 'consumer:' || consumer_name || ':')
 $$;
 
 -- From here on, a table that the claim wants and that has no triggers is news.
-CREATE FUNCTION settle_claims(claimants text[]) RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION settle_claims(claimants text[]) RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
     UPDATE claim SET fresh = false WHERE fresh AND holder = ANY (claimants)
 $$;
 
 -- The tables that could be observed; with a scope, those in it. Another prefix's log would feed on ours.
-CREATE FUNCTION candidates(scope oid[]) RETURNS TABLE (relation oid, schema_name text, table_name text, label text)
+CREATE OR REPLACE FUNCTION candidates(scope oid[]) RETURNS TABLE (relation oid, schema_name text, table_name text, label text)
 LANGUAGE sql STABLE AS $$
     SELECT c.oid, n.nspname::text, c.relname::text, n.nspname || chr(31) || c.relname
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -34,7 +34,7 @@ LANGUAGE sql STABLE AS $$
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
 $$;
 
-CREATE FUNCTION note_secrets(scope oid[]) RETURNS void
+CREATE OR REPLACE FUNCTION note_secrets(scope oid[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
 BEGIN
     PERFORM notice_restore();
@@ -59,7 +59,28 @@ BEGIN
       AND secret.attnum > 0 AND NOT a.attisdropped AND (a.attname <> secret.name OR c.label <> secret.label);
 END $$;
 
-CREATE FUNCTION facts_of(target oid) RETURNS facts
+-- What the text of a stored value depends on besides the value: the enums and composite types within the table's columns.
+CREATE OR REPLACE FUNCTION labels_of(target oid) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH RECURSIVE used(oid) AS (
+            SELECT atttypid FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND atttypid >= 16384
+            UNION
+            SELECT part FROM used JOIN pg_type t ON t.oid = used.oid, unnest(ARRAY[t.typbasetype, t.typelem]
+                || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0)
+                || ARRAY(SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid))) part
+            WHERE part >= 16384
+        )
+        SELECT enumtypid || ':' || e.oid || ':' || md5(enumlabel) FROM used JOIN pg_enum e ON enumtypid = used.oid
+        UNION ALL
+        SELECT t.oid || ':0:' || md5(string_agg(attnum::text, ',' ORDER BY attnum))
+        FROM used JOIN pg_type t ON t.oid = used.oid JOIN pg_attribute ON attrelid = t.typrelid
+        WHERE attnum > 0 AND NOT attisdropped GROUP BY t.oid
+        ORDER BY 1);
+END $$;
+
+CREATE OR REPLACE FUNCTION facts_of(target oid) RETURNS facts
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     f facts;
@@ -93,6 +114,9 @@ BEGIN
     ) THEN
         f.allowed := NULL;
     END IF;
+    f.stamps := ARRAY(
+        SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+    f.labels := labels_of(target);
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
@@ -102,7 +126,7 @@ BEGIN
     RETURN f;
 END $$;
 
-CREATE FUNCTION claims_on(label text) RETURNS SETOF claim LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION claims_on(label text) RETURNS SETOF claim LANGUAGE sql STABLE AS $$
     SELECT * FROM claim WHERE CASE
         -- Our tables of messages are wanted only by name.
         WHEN starts_with(label, '@prefix@' || chr(31)) THEN replace(label, '_', chr(92) || '_') = ANY (include)
@@ -111,7 +135,7 @@ CREATE FUNCTION claims_on(label text) RETURNS SETOF claim LANGUAGE sql STABLE AS
 $$;
 
 -- The tables that need mending, those that have gone first. uncaptured says that writes may be going unlogged.
-CREATE FUNCTION due(scope oid[]) RETURNS TABLE (target oid, schema_name text, table_name text, uncaptured boolean)
+CREATE OR REPLACE FUNCTION due(scope oid[]) RETURNS TABLE (target oid, schema_name text, table_name text, uncaptured boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
 BEGIN
     RETURN QUERY
@@ -127,12 +151,27 @@ BEGIN
     ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
 END $$;
 
-CREATE FUNCTION has_rows(tables oid[]) RETURNS boolean LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION has_rows(tables oid[]) RETURNS boolean LANGUAGE sql AS $$
     SELECT EXISTS (SELECT FROM pg_catalog.unnest(tables) t WHERE pg_catalog.pg_relation_size(t) > 0)
 $$;
 
+-- Whether ALTER TABLE has written the rows anew, and may have changed them. It touches a column before it swaps the
+-- storage. VACUUM FULL and CLUSTER touch one only afterwards, to clear the value that ADD COLUMN had left in the catalog.
+CREATE OR REPLACE FUNCTION was_rewritten(was facts, present facts) RETURNS boolean LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT was.storage <> present.storage AND was.touched <> present.touched AND (
+        was.stamps IS NULL OR cardinality(was.stamps) <> cardinality(present.stamps) OR EXISTS (
+            SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
+            WHERE c.oid = present.relation AND attnum > 0 AND NOT attisdropped AND attnum || ':' || a.xmin <> ALL (was.stamps)
+              AND NOT (a.xmin = c.xmin AND a.cmin::text::bigint >= c.cmin::text::bigint)))
+$$;
+
+-- Whether ALTER TYPE has changed what stored values read as.
+CREATE OR REPLACE FUNCTION was_relabelled(was facts, present facts) RETURNS boolean LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT EXISTS (SELECT FROM unnest(was.labels) a JOIN unnest(present.labels) b ON left(a, -32) = left(b, -32) WHERE a <> b)
+$$;
+
 -- Why events since the last look cannot be trusted, or null. exact says that one known statement made the difference.
-CREATE FUNCTION gap_between(was facts, present facts, exact boolean) RETURNS text
+CREATE OR REPLACE FUNCTION gap_between(was facts, present facts, exact boolean) RETURNS text
 LANGUAGE sql SET search_path FROM CURRENT AS $$
     SELECT CASE
         WHEN was.relation <> present.relation THEN 'the table was restored'
@@ -143,7 +182,7 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
             THEN 'its triggers were disabled or dropped'
         WHEN exact THEN NULL
         WHEN was.key <> present.key THEN 'its primary key was changed unseen'
-        WHEN (was.storage <> present.storage AND was.touched <> present.touched AND was.columns = present.columns) OR EXISTS (
+        WHEN (was_rewritten(was, present) AND was.columns = present.columns) OR EXISTS (
             SELECT FROM unnest(was.columns) a, unnest(present.columns) b
             WHERE split_part(a, ':', 1) = split_part(b, ':', 1) AND split_part(a, ':', 2) <> split_part(b, ':', 2))
             THEN 'the type of one of its columns was changed unseen'
@@ -151,7 +190,7 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
     END
 $$;
 
-CREATE FUNCTION watch(present facts, exact boolean, quiet boolean) RETURNS void
+CREATE OR REPLACE FUNCTION watch(present facts, exact boolean, quiet boolean) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     watch_id bigint := random_id();
@@ -178,7 +217,7 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION unwatch(w watched, present facts) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION unwatch(w watched, present facts) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     layout_id bigint;
 BEGIN
@@ -194,12 +233,12 @@ BEGIN
     DELETE FROM watched WHERE relation = w.relation;
 END $$;
 
-CREATE FUNCTION rewatch(w watched, present facts, exact boolean) RETURNS void
+CREATE OR REPLACE FUNCTION rewatch(w watched, present facts, exact boolean) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     was facts := w.facts;
     gap text := gap_between(was, present, exact);
-    rewritten boolean := was.storage <> present.storage AND was.touched <> present.touched;
+    rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
     layout_id bigint := w.layout;
     former oid;
 BEGIN
@@ -238,7 +277,7 @@ BEGIN
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
 
-CREATE FUNCTION mend(target oid, exact boolean) RETURNS void
+CREATE OR REPLACE FUNCTION mend(target oid, exact boolean) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET client_min_messages = error SET jit = off AS $$
 DECLARE
     w watched;
@@ -260,14 +299,14 @@ BEGIN
 END $$;
 
 -- Mends all that is due. This is for a DBA; the application mends each table in a transaction of its own.
-CREATE FUNCTION mend_all() RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION mend_all() RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
     SELECT note_secrets(NULL);
     SELECT mend(target, false) FROM due(NULL);
 $$;
 
 -- Follows the application's DDL in its own transaction. The locks that it holds tell which tables it touched.
 -- The time-out is below the deadlock time-out, so that a deadlock costs this call and not the transaction.
-CREATE FUNCTION after_ddl(exact boolean) RETURNS void
+CREATE OR REPLACE FUNCTION after_ddl(exact boolean) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET lock_timeout = '500ms' SET jit = off AS $$
 DECLARE
     scope oid[] := ARRAY(
@@ -277,6 +316,10 @@ DECLARE
         UNION SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
         WHERE n.xmin = pg_current_xact_id_if_assigned()::xid AND c.relkind IN ('r', 'p'));
 BEGIN
+    -- ALTER TYPE locks none of the tables that use the type.
+    IF EXISTS (SELECT FROM pg_enum WHERE age(xmin) <= 0) OR EXISTS (SELECT FROM pg_class WHERE oid = ANY (scope) AND relkind = 'c') THEN
+        scope := scope || ARRAY(SELECT relation::oid FROM watched WHERE (facts).labels <> '{}');
+    END IF;
     PERFORM note_secrets(scope);
     PERFORM mend(target, exact) FROM due(scope);
 END $$;

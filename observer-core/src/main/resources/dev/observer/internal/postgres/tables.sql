@@ -1,4 +1,4 @@
--- The stored format, version 1.
+-- The stored format, version 1. It never changes: each later version is an upgrade script.
 
 -- One row. A release may use the schema if its own format is not below oldest_format.
 CREATE TABLE meta (
