@@ -193,7 +193,7 @@ class PostgresInstallationTest extends PostgresTest {
                 .hasStackTraceContaining("would become, the default schema");
 
         start("observer.prefix=user").close();
-        database.execute("UPDATE \"user\".meta SET format = 3, oldest_format = 2");
+        database.execute("UPDATE \"user\".meta SET format = 100, oldest_format = 99");
         assertThatThrownBy(() -> start("observer.prefix=user")).hasStackTraceContaining("later release");
     }
 

@@ -1,6 +1,5 @@
 package dev.observer.internal.config;
 
-import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.util.List;
@@ -18,12 +17,12 @@ public record TableFilter(List<TablePattern> included, List<TablePattern> exclud
 
     /** Whether this party is told of the table, once it is observed. */
     public boolean hears(TableName table, Naming naming) {
-        return (included.isEmpty() ? table.messages() == null : TablePattern.anyMatches(included, table, naming))
+        return (included.isEmpty() ? !naming.system().holdsMessages(table) : TablePattern.anyMatches(included, table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
     }
 
     public boolean wantsMessages() {
         return included.stream()
-                .anyMatch(pattern -> MessageTable.of(pattern.table().text()) != null);
+                .anyMatch(pattern -> pattern.origin().equals(TablePattern.OWN));
     }
 }

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record TablePattern(String origin, @Nullable NamePattern schema, NamePattern table) {
 
-    public static TablePattern parse(String origin, String text) {
+    /** The origin of the patterns that name Observer's own tables. */
+public static final String OWN = "Observer";
+
+public static TablePattern parse(String origin, String text) {
         List<NamePattern> parts = NamePattern.parse(text);
         if (parts.isEmpty() || parts.size() > 2) {
             throw new ConfigurationException(
@@ -48,7 +51,7 @@ public record TablePattern(String origin, @Nullable NamePattern schema, NamePatt
     public boolean matches(TableName name, Naming naming) {
         return matchesSchema(name.schema(), naming)
                 && table.matches(name.table(), naming)
-                && (table.quoted() || name.messages() == null);
+                && (table.quoted() || !naming.system().holdsMessages(name));
     }
 
     public boolean matchesSchema(String name, Naming naming) {

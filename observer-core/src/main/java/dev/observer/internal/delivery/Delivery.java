@@ -169,7 +169,7 @@ public final class Delivery {
             entries += taken.chunk().entries().size();
             size += taken.chunk().size();
             deliver(taken.chunk(), count, events);
-            statistics.delivered(taken.chunk());
+            statistics.delivered(taken.chunk(), events.naming().system());
         }
         endRound(count);
     }

@@ -42,9 +42,9 @@ public record Events(String dataSource, Naming naming, RowFactory rows) {
         }
         ChangesMissed.Builder missed = placed(ChangesMissed.builder(((Entry.Gap) entry).reason()), chunk, entry);
         // Observer's own tables are named only to those who hear nothing else.
-        boolean own = entry.tables().stream().allMatch(table -> table.messages() != null);
+        boolean own = entry.tables().stream().allMatch(naming().system()::holdsMessages);
         entry.tables().stream()
-                .filter(table -> own || table.messages() == null)
+                .filter(table -> own || !naming().system().holdsMessages(table))
                 .forEach(table -> missed.table(table.schema(), table.table()));
         return missed.build();
     }

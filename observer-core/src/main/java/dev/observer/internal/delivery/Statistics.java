@@ -3,6 +3,7 @@ package dev.observer.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.Operation;
+import dev.observer.internal.schema.SystemTables;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -28,9 +29,9 @@ public final class Statistics {
     }
 
     /** A chunk has reached every listener. */
-    void delivered(Chunk chunk) {
+    void delivered(Chunk chunk, SystemTables system) {
         for (Entry entry : chunk.entries()) {
-            if (entry instanceof Entry.Change change && change.layout().table().messages() == null) {
+            if (entry instanceof Entry.Change change && !system.holdsMessages(change.layout().table())) {
                 requireNonNull(changes.get(change.operation())).increment();
             } else if (entry instanceof Entry.Gap) {
                 missed.increment();

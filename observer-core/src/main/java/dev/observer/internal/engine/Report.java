@@ -47,7 +47,7 @@ public final class Report {
             return capture == null || !capturing()
                     ? List.of()
                     : capture.layouts().stream()
-                            .filter(layout -> layout.table().messages() == null)
+                            .filter(layout -> !capture.naming().system().holdsMessages(layout.table()))
                             .toList();
         } catch (SQLException failure) {
             throw engine.failed("read the schema", failure);

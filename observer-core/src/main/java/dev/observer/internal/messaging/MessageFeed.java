@@ -38,7 +38,7 @@ final class MessageFeed implements Listener {
         if (event instanceof RowChange change) {
             Row row = change.after();
             Position position = change.operation() == Operation.SNAPSHOT ? null : change.position();
-            if (row != null && MessageTable.of(change.table()) == MessageTable.OUTBOX) {
+            if (row != null && MessageTable.OUTBOX.isNamed(change.table())) {
                 receiver.accept(Message.of(row).at(position));
             } else if (row != null) {
                 onLatest(String.valueOf(row.get("key")), String.valueOf(row.get("id")), position);

@@ -29,8 +29,8 @@ public interface MessageTables {
                 Arrays.stream(tables)
                         .map(table -> new NamePattern(table.name(prefix), true))
                         .flatMap(name -> Stream.of(
-                                new TablePattern("Observer", null, name),
-                                new TablePattern("Observer", new NamePattern(prefix, true), name)))
+                                new TablePattern(TablePattern.OWN, null, name),
+                                new TablePattern(TablePattern.OWN, new NamePattern(prefix, true), name)))
                         .toList(),
                 List.of());
     }

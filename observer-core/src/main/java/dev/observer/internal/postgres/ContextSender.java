@@ -45,9 +45,10 @@ final class ContextSender {
         StatementEffect effect(BaseConnection driver);
 
         /** Whether it has a BEGIN, a COMMIT or the like among its statements. */
-        default boolean steers() {
-            return false;
-        }
+        default boolean steers() { return false; }
+
+/** Whether DDL can outdate its prepared result. The driver then repeats it, but only outside a transaction. */
+default boolean returnsRows() { return false; }
     }
 
     ContextSender(Connection connection, String prefix, Supplier<Map<String, String>> values) {
@@ -66,15 +67,6 @@ final class ContextSender {
     <T> T run(Work work, SqlCall<T> call) throws SQLException {
         Scope scope = open(work);
         try (scope) {
-            return call.call();
-        } catch (SQLException failure) {
-            // The driver repeats a statement whose prepared plan DDL has outdated, but cannot within our transaction.
-            if (!(scope instanceof OwnTransaction) || !driver().getQueryExecutor().willHealOnRetry(failure)) {
-                throw failure;
-            }
-        }
-        Scope again = open(work);
-        try (again) {
             return call.call();
         }
     }
@@ -113,6 +105,7 @@ final class ContextSender {
             return withoutContext("its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");
         }
         if (effect == StatementEffect.ONE_TRANSACTION) {
+if (work.returnsRows() && setForSession(wanted)) { return this::resetSession; }
             execute("BEGIN; " + setLocal(wanted));
             return new OwnTransaction();
         }

@@ -3,6 +3,7 @@ package dev.observer.internal.postgres;
 import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.NamePattern;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.SystemTables;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.util.List;
@@ -40,9 +41,7 @@ record Login(String user, String role, String database, String defaultSchema, St
                 .orElse("public");
     }
 
-    Naming naming() {
-        return new Naming(defaultSchema, false);
-    }
+    Naming naming(String prefix) { return new Naming(defaultSchema, false, new SystemTables(prefix)); }
 
     void requireApartFrom(String prefix) {
         if (prefix.equals(defaultSchema) || (prefix.equals(role) && searchPath.contains("$user"))) {

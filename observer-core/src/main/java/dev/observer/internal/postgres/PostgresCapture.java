@@ -56,7 +56,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public Naming naming() {
-        return requireNonNull(login).naming();
+        return requireNonNull(login).naming(prefix);
     }
 
     @Override

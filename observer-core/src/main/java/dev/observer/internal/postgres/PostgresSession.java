@@ -13,11 +13,6 @@ import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.core.BaseConnection;
-import org.postgresql.core.TransactionState;
-import org.postgresql.jdbc.PgConnection;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,8 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.PgConnection;
 
 /** Has the triggers follow the application's DDL in the same transaction, and wakes the reader after a commit. */
 final class PostgresSession implements Session {
@@ -272,7 +272,9 @@ final class PostgresSession implements Session {
             return has(statement -> statement.kind() == SqlStatement.Kind.CONTROL);
         }
 
-        boolean has(Predicate<SqlStatement> test) {
+        @Override public boolean returnsRows() { return has(statement -> statement.mentions("returning")); }
+
+boolean has(Predicate<SqlStatement> test) {
             for (Plan plan : plans) {
                 for (SqlStatement statement : plan.statements()) {
                     if (test.test(statement)) {

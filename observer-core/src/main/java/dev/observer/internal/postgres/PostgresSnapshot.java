@@ -95,7 +95,7 @@ final class PostgresSnapshot {
         RowDecoder decoder = decoder(table.shape());
         try (Statement statement = connection.createStatement()) {
             // Messages are sent in their order, and may each be large.
-            boolean messages = table.shape().table().messages() != null;
+            boolean messages = naming.system().holdsMessages(table.shape().table());
             statement.setFetchSize(1);
             ResultSet results = statement.executeQuery(table.shape().names().stream()
                     .map(SqlText::quote)

@@ -1,14 +1,12 @@
 package dev.observer.internal.schema;
 
-import org.jspecify.annotations.Nullable;
-
-/** Observer's tables of messages. They are captured like any other, but only for who names them exactly. */
+/** Observer's tables of messages. */
 public enum MessageTable {
     OUTBOX("$outbox"),
     LATEST("$latest"),
     INBOX("$inbox");
 
-    private static final MessageTable[] ALL = values();
+    
 
     private final String suffix;
 
@@ -16,15 +14,8 @@ public enum MessageTable {
         this.suffix = suffix;
     }
 
-    /** Null for a table of the application's. */
-    public static @Nullable MessageTable of(String table) {
-        for (MessageTable candidate : ALL) {
-            if (table.endsWith(candidate.suffix)) {
-                return candidate;
-            }
-        }
-        return null;
-    }
+    /** Which of Observer's tables this is, given that it is one. */
+public boolean isNamed(String table) { return table.endsWith(suffix); }
 
     public String name(String prefix) {
         return prefix + suffix;

@@ -5,4 +5,8 @@ package dev.observer.internal.schema;
  *
  * @param ignoresCase whether case never matters; otherwise a name without quotes is folded to lower case
  */
-public record Naming(String defaultSchema, boolean ignoresCase) {}
+public record Naming(String defaultSchema, boolean ignoresCase, SystemTables system) {
+
+/** For matching columns, where it does not matter which tables are Observer's own. */
+public Naming(String defaultSchema, boolean ignoresCase) { this(defaultSchema, ignoresCase, new SystemTables("")); }
+}

@@ -2,10 +2,12 @@ package dev.observer.internal.sqlite;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +48,13 @@ record Catalog(
                 .map(entry -> entry.text(1))
                 .collect(toSet());
         ours.forEach(name -> unobservable.put(name, "it is Observer's own"));
-        Map<String, Table> tables = new LinkedHashMap<>();
+        for (String own : ours) {
+    String prefix = own.replaceFirst("_meta$", "");
+    if (!prefix.equals(own) && !prefix.equals(names.prefix())) {
+        Arrays.stream(MessageTable.values()).forEach(table -> unobservable.put(table.name(prefix), "it holds the messages of another observer.prefix"));
+    }
+}
+Map<String, Table> tables = new LinkedHashMap<>();
         List<UserTrigger> triggers = new ArrayList<>();
         for (Native.Values entry : entries) {
             String name = entry.text(1);

@@ -183,7 +183,7 @@ final class Commits implements SQLiteCommitListener {
         if (first != null && first != shared.rules().selection()) {
             draft.gap(
                     Draft.tablesOf(surroundings.attachments()).stream()
-                            .filter(table -> !first.observes(table, SqliteDialect.NAMING))
+                            .filter(table -> !first.observes(table, shared.names().naming()))
                             .toList(),
                     "a transaction was already writing when the table came to be observed");
         }

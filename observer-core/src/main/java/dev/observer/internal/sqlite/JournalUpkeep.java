@@ -80,7 +80,7 @@ final class JournalUpkeep {
                             "lapse",
                             draft -> draft.gap(
                                     shared.knownTables().stream()
-                                            .filter(table -> selection.observes(table, SqliteDialect.NAMING))
+                                            .filter(table -> selection.observes(table, shared.names().naming()))
                                             .toList(),
                                     "a process could not renew its claim on the table in time"));
                 }

@@ -1,11 +1,17 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.SystemTables;
 import java.util.Set;
 
 /** The names of our objects. */
 record Names(String prefix) {
 
-    boolean isOurs(String name) {
+    SystemTables system() { return new SystemTables(prefix); }
+
+Naming naming() { return new Naming("main", true, system()); }
+
+boolean isOurs(String name) {
         return name.startsWith(prefix + "_capture_");
     }
 

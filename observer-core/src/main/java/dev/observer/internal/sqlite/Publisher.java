@@ -31,7 +31,7 @@ final class Publisher {
     Publisher(CaptureContext context, Shared shared) {
         this.context = context;
         this.shared = shared;
-        this.recent = new Recent(epoch, context.settings().delivery().bufferSize() / 8, SqliteDialect.NAMING);
+        this.recent = new Recent(epoch, context.settings().delivery().bufferSize() / 8, shared.names().naming());
     }
 
     Recent recent() {

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite;
 
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Set;
  * @param secrets columns that are hidden because they continue an excluded one
  * @param replaced the tables that a REPLACE has been aimed at
  */
-record Rules(Selection selection, Set<Secret> secrets, Set<String> replaced) {
+record Rules(Naming naming, Selection selection, Set<Secret> secrets, Set<String> replaced) {
 
     record Secret(String schema, String table, String column) {
 
@@ -23,14 +24,14 @@ record Rules(Selection selection, Set<Secret> secrets, Set<String> replaced) {
     }
 
     boolean observes(TableName table) {
-        return selection.observes(table, SqliteDialect.NAMING);
+        return selection.observes(table, naming);
     }
 
     boolean hides(TableName table, String column) {
         return !selection.hidden().isEmpty()
                 && (secrets.contains(Secret.of(table, column))
                         || selection.hidden().stream()
-                                .anyMatch(pattern -> pattern.matches(table, column, SqliteDialect.NAMING)));
+                                .anyMatch(pattern -> pattern.matches(table, column, naming)));
     }
 
     List<String> visibleColumns(TableName name, Table table) {
@@ -44,6 +45,6 @@ record Rules(Selection selection, Set<Secret> secrets, Set<String> replaced) {
                 name,
                 visibleColumns(name, table),
                 table.primaryKey(),
-                selection.isKeysOnly(name, SqliteDialect.NAMING));
+                selection.isKeysOnly(name, naming));
     }
 }

@@ -47,7 +47,7 @@ final class Shared {
         this.schemaCheckInterval = context.settings().schemaCheckInterval();
         this.contextValues = context.values();
         this.selection = journal.claims()::selection;
-        this.rules = new AtomicReference<>(new Rules(selection.get(), Set.of(), Set.of()));
+        this.rules = new AtomicReference<>(new Rules(names.naming(), selection.get(), Set.of(), Set.of()));
     }
 
     Names names() {
@@ -85,7 +85,7 @@ final class Shared {
         Rules current = requireNonNull(rules.get());
         return current.selection() == selection.get()
                 ? current
-                : rules.updateAndGet(old -> new Rules(selection.get(), old.secrets(), old.replaced()));
+                : rules.updateAndGet(old -> new Rules(names.naming(), selection.get(), old.secrets(), old.replaced()));
     }
 
     DatabaseFile file(Native sql, String schema, String path) {
@@ -120,7 +120,7 @@ final class Shared {
             if (after.tables().values().stream()
                     .anyMatch(table -> table.columnNames().stream()
                             .anyMatch(
-                                    column -> pattern.matches(attachment.name(table), column, SqliteDialect.NAMING)))) {
+                                    column -> pattern.matches(attachment.name(table), column, names.naming())))) {
                 knownExclusions.add(pattern);
             }
         }
@@ -131,7 +131,7 @@ final class Shared {
 
     void hide(Set<Rules.Secret> secrets) {
         if (!secrets.isEmpty()) {
-            rules.updateAndGet(old -> new Rules(old.selection(), union(old.secrets(), secrets), old.replaced()));
+            rules.updateAndGet(old -> new Rules(names.naming(), old.selection(), union(old.secrets(), secrets), old.replaced()));
             secrets.forEach(secret -> LOG.warn("Column \"" + secret.column() + "\" of \"" + secret.table()
                     + "\" is kept out of events, since it may hold what an excluded column held."
                     + " Bring observer.exclude-columns up to date before the next start."));
@@ -140,7 +140,7 @@ final class Shared {
 
     void expectReplace(String table) {
         if (!rules().replaced().contains(table)) {
-            rules.updateAndGet(old -> new Rules(old.selection(), old.secrets(), union(old.replaced(), Set.of(table))));
+            rules.updateAndGet(old -> new Rules(names.naming(), old.selection(), old.secrets(), union(old.replaced(), Set.of(table))));
         }
     }
 

@@ -60,7 +60,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public Naming naming() {
-        return SqliteDialect.NAMING;
+        return shared.names().naming();
     }
 
     @Override

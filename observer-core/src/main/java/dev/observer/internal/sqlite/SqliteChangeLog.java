@@ -63,43 +63,27 @@ final class SqliteChangeLog implements ChangeLog {
         return request -> read(request.fingerprinted(), (sql, head) -> parts(sql, request, head));
     }
 
-    private interface Parts {
+    private interface PartSource {
         List<Part> upTo(Native sql, long head) throws SQLException;
     }
 
-    private @Nullable Page read(long fingerprinted, Parts source) throws SQLException {
+    private @Nullable Page read(long fingerprinted, PartSource source) throws SQLException {
         return connection
                 .read(sql -> Optional.ofNullable(read(sql, fingerprinted, source)))
                 .orElse(null);
     }
 
-    /** No transaction is opened, since it would keep writers out of a file with a rollback journal. */
-    private @Nullable Page read(Native sql, long fingerprinted, Parts source) throws SQLException {
-        while (true) {
-            JournalTables.Meta before = tables.metaIfAny(sql);
-            if (before == null) {
-                return null;
-            }
-            List<Part> parts = source.upTo(sql, before.head());
-            String fingerprint = fingerprint(sql, fingerprinted);
-            String newest = fingerprinted == before.head() ? fingerprint : fingerprint(sql, before.head());
-            if (identifiedEpoch != before.epoch()) {
-                identity = tables.identity(sql);
-                identifiedEpoch = before.epoch();
-            }
-            JournalTables.Meta after = tables.meta(sql);
-            if (after.epoch() == before.epoch()) {
-                return new Page(
-                        new Bounds(
-                                after.epoch(),
-                                after.prunedTo(),
-                                before.head(),
-                                fingerprint,
-                                new HighWaterMark.Mark(after.epoch(), before.head(), newest)),
-                        parts);
-            }
-        }
+    private @Nullable Page read(Native sql, long fingerprinted, PartSource source) throws SQLException {
+    JournalTables.Meta meta = tables.metaIfAny(sql);
+    if (meta == null) { return null; }
+    if (identifiedEpoch != meta.epoch()) {
+        identity = tables.identity(sql);
+        identifiedEpoch = meta.epoch();
     }
+    String fingerprint = fingerprint(sql, fingerprinted);
+    HighWaterMark.Mark newest = new HighWaterMark.Mark(meta.epoch(), meta.head(), fingerprinted == meta.head() ? fingerprint : fingerprint(sql, meta.head()));
+    return new Page(new Bounds(meta.epoch(), meta.prunedTo(), meta.head(), fingerprint, newest), source.upTo(sql, meta.head()));
+}
 
     private String fingerprint(Native sql, long transaction) throws SQLException {
         String[] writtenAt = {""};
@@ -118,7 +102,7 @@ final class SqliteChangeLog implements ChangeLog {
         Narrowing narrowing = new Narrowing(request.selection(), naming());
         sql.read(
                 tables.sql(
-                        "SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) AND tx <= ? ORDER BY tx, part"),
+                        "SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) ORDER BY tx, part"),
                 statement -> {
                     Part previous = new Part(request.transaction(), request.offset(), List.of(), Part.State.MORE);
                     long entries = 0;
@@ -141,8 +125,7 @@ final class SqliteChangeLog implements ChangeLog {
                     } while (entries < PAGE_ENTRIES && bytes < PAGE_BYTES && sql.step(statement));
                 },
                 request.transaction(),
-                request.offset(),
-                head);
+                request.offset());
         return parts;
     }
 
@@ -186,6 +169,6 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public Naming naming() {
-        return SqliteDialect.NAMING;
+        return shared.names().naming();
     }
 }

@@ -5,7 +5,6 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.schema.Naming;
 import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
@@ -18,7 +17,7 @@ public final class SqliteDialect implements Dialect {
 
     static final Set<Syntax> SYNTAX =
             Set.of(Syntax.BRACKET_NAMES, Syntax.BACKTICK_NAMES, Syntax.TRIGGER_BODIES, Syntax.INDEXED_PARAMETERS);
-    static final Naming NAMING = new Naming("main", true);
+    
 
     @Override
     public boolean recognisesUrl(String url) {

@@ -7,6 +7,7 @@ import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -34,12 +35,13 @@ final class SqliteSession implements Session {
     private final Presence presence;
     private final Guard guard;
     private final Loans loans;
+private final RestoreDetector restores;
 
     SqliteSession(Parts parts) {
         this.parts = parts;
         this.preparation = new Preparation(parts);
         this.journal = parts.shared().journal();
-        this.seal = new Seal(parts);
+        this.seal = new Seal(parts); this.restores = new RestoreDetector(parts.sql());
         this.presence = new Presence(parts.sql(), journal);
         this.guard = new Guard(parts, seal);
         this.loans = new Loans(parts, guard, new Lookout(parts, preparation), presence);
@@ -141,11 +143,25 @@ final class SqliteSession implements Session {
                         () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> seal.before(control, call))));
     }
 
-    @Override
-    public void release() throws SQLException {
-        try {
-            closeOpenWrites();
-        } finally {
+    @Override public void unwrapped(Class<?> type) throws SQLException {
+    if (type != Connection.class && isCapturing() && loans.isHeldByThisThread()) {
+        guard.call(() -> { noticeRestore(); restores.watch(); return true; });
+    }
+}
+
+private boolean noticeRestore() throws SQLException {
+    // A stored log shows by itself that it was rewound.
+    boolean restored = restores.wasRestored() && !journal.exists();
+    if (restored) { reportRestore(); }
+    return restored;
+}
+
+private void reportRestore() throws SQLException {
+    parts.installation().remove(trigger -> true);
+    parts.publisher().publish(parts.publisher().ticket(), draft -> draft.gap(Draft.tablesOf(parts.surroundings().attachments()), "the database was restored from a backup"));
+}
+
+@Override public void release() throws SQLException { try { closeOpenWrites(); if (restores.isWatching()) { guard.call(this::noticeRestore); } } finally { restores.stopWatching();
             loans.returned();
         }
     }
@@ -179,8 +195,9 @@ final class SqliteSession implements Session {
             journal.wroteUnlogged();
             return guard.noteOpenWrite(statement, call.call());
         }
-        loans.survey();
-        Map<String, String> values = parts.shared().contextValues();
+        noticeRestore();
+if (sql.kind() == SqlStatement.Kind.DDL) { restores.stopWatching(); }
+loans.survey(); Map<String, String> values = parts.shared().contextValues();
         Surroundings.Writes writes = preparation.before(sql, statement);
         if (!parts.commits().transaction().locked().isEmpty()) {
             parts.commits().transaction().contexts().attach(values, parts.log()::end);
@@ -233,8 +250,7 @@ final class SqliteSession implements Session {
         }
     }
 
-    private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
-        parts.installation().doubt();
+    private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException { noticeRestore(); restores.stopWatching(); parts.installation().doubt();
         preparation.doubt();
         if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
             T result = call.call();
@@ -247,15 +263,7 @@ final class SqliteSession implements Session {
         if (sql.verb().equals("restore") && isCapturing()) {
             T result = call.call();
             if (journal.isOn()) {
-                journal.later("epoch", journal.tables()::renewEpoch);
-            }
-            parts.installation().remove(trigger -> true);
-            parts.publisher()
-                    .publish(
-                            parts.publisher().ticket(),
-                            draft -> draft.gap(
-                                    Draft.tablesOf(parts.surroundings().attachments()),
-                                    "the database was restored from a backup"));
+                journal.later("epoch", journal.tables()::renewEpoch); } reportRestore();
             return result;
         }
         if (!loans.isSurveyed() || !(sql.mentions(Recursion.PRAGMA) || sql.calls(Recursion.PRAGMA))) {

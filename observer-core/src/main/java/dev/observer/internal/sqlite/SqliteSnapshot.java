@@ -66,7 +66,7 @@ final class SqliteSnapshot {
     }
 
     private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
-        Narrowing narrowing = new Narrowing(selection, SqliteDialect.NAMING);
+        Narrowing narrowing = new Narrowing(selection, shared.names().naming());
         Rules all = shared.rules();
         Map<TableName, Layout> layouts = new LinkedHashMap<>();
         catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {

@@ -3,6 +3,7 @@ package dev.observer.internal.sqlite;
 import dev.observer.internal.config.NamePattern;
 import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.config.Timestamps;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
@@ -99,7 +100,7 @@ final class SqliteTables implements TableDialect {
                         connection,
                         row -> new TableInfo.Part(
                                 table,
-                                SqliteDialect.NAMING,
+                                new Naming("main", true),
                                 new Column(row.getString(1), SqlText.fold(row.getString(2)), 3, row.getInt(4) != 0),
                                 row.getInt(3),
                                 false)));

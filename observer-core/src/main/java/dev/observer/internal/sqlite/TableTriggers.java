@@ -42,7 +42,7 @@ final class TableTriggers {
                 "AFTER UPDATE",
                 (probe == null ? "" : probe.afterUpdate()) + log(Operation.UPDATE, "OLD", "NEW"));
         // Pruning messages is no news, and would log their bodies again.
-        if (layout.table().messages() == null) {
+        if (!names.system().holdsMessages(layout.table())) {
             define(triggers, "AFTER DELETE", log(Operation.DELETE, "OLD"));
         }
         if (probe != null) {
