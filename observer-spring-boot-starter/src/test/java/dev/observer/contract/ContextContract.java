@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A context reaches every kind of write, and the application cannot tell that it is sent. */
@@ -119,7 +120,7 @@ public abstract class ContextContract extends DatabaseTest {
     void aStatementThatRefusesATransactionStillRuns() throws Exception {
         TestApp app = startWithTable(ONE_CONNECTION);
         try (ChangeContext ignored = ChangeContext.with("user", "a")) {
-            app.execute("VACUUM", "INSERT INTO t VALUES (1, '')", "VACUUM");
+            Stream.of("VACUUM", "INSERT INTO t VALUES (1, '')", "VACUUM").forEach(app::execute);
         }
         app.execute("INSERT INTO t VALUES (2, '')");
         assertThat(users(app)).containsExactly("a", "nobody");
