@@ -1,10 +1,9 @@
 package dev.observer.autoconfigure;
 
-
+import dev.observer.internal.engine.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import dev.observer.internal.engine.Engine;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;

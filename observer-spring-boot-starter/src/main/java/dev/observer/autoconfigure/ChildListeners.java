@@ -40,8 +40,10 @@ final class ChildListeners {
             return;
         }
         engines = started;
-        attempt("The @ChangeListener methods", () -> scanner.changeListeners()
-                .forEach(method -> attempt(method.origin(), () -> subscribeChanges(method))));
+        attempt(
+                "The @ChangeListener methods",
+                () -> scanner.changeListeners()
+                        .forEach(method -> attempt(method.origin(), () -> subscribeChanges(method))));
         attempt("The message listeners", () -> subscribeMessages(scanner.messageListeners()));
         if (scanner.foundEventListeners()) {
             attempt("The event listeners", this::subscribeEvents);
@@ -86,8 +88,8 @@ final class ChildListeners {
 
     private void subscribeEvents() {
         for (Engine engine : engines) {
-            subscriptions.add(
-                    engine.subscribe(TableFilter.ANY, ApplicationEventBridge.withoutParents(child, engine.statistics())));
+            subscriptions.add(engine.subscribe(
+                    TableFilter.ANY, ApplicationEventBridge.withoutParents(child, engine.statistics())));
         }
     }
 

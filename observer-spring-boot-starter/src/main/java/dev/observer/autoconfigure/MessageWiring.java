@@ -99,15 +99,15 @@ final class MessageWiring {
         }
     }
 
-    
     /** For live listeners that come and go while the engine runs. */
     Subscription subscribe(Engine engine, List<Receivers.Receiver> outbox) {
         format.requireCodec();
-        return engine.subscribe(Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.statistics()));
+        return engine.subscribe(
+                Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.statistics()));
     }
 
     /** Closes the Kafka producers. Each opens again with its next record. */
-void close() {
+    void close() {
         closing.run();
     }
 }

@@ -116,7 +116,8 @@ final class ObserverLifecycle implements SmartLifecycle {
     public void stop() {
         running = false;
         Duration timeout = shutdownTimeout(context);
-        engines.forEach(engine -> engine.stop(timeout)); dataSources.messages().close();
+        engines.forEach(engine -> engine.stop(timeout));
+        dataSources.messages().close();
     }
 
     static Duration shutdownTimeout(ConfigurableApplicationContext context) {

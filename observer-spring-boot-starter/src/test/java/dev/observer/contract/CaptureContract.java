@@ -295,11 +295,11 @@ public abstract class CaptureContract extends DatabaseTest {
         }
     }
 
-@Test
-void observesATableWhoseNameEndsLikeOneOfObserversOwn() {
-    database.execute("CREATE TABLE mail$inbox (id INTEGER PRIMARY KEY)");
-    TestApp app = start();
-    app.execute("INSERT INTO mail$inbox VALUES (1)", "DELETE FROM mail$inbox");
-    assertThat(app.heardRows()).containsExactly("INSERT mail$inbox {id=1}", "DELETE mail$inbox {id=1}");
-}
+    @Test
+    void observesATableWhoseNameEndsLikeOneOfObserversOwn() {
+        database.execute("CREATE TABLE mail$inbox (id INTEGER PRIMARY KEY)");
+        TestApp app = start();
+        app.execute("INSERT INTO mail$inbox VALUES (1)", "DELETE FROM mail$inbox");
+        assertThat(app.heardRows()).containsExactly("INSERT mail$inbox {id=1}", "DELETE mail$inbox {id=1}");
+    }
 }

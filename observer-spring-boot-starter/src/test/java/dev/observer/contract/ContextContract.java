@@ -72,7 +72,8 @@ public abstract class ContextContract extends DatabaseTest {
     void aLateWriteHasTheContextThatWasClosedLast() {
         TestApp app = startWithTable();
         app.transaction().executeWithoutResult(status -> {
-            List.of("a", "b", "a").forEach(user -> ChangeContext.with("user", user).close());
+            List.of("a", "b", "a")
+                    .forEach(user -> ChangeContext.with("user", user).close());
             app.jdbc().update("INSERT INTO t VALUES (1, '')");
         });
         assertThat(users(app)).containsExactly("a");

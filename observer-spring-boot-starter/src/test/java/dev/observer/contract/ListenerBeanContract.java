@@ -3,12 +3,12 @@ package dev.observer.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
+import dev.observer.RowChange;
+import dev.observer.autoconfigure.ObserverAutoConfiguration;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.RowChange;
-import dev.observer.autoconfigure.ObserverAutoConfiguration;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
@@ -69,8 +69,8 @@ public abstract class ListenerBeanContract extends DatabaseTest {
         @Async
         @ChangeListener(tables = "t")
         public void live(RowChange change) {
-            calls.add("live, on the executor: "
-                    + Thread.currentThread().getName().startsWith("SimpleAsyncTaskExecutor"));
+            calls.add(
+                    "live, on the executor: " + Thread.currentThread().getName().startsWith("SimpleAsyncTaskExecutor"));
         }
 
         public List<String> calls() {

@@ -115,8 +115,9 @@ public abstract class MigrationContract extends DatabaseTest {
         Files.delete(scripts.resolve("V2__bad.sql"));
         flyway.clean();
         flyway.migrate();
-// Where the log is among the tables that are dropped, a gap comes first.
-assertThat(app.heard().stream().dropWhile("MISSED item"::equals)).containsExactly("DROPPED item []", "CREATED item [legacy, id]", "INSERT item {legacy=x, id=1}");
+        // Where the log is among the tables that are dropped, a gap comes first.
+        assertThat(app.heard().stream().dropWhile("MISSED item"::equals))
+                .containsExactly("DROPPED item []", "CREATED item [legacy, id]", "INSERT item {legacy=x, id=1}");
     }
 
     static class OwnFlyway {

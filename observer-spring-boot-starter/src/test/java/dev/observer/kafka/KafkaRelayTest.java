@@ -19,14 +19,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RoundRobinPartitioner;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.LongSerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -146,12 +146,15 @@ class KafkaRelayTest extends DatabaseTest {
     void aKeyKeepsToOnePartitionWhateverTheApplicationsPartitioner() throws Exception {
         createCompacted(schema + ".t", 3);
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER)");
-        TestApp app = relay("spring.kafka.producer.properties.partitioner.class=" + RoundRobinPartitioner.class.getName());
+        TestApp app =
+                relay("spring.kafka.producer.properties.partitioner.class=" + RoundRobinPartitioner.class.getName());
 
         app.execute("INSERT INTO t VALUES (1, 0)", "UPDATE t SET v = 1", "UPDATE t SET v = 2");
         app.awaitDelivery();
 
-        assertThat(Stream.of(0, 1, 2).map(partition -> read(schema + ".t", partition).size())).containsExactlyInAnyOrder(3, 0, 0);
+        assertThat(Stream.of(0, 1, 2)
+                        .map(partition -> read(schema + ".t", partition).size()))
+                .containsExactlyInAnyOrder(3, 0, 0);
     }
 
     @Test
@@ -162,7 +165,9 @@ class KafkaRelayTest extends DatabaseTest {
 
         app.execute("INSERT INTO t VALUES (1), (2)");
 
-        assertThat(app.events(RowChange.class)).hasSize(2).map(change -> "{\"observer-id\":\"" + change.id() + "\"}")
+        assertThat(app.events(RowChange.class))
+                .hasSize(2)
+                .map(change -> "{\"observer-id\":\"" + change.id() + "\"}")
                 .isEqualTo(read(schema + ".t").stream().map(ConsumerRecord::key).toList());
     }
 
@@ -177,8 +182,12 @@ class KafkaRelayTest extends DatabaseTest {
         app.awaitDelivery();
 
         String truncate = "{} t null null";
-        String insert = "{\"id\":1} c null {\"id\":1,\"at\":\"2024-01-02T03:04:00Z\",\"wall\":\"2024-01-02T03:04:00\",\"clock\":\"03:04:00\"}";
-        assertThat(Stream.of(0, 1).map(partition -> read("public.t", partition).stream().map(KafkaRelayTest::text).toList()))
+        String insert =
+                "{\"id\":1} c null {\"id\":1,\"at\":\"2024-01-02T03:04:00Z\",\"wall\":\"2024-01-02T03:04:00\",\"clock\":\"03:04:00\"}";
+        assertThat(Stream.of(0, 1)
+                        .map(partition -> read("public.t", partition).stream()
+                                .map(KafkaRelayTest::text)
+                                .toList()))
                 .containsExactlyInAnyOrder(List.of(insert, truncate), List.of(truncate));
     }
 
@@ -252,12 +261,14 @@ class KafkaRelayTest extends DatabaseTest {
 
         app.context().start();
         app.execute("INSERT INTO t VALUES (3)");
-        TestApp.eventually(() -> assertThat(read(schema + ".t")).map(ConsumerRecord::key).contains("{\"id\":3}"));
+        TestApp.eventually(
+                () -> assertThat(read(schema + ".t")).map(ConsumerRecord::key).contains("{\"id\":3}"));
     }
 
     private void createCompacted(String topic, int partitions) throws Exception {
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
-            NewTopic compacted = new NewTopic(prefix + "." + topic, partitions, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+            NewTopic compacted = new NewTopic(prefix + "." + topic, partitions, (short) 1)
+                    .configs(Map.of("cleanup.policy", "compact"));
             admin.createTopics(List.of(compacted)).all().get();
         }
     }

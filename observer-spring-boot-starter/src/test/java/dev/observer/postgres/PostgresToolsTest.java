@@ -5,13 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.observer.ChangeContext;
 import dev.observer.RowChange;
-import java.util.Map;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.Relay;
 import dev.observer.support.TestApp;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,13 +1,14 @@
 package dev.observer.replica;
 
-import dev.observer.support.TestApp;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,7 +57,8 @@ class ReplicaTypesTest {
                 app.jdbc().update("INSERT INTO t VALUES (2, ?, ?, ?, ?)", times);
 
                 String expected = "{v=1971-06-15 10:20:30 1969-07-20 20:17:40 2024-02-29 12:00:00}";
-                TestApp.eventually(() -> assertThat(Pair.rows(target, "SELECT concat_ws(' ', day, clock, wall, at AT TIME ZONE 'UTC') AS v FROM t"))
+                TestApp.eventually(() -> assertThat(Pair.rows(
+                                target, "SELECT concat_ws(' ', day, clock, wall, at AT TIME ZONE 'UTC') AS v FROM t"))
                         .containsExactly(expected, expected));
             }
         }

@@ -15,7 +15,10 @@ import org.sqlite.SQLiteConnection;
 
 class SqliteDriverRestoreTest extends DatabaseTest {
 
-    @Override protected TestDatabase newDatabase() { return new SqliteDatabase(); }
+    @Override
+    protected TestDatabase newDatabase() {
+        return new SqliteDatabase();
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"auto", "always"})

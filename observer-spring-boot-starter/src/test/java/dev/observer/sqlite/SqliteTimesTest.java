@@ -59,16 +59,28 @@ class SqliteTimesTest extends DatabaseTest {
 
     private TestApp startWith(String options, Object... settings) {
         database = closing(new SqliteDatabase("journal_mode=WAL&" + options));
-        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, d DATE, s TEXT, n INTEGER, r REAL, updated_at DATETIME)");
+        database.execute(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, d DATE, s TEXT, n INTEGER, r REAL, updated_at DATETIME)");
         return start(settings);
     }
 
     private static List<Object> times() {
         List<Object> times = new ArrayList<>();
-        Stream.of("1500-03-04", "1850-01-01", "1968-05-17", "1969-12-31", "1970-01-01", "1970-01-20", "1971-06-15", "2024-02-29", "9999-12-31")
+        Stream.of(
+                        "1500-03-04",
+                        "1850-01-01",
+                        "1968-05-17",
+                        "1969-12-31",
+                        "1970-01-01",
+                        "1970-01-20",
+                        "1971-06-15",
+                        "2024-02-29",
+                        "9999-12-31")
                 .forEach(date -> times.add(Date.valueOf(date)));
-        Stream.of("00:00:00", "00:41:00", "10:20:30", "21:30:00", "23:59:59").forEach(time -> times.add(Time.valueOf(time)));
-        Stream.of("1969-07-20 20:17:40", "1972-12-24 18:00:00", "2024-07-01 12:34:56").forEach(time -> times.add(Timestamp.valueOf(time)));
+        Stream.of("00:00:00", "00:41:00", "10:20:30", "21:30:00", "23:59:59")
+                .forEach(time -> times.add(Time.valueOf(time)));
+        Stream.of("1969-07-20 20:17:40", "1972-12-24 18:00:00", "2024-07-01 12:34:56")
+                .forEach(time -> times.add(Timestamp.valueOf(time)));
         times.addAll(List.of(
                 Timestamp.from(JULIAN_NOON),
                 Instant.parse("1971-06-15T01:02:03.456789Z"),
@@ -81,14 +93,15 @@ class SqliteTimesTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "date_class=integer",
-        "date_precision=seconds",
-        "date_class=real",
-        "date_class=text",
-        "date_class=text&date_string_format=dd.MM.yyyy HH:mm:ss",
-        "date_class=text&date_string_format=yyyyMMddHHmmss"
-    })
+    @ValueSource(
+            strings = {
+                "date_class=integer",
+                "date_precision=seconds",
+                "date_class=real",
+                "date_class=text",
+                "date_class=text&date_string_format=dd.MM.yyyy HH:mm:ss",
+                "date_class=text&date_string_format=yyyyMMddHHmmss"
+            })
     void eventsAndTheHelperGiveWhatWasWritten(String options) {
         TestApp app = startWith(options);
         List<Object> times = times();
@@ -99,7 +112,10 @@ class SqliteTimesTest extends DatabaseTest {
         assertThat(changes).hasSameSizeAs(times);
         for (int i = 0; i < times.size(); i++) {
             RowChange change = changes.get(i);
-            for (Row row : List.of(change.after(), SerializationUtils.clone(change).after(), table(app).findById(i + 1).orElseThrow())) {
+            for (Row row : List.of(
+                    change.after(),
+                    SerializationUtils.clone(change).after(),
+                    table(app).findById(i + 1).orElseThrow())) {
                 assertHolds(row, "d", times.get(i));
                 assertHolds(row, "s", times.get(i));
             }
@@ -107,7 +123,10 @@ class SqliteTimesTest extends DatabaseTest {
     }
 
     private static void assertHolds(Row row, String column, Object time) {
-        assertThat((Object) row.get(column, time.getClass())).as("%s in %s", column, row).isEqualTo(time).hasToString(time.toString());
+        assertThat((Object) row.get(column, time.getClass()))
+                .as("%s in %s", column, row)
+                .isEqualTo(time)
+                .hasToString(time.toString());
         if (time instanceof Date date) {
             assertThat(row.get(column, LocalDate.class)).isEqualTo(date.toLocalDate());
         } else if (time instanceof Time clock) {
@@ -122,11 +141,17 @@ class SqliteTimesTest extends DatabaseTest {
     void tellsSqlitesOwnTimesFromTheDrivers() {
         TestApp app = startWith("date_class=text");
         Timestamp time = Timestamp.from(JULIAN_NOON);
-        app.jdbc().update("INSERT INTO t (d, s, r) VALUES (datetime(?), ?, julianday(?))", JULIAN_NOON, time.toLocalDateTime(), JULIAN_NOON);
+        app.jdbc()
+                .update(
+                        "INSERT INTO t (d, s, r) VALUES (datetime(?), ?, julianday(?))",
+                        JULIAN_NOON,
+                        time.toLocalDateTime(),
+                        JULIAN_NOON);
 
         Row row = app.events(RowChange.class).get(0).after();
 
-        assertThat(Stream.of("d", "s", "r").map(column -> row.get(column, Instant.class))).containsOnly(JULIAN_NOON);
+        assertThat(Stream.of("d", "s", "r").map(column -> row.get(column, Instant.class)))
+                .containsOnly(JULIAN_NOON);
     }
 
     @ParameterizedTest
@@ -147,17 +172,25 @@ class SqliteTimesTest extends DatabaseTest {
 
             Row row = table(app).insert(Map.of("d", time, "n", time));
 
-            assertThat(List.of(row.get("d", Instant.class), row.get("n", Instant.class))).containsOnly(kept);
+            assertThat(List.of(row.get("d", Instant.class), row.get("n", Instant.class)))
+                    .containsOnly(kept);
             Instant stamp = row.get("updated_at", Instant.class);
             assertThat(Duration.between(stamp, Instant.now()).abs()).isLessThan(Duration.ofMinutes(1));
-            assertThat(table(app).updateIfUnchanged(row.get("id"), Map.of("updated_at", stamp)).get("updated_at", Instant.class)).isAfter(stamp);
+            assertThat(table(app)
+                            .updateIfUnchanged(row.get("id"), Map.of("updated_at", stamp))
+                            .get("updated_at", Instant.class))
+                    .isAfter(stamp);
         }
 
         Timestamp drivers = Timestamp.valueOf("1971-06-15 10:00:00");
         app.jdbc().update("UPDATE t SET updated_at = ?, r = ?", drivers, drivers);
         Row row = table(app).findById(1).orElseThrow();
-        assertThat(List.of(row.get("updated_at", Timestamp.class), row.get("r", Timestamp.class))).containsOnly(drivers);
-        assertThat(table(app).updateIfUnchanged(1, Map.of("n", 7, "updated_at", drivers)).get("n")).isEqualTo(7L);
+        assertThat(List.of(row.get("updated_at", Timestamp.class), row.get("r", Timestamp.class)))
+                .containsOnly(drivers);
+        assertThat(table(app)
+                        .updateIfUnchanged(1, Map.of("n", 7, "updated_at", drivers))
+                        .get("n"))
+                .isEqualTo(7L);
     }
 
     @Test
@@ -170,13 +203,22 @@ class SqliteTimesTest extends DatabaseTest {
         TestApp.eventually(() -> assertThat(listener.heard).isNotEmpty());
         app.jdbc().update("INSERT INTO person VALUES (2, ?)", Date.valueOf(born));
         app.jdbc().update("INSERT INTO person VALUES (3, ?)", Date.valueOf(born));
-        TestApp.eventually(() -> assertThat(app.consumers().deadLetters("failing")).hasSize(1));
+        TestApp.eventually(
+                () -> assertThat(app.consumers().deadLetters("failing")).hasSize(1));
 
-        DurableConsumers.DeadLetter parked = app.consumers().deadLetters("failing").get(0);
-        List<RowChange> caughtUp = app.observer().changesSince(app.events(RowChange.class).get(0).position(), 10).events().stream()
-                .filter(RowChange.class::isInstance).map(RowChange.class::cast).toList();
+        DurableConsumers.DeadLetter parked =
+                app.consumers().deadLetters("failing").get(0);
+        List<RowChange> caughtUp =
+                app.observer().changesSince(app.events(RowChange.class).get(0).position(), 10).events().stream()
+                        .filter(RowChange.class::isInstance)
+                        .map(RowChange.class::cast)
+                        .toList();
 
-        assertThat(List.of(listener.heard.get(0), listener.heard.get(1), (RowChange) parked.events().get(0), caughtUp.get(0)))
+        assertThat(List.of(
+                        listener.heard.get(0),
+                        listener.heard.get(1),
+                        (RowChange) parked.events().get(0),
+                        caughtUp.get(0)))
                 .map(change -> change.after().as(Person.class))
                 .containsOnly(new Person(born));
     }

@@ -3,9 +3,8 @@ package dev.observer.internal.capture;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.delivery.History;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.jdbc.Session;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
@@ -35,14 +34,12 @@ public interface Capture {
     Inventory inventory() throws SQLException;
 
     /** The stored log, where there is one or a durable consumer has been declared. */
-    Optional<DurableLog> durableLog() throws SQLException;
+    Optional<Storage> storage() throws SQLException;
 
     /** The tables of the present selection, each with the columns that its events have. */
     List<Layout> layouts() throws SQLException;
 
     History history() throws SQLException;
-
-    QueryDialect queries();
 
     /** A table of messages as SQL, for a statement on this connection of the application's. */
     String messageTable(Connection connection, MessageTable table) throws SQLException;

@@ -1,13 +1,12 @@
 package dev.observer.internal.capture;
 
-import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Backlog;
 import dev.observer.internal.delivery.Place;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogReader;
@@ -36,11 +35,11 @@ public record CaptureContext(
         SchemaClock clock,
         Workers workers,
         Supplier<List<ConsumerSpec>> consumers,
-        Consumer<DurableLog> registered,
+        Consumer<Storage> registered,
         Supplier<Map<String, String>> values) {
 
     /** The reader of a stored log, which starts after the given place. */
-    public LogReader newReader(ChangeLog log, LogDriver driver, Place start, Progress news) {
-        return new LogReader(log, driver, start, selection, settings, backlog, clock, news);
+    public LogReader newReader(ChangeLog log, LogDriver driver, Place start) {
+        return new LogReader(log, driver, start, selection, settings, backlog, clock);
     }
 }

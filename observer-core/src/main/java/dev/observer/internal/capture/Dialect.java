@@ -1,6 +1,7 @@
 package dev.observer.internal.capture;
 
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
@@ -25,5 +26,10 @@ public interface Dialect {
     /** Null where it cannot be a replica's target. */
     default @Nullable ReplicaDialect replicas() {
         return null;
+    }
+
+    /** Asked only of a database that has a capture. */
+    default QueryDialect queries() {
+        throw new UnsupportedOperationException("The database publishes no events.");
     }
 }

@@ -17,12 +17,13 @@ public record TableFilter(List<TablePattern> included, List<TablePattern> exclud
 
     /** Whether this party is told of the table, once it is observed. */
     public boolean hears(TableName table, Naming naming) {
-        return (included.isEmpty() ? !naming.system().holdsMessages(table) : TablePattern.anyMatches(included, table, naming))
+        return (included.isEmpty()
+                        ? !naming.system().holdsMessages(table)
+                        : TablePattern.anyMatches(included, table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
     }
 
     public boolean wantsMessages() {
-        return included.stream()
-                .anyMatch(pattern -> pattern.origin().equals(TablePattern.OWN));
+        return included.stream().anyMatch(pattern -> pattern.origin().equals(TablePattern.OWN));
     }
 }

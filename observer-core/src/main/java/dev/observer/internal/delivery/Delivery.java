@@ -175,19 +175,13 @@ public final class Delivery {
     }
 
     private void deliver(Chunk chunk, long count, Events events) {
-        for (Entry entry : chunk.entries()) {
-            DatabaseEvent event = events.of(chunk, entry);
-            if (!(entry instanceof Entry.Change)) {
-                // Rows that are held back for a batch came before this, and a bean may hear both.
-                each(count, null, recipient -> recipient.listener().flush());
-            }
+        Dispatcher.offer(chunk, events, (event, call) -> {
             if (event instanceof ChangesMissed missed) {
                 LOG.warn("Changes to " + missed.tables() + " of \"" + events.dataSource() + "\" may have been missed: "
                         + missed.reason() + ".");
             }
-            each(count, event, recipient -> recipient.offer(entry, event, events.naming()));
-        }
-        each(count, null, recipient -> recipient.endPart(chunk, events));
+            each(count, event, call);
+        });
         if (chunk.last()) {
             each(count, null, recipient -> recipient.listener().transactionEnded());
         }

@@ -4,6 +4,8 @@ import dev.observer.DatabaseEvent;
 import dev.observer.internal.config.TableFilter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Hands chunks to some listeners on the caller's thread. The first exception ends that, and leaves it unfit for use. */
 public final class Dispatcher {
@@ -21,18 +23,28 @@ public final class Dispatcher {
 
     public void dispatch(List<Chunk> chunks) {
         for (Chunk chunk : chunks) {
-            for (Entry entry : chunk.entries()) {
-                if (!(entry instanceof Entry.Change)) {
-                    flush();
-                }
-                DatabaseEvent event = events.of(chunk, entry);
-                recipients.forEach(recipient -> recipient.offer(entry, event, events.naming()));
-            }
-            recipients.forEach(recipient -> recipient.endPart(chunk, events));
+            offer(chunk, events, (event, call) -> recipients.forEach(call));
             // After every part, since the cursor may be saved before the transaction's end.
             recipients.forEach(recipient -> recipient.listener().transactionEnded());
         }
         flush();
+    }
+
+    /** Makes one call on each recipient. */
+    interface Recipients {
+        void each(@Nullable DatabaseEvent event, Consumer<Recipient> call);
+    }
+
+    static void offer(Chunk chunk, Events events, Recipients recipients) {
+        for (Entry entry : chunk.entries()) {
+            DatabaseEvent event = events.of(chunk, entry);
+            if (!(entry instanceof Entry.Change)) {
+                // Rows that are held back for a batch came before this, and a bean may receive both.
+                recipients.each(null, recipient -> recipient.listener().flush());
+            }
+            recipients.each(event, recipient -> recipient.offer(entry, event, events.naming()));
+        }
+        recipients.each(null, recipient -> recipient.endPart(chunk, events));
     }
 
     private void flush() {

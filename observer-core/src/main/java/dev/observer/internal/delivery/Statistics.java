@@ -31,7 +31,8 @@ public final class Statistics {
     /** A chunk has reached every listener. */
     void delivered(Chunk chunk, SystemTables system) {
         for (Entry entry : chunk.entries()) {
-            if (entry instanceof Entry.Change change && !system.holdsMessages(change.layout().table())) {
+            if (entry instanceof Entry.Change change
+                    && !system.holdsMessages(change.layout().table())) {
                 requireNonNull(changes.get(change.operation())).increment();
             } else if (entry instanceof Entry.Gap) {
                 missed.increment();

@@ -25,13 +25,12 @@ import org.springframework.dao.DataAccessResourceFailureException;
 public final class ConsumerAdmin implements DurableConsumers {
 
     private static final Log LOG = LogFactory.getLog(ConsumerAdmin.class);
-    private static final String RESUMED = ", state = 'ACTIVE', reason = NULL, awaits_operator = 0";
 
-    private final SqlCall<Optional<DurableLog>> logs;
+    private final SqlCall<Optional<Storage>> logs;
     private final Supplier<Events> events;
     private final Consumers local;
 
-    public ConsumerAdmin(SqlCall<Optional<DurableLog>> logs, Supplier<Events> events, Consumers local) {
+    public ConsumerAdmin(SqlCall<Optional<Storage>> logs, Supplier<Events> events, Consumers local) {
         this.logs = logs;
         this.events = events;
         this.local = local;
@@ -45,14 +44,14 @@ public final class ConsumerAdmin implements DurableConsumers {
     @Override
     public List<Status> list() {
         return call(() -> {
-            DurableLog log = existingLog();
-            if (log == null) {
+            Storage storage = existingLog();
+            if (storage == null) {
                 return List.of();
             }
-            Place head = log.head();
-            return log.read(connection -> {
+            Place head = storage.log().head();
+            return storage.state().read(connection -> {
                 List<Status> all = new ArrayList<>();
-                for (ConsumerRecord stored : log.store().all(connection)) {
+                for (ConsumerRecord stored : storage.state().consumers().all(connection)) {
                     ConsumerRecord record = local.runner(stored.name())
                             .flatMap(Runner::record)
                             .filter(own -> own.token() == stored.token())
@@ -66,7 +65,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                             record.state(),
                             record.reason(),
                             Math.max(0, lag),
-                            log.store().countLetters(connection, record.name())));
+                            storage.state().consumers().countLetters(connection, record.name())));
                 }
                 return all;
             });
@@ -77,97 +76,98 @@ public final class ConsumerAdmin implements DurableConsumers {
     public List<DeadLetter> deadLetters(String name) {
         return on(
                 name,
-                (log, record) -> log.read(connection -> log.store().letters(connection, name, false)).stream()
-                        .<DeadLetter>map(letter -> new Parked(
-                                letter.chunk().entries().stream()
-                                        .map(entry -> events.get().of(letter.chunk(), entry))
-                                        .toList(),
-                                letter.error(),
-                                letter.parkedAt()))
-                        .toList());
+                (storage, record) ->
+                        storage
+                                .state()
+                                .read(connection -> storage.state().consumers().letters(connection, name, false))
+                                .stream()
+                                .<DeadLetter>map(letter -> new Parked(
+                                        letter.chunk().entries().stream()
+                                                .map(entry -> events.get().of(letter.chunk(), entry))
+                                                .toList(),
+                                        letter.error(),
+                                        letter.parkedAt()))
+                                .toList());
     }
 
     @Override
     public void retry(String name) {
         on(
                 name,
-                (log, record) -> log.write(connection -> {
+                (storage, record) -> storage.state().write(connection -> {
                     // What it has handled since its last save need not be repeated.
                     for (ConsumerRecord own :
                             local.runner(name).flatMap(Runner::record).stream().toList()) {
-                        log.store().save(connection, own, false);
+                        storage.state().consumers().save(connection, own, false);
                     }
-                    log.store().makeLettersDue(connection, name);
-                    return log.store().stepIn(connection, name, RESUMED);
+                    storage.state().consumers().makeLettersDue(connection, name);
+                    return storage.state().consumers().resume(connection, name);
                 }));
     }
 
     @Override
     public void rewind(String name, Position after) {
         Place place = Place.of(after);
-        on(name, (log, record) -> {
+        on(name, (storage, record) -> {
             if (name.startsWith(ReplicaSpec.CONSUMER)) {
                 throw new IllegalArgumentException(
                         "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
             }
-            if (!log.head().covers(place)) {
+            if (!storage.log().head().covers(place)) {
                 throw new IllegalArgumentException("Position " + after
                         + " is not in the present log. It may be a snapshot's, or older than a restore.");
             }
-            return log.write(connection -> log.store()
-                    .stepIn(
-                            connection,
-                            name,
-                            RESUMED + ", snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
-                            place.epoch(),
-                            place.transaction(),
-                            place.ordinal()));
+            return storage.state()
+                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
         });
     }
 
     @Override
     public void resnapshot(String name) {
-        on(name, (log, record) -> {
+        on(name, (storage, record) -> {
             if (!record.declaration().snapshot()) {
                 throw new IllegalArgumentException(
                         "Listener \"" + name + "\" does not expect snapshots. Declare it with snapshot = true.");
             }
-            return log.write(connection -> log.store().stepIn(connection, name, RESUMED + ", snapshot_due = 1"));
+            return storage.state()
+                    .write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
         });
     }
 
     @Override
     public void remove(String name) {
-        on(name, (log, record) -> {
-            log.remove(name);
+        on(name, (storage, record) -> {
+            storage.state().remove(name);
             LOG.info("Durable consumer \"" + name + "\" was removed, with its cursor and its dead letters.");
             return true;
         });
     }
 
     private interface Work<T> {
-        T run(DurableLog log, ConsumerRecord record) throws SQLException;
+        T run(Storage storage, ConsumerRecord record) throws SQLException;
     }
 
     private <T> T on(String name, Work<T> work) {
         return call(() -> {
-            DurableLog log = existingLog();
-            List<ConsumerRecord> all = log == null ? List.of() : log.read(log.store()::all);
+            Storage storage = existingLog();
+            List<ConsumerRecord> all = storage == null
+                    ? List.of()
+                    : storage.state().read(storage.state().consumers()::all);
             ConsumerRecord record = all.stream()
                     .filter(known -> known.name().equals(name))
                     .findFirst()
                     .orElseThrow(() -> new IllegalArgumentException("There is no durable consumer \"" + name + "\"."
                             + Suggestions.didYouMean(
                                     name, all.stream().map(ConsumerRecord::name).toList())));
-            T result = work.run(requireNonNull(log), record);
+            T result = work.run(requireNonNull(storage), record);
             local.runner(name).ifPresent(Runner::poke);
             return result;
         });
     }
 
-    private @Nullable DurableLog existingLog() throws SQLException {
-        DurableLog log = logs.call().orElse(null);
-        return log != null && log.exists() ? log : null;
+    private @Nullable Storage existingLog() throws SQLException {
+        Storage storage = logs.call().orElse(null);
+        return storage != null && storage.log().exists() ? storage : null;
     }
 
     private static <T> T call(SqlCall<T> work) {

@@ -14,14 +14,14 @@ final class ConsumerLease {
     /** Shorter than a lease, so that an instance which is cut off stops before another starts. */
     private static final Duration TRUSTED_FOR = Duration.ofSeconds(5);
 
-    private final DurableLog log;
+    private final Storage storage;
     private final String name;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
     private boolean wanted = true;
 
-    ConsumerLease(DurableLog log, String name) {
-        this.log = log;
+    ConsumerLease(Storage storage, String name) {
+        this.storage = storage;
         this.name = name;
     }
 
@@ -37,7 +37,7 @@ final class ConsumerLease {
         lock.lock();
         try {
             Deadline until = Deadline.after(TRUSTED_FOR);
-            heldUntil = wanted && log.hold(name) ? until : Deadline.after(Duration.ZERO);
+            heldUntil = wanted && storage.leases().renew(name) ? until : Deadline.after(Duration.ZERO);
         } finally {
             lock.unlock();
         }
@@ -50,7 +50,7 @@ final class ConsumerLease {
             if (wanted != now) {
                 if (!now) {
                     heldUntil = Deadline.after(Duration.ZERO);
-                    log.release(name);
+                    storage.leases().release(name);
                 }
                 wanted = now;
                 renew();
@@ -66,9 +66,9 @@ final class ConsumerLease {
     }
 
     private boolean isFree(String lease) throws SQLException {
-        boolean free = log.hold(lease);
+        boolean free = storage.leases().renew(lease);
         if (free) {
-            log.release(lease);
+            storage.leases().release(lease);
         }
         return free;
     }

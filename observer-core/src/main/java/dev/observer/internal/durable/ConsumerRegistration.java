@@ -26,7 +26,7 @@ final class ConsumerRegistration {
 
     private final ConsumerSpec spec;
     private final Declaration own;
-    private final DurableLog log;
+    private final Storage storage;
     private final ConsumerLease lease;
 
     /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
@@ -40,22 +40,22 @@ final class ConsumerRegistration {
     private @Nullable Deadline nextProbe;
     private int vacantProbes;
 
-    ConsumerRegistration(ConsumerSpec spec, DurableLog log, ConsumerLease lease) {
+    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerLease lease) {
         this.spec = spec;
         this.own = Declaration.of(spec);
-        this.log = log;
+        this.storage = storage;
         this.lease = lease;
     }
 
     /** The consumer's record, if this instance may run it now. */
     @Nullable
     ConsumerRecord takeOver() throws SQLException {
-        if (!log.exists()) {
+        if (!storage.log().exists()) {
             return null;
         }
         // The row is looked at again after each repair.
         for (int attempt = 0; attempt < 3; attempt++) {
-            ConsumerRecord adopted = lease.isHeld() ? log.adopt(spec.name()) : null;
+            ConsumerRecord adopted = lease.isHeld() ? storage.leases().takeOver(spec.name()) : null;
             ConsumerStore.Lookup found = lookUp();
             ConsumerRecord stored = found.record();
             if (!(stored == null
@@ -69,12 +69,13 @@ final class ConsumerRegistration {
 
     /** Whether the token is still good. */
     boolean isValid(long token) throws SQLException {
-        ConsumerRecord stored = log.exists() ? lookUp().record() : null;
+        ConsumerRecord stored = storage.log().exists() ? lookUp().record() : null;
         return stored != null && stored.token() == token && stored.declaration().sameAs(own);
     }
 
     private ConsumerStore.Lookup lookUp() throws SQLException {
-        ConsumerStore.Lookup found = log.read(connection -> log.store().lookUp(connection, spec.name()));
+        ConsumerStore.Lookup found =
+                storage.state().read(connection -> storage.state().consumers().lookUp(connection, spec.name()));
         ConsumerRecord stored = found.record();
         if (stored != null) {
             epoch = found.epoch();
@@ -98,7 +99,11 @@ final class ConsumerRegistration {
             epoch = null;
             return false;
         }
-        log.register(spec, (connection, start) -> log.store().register(connection, spec, Place.after(former, 0)));
+        storage.state()
+                .register(
+                        spec,
+                        (connection, start) ->
+                                storage.state().consumers().register(connection, spec, Place.after(former, 0)));
         return true;
     }
 
@@ -111,7 +116,8 @@ final class ConsumerRegistration {
         boolean missed = (waitingSince != null && (own.snapshot() || !waitingSince.covers(stored.place())))
                 || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
         if (missed || waitingSince != null) {
-            passedOver &= !log.write(connection -> log.store().settle(connection, stored, missed));
+            passedOver &= !storage.state()
+                    .write(connection -> storage.state().consumers().settle(connection, stored, missed));
             return true;
         }
         passedOver = false;
@@ -135,7 +141,9 @@ final class ConsumerRegistration {
         }
         LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with the tables " + stored.declaration()
                 + " any more, so this one goes on with " + own + ".");
-        log.register(spec, (connection, start) -> log.store().fallBack(connection, spec));
+        storage.state()
+                .register(
+                        spec, (connection, start) -> storage.state().consumers().fallBack(connection, spec));
         return true;
     }
 

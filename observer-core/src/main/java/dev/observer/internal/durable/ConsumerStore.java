@@ -23,6 +23,8 @@ import org.springframework.util.ObjectUtils;
 /** The tables of consumers and dead letters, whose SQL is the same on every database. */
 public final class ConsumerStore {
 
+    private static final String RESUMED = ", state = 'ACTIVE', reason = NULL, awaits_operator = 0";
+
     private static final String COLUMNS =
             "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
 
@@ -98,7 +100,7 @@ public final class ConsumerStore {
             throws SQLException {
         // The token first: that locks the row, so the cursor that is read next is the last that the former declaration
         // saves.
-        ConsumerRecord former = stepIn(connection, name, "") ? find(connection, name) : null;
+        ConsumerRecord former = fence(connection, name) ? find(connection, name) : null;
         if (former == null) {
             return false;
         }
@@ -107,7 +109,7 @@ public final class ConsumerStore {
                 ? former.snapshotDue()
                 : next.snapshot()
                         || (former.snapshotDue() && !former.declaration().snapshot());
-        return stepIn(
+        return fenceAndSet(
                 connection,
                 name,
                 ", tables = ?, takes_snapshots = ?, snapshot_due = ?",
@@ -206,8 +208,30 @@ public final class ConsumerStore {
                 > 0;
     }
 
-    /** Voids the present token, and sets what else is given. False if there is no such consumer. */
-    public boolean stepIn(Connection connection, String name, String assignments, Object... values)
+    /** Voids the present token, so that its holder can save nothing more. False if there is no such consumer. */
+    public boolean fence(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, "");
+    }
+
+    public boolean resume(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, RESUMED);
+    }
+
+    public boolean resumeAfter(Connection connection, String name, Place place) throws SQLException {
+        return fenceAndSet(
+                connection,
+                name,
+                RESUMED + ", snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                place.epoch(),
+                place.transaction(),
+                place.ordinal());
+    }
+
+    public boolean resumeWithSnapshot(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, RESUMED + ", snapshot_due = 1");
+    }
+
+    private boolean fenceAndSet(Connection connection, String name, String assignments, Object... values)
             throws SQLException {
         return sql(
                                 "UPDATE " + consumers + " SET token = token + 1" + assignments + " WHERE name = ?",
@@ -279,8 +303,15 @@ public final class ConsumerStore {
         return new Fragment(text, Arrays.asList(arguments));
     }
 
+    /** Stores a consumer. It must bear being run again. */
+    public interface Registrar {
+
+        /** {@code start} is where a new consumer starts. */
+        boolean store(Connection connection, Place start) throws SQLException;
+    }
+
     /** Stores a consumer as it is declared. */
-    public DurableLog.Registrar registrar(ConsumerSpec consumer) {
+    public Registrar registrar(ConsumerSpec consumer) {
         return (connection, start) -> register(connection, consumer, start);
     }
 }

@@ -68,23 +68,23 @@ public final class Consumers {
     }
 
     /** Until {@link #start}, this keeps instances with older declarations from taking this one for dead. */
-    public synchronized void announceStart(DurableLog log) {
+    public synchronized void announceStart(Storage storage) {
         if (keeper == null && !declared.isEmpty()) {
-            leases = List.of(new ConsumerLease(log, ConsumerLease.STARTING));
+            leases = List.of(new ConsumerLease(storage, ConsumerLease.STARTING));
             // On a thread of its own, so that a slow listener does not cost its instance the consumer.
             keeper = new Periodic(workers, "leases", Duration.ofSeconds(1), this::renewLeases);
         }
     }
 
-    public void start(DurableLog log, Events events) throws SQLException {
-        announceStart(log);
+    public void start(Storage storage, Events events) throws SQLException {
+        announceStart(storage);
         List<Runner> started = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
-            log.register(consumer, log.store().registrar(consumer));
+            storage.state().register(consumer, storage.state().consumers().registrar(consumer));
             started.add(new Runner(
                     consumer,
                     requireNonNull(sinks.get(consumer.name())).apply(events),
-                    log,
+                    storage,
                     selection,
                     settings,
                     statistics));

@@ -88,32 +88,38 @@ public final class ListenerSink implements Sink {
         if (run.equals(lettersRetriedIn)) {
             return;
         }
-        DurableLog log = run.log();
-        for (List<ConsumerStore.Letter> due = due(log); !due.isEmpty(); due = due(log)) {
+        Storage storage = run.storage();
+        for (List<ConsumerStore.Letter> due = due(storage); !due.isEmpty(); due = due(storage)) {
             for (ConsumerStore.Letter letter : due) {
                 run.check();
                 Throwable failure = attempt(
-                        List.of(letter.chunk()), run, connection -> requireUnparked(log, connection, letter.chunk()));
+                        List.of(letter.chunk()),
+                        run,
+                        connection -> requireUnparked(storage, connection, letter.chunk()));
                 if (failure != null) {
                     LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
                 }
-                log.write(connection -> failure == null
-                        ? log.store().unpark(connection, spec.name(), letter.chunk())
-                        : log.store().park(connection, spec.name(), letter.chunk(), failure.toString()) > 0);
+                storage.state()
+                        .write(connection -> failure == null
+                                ? storage.state().consumers().unpark(connection, spec.name(), letter.chunk())
+                                : storage.state()
+                                                .consumers()
+                                                .park(connection, spec.name(), letter.chunk(), failure.toString())
+                                        > 0);
             }
         }
         lettersRetriedIn = run;
     }
 
-    private boolean requireUnparked(DurableLog log, Connection connection, Chunk chunk) throws SQLException {
-        if (!log.store().unpark(connection, spec.name(), chunk)) {
+    private boolean requireUnparked(Storage storage, Connection connection, Chunk chunk) throws SQLException {
+        if (!storage.state().consumers().unpark(connection, spec.name(), chunk)) {
             throw Interruption.restart();
         }
         return true;
     }
 
-    private List<ConsumerStore.Letter> due(DurableLog log) throws SQLException {
-        return log.read(connection -> log.store().letters(connection, spec.name(), true));
+    private List<ConsumerStore.Letter> due(Storage storage) throws SQLException {
+        return storage.state().read(connection -> storage.state().consumers().letters(connection, spec.name(), true));
     }
 
     @Override
@@ -123,7 +129,10 @@ public final class ListenerSink implements Sink {
             return;
         }
         try (Spool spool = run.spool(
-                run.log().tables(run.selection()).stream().map(Layout::table).toList(), maxBatchSize)) {
+                run.storage().snapshots().layouts(run.selection()).stream()
+                        .map(Layout::table)
+                        .toList(),
+                maxBatchSize)) {
             deliver(List.of(spool.signal(SnapshotSignal.Kind.STARTED)), run, false);
             for (Chunk chunk = spool.next(); chunk != null; chunk = spool.next()) {
                 deliver(List.of(chunk), run, false);
@@ -134,7 +143,7 @@ public final class ListenerSink implements Sink {
     }
 
     private void reportPassedOver(Run run) throws SQLException {
-        ChangeLog log = run.log().changes();
+        ChangeLog log = run.storage().log();
         Chunk gap = Chunk.ofGap(
                 run.bookmark().place(),
                 run.selection().gapTables(log.tablesSince(0), log.naming()),
@@ -252,7 +261,7 @@ public final class ListenerSink implements Sink {
             } else {
                 transaction.run(
                         connection -> {
-                            run.log().enter(connection);
+                            run.storage().state().lockFirst(connection);
                             return piece;
                         },
                         current::dispatch,

@@ -6,6 +6,7 @@ import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.History;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.LogFeed;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -13,7 +14,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A stored log as a history. */
-public record LogHistory(DurableLog log, int maxRows) implements History {
+public record LogHistory(ChangeLog log, int maxRows) implements History {
     @Override
     public Place end() throws SQLException {
         return log.exists() ? log.head() : Place.after(0, 0);
@@ -25,7 +26,7 @@ public record LogHistory(DurableLog log, int maxRows) implements History {
         if (!end().covers(after)) {
             return null;
         }
-        LogFeed feed = new LogFeed(log.changes(), new Bookmark(after, ""), () -> selection, maxRows);
+        LogFeed feed = new LogFeed(log, new Bookmark(after, ""), () -> selection, maxRows);
         while (true) {
             LogFeed.Page page = feed.next();
             for (Chunk chunk : page.chunks()) {

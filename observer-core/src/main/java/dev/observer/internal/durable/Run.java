@@ -24,7 +24,7 @@ public final class Run {
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
 
     private final Runner runner;
-    private final DurableLog log;
+    private final Storage storage;
     private volatile ConsumerRecord record;
     private ConsumerRecord saved;
     private Deadline nextSave = Deadline.after(Duration.ZERO);
@@ -33,15 +33,15 @@ public final class Run {
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
 
-    Run(Runner runner, DurableLog log, ConsumerRecord record) {
+    Run(Runner runner, Storage storage, ConsumerRecord record) {
         this.runner = runner;
-        this.log = log;
+        this.storage = storage;
         this.record = record;
         this.saved = record;
     }
 
-    public DurableLog log() {
-        return log;
+    public Storage storage() {
+        return storage;
     }
 
     public Selection selection() {
@@ -61,7 +61,7 @@ public final class Run {
     }
 
     public Spool spool(List<TableName> tables, int maxRows) throws SQLException {
-        return new Spool(log, tables, selection(), maxRows);
+        return new Spool(storage, tables, selection(), maxRows);
     }
 
     /** All up to here has been handled. */
@@ -121,7 +121,7 @@ public final class Run {
 
     /** Saves the cursor in the caller's transaction. With no place it only makes sure that the token is still good. */
     void saveIn(Connection connection, @Nullable Place place) throws SQLException {
-        if (!log.store().save(connection, place == null ? record : record.at(place), place != null)) {
+        if (!storage.state().consumers().save(connection, place == null ? record : record.at(place), place != null)) {
             throw Interruption.restart();
         }
     }
@@ -130,13 +130,13 @@ public final class Run {
     void park(Chunk chunk, String error, @Nullable Place after) throws SQLException {
         ConsumerRecord moved = after == null ? record : record.at(after);
         // It waits for the write, since the cursor must not move on if that fails.
-        boolean parked = log.write(connection -> {
-            ConsumerRecord stored = log.store().find(connection, moved.name());
+        boolean parked = storage.state().write(connection -> {
+            ConsumerRecord stored = storage.state().consumers().find(connection, moved.name());
             if (stored == null || stored.token() != moved.token()) {
                 return false;
             }
-            log.store().save(connection, moved, false);
-            return log.store().park(connection, moved.name(), chunk, error) > 0;
+            storage.state().consumers().save(connection, moved, false);
+            return storage.state().consumers().park(connection, moved.name(), chunk, error) > 0;
         });
         if (!parked) {
             throw Interruption.restart();
@@ -174,7 +174,10 @@ public final class Run {
     void save(boolean now) throws SQLException {
         ConsumerRecord current = record;
         if (!current.equals(saved) && (now || nextSave.hasPassed())) {
-            log.writeSoon("cursor " + current.name(), connection -> log.store().save(connection, current, false));
+            storage.state()
+                    .writeLater(
+                            "cursor " + current.name(),
+                            connection -> storage.state().consumers().save(connection, current, false));
             saved = current;
             nextSave = Deadline.after(BETWEEN_SAVES);
         }
@@ -184,7 +187,7 @@ public final class Run {
     boolean readOn(Sink sink) throws Exception {
         if (feed == null) {
             Selection selection = selection();
-            feed = new ReadAhead(new LogFeed(log.changes(), record.bookmark(), () -> selection, runner.maxBatchSize()));
+            feed = new ReadAhead(new LogFeed(storage.log(), record.bookmark(), () -> selection, runner.maxBatchSize()));
         }
         LogFeed.Page page = feed.next();
         if (!page.chunks().isEmpty()) {

@@ -30,7 +30,7 @@ final class Runner {
     private final ConsumerSpec spec;
     private final Sink sink;
     private final Retry retry;
-    private final DurableLog log;
+    private final Storage storage;
     private final Supplier<Selection> all;
     private final Settings settings;
     private final Statistics statistics;
@@ -48,7 +48,7 @@ final class Runner {
     Runner(
             ConsumerSpec spec,
             Sink sink,
-            DurableLog log,
+            Storage storage,
             Supplier<Selection> all,
             Settings settings,
             Statistics statistics) {
@@ -56,11 +56,11 @@ final class Runner {
         this.spec = spec;
         this.sink = sink;
         this.retry = settings.retry(spec.name());
-        this.log = log;
+        this.storage = storage;
         this.all = all;
         this.settings = settings;
-        this.lease = new ConsumerLease(log, spec.name());
-        this.registration = new ConsumerRegistration(spec, log, lease);
+        this.lease = new ConsumerLease(storage, spec.name());
+        this.registration = new ConsumerRegistration(spec, storage, lease);
     }
 
     ConsumerLease lease() {
@@ -107,7 +107,7 @@ final class Runner {
     /** An operator on this instance has stepped in. */
     void poke() {
         pokes.incrementAndGet();
-        log.news().advance();
+        storage.log().news().advance();
     }
 
     void start(Workers workers) {
@@ -117,7 +117,7 @@ final class Runner {
 
     void askToStop() {
         running = false;
-        log.news().advance();
+        storage.log().news().advance();
     }
 
     /** False if its listener is still busy. */
@@ -129,14 +129,16 @@ final class Runner {
 
     /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
     boolean flush(Deadline deadline) {
-        return flushes.await(log.news()::advance, deadline);
+        return flushes.await(storage.log().news()::advance, deadline);
     }
 
     /** Waits a short while, during which nobody need wait for it. */
     void rest(Deadline latest) {
-        long news = log.news().count();
+        long news = storage.log().news().count();
         flushes.complete(flushes.latest());
-        log.news().await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
+        storage.log()
+                .news()
+                .await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
         Thread.interrupted();
     }
 
@@ -172,9 +174,9 @@ final class Runner {
             if (mayRun() && failures == 0 && flushes.isPending()) {
                 return;
             }
-            long news = log.news().count();
+            long news = storage.log().news().count();
             flushes.complete(asked);
-            log.news().await(news + 1, Deadline.after(TURN));
+            storage.log().news().await(news + 1, Deadline.after(TURN));
         }
     }
 
@@ -185,7 +187,7 @@ final class Runner {
             flushes.complete(asked);
             return null;
         }
-        run = new Run(this, log, record);
+        run = new Run(this, storage, record);
         return run;
     }
 
@@ -204,7 +206,7 @@ final class Runner {
     }
 
     private void turn(Run current) throws Exception {
-        long news = log.news().count();
+        long news = storage.log().news().count();
         long asked = flushes.latest();
         if (current.record().awaitsOperator()) {
             rest(Deadline.after(TURN));
@@ -226,7 +228,7 @@ final class Runner {
         do {
             current.save(false);
             current.check();
-        } while (!log.news().await(news + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
+        } while (!storage.log().news().await(news + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
                 && !Thread.interrupted()
                 && !poll.hasPassed());
     }

@@ -31,16 +31,17 @@ public final class Spool implements AutoCloseable {
     private long ordinal;
     private long chunks;
 
-    Spool(DurableLog log, List<TableName> tables, Selection selection, int maxRows) throws SQLException {
+    Spool(Storage storage, List<TableName> tables, Selection selection, int maxRows) throws SQLException {
         this.tables = tables;
         Assembler assembler = new Assembler(epoch, 1, maxRows, this::keep);
         Instant now = Instant.now();
         try {
-            bookmark = log.snapshot(
-                    tables,
-                    selection,
-                    (layout, values) -> assembler.add(new Entry.Change(
-                            nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
+            bookmark = storage.snapshots()
+                    .read(
+                            tables,
+                            selection,
+                            (layout, values) -> assembler.add(new Entry.Change(
+                                    nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
             assembler.finish();
         } catch (SQLException | RuntimeException failure) {
             close();

@@ -10,6 +10,7 @@ import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
@@ -36,6 +37,7 @@ final class Database {
     /** What a database offers: tables and capture, tables alone, or neither. */
     private record Identity(
             String product,
+            @Nullable Dialect dialect,
             @Nullable TableDialect tables,
             @Nullable Capture capture,
             @Nullable SqlFunction<Connection, Session> opener) {}
@@ -44,7 +46,7 @@ final class Database {
         this.context = context;
         this.ruledOut = Dialects.rulesOut(context.target());
         if (ruledOut) {
-            identity = new Identity("its database", null, null, null);
+            identity = new Identity("its database", null, null, null, null);
             warn("its database");
         }
     }
@@ -88,6 +90,11 @@ final class Database {
                 requireNonNull(found.tables()).rowFactory());
     }
 
+    /** For a database that has a capture. */
+    QueryDialect queries() {
+        return requireNonNull(requireNonNull(identity).dialect()).queries();
+    }
+
     TableDialect tables(Connection connection) throws SQLException {
         Identity found = identify(connection);
         if (found.tables() == null) {
@@ -119,13 +126,13 @@ final class Database {
         Dialect dialect = Dialects.of(metaData);
         if (dialect == null) {
             warn(product);
-            return new Identity(product, null, null, null);
+            return new Identity(product, null, null, null, null);
         }
         TableDialect tables = dialect.tables(context.settings(), connection);
         Capture capture = dialect.capture(context, connection);
         Splitter splitter = new Splitter(tables.syntax());
         Session watchingDdl = sql -> Plan.unchanged(sql, splitter.split(sql));
-        return new Identity(product, tables, capture, capture != null ? capture::open : opened -> watchingDdl);
+        return new Identity(product, dialect, tables, capture, capture != null ? capture::open : opened -> watchingDdl);
     }
 
     private void warn(String product) {

@@ -221,7 +221,7 @@ public final class Engine {
         return new ConsumerAdmin(
                 () -> {
                     Capture capture = database.capture();
-                    return capture == null ? Optional.empty() : capture.durableLog();
+                    return capture == null ? Optional.empty() : capture.storage();
                 },
                 database::events,
                 consumers);
@@ -305,7 +305,7 @@ public final class Engine {
         delivery.start(workers, events);
         active = true;
         if (!consumers.declared().isEmpty()) {
-            consumers.start(capture.durableLog().orElseThrow(), events);
+            consumers.start(capture.storage().orElseThrow(), events);
         }
         pruneIfDue();
         return inventory;

@@ -2,7 +2,7 @@ package dev.observer.internal.engine;
 
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.MessageTable;
 import java.sql.Connection;
@@ -22,9 +22,9 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
     }
 
     @Override
-    public Optional<DurableLog> log() throws SQLException {
+    public Optional<Storage> log() throws SQLException {
         Capture capture = database.known();
-        DurableLog log = capture == null ? null : capture.durableLog().orElse(null);
-        return log != null && log.exists() ? Optional.of(log) : Optional.empty();
+        Storage storage = capture == null ? null : capture.storage().orElse(null);
+        return storage != null && storage.log().exists() ? Optional.of(storage) : Optional.empty();
     }
 }

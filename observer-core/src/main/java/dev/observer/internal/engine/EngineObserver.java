@@ -117,11 +117,9 @@ final class EngineObserver implements DatabaseObserver {
             Consumer<RuntimeException> errors) {
         Query<T> query = new Query<>(
                 sql, new ArrayList<>(arguments), requireNonNull(rowMapper, "The row mapper must not be null"));
+        engine.requireCapture("A live query");
         return queries.watch(
-                query,
-                engine.requireCapture("A live query").queries(),
-                requireNonNull(consumer, "The consumer must not be null"),
-                errors);
+                query, database.queries(), requireNonNull(consumer, "The consumer must not be null"), errors);
     }
 
     private Subscription follow(Set<TableName> tables, Runnable task) {

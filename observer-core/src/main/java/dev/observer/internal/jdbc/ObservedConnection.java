@@ -218,6 +218,4 @@ final class ObservedConnection extends ForwardingConnection {
             ddl.transactionEnded();
         }
     }
-
-    
 }

@@ -1,5 +1,6 @@
 package dev.observer.internal.log;
 
+import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Place;
@@ -18,6 +19,31 @@ public interface ChangeLog {
     /** The log's ends, with all that is committed by now in between, and one transaction's fingerprint. Null while there is no log. */
     @Nullable
     Bounds bounds(long fingerprinted) throws SQLException;
+
+    /** False while the log does not exist, as in a database that has no table yet. */
+    default boolean exists() throws SQLException {
+        return bounds(0) != null;
+    }
+
+    default Place head() throws SQLException {
+        Bounds bounds = bounds(0);
+        if (bounds == null) {
+            throw new SQLException("The database has no log yet.");
+        }
+        return bounds.end();
+    }
+
+    /** Tells a transaction from another that was given its number after a restore. Empty once it is pruned. */
+    default String fingerprint(long transaction) throws SQLException {
+        Bounds bounds = bounds(transaction);
+        return bounds == null ? "" : bounds.fingerprint();
+    }
+
+    /** Tells this database from every other, and outlasts a restore. */
+    String identity() throws SQLException;
+
+    /** Rises whenever there may be more to read. */
+    Progress news();
 
     /** A reader may keep what it has decoded, so each feed has its own. */
     Reader newReader();

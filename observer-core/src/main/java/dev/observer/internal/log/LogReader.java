@@ -50,7 +50,6 @@ public final class LogReader {
 
     private Place head;
 
-    /** {@code news} is advanced whenever the log is found to have grown. */
     public LogReader(
             ChangeLog log,
             LogDriver driver,
@@ -58,15 +57,14 @@ public final class LogReader {
             Supplier<Selection> selection,
             Settings settings,
             Backlog backlog,
-            SchemaClock clock,
-            Progress news) {
+            SchemaClock clock) {
         this.driver = driver;
         this.feed = new LogFeed(
                 log, new Bookmark(start, ""), selection, settings.delivery().maxBatchSize());
         this.maintenance = new LogMaintenance(driver, settings, this::reportUncaptured);
         this.backlog = backlog;
         this.clock = clock;
-        this.news = news;
+        this.news = log.news();
         this.place = start;
         this.head = start;
     }

@@ -4,10 +4,10 @@ import dev.observer.internal.config.Retry;
 import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.durable.DatabaseUnavailableException;
-import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.Hopeless;
 import dev.observer.internal.durable.Run;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.schema.MessageTable;
@@ -38,17 +38,18 @@ final class InboxSink implements Sink {
 
     @Override
     public void prepare(Run run) throws SQLException {
-        DurableLog log = run.log();
-        String table = log.name(MessageTable.INBOX);
+        Storage storage = run.storage();
+        String table = storage.state().table(MessageTable.INBOX);
         // Only what was due at the start, so that failing messages cannot keep it here for ever.
         long now = System.currentTimeMillis();
         while (true) {
-            List<Pending> pending = log.read(connection -> Fragment.of(
-                            "SELECT key, attempts, due_at FROM ",
-                            table,
-                            " WHERE state = 'PENDING' ORDER BY due_at, seq LIMIT ",
-                            AT_ONCE)
-                    .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
+            List<Pending> pending = storage.state()
+                    .read(connection -> Fragment.of(
+                                    "SELECT key, attempts, due_at FROM ",
+                                    table,
+                                    " WHERE state = 'PENDING' ORDER BY due_at, seq LIMIT ",
+                                    AT_ONCE)
+                            .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
             for (Pending next : pending) {
                 if (next.dueAt() > now) {
                     run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis()));
@@ -97,7 +98,8 @@ final class InboxSink implements Sink {
                                     : "is tried again in " + delay.toMillis() + "ms."),
                     failure);
             run.countFailure();
-            run.log()
+            run.storage()
+                    .state()
                     .write(connection -> Fragment.of(
                                     "UPDATE ",
                                     table,

@@ -9,7 +9,7 @@ import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.durable.DatabaseUnavailableException;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.table.Fragment;
 import java.sql.SQLException;
@@ -73,10 +73,12 @@ final class MessageFeed implements Listener {
 
     private <T> List<T> read(CallersConnection.Work<List<T>> work) {
         try {
-            DurableLog log = tables.log().orElse(null);
-            return log == null
+            Storage storage = tables.log().orElse(null);
+            return storage == null
                     ? List.of()
-                    : log.read(connection -> work.run(connection, log.name(MessageTable.LATEST)));
+                    : storage.state()
+                            .read(connection ->
+                                    work.run(connection, storage.state().table(MessageTable.LATEST)));
         } catch (SQLException failure) {
             throw new DatabaseUnavailableException("read a latest value", failure);
         }

@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.durable.ConsumerRecord;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.table.Fragment;
 import java.sql.SQLException;
@@ -28,12 +28,12 @@ final class MessagePruning {
     private record Mark(long before, long count, Place end) {}
 
     boolean run() throws SQLException {
-        DurableLog log = tables.log().orElse(null);
-        if (log != null) {
-            pruneOutbox(log);
+        Storage storage = tables.log().orElse(null);
+        if (storage != null) {
+            pruneOutbox(storage);
             delete(
-                    log,
-                    log.name(MessageTable.INBOX),
+                    storage,
+                    storage.state().table(MessageTable.INBOX),
                     Fragment.of(
                             "state = 'COMPLETED' AND due_at < ",
                             Fragment.value(ago(settings.log().maxAge()))));
@@ -41,40 +41,44 @@ final class MessagePruning {
         return true;
     }
 
-    private void pruneOutbox(DurableLog log) throws SQLException {
-        String table = log.name(MessageTable.OUTBOX);
-        List<ConsumerRecord> consumers =
-                log.read(connection -> log.store().wanting(connection, MessageTable.OUTBOX.name(settings.prefix())));
+    private void pruneOutbox(Storage storage) throws SQLException {
+        String table = storage.state().table(MessageTable.OUTBOX);
+        List<ConsumerRecord> consumers = storage.state()
+                .read(connection ->
+                        storage.state().consumers().wanting(connection, MessageTable.OUTBOX.name(settings.prefix())));
         Mark marked = mark;
-        if (marked != null && marked.end().epoch() == log.head().epoch()) {
+        if (marked != null && marked.end().epoch() == storage.log().head().epoch()) {
             if (!consumers.stream().allMatch(consumer -> consumer.hasHandled(marked.end()))) {
                 return;
             }
             // A transaction that was open all that time may have committed an old message since.
-            if (count(log, table, marked.before()) <= marked.count()) {
-                delete(log, table, Fragment.of("at < ", Fragment.value(marked.before())));
+            if (count(storage, table, marked.before()) <= marked.count()) {
+                delete(storage, table, Fragment.of("at < ", Fragment.value(marked.before())));
             }
         }
         // With no durable listener yet, they are kept for the first for as long as the log keeps anything.
         long before = ago(
                 consumers.isEmpty() ? settings.log().maxAge() : settings.log().retention());
-        long count = count(log, table, before);
-        mark = count == 0 ? null : new Mark(before, count, log.head());
+        long count = count(storage, table, before);
+        mark = count == 0 ? null : new Mark(before, count, storage.log().head());
     }
 
-    private static long count(DurableLog log, String table, long before) throws SQLException {
-        return log.read(
-                connection -> Fragment.of("SELECT count(*) FROM ", table, " WHERE at < ", Fragment.value(before))
+    private static long count(Storage storage, String table, long before) throws SQLException {
+        return storage.state()
+                .read(connection -> Fragment.of("SELECT count(*) FROM ", table, " WHERE at < ", Fragment.value(before))
                         .query(connection, row -> row.getLong(1))
                         .get(0));
     }
 
-    private static void delete(DurableLog log, String table, Fragment condition) throws SQLException {
+    private static void delete(Storage storage, String table, Fragment condition) throws SQLException {
         Fragment batch = Fragment.of("SELECT seq, id FROM ", table, " WHERE ", condition, " LIMIT ", BATCH);
         while (!Thread.currentThread().isInterrupted()
-                && !log.read(connection -> batch.query(connection, row -> true)).isEmpty()) {
-            log.write(connection -> Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", batch, ")")
-                    .update(connection));
+                && !storage.state()
+                        .read(connection -> batch.query(connection, row -> true))
+                        .isEmpty()) {
+            storage.state()
+                    .write(connection -> Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", batch, ")")
+                            .update(connection));
         }
     }
 

@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.internal.config.NamePattern;
 import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.config.TablePattern;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.schema.MessageTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ public interface MessageTables {
     String name(Connection connection, MessageTable table) throws SQLException;
 
     /** Empty while it does not exist. */
-    Optional<DurableLog> log() throws SQLException;
+    Optional<Storage> log() throws SQLException;
 
     static TableFilter filter(String prefix, MessageTable... tables) {
         // PostgreSQL has them in our schema, and SQLite in the default one.

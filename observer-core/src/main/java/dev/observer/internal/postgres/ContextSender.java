@@ -45,10 +45,14 @@ final class ContextSender {
         StatementEffect effect(BaseConnection driver);
 
         /** Whether it has a BEGIN, a COMMIT or the like among its statements. */
-        default boolean steers() { return false; }
+        default boolean steers() {
+            return false;
+        }
 
-/** Whether DDL can outdate its prepared result. The driver then repeats it, but only outside a transaction. */
-default boolean returnsRows() { return false; }
+        /** Whether DDL can outdate its prepared result. The driver then repeats it, but only outside a transaction. */
+        default boolean returnsRows() {
+            return false;
+        }
     }
 
     ContextSender(Connection connection, String prefix, Supplier<Map<String, String>> values) {
@@ -105,7 +109,9 @@ default boolean returnsRows() { return false; }
             return withoutContext("its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");
         }
         if (effect == StatementEffect.ONE_TRANSACTION) {
-if (work.returnsRows() && setForSession(wanted)) { return this::resetSession; }
+            if (work.returnsRows() && setForSession(wanted)) {
+                return this::resetSession;
+            }
             execute("BEGIN; " + setLocal(wanted));
             return new OwnTransaction();
         }

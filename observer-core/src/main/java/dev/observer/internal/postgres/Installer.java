@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class Installer {
 
     private static final Log LOG = LogFactory.getLog(Installer.class);
-private static final int ATTEMPTS = 5;
+    private static final int ATTEMPTS = 5;
 
     private final Settings settings;
     private final Scripts scripts;
-private volatile boolean current;
-private volatile String upgradeFailure = "observer.postgres.install is \"validate\".";
+    private volatile boolean current;
+    private volatile String upgradeFailure = "observer.postgres.install is \"validate\".";
 
     Installer(Settings settings) {
         this.settings = settings;
@@ -34,7 +34,9 @@ private volatile String upgradeFailure = "observer.postgres.install is \"validat
         for (int attempt = 1; ; attempt++) {
             Found found = find(queries);
             if (found.installed()) {
-                check(queries, found, application, claims); upgrade(queries); return;
+                check(queries, found, application, claims);
+                upgrade(queries);
+                return;
             }
             if (found.occupied()) {
                 throw new ConfigurationException(
@@ -70,38 +72,40 @@ private volatile String upgradeFailure = "observer.postgres.install is \"validat
     }
 
     /** Upgrades the schema if it may. The old format stays usable, so a failure stops nothing. */
-void upgrade(Queries queries) throws SQLException {
-    for (int attempt = 0; attempt < ATTEMPTS && settings.mayInstall() && !isCurrent(queries); attempt++) {
-        try {
-            queries.write(scripts.upgrade());
-            LOG.info("Upgraded schema \"" + settings.prefix() + "\" to format " + Scripts.FORMAT + ".");
-        } catch (SQLException failure) {
-            upgradeFailure = "the upgrade failed: " + firstLine(failure);
-            if (!Queries.isState(failure, "55P03", "40", "XX000")) {
-                return;
+    void upgrade(Queries queries) throws SQLException {
+        for (int attempt = 0; attempt < ATTEMPTS && settings.mayInstall() && !isCurrent(queries); attempt++) {
+            try {
+                queries.write(scripts.upgrade());
+                LOG.info("Upgraded schema \"" + settings.prefix() + "\" to format " + Scripts.FORMAT + ".");
+            } catch (SQLException failure) {
+                upgradeFailure = "the upgrade failed: " + firstLine(failure);
+                if (!Queries.isState(failure, "55P03", "40", "XX000")) {
+                    return;
+                }
             }
         }
     }
-}
 
-void warnIfOutdated(Queries queries, List<Claim> claims) throws SQLException {
-    if (!isCurrent(queries)) {
-        LOG.warn("Schema \"" + settings.prefix() + "\" is that of an earlier release of Observer, and " + upgradeFailure
-                + " Changes are captured as that release did, so a failover while the application is down goes unnoticed. Have a DBA run this SQL:\n\n"
-                + scripts.forDba(scripts.upgrade(), claims));
+    void warnIfOutdated(Queries queries, List<Claim> claims) throws SQLException {
+        if (!isCurrent(queries)) {
+            LOG.warn("Schema \"" + settings.prefix() + "\" is that of an earlier release of Observer, and "
+                    + upgradeFailure
+                    + " Changes are captured as that release did, so a failover while the application is down goes unnoticed. Have a DBA run this SQL:\n\n"
+                    + scripts.forDba(scripts.upgrade(), claims));
+        }
     }
-}
 
-/** Whether this release's functions are installed. */
-boolean isCurrent(Queries queries) throws SQLException {
-    return current || find(queries).format() >= Scripts.FORMAT;
-}
+    /** Whether this release's functions are installed. */
+    boolean isCurrent(Queries queries) throws SQLException {
+        return current || find(queries).format() >= Scripts.FORMAT;
+    }
 
     boolean isInstalled(Queries queries) throws SQLException {
         return find(queries).installed();
     }
 
-    private Found find(Queries queries) throws SQLException { Found found = queries
+    private Found find(Queries queries) throws SQLException {
+        Found found = queries
                 .query(
                         """
                 SELECT EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid AND proname = 'number_commits'),
@@ -117,8 +121,8 @@ boolean isCurrent(Queries queries) throws SQLException {
                 .stream()
                 .findFirst()
                 .orElse(new Found(false, false, false, false, 0));
-current = found.format() >= Scripts.FORMAT;
-return found;
+        current = found.format() >= Scripts.FORMAT;
+        return found;
     }
 
     private void check(Queries queries, Found found, Login application, List<Claim> claims) throws SQLException {

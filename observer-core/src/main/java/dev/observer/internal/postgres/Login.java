@@ -41,7 +41,9 @@ record Login(String user, String role, String database, String defaultSchema, St
                 .orElse("public");
     }
 
-    Naming naming(String prefix) { return new Naming(defaultSchema, false, new SystemTables(prefix)); }
+    Naming naming(String prefix) {
+        return new Naming(defaultSchema, false, new SystemTables(prefix));
+    }
 
     void requireApartFrom(String prefix) {
         if (prefix.equals(defaultSchema) || (prefix.equals(role) && searchPath.contains("$user"))) {

@@ -30,8 +30,8 @@ final class Mender {
     private final Installer installer;
     private final Supplier<Naming> naming;
     private volatile Set<TableName> reported = Set.of();
-private volatile Set<TableName> failedLast = Set.of();
-private volatile List<TableName> lockedLast = List.of();
+    private volatile Set<TableName> failedLast = Set.of();
+    private volatile List<TableName> lockedLast = List.of();
 
     Mender(CaptureContext context, Installer installer, Supplier<Naming> naming) {
         this.context = context;
@@ -44,8 +44,10 @@ private volatile List<TableName> lockedLast = List.of();
     /** This instance's tables whose writes may be going unlogged. */
     private record Unmended(Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
 
-boolean mayPass() { return !locked.isEmpty() || !failed.isEmpty(); }
-}
+        boolean mayPass() {
+            return !locked.isEmpty() || !failed.isEmpty();
+        }
+    }
 
     @Nullable
     String trouble() {
@@ -77,10 +79,12 @@ boolean mayPass() { return !locked.isEmpty() || !failed.isEmpty(); }
             throw installer.needsTriggers(queries, unmended.refused(), claims);
         }
         for (SQLException failure : unmended.failed().values()) {
-    if (insist && !mayBeRace(failure)) { throw failure; }
-}
-failedLast = Set.copyOf(unmended.failed().keySet());
-warnOfLocks(unmended.locked());
+            if (insist && !mayBeRace(failure)) {
+                throw failure;
+            }
+        }
+        failedLast = Set.copyOf(unmended.failed().keySet());
+        warnOfLocks(unmended.locked());
         queries.write("SELECT @schema@.settle_claims(?)", (Object)
                 claims.stream().map(Claim::holder).toArray(String[]::new));
     }
@@ -98,28 +102,37 @@ warnOfLocks(unmended.locked());
     /** Mends what other clients have changed. Returns the tables that have newly been found beyond our power. */
     List<TableName> check(Queries queries) throws SQLException {
         Unmended unmended = mend(queries, BRIEF_MILLIS);
-warnOfLocks(unmended.locked());
-Set<TableName> broken = new LinkedHashSet<>(unmended.refused().values());
-if (!reported.containsAll(broken)) {
-    LOG.error(installer.needsTriggers(queries, unmended.refused(), claims()).getMessage());
-}
-// DDL that races with ours can cause almost any error, but not twice.
-unmended.failed().forEach((table, failure) -> {
-    if (failedLast.contains(table) && broken.add(table) && !reported.contains(table)) {
-        LOG.error("Could not give " + table + " its triggers, so its changes are missed. That is tried again at every schema check.", failure);
+        warnOfLocks(unmended.locked());
+        Set<TableName> broken = new LinkedHashSet<>(unmended.refused().values());
+        if (!reported.containsAll(broken)) {
+            LOG.error(installer
+                    .needsTriggers(queries, unmended.refused(), claims())
+                    .getMessage());
+        }
+        // DDL that races with ours can cause almost any error, but not twice.
+        unmended.failed().forEach((table, failure) -> {
+            if (failedLast.contains(table) && broken.add(table) && !reported.contains(table)) {
+                LOG.error(
+                        "Could not give " + table
+                                + " its triggers, so its changes are missed. That is tried again at every schema check.",
+                        failure);
+            }
+        });
+        failedLast = Set.copyOf(unmended.failed().keySet());
+        List<TableName> news =
+                broken.stream().filter(table -> !reported.contains(table)).toList();
+        reported = broken;
+        return news;
     }
-});
-failedLast = Set.copyOf(unmended.failed().keySet());
-List<TableName> news = broken.stream().filter(table -> !reported.contains(table)).toList();
-reported = broken;
-return news; }
 
-private void warnOfLocks(List<TableName> locked) {
-    if (!lockedLast.containsAll(locked)) {
-        LOG.warn("Open transactions keep " + locked + " from getting their triggers. That is tried again at every schema check, and ChangesMissed will follow.");
+    private void warnOfLocks(List<TableName> locked) {
+        if (!lockedLast.containsAll(locked)) {
+            LOG.warn(
+                    "Open transactions keep " + locked
+                            + " from getting their triggers. That is tried again at every schema check, and ChangesMissed will follow.");
+        }
+        lockedLast = locked;
     }
-    lockedLast = locked;
-}
 
     private Unmended mend(Queries queries, int lockMillis) throws SQLException {
         String briefly = "SET LOCAL lock_timeout = " + lockMillis + "; ";
@@ -127,7 +140,9 @@ private void warnOfLocks(List<TableName> locked) {
             queries.write(briefly + "SELECT @schema@.note_secrets(NULL)");
         } catch (SQLException failure) {
             // Someone else is noting the same, and mend() notes its own table's in any case.
-if (!isContention(failure) && !mayBeRace(failure)) { throw failure; }
+            if (!isContention(failure) && !mayBeRace(failure)) {
+                throw failure;
+            }
         }
         List<Due> all = queries.query(
                 "SELECT * FROM @schema@.due(NULL)",
@@ -140,7 +155,7 @@ if (!isContention(failure) && !mayBeRace(failure)) { throw failure; }
                         row -> row.getBoolean(1));
         for (Due due : all) {
             boolean observed = context.selection().get().observes(due.table(), naming.get());
-boolean matters = due.uncaptured() && observed;
+            boolean matters = due.uncaptured() && observed;
             try {
                 if (mayMend) {
                     queries.write(briefly + "SELECT @schema@.mend(?::oid, false)", due.relation());
@@ -155,17 +170,28 @@ boolean matters = due.uncaptured() && observed;
     }
 
     private static void note(Due due, boolean observed, SQLException failure, Unmended unmended) throws SQLException {
-boolean matters = observed && due.uncaptured();
-        if (Queries.isState(failure, "08", "57P", "25")) { throw failure; }
-if (isContention(failure) || Queries.isState(failure, "42501")) {
-    if (matters && isContention(failure)) { unmended.locked().add(due.table()); }
-    else if (matters) { unmended.refused().put(due.relation(), due.table()); }
-} else if (observed) { unmended.failed().put(due.table(), failure); }
-}
+        boolean matters = observed && due.uncaptured();
+        if (Queries.isState(failure, "08", "57P", "25")) {
+            throw failure;
+        }
+        if (isContention(failure) || Queries.isState(failure, "42501")) {
+            if (matters && isContention(failure)) {
+                unmended.locked().add(due.table());
+            } else if (matters) {
+                unmended.refused().put(due.relation(), due.table());
+            }
+        } else if (observed) {
+            unmended.failed().put(due.table(), failure);
+        }
+    }
 
-/** A lock time-out or a deadlock. */
-private static boolean isContention(SQLException failure) { return Queries.isState(failure, "55P03", "40"); }
+    /** A lock time-out or a deadlock. */
+    private static boolean isContention(SQLException failure) {
+        return Queries.isState(failure, "55P03", "40");
+    }
 
-/** What DDL that races with ours usually causes. */
-private static boolean mayBeRace(SQLException failure) { return Queries.isState(failure, "23505", "42P01", "42601", "XX000"); }
+    /** What DDL that races with ours usually causes. */
+    private static boolean mayBeRace(SQLException failure) {
+        return Queries.isState(failure, "23505", "42P01", "42601", "XX000");
+    }
 }

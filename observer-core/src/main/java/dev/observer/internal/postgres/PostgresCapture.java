@@ -5,19 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Inventory;
 import dev.observer.internal.delivery.History;
-import dev.observer.internal.durable.DurableLog;
 import dev.observer.internal.durable.LogHistory;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogReader;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
@@ -44,7 +42,7 @@ final class PostgresCapture implements Capture {
     /** Subscribers that come after the start must be refused at once if their tables cannot be observed. */
     private volatile boolean started;
 
-    private record Installed(Link link, LogDriver driver, LogReader reader, PostgresLog log) {}
+    private record Installed(Link link, LogDriver driver, LogReader reader, PostgresLog state, Storage storage) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -83,7 +81,11 @@ final class PostgresCapture implements Capture {
         boolean same = Queries.on(connection, prefix, queries -> {
             boolean found = Login.of(queries).database().equals(application.database());
             if (found && !installer.isInstalled(queries)) {
-                install(queries, application); } else if (found) { installer.upgrade(queries); } return found;
+                install(queries, application);
+            } else if (found) {
+                installer.upgrade(queries);
+            }
+            return found;
         });
         if (same) {
             installed();
@@ -112,12 +114,12 @@ final class PostgresCapture implements Capture {
                 Timeline.checkAtStart(installer, queries);
                 mender.claim(queries, true, false);
                 known = assemble(application, PostgresChangeLog.bounds(queries));
-                PostgresLog log = known.log();
+                PostgresLog state = known.state();
                 for (ConsumerSpec consumer : context.consumers().get()) {
-                    log.register(queries, consumer, log.store().registrar(consumer));
+                    state.register(queries, consumer, state.consumers().registrar(consumer));
                 }
                 installed = known;
-                context.registered().accept(known.log());
+                context.registered().accept(known.storage());
             }
             return known;
         } finally {
@@ -130,13 +132,13 @@ final class PostgresCapture implements Capture {
         PostgresChangeLog changes = new PostgresChangeLog(link, this::naming, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(context.settings(), link, changes, mender, timeline, this::reinstall);
-        Progress news = new Progress();
-        LogReader reader = context.newReader(changes, driver, found.end(), news);
-        return new Installed(
-                link,
-                driver,
-                reader,
-                new PostgresLog(context, link, changes, timeline, found.end(), news, this::checkSchema));
+        PostgresLog state = new PostgresLog(context, link, this::naming, found.end());
+        Storage storage = new Storage(
+                changes,
+                new PostgresSnapshots(context.target(), prefix, link, changes, this::checkSchema),
+                new PostgresLeases(link, timeline, state.consumers()),
+                state);
+        return new Installed(link, driver, context.newReader(changes, driver, found.end()), state, storage);
     }
 
     private boolean checkSchema(Queries queries) throws SQLException {
@@ -177,7 +179,9 @@ final class PostgresCapture implements Capture {
         Login now = started || before.searchPath().equals("\"$user\", public") ? before : borrow(Login::of);
         login = now;
         return call(queries -> {
-            reinstall(queries); installer.warnIfOutdated(queries, mender.claims()); mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
+            reinstall(queries);
+            installer.warnIfOutdated(queries, mender.claims());
+            mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });
     }
@@ -193,25 +197,21 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public Optional<DurableLog> durableLog() throws SQLException {
+    public Optional<Storage> storage() throws SQLException {
         return installed != null || borrow(installer::isInstalled)
-                ? Optional.of(installed().log())
+                ? Optional.of(installed().storage())
                 : Optional.empty();
     }
 
     @Override
     public List<Layout> layouts() throws SQLException {
-        return installed().log().tables(context.selection().get());
+        return installed().storage().snapshots().layouts(context.selection().get());
     }
 
     @Override
     public History history() throws SQLException {
-        return new LogHistory(installed().log(), context.settings().delivery().maxBatchSize());
-    }
-
-    @Override
-    public QueryDialect queries() {
-        return new PostgresQueries();
+        return new LogHistory(
+                installed().storage().log(), context.settings().delivery().maxBatchSize());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres;
 
+import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.delivery.Place;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -39,6 +40,7 @@ final class PostgresChangeLog implements ChangeLog {
     private final Link link;
     private final Supplier<Naming> naming;
     private final HighWaterMark mark;
+    private final Progress news = new Progress();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
@@ -124,6 +126,22 @@ final class PostgresChangeLog implements ChangeLog {
     @Override
     public void renewEpoch(long outdated) throws SQLException {
         link.call(queries -> queries.write("SELECT @schema@.renew_epoch(?)", row -> true, outdated));
+    }
+
+    /** It is installed before anything can ask. */
+    @Override
+    public boolean exists() {
+        return true;
+    }
+
+    @Override
+    public String identity() throws SQLException {
+        return link.call(queries -> queries.one("SELECT identity FROM @schema@.meta", row -> row.getString(1)));
+    }
+
+    @Override
+    public Progress news() {
+        return news;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.TableDialect;
@@ -41,5 +42,10 @@ public final class PostgresDialect implements Dialect {
     @Override
     public ReplicaDialect replicas() {
         return new PostgresReplicas();
+    }
+
+    @Override
+    public QueryDialect queries() {
+        return new PostgresQueries();
     }
 }

@@ -260,8 +260,8 @@ final class PostgresSession implements Session {
             StatementEffect effect = batch ? StatementEffect.OWN_TRANSACTIONS : StatementEffect.NONE;
             for (Plan plan : plans) {
                 for (SqlStatement statement : plan.statements()) {
-                    effect = effect.and(
-                            StatementEffect.of(statement, driver.getQueryExecutor().getEscapeSyntaxCallMode()));
+                    effect = effect.and(StatementEffect.of(
+                            statement, driver.getQueryExecutor().getEscapeSyntaxCallMode()));
                 }
             }
             return effect;
@@ -272,9 +272,12 @@ final class PostgresSession implements Session {
             return has(statement -> statement.kind() == SqlStatement.Kind.CONTROL);
         }
 
-        @Override public boolean returnsRows() { return has(statement -> statement.mentions("returning")); }
+        @Override
+        public boolean returnsRows() {
+            return has(statement -> statement.mentions("returning"));
+        }
 
-boolean has(Predicate<SqlStatement> test) {
+        boolean has(Predicate<SqlStatement> test) {
             for (Plan plan : plans) {
                 for (SqlStatement statement : plan.statements()) {
                     if (test.test(statement)) {

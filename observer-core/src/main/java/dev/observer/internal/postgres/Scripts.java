@@ -16,10 +16,11 @@ final class Scripts {
 
     static final int FORMAT = 2;
 
-/** The format of the oldest release that can still use the schema. */
-private static final int OLDEST_FORMAT = 1;
+    /** The format of the oldest release that can still use the schema. */
+    private static final int OLDEST_FORMAT = 1;
 
-private static final String SETTINGS = "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
+    private static final String SETTINGS =
+            "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
 
     // Default privileges may have opened the new schema to other roles.
     private static final String CREATE_SCHEMA = """
@@ -44,24 +45,30 @@ private static final String SETTINGS = "SET LOCAL search_path = @schema@, pg_tem
 
     /** It must run in a transaction. */
     String install(boolean schemaExists) {
-        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("tables") + "\n" + upgrades()); }
+        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("tables") + "\n" + upgrades());
+    }
 
-/** Brings any earlier format up to date, and bears being run again. It must run in a transaction. */
-String upgrade() { return fill(SETTINGS + load("begin-upgrade") + "\n" + upgrades()); }
+    /** Brings any earlier format up to date, and bears being run again. It must run in a transaction. */
+    String upgrade() {
+        return fill(SETTINGS + load("begin-upgrade") + "\n" + upgrades());
+    }
 
-/** Tables grow by one script for each format. Functions hold no data, and are simply replaced. */
-private static String upgrades() {
-    return Stream.concat(IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
-                    Stream.of("log", "epoch", "capture", "mend", "finish"))
-            .map(Scripts::load).collect(joining("\n"));
-}
+    /** Tables grow by one script for each format. Functions hold no data, and are simply replaced. */
+    private static String upgrades() {
+        return Stream.concat(
+                        IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
+                        Stream.of("log", "epoch", "capture", "mend", "finish"))
+                .map(Scripts::load)
+                .collect(joining("\n"));
+    }
 
     /** Lets a role read the log. With {@code mayMend} it can also put triggers on whatever the installer could. */
     String grant(String role, boolean mayMend) {
         String functions = Stream.concat(
                         Stream.of(
                                 "number_commits",
-                                "renew_epoch", "check_timeline",
+                                "renew_epoch",
+                                "check_timeline",
                                 "status",
                                 "read_page",
                                 "prune",
@@ -92,7 +99,10 @@ private static String upgrades() {
     }
 
     private String fill(String sql) {
-        return sql.replace("@schema@", SqlText.quote(prefix)).replace("@prefix@", prefix).replace("@format@", String.valueOf(FORMAT)).replace("@oldest_format@", String.valueOf(OLDEST_FORMAT));
+        return sql.replace("@schema@", SqlText.quote(prefix))
+                .replace("@prefix@", prefix)
+                .replace("@format@", String.valueOf(FORMAT))
+                .replace("@oldest_format@", String.valueOf(OLDEST_FORMAT));
     }
 
     private static String load(String name) {

@@ -11,9 +11,9 @@ import org.springframework.util.Assert;
 record Shape(TableName table, List<Column> columns, List<String> keyNumbers) {
 
     /** The type of a virtual generated column, which has no value in a trigger. */
-private static final String VIRTUAL = "virtual";
+    private static final String VIRTUAL = "virtual";
 
-record Column(String number, String name, String type) {}
+    record Column(String number, String name, String type) {}
 
     static Shape parse(String shape, List<String> keyNumbers) {
         List<String> parts = TextForms.strings(shape);
@@ -30,7 +30,10 @@ record Column(String number, String name, String type) {}
 
     /** The log leaves out what any claim excludes; but an entry may be older than this instance's claim. */
     List<String> visibleNames(Selection selection, Naming naming) {
-        return columns.stream().filter(column -> !column.type().equals(VIRTUAL)).map(Column::name).filter(name -> selection.hidden().stream().noneMatch(hidden -> hidden.matches(table, name, naming)))
+        return columns.stream()
+                .filter(column -> !column.type().equals(VIRTUAL))
+                .map(Column::name)
+                .filter(name -> selection.hidden().stream().noneMatch(hidden -> hidden.matches(table, name, naming)))
                 .toList();
     }
 

@@ -33,7 +33,7 @@ final class Ownership {
         this.target = target;
         this.prefix = prefix;
         this.table = new TableName(target.defaultSchema(), prefix + "_replica_table");
-        this.identity = source.log().identity();
+        this.identity = source.storage().log().identity();
     }
 
     /** A row. {@code upstream} has the identities of all databases that the table's rows come by way of. */

@@ -87,8 +87,8 @@ final class Push implements AutoCloseable {
 
     private void resume(Ledger.Cursor stored, Run run) throws SQLException {
         Place place = stored.bookmark().place();
-        String witness = source.log().witness(place.transaction());
-        if (source.log().head().covers(place) && (witness.isEmpty() || witness.equals(stored.witness()))) {
+        String witness = source.storage().log().fingerprint(place.transaction());
+        if (source.storage().log().head().covers(place) && (witness.isEmpty() || witness.equals(stored.witness()))) {
             run.moveTo(stored.bookmark());
         } else {
             level("the source was restored", run);
@@ -153,7 +153,8 @@ final class Push implements AutoCloseable {
                 batchSize)) {
             target.patience(LEVELLING_PATIENCE);
             target.begin(present.targetTables());
-            if (!fence.holds(present) || !source.log().tables(run.selection()).equals(present.layouts())) {
+            if (!fence.holds(present)
+                    || !source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
                 target.end(false);
                 return;
             }
@@ -173,7 +174,7 @@ final class Push implements AutoCloseable {
 
     private void save(Bookmark bookmark, Fence.Fit present) throws SQLException {
         Ledger.Cursor next = new Ledger.Cursor(
-                bookmark, source.log().witness(bookmark.place().transaction()), shape(present));
+                bookmark, source.storage().log().fingerprint(bookmark.place().transaction()), shape(present));
         ledger.move(cursor, next);
         cursor = next;
     }

@@ -63,7 +63,7 @@ public final class ReplicaSink implements Sink {
                 && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
             return;
         }
-        List<Layout> layouts = run.log().tables(run.selection());
+        List<Layout> layouts = run.storage().snapshots().layouts(run.selection());
         if (layouts.isEmpty()) {
             throw Interruption.pause("the source has none of the tables in " + spec.property("tables")
                     + ". Create them, or correct the names.");
@@ -81,7 +81,7 @@ public final class ReplicaSink implements Sink {
         try {
             push = new Push(
                     spec,
-                    new Source(run.log(), events.naming().defaultSchema(), events.rows(), dialects),
+                    new Source(run.storage(), events.naming().defaultSchema(), events.rows(), dialects),
                     target,
                     settings.prefix());
             return push;

@@ -1,19 +1,20 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.table.RowFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The database that a replica pushes from. */
-record Source(DurableLog log, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaDialect> dialects) {
+record Source(
+        Storage storage, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaDialect> dialects) {
     interface Reading<T> {
         T run(Connection connection, ReplicaDialect dialect) throws SQLException;
     }
 
     <T> T read(Reading<T> work) throws SQLException {
-        return log.read(connection -> work.run(connection, dialects.apply(connection)));
+        return storage.state().read(connection -> work.run(connection, dialects.apply(connection)));
     }
 
     String location() throws SQLException {

@@ -6,8 +6,6 @@ public enum MessageTable {
     LATEST("$latest"),
     INBOX("$inbox");
 
-    
-
     private final String suffix;
 
     MessageTable(String suffix) {
@@ -15,7 +13,9 @@ public enum MessageTable {
     }
 
     /** Which of Observer's tables this is, given that it is one. */
-public boolean isNamed(String table) { return table.endsWith(suffix); }
+    public boolean isNamed(String table) {
+        return table.endsWith(suffix);
+    }
 
     public String name(String prefix) {
         return prefix + suffix;

@@ -7,6 +7,8 @@ package dev.observer.internal.schema;
  */
 public record Naming(String defaultSchema, boolean ignoresCase, SystemTables system) {
 
-/** For matching columns, where it does not matter which tables are Observer's own. */
-public Naming(String defaultSchema, boolean ignoresCase) { this(defaultSchema, ignoresCase, new SystemTables("")); }
+    /** For matching columns, where it does not matter which tables are Observer's own. */
+    public Naming(String defaultSchema, boolean ignoresCase) {
+        this(defaultSchema, ignoresCase, new SystemTables(""));
+    }
 }

@@ -11,6 +11,7 @@ public record SystemTables(String prefix) {
 
     public boolean holdsMessages(TableName table) {
         return table.table().startsWith(prefix)
-                && Arrays.stream(MessageTable.values()).anyMatch(own -> name(own).equals(table.table()));
+                && Arrays.stream(MessageTable.values())
+                        .anyMatch(own -> name(own).equals(table.table()));
     }
 }

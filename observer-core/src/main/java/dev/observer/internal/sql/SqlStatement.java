@@ -1,9 +1,8 @@
 package dev.observer.internal.sql;
 
-import java.util.stream.Collectors;
-
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, without its closing semicolon. */

@@ -1,6 +1,8 @@
 package dev.observer.internal.sqlite;
 
 import dev.observer.internal.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -22,5 +24,17 @@ record Attachment(int id, String schema, String path, DatabaseFile file) {
 
     boolean isMain() {
         return schema.equals("main");
+    }
+
+    /** The tables of these attachments that listeners know. */
+    static List<TableName> publishedTables(List<Attachment> attachments) {
+        List<TableName> tables = new ArrayList<>();
+        for (Attachment attachment : attachments) {
+            Catalog catalog = attachment.file().published();
+            if (catalog != null) {
+                catalog.tables().values().forEach(table -> tables.add(attachment.name(table)));
+            }
+        }
+        return tables;
     }
 }

@@ -44,17 +44,19 @@ record Catalog(
         }
         Map<String, String> unobservable = unobservable(sql, schema, entries);
         Set<String> ours = entries.stream()
-                .filter(entry -> entry.text(4).contains(JournalTables.MARK))
+                .filter(entry -> entry.text(4).contains(Names.MARK))
                 .map(entry -> entry.text(1))
                 .collect(toSet());
         ours.forEach(name -> unobservable.put(name, "it is Observer's own"));
         for (String own : ours) {
-    String prefix = own.replaceFirst("_meta$", "");
-    if (!prefix.equals(own) && !prefix.equals(names.prefix())) {
-        Arrays.stream(MessageTable.values()).forEach(table -> unobservable.put(table.name(prefix), "it holds the messages of another observer.prefix"));
-    }
-}
-Map<String, Table> tables = new LinkedHashMap<>();
+            String prefix = own.replaceFirst("_meta$", "");
+            if (!prefix.equals(own) && !prefix.equals(names.prefix())) {
+                Arrays.stream(MessageTable.values())
+                        .forEach(table -> unobservable.put(
+                                table.name(prefix), "it holds the messages of another observer.prefix"));
+            }
+        }
+        Map<String, Table> tables = new LinkedHashMap<>();
         List<UserTrigger> triggers = new ArrayList<>();
         for (Native.Values entry : entries) {
             String name = entry.text(1);
@@ -121,7 +123,7 @@ Map<String, Table> tables = new LinkedHashMap<>();
                                 (int) column.number(5),
                                 column.number(6) != 0))
                         .toList();
-        Lexer lexer = new Lexer(definition, SqliteDialect.SYNTAX);
+        Lexer lexer = new Lexer(definition, SqliteSyntax.SYNTAX);
         // Past CREATE TABLE and the name, which may be any word.
         lexer.skip(4);
         return new Table(name, definition, entry.number(3), entry.number(5), columns, !lexer.skipTo("without"));

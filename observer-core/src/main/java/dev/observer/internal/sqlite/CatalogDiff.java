@@ -17,17 +17,17 @@ final class CatalogDiff {
     private final Catalog after;
     private final Step step;
     private final Rules rules;
-    private final Draft draft;
+    private final List<Entry.Reshape> changes = new ArrayList<>();
 
-    CatalogDiff(Catalog before, Step step, Rules rules, Draft draft) {
+    CatalogDiff(Catalog before, Step step, Rules rules) {
         this.before = before;
         this.after = step.catalog();
         this.step = step;
         this.rules = rules;
-        this.draft = draft;
     }
 
-    void write() {
+    /** They have no ordinals yet. */
+    List<Entry.Reshape> changes() {
         List<Table> appeared = new ArrayList<>(after.tablesNotIn(before));
         for (Table was : before.tables().values()) {
             Table is = after.table(was.name());
@@ -53,7 +53,7 @@ final class CatalogDiff {
                     is,
                     !step.own() || step.filled().contains(step.attachment().name(is)));
         }
-        draft.gap(step.filled(), "the table was created with rows in it");
+        return changes;
     }
 
     private void compare(Table was, Table is) {
@@ -87,8 +87,8 @@ final class CatalogDiff {
     private void add(SchemaChange.Kind kind, @Nullable Table was, @Nullable Table is, boolean reread) {
         if (observes(was) || observes(is)) {
             String previous = kind == SchemaChange.Kind.RENAMED && was != null ? was.name() : null;
-            draft.add(new Entry.Reshape(
-                    draft.nextOrdinal(),
+            changes.add(new Entry.Reshape(
+                    0,
                     Instant.now(),
                     kind,
                     step.attachment().name(is != null ? is : requireNonNull(was)),

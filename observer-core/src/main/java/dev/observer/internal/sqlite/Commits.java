@@ -1,11 +1,9 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.config.Selection;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
 import java.sql.SQLException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +18,7 @@ import org.sqlite.SQLiteCommitListener;
 final class Commits implements SQLiteCommitListener {
 
     private static final Log LOG = LogFactory.getLog(Commits.class);
-    private static final String BYPASSED = "a connection was written to past the wrapper, for instance after unwrap()";
+    private static final String BYPASSED = TransactionReader.BYPASSED;
 
     private final Native sql;
     private final Shared shared;
@@ -28,6 +26,8 @@ final class Commits implements SQLiteCommitListener {
     private final Surroundings surroundings;
     private final Installation installation;
     private final TempLog log;
+    private final TransactionReader reader;
+    private final CommitPath path;
     private Transaction transaction = new Transaction();
     private @Nullable Transaction committing;
     private long ticket;
@@ -41,14 +41,26 @@ final class Commits implements SQLiteCommitListener {
             Publisher publisher,
             Surroundings surroundings,
             Installation installation,
-            TempLog log) {
+            TempLog log,
+            CommitPath.Factory paths) {
         this.sql = sql;
         this.shared = shared;
         this.publisher = publisher;
         this.surroundings = surroundings;
         this.installation = installation;
         this.log = log;
+        this.reader = new TransactionReader(shared, surroundings, installation, log);
+        this.path = paths.open(sql, surroundings, installation, log, reader);
         this.accounted = totalChanges();
+    }
+
+    CommitPath path() {
+        return path;
+    }
+
+    /** Makes a call that steers the transaction, and so may commit it. */
+    <T> T steer(Session.Control control, SqlCall<T> call) throws SQLException {
+        return path.beforeCommit(this::transaction, control, call);
     }
 
     /** A new object for each transaction. */
@@ -77,7 +89,7 @@ final class Commits implements SQLiteCommitListener {
     public void onCommit() {
         Transaction ended = transaction;
         transaction = new Transaction();
-        if (shared.rules().selection().isEmpty() && ended.began() == null) {
+        if (shared.rules().selection().isEmpty() && !path.logs(ended)) {
             log.giveUpUnread();
         } else if (inCall && !ended.isEmpty() && committing == null) {
             committing = ended;
@@ -88,8 +100,7 @@ final class Commits implements SQLiteCommitListener {
             if (committing != null) {
                 committing.doubt(BYPASSED);
             } else {
-                publisher.publish(
-                        publisher.ticket(), draft -> draft.gap(Draft.tablesOf(surroundings.attachments()), BYPASSED));
+                publisher.publish(publisher.ticket(), draft -> draft.gap(surroundings.publishedTables(), BYPASSED));
             }
         }
     }
@@ -117,75 +128,20 @@ final class Commits implements SQLiteCommitListener {
         try {
             if (failed && !ended.mayHaveRolledBack() && sql.inTransaction()) {
                 // The commit was refused after all, and may be tried again.
-                ended.unseal();
+                path.refused(ended);
                 transaction = ended;
                 return;
             }
             installation.committed(ended.mayHaveRolledBack());
             ended.keepStepsUpTo(installation.state());
-            if (ended.began() == null || (ended.isSealed() && ended.written() == null)) {
-                tell(ended, draft);
-            } else {
-                noteLogged(ended, draft);
+            if (!path.committed(ended, draft)) {
+                reader.read(ended, draft);
             }
         } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
             installation.doubt();
             log.giveUpUnread();
             LOG.error("Could not read the changes of a committed transaction.", failure);
-            draft.gap(
-                    Draft.tablesOf(surroundings.attachments()),
-                    "the changes of a committed transaction could not be read");
-        }
-    }
-
-    /** In durable mode the transaction has logged its changes itself, unless it was committed past the wrapper. */
-    private void noteLogged(Transaction ended, Draft draft) {
-        log.giveUpUnread();
-        draft.muteSteps();
-        ended.steps().forEach(draft::add);
-        LogWriter.Written written = ended.written();
-        if (written == null || !ended.isSealed()) {
-            draft.gap(Draft.tablesOf(surroundings.attachments()), BYPASSED);
-        } else if (!ended.commitFailed()) {
-            shared.journal().committed(written);
-        }
-    }
-
-    /** Drafts all that listeners must hear of a transaction. */
-    boolean tell(Transaction ended, Draft draft) throws SQLException {
-        writeLog(ended, draft);
-        String doubt = ended.doubt();
-        if (doubt != null) {
-            draft.gap(Draft.tablesOf(surroundings.attachments()), doubt);
-        } else {
-            writeLateTables(ended.firstSelection(), draft);
-        }
-        return true;
-    }
-
-    private void writeLog(Transaction ended, Draft draft) throws SQLException {
-        Deque<Step> steps = new ArrayDeque<>(ended.steps());
-        LongConsumer writeStepsBefore = rowId -> {
-            while (!steps.isEmpty() && steps.getFirst().mark() < rowId) {
-                draft.add(steps.remove());
-            }
-        };
-        if (!ended.locked().isEmpty() && installation.state() != 0) {
-            log.drain(draft, writeStepsBefore, ended.contexts());
-        } else if (ended.doubt() != null) {
-            log.giveUpUnread();
-        }
-        writeStepsBefore.accept(Long.MAX_VALUE);
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private void writeLateTables(@Nullable Selection first, Draft draft) {
-        if (first != null && first != shared.rules().selection()) {
-            draft.gap(
-                    Draft.tablesOf(surroundings.attachments()).stream()
-                            .filter(table -> !first.observes(table, shared.names().naming()))
-                            .toList(),
-                    "a transaction was already writing when the table came to be observed");
+            draft.gap(surroundings.publishedTables(), "the changes of a committed transaction could not be read");
         }
     }
 

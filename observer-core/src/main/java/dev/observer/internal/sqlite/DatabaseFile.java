@@ -12,7 +12,6 @@ final class DatabaseFile {
         return published;
     }
 
-    /** Only for the holder of the {@link Publisher}'s turn. */
     void publish(Catalog catalog) {
         published = catalog;
     }

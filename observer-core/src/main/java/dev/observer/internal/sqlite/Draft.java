@@ -4,7 +4,6 @@ import dev.observer.internal.delivery.Assembler;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +47,8 @@ final class Draft {
     void add(Step step) {
         Catalog known = told.replace(step);
         if (known != null && !muted && !step.catalog().sameAs(known)) {
-            new CatalogDiff(known, step, rules, this).write();
+            new CatalogDiff(known, step, rules).changes().forEach(change -> add(change.at(nextOrdinal())));
+            gap(step.filled(), "the table was created with rows in it");
         }
     }
 
@@ -58,17 +58,5 @@ final class Draft {
         if (!observed.isEmpty()) {
             add(new Entry.Gap(nextOrdinal(), Instant.now(), observed, reason));
         }
-    }
-
-    /** The known tables of these attachments. */
-    static List<TableName> tablesOf(List<Attachment> attachments) {
-        List<TableName> tables = new ArrayList<>();
-        for (Attachment attachment : attachments) {
-            Catalog catalog = attachment.file().published();
-            if (catalog != null) {
-                catalog.tables().values().forEach(table -> tables.add(attachment.name(table)));
-            }
-        }
-        return tables;
     }
 }

@@ -5,10 +5,12 @@ import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Durability;
-import dev.observer.internal.durable.DurableLog;
-import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.config.Selection;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.log.LogReader;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -17,28 +19,39 @@ import org.jspecify.annotations.Nullable;
 /** Switches the journal on when it is needed, and then has live listeners fed from the log in the file. */
 final class DurableMode {
     private final CaptureContext context;
-    private final Shared shared;
+
     private final Journal journal;
     private final OwnConnection connection;
     private final JournalUpkeep upkeep;
-    private final SqliteLog log;
+    private final SqliteLog state;
+    private final Storage storage;
     /** It exists from when there is first something to observe, since that is "now" to live listeners. */
     private volatile @Nullable LogReader reader;
 
     private volatile boolean started;
 
-    DurableMode(CaptureContext context, Shared shared, Sessions sessions, Native first, Attachment main)
+    DurableMode(
+            CaptureContext context,
+            Journal journal,
+            LogWriter writer,
+            Shared shared,
+            Sessions sessions,
+            Native first,
+            Attachment main)
             throws SQLException {
+        String prefix = context.settings().prefix();
+        Naming naming = shared.rules().naming();
         this.context = context;
-        this.shared = shared;
-        this.journal = shared.journal();
+        this.journal = journal;
         this.connection = new OwnConnection(context.target(), sessions::of, journal.quiet(), first, main.path());
-        this.upkeep = new JournalUpkeep(context, shared, connection, main);
+        this.upkeep = new JournalUpkeep(context, journal, writer, naming, connection, main);
         JournalTables.Meta meta = firstLook(first);
-        ChangeLog changes = new SqliteChangeLog(
-                connection, shared, new MarkFile(main.path(), context.settings().prefix()), first, meta);
-        this.log = new SqliteLog(
-                context, shared, connection, upkeep, new SqliteSnapshot(shared, sessions), changes, main.path());
+        this.state = new SqliteLog(context.selection(), prefix, journal, connection, upkeep);
+        this.storage = new Storage(
+                new SqliteChangeLog(connection, journal, naming, new MarkFile(main.path(), prefix), first, meta),
+                new SqliteSnapshot(shared, sessions, journal, upkeep),
+                new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, journal, upkeep),
+                state);
         journal.whenOn(() -> {
             upkeep.claim();
             readIfDue();
@@ -67,11 +80,10 @@ final class DurableMode {
 
     private void begin(JournalTables.@Nullable Meta meta) {
         reader = context.newReader(
-                log.changes(),
+                storage.log(),
                 new SqliteLogDriver(
                         journal, upkeep, connection, context.settings().pollInterval()),
-                meta == null ? LogFeed.BEFORE_ANY : meta.end(),
-                journal.news());
+                meta == null ? LogFeed.BEFORE_ANY : meta.end());
         followSelection();
     }
 
@@ -90,9 +102,9 @@ final class DurableMode {
         if (journal.isOn()) {
             upkeep.claim();
             if (!started) {
-                consumers.forEach(
-                        consumer -> log.registerLater(consumer, log.store().registrar(consumer)));
-                context.registered().accept(log);
+                consumers.forEach(consumer ->
+                        state.registerLater(consumer, state.consumers().registrar(consumer)));
+                context.registered().accept(storage);
             }
         }
     }
@@ -114,8 +126,13 @@ final class DurableMode {
         }
     }
 
-    Optional<DurableLog> log() {
-        return journal.isOn() ? Optional.of(log) : Optional.empty();
+    Optional<Storage> storage() {
+        return journal.isOn() ? Optional.of(storage) : Optional.empty();
+    }
+
+    /** They can be read with or without a log. */
+    List<Layout> layouts(Selection selection) throws SQLException {
+        return storage.snapshots().layouts(selection);
     }
 
     void start() throws SQLException {

@@ -11,28 +11,28 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** Makes each call on one connection that may write or commit. Afterwards, also if it throws, what has been committed is published. */
 final class Guard {
-    private final Parts parts;
-    private final Seal seal;
+    private final Commits commits;
+    private final WriteLock writeLock;
     private final ReentrantLock lock = new ReentrantLock();
     /** Writes with RETURNING whose results may not have been read to the end. */
     private final Set<Statement> openWrites = ConcurrentHashMap.newKeySet();
 
-    Guard(Parts parts, Seal seal) {
-        this.parts = parts;
-        this.seal = seal;
+    Guard(Commits commits, WriteLock writeLock) {
+        this.commits = commits;
+        this.writeLock = writeLock;
     }
 
     <T> T call(SqlCall<T> call) throws SQLException {
         lock.lock();
         boolean failed = true;
         try {
-            parts.commits().enter(hasOpenWrites());
+            commits.enter(hasOpenWrites());
             T result = callAndCommitOwned(call);
             failed = false;
             return result;
         } finally {
             try {
-                parts.commits().leave(failed);
+                commits.leave(failed);
             } finally {
                 lock.unlock();
             }
@@ -46,13 +46,13 @@ final class Guard {
         } catch (SQLException | RuntimeException | Error failure) {
             try {
                 // OR FAIL keeps the rows before the one that failed.
-                parts.lock().commitOwned(seal);
+                writeLock.commitOwned();
             } catch (SQLException second) {
                 failure.addSuppressed(second);
             }
             throw failure;
         }
-        parts.lock().commitOwned(seal);
+        writeLock.commitOwned();
         return result;
     }
 

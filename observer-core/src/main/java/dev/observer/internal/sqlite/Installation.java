@@ -27,7 +27,8 @@ final class Installation {
     private static final AtomicInteger STATES = new AtomicInteger();
 
     private final Native sql;
-    private final Shared shared;
+    private final Names names;
+    private final LayoutIds layouts;
     private final Surroundings surroundings;
     private final TempLog log;
     private final Recursion recursion;
@@ -43,13 +44,15 @@ final class Installation {
     private record Built(
             Catalog catalog, Rules rules, Set<UserTrigger> tempTriggers, boolean probing, List<String> victims) {}
 
-    Installation(Native sql, Shared shared, Surroundings surroundings, TempLog log, Recursion recursion) {
+    Installation(
+            Native sql, Names names, LayoutIds layouts, Surroundings surroundings, TempLog log, Recursion recursion) {
         this.sql = sql;
-        this.shared = shared;
+        this.names = names;
+        this.layouts = layouts;
         this.surroundings = surroundings;
         this.log = log;
         this.recursion = recursion;
-        this.triggers = new TempTriggers(sql, shared.names());
+        this.triggers = new TempTriggers(sql, names);
     }
 
     boolean wasEverInstalled() {
@@ -135,7 +138,7 @@ final class Installation {
         }
         List<String> kept = next.keySet().stream()
                 .filter(attachment -> !catalogs.containsKey(attachment))
-                .map(shared.names()::triggers)
+                .map(each -> names.triggers(each.id()))
                 .toList();
         boolean changed = triggers.reconcile(name -> kept.stream().noneMatch(name::startsWith), wanted);
         if (changed || first || newState) {
@@ -163,8 +166,8 @@ final class Installation {
                                         && theirs.stream()
                                                 .anyMatch(trigger ->
                                                         trigger.writes().contains(name)))
-                                || new SqlStatement(table.sql(), SqliteDialect.SYNTAX).mentions("replace"));
-                TableTriggers writer = new TableTriggers(shared, rules, attachment, table);
+                                || new SqlStatement(table.sql(), SqliteSyntax.SYNTAX).mentions("replace"));
+                TableTriggers writer = new TableTriggers(names, layouts, rules, attachment, table);
                 ReplaceProbe probe = probed ? writer.probe(sql) : null;
                 if (probe != null) {
                     sql.run(probe.createVictims());
@@ -191,7 +194,8 @@ final class Installation {
      * table, and from the attachments that are not locked and so may have changed.
      */
     void makeWayForAlter(String table, Collection<Attachment> locked) throws SQLException {
-        List<String> current = locked.stream().map(shared.names()::triggers).toList();
+        List<String> current =
+                locked.stream().map(each -> names.triggers(each.id())).toList();
         remove(trigger -> trigger.table().equals(table) || current.stream().noneMatch(trigger.name()::startsWith));
     }
 

@@ -1,8 +1,8 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.Selection;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.TableName;
 import java.util.List;
@@ -30,11 +30,11 @@ final class Journal {
     private volatile boolean wroteUnlogged;
     private final Supplier<List<TableName>> knownTables;
 
-    Journal(CaptureContext context, Names names, Supplier<List<TableName>> knownTables) {
+    Journal(Durability mode, Supplier<Selection> selection, Names names, Supplier<List<TableName>> knownTables) {
         this.knownTables = knownTables;
-        this.mode = context.settings().sqliteDurability();
+        this.mode = mode;
         this.tables = new JournalTables(names);
-        this.claims = new Claims(tables, context.selection());
+        this.claims = new Claims(tables, selection);
     }
 
     JournalTables tables() {
@@ -65,6 +65,11 @@ final class Journal {
 
     boolean isOn() {
         return on.get();
+    }
+
+    /** The tables that listeners know. */
+    List<TableName> knownTables() {
+        return knownTables.get();
     }
 
     /** Whether the file had the log when it was last seen. */
@@ -123,10 +128,10 @@ final class Journal {
         return errand;
     }
 
-    void committed(LogWriter.Written written) {
+    void committed(List<Errands.Errand> done, boolean wrote) {
         exists = true;
-        errands.committed(written.errands());
-        if (written.wrote()) {
+        errands.committed(done);
+        if (wrote) {
             activity.advance();
             news.advance();
         }

@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The stored format of durable mode. Each version only adds to the one before, so that older releases can go on using a file. */
 final class JournalTables {
-    /** In the definition of each of our tables. It tells them from the application's, whatever those are called. */
-    static final String MARK = "/* Observer's own */";
 
     private static final int FORMAT = 2;
     private static final int OLDEST_FORMAT = 1;
@@ -67,7 +65,7 @@ final class JournalTables {
                     consumer TEXT NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
                     error TEXT NOT NULL, parked_at INTEGER NOT NULL, due INTEGER NOT NULL, body BLOB NOT NULL,
                     PRIMARY KEY (consumer, epoch, tx, ordinal))""".split(";", -1)) {
-            sql.run(sql(statement.replace("#", MARK)));
+            sql.run(sql(statement.replace("#", Names.MARK)));
         }
         requireOurs(sql);
         for (String statement : SqliteMessageTables.definitions(names.prefix())) {
@@ -84,7 +82,7 @@ final class JournalTables {
 
     /** Brings an older format up to date. It bears being run again. The caller holds the write lock. */
     void upgrade(Native sql) throws SQLException {
-        sql.run("CREATE TABLE IF NOT EXISTS " + dropped() + " (" + MARK
+        sql.run("CREATE TABLE IF NOT EXISTS " + dropped() + " (" + Names.MARK
                 + "name TEXT PRIMARY KEY, tx INTEGER NOT NULL)");
         sql.write(sql("UPDATE @meta SET format = max(format, ?)"), FORMAT);
     }
@@ -129,7 +127,7 @@ final class JournalTables {
     private void requireOurs(Native sql) throws SQLException {
         for (Native.Values table : sql.query("SELECT name, sql FROM main.sqlite_master WHERE type = 'table'")) {
             if (names.stored().contains(SqlText.fold(table.text(0)))
-                    && !table.text(1).contains(MARK)) {
+                    && !table.text(1).contains(Names.MARK)) {
                 throw new ConfigurationException(
                         "observer.prefix is \"" + names.prefix() + "\", but the database has a table \"" + table.text(0)
                                 + "\" of its own.",

@@ -4,11 +4,11 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.schema.Naming;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,8 @@ final class JournalUpkeep {
                 (SELECT min(c.tx - (c.ordinal < 999999999999999999)) FROM @consumer c JOIN @meta USING (epoch)), tx))""";
 
     private final CaptureContext context;
-    private final Shared shared;
+    private final LogWriter writer;
+    private final Naming naming;
     private final Journal journal;
     private final OwnConnection connection;
     private final Attachment main;
@@ -35,10 +36,17 @@ final class JournalUpkeep {
     private volatile @Nullable Deadline claimLapses;
     private volatile boolean failing;
 
-    JournalUpkeep(CaptureContext context, Shared shared, OwnConnection connection, Attachment main) {
+    JournalUpkeep(
+            CaptureContext context,
+            Journal journal,
+            LogWriter writer,
+            Naming naming,
+            OwnConnection connection,
+            Attachment main) {
         this.context = context;
-        this.shared = shared;
-        this.journal = shared.journal();
+        this.journal = journal;
+        this.writer = writer;
+        this.naming = naming;
         this.connection = connection;
         this.main = main;
     }
@@ -79,8 +87,8 @@ final class JournalUpkeep {
                     journal.logLater(
                             "lapse",
                             draft -> draft.gap(
-                                    shared.knownTables().stream()
-                                            .filter(table -> selection.observes(table, shared.names().naming()))
+                                    journal.knownTables().stream()
+                                            .filter(table -> selection.observes(table, naming))
                                             .toList(),
                                     "a process could not renew its claim on the table in time"));
                 }
@@ -103,23 +111,10 @@ final class JournalUpkeep {
             return false;
         }
         return connection.tryWrite(
-                        drain ? DRAIN : Duration.ZERO, this::write, written -> written.ifPresent(journal::committed))
+                        drain ? DRAIN : Duration.ZERO,
+                        sql -> writer.writeErrands(sql, main),
+                        written -> written.ifPresent(done -> journal.committed(done.errands(), done.wrote())))
                 && journal.exists();
-    }
-
-    private Optional<LogWriter.Written> write(Native sql) throws SQLException {
-        Catalog known = main.file().published();
-        long version = sql.number("PRAGMA main.schema_version");
-        Catalog catalog = known != null && known.version() == version
-                ? known
-                : Catalog.read(sql, shared.names(), "main", version, known);
-        if (catalog.hasLog()) {
-            journal.claims().refresh(sql, journal.tables().meta(sql));
-        } else if (catalog.tables().isEmpty()) {
-            journal.exists(false);
-            return Optional.empty();
-        }
-        return Optional.of(new LogWriter(sql, shared, main).write(catalog, catalog, null, draft -> {}));
     }
 
     private boolean prune(Native sql) throws SQLException {

@@ -15,11 +15,15 @@ import org.jspecify.annotations.Nullable;
 final class Loans {
     private static final Log LOG = LogFactory.getLog(Loans.class);
 
-    private final Parts parts;
+    private final Native sql;
+    private final Shared shared;
+    private final Surroundings surroundings;
+    private final Recursion recursion;
+    private final Commits commits;
     private final Guard guard;
     private final Lookout lookout;
-    private final Presence presence;
-    private final Journal journal;
+    private final CommitPath commitPath;
+    private final Duration schemaCheckInterval;
     private final AtomicInteger loans = new AtomicInteger();
     private volatile @Nullable Thread borrower;
     private boolean surveyed;
@@ -28,29 +32,41 @@ final class Loans {
     private @Nullable Rules readiedUnder;
     private @Nullable Catalog readiedFor;
 
-    Loans(Parts parts, Guard guard, Lookout lookout, Presence presence) {
-        this.parts = parts;
+    Loans(
+            Native sql,
+            Shared shared,
+            Surroundings surroundings,
+            Recursion recursion,
+            Commits commits,
+            Guard guard,
+            Lookout lookout,
+            Duration schemaCheckInterval) {
+        this.sql = sql;
+        this.shared = shared;
+        this.surroundings = surroundings;
+        this.recursion = recursion;
+        this.commits = commits;
         this.guard = guard;
         this.lookout = lookout;
-        this.presence = presence;
-        this.journal = parts.shared().journal();
+        this.commitPath = commits.path();
+        this.schemaCheckInterval = schemaCheckInterval;
     }
 
     /** That of its main database, or empty for one in memory. */
     String path() throws SQLException {
         if (path == null) {
-            path = parts.sql().query("PRAGMA database_list").get(0).text(2);
+            path = sql.query("PRAGMA database_list").get(0).text(2);
         }
         return path;
     }
 
     boolean isClosed() {
-        return parts.sql().db().isClosed();
+        return sql.db().isClosed();
     }
 
     /** Whether the application neither holds the connection nor has left writes on it. */
     boolean isIdle() {
-        return loans.get() == 0 && parts.commits().transaction().isEmpty();
+        return loans.get() == 0 && commits.transaction().isEmpty();
     }
 
     boolean isHeldByThisThread() {
@@ -62,9 +78,9 @@ final class Loans {
     void borrowed() {
         boolean alone = loans.incrementAndGet() == 1;
         borrower = Thread.currentThread();
-        Rules rules = parts.shared().rules();
+        Rules rules = shared.rules();
         try {
-            presence.during(null, () -> {
+            commitPath.during(null, () -> {
                 if (rules.selection().isEmpty()) {
                     lookForLog(alone);
                 } else if (rules != readiedUnder || mainCatalog() != readiedFor) {
@@ -82,18 +98,18 @@ final class Loans {
     void returned() {
         borrower = null;
         if (loans.decrementAndGet() == 0) {
-            presence.released();
+            commitPath.released();
         }
     }
 
     // With nothing to observe there is no schema check, yet another process may come to need this one's writes.
     private void lookForLog(boolean alone) throws SQLException {
         if (alone
-                && !journal.isOn()
+                && !commitPath.isDurable()
                 && nextLookForLog.hasPassed()
-                && parts.commits().transaction().isEmpty()) {
-            nextLookForLog = Deadline.after(parts.shared().schemaCheckInterval());
-            if (aside(sql -> journal.tables().metaIfAny(sql) != null)) {
+                && commits.transaction().isEmpty()) {
+            nextLookForLog = Deadline.after(schemaCheckInterval);
+            if (aside(same -> commitPath.findsLog())) {
                 look(true, false);
             }
         }
@@ -101,11 +117,11 @@ final class Loans {
 
     /** Runs work of our own on a connection that the application is not using. */
     <T> T aside(SqlFunction<Native, T> work) throws SQLException {
-        return guard.call(() -> parts.sql().outsideTransaction(() -> work.apply(parts.sql())));
+        return guard.call(() -> sql.outsideTransaction(() -> work.apply(sql)));
     }
 
     <T> T inSnapshot(Lookout.Reading<T> work) throws SQLException {
-        return aside(sql -> {
+        return aside(same -> {
             survey();
             return lookout.inSnapshot(work);
         });
@@ -115,21 +131,24 @@ final class Loans {
     Map<Attachment, Catalog> look(boolean justBorrowed, boolean install) throws SQLException {
         return guard.call(() -> {
             survey();
-            lookout.look(justBorrowed && loans.get() <= (install ? 1 : 0), install);
+            lookout.look(
+                    justBorrowed
+                            && loans.get() <= (install ? 1 : 0)
+                            && commits.transaction().isEmpty(),
+                    install);
             return lookout.catalogs();
         });
     }
 
     List<String> hazards(Attachment attachment, Catalog catalog) throws SQLException {
-        return guard.call(() ->
-                Hazards.find(parts.sql(), attachment, catalog, parts.shared().rules()));
+        return guard.call(() -> lookout.hazards(attachment, catalog));
     }
 
     /** Finds out what the connection has besides its main database, unless that is known. */
     void survey() throws SQLException {
         if (!surveyed) {
-            parts.surroundings().survey();
-            parts.recursion().readTheirs();
+            surroundings.survey();
+            recursion.readTheirs();
             surveyed = true;
         }
     }
@@ -143,6 +162,6 @@ final class Loans {
     }
 
     private @Nullable Catalog mainCatalog() {
-        return surveyed ? parts.surroundings().attachments().get(0).file().published() : null;
+        return surveyed ? surroundings.main().file().published() : null;
     }
 }

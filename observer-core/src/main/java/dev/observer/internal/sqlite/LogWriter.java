@@ -11,24 +11,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 
 /** Writes one transaction's entries to the log in the file, as that transaction's last act. Errands travel with it. */
 final class LogWriter {
-    private final Native sql;
-    private final Shared shared;
+    private final Journal journal;
     private final JournalTables tables;
-    private final Attachment main;
-    private int parts;
+    private final Names names;
+    private final Shared shared;
+    private final int maxBatchSize;
 
-    LogWriter(Native sql, Shared shared, Attachment main) {
-        this.sql = sql;
+    LogWriter(Journal journal, Names names, Shared shared, int maxBatchSize) {
+        this.journal = journal;
+        this.tables = journal.tables();
+        this.names = names;
         this.shared = shared;
-        this.tables = shared.journal().tables();
-        this.main = main;
+        this.maxBatchSize = maxBatchSize;
     }
 
     /**
@@ -38,6 +41,21 @@ final class LogWriter {
      * @param wrote whether any row was written
      */
     record Written(long transaction, Catalog told, List<Errands.Errand> errands, boolean wrote) {}
+
+    /** Writes only the errands. Empty if the database has no table, and so must not get a log. */
+    Optional<Written> writeErrands(Native sql, Attachment main) throws SQLException {
+        Catalog known = main.file().published();
+        long version = sql.number("PRAGMA main.schema_version");
+        Catalog catalog =
+                known != null && known.version() == version ? known : Catalog.read(sql, names, "main", version, known);
+        if (catalog.hasLog()) {
+            journal.claims().refresh(sql, tables.meta(sql));
+        } else if (catalog.tables().isEmpty()) {
+            journal.exists(false);
+            return Optional.empty();
+        }
+        return Optional.of(write(sql, main, catalog, catalog, null, draft -> {}));
+    }
 
     /** The entries' source. */
     interface Entries {
@@ -49,21 +67,25 @@ final class LogWriter {
      * @param latest the schema now
      * @param earlier what the same transaction wrote for a commit that did not come about, which is replaced
      */
-    Written write(Catalog began, Catalog latest, @Nullable Written earlier, Entries entries) throws SQLException {
+    Written write(
+            Native sql, Attachment main, Catalog began, Catalog latest, @Nullable Written earlier, Entries entries)
+            throws SQLException {
         if (!latest.hasLog()) {
             tables.create(sql);
         } else if (earlier != null) {
             sql.write(tables.sql("DELETE FROM @log WHERE tx >= ?"), earlier.transaction());
         }
-        List<Errands.Errand> errands = shared.journal().errands().run(sql);
+        List<Errands.Errand> errands = journal.errands().run(sql);
         JournalTables.Meta meta = tables.meta(sql);
         if (meta.isOutdated()) {
             tables.upgrade(sql);
         }
-        Catalog told = earlier != null ? earlier.told() : told(meta, began);
+        Catalog told = earlier != null ? earlier.told() : told(sql, main, meta, began);
+        AtomicInteger parts = new AtomicInteger();
 
         Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, told != null ? told : began));
-        Assembler assembler = new Assembler(meta.epoch(), meta.head() + 1, shared.maxBatchSize(), this::insert);
+        Assembler assembler = new Assembler(
+                meta.epoch(), meta.head() + 1, maxBatchSize, chunk -> insert(sql, chunk, parts.getAndIncrement()));
         Draft draft = new Draft(assembler, shared.rules(), step -> {
             Catalog before = known.put(step.attachment(), step.catalog());
             return before != null ? before : step.attachment().file().published();
@@ -85,18 +107,19 @@ final class LogWriter {
         boolean moved =
                 !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
         if (moved) {
-            noteDropped(told != null ? told : began, latest, meta.head() + 1);
-            Catalog now = Catalog.read(sql, shared.names(), "main", sql.number("PRAGMA main.schema_version"), latest);
+            noteDropped(sql, main, told != null ? told : began, latest, meta.head() + 1);
+            Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
             sql.write(
                     tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
                     now.version(),
                     StoredCatalog.encode(now));
         }
         return new Written(
-                meta.head() + 1, told != null ? told : began, errands, moved || parts > 0 || !errands.isEmpty());
+                meta.head() + 1, told != null ? told : began, errands, moved || parts.get() > 0 || !errands.isEmpty());
     }
 
-    private void noteDropped(Catalog before, Catalog after, long transaction) throws SQLException {
+    private void noteDropped(Native sql, Attachment main, Catalog before, Catalog after, long transaction)
+            throws SQLException {
         Set<TableName> left = after.tables().values().stream().map(main::name).collect(Collectors.toSet());
         for (TableName table : before.tables().values().stream().map(main::name).toList()) {
             if (!left.contains(table)) {
@@ -106,7 +129,8 @@ final class LogWriter {
     }
 
     /** Null if it is damaged. A new log goes on from what this process's listeners know. */
-    private @Nullable Catalog told(JournalTables.Meta meta, Catalog began) throws SQLException {
+    private @Nullable Catalog told(Native sql, Attachment main, JournalTables.Meta meta, Catalog began)
+            throws SQLException {
         if (began.hasLog() && meta.schemaVersion() == began.version()) {
             return began;
         }
@@ -121,12 +145,12 @@ final class LogWriter {
         }
     }
 
-    private void insert(Chunk chunk) {
+    private void insert(Native sql, Chunk chunk, int part) {
         try {
             sql.write(
                     tables.sql("INSERT INTO @log VALUES (?, ?, ?, ?, ?)"),
                     chunk.transaction(),
-                    parts++,
+                    part,
                     chunk.last() ? 1 : 0,
                     System.currentTimeMillis(),
                     ChunkCodec.encode(chunk));

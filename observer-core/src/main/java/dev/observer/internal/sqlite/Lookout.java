@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite;
 
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -9,11 +10,25 @@ import org.sqlite.SQLiteConnection;
 /** Reads the schema between transactions and without the write lock, and tells listeners of other clients' DDL. */
 final class Lookout {
 
-    private final Parts parts;
+    private final Native sql;
+    private final Shared shared;
+    private final Publisher publisher;
+    private final Surroundings surroundings;
+    private final Installation installation;
     private final Preparation preparation;
 
-    Lookout(Parts parts, Preparation preparation) {
-        this.parts = parts;
+    Lookout(
+            Native sql,
+            Shared shared,
+            Publisher publisher,
+            Surroundings surroundings,
+            Installation installation,
+            Preparation preparation) {
+        this.sql = sql;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.surroundings = surroundings;
+        this.installation = installation;
         this.preparation = preparation;
     }
 
@@ -24,21 +39,20 @@ final class Lookout {
      * @param install whether to build the triggers too
      */
     void look(boolean justBorrowed, boolean install) throws SQLException {
-        SQLiteConnection connection = parts.sql().connection();
+        SQLiteConnection connection = sql.connection();
         if (connection.getAutoCommit()) {
             lookInOwnTransaction(install);
         } else if (justBorrowed
-                && parts.commits().transaction().isEmpty()
                 && connection.getConnectionConfig().getTransactionMode() == SQLiteConfig.TransactionMode.DEFERRED) {
             // The driver's transaction is still empty. Reading in it would pin a snapshot on its next user.
-            parts.sql().outsideTransaction(() -> lookInOwnTransaction(install));
+            sql.outsideTransaction(() -> lookInOwnTransaction(install));
         }
     }
 
     /** The schemas that listeners know. For one that they do not know yet, it is the one that this connection sees. */
     Map<Attachment, Catalog> catalogs() throws SQLException {
         Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
-        for (Attachment attachment : parts.surroundings().attachments()) {
+        for (Attachment attachment : surroundings.attachments()) {
             Catalog known = attachment.file().published();
             catalogs.put(attachment, known != null ? known : read(attachment));
         }
@@ -52,21 +66,21 @@ final class Lookout {
 
     /** The connection must have no transaction. */
     <T> T inSnapshot(Reading<T> work) throws SQLException {
-        return parts.sql().transaction("BEGIN", () -> {
-            parts.installation().refresh();
+        return sql.transaction("BEGIN", () -> {
+            installation.refresh();
             Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
-            for (Attachment attachment : parts.surroundings().attachments()) {
+            for (Attachment attachment : surroundings.attachments()) {
                 catalogs.put(attachment, read(attachment));
             }
-            return work.run(parts.sql(), catalogs);
+            return work.run(sql, catalogs);
         });
     }
 
     private boolean lookInOwnTransaction(boolean install) throws SQLException {
-        return !parts.sql().inTransaction()
-                && inSnapshot((sql, catalogs) -> {
+        return !sql.inTransaction()
+                && inSnapshot((same, catalogs) -> {
                     if (install) {
-                        parts.installation().install(catalogs, parts.shared().rules(), false);
+                        installation.install(catalogs, shared.rules(), false);
                     }
                     return true;
                 });
@@ -77,14 +91,18 @@ final class Lookout {
         Catalog known = attachment.file().published();
         Catalog catalog = preparation.catalog(attachment, known);
         if (!catalog.sameAs(known)) {
-            parts.publisher().publish(parts.publisher().ticket(), draft -> {
+            publisher.publish(publisher.ticket(), draft -> {
                 // If someone has published meanwhile, theirs may be the newer schema.
                 if (attachment.file().published() == known) {
-                    parts.shared().learn(attachment, known, catalog, false);
+                    shared.learn(attachment, known, catalog, false);
                     draft.add(Step.found(attachment, catalog));
                 }
             });
         }
         return catalog;
+    }
+
+    List<String> hazards(Attachment attachment, Catalog catalog) throws SQLException {
+        return Hazards.find(sql, attachment, catalog, shared.rules());
     }
 }

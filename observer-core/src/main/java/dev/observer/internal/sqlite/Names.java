@@ -7,11 +7,18 @@ import java.util.Set;
 /** The names of our objects. */
 record Names(String prefix) {
 
-    SystemTables system() { return new SystemTables(prefix); }
+    /** In the definition of each of our tables. It tells them from the application's, whatever those are called. */
+    static final String MARK = "/* Observer's own */";
 
-Naming naming() { return new Naming("main", true, system()); }
+    SystemTables system() {
+        return new SystemTables(prefix);
+    }
 
-boolean isOurs(String name) {
+    Naming naming() {
+        return new Naming("main", true, system());
+    }
+
+    boolean isOurs(String name) {
         return name.startsWith(prefix + "_capture_");
     }
 
@@ -34,7 +41,7 @@ boolean isOurs(String name) {
     }
 
     /** How the names of all our triggers on one attachment start. */
-    String triggers(Attachment attachment) {
-        return prefix + "_capture_" + attachment.id() + "_";
+    String triggers(int attachmentId) {
+        return prefix + "_capture_" + attachmentId + "_";
     }
 }

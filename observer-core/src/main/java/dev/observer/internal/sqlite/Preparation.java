@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Preparation {
 
     private final Native sql;
+    private final Names names;
     private final Shared shared;
     private final Publisher publisher;
     private final Surroundings surroundings;
@@ -42,15 +43,25 @@ final class Preparation {
     private @Nullable Transaction checkedIn;
     private @Nullable Rules checkedUnder;
 
-    Preparation(Parts parts) {
-        this.sql = parts.sql();
-        this.shared = parts.shared();
-        this.publisher = parts.publisher();
-        this.surroundings = parts.surroundings();
-        this.installation = parts.installation();
-        this.log = parts.log();
-        this.commits = parts.commits();
-        this.lock = parts.lock();
+    Preparation(
+            Native sql,
+            Names names,
+            Shared shared,
+            Publisher publisher,
+            Surroundings surroundings,
+            Installation installation,
+            TempLog log,
+            Commits commits,
+            WriteLock lock) {
+        this.names = names;
+        this.sql = sql;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.surroundings = surroundings;
+        this.installation = installation;
+        this.log = log;
+        this.commits = commits;
+        this.lock = lock;
     }
 
     /** Something may have changed the triggers or what they depend on. */
@@ -114,25 +125,10 @@ final class Preparation {
 
     /** In durable mode a write to an attached database is logged in the main one, which must be locked too. */
     private List<Attachment> withLog(List<Attachment> written) {
-        if (!shared.journal().isOn() || written.isEmpty() || written.get(0).isMain()) {
+        if (!commits.path().isDurable() || written.isEmpty() || written.get(0).isMain()) {
             return written;
         }
-        return Stream.concat(Stream.of(surroundings.attachments().get(0)), written.stream())
-                .toList();
-    }
-
-    private void joinLog(Transaction transaction, Catalog main) throws SQLException {
-        Journal journal = shared.journal();
-        if (main.hasLog() && !journal.exists()) {
-            journal.found();
-        }
-
-        if (journal.isOn()) {
-            if (main.hasLog()) {
-                journal.claims().refresh(sql, journal.tables().meta(sql));
-            }
-            transaction.begin(main);
-        }
+        return Stream.concat(Stream.of(surroundings.main()), written.stream()).toList();
     }
 
     void afterDdl(Surroundings.Writes writes) throws SQLException {
@@ -184,7 +180,7 @@ final class Preparation {
             // Sharing the known object makes the next comparison one of identity.
             catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
             if (target.isMain() && !transaction.locked().contains(target)) {
-                joinLog(transaction, catalog);
+                commits.path().locked(transaction, catalog);
             }
             if (!catalog.sameAs(known)) {
                 // The DDL may be that of a transaction which has committed, but has not had its turn yet.
@@ -215,7 +211,7 @@ final class Preparation {
         Catalog installed = installation.catalog(attachment);
         return installed != null && installed.version() == version
                 ? installed
-                : Catalog.read(sql, shared.names(), attachment.schema(), version, likely);
+                : Catalog.read(sql, names, attachment.schema(), version, likely);
     }
 
     private Step ownStep(Attachment attachment, Catalog before, Catalog after) throws SQLException {

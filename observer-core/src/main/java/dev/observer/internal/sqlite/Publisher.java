@@ -1,13 +1,10 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.delivery.Assembler;
 import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
-import dev.observer.internal.delivery.Recent;
-import java.security.SecureRandom;
+import dev.observer.internal.schema.SchemaClock;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,24 +15,40 @@ import org.jspecify.annotations.Nullable;
  */
 final class Publisher {
 
-    private final CaptureContext context;
+    private final long epoch;
+    private final int maxBatchSize;
     private final Shared shared;
-    private final long epoch = new SecureRandom().nextLong();
+    private final PublishedSchemas schemas;
+    private final SchemaClock clock;
+    private final Destination destination;
     private final AtomicLong tickets = new AtomicLong();
     private final Progress served = new Progress();
-    private final Recent recent;
 
     /** A transaction could not be published, and at that time there may have been no memory even to say so. */
     private volatile boolean lost;
 
-    Publisher(CaptureContext context, Shared shared) {
-        this.context = context;
-        this.shared = shared;
-        this.recent = new Recent(epoch, context.settings().delivery().bufferSize() / 8, shared.names().naming());
+    /** Where transactions go, each in its turn. */
+    interface Destination {
+
+        void accept(Chunk chunk);
+
+        /** A schema has been found or made. True if the destination publishes the difference itself. */
+        boolean takesOver(Step step);
     }
 
-    Recent recent() {
-        return recent;
+    Publisher(
+            long epoch,
+            int maxBatchSize,
+            Shared shared,
+            PublishedSchemas schemas,
+            SchemaClock clock,
+            Destination destination) {
+        this.epoch = epoch;
+        this.maxBatchSize = maxBatchSize;
+        this.shared = shared;
+        this.schemas = schemas;
+        this.clock = clock;
+        this.destination = destination;
     }
 
     /** Every ticket must be used, or all later ones wait for ever. */
@@ -46,10 +59,10 @@ final class Publisher {
     void publish(long ticket, Consumer<Draft> writer) {
         served.awaitUninterruptibly(ticket - 1);
         try {
-            Assembler assembler = new Assembler(epoch, ticket, shared.maxBatchSize(), this::accept);
+            Assembler assembler = new Assembler(epoch, ticket, maxBatchSize, destination::accept);
             Draft draft = new Draft(assembler, shared.rules(), this::replace);
             if (lost) {
-                draft.gap(shared.knownTables(), "the changes of a committed transaction could not be published");
+                draft.gap(schemas.tables(), "the changes of a committed transaction could not be published");
             }
             writer.accept(draft);
             assembler.finish();
@@ -69,46 +82,16 @@ final class Publisher {
         }
     }
 
-    // With a log in the file only gaps and attached databases' DDL come this way, and must reach every process.
-    private void accept(Chunk chunk) {
-        Journal journal = shared.journal();
-        if (!journal.exists() || chunk.entries().stream().anyMatch(Entry.Change.class::isInstance)) {
-            recent.add(chunk);
-            context.backlog().add(chunk);
-            return;
-        }
-        journal.logLater(
-                chunk,
-                draft -> chunk.entries().forEach(entry -> {
-                    if (entry instanceof Entry.Reshape reshape) {
-                        draft.add(reshape.at(draft.nextOrdinal()));
-                    } else {
-                        draft.gap(entry.tables(), ((Entry.Gap) entry).reason());
-                    }
-                }));
-    }
-
     private @Nullable Catalog replace(Step step) {
-        DatabaseFile file = step.attachment().file();
-        Catalog known = file.published();
+        Catalog known = step.attachment().file().published();
         if (step.catalog().sameAs(known)) {
             return null;
         }
-        file.publish(step.catalog());
-        shared.know(step.attachment());
+        schemas.publish(step.attachment(), step.catalog());
         if (known != null) {
-            context.clock().tick();
+            clock.tick();
         }
-        Journal journal = shared.journal();
-        if (step.attachment().isMain() && step.catalog().hasLog()) {
-            journal.found();
-            if (journal.isOn()) {
-                // Any write to the log first compares the schema with the one that the log has told of.
-                journal.logLater("schema", draft -> {});
-                return null;
-            }
-        }
-        return known;
+        return destination.takesOver(step) ? null : known;
     }
 
     /** Waits for the transactions that have committed so far. */

@@ -161,7 +161,7 @@ final class ReplaceProbe {
         if (!column.notNull() || column.defaultSql().isEmpty()) {
             return value;
         }
-        Lexer lexer = new Lexer(column.defaultSql(), SqliteDialect.SYNTAX);
+        Lexer lexer = new Lexer(column.defaultSql(), SqliteSyntax.SYNTAX);
         boolean name = lexer.next()
                 && lexer.isName()
                 && lexer.end() == column.defaultSql().length()

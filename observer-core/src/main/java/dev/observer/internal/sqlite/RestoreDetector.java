@@ -22,9 +22,11 @@ final class RestoreDetector {
         atUnwrap = versions();
     }
 
-    boolean isWatching() { return atUnwrap != null; }
+    boolean isWatching() {
+        return atUnwrap != null;
+    }
 
-void stopWatching() {
+    void stopWatching() {
         atUnwrap = null;
     }
 
@@ -40,6 +42,8 @@ void stopWatching() {
 
     /** Null within a transaction, where reading them would pin a snapshot. */
     private @Nullable List<Long> versions() throws SQLException {
-        return sql.db().isClosed() || sql.inTransaction() ? null : List.of(sql.number("PRAGMA main.schema_version"), sql.number("PRAGMA main.data_version"));
+        return sql.db().isClosed() || sql.inTransaction()
+                ? null
+                : List.of(sql.number("PRAGMA main.schema_version"), sql.number("PRAGMA main.data_version"));
     }
 }

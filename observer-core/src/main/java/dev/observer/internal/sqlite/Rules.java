@@ -30,8 +30,7 @@ record Rules(Naming naming, Selection selection, Set<Secret> secrets, Set<String
     boolean hides(TableName table, String column) {
         return !selection.hidden().isEmpty()
                 && (secrets.contains(Secret.of(table, column))
-                        || selection.hidden().stream()
-                                .anyMatch(pattern -> pattern.matches(table, column, naming)));
+                        || selection.hidden().stream().anyMatch(pattern -> pattern.matches(table, column, naming)));
     }
 
     List<String> visibleColumns(TableName name, Table table) {
@@ -41,10 +40,6 @@ record Rules(Naming naming, Selection selection, Set<Secret> secrets, Set<String
     }
 
     Layout layout(TableName name, Table table) {
-        return Layout.of(
-                name,
-                visibleColumns(name, table),
-                table.primaryKey(),
-                selection.isKeysOnly(name, naming));
+        return Layout.of(name, visibleColumns(name, table), table.primaryKey(), selection.isKeysOnly(name, naming));
     }
 }

@@ -5,20 +5,19 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.sqlite.SQLiteConnection;
 
 /** Keeps a session for each physical connection of one DataSource. */
 final class Sessions {
     private final DataSource pool;
-    private final Shared shared;
-    private final Publisher publisher;
+    private final Function<Native, SqliteSession> factory;
     private final Map<SQLiteConnection, SqliteSession> sessions = new ConcurrentHashMap<>();
 
-    Sessions(DataSource pool, Shared shared, Publisher publisher) {
+    Sessions(DataSource pool, Function<Native, SqliteSession> factory) {
         this.pool = pool;
-        this.shared = shared;
-        this.publisher = publisher;
+        this.factory = factory;
     }
 
     interface Work<T> {
@@ -32,7 +31,7 @@ final class Sessions {
             return session;
         }
         forgetClosed();
-        return sessions.computeIfAbsent(physical, key -> new SqliteSession(Parts.of(key, shared, publisher)));
+        return sessions.computeIfAbsent(physical, key -> factory.apply(new Native(key)));
     }
 
     // A caller that holds the pool's only connection could not get another.

@@ -5,12 +5,13 @@ import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.concurrent.Periodic;
 import dev.observer.internal.config.Inventory;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.History;
-import dev.observer.internal.durable.DurableLog;
+import dev.observer.internal.delivery.Recent;
 import dev.observer.internal.durable.LogHistory;
+import dev.observer.internal.durable.Storage;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
@@ -18,6 +19,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.table.Fragment;
+import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -37,7 +39,11 @@ final class SqliteCapture implements Capture {
     private static final Log LOG = LogFactory.getLog(SqliteCapture.class);
 
     private final CaptureContext context;
+    private final Names names;
+    private final PublishedSchemas schemas = new PublishedSchemas();
+    private final Journal journal;
     private final Shared shared;
+    private final Recent recent;
     private final Publisher publisher;
     private final Sessions sessions;
     private final DatabaseFile main;
@@ -48,19 +54,46 @@ final class SqliteCapture implements Capture {
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
-        this.shared = new Shared(context);
-        this.publisher = new Publisher(context, shared);
-        this.sessions = new Sessions(context.target(), shared, publisher);
+        Settings settings = context.settings();
+        int maxBatchSize = settings.delivery().maxBatchSize();
+        long epoch = new SecureRandom().nextLong();
+        this.names = new Names(settings.prefix());
+        this.journal = new Journal(settings.sqliteDurability(), context.selection(), names, schemas::tables);
+        this.shared = new Shared(names.naming(), journal.claims()::selection);
+        this.recent = new Recent(epoch, settings.delivery().bufferSize() / 8, names.naming());
+        this.publisher = new Publisher(
+                epoch,
+                maxBatchSize,
+                shared,
+                schemas,
+                context.clock(),
+                new LogOrBacklog(journal, recent, context.backlog()));
+        LogWriter writer = new LogWriter(journal, names, shared, maxBatchSize);
+        LayoutIds layouts = new LayoutIds();
+        CommitPath.Factory paths = (connection, surroundings, installation, log, reader) ->
+                new Seal(journal, writer, publisher, connection, surroundings, installation, log, reader);
+        this.sessions = new Sessions(
+                context.target(),
+                connection -> new SqliteSession(
+                        connection,
+                        names,
+                        schemas,
+                        layouts,
+                        shared,
+                        publisher,
+                        paths,
+                        context.values(),
+                        settings.schemaCheckInterval()));
         Native sql = new Native(first.unwrap(SQLiteConnection.class));
         Attachment attachment = mainOf(sql);
         this.main = attachment.file();
         this.path = attachment.path();
-        this.durable = new DurableMode(context, shared, sessions, sql, attachment);
+        this.durable = new DurableMode(context, journal, writer, shared, sessions, sql, attachment);
     }
 
     @Override
     public Naming naming() {
-        return shared.names().naming();
+        return names.naming();
     }
 
     @Override
@@ -75,7 +108,7 @@ final class SqliteCapture implements Capture {
 
     /** For a connection that a router has led to another file, such as a read replica. Nothing is installed there. */
     private Plan planElsewhere(String sql) {
-        Plan plan = Plan.unchanged(sql, new Splitter(SqliteDialect.SYNTAX).split(sql));
+        Plan plan = Plan.unchanged(sql, new Splitter(SqliteSyntax.SYNTAX).split(sql));
         if (plan.statements().stream().anyMatch(statement -> statement.kind() == SqlStatement.Kind.WRITE)
                 && !warned.getAndSet(true)) {
             LOG.warn("DataSource \"" + context.name() + "\" writes to more than one database, and only " + path
@@ -95,7 +128,7 @@ final class SqliteCapture implements Capture {
 
     private Attachment mainOf(Native sql) throws SQLException {
         String path = sql.query("PRAGMA database_list").get(0).text(2);
-        return new Attachment("main", path, shared.file(sql, "main", path));
+        return new Attachment("main", path, schemas.file(sql, "main", path));
     }
 
     @Override
@@ -136,31 +169,27 @@ final class SqliteCapture implements Capture {
     }
 
     @Override
-    public Optional<DurableLog> durableLog() {
-        return durable.log();
+    public Optional<Storage> storage() {
+        return durable.storage();
     }
 
     @Override
     public List<Layout> layouts() throws SQLException {
-        return new SqliteSnapshot(shared, sessions).layouts(context.selection().get());
+        return durable.layouts(context.selection().get());
     }
 
     @Override
     public History history() {
-        return durable.log()
-                .<History>map(log -> new LogHistory(log, shared.maxBatchSize()))
-                .orElse(publisher.recent());
-    }
-
-    @Override
-    public QueryDialect queries() {
-        return new SqliteQueries();
+        return storage()
+                .<History>map(stored -> new LogHistory(
+                        stored.log(), context.settings().delivery().maxBatchSize()))
+                .orElse(recent);
     }
 
     @Override
     public String messageTable(Connection connection, MessageTable table) throws SQLException {
         // A database with no table has no log yet. This gives it both, in the caller's transaction.
-        for (String definition : shared.journal().exists()
+        for (String definition : journal.exists()
                 ? List.<String>of()
                 : SqliteMessageTables.definitions(context.settings().prefix())) {
             Fragment.of(definition).update(connection);

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.concurrent.Progress;
 import dev.observer.internal.delivery.ChunkCodec;
 import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Narrowing;
@@ -27,7 +28,8 @@ final class SqliteChangeLog implements ChangeLog {
     private static final long PAGE_BYTES = 2L << 20;
 
     private final OwnConnection connection;
-    private final Shared shared;
+    private final Journal journal;
+    private final Naming naming;
     private final JournalTables tables;
     private final HighWaterMark mark;
 
@@ -36,11 +38,17 @@ final class SqliteChangeLog implements ChangeLog {
 
     /** {@code found} is how this process first found the log, on the connection {@code first}. */
     SqliteChangeLog(
-            OwnConnection connection, Shared shared, MarkFile file, Native first, JournalTables.@Nullable Meta found)
+            OwnConnection connection,
+            Journal journal,
+            Naming naming,
+            MarkFile file,
+            Native first,
+            JournalTables.@Nullable Meta found)
             throws SQLException {
         this.connection = connection;
-        this.shared = shared;
-        this.tables = shared.journal().tables();
+        this.journal = journal;
+        this.naming = naming;
+        this.tables = journal.tables();
         HighWaterMark.Mark stored = HighWaterMark.Mark.NONE;
         if (found != null) {
             stored = file.read(first.outsideTransaction(() -> tables.identity(first)));
@@ -74,16 +82,21 @@ final class SqliteChangeLog implements ChangeLog {
     }
 
     private @Nullable Page read(Native sql, long fingerprinted, PartSource source) throws SQLException {
-    JournalTables.Meta meta = tables.metaIfAny(sql);
-    if (meta == null) { return null; }
-    if (identifiedEpoch != meta.epoch()) {
-        identity = tables.identity(sql);
-        identifiedEpoch = meta.epoch();
+        JournalTables.Meta meta = tables.metaIfAny(sql);
+        if (meta == null) {
+            return null;
+        }
+        if (identifiedEpoch != meta.epoch()) {
+            identity = tables.identity(sql);
+            identifiedEpoch = meta.epoch();
+        }
+        String fingerprint = fingerprint(sql, fingerprinted);
+        HighWaterMark.Mark newest = new HighWaterMark.Mark(
+                meta.epoch(), meta.head(), fingerprinted == meta.head() ? fingerprint : fingerprint(sql, meta.head()));
+        return new Page(
+                new Bounds(meta.epoch(), meta.prunedTo(), meta.head(), fingerprint, newest),
+                source.upTo(sql, meta.head()));
     }
-    String fingerprint = fingerprint(sql, fingerprinted);
-    HighWaterMark.Mark newest = new HighWaterMark.Mark(meta.epoch(), meta.head(), fingerprinted == meta.head() ? fingerprint : fingerprint(sql, meta.head()));
-    return new Page(new Bounds(meta.epoch(), meta.prunedTo(), meta.head(), fingerprint, newest), source.upTo(sql, meta.head()));
-}
 
     private String fingerprint(Native sql, long transaction) throws SQLException {
         String[] writtenAt = {""};
@@ -101,8 +114,7 @@ final class SqliteChangeLog implements ChangeLog {
         }
         Narrowing narrowing = new Narrowing(request.selection(), naming());
         sql.read(
-                tables.sql(
-                        "SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) ORDER BY tx, part"),
+                tables.sql("SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) ORDER BY tx, part"),
                 statement -> {
                     Part previous = new Part(request.transaction(), request.offset(), List.of(), Part.State.MORE);
                     long entries = 0;
@@ -148,7 +160,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public List<TableName> tablesSince(long transaction) throws SQLException {
-        List<TableName> names = new ArrayList<>(shared.knownTables());
+        List<TableName> names = new ArrayList<>(journal.knownTables());
         if (transaction != Place.END) {
             connection
                     .read(sql -> tables.droppedSince(sql, transaction))
@@ -159,7 +171,17 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public void renewEpoch(long outdated) {
-        shared.journal().later("epoch", sql -> tables.meta(sql).epoch() == outdated && tables.renewEpoch(sql));
+        journal.later("epoch", sql -> tables.meta(sql).epoch() == outdated && tables.renewEpoch(sql));
+    }
+
+    @Override
+    public String identity() throws SQLException {
+        return connection.read(tables::identity);
+    }
+
+    @Override
+    public Progress news() {
+        return journal.news();
     }
 
     @Override
@@ -169,6 +191,6 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public Naming naming() {
-        return shared.names().naming();
+        return naming;
     }
 }

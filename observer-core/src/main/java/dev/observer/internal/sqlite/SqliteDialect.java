@@ -4,20 +4,15 @@ import dev.observer.internal.capture.Capture;
 import dev.observer.internal.capture.CaptureContext;
 import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.sql.Syntax;
 import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.Set;
 
 /** SQLite through the Xerial driver. */
 public final class SqliteDialect implements Dialect {
-
-    static final Set<Syntax> SYNTAX =
-            Set.of(Syntax.BRACKET_NAMES, Syntax.BACKTICK_NAMES, Syntax.TRIGGER_BODIES, Syntax.INDEXED_PARAMETERS);
-    
 
     @Override
     public boolean recognisesUrl(String url) {
@@ -42,5 +37,10 @@ public final class SqliteDialect implements Dialect {
     @Override
     public ReplicaDialect replicas() {
         return new SqliteReplicas();
+    }
+
+    @Override
+    public QueryDialect queries() {
+        return new SqliteQueries();
     }
 }

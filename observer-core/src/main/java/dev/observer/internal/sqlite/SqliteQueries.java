@@ -19,7 +19,7 @@ import org.sqlite.SQLiteConnection;
 final class SqliteQueries implements QueryDialect {
     @Override
     public Set<Syntax> syntax() {
-        return SqliteDialect.SYNTAX;
+        return SqliteSyntax.SYNTAX;
     }
 
     @Override
@@ -66,7 +66,7 @@ final class SqliteQueries implements QueryDialect {
 
     // The program does not name them, and a function such as json_each is one too.
     private static void refuseVirtualTables(String text, List<Native.Values> objects, Set<String> visited) {
-        SqlStatement statement = new SqlStatement(text, SqliteDialect.SYNTAX);
+        SqlStatement statement = new SqlStatement(text, SqliteSyntax.SYNTAX);
         for (Native.Values object : objects) {
             String name = SqlText.fold(object.text(1));
             if (object.number(2) == 0 && (statement.mentions(name) || statement.calls(name))) {

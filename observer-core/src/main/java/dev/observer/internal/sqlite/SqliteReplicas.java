@@ -118,7 +118,7 @@ final class SqliteReplicas implements ReplicaDialect {
                                         connection,
                                         "SELECT coalesce(sql, '') FROM sqlite_master WHERE name = ?",
                                         index.text(1))),
-                        SqliteDialect.SYNTAX);
+                        SqliteSyntax.SYNTAX);
                 fields.stream()
                         .map(TargetTable.Field::name)
                         .filter(column -> columns.contains(column) || definition.mentions(SqlText.fold(column)))

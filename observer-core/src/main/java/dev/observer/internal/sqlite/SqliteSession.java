@@ -11,8 +11,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * One physical connection, across all its loans from the pool.
@@ -20,32 +22,58 @@ import java.util.Map;
  * <p>A write goes like this. {@link Preparation} takes the write lock, in a transaction of our own if none is open,
  * and checks that the triggers fit the schema. The application's statement runs, and the triggers write to the
  * {@link TempLog}, which SQLite rolls back whenever it rolls back anything. At the commit {@link Commits} takes a
- * ticket, and when the call returns it reads the log and hands it to the {@link Publisher}. In durable mode the {@link Seal} has copied it to the file by then.
+ * ticket, and when the call returns it reads the log and hands it to the {@link Publisher}. In durable mode the {@link CommitPath} has copied it to the file by then.
  */
 final class SqliteSession implements Session {
 
-    private static final Splitter SPLITTER = new Splitter(SqliteDialect.SYNTAX);
-    private static final SqlStatement NOTHING = new SqlStatement("", SqliteDialect.SYNTAX);
+    private static final Splitter SPLITTER = new Splitter(SqliteSyntax.SYNTAX);
+    private static final SqlStatement NOTHING = new SqlStatement("", SqliteSyntax.SYNTAX);
 
-    private final Parts parts;
+    private final Native connection;
+    private final Shared shared;
+    private final Publisher publisher;
+    private final Supplier<Map<String, String>> contextValues;
+    private final Surroundings surroundings;
+    private final TempLog log;
+    private final Recursion recursion;
+    private final Installation installation;
+    private final Commits commits;
+    private final CommitPath commitPath;
+    private final WriteLock lock;
     private final Preparation preparation;
-
-    private final Journal journal;
-    private final Seal seal;
-    private final Presence presence;
     private final Guard guard;
     private final Loans loans;
-private final RestoreDetector restores;
+    private final RestoreDetector restores;
 
-    SqliteSession(Parts parts) {
-        this.parts = parts;
-        this.preparation = new Preparation(parts);
-        this.journal = parts.shared().journal();
-        this.seal = new Seal(parts); this.restores = new RestoreDetector(parts.sql());
-        this.presence = new Presence(parts.sql(), journal);
-        this.guard = new Guard(parts, seal);
-        this.loans = new Loans(parts, guard, new Lookout(parts, preparation), presence);
-        parts.sql().connection().addCommitListener(parts.commits());
+    SqliteSession(
+            Native connection,
+            Names names,
+            PublishedSchemas schemas,
+            LayoutIds layouts,
+            Shared shared,
+            Publisher publisher,
+            CommitPath.Factory paths,
+            Supplier<Map<String, String>> contextValues,
+            Duration schemaCheckInterval) {
+        this.connection = connection;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.contextValues = contextValues;
+        this.surroundings = new Surroundings(connection, names, schemas);
+        this.log = new TempLog(connection, names, layouts);
+        this.recursion = new Recursion(connection);
+        this.installation = new Installation(connection, names, layouts, surroundings, log, recursion);
+        this.commits = new Commits(connection, shared, publisher, surroundings, installation, log, paths);
+        this.commitPath = commits.path();
+        this.lock = new WriteLock(connection, surroundings, commits);
+        this.preparation =
+                new Preparation(connection, names, shared, publisher, surroundings, installation, log, commits, lock);
+        this.guard = new Guard(commits, lock);
+        Lookout lookout = new Lookout(connection, shared, publisher, surroundings, installation, preparation);
+        this.loans =
+                new Loans(connection, shared, surroundings, recursion, commits, guard, lookout, schemaCheckInterval);
+        this.restores = new RestoreDetector(connection);
+        connection.connection().addCommitListener(commits);
     }
 
     Loans loans() {
@@ -93,13 +121,11 @@ private final RestoreDetector restores;
     private long update(SqlStatement sql, Statement statement, SqlCall<Long> call) throws SQLException {
         boolean writes = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
         return run(sql, statement, () -> {
-            if (!writes
-                    || parts.commits().transaction().locked().isEmpty()
-                    || parts.installation().state() == 0) {
+            if (!writes || commits.transaction().locked().isEmpty() || installation.state() == 0) {
                 return call.call();
             }
-            long mark = parts.log().end();
-            return call.call() - parts.log().writesSince(mark);
+            long mark = log.end();
+            return call.call() - log.writesSince(mark);
         });
     }
 
@@ -114,7 +140,7 @@ private final RestoreDetector restores;
     public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
             throws SQLException {
         SqlCall<long[]> guardedCall = () -> execute(plan, statement, call);
-        return isCapturing() && parts.sql().connection().getAutoCommit()
+        return isCapturing() && connection.connection().getAutoCommit()
                 ? Batches.ofParameters(statement, guardedCall)
                 : guardedCall.call();
     }
@@ -122,60 +148,78 @@ private final RestoreDetector restores;
     @Override
     public void resultsEnded(Statement statement) throws SQLException {
         guard.resultsEnded(statement);
-        presence.resultsEnded(statement);
+        commitPath.resultsEnded(statement);
     }
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
         return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
                 ? steerGuarded(control, call)
-                : parts.lock().lockingAfter(() -> steerGuarded(control, call));
+                : lock.lockingAfter(() -> steerGuarded(control, call));
     }
 
     private <T> T steerGuarded(Control control, SqlCall<T> call) throws SQLException {
         // The application is about to steer a transaction, so ours must be out of the way.
-        if (parts.lock().ownsTransaction()) {
+        if (lock.ownsTransaction()) {
             closeOpenWrites();
         }
-        return presence.during(
+        return commitPath.during(
                 null,
                 () -> guard.call(
-                        () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> seal.before(control, call))));
+                        () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> commits.steer(control, call))));
     }
 
-    @Override public void unwrapped(Class<?> type) throws SQLException {
-    if (type != Connection.class && isCapturing() && loans.isHeldByThisThread()) {
-        guard.call(() -> { noticeRestore(); restores.watch(); return true; });
+    @Override
+    public void unwrapped(Class<?> type) throws SQLException {
+        if (type != Connection.class && isCapturing() && loans.isHeldByThisThread()) {
+            guard.call(() -> {
+                noticeRestore();
+                restores.watch();
+                return true;
+            });
+        }
     }
-}
 
-private boolean noticeRestore() throws SQLException {
-    // A stored log shows by itself that it was rewound.
-    boolean restored = restores.wasRestored() && !journal.exists();
-    if (restored) { reportRestore(); }
-    return restored;
-}
+    private boolean noticeRestore() throws SQLException {
+        // A stored log shows by itself that it was rewound.
+        boolean restored = restores.wasRestored() && !commitPath.isDurable();
+        if (restored) {
+            reportRestore();
+        }
+        return restored;
+    }
 
-private void reportRestore() throws SQLException {
-    parts.installation().remove(trigger -> true);
-    parts.publisher().publish(parts.publisher().ticket(), draft -> draft.gap(Draft.tablesOf(parts.surroundings().attachments()), "the database was restored from a backup"));
-}
+    private void reportRestore() throws SQLException {
+        installation.remove(trigger -> true);
+        publisher.publish(
+                publisher.ticket(),
+                draft -> draft.gap(surroundings.publishedTables(), "the database was restored from a backup"));
+    }
 
-@Override public void release() throws SQLException { try { closeOpenWrites(); if (restores.isWatching()) { guard.call(this::noticeRestore); } } finally { restores.stopWatching();
+    @Override
+    public void release() throws SQLException {
+        try {
+            closeOpenWrites();
+            if (restores.isWatching()) {
+                guard.call(this::noticeRestore);
+            }
+        } finally {
+            restores.stopWatching();
             loans.returned();
         }
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
-        if (sql.kind() == SqlStatement.Kind.READ && !parts.commits().transaction().locked().isEmpty()) {
+        if (sql.kind() == SqlStatement.Kind.READ
+                && !commits.transaction().locked().isEmpty()) {
             // A query may call a function of the application's that writes.
-            parts.commits().transaction().contexts().attach(parts.shared().contextValues(), parts.log()::end);
+            commits.transaction().contexts().attach(contextValues.get(), log::end);
         }
         return switch (sql.kind()) {
-            case READ, EMPTY -> presence.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
-            case WRITE, DDL -> presence.during(statement, () -> guard.call(() -> write(sql, statement, call)));
+            case READ, EMPTY -> commitPath.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
+            case WRITE, DDL -> commitPath.during(statement, () -> guard.call(() -> write(sql, statement, call)));
             case CONTROL -> steerGuarded(controlOf(sql), call);
-            case OTHER -> presence.during(statement, () -> guard.call(() -> other(sql, call)));
+            case OTHER -> commitPath.during(statement, () -> guard.call(() -> other(sql, call)));
         };
     }
 
@@ -191,29 +235,32 @@ private void reportRestore() throws SQLException {
     private <T> T write(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
         if (!isCapturing()) {
             loans.forgetSurvey();
-            parts.commits().transaction().writesUnder(parts.shared().rules().selection());
-            journal.wroteUnlogged();
+            commits.transaction().writesUnder(shared.rules().selection());
+            commitPath.wroteUnobserved();
             return guard.noteOpenWrite(statement, call.call());
         }
         noticeRestore();
-if (sql.kind() == SqlStatement.Kind.DDL) { restores.stopWatching(); }
-loans.survey(); Map<String, String> values = parts.shared().contextValues();
+        if (sql.kind() == SqlStatement.Kind.DDL) {
+            restores.stopWatching();
+        }
+        loans.survey();
+        Map<String, String> values = contextValues.get();
         Surroundings.Writes writes = preparation.before(sql, statement);
-        if (!parts.commits().transaction().locked().isEmpty()) {
-            parts.commits().transaction().contexts().attach(values, parts.log()::end);
+        if (!commits.transaction().locked().isEmpty()) {
+            commits.transaction().contexts().attach(values, log::end);
         }
         T result;
         try {
             result = guard.noteOpenWrite(statement, call.call());
         } catch (SQLException failure) {
-            doubtIfUnjournaled(parts.sql().db().changes() == 0);
+            doubtIfUnjournaled(connection.db().changes() == 0);
             throw failure;
         }
         if (sql.kind() == SqlStatement.Kind.DDL) {
             try {
                 preparation.afterDdl(writes);
             } catch (SQLException failure) {
-                parts.lock().rollBackOwned();
+                lock.rollBackOwned();
                 throw failure;
             }
         }
@@ -223,7 +270,7 @@ loans.survey(); Map<String, String> values = parts.shared().contextValues();
     private <T> T steer(boolean rollsBackToSavepoint, SqlCall<T> call) throws SQLException {
         if (rollsBackToSavepoint) {
             preparation.doubt();
-            parts.commits().transaction().mayRollBack();
+            commits.transaction().mayRollBack();
             doubtIfUnjournaled(true);
         }
         return call.call();
@@ -232,17 +279,16 @@ loans.survey(); Map<String, String> values = parts.shared().contextValues();
     // Without a journal SQLite can undo a transaction that fits its cache, but no part of one. Our log undoes both.
     private void doubtIfUnjournaled(boolean undoesPart) throws SQLException {
         for (Attachment attachment :
-                undoesPart ? List.copyOf(parts.commits().transaction().locked()) : List.<Attachment>of()) {
-            if (parts.sql()
+                undoesPart ? List.copyOf(commits.transaction().locked()) : List.<Attachment>of()) {
+            if (connection
                     .query("PRAGMA " + SqlText.quote(attachment.schema()) + ".journal_mode")
                     .get(0)
                     .text(0)
                     .equals("off")) {
-                if (parts.lock().ownsTransaction()) {
-                    parts.lock().rollBackOwned();
+                if (lock.ownsTransaction()) {
+                    lock.rollBackOwned();
                 } else {
-                    parts.commits()
-                            .transaction()
+                    commits.transaction()
                             .doubt(
                                     "a part of a transaction was undone under journal_mode=OFF, where SQLite may keep it");
                 }
@@ -250,30 +296,33 @@ loans.survey(); Map<String, String> values = parts.shared().contextValues();
         }
     }
 
-    private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException { noticeRestore(); restores.stopWatching(); parts.installation().doubt();
+    private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
+        noticeRestore();
+        restores.stopWatching();
+        installation.doubt();
         preparation.doubt();
         if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
             T result = call.call();
-            parts.surroundings().survey();
+            surroundings.survey();
             if (sql.verb().equals("detach")) {
-                parts.installation().remove(trigger -> true);
+                installation.remove(trigger -> true);
             }
             return result;
         }
         if (sql.verb().equals("restore") && isCapturing()) {
             T result = call.call();
-            if (journal.isOn()) {
-                journal.later("epoch", journal.tables()::renewEpoch); } reportRestore();
+            commitPath.restored();
+            reportRestore();
             return result;
         }
         if (!loans.isSurveyed() || !(sql.mentions(Recursion.PRAGMA) || sql.calls(Recursion.PRAGMA))) {
             return call.call();
         }
-        parts.recursion().force(false);
+        recursion.force(false);
         try {
             return call.call();
         } finally {
-            parts.recursion().readTheirs();
+            recursion.readTheirs();
         }
     }
 
@@ -285,9 +334,9 @@ loans.survey(); Map<String, String> values = parts.shared().contextValues();
     }
 
     private boolean isCapturing() {
-        return parts.installation().wasEverInstalled()
-                || journal.isOn()
-                || !parts.shared().rules().selection().isEmpty();
+        return installation.wasEverInstalled()
+                || commitPath.isDurable()
+                || !shared.rules().selection().isEmpty();
     }
 
     /** All but executeUpdate(String) compile only a text's first statement. */

@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.config.Selection;
 import dev.observer.internal.delivery.Narrowing;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.Snapshots;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
@@ -18,26 +19,33 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
-final class SqliteSnapshot {
+final class SqliteSnapshot implements Snapshots {
     private final Shared shared;
+    private final Journal journal;
+    private final JournalUpkeep upkeep;
     private final Sessions sessions;
 
-    SqliteSnapshot(Shared shared, Sessions sessions) {
+    SqliteSnapshot(Shared shared, Sessions sessions, Journal journal, JournalUpkeep upkeep) {
         this.shared = shared;
+        this.journal = journal;
+        this.upkeep = upkeep;
         this.sessions = sessions;
     }
 
-    List<Layout> layouts(Selection selection) throws SQLException {
+    @Override
+    public List<Layout> layouts(Selection selection) throws SQLException {
         return List.copyOf(
                 layouts(sessions.with((session, justBorrowed) -> session.look(justBorrowed, false)), selection)
                         .values());
     }
 
-    /** Returns where the log ended at that moment. */
-    Place read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+    @Override
+    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
-        return sessions.with((session, justBorrowed) -> shared.journal()
-                .quiet()
+        // Other clients' DDL is logged first, so that it does not follow the snapshot as if it were news.
+        layouts(selection);
+        upkeep.runErrands(true);
+        return sessions.with((session, justBorrowed) -> journal.quiet()
                 .apart(() -> session.inSnapshot((sql, catalogs) -> {
                     Map<TableName, Layout> layouts = layouts(catalogs, selection);
                     if (!layouts.keySet().equals(Set.copyOf(tables))) {
@@ -46,7 +54,7 @@ final class SqliteSnapshot {
                     for (TableName table : tables) {
                         read(sql, requireNonNull(layouts.get(table)), rows);
                     }
-                    return shared.journal().tables().meta(sql).end();
+                    return new Bookmark(journal.tables().meta(sql).end(), "");
                 })));
     }
 
@@ -66,7 +74,7 @@ final class SqliteSnapshot {
     }
 
     private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
-        Narrowing narrowing = new Narrowing(selection, shared.names().naming());
+        Narrowing narrowing = new Narrowing(selection, shared.rules().naming());
         Rules all = shared.rules();
         Map<TableName, Layout> layouts = new LinkedHashMap<>();
         catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {

@@ -72,7 +72,7 @@ final class SqliteTables implements TableDialect {
 
     @Override
     public Set<Syntax> syntax() {
-        return SqliteDialect.SYNTAX;
+        return SqliteSyntax.SYNTAX;
     }
 
     // In double quotes, the name of a column that has gone would be read as a string.

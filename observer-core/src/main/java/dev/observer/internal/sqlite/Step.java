@@ -7,7 +7,7 @@ import java.util.List;
  * A schema that a transaction met or made.
  *
  * @param own whether one statement of this transaction made it; otherwise other clients did, before it began
- * @param state the number of the {@link Installation}'s state that it belongs to
+ * @param state the number of the triggers' state that it belongs to
  * @param mark the rowid of the last log row that precedes it
  * @param filled the new tables that came with rows
  */

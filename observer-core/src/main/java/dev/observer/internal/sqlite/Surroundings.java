@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -18,16 +19,18 @@ final class Surroundings {
     private static final int MOST_CACHED = 256;
 
     private final Native sql;
-    private final Shared shared;
+    private final Names names;
+    private final PublishedSchemas schemas;
     private final Map<String, Writes> explained = new HashMap<>();
     private Map<Integer, Attachment> byIndex = Map.of();
     private List<Attachment> attachments = List.of();
     private Set<UserTrigger> tempTriggers = Set.of();
     private boolean hasTempObjects;
 
-    Surroundings(Native sql, Shared shared) {
+    Surroundings(Native sql, Names names, PublishedSchemas schemas) {
         this.sql = sql;
-        this.shared = shared;
+        this.names = names;
+        this.schemas = schemas;
     }
 
     /** The databases that a statement writes to. */
@@ -36,6 +39,14 @@ final class Surroundings {
     /** {@code main} comes first. */
     List<Attachment> attachments() {
         return attachments;
+    }
+
+    Attachment main() {
+        return attachments.get(0);
+    }
+
+    List<TableName> publishedTables() {
+        return Attachment.publishedTables(attachments);
     }
 
     Set<UserTrigger> tempTriggers() {
@@ -54,13 +65,13 @@ final class Surroundings {
                                 .filter(known -> known.schema().equals(schema)
                                         && known.path().equals(path))
                                 .findFirst()
-                                .orElseGet(() -> new Attachment(schema, path, shared.file(sql, schema, path))));
+                                .orElseGet(() -> new Attachment(schema, path, schemas.file(sql, schema, path))));
             }
         }
         // What is dropped stays on the books, since a rollback may bring it back unannounced.
         Set<UserTrigger> triggers = new HashSet<>(tempTriggers);
         for (Native.Values object : sql.query("SELECT type, name, tbl_name, sql FROM sqlite_temp_master")) {
-            if (!shared.names().isOurs(object.text(1))) {
+            if (!names.isOurs(object.text(1))) {
                 hasTempObjects = true;
                 if (object.text(0).equals("trigger")) {
                     triggers.add(UserTrigger.parse(object.text(1), object.text(2), object.text(3)));

@@ -21,13 +21,13 @@ final class TableTriggers {
     private final int layoutId;
     private final @Nullable String rowId;
 
-    TableTriggers(Shared shared, Rules rules, Attachment attachment, Table table) {
+    TableTriggers(Names names, LayoutIds layouts, Rules rules, Attachment attachment, Table table) {
         TableName name = attachment.name(table);
-        this.names = shared.names();
+        this.names = names;
         this.attachment = attachment;
         this.table = table;
         this.layout = rules.layout(name, table);
-        this.layoutId = shared.idOf(layout);
+        this.layoutId = layouts.idOf(layout);
         boolean secret =
                 table.rowIdAlias().filter(alias -> rules.hides(name, alias)).isPresent();
         this.rowId = secret ? null : table.rowIdName().map(SqlText::quote).orElse(null);
@@ -84,7 +84,7 @@ final class TableTriggers {
     }
 
     private void define(Map<String, String> triggers, String event, String body) {
-        String name = names.triggers(attachment) + layoutId + "_"
+        String name = names.triggers(attachment.id()) + layoutId + "_"
                 + SqlText.fold(event).replace(' ', '_');
         triggers.put(
                 name,

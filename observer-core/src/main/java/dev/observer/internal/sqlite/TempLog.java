@@ -33,7 +33,8 @@ final class TempLog {
     private static final int ROWS_WORTH_PURGING = 200;
 
     private final Native sql;
-    private final Shared shared;
+    private final Names names;
+    private final LayoutIds layouts;
     private final String table;
     private final String select;
     private final String selectEnd;
@@ -43,10 +44,11 @@ final class TempLog {
     private long purged;
     private boolean lost;
 
-    TempLog(Native sql, Shared shared) {
+    TempLog(Native sql, Names names, LayoutIds layouts) {
         this.sql = sql;
-        this.shared = shared;
-        this.table = "temp." + shared.names().log();
+        this.names = names;
+        this.layouts = layouts;
+        this.table = "temp." + names.log();
         this.select = "SELECT * FROM " + table + " WHERE rowid > ?";
         this.selectEnd = "SELECT max(rowid) FROM " + table;
     }
@@ -109,8 +111,7 @@ final class TempLog {
         // BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type.
         sql.run("CREATE TABLE IF NOT EXISTS " + table + "(tag INTEGER,at REAL,rid INTEGER"
                 + IntStream.range(0, WIDTH).mapToObj(i -> ",v" + i + " BLOB").collect(joining()) + ")");
-        sql.run("CREATE TABLE IF NOT EXISTS temp." + shared.names().echo()
-                + "(id INTEGER PRIMARY KEY,one INTEGER UNIQUE)");
+        sql.run("CREATE TABLE IF NOT EXISTS temp." + names.echo() + "(id INTEGER PRIMARY KEY,one INTEGER UNIQUE)");
         read = end();
         purged = 0;
         lost = false;
@@ -163,7 +164,7 @@ final class TempLog {
 
     /** After writes of ours, makes {@code changes()} and {@code last_insert_rowid()} return these values again. */
     void echo(long changes, long rowId) throws SQLException {
-        String echo = "temp." + shared.names().echo();
+        String echo = "temp." + names.echo();
         sql.write(
                 "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) REPLACE INTO " + echo
                         + " SELECT ?, 1 FROM n",
@@ -186,7 +187,7 @@ final class TempLog {
                             reached.accept(read);
                             readChange(
                                     statement,
-                                    shared.layout(tag / OPERATIONS.length),
+                                    layouts.layout(tag / OPERATIONS.length),
                                     OPERATIONS[tag % OPERATIONS.length],
                                     contexts.of(read),
                                     draft);

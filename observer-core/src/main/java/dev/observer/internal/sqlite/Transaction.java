@@ -15,40 +15,9 @@ final class Transaction {
     private @Nullable Selection firstSelection;
     private @Nullable String doubt;
     private boolean mayHaveRolledBack;
-    private @Nullable Catalog began;
-    private LogWriter.@Nullable Written written;
-    private boolean sealed;
+
     private final Contexts contexts = new Contexts();
     private boolean commitFailed;
-
-    /** In durable mode, the main schema when the write lock was taken. Otherwise null. */
-    @Nullable
-    Catalog began() {
-        return began;
-    }
-
-    void begin(Catalog main) {
-        began = main;
-    }
-
-    /** It is about to commit, with this in the log; or with null, in a database that cannot have a log yet. */
-    void seal(LogWriter.@Nullable Written inLog) {
-        written = inLog;
-        sealed = true;
-    }
-
-    /** It has not committed after all, and may go on. */
-    void unseal() {
-        sealed = false;
-    }
-
-    boolean isSealed() {
-        return sealed;
-    }
-
-    LogWriter.@Nullable Written written() {
-        return written;
-    }
 
     /** A write is about to run under this selection. */
     void writesUnder(Selection selection) {

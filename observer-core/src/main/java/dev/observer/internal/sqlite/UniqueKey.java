@@ -45,7 +45,7 @@ record UniqueKey(List<Part> parts, String where, boolean primary) {
     /** The indexed terms of CREATE INDEX, without ASC and DESC. */
     private static List<String> terms(String definition) {
         List<String> terms = new ArrayList<>();
-        Lexer lexer = new Lexer(definition, SqliteDialect.SYNTAX);
+        Lexer lexer = new Lexer(definition, SqliteSyntax.SYNTAX);
         int start = -1;
         int end = -1;
         while (lexer.next()) {
@@ -61,7 +61,7 @@ record UniqueKey(List<Part> parts, String where, boolean primary) {
     }
 
     private static String where(String definition) {
-        Lexer lexer = new Lexer(definition, SqliteDialect.SYNTAX);
+        Lexer lexer = new Lexer(definition, SqliteSyntax.SYNTAX);
         if (!lexer.skipTo("where")) {
             return "";
         }

@@ -14,7 +14,7 @@ import java.util.Set;
 record UserTrigger(String name, String table, boolean early, Set<String> writes, boolean replaces, boolean raisesFail) {
 
     static UserTrigger parse(String name, String table, String sql) {
-        SqlStatement statement = new SqlStatement(sql, SqliteDialect.SYNTAX);
+        SqlStatement statement = new SqlStatement(sql, SqliteSyntax.SYNTAX);
         Lexer lexer = statement.atVerb();
         boolean early = true;
         while (lexer.next() && !lexer.is("on")) {

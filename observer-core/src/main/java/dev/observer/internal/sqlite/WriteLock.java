@@ -83,12 +83,12 @@ final class WriteLock {
     }
 
     /** Commits a transaction of our own, unless a write with RETURNING is still being read. */
-    void commitOwned(Seal seal) throws SQLException {
+    void commitOwned() throws SQLException {
         if (!ownsTransaction()) {
             return;
         }
         try {
-            seal.before(Session.Control.COMMIT, () -> sql.number("COMMIT"));
+            commits.steer(Session.Control.COMMIT, () -> sql.number("COMMIT"));
             owned = null;
         } catch (SQLException failure) {
             if (!Native.isWriteInProgress(failure)) {

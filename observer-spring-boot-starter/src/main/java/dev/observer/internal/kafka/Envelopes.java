@@ -45,7 +45,9 @@ final class Envelopes {
         if (value instanceof List<?> list) {
             return list.stream().<@Nullable Object>map(Envelopes::withSeconds).toList();
         }
-        return value instanceof Temporal ? WHOLE_MINUTE.matcher(value.toString()).replaceFirst("$0:00") : value;
+        return value instanceof Temporal
+                ? WHOLE_MINUTE.matcher(value.toString()).replaceFirst("$0:00")
+                : value;
     }
 
     /** The body must be known to be JSON. */

@@ -6,8 +6,8 @@ import dev.observer.internal.table.JsonText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -120,14 +120,16 @@ final class KafkaSender implements AutoCloseable {
         } catch (ExecutionException failure) {
             // A record with a key fails too where it shares a batch with one that is refused.
             unacknowledged.stream().filter(Sent::lackedAKey).forEach(other -> topicsThatNeedKeys.add(other.topic()));
-            throw failed(failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure));
+            throw failed(
+                    failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while waiting for the broker", interrupted);
         }
     }
 
-    // A producer does not tell whether it is in a fatal state, so only a failure that is known to pass leaves it in use.
+    // A producer does not tell whether it is in a fatal state, so only a failure that is known to pass leaves it in
+    // use.
     private RuntimeException failed(RuntimeException failure) {
         if (!(failure instanceof RetriableException)) {
             close();

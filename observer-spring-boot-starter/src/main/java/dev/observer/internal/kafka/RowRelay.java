@@ -24,7 +24,9 @@ record RowRelay(KafkaSender sender, String topicPrefix) implements Listener {
             case INSERT -> send(change, after, Envelopes.of(change, "c", null, after));
             case SNAPSHOT -> send(change, after, Envelopes.of(change, "r", null, after));
             // It ends the rows of every partition. A compacted topic needs a key, and no row has this one.
-            case TRUNCATE -> sender.sendToEveryPartition(topic(change), "{}", Envelopes.of(change, "t", null, null), headers(change));
+            case TRUNCATE ->
+                sender.sendToEveryPartition(
+                        topic(change), "{}", Envelopes.of(change, "t", null, null), headers(change));
             case DELETE -> delete(change, before);
             case UPDATE -> {
                 if (Objects.equals(key(change, before), key(change, after))) {

@@ -43,7 +43,9 @@ public final class ApplicationEventBridge implements Listener {
 
     public static Listener withParents(ApplicationContext context, Statistics statistics) {
         return new ApplicationEventBridge(
-                Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent).toList(), statistics);
+                Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent)
+                        .toList(),
+                statistics);
     }
 
     /** For a child context, whose parents have a bridge already. */

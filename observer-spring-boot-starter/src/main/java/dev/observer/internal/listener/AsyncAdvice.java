@@ -7,7 +7,6 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
 
-
 /** Gets round the advice behind {@code @Async}, which returns before the work is done and keeps a failure to itself. */
 final class AsyncAdvice {
     private AsyncAdvice() {}
@@ -38,6 +37,4 @@ final class AsyncAdvice {
         copy.addAdvisors(others);
         return copy.getProxy(bean.getClass().getClassLoader());
     }
-
-    
 }

@@ -22,8 +22,8 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.EventListener;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.MethodIntrospector;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
@@ -97,7 +97,8 @@ public final class ListenerScanner {
         }
         Set<Method> listeners;
         try {
-            Class<?> heard = ResolvableType.forClass(type).as(ApplicationListener.class).resolveGeneric();
+            Class<?> heard =
+                    ResolvableType.forClass(type).as(ApplicationListener.class).resolveGeneric();
             if (heard != null && DatabaseEvent.class.isAssignableFrom(heard)) {
                 foundEventListeners = true;
             }

@@ -29,7 +29,11 @@ public final class MessageListeners {
 
     public List<Receivers.Receiver> outbox() {
         return outbox.stream()
-                .map(method -> receiver("@OutboxListener", method, durable(method), !durable(method).isEmpty()))
+                .map(method -> receiver(
+                        "@OutboxListener",
+                        method,
+                        durable(method),
+                        !durable(method).isEmpty()))
                 .toList();
     }
 

@@ -2,7 +2,6 @@ package dev.observer.internal.listener;
 
 import java.util.List;
 import java.util.concurrent.Callable;
-
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
@@ -11,7 +10,6 @@ import java.util.function.Supplier;
 import java.util.stream.BaseStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
 import org.springframework.util.ReflectionUtils;
 
 /** The values by which a listener method can return before its work is done. */
@@ -62,6 +60,4 @@ final class ReturnValues {
             throw new IllegalStateException("Interrupted while waiting for a listener's result", interrupted);
         }
     }
-
-    
 }

@@ -1,7 +1,5 @@
 package dev.observer.internal.delivery;
 
-import dev.observer.internal.table.RowFactory;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -9,6 +7,7 @@ import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.table.RowFactory;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;

@@ -1,12 +1,11 @@
 package dev.observer.internal.postgres;
 
-import dev.observer.internal.table.RowFactory;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import dev.observer.internal.table.RowFactory;
 import dev.observer.support.PostgresDatabase;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -107,7 +106,9 @@ class DecoderFuzzTest {
                 assertThat(decoded).isEqualTo(row.getObject(1, javaType));
             }
             assertThat(server.queryForObject(
-                            "SELECT ?::" + type + " = " + value, Boolean.class, PostgresLiterals.of(type, decoded, RowFactory.PLAIN)))
+                            "SELECT ?::" + type + " = " + value,
+                            Boolean.class,
+                            PostgresLiterals.of(type, decoded, RowFactory.PLAIN)))
                     .as(value)
                     .isTrue();
         }));
