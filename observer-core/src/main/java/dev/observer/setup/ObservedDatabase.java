@@ -3,13 +3,13 @@ package dev.observer.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseObserver;
-import dev.observer.internal.config.ColumnPattern;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.repository.JdbcStampingRepositories;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.repository.StampingRepositories;
 import java.time.Duration;
 import java.util.List;

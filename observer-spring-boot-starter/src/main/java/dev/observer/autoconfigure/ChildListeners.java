@@ -2,14 +2,14 @@ package dev.observer.autoconfigure;
 
 import dev.observer.ChangeContextProvider;
 import dev.observer.Subscription;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.ListenerScanner;
 import dev.observer.internal.listener.MessageListeners;
 import dev.observer.internal.messaging.Receivers;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.Deadline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,11 +1,11 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.messaging.Messaging;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.Transactions;
@@ -8,6 +7,7 @@ import dev.observer.internal.engine.Engine;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
 import dev.observer.internal.listener.ListenerScanner;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

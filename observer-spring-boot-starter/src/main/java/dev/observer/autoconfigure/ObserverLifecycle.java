@@ -1,14 +1,14 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.ChangeContextProvider;
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

@@ -1,13 +1,13 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ColumnPattern;
 import dev.observer.internal.config.Durability;
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.config.Timestamps;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ConfigurationException;
-import dev.observer.internal.config.Suggestions;
+import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

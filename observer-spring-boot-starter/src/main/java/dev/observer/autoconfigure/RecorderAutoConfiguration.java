@@ -1,7 +1,7 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.test.ChangeRecorder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,9 +1,9 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.config.ColumnPattern;
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;

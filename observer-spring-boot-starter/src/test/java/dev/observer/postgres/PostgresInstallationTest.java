@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.support.Parallel;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.Sql;

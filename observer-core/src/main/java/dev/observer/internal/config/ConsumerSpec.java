@@ -3,6 +3,9 @@ package dev.observer.internal.config;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.Position;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

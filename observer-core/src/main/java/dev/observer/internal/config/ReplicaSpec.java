@@ -1,5 +1,8 @@
 package dev.observer.internal.config;
 
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
 package dev.observer.internal.config;
 
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

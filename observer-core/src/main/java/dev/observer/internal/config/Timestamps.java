@@ -2,6 +2,7 @@ package dev.observer.internal.config;
 
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.TablePattern;
 import java.util.Comparator;
 import java.util.Map;
 

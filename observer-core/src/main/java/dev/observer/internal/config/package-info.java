@@ -1,4 +1,6 @@
-/** What the user asked for, parsed and checked. */
+/**
+ * The settings and declarations, validated and free of Spring Boot. Start at {@code Settings}.
+ */
 @NullMarked
 package dev.observer.internal.config;
 

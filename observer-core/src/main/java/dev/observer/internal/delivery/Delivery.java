@@ -3,12 +3,16 @@ package dev.observer.internal.delivery;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.Subscription;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Progress;
-import dev.observer.internal.concurrent.Threads;
-import dev.observer.internal.concurrent.Workers;
-import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.entry.Backlog;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkAssembler;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.Threads;
+import dev.observer.internal.support.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -119,7 +123,8 @@ public final class Delivery {
                 .forEach(entry -> tables.addAll(entry.tables()));
         registrations.forEach(registration -> registration.recipient.discardPart());
         deliver(
-                Chunk.ofGap(Place.after(last.chunk()), tables, "their delivery broke off, as when the heap is full"),
+                Chunk.ofGap(
+                        LogPosition.after(last.chunk()), tables, "their delivery broke off, as when the heap is full"),
                 last.count(),
                 events);
         endRound(last.count());
@@ -158,7 +163,7 @@ public final class Delivery {
         long count = 0;
         int entries = 0;
         long size = 0;
-        while (running && entries < maxBatchSize && size < Assembler.LARGEST_PART) {
+        while (running && entries < maxBatchSize && size < ChunkAssembler.LARGEST_PART) {
             Backlog.Taken taken = backlog.poll();
             if (taken == null) {
                 break;

@@ -1,7 +1,9 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.DatabaseEvent;
-import dev.observer.internal.config.TableFilter;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.selection.TableFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

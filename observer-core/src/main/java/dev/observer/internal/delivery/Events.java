@@ -7,9 +7,11 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
-import dev.observer.internal.table.RowFactory;
+import dev.observer.internal.schema.RowFactory;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ public record Events(String dataSource, Naming naming, RowFactory rows) {
         if (entry instanceof Entry.Change change) {
             return rowChange(chunk, change);
         }
-        if (entry instanceof Entry.Reshape reshape) {
+        if (entry instanceof Entry.Ddl reshape) {
             return placed(SchemaChange.builder(reshape.kind(), reshape.table().table()), chunk, entry)
                     .schema(reshape.table().schema())
                     .previousTable(reshape.previousTable())

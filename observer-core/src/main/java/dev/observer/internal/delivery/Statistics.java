@@ -3,6 +3,8 @@ package dev.observer.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.Operation;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.SystemTables;
 import java.util.Arrays;
 import java.util.EnumMap;

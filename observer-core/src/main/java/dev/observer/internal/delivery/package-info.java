@@ -1,4 +1,6 @@
-/** Takes committed entries from a database's capture to the listeners, in order and in bounded memory. */
+/**
+ * Turns entries into events and calls listeners with them. Start at {@code Delivery}, the thread of live listeners.
+ */
 @NullMarked
 package dev.observer.internal.delivery;
 

@@ -6,10 +6,12 @@ import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.config.Suggestions;
 import dev.observer.internal.delivery.Events;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.Storage;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,12 +50,12 @@ public final class ConsumerAdmin implements DurableConsumers {
             if (storage == null) {
                 return List.of();
             }
-            Place head = storage.log().head();
+            LogPosition head = storage.log().head();
             return storage.state().read(connection -> {
                 List<Status> all = new ArrayList<>();
                 for (ConsumerRecord stored : storage.state().consumers().all(connection)) {
                     ConsumerRecord record = local.runner(stored.name())
-                            .flatMap(Runner::record)
+                            .flatMap(ConsumerRunner::record)
                             .filter(own -> own.token() == stored.token())
                             .orElse(stored);
                     long lag = head.transaction()
@@ -96,8 +98,8 @@ public final class ConsumerAdmin implements DurableConsumers {
                 name,
                 (storage, record) -> storage.state().write(connection -> {
                     // What it has handled since its last save need not be repeated.
-                    for (ConsumerRecord own :
-                            local.runner(name).flatMap(Runner::record).stream().toList()) {
+                    for (ConsumerRecord own : local.runner(name).flatMap(ConsumerRunner::record).stream()
+                            .toList()) {
                         storage.state().consumers().save(connection, own, false);
                     }
                     storage.state().consumers().makeLettersDue(connection, name);
@@ -107,7 +109,7 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public void rewind(String name, Position after) {
-        Place place = Place.of(after);
+        LogPosition place = LogPosition.of(after);
         on(name, (storage, record) -> {
             if (name.startsWith(ReplicaSpec.CONSUMER)) {
                 throw new IllegalArgumentException(
@@ -160,7 +162,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                             + Suggestions.didYouMean(
                                     name, all.stream().map(ConsumerRecord::name).toList())));
             T result = work.run(requireNonNull(storage), record);
-            local.runner(name).ifPresent(Runner::poke);
+            local.runner(name).ifPresent(ConsumerRunner::poke);
             return result;
         });
     }

@@ -1,6 +1,7 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.concurrent.Deadline;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;

@@ -1,8 +1,12 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.Declaration;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.apache.commons.logging.Log;
@@ -33,7 +37,7 @@ final class ConsumerRegistration {
     private @Nullable Long epoch;
 
     /** The cursor when this declaration was last the stored one. */
-    private @Nullable Place lastOwnPlace;
+    private @Nullable LogPosition lastOwnPlace;
 
     private boolean passedOver;
     private boolean warned;
@@ -103,7 +107,7 @@ final class ConsumerRegistration {
                 .register(
                         spec,
                         (connection, start) ->
-                                storage.state().consumers().register(connection, spec, Place.after(former, 0)));
+                                storage.state().consumers().register(connection, spec, LogPosition.after(former, 0)));
         return true;
     }
 
@@ -112,7 +116,7 @@ final class ConsumerRegistration {
         nextProbe = null;
         warned = false;
         lease.want(true);
-        Place waitingSince = lease.isHeld() ? stored.declaration().waitingSince(own) : null;
+        LogPosition waitingSince = lease.isHeld() ? stored.declaration().waitingSince(own) : null;
         boolean missed = (waitingSince != null && (own.snapshot() || !waitingSince.covers(stored.place())))
                 || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
         if (missed || waitingSince != null) {

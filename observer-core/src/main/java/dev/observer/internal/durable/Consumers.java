@@ -2,15 +2,16 @@ package dev.observer.internal.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Periodic;
-import dev.observer.internal.concurrent.Workers;
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.PeriodicTask;
+import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,9 +36,9 @@ public final class Consumers {
     private final Supplier<Selection> selection;
     private final Map<String, ConsumerSpec> declared = new ConcurrentHashMap<>();
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
-    private volatile List<Runner> runners = List.of();
+    private volatile List<ConsumerRunner> runners = List.of();
     private volatile List<ConsumerLease> leases = List.of();
-    private @Nullable Periodic keeper;
+    private @Nullable PeriodicTask keeper;
 
     public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics) {
         this.statistics = statistics;
@@ -72,16 +73,16 @@ public final class Consumers {
         if (keeper == null && !declared.isEmpty()) {
             leases = List.of(new ConsumerLease(storage, ConsumerLease.STARTING));
             // On a thread of its own, so that a slow listener does not cost its instance the consumer.
-            keeper = new Periodic(workers, "leases", Duration.ofSeconds(1), this::renewLeases);
+            keeper = new PeriodicTask(workers, "leases", Duration.ofSeconds(1), this::renewLeases);
         }
     }
 
     public void start(Storage storage, Events events) throws SQLException {
         announceStart(storage);
-        List<Runner> started = new ArrayList<>();
+        List<ConsumerRunner> started = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
             storage.state().register(consumer, storage.state().consumers().registrar(consumer));
-            started.add(new Runner(
+            started.add(new ConsumerRunner(
                     consumer,
                     requireNonNull(sinks.get(consumer.name())).apply(events),
                     storage,
@@ -91,7 +92,7 @@ public final class Consumers {
         }
         runners = List.copyOf(started);
         List<ConsumerLease> starting = leases;
-        leases = runners.stream().map(Runner::lease).toList();
+        leases = runners.stream().map(ConsumerRunner::lease).toList();
         release(starting);
         renewLeases();
         runners.forEach(runner -> runner.start(workers));
@@ -113,7 +114,7 @@ public final class Consumers {
     }
 
     public boolean isConsumerThread() {
-        return runners.stream().anyMatch(Runner::isOwnThread);
+        return runners.stream().anyMatch(ConsumerRunner::isOwnThread);
     }
 
     public boolean flush(Deadline deadline) {
@@ -121,12 +122,12 @@ public final class Consumers {
     }
 
     public void stop(Deadline deadline) {
-        List<Runner> stopping = runners;
-        stopping.forEach(Runner::askToStop);
+        List<ConsumerRunner> stopping = runners;
+        stopping.forEach(ConsumerRunner::askToStop);
         // One whose listener is still busy keeps its lease for as long as that lasts.
         List<ConsumerLease> busy = stopping.stream()
                 .filter(runner -> !runner.join(Duration.ofNanos(Math.max(1_000_000_000, deadline.nanosLeft()))))
-                .map(Runner::lease)
+                .map(ConsumerRunner::lease)
                 .toList();
         List<ConsumerLease> ended =
                 leases.stream().filter(lease -> !busy.contains(lease)).toList();
@@ -152,7 +153,7 @@ public final class Consumers {
         }
     }
 
-    Optional<Runner> runner(String name) {
+    Optional<ConsumerRunner> runner(String name) {
         return runners.stream().filter(runner -> runner.name().equals(name)).findFirst();
     }
 }

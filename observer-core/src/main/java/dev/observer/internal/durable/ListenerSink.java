@@ -5,17 +5,19 @@ import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.delivery.Chunk;
 import dev.observer.internal.delivery.Dispatcher;
-import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.Storage;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.Connection;
@@ -73,7 +75,7 @@ public final class ListenerSink implements Sink {
     private final Retry retry;
     private final int maxBatchSize;
     private @Nullable Dispatcher dispatcher;
-    private @Nullable Run lettersRetriedIn;
+    private @Nullable ConsumerSession lettersRetriedIn;
 
     public ListenerSink(ConsumerSpec spec, Methods methods, Settings settings) {
         this.spec = spec;
@@ -84,7 +86,7 @@ public final class ListenerSink implements Sink {
 
     /** Delivers the dead letters that an operator has asked for, once each. */
     @Override
-    public void prepare(Run run) throws SQLException {
+    public void prepare(ConsumerSession run) throws SQLException {
         if (run.equals(lettersRetriedIn)) {
             return;
         }
@@ -113,7 +115,7 @@ public final class ListenerSink implements Sink {
 
     private boolean requireUnparked(Storage storage, Connection connection, Chunk chunk) throws SQLException {
         if (!storage.state().consumers().unpark(connection, spec.name(), chunk)) {
-            throw Interruption.restart();
+            throw RestartOrPause.restart();
         }
         return true;
     }
@@ -123,12 +125,12 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void snapshot(Run run) throws SQLException, IOException {
+    public void snapshot(ConsumerSession run) throws SQLException, IOException {
         if (!spec.snapshot()) {
             reportPassedOver(run);
             return;
         }
-        try (Spool spool = run.spool(
+        try (SnapshotFile spool = run.spool(
                 run.storage().snapshots().layouts(run.selection()).stream()
                         .map(Layout::table)
                         .toList(),
@@ -142,7 +144,7 @@ public final class ListenerSink implements Sink {
         }
     }
 
-    private void reportPassedOver(Run run) throws SQLException {
+    private void reportPassedOver(ConsumerSession run) throws SQLException {
         ChangeLog log = run.storage().log();
         Chunk gap = Chunk.ofGap(
                 run.bookmark().place(),
@@ -157,7 +159,7 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void accept(List<Chunk> chunks, Run run) throws SQLException {
+    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             Entry gap = methods.hearsGaps() && !spec.snapshot()
@@ -185,28 +187,28 @@ public final class ListenerSink implements Sink {
         deliver(before, run, true);
     }
 
-    private void meet(Entry.Gap gap, Chunk alone, Run run) throws SQLException {
+    private void meet(Entry.Gap gap, Chunk alone, ConsumerSession run) throws SQLException {
         if (spec.snapshot()) {
             LOG.warn("Durable listener \"" + spec.name() + "\" is sent all rows again, because " + gap.reason() + ".");
             run.requestSnapshot();
         } else {
             run.pauseAfter(
-                    Place.after(alone),
+                    LogPosition.after(alone),
                     "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
                             + ". Make up for them and call DurableConsumers.retry; or give the listener a method for ChangesMissed, or snapshot = true.");
         }
     }
 
     // In a transaction a failure undoes the whole part, so there is no harm in trying it whole first.
-    private void deliver(List<Chunk> chunks, Run run, boolean inLog) throws SQLException {
+    private void deliver(List<Chunk> chunks, ConsumerSession run, boolean inLog) throws SQLException {
         Unit unit = methods.largest() == Unit.EVENT && methods.transaction() != null ? Unit.PART : methods.largest();
         for (List<Chunk> piece : cut(chunks, unit)) {
             insist(piece, run, inLog);
         }
     }
 
-    private void insist(List<Chunk> piece, Run run, boolean inLog) throws SQLException {
-        Place end = inLog ? Place.after(piece.get(piece.size() - 1)) : null;
+    private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throws SQLException {
+        LogPosition end = inLog ? LogPosition.after(piece.get(piece.size() - 1)) : null;
         for (int attempts = 1; ; attempts++) {
             run.check();
             Throwable failure = attempt(piece, run, connection -> {
@@ -232,13 +234,14 @@ public final class ListenerSink implements Sink {
         }
     }
 
-    private boolean givesUp(Chunk chunk, Throwable failure, int attempts, @Nullable Place end, Run run)
+    private boolean givesUp(
+            Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ConsumerSession run)
             throws SQLException {
         run.check();
         String failed = "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry())
                 + " on " + chunk.lastEntry().tables();
         run.countFailure();
-        if (failure instanceof Hopeless || retry.isExhaustedAfter(attempts)) {
+        if (failure instanceof NonRetryableException || retry.isExhaustedAfter(attempts)) {
             LOG.error(failed + ". After attempt " + attempts + " that is parked as a dead letter.", failure);
             run.park(chunk, failure.toString(), end);
             return true;
@@ -250,7 +253,8 @@ public final class ListenerSink implements Sink {
     }
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
-    private @Nullable Throwable attempt(List<Chunk> piece, Run run, SqlFunction<Connection, ?> inTransaction) {
+    private @Nullable Throwable attempt(
+            List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;
@@ -269,7 +273,7 @@ public final class ListenerSink implements Sink {
             }
             dispatcher = current;
             return null;
-        } catch (Interruption | DatabaseUnavailableException notTheListeners) {
+        } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
         } catch (RuntimeException | Error failure) {
             return failure instanceof UndeclaredThrowableException && failure.getCause() != null

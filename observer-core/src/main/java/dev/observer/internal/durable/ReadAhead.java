@@ -1,7 +1,7 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.concurrent.Threads;
 import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.support.Threads;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -36,7 +36,7 @@ final class ReadAhead {
         } catch (ExecutionException failure) {
             throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure.getCause());
         } catch (InterruptedException stopping) {
-            throw Interruption.restart();
+            throw RestartOrPause.restart();
         }
     }
 
@@ -46,7 +46,7 @@ final class ReadAhead {
             if (ahead != null) {
                 await(ahead);
             }
-        } catch (SQLException | Interruption unwanted) {
+        } catch (SQLException | RestartOrPause unwanted) {
             LogFactory.getLog(ReadAhead.class).debug("A page that is no longer wanted could not be read.", unwanted);
         }
     }

@@ -1,7 +1,7 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.config.Selection;
-import dev.observer.internal.delivery.Chunk;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.selection.Selection;
 import java.util.List;
 
 /** What a durable consumer does with the log. If a method throws, the consumer backs off and resumes at its cursor. */
@@ -13,13 +13,13 @@ public interface Sink {
     }
 
     /** Called before the log is read, and then at every turn. It may move the cursor, or ask for a snapshot. */
-    default void prepare(Run run) throws Exception {}
+    default void prepare(ConsumerSession run) throws Exception {}
 
-    /** Sends the existing rows, and then calls {@link Run#finishSnapshot}. */
-    void snapshot(Run run) throws Exception;
+    /** Sends the existing rows, and then calls {@link ConsumerSession#finishSnapshot}. */
+    void snapshot(ConsumerSession run) throws Exception;
 
     /** Handles chunks that lie after the cursor, and moves it as it goes. */
-    void accept(List<Chunk> chunks, Run run) throws Exception;
+    void accept(List<Chunk> chunks, ConsumerSession run) throws Exception;
 
     /** A failure in words that hold no row data. */
     String describe(Throwable failure);

@@ -1,7 +1,7 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,4 +1,6 @@
-/** Consumers that follow a stored log from a cursor of their own, on one instance at a time. */
+/**
+ * Runs durable consumers: leases, cursors, snapshots, retries and dead letters. Start at {@code ConsumerRunner}.
+ */
 @NullMarked
 package dev.observer.internal.durable;
 

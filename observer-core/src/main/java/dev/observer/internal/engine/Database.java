@@ -2,17 +2,17 @@ package dev.observer.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Dialect;
+import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.sql.Splitter;
-import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

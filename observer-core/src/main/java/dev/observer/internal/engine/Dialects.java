@@ -1,13 +1,13 @@
 package dev.observer.internal.engine;
 
-import dev.observer.internal.capture.Dialect;
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.dialect.Dialect;
+import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.mysql.MysqlDialect;
 import dev.observer.internal.postgres.PostgresDialect;
-import dev.observer.internal.replica.ReplicaDialect;
 import dev.observer.internal.sqlite.SqliteDialect;
+import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;

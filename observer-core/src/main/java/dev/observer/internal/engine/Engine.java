@@ -6,32 +6,32 @@ import dev.observer.ChangeContextProvider;
 import dev.observer.DatabaseObserver;
 import dev.observer.DurableConsumers;
 import dev.observer.Subscription;
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Periodic;
-import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.config.Inventory;
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
-import dev.observer.internal.delivery.Backlog;
 import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.durable.ConsumerAdmin;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.replica.ReplicaSink;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.PeriodicTask;
+import dev.observer.internal.support.Workers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -71,7 +71,7 @@ public final class Engine {
     private final EngineObserver observer;
     private final Migrations migrations;
     private volatile @Nullable Supplier<DataSource> exposed;
-    private @Nullable Periodic pruning;
+    private @Nullable PeriodicTask pruning;
 
     private final DataSource dataSource;
     private final ReentrantLock lifecycle = new ReentrantLock();
@@ -265,7 +265,7 @@ public final class Engine {
 
     private void pruneIfDue() {
         if (active && pruning == null && selection().wantsMessages()) {
-            pruning = new Periodic(
+            pruning = new PeriodicTask(
                     workers, "messages", settings.log().upkeepInterval(), Messaging.pruning(messageTables(), settings));
         }
     }

@@ -1,10 +1,10 @@
 package dev.observer.internal.engine;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.durable.Storage;
+import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.store.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;

@@ -8,21 +8,21 @@ import dev.observer.DatabaseObserver;
 import dev.observer.Position;
 import dev.observer.RowChange;
 import dev.observer.Subscription;
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.config.NamePattern;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.query.LiveQueries;
 import dev.observer.internal.query.Query;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -151,17 +151,17 @@ final class EngineObserver implements DatabaseObserver {
         TableFilter filter = filter("changesSince", tables);
         Capture capture = database.known();
         if (capture == null || !engine.isActive()) {
-            return Missed.UNKNOWN;
+            return CatchUpResult.UNKNOWN;
         }
         Selection lasting = engine.selection();
         for (TableFilter passing : subscribed) {
             lasting = lasting.without(passing);
         }
         try {
-            return Missed.read(
+            return CatchUpResult.read(
                     capture.history(),
                     engine.events(),
-                    Place.of(position),
+                    LogPosition.of(position),
                     limit,
                     lasting.narrowedTo(filter, capture.naming()));
         } catch (SQLException failure) {

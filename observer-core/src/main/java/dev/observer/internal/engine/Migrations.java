@@ -1,13 +1,13 @@
 package dev.observer.internal.engine;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.config.Inventory;
-import dev.observer.internal.delivery.Backlog;
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.entry.Backlog;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Inventory;
 import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
@@ -62,8 +62,8 @@ final class Migrations {
                 .toList();
         if (ranUnseen && !observed.isEmpty()) {
             ranUnseen = false;
-            backlog.addToMemory(
-                    Chunk.ofGap(new Place(0, 0, 0), observed, "migrations ran before the observer could connect"));
+            backlog.addToMemory(Chunk.ofGap(
+                    new LogPosition(0, 0, 0), observed, "migrations ran before the observer could connect"));
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.observer.internal.engine;
 
-import dev.observer.internal.capture.Capture;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Delivery;
+import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.schema.Layout;
 import java.sql.SQLException;

@@ -1,4 +1,7 @@
-/** Joins a DataSource, its database's capture and the delivery of events. */
+/**
+ * Wires capture, delivery and consumers together for one DataSource, and runs their life cycle. Start at
+ * {@code Engine}.
+ */
 @NullMarked
 package dev.observer.internal.engine;
 

@@ -1,4 +1,7 @@
-/** The JDBC wrappers. They show a {@link dev.observer.internal.jdbc.Session} each call that may write or commit. */
+/**
+ * The JDBC wrappers, which show a session each call that may write or commit, and helpers for SQL of our own. Start at
+ * {@code Session}.
+ */
 @NullMarked
 package dev.observer.internal.jdbc;
 

@@ -1,11 +1,11 @@
 package dev.observer.internal.log;
 
-import dev.observer.internal.concurrent.Progress;
-import dev.observer.internal.config.Selection;
-import dev.observer.internal.delivery.Entry;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.support.Progress;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public interface ChangeLog {
         return bounds(0) != null;
     }
 
-    default Place head() throws SQLException {
+    default LogPosition head() throws SQLException {
         Bounds bounds = bounds(0);
         if (bounds == null) {
             throw new SQLException("The database has no log yet.");
@@ -69,8 +69,8 @@ public interface ChangeLog {
      */
     record Bounds(long epoch, long prunedTo, long head, String fingerprint, HighWaterMark.Mark newest) {
 
-        public Place end() {
-            return Place.after(epoch, head);
+        public LogPosition end() {
+            return LogPosition.after(epoch, head);
         }
     }
 
@@ -90,7 +90,7 @@ public interface ChangeLog {
      * @param offset rises within the transaction
      * @param entries those that the selection is told of
      */
-    record Part(long transaction, long offset, List<Entry> entries, State state) {
+    public record Part(long transaction, long offset, List<Entry> entries, State state) {
 
         /** What follows a part. */
         public enum State {
@@ -102,7 +102,7 @@ public interface ChangeLog {
     }
 
     /** Reads and decodes pages. */
-    interface Reader {
+    public interface Reader {
 
         /** Null while there is no log. */
         @Nullable

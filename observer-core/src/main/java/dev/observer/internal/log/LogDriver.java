@@ -1,7 +1,7 @@
 package dev.observer.internal.log;
 
-import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.util.List;
 

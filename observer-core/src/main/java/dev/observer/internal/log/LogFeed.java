@@ -1,12 +1,12 @@
 package dev.observer.internal.log;
 
 import dev.observer.SchemaChange;
-import dev.observer.internal.config.Selection;
-import dev.observer.internal.delivery.Assembler;
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkAssembler;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogFeed {
 
     /** The place before a log that does not exist yet, whatever its epoch will be. */
-    public static final Place BEFORE_ANY = Place.after(0, 0);
+    public static final LogPosition BEFORE_ANY = LogPosition.after(0, 0);
 
     private static final String DELETED = "entries were deleted from the log";
 
@@ -36,12 +36,12 @@ public final class LogFeed {
     /** The tables that this reader knows to exist. A gap names them, even if they went within it. */
     private final Set<TableName> known = new HashSet<>();
 
-    private Place start = BEFORE_ANY;
+    private LogPosition start = BEFORE_ANY;
     private String seen = "";
     private long epoch;
     private long passed;
     private long offset;
-    private @Nullable Assembler open;
+    private @Nullable ChunkAssembler open;
     private @Nullable Entry lastGap;
 
     /**
@@ -51,7 +51,7 @@ public final class LogFeed {
      * @param head where the log ended when it was asked
      * @param atEnd whether it has passed all that was committed when it was asked
      */
-    public record Page(List<Chunk> chunks, @Nullable Place reached, Place head, boolean atEnd) {}
+    public record Page(List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd) {}
 
     public LogFeed(ChangeLog log, Bookmark after, Supplier<Selection> selection, int maxRows) {
         this.log = log;
@@ -67,17 +67,17 @@ public final class LogFeed {
         seen = after.seen();
         chunks.clear();
         pass(start.epoch(), start.passed());
-        if (start.ordinal() != Place.END) {
+        if (start.ordinal() != LogPosition.END) {
             offset = reader.offsetBefore(start.ordinal());
         }
     }
 
     /** Takes note of the tables that exist, for a reader whose listeners may hold rows of any. */
     void noteTables() throws SQLException {
-        known.addAll(log.tablesSince(Place.END));
+        known.addAll(log.tablesSince(LogPosition.END));
     }
 
-    /** The next chunks. A lost stretch of the log comes as a gap, whose ordinal is {@link Place#END}. */
+    /** The next chunks. A lost stretch of the log comes as a gap, whose ordinal is {@link LogPosition#END}. */
     public Page next() throws SQLException {
         ChangeLog.Bounds bounds = readPage();
         if (bounds != null && endsWithLoss() && passed < bounds.head()) {
@@ -91,12 +91,12 @@ public final class LogFeed {
     Page poll() throws SQLException {
         HighWaterMark.Seen mark = log.highWaterMark().seen();
         ChangeLog.Bounds bounds = unlessRewound(mark, log.bounds(mark.mark().transaction()));
-        return bounds != null && bounds.end().equals(Place.after(epoch, passed)) ? page(bounds) : next();
+        return bounds != null && bounds.end().equals(LogPosition.after(epoch, passed)) ? page(bounds) : next();
     }
 
     private Page page(ChangeLog.@Nullable Bounds bounds) {
-        Place place = Place.after(epoch, passed);
-        Place head = bounds == null ? place : bounds.end();
+        LogPosition place = LogPosition.after(epoch, passed);
+        LogPosition head = bounds == null ? place : bounds.end();
         boolean within = open != null || passed < start.transaction();
         Page page = new Page(List.copyOf(chunks), within ? null : place, head, place.covers(head));
         chunks.clear();
@@ -172,7 +172,8 @@ public final class LogFeed {
                     "a part of a transaction is missing from the log, or could not be understood");
             return;
         }
-        Assembler assembler = open != null ? open : new Assembler(epoch, part.transaction(), maxRows, this::emit);
+        ChunkAssembler assembler =
+                open != null ? open : new ChunkAssembler(epoch, part.transaction(), maxRows, this::emit);
         open = assembler;
         offset = part.offset();
         for (Entry entry : part.entries()) {
@@ -183,7 +184,7 @@ public final class LogFeed {
                 assembler.add(entry);
             }
             lastGap = entry instanceof Entry.Gap ? entry : null;
-            if (entry instanceof Entry.Reshape change) {
+            if (entry instanceof Entry.Ddl change) {
                 change.tables().forEach(known::remove);
                 if (change.kind() != SchemaChange.Kind.DROPPED) {
                     known.add(change.table());
@@ -226,7 +227,8 @@ public final class LogFeed {
         List<Entry> entries = read.transaction() != start.transaction()
                 ? read.entries()
                 : read.entries().stream()
-                        .filter(entry -> !start.covers(new Place(read.epoch(), read.transaction(), entry.ordinal())))
+                        .filter(entry ->
+                                !start.covers(new LogPosition(read.epoch(), read.transaction(), entry.ordinal())))
                         .toList();
         if (entries.isEmpty()) {
             return;
@@ -244,10 +246,10 @@ public final class LogFeed {
     }
 
     private Chunk loss(long transaction, List<TableName> tables, String reason) {
-        return Chunk.ofGap(Place.after(epoch, transaction), tables, reason);
+        return Chunk.ofGap(LogPosition.after(epoch, transaction), tables, reason);
     }
 
     private boolean endsWithLoss() {
-        return !chunks.isEmpty() && chunks.get(chunks.size() - 1).lastEntry().ordinal() == Place.END;
+        return !chunks.isEmpty() && chunks.get(chunks.size() - 1).lastEntry().ordinal() == LogPosition.END;
     }
 }

@@ -1,8 +1,8 @@
 package dev.observer.internal.log;
 
-import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;

@@ -1,18 +1,18 @@
 package dev.observer.internal.log;
 
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.FlushRequests;
-import dev.observer.internal.concurrent.Progress;
-import dev.observer.internal.concurrent.Threads;
-import dev.observer.internal.concurrent.Workers;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.delivery.Backlog;
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.entry.Backlog;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.FlushRequests;
+import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.Threads;
+import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -46,14 +46,14 @@ public final class LogReader {
     private volatile @Nullable Thread thread;
 
     /** Up to here the backlog has all. */
-    private Place place;
+    private LogPosition place;
 
-    private Place head;
+    private LogPosition head;
 
     public LogReader(
             ChangeLog log,
             LogDriver driver,
-            Place start,
+            LogPosition start,
             Supplier<Selection> selection,
             Settings settings,
             Backlog backlog,
@@ -141,7 +141,7 @@ public final class LogReader {
     /** Reads all that is committed by now. Returns how many transactions were new. */
     private long catchUp(boolean committed) throws SQLException, InterruptedException {
         long request = flushes.latest();
-        Place before = head;
+        LogPosition before = head;
         driver.prepare(false);
         // A page is asked for unseen only after a commit of our own, so that polls and false hints read none.
         LogFeed.Page page = take(committed ? feed.next() : feed.poll());
@@ -150,7 +150,7 @@ public final class LogReader {
             maintenance.checkSoon();
             maintenance.runDue();
         }
-        Place end = head;
+        LogPosition end = head;
         while (running && !page.atEnd() && !place.covers(end)) {
             maintenance.runDue();
             page = take(feed.next());
@@ -177,7 +177,7 @@ public final class LogReader {
             if (!chunk.entries().stream().allMatch(Entry.Change.class::isInstance)) {
                 clock.tick();
             }
-            Place after = Place.after(chunk);
+            LogPosition after = LogPosition.after(chunk);
             backlog.addToMemory(chunk);
             place = after;
         }

@@ -1,4 +1,7 @@
-/** Reads a stored change log, and finds its gaps. */
+/**
+ * Reads any database's stored log, decides what is a gap, and schedules pruning and claims. A database supplies facts
+ * through ChangeLog. Start at {@code LogFeed}.
+ */
 @NullMarked
 package dev.observer.internal.log;
 

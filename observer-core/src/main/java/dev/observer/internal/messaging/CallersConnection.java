@@ -22,7 +22,7 @@ final class CallersConnection {
         this.tables = tables;
     }
 
-    interface Work<T> {
+    public interface Work<T> {
         T run(Connection connection, String table) throws SQLException;
     }
 

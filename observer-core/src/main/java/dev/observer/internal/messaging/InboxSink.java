@@ -1,17 +1,17 @@
 package dev.observer.internal.messaging;
 
 import dev.observer.internal.config.Retry;
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Place;
+import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.DatabaseUnavailableException;
-import dev.observer.internal.durable.Hopeless;
-import dev.observer.internal.durable.Run;
+import dev.observer.internal.durable.NonRetryableException;
 import dev.observer.internal.durable.Sink;
-import dev.observer.internal.durable.Storage;
 import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.table.Fragment;
+import dev.observer.internal.store.Storage;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,7 +37,7 @@ final class InboxSink implements Sink {
     private record Pending(String key, int attempts, long dueAt) {}
 
     @Override
-    public void prepare(Run run) throws SQLException {
+    public void prepare(ConsumerSession run) throws SQLException {
         Storage storage = run.storage();
         String table = storage.state().table(MessageTable.INBOX);
         // Only what was due at the start, so that failing messages cannot keep it here for ever.
@@ -64,7 +64,7 @@ final class InboxSink implements Sink {
         }
     }
 
-    private void handle(Pending pending, String table, Run run) throws SQLException {
+    private void handle(Pending pending, String table, ConsumerSession run) throws SQLException {
         Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
         try {
             // The update comes first, so that an instance which has been deposed meanwhile cannot handle it too.
@@ -89,7 +89,7 @@ final class InboxSink implements Sink {
                     ? thrown.getCause()
                     : thrown;
             int attempts = pending.attempts() + 1;
-            boolean givenUp = failure instanceof Hopeless || retry.isExhaustedAfter(attempts);
+            boolean givenUp = failure instanceof NonRetryableException || retry.isExhaustedAfter(attempts);
             Duration delay = retry.delayAfter(attempts);
             LOG.warn(
                     "An inbox message failed, and "
@@ -118,14 +118,14 @@ final class InboxSink implements Sink {
 
     /** The table is all that it goes by, so there is nothing to send. */
     @Override
-    public void snapshot(Run run) throws SQLException {
+    public void snapshot(ConsumerSession run) throws SQLException {
         run.finishSnapshot(run.bookmark());
     }
 
     @Override
-    public void accept(List<Chunk> chunks, Run run) throws SQLException {
+    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
         prepare(run);
-        run.advance(Place.after(chunks.get(chunks.size() - 1)));
+        run.advance(LogPosition.after(chunks.get(chunks.size() - 1)));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.observer.internal.messaging;
 
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.table.Fragment;
 import dev.observer.messaging.Inbox;
 import java.sql.Connection;
 import java.sql.SQLException;

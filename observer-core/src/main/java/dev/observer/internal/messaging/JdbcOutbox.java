@@ -3,9 +3,9 @@ package dev.observer.internal.messaging;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.observer.internal.durable.Hopeless;
+import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.table.Fragment;
 import dev.observer.messaging.Outbox;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -63,7 +63,7 @@ final class JdbcOutbox implements Outbox {
                     .filter(message -> declared.containsKey(message.type()))
                     .findFirst()
                     .map(message -> type.cast(format.read(message, requireNonNull(declared.get(message.type())))));
-        } catch (Hopeless unreadable) {
+        } catch (NonRetryableException unreadable) {
             throw new DataRetrievalFailureException(unreadable.getMessage() + " Publish the key's value anew.");
         }
     }

@@ -2,7 +2,7 @@ package dev.observer.internal.messaging;
 
 import dev.observer.Position;
 import dev.observer.Row;
-import dev.observer.internal.table.Pairs;
+import dev.observer.internal.dialect.Pairs;
 import dev.observer.messaging.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;

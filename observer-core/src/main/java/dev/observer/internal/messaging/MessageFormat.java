@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.durable.Hopeless;
+import dev.observer.internal.durable.NonRetryableException;
 import dev.observer.messaging.MessageCodec;
 import java.time.Instant;
 import java.util.UUID;
@@ -66,7 +66,7 @@ public final class MessageFormat {
                 UUID.randomUUID().toString(), key, type, body, tracing.get().current(), Instant.now(), null);
     }
 
-    /** Throws {@link Hopeless} if it cannot. */
+    /** Throws {@link NonRetryableException} if it cannot. */
     public <T> T read(Message message, Class<T> type) {
         MessageCodec json = codec.get();
         String cause;
@@ -80,7 +80,8 @@ public final class MessageFormat {
             // The exception stays out, since it may quote the body.
             cause = failure.getClass().getSimpleName();
         }
-        throw new Hopeless("The body of " + message + " cannot be read as " + type.getName() + " (" + cause + ").");
+        throw new NonRetryableException(
+                "The body of " + message + " cannot be read as " + type.getName() + " (" + cause + ").");
     }
 
     Tracing tracing() {

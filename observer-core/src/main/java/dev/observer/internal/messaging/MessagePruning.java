@@ -1,11 +1,11 @@
 package dev.observer.internal.messaging;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.delivery.Place;
-import dev.observer.internal.durable.ConsumerRecord;
-import dev.observer.internal.durable.Storage;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.table.Fragment;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ final class MessagePruning {
     }
 
     /** So many messages were older than {@code before}, when the log ended at {@code end}. */
-    private record Mark(long before, long count, Place end) {}
+    private record Mark(long before, long count, LogPosition end) {}
 
     boolean run() throws SQLException {
         Storage storage = tables.log().orElse(null);

@@ -1,10 +1,10 @@
 package dev.observer.internal.messaging;
 
-import dev.observer.internal.config.NamePattern;
-import dev.observer.internal.config.TableFilter;
-import dev.observer.internal.config.TablePattern;
-import dev.observer.internal.durable.Storage;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.store.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;

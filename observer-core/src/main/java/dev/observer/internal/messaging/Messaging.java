@@ -2,7 +2,6 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
@@ -10,6 +9,7 @@ import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.selection.TableFilter;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import java.util.HashSet;

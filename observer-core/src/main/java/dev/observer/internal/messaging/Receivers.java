@@ -2,8 +2,8 @@ package dev.observer.internal.messaging;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.config.ConfigurationException;
-import dev.observer.internal.durable.Hopeless;
+import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.Envelope;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ public final class Receivers {
     List<Receiver> of(Message message) {
         List<Receiver> receivers = byType.get(message.type());
         if (receivers == null) {
-            throw new Hopeless("No listener declares the message type " + message.type() + ".");
+            throw new NonRetryableException("No listener declares the message type " + message.type() + ".");
         }
         return receivers;
     }

@@ -1,6 +1,6 @@
 package dev.observer.internal.messaging;
 
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.MessageType;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;

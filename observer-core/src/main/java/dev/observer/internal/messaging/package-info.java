@@ -1,4 +1,7 @@
-/** The outbox and the inbox: tables that the pipeline captures, and consumers of those. */
+/**
+ * The outbox and the inbox. Messages are rows of Observer's own tables, and reach their listeners through durable
+ * consumers. Start at {@code Messaging}.
+ */
 @NullMarked
 package dev.observer.internal.messaging;
 

@@ -1,11 +1,11 @@
 package dev.observer.internal.mysql;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Dialect;
+import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.sql.Syntax;
-import dev.observer.internal.table.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

@@ -1,4 +1,6 @@
-/** MySQL and MariaDB, on which only the repository helper works. */
+/**
+ * MySQL and MariaDB, for the repository helper. Start at {@code MysqlDialect}.
+ */
 @NullMarked
 package dev.observer.internal.mysql;
 

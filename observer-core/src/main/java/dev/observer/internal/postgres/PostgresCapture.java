@@ -2,24 +2,37 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.concurrent.Deadline;
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.config.Inventory;
-import dev.observer.internal.delivery.History;
-import dev.observer.internal.durable.LogHistory;
-import dev.observer.internal.durable.Storage;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.History;
 import dev.observer.internal.log.LogDriver;
+import dev.observer.internal.log.LogHistory;
 import dev.observer.internal.log.LogReader;
+import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.Login;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.Installer;
+import dev.observer.internal.postgres.install.PostgresInventory;
+import dev.observer.internal.postgres.install.TriggerReconciler;
+import dev.observer.internal.postgres.log.PostgresChangeLog;
+import dev.observer.internal.postgres.log.PostgresLeases;
+import dev.observer.internal.postgres.log.PostgresLogDriver;
+import dev.observer.internal.postgres.log.PostgresSnapshots;
+import dev.observer.internal.postgres.log.PostgresStateStore;
+import dev.observer.internal.postgres.log.Timeline;
+import dev.observer.internal.postgres.session.PostgresSession;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -35,21 +48,22 @@ final class PostgresCapture implements Capture {
     private final String url;
     private final String prefix;
     private final Installer installer;
-    private final Mender mender;
+    private final TriggerReconciler mender;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable Login login;
     private volatile @Nullable Installed installed;
     /** Subscribers that come after the start must be refused at once if their tables cannot be observed. */
     private volatile boolean started;
 
-    private record Installed(Link link, LogDriver driver, LogReader reader, PostgresLog state, Storage storage) {}
+    private record Installed(
+            DedicatedConnection link, LogDriver driver, LogReader reader, PostgresStateStore state, Storage storage) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
         this.url = url;
         this.prefix = context.settings().prefix();
         this.installer = new Installer(context.settings());
-        this.mender = new Mender(context, installer, this::naming);
+        this.mender = new TriggerReconciler(context, installer, this::naming);
     }
 
     @Override
@@ -114,7 +128,7 @@ final class PostgresCapture implements Capture {
                 Timeline.checkAtStart(installer, queries);
                 mender.claim(queries, true, false);
                 known = assemble(application, PostgresChangeLog.bounds(queries));
-                PostgresLog state = known.state();
+                PostgresStateStore state = known.state();
                 for (ConsumerSpec consumer : context.consumers().get()) {
                     state.register(queries, consumer, state.consumers().registrar(consumer));
                 }
@@ -128,11 +142,11 @@ final class PostgresCapture implements Capture {
     }
 
     private Installed assemble(Login application, ChangeLog.Bounds found) {
-        Link link = new Link(context, url, application);
+        DedicatedConnection link = new DedicatedConnection(context, url, application);
         PostgresChangeLog changes = new PostgresChangeLog(link, this::naming, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(context.settings(), link, changes, mender, timeline, this::reinstall);
-        PostgresLog state = new PostgresLog(context, link, this::naming, found.end());
+        PostgresStateStore state = new PostgresStateStore(context, link, this::naming, found.end());
         Storage storage = new Storage(
                 changes,
                 new PostgresSnapshots(context.target(), prefix, link, changes, this::checkSchema),

@@ -1,23 +1,18 @@
 package dev.observer.internal.postgres;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.query.QueryDialect;
-import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.sql.Syntax;
-import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Dialect;
+import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.TableDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.Set;
 
 /** PostgreSQL 14 and later, through its JDBC driver. */
 public final class PostgresDialect implements Dialect {
-
-    static final Set<Syntax> SYNTAX =
-            Set.of(Syntax.DOLLAR_AND_ESCAPE_STRINGS, Syntax.NESTED_COMMENTS, Syntax.ATOMIC_BODIES);
 
     @Override
     public boolean recognisesUrl(String url) {

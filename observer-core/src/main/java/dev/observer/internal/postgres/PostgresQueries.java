@@ -1,10 +1,11 @@
 package dev.observer.internal.postgres;
 
+import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.query.QueryDialect;
+import dev.observer.internal.postgres.driver.PostgresSyntax;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.Syntax;
-import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -13,7 +14,7 @@ import java.util.Set;
 final class PostgresQueries implements QueryDialect {
     @Override
     public Set<Syntax> syntax() {
-        return PostgresDialect.SYNTAX;
+        return PostgresSyntax.SYNTAX;
     }
 
     @Override

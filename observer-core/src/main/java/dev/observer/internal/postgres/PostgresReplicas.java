@@ -2,13 +2,18 @@ package dev.observer.internal.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.replica.TargetTable;
+import dev.observer.internal.postgres.driver.Login;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.value.PostgresLiterals;
+import dev.observer.internal.postgres.value.PostgresValues;
+import dev.observer.internal.postgres.value.RowTextParser;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.RowFactory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -199,7 +204,7 @@ final class PostgresReplicas implements ReplicaDialect {
     }
 
     private static Set<String> names(ResultSet row, int index) throws SQLException {
-        return Set.copyOf(TextForms.strings(row.getString(index)));
+        return Set.copyOf(RowTextParser.strings(row.getString(index)));
     }
 
     private static String quote(TableName table) {

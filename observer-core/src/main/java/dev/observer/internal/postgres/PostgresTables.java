@@ -2,17 +2,19 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.config.NamePattern;
-import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.postgres.driver.PostgresSyntax;
+import dev.observer.internal.postgres.value.PostgresValues;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.TableDialect;
-import dev.observer.internal.table.TableInfo;
-import dev.observer.internal.table.Times;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,7 +38,7 @@ final class PostgresTables implements TableDialect {
 
     @Override
     public Set<Syntax> syntax() {
-        return PostgresDialect.SYNTAX;
+        return PostgresSyntax.SYNTAX;
     }
 
     @Override

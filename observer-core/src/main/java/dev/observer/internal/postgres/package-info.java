@@ -1,4 +1,7 @@
-/** Capture on PostgreSQL: triggers write to a log table, a sequencer numbers its transactions, and every instance reads it. */
+/**
+ * PostgreSQL's dialect, and the wiring of its capture. Each sub-package imports only those before it: driver, value,
+ * install, log, session. Start at {@code PostgresCapture}.
+ */
 @NullMarked
 package dev.observer.internal.postgres;
 

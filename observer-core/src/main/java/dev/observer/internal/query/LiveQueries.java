@@ -3,15 +3,16 @@ package dev.observer.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.Subscription;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Periodic;
-import dev.observer.internal.concurrent.Threads;
-import dev.observer.internal.concurrent.Workers;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.PeriodicTask;
+import dev.observer.internal.support.Threads;
+import dev.observer.internal.support.Workers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -49,7 +50,7 @@ public final class LiveQueries {
     private final Semaphore connections = new Semaphore(QUERIES_AT_ONCE, true);
     private final Set<Thread> working = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads;
-    private @Nullable Periodic review;
+    private @Nullable PeriodicTask review;
 
     /** {@code follow} has a task run after each event on some tables. */
     public LiveQueries(
@@ -96,7 +97,7 @@ public final class LiveQueries {
 
     private synchronized void startReviews() {
         if (review == null) {
-            review = new Periodic(workers, "query-review", reviewInterval, () -> {
+            review = new PeriodicTask(workers, "query-review", reviewInterval, () -> {
                 open.forEach(LiveQuery::review);
                 return true;
             });

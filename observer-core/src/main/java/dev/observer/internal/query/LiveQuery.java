@@ -1,10 +1,11 @@
 package dev.observer.internal.query;
 
 import dev.observer.Subscription;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Progress;
+import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Progress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,4 +1,6 @@
-/** Live queries. */
+/**
+ * Live queries, which run again when one of their tables changes. Start at {@code LiveQueries}.
+ */
 @NullMarked
 package dev.observer.internal.query;
 

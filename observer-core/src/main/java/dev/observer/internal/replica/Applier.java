@@ -1,7 +1,7 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -34,7 +34,7 @@ final class Applier {
     TableApplier table(Layout layout) {
         TableApplier table = tables.get(layout.table());
         if (table == null || !table.writer().mapping().layout().equals(layout)) {
-            throw new Unfit("table " + layout.table() + " of the source has changed");
+            throw new CannotApplyException("table " + layout.table() + " of the source has changed");
         }
         return table;
     }
@@ -49,7 +49,7 @@ final class Applier {
         }
         flush();
         if (tables.values().stream().mapToInt(table -> table.effect().waiting()).sum() > MOST_WAITING) {
-            throw new Unfit("a transaction deleted or rearranged very many rows");
+            throw new CannotApplyException("a transaction deleted or rearranged very many rows");
         }
     }
 

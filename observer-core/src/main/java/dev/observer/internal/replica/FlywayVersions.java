@@ -1,7 +1,8 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.table.Fragment;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -3,9 +3,11 @@ package dev.observer.internal.replica;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.schema.Layout;
-import dev.observer.internal.table.RowFactory;
+import dev.observer.internal.schema.RowFactory;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +40,7 @@ final class Mapping {
         this.scope = spec.sourceColumn().isEmpty()
                 ? null
                 : field(spec.sourceColumn(), List.of())
-                        .orElseThrow(() -> Interruption.pause(
+                        .orElseThrow(() -> RestartOrPause.pause(
                                 "table " + table.name() + " of the target lacks the column \"" + spec.sourceColumn()
                                         + "\", which " + spec.property("source-column") + " names. Add it."));
         this.scopeValue =
@@ -54,21 +56,21 @@ final class Mapping {
             }
         }
         if (!missing.isEmpty()) {
-            throw Interruption.pause("table " + table.name() + " of the target lacks the columns " + missing
+            throw RestartOrPause.pause("table " + table.name() + " of the target lacks the columns " + missing
                     + ". Migrate the target, or list them in " + spec.property("exclude-columns") + ".");
         }
         Set<String> identifying = Stream.concat(keyFields().stream(), Stream.ofNullable(scope))
                 .map(TargetTable.Field::name)
                 .collect(toSet());
         if (table.uniqueKeys().stream().noneMatch(identifying::containsAll)) {
-            throw Interruption.pause("table " + table.name() + " of the target has no primary or unique key on "
+            throw RestartOrPause.pause("table " + table.name() + " of the target has no primary or unique key on "
                     + new TreeSet<>(identifying) + ". Add one.");
         }
     }
 
     private void pair(Pair pair, ReplicaSpec spec) {
         if (pair.field().equals(scope)) {
-            throw Interruption.pause(spec.property("source-column") + " names a column that table " + layout.table()
+            throw RestartOrPause.pause(spec.property("source-column") + " names a column that table " + layout.table()
                     + " of the source has too. Choose another, or list it in " + spec.property("exclude-columns")
                     + ".");
         }
@@ -127,7 +129,7 @@ final class Mapping {
     Key key(@Nullable Object[] row) {
         List<@Nullable Object> values = convert(key, row);
         if (values.contains(null)) {
-            throw new Unfit(
+            throw new CannotApplyException(
                     "a row of table " + layout.table() + " has NULL in its primary key. Give it a key, or delete it.");
         }
         return new Key(values);
@@ -140,8 +142,9 @@ final class Mapping {
             try {
                 values.add(value == null ? null : dialect.convert(pair.field(), value, sourceRows));
             } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
-                throw new Unfit("a value of table " + layout.table() + " does not fit the target's column \""
-                        + pair.field().name() + "\". Correct the value, or the column's type.");
+                throw new CannotApplyException(
+                        "a value of table " + layout.table() + " does not fit the target's column \""
+                                + pair.field().name() + "\". Correct the value, or the column's type.");
             }
         }
         return values;

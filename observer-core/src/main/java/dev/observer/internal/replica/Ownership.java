@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.durable.Interruption;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.table.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -85,7 +86,7 @@ final class Ownership {
                     .flatMap(deed -> Arrays.stream(deed.upstream().split(" ")))
                     .collect(toCollection(TreeSet::new));
             if (origins.contains(theirs) || !origins.add(identity)) {
-                throw Interruption.pause("table " + name
+                throw RestartOrPause.pause("table " + name
                         + " is fed from this replica's target, so the replicas would form a cycle. Remove one. If the other is gone already, delete its rows from the source's table "
                         + table.table() + ".");
             }
@@ -143,14 +144,14 @@ final class Ownership {
             if (deed.replica().equals(replica())) {
                 ours |= sameRows;
             } else if (sameRows || !sameColumn) {
-                throw Interruption.pause("another source pushes into table " + writer.name()
+                throw RestartOrPause.pause("another source pushes into table " + writer.name()
                         + " of the target already, as replica \"" + deed.replica()
                         + "\". Give each source its own source-id and the same source-column."
                         + " If that source is gone, delete its rows from the target's table " + table.table() + ".");
             }
         }
         if (!ours && !spec.overwrite() && !writer.isEmpty()) {
-            throw Interruption.pause("table " + writer.name()
+            throw RestartOrPause.pause("table " + writer.name()
                     + " of the target has rows that this replica did not put there. Remove them, or set "
                     + spec.property("overwrite") + " to have them replaced.");
         }

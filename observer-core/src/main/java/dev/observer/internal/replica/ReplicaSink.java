@@ -3,20 +3,21 @@ package dev.observer.internal.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.Operation;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.config.Selection;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.delivery.Chunk;
-import dev.observer.internal.delivery.Entry;
 import dev.observer.internal.delivery.Events;
-import dev.observer.internal.durable.Interruption;
-import dev.observer.internal.durable.Run;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.durable.ConsumerSession;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -34,7 +35,7 @@ public final class ReplicaSink implements Sink {
     private final Settings settings;
     private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
-    private @Nullable Push push;
+    private @Nullable ReplicaSession push;
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
     public ReplicaSink(
@@ -57,18 +58,18 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void prepare(Run run) throws SQLException {
-        Push current = push;
+    public void prepare(ConsumerSession run) throws SQLException {
+        ReplicaSession current = push;
         if (current != null
                 && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
             return;
         }
         List<Layout> layouts = run.storage().snapshots().layouts(run.selection());
         if (layouts.isEmpty()) {
-            throw Interruption.pause("the source has none of the tables in " + spec.property("tables")
+            throw RestartOrPause.pause("the source has none of the tables in " + spec.property("tables")
                     + ". Create them, or correct the names.");
         }
-        Fence.requireKeys(spec, layouts);
+        SchemaCheck.requireKeys(spec, layouts);
         if (current == null) {
             current = connect(run);
         }
@@ -76,10 +77,10 @@ public final class ReplicaSink implements Sink {
         nextInspection = Deadline.after(settings.schemaCheckInterval());
     }
 
-    private Push connect(Run run) throws SQLException {
+    private ReplicaSession connect(ConsumerSession run) throws SQLException {
         Target target = Target.connect(spec, dialects);
         try {
-            push = new Push(
+            push = new ReplicaSession(
                     spec,
                     new Source(run.storage(), events.naming().defaultSchema(), events.rows(), dialects),
                     target,
@@ -92,14 +93,14 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void snapshot(Run run) throws SQLException, IOException {
+    public void snapshot(ConsumerSession run) throws SQLException, IOException {
         prepare(run);
         requireNonNull(push).snapshot(run, settings.delivery().maxBatchSize());
     }
 
     @Override
-    public void accept(List<Chunk> chunks, Run run) throws SQLException {
-        Push current = requireNonNull(push);
+    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
+        ReplicaSession current = requireNonNull(push);
         Optional<String> obstacle = chunks.stream()
                 .flatMap(chunk -> chunk.entries().stream())
                 .map(ReplicaSink::obstacle)
@@ -136,7 +137,7 @@ public final class ReplicaSink implements Sink {
         if (failure instanceof SQLException refused) {
             return DataSources.describe(refused);
         }
-        return failure instanceof Unfit
+        return failure instanceof CannotApplyException
                         || failure instanceof ConfigurationException
                         || failure instanceof UncheckedIOException
                 ? String.valueOf(failure.getMessage())

@@ -1,15 +1,16 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.durable.Storage;
+import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.table.RowFactory;
+import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.store.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The database that a replica pushes from. */
 record Source(
         Storage storage, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaDialect> dialects) {
-    interface Reading<T> {
+    public interface Reading<T> {
         T run(Connection connection, ReplicaDialect dialect) throws SQLException;
     }
 

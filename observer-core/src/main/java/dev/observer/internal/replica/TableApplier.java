@@ -37,9 +37,9 @@ final class TableApplier {
     /** Writes what has come. Deleting from a referenced table waits until its children have found other parents. */
     void flush() throws SQLException {
         moveKeys();
-        List<Net> gone = effect.takeFresh(true);
+        List<NetChange> gone = effect.takeFresh(true);
         effect.postpone(writer.isReferenced() ? gone : delete(gone));
-        List<Net> stuck = put(effect.takeFresh(false));
+        List<NetChange> stuck = put(effect.takeFresh(false));
         if (!stuck.isEmpty()) {
             makeWay(stuck);
         }
@@ -47,9 +47,9 @@ final class TableApplier {
 
     // As an update, so that the row keeps the columns and the children that only the target has.
     private void moveKeys() throws SQLException {
-        for (Net net : effect.fresh()) {
+        for (NetChange net : effect.fresh()) {
             Key origin = net.origin();
-            Net left = origin == null || net.existed() ? null : effect.get(origin);
+            NetChange left = origin == null || net.existed() ? null : effect.get(origin);
             if (origin == null || net.existed()) {
                 continue;
             }
@@ -63,30 +63,33 @@ final class TableApplier {
         }
     }
 
-    private void dropIfGone(@Nullable Net left) {
+    private void dropIfGone(@Nullable NetChange left) {
         if (left != null && left.isGone()) {
             effect.remove(left.key());
         }
     }
 
-    private void makeWay(List<Net> refused) throws SQLException {
-        List<Net> gone = effect.takeWaiting(true);
+    private void makeWay(List<NetChange> refused) throws SQLException {
+        List<NetChange> gone = effect.takeWaiting(true);
         effect.postpone(gone);
         doubt(writer.vacatingCascades(), "rows swapped values that other rows refer to");
-        for (Net net : gone) {
+        for (NetChange net : gone) {
             if (vacated.add(net.key())) {
                 writer.vacate(net.key());
             }
         }
-        for (Net net : refused) {
+        for (NetChange net : refused) {
             writer.vacate(net.key());
         }
-        List<Net> stuck = put(refused);
-        List<Net> stubborn = put(stuck.stream().map(writer::withoutParents).toList());
+        List<NetChange> stuck = put(refused);
+        List<NetChange> stubborn =
+                put(stuck.stream().map(writer::withoutParents).toList());
         if (!stubborn.isEmpty() && (levelling || !writer.isReferenced())) {
             effect.postpone(delete(effect.takeWaiting(true)));
             if (!writer.isReferenced()) {
-                delete(stubborn.stream().map(net -> Net.gone(net.key(), true)).toList());
+                delete(stubborn.stream()
+                        .map(net -> NetChange.gone(net.key(), true))
+                        .toList());
             }
             stuck = put(stuck);
         }
@@ -95,15 +98,15 @@ final class TableApplier {
 
     /** Tries the rows that wait again. Returns how many are left. */
     int retryRows() throws SQLException {
-        List<Net> stuck = put(effect.takeWaiting(false));
+        List<NetChange> stuck = put(effect.takeWaiting(false));
         effect.postpone(stuck);
         return stuck.size();
     }
 
     /** Tries the deletes that wait. Returns how many are left. */
     int retryDeletes() throws SQLException {
-        List<Net> stuck = delete(effect.takeWaiting(true));
-        for (Net net : stuck) {
+        List<NetChange> stuck = delete(effect.takeWaiting(true));
+        for (NetChange net : stuck) {
             writer.dropParents(net.key());
         }
         effect.postpone(stuck);
@@ -111,12 +114,12 @@ final class TableApplier {
     }
 
     /** Returns the rows that were refused. */
-    private List<Net> put(List<Net> rows) throws SQLException {
+    private List<NetChange> put(List<NetChange> rows) throws SQLException {
         if (rows.isEmpty() || target.attempt(() -> putAll(rows))) {
             return List.of();
         }
-        List<Net> refused = new ArrayList<>();
-        for (Net row : rows) {
+        List<NetChange> refused = new ArrayList<>();
+        for (NetChange row : rows) {
             if (!target.attempt(() -> putOne(row))) {
                 refused.add(row.inPlace());
             }
@@ -126,8 +129,8 @@ final class TableApplier {
         return refused;
     }
 
-    private int[] putAll(List<Net> rows) throws SQLException {
-        List<Net> known = rows.stream().filter(Net::existed).toList();
+    private int[] putAll(List<NetChange> rows) throws SQLException {
+        List<NetChange> known = rows.stream().filter(NetChange::existed).toList();
         int[] found = writer.update(known);
         return writer.insert(Stream.concat(
                         IntStream.range(0, found.length)
@@ -137,19 +140,19 @@ final class TableApplier {
                 .toList());
     }
 
-    private boolean putOne(Net row) throws SQLException {
+    private boolean putOne(NetChange row) throws SQLException {
         boolean found = writer.update(List.of(row))[0] > 0 || writer.has(row);
         doubt(found && !row.existed(), "the target already had a row that is new in the source");
         return found || writer.insert(List.of(row))[0] > 0;
     }
 
     /** Returns the keys that were refused. */
-    private List<Net> delete(List<Net> keys) throws SQLException {
+    private List<NetChange> delete(List<NetChange> keys) throws SQLException {
         if (keys.isEmpty() || target.attempt(() -> deleteAll(keys))) {
             return List.of();
         }
-        List<Net> refused = new ArrayList<>();
-        for (Net key : keys) {
+        List<NetChange> refused = new ArrayList<>();
+        for (NetChange key : keys) {
             if (!target.attempt(() -> deleteAll(List.of(key)))) {
                 refused.add(key);
             }
@@ -157,7 +160,7 @@ final class TableApplier {
         return refused;
     }
 
-    private boolean deleteAll(List<Net> keys) throws SQLException {
+    private boolean deleteAll(List<NetChange> keys) throws SQLException {
         int[] found = writer.delete(keys);
         for (int i = 0; i < found.length; i++) {
             boolean existed = keys.get(i).existed();
@@ -171,7 +174,7 @@ final class TableApplier {
 
     private void doubt(boolean doubtful, String what) {
         if (doubtful && !levelling) {
-            throw new Unfit("in table " + writer.name() + " " + what);
+            throw new CannotApplyException("in table " + writer.name() + " " + what);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.observer.internal.replica;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
@@ -82,7 +83,7 @@ final class TableWriter {
                         && unique().anyMatch(field -> reference.parentColumns().contains(field.name())));
     }
 
-    int[] insert(List<Net> rows) throws SQLException {
+    int[] insert(List<NetChange> rows) throws SQLException {
         return target.batch(
                 insert,
                 rows.stream()
@@ -90,14 +91,14 @@ final class TableWriter {
                         .toList());
     }
 
-    int[] update(List<Net> rows) throws SQLException {
+    int[] update(List<NetChange> rows) throws SQLException {
         return target.batch(
                 update,
                 rows.stream().map(row -> join(only(row, false), identify(row))).toList());
     }
 
     /** Whether the target has this row, whatever it holds. */
-    boolean has(Net row) throws SQLException {
+    boolean has(NetChange row) throws SQLException {
         return !target.query("SELECT 1 FROM " + table + isRow, identify(row), found -> true)
                 .isEmpty();
     }
@@ -107,7 +108,7 @@ final class TableWriter {
                 .isEmpty();
     }
 
-    int[] delete(List<Net> rows) throws SQLException {
+    int[] delete(List<NetChange> rows) throws SQLException {
         return target.batch(
                 "DELETE FROM " + table + byKey,
                 rows.stream().map(row -> at(row.key())).toList());
@@ -138,10 +139,10 @@ final class TableWriter {
     }
 
     /** The row with NULL for the parents that it can do without, which is the way into a cycle of foreign keys. */
-    Net withoutParents(Net row) {
+    NetChange withoutParents(NetChange row) {
         List<@Nullable Object> values = new ArrayList<>(row.values());
         optionalParents().forEach(field -> values.set(fields.indexOf(field), null));
-        return new Net(row.key(), values, row.origin(), row.existed());
+        return new NetChange(row.key(), values, row.origin(), row.existed());
     }
 
     /** The same for a row of the target, which is the way out. */
@@ -203,11 +204,11 @@ final class TableWriter {
         return join(mapping.scopeValue(), key.values());
     }
 
-    private List<@Nullable Object> identify(Net row) {
+    private List<@Nullable Object> identify(NetChange row) {
         return join(at(row.key()), only(row, true));
     }
 
-    private List<@Nullable Object> only(Net row, boolean fixed) {
+    private List<@Nullable Object> only(NetChange row, boolean fixed) {
         List<@Nullable Object> values = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             if (isFixed(fields.get(i)) == fixed) {

@@ -3,6 +3,7 @@ package dev.observer.internal.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.TableName;

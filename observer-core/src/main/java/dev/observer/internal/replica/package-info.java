@@ -1,4 +1,6 @@
-/** Keeps tables of another database equal to the source's, as a durable consumer. */
+/**
+ * Keeps tables in another database equal to observed ones, as a durable consumer. Start at {@code ReplicaSink}.
+ */
 @NullMarked
 package dev.observer.internal.replica;
 

@@ -1,12 +1,12 @@
 package dev.observer.internal.repository;
 
 import dev.observer.Row;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.sql.Lexer;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.TableDialect;
-import dev.observer.internal.table.TableInfo;
-import dev.observer.internal.table.Times;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package dev.observer.internal.repository;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TablePattern;
+import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.repository.StampingRepositories;
 import dev.observer.repository.StampingRepository;
 import java.sql.Connection;

@@ -1,9 +1,9 @@
 package dev.observer.internal.repository;
 
 import dev.observer.Row;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.repository.StampingRepository;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,10 +1,10 @@
 package dev.observer.internal.repository;
 
 import dev.observer.internal.config.Timestamps;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.TableDialect;
-import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.jdbc.Fragment;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -2,15 +2,15 @@ package dev.observer.internal.repository;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.config.Suggestions;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.config.Timestamps;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.TableDialect;
-import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -38,7 +38,7 @@ final class TableAccess {
     private volatile @Nullable Known known;
 
     /** Checks its arguments against the table and writes its SQL, but runs nothing until it is called again. */
-    interface Work<T> {
+    public interface Work<T> {
         SqlFunction<Connection, T> plan(Statements table);
     }
 

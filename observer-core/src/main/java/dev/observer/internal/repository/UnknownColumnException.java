@@ -1,7 +1,7 @@
 package dev.observer.internal.repository;
 
-import dev.observer.internal.config.Suggestions;
-import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.selection.Suggestions;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** A value names no column that the table was known to have. */

@@ -1,8 +1,8 @@
 package dev.observer.internal.repository;
 
 import dev.observer.Row;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.TableInfo;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableInfo;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -14,7 +14,7 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.util.ReflectionUtils;
 
 /** The names and values of a map, a row, a record or a bean. */
-record Values(Map<String, @Nullable Object> byName, boolean properties) {
+public record Values(Map<String, @Nullable Object> byName, boolean properties) {
 
     static Values of(@Nullable Object source) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();

@@ -1,4 +1,6 @@
-/** The repository helper. */
+/**
+ * The helper that stamps updated_at and created_at. Start at {@code JdbcStampingRepository}.
+ */
 @NullMarked
 package dev.observer.internal.repository;
 

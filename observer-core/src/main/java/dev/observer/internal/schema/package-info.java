@@ -1,4 +1,7 @@
-/** Tables, their names and their shapes, in terms that hold for every database. */
+/**
+ * Names of tables and layouts, which say what columns an event has. SystemTables alone knows which tables are
+ * Observer's own. Start at {@code Layout}.
+ */
 @NullMarked
 package dev.observer.internal.schema;
 

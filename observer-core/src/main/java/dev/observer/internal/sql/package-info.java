@@ -1,4 +1,6 @@
-/** Just enough lexing to split SQL text into statements and tell their kinds apart. */
+/**
+ * Splits SQL text into statements and tokens, without parsing it. Start at {@code Splitter}.
+ */
 @NullMarked
 package dev.observer.internal.sql;
 

@@ -1,24 +1,43 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.concurrent.Deadline;
-import dev.observer.internal.concurrent.Periodic;
-import dev.observer.internal.config.Inventory;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.delivery.History;
-import dev.observer.internal.delivery.Recent;
-import dev.observer.internal.durable.LogHistory;
-import dev.observer.internal.durable.Storage;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.log.History;
+import dev.observer.internal.log.LogHistory;
+import dev.observer.internal.log.MemoryHistory;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
-import dev.observer.internal.table.Fragment;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.DatabaseFile;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.PublishedSchemas;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
+import dev.observer.internal.sqlite.durable.LogOrBacklog;
+import dev.observer.internal.sqlite.durable.LogWriter;
+import dev.observer.internal.sqlite.durable.PreCommitWriter;
+import dev.observer.internal.sqlite.durable.SqliteMessageTables;
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.session.CommitPath;
+import dev.observer.internal.sqlite.session.Sessions;
+import dev.observer.internal.sqlite.session.SqliteSession;
+import dev.observer.internal.sqlite.store.DurableMode;
+import dev.observer.internal.sqlite.trigger.LayoutIds;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.PeriodicTask;
 import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,16 +60,16 @@ final class SqliteCapture implements Capture {
     private final CaptureContext context;
     private final Names names;
     private final PublishedSchemas schemas = new PublishedSchemas();
-    private final Journal journal;
-    private final Shared shared;
-    private final Recent recent;
-    private final Publisher publisher;
+    private final StoredLog journal;
+    private final CaptureRules shared;
+    private final MemoryHistory recent;
+    private final CommitSequencer publisher;
     private final Sessions sessions;
     private final DatabaseFile main;
     private final DurableMode durable;
     private final AtomicBoolean warned = new AtomicBoolean();
     private final String path;
-    private volatile @Nullable Periodic schemaCheck;
+    private volatile @Nullable PeriodicTask schemaCheck;
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
@@ -58,10 +77,10 @@ final class SqliteCapture implements Capture {
         int maxBatchSize = settings.delivery().maxBatchSize();
         long epoch = new SecureRandom().nextLong();
         this.names = new Names(settings.prefix());
-        this.journal = new Journal(settings.sqliteDurability(), context.selection(), names, schemas::tables);
-        this.shared = new Shared(names.naming(), journal.claims()::selection);
-        this.recent = new Recent(epoch, settings.delivery().bufferSize() / 8, names.naming());
-        this.publisher = new Publisher(
+        this.journal = new StoredLog(settings.sqliteDurability(), context.selection(), names, schemas::tables);
+        this.shared = new CaptureRules(names.naming(), journal.claims()::selection);
+        this.recent = new MemoryHistory(epoch, settings.delivery().bufferSize() / 8, names.naming());
+        this.publisher = new CommitSequencer(
                 epoch,
                 maxBatchSize,
                 shared,
@@ -71,7 +90,7 @@ final class SqliteCapture implements Capture {
         LogWriter writer = new LogWriter(journal, names, shared, maxBatchSize);
         LayoutIds layouts = new LayoutIds();
         CommitPath.Factory paths = (connection, surroundings, installation, log, reader) ->
-                new Seal(journal, writer, publisher, connection, surroundings, installation, log, reader);
+                new PreCommitWriter(journal, writer, publisher, connection, surroundings, installation, log, reader);
         this.sessions = new Sessions(
                 context.target(),
                 connection -> new SqliteSession(
@@ -84,7 +103,7 @@ final class SqliteCapture implements Capture {
                         paths,
                         context.values(),
                         settings.schemaCheckInterval()));
-        Native sql = new Native(first.unwrap(SQLiteConnection.class));
+        RawConnection sql = new RawConnection(first.unwrap(SQLiteConnection.class));
         Attachment attachment = mainOf(sql);
         this.main = attachment.file();
         this.path = attachment.path();
@@ -120,13 +139,13 @@ final class SqliteCapture implements Capture {
     @Override
     public @Nullable Session openForMigration(Connection connection) throws SQLException {
         boolean same = connection.isWrapperFor(SQLiteConnection.class)
-                && mainOf(new Native(connection.unwrap(SQLiteConnection.class)))
+                && mainOf(new RawConnection(connection.unwrap(SQLiteConnection.class)))
                         .file()
                         .equals(main);
         return same ? open(connection) : null;
     }
 
-    private Attachment mainOf(Native sql) throws SQLException {
+    private Attachment mainOf(RawConnection sql) throws SQLException {
         String path = sql.query("PRAGMA database_list").get(0).text(2);
         return new Attachment("main", path, schemas.file(sql, "main", path));
     }
@@ -199,14 +218,14 @@ final class SqliteCapture implements Capture {
 
     @Override
     public @Nullable String trouble() {
-        Periodic check = schemaCheck;
+        PeriodicTask check = schemaCheck;
         return check != null && check.isFailing() ? "the schema cannot be read" : durable.trouble();
     }
 
     @Override
     public void start() throws SQLException {
         durable.start();
-        schemaCheck = new Periodic(
+        schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
                     publisher.reportLoss();
                     refreshSchema();

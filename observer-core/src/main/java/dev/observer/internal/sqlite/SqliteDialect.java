@@ -1,12 +1,13 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.capture.Capture;
-import dev.observer.internal.capture.CaptureContext;
-import dev.observer.internal.capture.Dialect;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.query.QueryDialect;
-import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.table.TableDialect;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Dialect;
+import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.sqlite.driver.SqliteTimes;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

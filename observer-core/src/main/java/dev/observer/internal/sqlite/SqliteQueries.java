@@ -2,12 +2,14 @@ package dev.observer.internal.sqlite;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.query.QueryDialect;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -40,16 +42,16 @@ final class SqliteQueries implements QueryDialect {
 
     @Override
     public Set<TableName> tablesRead(Connection connection, String query) throws SQLException {
-        Native sql = new Native(connection.unwrap(SQLiteConnection.class));
-        List<Native.Values> program = sql.query("EXPLAIN " + query);
+        RawConnection sql = new RawConnection(connection.unwrap(SQLiteConnection.class));
+        List<RawConnection.Values> program = sql.query("EXPLAIN " + query);
         Set<TableName> tables = new HashSet<>();
-        for (Native.Values database : sql.query("PRAGMA database_list")) {
+        for (RawConnection.Values database : sql.query("PRAGMA database_list")) {
             String schema = database.text(1);
             Set<Long> roots = program.stream()
                     .filter(step -> step.text(1).matches("OpenRead|ReopenIdx") && step.number(4) == database.number(0))
                     .map(step -> step.number(3))
                     .collect(toSet());
-            List<Native.Values> objects =
+            List<RawConnection.Values> objects =
                     sql.query("SELECT type, tbl_name, rootpage, sql FROM " + SqlText.quote(schema, "sqlite_master"));
             objects.stream()
                     .filter(object -> roots.contains(object.number(2)))
@@ -65,9 +67,9 @@ final class SqliteQueries implements QueryDialect {
     }
 
     // The program does not name them, and a function such as json_each is one too.
-    private static void refuseVirtualTables(String text, List<Native.Values> objects, Set<String> visited) {
+    private static void refuseVirtualTables(String text, List<RawConnection.Values> objects, Set<String> visited) {
         SqlStatement statement = new SqlStatement(text, SqliteSyntax.SYNTAX);
-        for (Native.Values object : objects) {
+        for (RawConnection.Values object : objects) {
             String name = SqlText.fold(object.text(1));
             if (object.number(2) == 0 && (statement.mentions(name) || statement.calls(name))) {
                 if (object.text(0).equals("table")) {

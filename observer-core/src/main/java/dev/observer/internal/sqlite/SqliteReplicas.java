@@ -2,15 +2,17 @@ package dev.observer.internal.sqlite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.replica.ReplicaDialect;
-import dev.observer.internal.replica.TargetTable;
+import dev.observer.internal.dialect.JsonText;
+import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.JsonText;
-import dev.observer.internal.table.RowFactory;
-import dev.observer.internal.table.Times;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -106,8 +108,8 @@ final class SqliteReplicas implements ReplicaDialect {
             keys.add(primary);
         }
         Set<String> unique = new HashSet<>(primary);
-        Native sql = new Native(connection.unwrap(SQLiteConnection.class));
-        for (Native.Values index : sql.query("PRAGMA index_list(" + SqlText.quote(name) + ")")) {
+        RawConnection sql = new RawConnection(connection.unwrap(SQLiteConnection.class));
+        for (RawConnection.Values index : sql.query("PRAGMA index_list(" + SqlText.quote(name) + ")")) {
             if (index.number(2) != 0) {
                 List<String> columns =
                         texts(connection, "SELECT coalesce(name, '') FROM pragma_index_info(?)", index.text(1));

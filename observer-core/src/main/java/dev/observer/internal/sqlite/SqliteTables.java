@@ -1,18 +1,21 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.config.NamePattern;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.config.Timestamps;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
-import dev.observer.internal.table.Column;
-import dev.observer.internal.table.Fragment;
-import dev.observer.internal.table.RowFactory;
-import dev.observer.internal.table.TableDialect;
-import dev.observer.internal.table.TableInfo;
-import dev.observer.internal.table.Times;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
+import dev.observer.internal.sqlite.driver.SqliteTimes;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -86,7 +89,7 @@ final class SqliteTables implements TableDialect {
             throws SQLException {
         if (aboutToWrite && !connection.getAutoCommit()) {
             // Lock first: reading the catalog would pin a snapshot, and the write could then fail with BUSY_SNAPSHOT.
-            new Native(connection.unwrap(SQLiteConnection.class)).lockForWriting();
+            new RawConnection(connection.unwrap(SQLiteConnection.class)).lockForWriting();
         }
         NamePattern schema = name.schema();
         TableName table = new TableName(

@@ -1,4 +1,7 @@
-/** Capture on SQLite: TEMP triggers on each wrapped connection write to a TEMP log, which is read after each commit. */
+/**
+ * SQLite's dialect, and the wiring of its capture. Each sub-package imports only those before it: driver, catalog,
+ * change, trigger, session, durable, store. Start at {@code SqliteCapture}.
+ */
 @NullMarked
 package dev.observer.internal.sqlite;
 

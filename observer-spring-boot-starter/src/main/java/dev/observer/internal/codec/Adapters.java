@@ -1,7 +1,7 @@
 package dev.observer.internal.codec;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.messaging.Tracing;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.MessageCodec;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;

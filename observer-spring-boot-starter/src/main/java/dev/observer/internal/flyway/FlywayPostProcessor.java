@@ -1,9 +1,9 @@
 package dev.observer.internal.flyway;
 
-import dev.observer.internal.config.NamePattern;
-import dev.observer.internal.config.TablePattern;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.TablePattern;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;

@@ -1,15 +1,15 @@
 package dev.observer.internal.kafka;
 
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.config.TableFilter;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.dialect.JsonText;
 import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.messaging.Messaging;
-import dev.observer.internal.table.JsonText;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.ConfigurationException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.observer.internal.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.observer.internal.table.JsonText;
+import dev.observer.internal.dialect.JsonText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import dev.observer.DatabaseEvent;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.table.JsonText;
+import dev.observer.internal.dialect.JsonText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package dev.observer.internal.listener;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import org.apache.commons.logging.Log;

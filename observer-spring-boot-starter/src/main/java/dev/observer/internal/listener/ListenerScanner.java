@@ -2,7 +2,7 @@ package dev.observer.internal.listener;
 
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.OutboxListener;
 import java.lang.annotation.Annotation;

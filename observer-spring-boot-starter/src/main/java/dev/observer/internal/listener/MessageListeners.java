@@ -1,11 +1,11 @@
 package dev.observer.internal.listener;
 
 import dev.observer.Position;
-import dev.observer.internal.config.ConfigurationException;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.messaging.Receivers;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.Envelope;
 import dev.observer.messaging.OutboxListener;
 import java.util.Arrays;

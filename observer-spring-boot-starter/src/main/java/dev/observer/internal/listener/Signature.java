@@ -2,7 +2,7 @@ package dev.observer.internal.listener;
 
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.observer.internal.listener;
 
 import dev.observer.DatabaseEvent;
-import dev.observer.internal.config.ConfigurationException;
+import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;

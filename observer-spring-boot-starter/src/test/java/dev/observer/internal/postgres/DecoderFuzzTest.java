@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.observer.internal.table.RowFactory;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.support.PostgresDatabase;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

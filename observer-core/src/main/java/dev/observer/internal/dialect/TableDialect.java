@@ -1,0 +1,139 @@
+package dev.observer.internal.dialect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.Row;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL and the values of one kind of database. */
+public interface TableDialect {
+
+    Set<Syntax> syntax();
+
+    String quote(String identifier);
+
+    /** A user's name for a table, as SQL. The table's own spelling is used where it is known. */
+    default String quote(TablePattern name, @Nullable TableInfo known) {
+        NamePattern schema = name.schema();
+        String table = quote(known != null ? known.name().table() : spelling(name.table()));
+        return schema == null ? table : quote(known != null ? known.name().schema() : spelling(schema)) + "." + table;
+    }
+
+    /** What the database makes of a name as the user wrote it. */
+    default String spelling(NamePattern name) {
+        return name.text();
+    }
+
+    /** Asks the catalog, in one round trip. Empty if the table cannot be seen. */
+    Optional<TableInfo> describe(Connection connection, TablePattern name, boolean aboutToWrite) throws SQLException;
+
+    /** A value as it is written to a column. A time is spelt as that column holds times. */
+    Fragment value(Column column, @Nullable Object value);
+
+    /** An argument of a user's condition, which is probably compared with the given column. */
+    default Fragment argument(Column column, @Nullable Object value) {
+        return value(column, value);
+    }
+
+    /** The statement's time on the database's clock, as the column holds times. */
+    Fragment now(Column column);
+
+    /** The stamp, or if that is not later than what the column holds, the next value that is. */
+    Fragment atLeastNext(Column column, Fragment stamp);
+
+    /** A condition: the column holds this time, which is not null. */
+    default Fragment holds(Column column, Object time) {
+        return Fragment.of(quote(column.name()), " = ", value(column, time));
+    }
+
+    /** What to select, or to return from a write, for {@link #read}. */
+    default String selectList(TableInfo table) {
+        return "*";
+    }
+
+    /** The current row, with the Java types of an event's values. */
+    Map<String, @Nullable Object> read(ResultSet row) throws SQLException;
+
+    default RowFactory rowFactory() {
+        return RowFactory.PLAIN;
+    }
+
+    /** Runs an INSERT and returns the row; {@code select} finds it again, given the key that the database generated. */
+    default Optional<Row> insertReturning(
+            Connection connection,
+            Fragment insert,
+            TableInfo table,
+            Function<@Nullable Object, Optional<Fragment>> select)
+            throws SQLException {
+        return rows(connection, Fragment.of(insert, " RETURNING ", selectList(table))).stream()
+                .findFirst();
+    }
+
+    /** Runs an UPDATE of at most one row and returns it; {@code select} finds it again. */
+    default Optional<Row> updateReturning(Connection connection, Fragment update, TableInfo table, Fragment select)
+            throws SQLException {
+        return rows(connection, Fragment.of(update, " RETURNING ", selectList(table))).stream()
+                .findFirst();
+    }
+
+    default List<Row> rows(Connection connection, Fragment query) throws SQLException {
+        return query.query(connection, row -> rowFactory().of(read(row)));
+    }
+
+    /** With {@code ownKey}, the values' key stands even where the database would generate one. */
+    default Fragment insert(String table, Map<Column, Fragment> values, boolean ownKey) {
+        return values.isEmpty()
+                ? Fragment.of("INSERT INTO ", table, " DEFAULT VALUES")
+                : Fragment.of(
+                        "INSERT INTO ",
+                        table,
+                        " (",
+                        names(values.keySet()),
+                        ") VALUES (",
+                        Fragment.join(", ", List.copyOf(values.values())),
+                        ")");
+    }
+
+    /** The INSERT, made to set the given columns of the row that has its primary key, if there is one. */
+    default Fragment orUpdate(Fragment insert, TableInfo table, Collection<Column> updated) {
+        String assignments = updated.stream()
+                .map(column -> quote(column.name()))
+                .map(name -> name + " = excluded." + name)
+                .collect(joining(", "));
+        return Fragment.of(
+                insert,
+                " ON CONFLICT (",
+                names(table.key()),
+                updated.isEmpty() ? ") DO NOTHING" : ") DO UPDATE SET ",
+                assignments);
+    }
+
+    /** Inserts or updates by primary key; {@code update} does the latter by itself, and is null if there is nothing to set. */
+    default void upsert(
+            Connection connection,
+            Fragment insert,
+            TableInfo table,
+            Collection<Column> updated,
+            @Nullable Fragment update)
+            throws SQLException {
+        orUpdate(insert, table, updated).update(connection);
+    }
+
+    default String names(Collection<Column> columns) {
+        return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
+    }
+}

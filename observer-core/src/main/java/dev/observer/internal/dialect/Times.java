@@ -1,0 +1,41 @@
+package dev.observer.internal.dialect;
+
+import java.sql.Time;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.TemporalAccessor;
+import java.util.Date;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+
+/** Recognises times among the values that users pass. */
+public final class Times {
+
+    private Times() {}
+
+    /** The moment that a value names, or null if it is anything else, such as a time without a zone. */
+    public static @Nullable Instant instant(@Nullable Object value) {
+        if (value instanceof Instant || value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+            return Instant.from((TemporalAccessor) value);
+        }
+        return value instanceof Date date && !(date instanceof java.sql.Date) && !(date instanceof Time)
+                ? date.toInstant()
+                : null;
+    }
+
+    /** The same, but a time without a zone is taken to be in the JVM's. */
+    public static @Nullable Instant instantInJvmZone(@Nullable Object value) {
+        return value instanceof LocalDateTime time
+                ? time.atZone(ZoneId.systemDefault()).toInstant()
+                : instant(value);
+    }
+
+    /** Refuses a column that is too small for epoch milliseconds. */
+    public static InvalidDataAccessApiUsageException tooSmall(Column column) {
+        return new InvalidDataAccessApiUsageException("Column \"" + column.name() + "\" is of type " + column.type()
+                + ", which can hold neither a time nor epoch milliseconds. Make it a timestamp or a bigint.");
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * All that a database must implement, for capture, the repository helper, live queries and replicas. Start at
+ * {@code Dialect}.
+ */
+@NullMarked
+package dev.observer.internal.dialect;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,276 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Retry;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.FlushRequests;
+import dev.observer.internal.support.Threads;
+import dev.observer.internal.support.Workers;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The thread of one durable consumer on this instance. It stands by while another instance holds the consumer. */
+final class ConsumerRunner {
+
+    private static final Log LOG = LogFactory.getLog(ConsumerRunner.class);
+    private static final Duration TURN = Duration.ofMillis(100);
+
+    private final ConsumerSpec spec;
+    private final Sink sink;
+    private final Retry retry;
+    private final Storage storage;
+    private final Supplier<Selection> all;
+    private final Settings settings;
+    private final Statistics statistics;
+    private final ConsumerLease lease;
+    private final ConsumerRegistration registration;
+    private final FlushRequests flushes = new FlushRequests();
+    private final AtomicLong pokes = new AtomicLong();
+
+    private volatile boolean running;
+    private volatile @Nullable ConsumerSession run;
+    private volatile @Nullable Thread thread;
+
+    private int failures;
+
+    ConsumerRunner(
+            ConsumerSpec spec,
+            Sink sink,
+            Storage storage,
+            Supplier<Selection> all,
+            Settings settings,
+            Statistics statistics) {
+        this.statistics = statistics;
+        this.spec = spec;
+        this.sink = sink;
+        this.retry = settings.retry(spec.name());
+        this.storage = storage;
+        this.all = all;
+        this.settings = settings;
+        this.lease = new ConsumerLease(storage, spec.name());
+        this.registration = new ConsumerRegistration(spec, storage, lease);
+    }
+
+    ConsumerLease lease() {
+        return lease;
+    }
+
+    ConsumerRegistration registration() {
+        return registration;
+    }
+
+    int maxBatchSize() {
+        return settings.delivery().maxBatchSize();
+    }
+
+    String name() {
+        return spec.name();
+    }
+
+    Statistics statistics() {
+        return statistics;
+    }
+
+    Selection selection() {
+        return sink.select(spec.within(all.get()));
+    }
+
+    /** What it knows of itself, which may be newer than what is stored. */
+    Optional<ConsumerRecord> record() {
+        return Optional.ofNullable(run).map(ConsumerSession::record);
+    }
+
+    boolean isOwnThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    boolean mayRun() {
+        return running && lease.isHeld();
+    }
+
+    long pokes() {
+        return pokes.get();
+    }
+
+    /** An operator on this instance has stepped in. */
+    void poke() {
+        pokes.incrementAndGet();
+        storage.log().news().advance();
+    }
+
+    void start(Workers workers) {
+        running = true;
+        thread = workers.start("consumer-" + spec.name(), this::loop);
+    }
+
+    void askToStop() {
+        running = false;
+        storage.log().news().advance();
+    }
+
+    /** False if its listener is still busy. */
+    boolean join(Duration grace) {
+        Thread ending = thread;
+        Threads.join(ending, grace);
+        return ending == null || !ending.isAlive();
+    }
+
+    /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
+    boolean flush(Deadline deadline) {
+        return flushes.await(storage.log().news()::advance, deadline);
+    }
+
+    /** Waits a short while, during which nobody need wait for it. */
+    void rest(Deadline latest) {
+        long news = storage.log().news().count();
+        flushes.complete(flushes.latest());
+        storage.log()
+                .news()
+                .await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
+        Thread.interrupted();
+    }
+
+    private void loop() {
+        while (running) {
+            try {
+                ConsumerSession adopted = adopt();
+                if (adopted == null) {
+                    standBy(Duration.ofMillis(500));
+                } else {
+                    follow(adopted);
+                }
+            } catch (RestartOrPause restart) {
+                LOG.debug("Durable consumer \"" + spec.name() + "\" starts again from its stored cursor.");
+            } catch (SQLException | RuntimeException failure) {
+                if (running && failures == 0) {
+                    LOG.warn("Durable consumer \"" + spec.name() + "\" cannot reach its log, and will try again: "
+                            + failure);
+                }
+                failures++;
+                standBy(Duration.ofMillis(500));
+            } finally {
+                endRun();
+            }
+        }
+    }
+
+    private void standBy(Duration time) {
+        long poked = pokes.get();
+        for (Deadline deadline = Deadline.after(time); running && !deadline.hasPassed() && poked == pokes.get(); ) {
+            long asked = flushes.latest();
+            // While the log does not exist there is nothing to adopt; once it does, a caller of flush must wait for us.
+            if (mayRun() && failures == 0 && flushes.isPending()) {
+                return;
+            }
+            long news = storage.log().news().count();
+            flushes.complete(asked);
+            storage.log().news().await(news + 1, Deadline.after(TURN));
+        }
+    }
+
+    private @Nullable ConsumerSession adopt() throws SQLException {
+        long asked = flushes.latest();
+        ConsumerRecord record = registration.takeOver();
+        if (record == null) {
+            flushes.complete(asked);
+            return null;
+        }
+        run = new ConsumerSession(this, storage, record);
+        return run;
+    }
+
+    private void follow(ConsumerSession current) throws SQLException {
+        while (true) {
+            current.check();
+            try {
+                turn(current);
+                failures = 0;
+            } catch (Exception | Error failure) {
+                current.forgetFeed();
+                sink.reset();
+                backOff(current, failure);
+            }
+        }
+    }
+
+    private void turn(ConsumerSession current) throws Exception {
+        long news = storage.log().news().count();
+        long asked = flushes.latest();
+        if (current.record().awaitsOperator()) {
+            rest(Deadline.after(TURN));
+            return;
+        }
+        sink.prepare(current);
+        if (current.isSnapshotDue()) {
+            sink.snapshot(current);
+        } else if (current.readOn(sink)) {
+            current.recovered();
+            flushes.complete(asked);
+            idle(current, news);
+        }
+    }
+
+    private void idle(ConsumerSession current, long news) throws SQLException {
+        Deadline poll = current.idleUntil(
+                Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1)))));
+        do {
+            current.save(false);
+            current.check();
+        } while (!storage.log().news().await(news + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
+                && !Thread.interrupted()
+                && !poll.hasPassed());
+    }
+
+    private void backOff(ConsumerSession current, Throwable failure) throws SQLException {
+        if (failure instanceof RestartOrPause interruption) {
+            String obstacle = interruption.obstacle();
+            if (obstacle == null) {
+                throw interruption;
+            }
+            if (!obstacle.equals(current.record().reason())) {
+                LOG.warn("Durable consumer \"" + spec.name() + "\" is paused: " + obstacle);
+            }
+            current.report(DurableConsumers.State.PAUSED, obstacle);
+            current.pause(settings.schemaCheckInterval());
+            return;
+        }
+        current.check();
+        String reason = failure instanceof DatabaseUnavailableException
+                ? String.valueOf(failure.getMessage())
+                : sink.describe(failure);
+        Duration delay = retry.delayAfter(++failures);
+        LOG.warn("Durable consumer \"" + spec.name() + "\" failed, and tries again in " + delay.toMillis() + "ms: "
+                + reason);
+        current.report(DurableConsumers.State.RETRYING, reason);
+        current.pause(delay);
+    }
+
+    private void endRun() {
+        ConsumerSession ended = run;
+        sink.reset();
+        if (ended != null) {
+            ended.forgetFeed();
+
+            try {
+                ended.save(true);
+            } catch (SQLException | RuntimeException failure) {
+                LOG.debug("Could not save the cursor. Some changes will be delivered again.", failure);
+            }
+        }
+        run = null;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.observer.internal.entry;
+
+import dev.observer.Operation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts one transaction's entries into chunks. */
+public final class ChunkAssembler {
+
+    /** Keeps a part of large values from taking the heap, whatever the batch size allows. */
+    public static final long LARGEST_PART = 8L << 20;
+
+    private final long epoch;
+    private final long transaction;
+    private final int maxRows;
+    private final Consumer<Chunk> sink;
+    private List<Entry> entries = new ArrayList<>();
+    private int rows;
+    private long size;
+
+    public ChunkAssembler(long epoch, long transaction, int maxRows, Consumer<Chunk> sink) {
+        this.epoch = epoch;
+        this.transaction = transaction;
+        this.maxRows = maxRows;
+        this.sink = sink;
+    }
+
+    public void add(Entry entry) {
+        if (entry instanceof Entry.Change change) {
+            if (movesBareKey(change)) {
+                // With no "before", an update could not tell which key has gone.
+                add(new Entry.Change(
+                        change.ordinal(),
+                        change.at(),
+                        change.layout(),
+                        Operation.DELETE,
+                        change.before(),
+                        null,
+                        null,
+                        change.context()));
+                add(new Entry.Change(
+                        change.ordinal() + 1,
+                        change.at(),
+                        change.layout(),
+                        Operation.INSERT,
+                        null,
+                        change.after(),
+                        change.rowId(),
+                        change.context()));
+                return;
+            }
+            // A part is cut only when another row follows, so that the final part has rows and knows that it is final.
+            if (rows >= maxRows || (rows > 0 && size >= LARGEST_PART)) {
+                emit(false);
+            }
+            rows++;
+            size += sizeOf(change.before()) + sizeOf(change.after());
+        }
+        size += 160;
+        entries.add(entry);
+    }
+
+    /** Ends the transaction. One with no entries leaves no trace. */
+    public void finish() {
+        if (!entries.isEmpty()) {
+            emit(true);
+        }
+    }
+
+    /** Hands on what it has of a transaction whose end is lost. */
+    public void interrupt() {
+        if (!entries.isEmpty()) {
+            emit(false);
+        }
+    }
+
+    private void emit(boolean last) {
+        Chunk chunk = new Chunk(epoch, transaction, entries, last, size + 160);
+        entries = new ArrayList<>();
+        rows = 0;
+        size = 0;
+        sink.accept(chunk);
+    }
+
+    private static boolean movesBareKey(Entry.Change change) {
+        return change.layout().keysOnly()
+                && change.operation() == Operation.UPDATE
+                && !Arrays.deepEquals(change.before(), change.after());
+    }
+
+    private static long sizeOf(@Nullable Object value) {
+        if (value instanceof Object[] values) {
+            return sizeOfAll(Arrays.asList(values));
+        }
+        if (value instanceof String text) {
+            return 48 + 2L * text.length();
+        }
+        if (value instanceof byte[] bytes) {
+            return 24L + bytes.length;
+        }
+        return value instanceof List<?> list ? sizeOfAll(list) : value == null ? 4 : 40;
+    }
+
+    private static long sizeOfAll(List<?> values) {
+        long size = 24;
+        for (Object value : values) {
+            size += sizeOf(value);
+        }
+        return size;
+    }
+}

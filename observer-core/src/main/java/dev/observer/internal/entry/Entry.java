@@ -1,0 +1,70 @@
+package dev.observer.internal.entry;
+
+import dev.observer.Operation;
+import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of a change log, which becomes one event. */
+public sealed interface Entry {
+
+    /** Rises within a transaction. Logs leave the number after each entry's free, for {@link ChunkAssembler}. */
+    long ordinal();
+
+    Instant at();
+
+    List<TableName> tables();
+
+    /** The values are in the order of the layout's columns. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Change(
+            long ordinal,
+            Instant at,
+            Layout layout,
+            Operation operation,
+            @Nullable Object @Nullable [] before,
+            @Nullable Object @Nullable [] after,
+            @Nullable Long rowId,
+            Map<String, String> context)
+            implements Entry {
+
+        @Override
+        public List<TableName> tables() {
+            return List.of(layout.table());
+        }
+    }
+
+    /** The parts are those of {@link SchemaChange}. */
+    record Ddl(
+            long ordinal,
+            Instant at,
+            SchemaChange.Kind kind,
+            TableName table,
+            @Nullable String previousTable,
+            List<String> columnsBefore,
+            List<String> columnsAfter,
+            boolean requiresReread)
+            implements Entry {
+        public Ddl at(long other) {
+            return new Ddl(other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread);
+        }
+
+        @Override
+        public List<TableName> tables() {
+            return previousTable == null
+                    ? List.of(table)
+                    : List.of(table, new TableName(table.schema(), previousTable));
+        }
+    }
+
+    /** The parts are those of {@link SnapshotSignal}. */
+    record Signal(long ordinal, Instant at, List<TableName> tables, SnapshotSignal.Kind kind) implements Entry {}
+
+    /** The parts are those of {@link ChangesMissed}. */
+    record Gap(long ordinal, Instant at, List<TableName> tables, String reason) implements Entry {}
+}

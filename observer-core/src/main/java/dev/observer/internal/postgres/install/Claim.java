@@ -1,0 +1,113 @@
+package dev.observer.internal.postgres.install;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.sql.SqlText;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.util.DigestUtils;
+
+/** A row of the table {@code claim}. Its name derives from its content, so instances that want the same share it. */
+public record Claim(List<String> include, List<String> exclude, List<String> hide, Duration retention) {
+
+    private static final String SEPARATOR = "\u001f";
+
+    /** One claim for each party that wants tables, so that a new subscriber leaves the others' claims as they are. */
+    public static List<Claim> of(Selection selection, Naming naming, Duration retention) {
+        List<String> hide = selection.hidden().stream()
+                .flatMap(column -> patterns(column, naming))
+                .distinct()
+                .sorted()
+                .toList();
+        return selection.wanted().stream()
+                .map(filter -> new Claim(
+                        patterns(filter.included().stream(), naming),
+                        patterns(Stream.concat(filter.excluded().stream(), selection.excluded().stream()), naming),
+                        hide,
+                        retention))
+                .distinct()
+                .toList();
+    }
+
+    static Stream<String> patterns(ColumnPattern column, Naming naming) {
+        return patterns(column.table(), naming)
+                .flatMap(table -> spellings(column.column()).map(name -> table + SEPARATOR + name));
+    }
+
+    private static List<String> patterns(Stream<TablePattern> tables, Naming naming) {
+        return tables.flatMap(table -> patterns(table, naming))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static Stream<String> patterns(TablePattern table, Naming naming) {
+        NamePattern schema = table.schema();
+        return spellings(schema != null ? schema : new NamePattern(naming.defaultSchema(), true))
+                .flatMap(start -> spellings(table.table()).map(name -> start + SEPARATOR + name));
+    }
+
+    private static Stream<String> spellings(NamePattern name) {
+        String escaped = name.text().replaceAll("[\\\\%_]", "\\\\$0");
+        return name.quoted()
+                ? Stream.of(escaped)
+                : Stream.of(escaped, SqlText.fold(escaped)).distinct().map(text -> text.replace('*', '%'));
+    }
+
+    String holder() {
+        return "instance:"
+                + DigestUtils.md5DigestAsHex(List.of(array(include), array(exclude), array(hide), interval())
+                        .toString()
+                        .getBytes(StandardCharsets.UTF_8));
+    }
+
+    void renew(Queries queries, boolean isNew) throws SQLException {
+        queries.write(
+                "SELECT @schema@.renew_claim(?, ?, ?, ?, ?, ?::interval)",
+                holder(),
+                include.toArray(String[]::new),
+                exclude.toArray(String[]::new),
+                hide.toArray(String[]::new),
+                isNew,
+                interval());
+    }
+
+    /** Makes it a durable consumer's, which never lapses. */
+    public void keepFor(String consumer, Queries queries) throws SQLException {
+        queries.query(
+                "SELECT @schema@.add_consumer_claim(?, ?, ?, ?, ?)",
+                row -> true,
+                consumer,
+                holder(),
+                include.toArray(String[]::new),
+                exclude.toArray(String[]::new),
+                hide.toArray(String[]::new));
+    }
+
+    /** The same as a statement for a DBA. */
+    String toSql() {
+        return "SELECT @schema@.renew_claim('" + holder() + "', " + array(include) + ", " + array(exclude) + ", "
+                + array(hide) + ", true, '" + interval() + "');";
+    }
+
+    /** In ISO 8601, since PostgreSQL 14 reads no more than 24 days as milliseconds. */
+    String interval() {
+        return retention.toString();
+    }
+
+    private static String array(List<String> texts) {
+        return texts.stream()
+                .map(text ->
+                        "E'" + text.replace("\\", "\\\\").replace("'", "''").replace(SEPARATOR, "\\037") + "'")
+                .collect(joining(", ", "ARRAY[", "]::text[]"));
+    }
+}

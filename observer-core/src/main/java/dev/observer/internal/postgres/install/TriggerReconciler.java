@@ -1,0 +1,198 @@
+package dev.observer.internal.postgres.install;
+
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps this instance's claims alive, and the triggers in step with all claims. */
+public final class TriggerReconciler {
+
+    private static final Log LOG = LogFactory.getLog(TriggerReconciler.class);
+
+    /** While we wait for a table's lock its writers wait behind us, so the wait is short and the attempt is repeated. */
+    private static final int BRIEF_MILLIS = 100;
+
+    private static final int LONGER_MILLIS = 500;
+    private static final int ATTEMPTS = 6;
+
+    private final CaptureContext context;
+    private final Installer installer;
+    private final Supplier<Naming> naming;
+    private volatile Set<TableName> reported = Set.of();
+    private volatile Set<TableName> failedLast = Set.of();
+    private volatile List<TableName> lockedLast = List.of();
+
+    public TriggerReconciler(CaptureContext context, Installer installer, Supplier<Naming> naming) {
+        this.context = context;
+        this.installer = installer;
+        this.naming = naming;
+    }
+
+    private record Due(long relation, TableName table, boolean uncaptured) {}
+
+    /** This instance's tables whose writes may be going unlogged. */
+    private record Unmended(Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
+
+        boolean mayPass() {
+            return !locked.isEmpty() || !failed.isEmpty();
+        }
+    }
+
+    @Nullable
+    public String trouble() {
+        Set<TableName> refused = reported;
+        return refused.isEmpty() ? null : "the triggers of " + refused + " are missing or outdated";
+    }
+
+    public List<Claim> claims() {
+        return Claim.of(
+                context.selection().get(),
+                naming.get(),
+                context.settings().log().retention());
+    }
+
+    /**
+     * Claims the present selection and installs its triggers.
+     *
+     * @param isNew whether listeners start only now, so that the tables' earlier rows are no news
+     * @param insist whether a table that cannot be given its triggers is an error
+     */
+    public void claim(Queries queries, boolean isNew, boolean insist) throws SQLException {
+        List<Claim> claims = claims();
+        renewClaims(queries, claims, isNew);
+        Unmended unmended = mend(queries, LONGER_MILLIS);
+        for (int attempt = 1; attempt < ATTEMPTS && unmended.mayPass(); attempt++) {
+            unmended = mend(queries, LONGER_MILLIS);
+        }
+        if (insist && !unmended.refused().isEmpty()) {
+            throw installer.needsTriggers(queries, unmended.refused(), claims);
+        }
+        for (SQLException failure : unmended.failed().values()) {
+            if (insist && !mayBeRace(failure)) {
+                throw failure;
+            }
+        }
+        failedLast = Set.copyOf(unmended.failed().keySet());
+        warnOfLocks(unmended.locked());
+        queries.write("SELECT @schema@.settle_claims(?)", (Object)
+                claims.stream().map(Claim::holder).toArray(String[]::new));
+    }
+
+    public void renewClaims(Queries queries) throws SQLException {
+        renewClaims(queries, claims(), false);
+    }
+
+    private static void renewClaims(Queries queries, List<Claim> claims, boolean isNew) throws SQLException {
+        for (Claim claim : claims) {
+            claim.renew(queries, isNew);
+        }
+    }
+
+    /** Mends what other clients have changed. Returns the tables that have newly been found beyond our power. */
+    public List<TableName> check(Queries queries) throws SQLException {
+        Unmended unmended = mend(queries, BRIEF_MILLIS);
+        warnOfLocks(unmended.locked());
+        Set<TableName> broken = new LinkedHashSet<>(unmended.refused().values());
+        if (!reported.containsAll(broken)) {
+            LOG.error(installer
+                    .needsTriggers(queries, unmended.refused(), claims())
+                    .getMessage());
+        }
+        // DDL that races with ours can cause almost any error, but not twice.
+        unmended.failed().forEach((table, failure) -> {
+            if (failedLast.contains(table) && broken.add(table) && !reported.contains(table)) {
+                LOG.error(
+                        "Could not give " + table
+                                + " its triggers, so its changes are missed. That is tried again at every schema check.",
+                        failure);
+            }
+        });
+        failedLast = Set.copyOf(unmended.failed().keySet());
+        List<TableName> news =
+                broken.stream().filter(table -> !reported.contains(table)).toList();
+        reported = broken;
+        return news;
+    }
+
+    private void warnOfLocks(List<TableName> locked) {
+        if (!lockedLast.containsAll(locked)) {
+            LOG.warn(
+                    "Open transactions keep " + locked
+                            + " from getting their triggers. That is tried again at every schema check, and ChangesMissed will follow.");
+        }
+        lockedLast = locked;
+    }
+
+    private Unmended mend(Queries queries, int lockMillis) throws SQLException {
+        String briefly = "SET LOCAL lock_timeout = " + lockMillis + "; ";
+        try {
+            queries.write(briefly + "SELECT @schema@.note_secrets(NULL)");
+        } catch (SQLException failure) {
+            // Someone else is noting the same, and mend() notes its own table's in any case.
+            if (!isContention(failure) && !mayBeRace(failure)) {
+                throw failure;
+            }
+        }
+        List<Due> all = queries.query(
+                "SELECT * FROM @schema@.due(NULL)",
+                row -> new Due(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4)));
+        Unmended unmended = new Unmended(new LinkedHashMap<>(), new ArrayList<>(), new LinkedHashMap<>());
+        boolean mayMend = !all.isEmpty()
+                && context.settings().mayInstall()
+                && queries.one(
+                        "SELECT has_function_privilege('@schema@.mend(oid, boolean)', 'EXECUTE')",
+                        row -> row.getBoolean(1));
+        for (Due due : all) {
+            boolean observed = context.selection().get().observes(due.table(), naming.get());
+            boolean matters = due.uncaptured() && observed;
+            try {
+                if (mayMend) {
+                    queries.write(briefly + "SELECT @schema@.mend(?::oid, false)", due.relation());
+                } else if (matters) {
+                    unmended.refused().put(due.relation(), due.table());
+                }
+            } catch (SQLException failure) {
+                note(due, observed, failure, unmended);
+            }
+        }
+        return unmended;
+    }
+
+    private static void note(Due due, boolean observed, SQLException failure, Unmended unmended) throws SQLException {
+        boolean matters = observed && due.uncaptured();
+        if (Queries.isState(failure, "08", "57P", "25")) {
+            throw failure;
+        }
+        if (isContention(failure) || Queries.isState(failure, "42501")) {
+            if (matters && isContention(failure)) {
+                unmended.locked().add(due.table());
+            } else if (matters) {
+                unmended.refused().put(due.relation(), due.table());
+            }
+        } else if (observed) {
+            unmended.failed().put(due.table(), failure);
+        }
+    }
+
+    /** A lock time-out or a deadlock. */
+    private static boolean isContention(SQLException failure) {
+        return Queries.isState(failure, "55P03", "40");
+    }
+
+    /** What DDL that races with ours usually causes. */
+    private static boolean mayBeRace(SQLException failure) {
+        return Queries.isState(failure, "23505", "42P01", "42601", "XX000");
+    }
+}

@@ -1,0 +1,200 @@
+package dev.observer.internal.postgres.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Operation;
+import dev.observer.SchemaChange;
+import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.value.RowDecoder;
+import dev.observer.internal.postgres.value.RowTextParser;
+import dev.observer.internal.postgres.value.StoredLayout;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Turns stored entries into those that one selection is told of. What cannot be understood becomes a gap. */
+final class EntryDecoder {
+
+    private static final Log LOG = LogFactory.getLog(EntryDecoder.class);
+    private static final int MOST_CACHED = 4096;
+
+    private final Selection selection;
+    private final Naming naming;
+    private final Map<Long, StoredLayout> layouts = new HashMap<>();
+    private final Map<Variant, Optional<RowDecoder>> decoders = new HashMap<>();
+
+    private record Variant(
+            long layout, @Nullable String shape, @Nullable String columnOrder) {}
+
+    EntryDecoder(Selection selection, Naming naming) {
+        this.selection = selection;
+        this.naming = naming;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    boolean suits(Selection current, Naming currentNaming) {
+        return selection == current && naming.equals(currentNaming) && layouts.size() + decoders.size() < MOST_CACHED;
+    }
+
+    List<Entry> decode(LogRow row, Queries queries) throws SQLException {
+        try {
+            return switch (row.kind()) {
+                case "I" -> change(row, Operation.INSERT, queries);
+                case "U" -> change(row, Operation.UPDATE, queries);
+                case "D" -> change(row, Operation.DELETE, queries);
+                case "T" -> change(row, Operation.TRUNCATE, queries);
+                case "C" -> reshape(row, null, layout(row.layout(), queries));
+                case "A" ->
+                    reshape(
+                            row,
+                            layout(Long.parseLong(String.valueOf(row.oldText())), queries),
+                            layout(row.layout(), queries));
+                case "X" -> reshape(row, layout(row.layout(), queries), null);
+                case "G" -> gap(row, String.valueOf(row.newText()), queries);
+                case "?" -> gap(row, "a log entry was too large or too damaged to be read", queries);
+                default -> throw new IllegalArgumentException("an unknown kind");
+            };
+        } catch (IllegalArgumentException failure) {
+            // Neither the entry nor the exception is logged, since both may hold row data.
+            LOG.error("Could not understand entry " + row.seq() + " of transaction " + row.position() + " in the log.");
+            return gap(row, "a log entry could not be understood", queries);
+        }
+    }
+
+    /** The selection's tables that have triggers. */
+    List<TableName> observedTables(Queries queries) throws SQLException {
+        return queries
+                .query(
+                        "SELECT DISTINCT shape[1], shape[2] FROM @schema@.layout WHERE retired_at IS NULL AND cardinality(shape) >= 2 ORDER BY 1, 2",
+                        row -> new TableName(String.valueOf(row.getString(1)), String.valueOf(row.getString(2))))
+                .stream()
+                .filter(this::observes)
+                .toList();
+    }
+
+    private List<Entry> change(LogRow row, Operation operation, Queries queries) throws SQLException {
+        Variant variant = new Variant(row.layout(), row.shape(), row.columnOrder());
+        Optional<RowDecoder> known = decoders.get(variant);
+        if (known == null) {
+            StoredLayout shape = shape(row, queries);
+            List<String> order = row.columnOrder() == null ? shape.names() : RowTextParser.strings(row.columnOrder());
+            known = observes(shape.table())
+                    ? Optional.of(new RowDecoder(shape, order, selection, naming))
+                    : Optional.empty();
+            decoders.put(variant, known);
+        }
+        if (known.isEmpty()) {
+            return List.of();
+        }
+        RowDecoder decoder = known.get();
+        boolean update = operation == Operation.UPDATE;
+        return List.of(new Entry.Change(
+                row.seq(),
+                row.at(),
+                decoder.layout(),
+                operation,
+                update || operation == Operation.DELETE ? decoder.decode(row.oldText()) : null,
+                update || operation == Operation.INSERT ? decoder.decode(row.newText()) : null,
+                null,
+                Pairs.decode(row.context())));
+    }
+
+    private List<Entry> reshape(LogRow row, @Nullable StoredLayout before, @Nullable StoredLayout after) {
+        if (before == null || after == null) {
+            return reshape(
+                    row,
+                    row.seq(),
+                    before == null ? SchemaChange.Kind.CREATED : SchemaChange.Kind.DROPPED,
+                    before,
+                    after,
+                    row.newText() != null);
+        }
+        if (!before.table().schema().equals(after.table().schema())) {
+            // An event has one schema, so a move between two is told as two.
+            return Stream.concat(
+                            reshape(row, row.seq(), SchemaChange.Kind.DROPPED, before, null, true).stream(),
+                            reshape(row, row.seq() + 1, SchemaChange.Kind.CREATED, null, after, true).stream())
+                    .toList();
+        }
+        return reshape(
+                row,
+                row.seq(),
+                before.table().equals(after.table()) ? SchemaChange.Kind.ALTERED : SchemaChange.Kind.RENAMED,
+                before,
+                after,
+                row.newText() != null || observes(before.table()) != observes(after.table()));
+    }
+
+    private List<Entry> reshape(
+            LogRow row,
+            long ordinal,
+            SchemaChange.Kind kind,
+            @Nullable StoredLayout before,
+            @Nullable StoredLayout after,
+            boolean reread) {
+        Entry entry = new Entry.Ddl(
+                ordinal,
+                row.at(),
+                kind,
+                requireNonNull(after != null ? after : before).table(),
+                kind == SchemaChange.Kind.RENAMED
+                        ? requireNonNull(before).table().table()
+                        : null,
+                names(before),
+                names(after),
+                reread);
+        return entry.tables().stream().anyMatch(this::observes) ? List.of(entry) : List.of();
+    }
+
+    private List<Entry> gap(LogRow row, String reason, Queries queries) throws SQLException {
+        List<TableName> tables;
+        try {
+            tables = Stream.of(shape(row, queries).table())
+                    .filter(this::observes)
+                    .toList();
+        } catch (IllegalArgumentException unknownTable) {
+            tables = observedTables(queries);
+        }
+        return tables.isEmpty() ? List.of() : List.of(new Entry.Gap(row.seq(), row.at(), tables, reason));
+    }
+
+    private StoredLayout shape(LogRow row, Queries queries) throws SQLException {
+        StoredLayout layout = layout(row.layout(), queries);
+        return row.shape() == null ? layout : StoredLayout.parse(row.shape(), layout.keyNumbers());
+    }
+
+    private StoredLayout layout(long id, Queries queries) throws SQLException {
+        StoredLayout shape = layouts.get(id);
+        if (shape == null) {
+            shape = queries
+                    .query(
+                            "SELECT shape::text, key::text FROM @schema@.layout WHERE id = ?",
+                            row -> StoredLayout.parse(row.getString(1), RowTextParser.strings(row.getString(2))),
+                            id)
+                    .stream()
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("an unknown layout"));
+            layouts.put(id, shape);
+        }
+        return shape;
+    }
+
+    private List<String> names(@Nullable StoredLayout shape) {
+        return shape == null ? List.of() : shape.visibleNames(selection, naming);
+    }
+
+    private boolean observes(TableName table) {
+        return selection.observes(table, naming);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.observer.internal.postgres.log;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of the log, as it is stored.
+ *
+ * @param witness set on a transaction's last entry: what tells it from another that is given the same position
+ * @param shape set where the table no longer had its layout's shape
+ * @param columnOrder set where a partition's columns are not in the table's order
+ */
+record LogRow(
+        long position,
+        long xid,
+        @Nullable String witness,
+        long seq,
+        long micros,
+        long layout,
+        String kind,
+        @Nullable String shape,
+        @Nullable String columnOrder,
+        @Nullable String oldText,
+        @Nullable String newText,
+        @Nullable String context) {
+
+    /** The kind of an entry that stands for a transaction of which some entries are missing. */
+    static final String INCOMPLETE = "!";
+
+    static LogRow read(ResultSet row) throws SQLException {
+        return new LogRow(
+                row.getLong(1),
+                row.getLong(2),
+                row.getString(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getLong(6),
+                row.getString(7),
+                row.getString(8),
+                row.getString(9),
+                row.getString(10),
+                row.getString(11),
+                row.getString(12));
+    }
+
+    Instant at() {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
+}

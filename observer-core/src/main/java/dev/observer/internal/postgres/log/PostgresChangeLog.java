@@ -1,0 +1,241 @@
+package dev.observer.internal.postgres.log;
+
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Progress;
+import java.io.Reader;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the log's tables. A transaction has no position until a reader numbers it, so every read does that first. */
+public final class PostgresChangeLog implements ChangeLog {
+
+    private static final Log LOG = LogFactory.getLog(PostgresChangeLog.class);
+
+    private static final String NUMBER = "SELECT * FROM @schema@.number_commits()";
+    private static final String STATUS = """
+            SELECT s.*, t.position, t.xid || '/' || t.last_seq FROM @schema@.status(?) s
+            LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
+    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
+    private static final String PAGE =
+            Queries.writing(NUMBER) + "; SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
+
+    private static final int PAGE_ROWS = 2000;
+    private static final long PAGE_BYTES = 2L << 20;
+    /** An entry is on the heap several times over while it is decoded. */
+    private static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
+
+    private final DedicatedConnection link;
+    private final Supplier<Naming> naming;
+    private final HighWaterMark mark;
+    private final Progress news = new Progress();
+    private final AtomicBoolean numbered = new AtomicBoolean();
+
+    /** {@code found} is how this instance first found the log. */
+    public PostgresChangeLog(DedicatedConnection link, Supplier<Naming> naming, Bounds found) {
+        this.link = link;
+        this.naming = naming;
+        this.mark = new HighWaterMark(found.newest(), newest -> {});
+    }
+
+    /** The end of the log, and how many transactions this very call numbered. */
+    private record Head(long epoch, long position, long numbered) {}
+
+    private record Status(long prunedTo, String fingerprint, HighWaterMark.Mark newest) {}
+
+    /** The rows of several statements that were sent together. */
+    private record Results(List<Object> rows) {
+
+        <T> List<T> all(Class<T> type) {
+            return rows.stream().filter(type::isInstance).map(type::cast).toList();
+        }
+
+        Bounds bounds() throws SQLException {
+            Head head = Queries.first(all(Head.class));
+            Status status = Queries.first(all(Status.class));
+            HighWaterMark.Mark newest = status.newest();
+            // A new epoch may have begun between the statements.
+            long end = head.epoch() == newest.epoch() ? Math.max(head.position(), status.prunedTo()) : 0;
+            return new Bounds(
+                    newest.epoch(),
+                    status.prunedTo(),
+                    end,
+                    status.fingerprint(),
+                    newest.transaction() < end ? new HighWaterMark.Mark(newest.epoch(), end, "") : newest);
+        }
+    }
+
+    public static Bounds bounds(Queries queries) throws SQLException {
+        return look(queries, 0).bounds();
+    }
+
+    @Override
+    public Bounds bounds(long fingerprinted) throws SQLException {
+        return boundsOf(link.call(queries -> look(queries, fingerprinted)));
+    }
+
+    private static Results look(Queries queries, long fingerprinted) throws SQLException {
+        return new Results(queries.write(NUMBER + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
+    }
+
+    private Bounds boundsOf(Results results) throws SQLException {
+        if (Queries.first(results.all(Head.class)).numbered() > 0) {
+            numbered.set(true);
+        }
+        return results.bounds();
+    }
+
+    /** Tells other instances to look, if this one has numbered any transaction since it last did. */
+    void notifyOthers() {
+        if (numbered.getAndSet(false)) {
+            try {
+                link.call(queries -> queries.query(
+                        "BEGIN; SET LOCAL synchronous_commit = off; NOTIFY @schema@; COMMIT", row -> true));
+            } catch (SQLException failure) {
+                LOG.debug("Could not notify other instances. They will poll.", failure);
+            }
+        }
+    }
+
+    @Override
+    public Reader newReader() {
+        return new PageReader();
+    }
+
+    /** A layout outlasts its table by a week, and for as long as any consumer has missed a part of the log. */
+    @Override
+    public List<TableName> tablesSince(long transaction) throws SQLException {
+        return link.call(queries -> queries.query(
+                "SELECT DISTINCT shape[1], shape[2] FROM @schema@.layout WHERE (retired_at IS NULL OR ?) AND cardinality(shape) >= 2",
+                row -> new TableName(String.valueOf(row.getString(1)), String.valueOf(row.getString(2))),
+                transaction != LogPosition.END));
+    }
+
+    @Override
+    public void renewEpoch(long outdated) throws SQLException {
+        link.call(queries -> queries.write("SELECT @schema@.renew_epoch(?)", row -> true, outdated));
+    }
+
+    /** It is installed before anything can ask. */
+    @Override
+    public boolean exists() {
+        return true;
+    }
+
+    @Override
+    public String identity() throws SQLException {
+        return link.call(queries -> queries.one("SELECT identity FROM @schema@.meta", row -> row.getString(1)));
+    }
+
+    @Override
+    public Progress news() {
+        return news;
+    }
+
+    @Override
+    public HighWaterMark highWaterMark() {
+        return mark;
+    }
+
+    @Override
+    public Naming naming() {
+        return naming.get();
+    }
+
+    private static Object row(ResultSet row) throws SQLException {
+        return switch (row.getMetaData().getColumnCount()) {
+            case 3 -> new Head(row.getLong(1), row.getLong(2), row.getLong(3));
+            case 5 ->
+                new Status(
+                        row.getLong(2),
+                        Objects.toString(row.getString(3), ""),
+                        new HighWaterMark.Mark(row.getLong(1), row.getLong(4), Objects.toString(row.getString(5), "")));
+            default -> LogRow.read(row);
+        };
+    }
+
+    private final class PageReader implements Reader {
+
+        private @Nullable EntryDecoder decoder;
+
+        @Override
+        public Page read(Request request) throws SQLException {
+            return link.call(queries -> {
+                Results results = fetchWhatIsReadable(request, queries);
+                return new Page(boundsOf(results), decode(results.all(LogRow.class), request, queries));
+            });
+        }
+
+        /** One entry early, since an entry can make two events. */
+        @Override
+        public long offsetBefore(long ordinal) {
+            return Math.max(START, ordinal - 2);
+        }
+
+        /** Narrows down to the entry that cannot be sent, and then takes it without its values. */
+        private Results fetchWhatIsReadable(Request request, Queries queries) throws SQLException {
+            try {
+                return fetch(request, queries, PAGE_ROWS, LARGEST_ENTRY);
+            } catch (SQLException failure) {
+                requireBadData(failure);
+            }
+            try {
+                return fetch(request, queries, 1, LARGEST_ENTRY);
+            } catch (SQLException failure) {
+                requireBadData(failure);
+            }
+            return fetch(request, queries, 1, -1);
+        }
+
+        private Results fetch(Request request, Queries queries, int rows, long largest) throws SQLException {
+            return new Results(queries.query(
+                    PAGE,
+                    PostgresChangeLog::row,
+                    request.transaction(),
+                    request.offset(),
+                    rows,
+                    PAGE_BYTES,
+                    largest,
+                    request.fingerprinted()));
+        }
+
+        private List<Part> decode(List<LogRow> rows, Request request, Queries queries) throws SQLException {
+            EntryDecoder current = decoder != null && decoder.suits(request.selection(), naming())
+                    ? decoder
+                    : new EntryDecoder(request.selection(), naming());
+            decoder = current;
+            LongPredicate seen = SnapshotReader.seenBy(request.seen());
+            List<Part> parts = new ArrayList<>(rows.size());
+            for (LogRow row : rows) {
+                boolean whole = !row.kind().equals(LogRow.INCOMPLETE);
+                parts.add(new Part(
+                        row.position(),
+                        row.seq(),
+                        !whole || seen.test(row.xid()) ? List.of() : current.decode(row, queries),
+                        !whole ? Part.State.DAMAGED : row.witness() != null ? Part.State.LAST : Part.State.MORE));
+            }
+            return parts;
+        }
+
+        /** Passes for text that cannot be sent, damaged storage, and a value past the server's limits. */
+        private void requireBadData(SQLException failure) throws SQLException {
+            if (!Queries.isState(failure, "22", "XX", "54")) {
+                throw failure;
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.observer.internal.postgres.log;
+
+import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.Leases;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A lease is a row that expires. Taking a consumer over raises its token, which fences off the earlier holder. */
+public final class PostgresLeases implements Leases {
+
+    private static final String BRIEFLY = "SET LOCAL lock_timeout = 500; ";
+    private static final String LEASE = """
+            INSERT INTO @schema@.lease AS l VALUES (?, ?, clock_timestamp() + interval '6 seconds')
+            ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, until = excluded.until
+            WHERE l.owner = excluded.owner OR l.until < clock_timestamp() RETURNING name""";
+
+    private final DedicatedConnection link;
+    private final Timeline timeline;
+    private final ConsumerStore store;
+
+    public PostgresLeases(DedicatedConnection link, Timeline timeline, ConsumerStore store) {
+        this.link = link;
+        this.timeline = timeline;
+        this.store = store;
+    }
+
+    @Override
+    public boolean renew(String name) throws SQLException {
+        // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
+        link.call(timeline::check);
+        return link.call(queries -> !queries.write(
+                        BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE,
+                        row -> true,
+                        name,
+                        timeline.instance())
+                .isEmpty());
+    }
+
+    @Override
+    public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
+        return link.call(queries -> queries.inTransaction(connection -> {
+                    boolean held = !queries.query(BRIEFLY + LEASE, row -> true, name, timeline.instance())
+                                    .isEmpty()
+                            && store.fence(connection, name);
+                    return Optional.ofNullable(held ? store.find(connection, name) : null);
+                }))
+                .orElse(null);
+    }
+
+    @Override
+    public void release(String name) throws SQLException {
+        link.call(queries -> queries.write(
+                "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
+    }
+}

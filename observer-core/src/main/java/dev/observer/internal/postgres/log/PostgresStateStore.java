@@ -1,0 +1,102 @@
+package dev.observer.internal.postgres.log;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.Claim;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.StateStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Observer's own tables in its schema. */
+public final class PostgresStateStore implements StateStore {
+
+    private final CaptureContext context;
+    private final DedicatedConnection link;
+    private final Supplier<Naming> naming;
+    private final LogPosition origin;
+    private final ConsumerStore store;
+
+    /** A new consumer starts at {@code origin}: where this instance found the log. */
+    public PostgresStateStore(
+            CaptureContext context, DedicatedConnection link, Supplier<Naming> naming, LogPosition origin) {
+        this.context = context;
+        this.link = link;
+        this.naming = naming;
+        this.origin = origin;
+        this.store = new ConsumerStore(
+                SqlText.quote(context.settings().prefix(), "meta"),
+                SqlText.quote(context.settings().prefix(), "consumer"),
+                SqlText.quote(context.settings().prefix(), "dead_letter"));
+    }
+
+    @Override
+    public ConsumerStore consumers() {
+        return store;
+    }
+
+    @Override
+    public String table(MessageTable table) {
+        return SqlText.quote(
+                context.settings().prefix(), table.name(context.settings().prefix()));
+    }
+
+    @Override
+    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+        link.call(queries -> register(queries, consumer, work));
+    }
+
+    public boolean register(Queries queries, ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+        List<Claim> claims = Claim.of(
+                consumer.within(context.selection().get()),
+                naming.get(),
+                context.settings().log().retention());
+        return queries.inTransaction(connection -> {
+            queries.query("SELECT @schema@.drop_consumer_claims(?)", row -> true, consumer.name());
+            for (Claim claim : claims) {
+                claim.keepFor(consumer.name(), queries);
+            }
+            return work.store(connection, origin);
+        });
+    }
+
+    @Override
+    public void remove(String name) throws SQLException {
+        link.call(queries -> queries.inTransaction(connection -> {
+            queries.query(
+                    "SELECT @schema@.drop_consumer_claims(?); DELETE FROM @schema@.lease WHERE name = ?",
+                    row -> true,
+                    name,
+                    name);
+            return store.remove(connection, name);
+        }));
+    }
+
+    @Override
+    public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
+        return link.call(queries -> work.apply(queries.connection()));
+    }
+
+    @Override
+    public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
+        return link.call(queries -> queries.inTransaction(work));
+    }
+
+    @Override
+    public void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException {
+        write(work);
+    }
+
+    /** The cursor's row is locked only at the end, so that a hung instance does not keep its successor out. */
+    @Override
+    public void lockFirst(Connection connection) {}
+}

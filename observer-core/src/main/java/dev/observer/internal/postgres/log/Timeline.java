@@ -1,0 +1,49 @@
+package dev.observer.internal.postgres.log;
+
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.Installer;
+import java.sql.SQLException;
+import java.util.UUID;
+
+/**
+ * Notices a failover or a point-in-time recovery, by the server's timeline. Either may have lost commits that listeners
+ * have heard. An instance that ran through it can tell whether it did, by its high-water mark; one that starts cannot.
+ */
+public final class Timeline {
+
+    private final Installer installer;
+    private final HighWaterMark seen;
+    private final String instance = UUID.randomUUID().toString();
+
+    public Timeline(Installer installer, HighWaterMark seen) {
+        this.installer = installer;
+        this.seen = seen;
+    }
+
+    /** This instance's name in the leases. */
+    String instance() {
+        return instance;
+    }
+
+    public static boolean checkAtStart(Installer installer, Queries queries) throws SQLException {
+        return check(installer, queries, "", HighWaterMark.Mark.NONE);
+    }
+
+    boolean check(Queries queries) throws SQLException {
+        return check(installer, queries, instance, seen.mark());
+    }
+
+    private static boolean check(Installer installer, Queries queries, String instance, HighWaterMark.Mark mark)
+            throws SQLException {
+        if (installer.isCurrent(queries)) {
+            queries.write(
+                    "SELECT @schema@.check_timeline(?, ?, ?, ?)",
+                    instance,
+                    mark.epoch(),
+                    mark.transaction(),
+                    mark.fingerprint());
+        }
+        return true;
+    }
+}

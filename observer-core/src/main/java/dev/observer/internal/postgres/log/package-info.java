@@ -1,0 +1,7 @@
+/**
+ * Offers the log's tables to readers and durable consumers. Start at {@code PostgresChangeLog}.
+ */
+@NullMarked
+package dev.observer.internal.postgres.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,292 @@
+package dev.observer.internal.postgres.session;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.jdbc.Plan;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.postgres.driver.PostgresSyntax;
+import dev.observer.internal.sql.Lexer;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.PgConnection;
+
+/** Has the triggers follow the application's DDL in the same transaction, and wakes the reader after a commit. */
+public final class PostgresSession implements Session {
+
+    private static final Splitter SPLITTER = new Splitter(PostgresSyntax.SYNTAX);
+    private static final Pattern ENDS_TRANSACTIONS = Pattern.compile("(?i)\\b(commit|rollback)\\b");
+    private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
+    private static final ContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
+    private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
+    private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
+
+    private final Connection connection;
+    private final String prefix;
+    private final BooleanSupplier followsDdl;
+    private final Runnable wake;
+    private final ContextSender context;
+    private final Thread borrower = Thread.currentThread();
+    private @Nullable ObservedCopyManager copies;
+    private boolean wrote;
+
+    public PostgresSession(
+            Connection connection,
+            String prefix,
+            BooleanSupplier followsDdl,
+            Runnable wake,
+            Supplier<Map<String, String>> values) {
+        this.context = new ContextSender(connection, prefix, values);
+        this.connection = connection;
+        this.prefix = prefix;
+        this.followsDdl = followsDdl;
+        this.wake = wake;
+    }
+
+    /** Our statement travels in the application's text, so that it shares even an implicit transaction. */
+    @Override
+    public Plan plan(String sql) {
+        List<SqlStatement> statements = SPLITTER.split(sql);
+        boolean ddl = false;
+        for (SqlStatement statement : statements) {
+            ddl |= mayChangeTables(statement);
+        }
+        if (!ddl || !followsDdl.getAsBoolean()) {
+            return Plan.unchanged(sql, statements);
+        }
+        List<String> texts = new ArrayList<>();
+        Set<Integer> added = new HashSet<>();
+        for (SqlStatement statement : statements) {
+            texts.add(statement.text());
+            if (mayChangeTables(statement)) {
+                added.add(texts.size());
+                texts.add(afterDdl(statement));
+            }
+        }
+        return new Plan(String.join("\n;", texts), statements, added);
+    }
+
+    // If it fails, the next schema check mends the table and publishes ChangesMissed. The DDL itself must stand.
+    private String afterDdl(SqlStatement statement) {
+        return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + ".after_ddl("
+                + !statement.verb().equals("do")
+                + "); EXCEPTION WHEN OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
+    }
+
+    private static boolean mayChangeTables(SqlStatement statement) {
+        if (statement.kind() != SqlStatement.Kind.DDL || statement.mentions("concurrently")) {
+            return false;
+        }
+        if (statement.verb().equals("do")) {
+            return !ENDS_TRANSACTIONS.matcher(statement.text()).find();
+        }
+        Lexer lexer = statement.atVerb();
+        do {
+            lexer.next();
+        } while (MODIFIERS.stream().anyMatch(lexer::is));
+        return statement.verb().equals("select")
+                || OBJECTS.stream().anyMatch(lexer::is)
+                || (statement.verb().equals("alter") && lexer.is("type"))
+                || (statement.verb().equals("drop") && statement.mentions("cascade"));
+    }
+
+    @Override
+    public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+        return run(new Execution(List.of(plan), false), call);
+    }
+
+    @Override
+    public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
+            throws SQLException {
+        return run(new Execution(List.of(plan), true), call);
+    }
+
+    @Override
+    public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
+        if (plans.stream().allMatch(plan -> plan.added().isEmpty())) {
+            return run(new Execution(plans, true), call);
+        }
+        List<Integer> theirs = new ArrayList<>();
+        int entries = 0;
+        statement.clearBatch();
+        for (Plan plan : plans) {
+            theirs.add(entries++);
+            statement.addBatch(
+                    plan.statements().stream().map(SqlStatement::text).collect(joining(";")));
+            if (!plan.added().isEmpty()) {
+                entries++;
+                statement.addBatch(afterDdl(plan.statements().get(0)));
+            }
+        }
+        try {
+            return only(theirs, run(new Execution(plans, true), call));
+        } catch (BatchUpdateException failure) {
+            throw renumbered(failure, theirs);
+        }
+    }
+
+    private static long[] only(List<Integer> entries, long[] counts) {
+        return entries.stream()
+                .filter(entry -> entry < counts.length)
+                .mapToLong(entry -> counts[entry])
+                .toArray();
+    }
+
+    private static BatchUpdateException renumbered(BatchUpdateException failure, List<Integer> theirs) {
+        String message = BATCH_ENTRY
+                .matcher(String.valueOf(failure.getMessage()))
+                .replaceFirst(number -> String.valueOf(
+                        theirs.indexOf(Integer.valueOf(number.group().replaceAll("\\D", "")))));
+        BatchUpdateException renumbered = new BatchUpdateException(
+                message,
+                failure.getSQLState(),
+                failure.getErrorCode(),
+                only(theirs, failure.getLargeUpdateCounts()),
+                failure.getCause());
+        renumbered.setNextException(failure.getNextException());
+        return renumbered;
+    }
+
+    private <T> T run(Execution execution, SqlCall<T> call) throws SQLException {
+        boolean steers = execution.steers();
+        wrote = wrote || execution.has(StatementEffect::likelyWrites);
+        T result;
+        try {
+            result = context.run(execution, call);
+        } finally {
+            if (steers || execution.has(statement -> statement.verb().equals("reset"))) {
+                context.steered();
+            }
+        }
+        if (wrote && (steers || connection.getAutoCommit())) {
+            committed();
+        }
+        return result;
+    }
+
+    @Override
+    public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        context.steered();
+        T result = call.call();
+        if (wrote && control == Control.COMMIT) {
+            committed();
+        } else if (control == Control.ROLLBACK) {
+            wrote = false;
+        }
+        return result;
+    }
+
+    @Override
+    public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        T result = context.run(DRIVERS_WRITE, call);
+        driverWrote();
+        return result;
+    }
+
+    @Override
+    public void unwrapped(Class<?> type) throws SQLException {
+        // Another thread unwraps in order to cancel, and must not wait for the running statement.
+        if (!borrower.equals(Thread.currentThread())) {
+            return;
+        }
+        if (copies == null && connection.isWrapperFor(PgConnection.class)) {
+            copies = new ObservedCopyManager(connection.unwrap(PgConnection.class), this::openCopy);
+            copies.install();
+        }
+        // The type that CopyManager's constructor takes. This is the last that we see of such a COPY.
+        if (type == BaseConnection.class) {
+            wrote = true;
+            // To begin a transaction here would make the driver refuse a change of its isolation level.
+            if (!connection.getAutoCommit()
+                    && connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.OPEN) {
+                context.open(DRIVERS_WRITE).close();
+            }
+        }
+    }
+
+    private ContextSender.Scope openCopy() throws SQLException {
+        ContextSender.Scope scope = context.open(DRIVERS_WRITE);
+        return () -> {
+            scope.close();
+            driverWrote();
+        };
+    }
+
+    private void driverWrote() throws SQLException {
+        wrote = true;
+        if (connection.getAutoCommit()) {
+            committed();
+        }
+    }
+
+    @Override
+    public void release() {
+        if (copies != null) {
+            copies.uninstall();
+        }
+        // A batch or a procedure may have committed a part before it failed.
+        if (wrote) {
+            committed();
+        }
+    }
+
+    private void committed() {
+        wrote = false;
+        wake.run();
+    }
+
+    /** The statements of one call to the driver. */
+    private record Execution(List<Plan> plans, boolean batch) implements ContextSender.Work {
+        @Override
+        public StatementEffect effect(BaseConnection driver) {
+            // In autocommit mode the driver commits a batch in pieces of its own choosing.
+            StatementEffect effect = batch ? StatementEffect.OWN_TRANSACTIONS : StatementEffect.NONE;
+            for (Plan plan : plans) {
+                for (SqlStatement statement : plan.statements()) {
+                    effect = effect.and(StatementEffect.of(
+                            statement, driver.getQueryExecutor().getEscapeSyntaxCallMode()));
+                }
+            }
+            return effect;
+        }
+
+        @Override
+        public boolean steers() {
+            return has(statement -> statement.kind() == SqlStatement.Kind.CONTROL);
+        }
+
+        @Override
+        public boolean returnsRows() {
+            return has(statement -> statement.mentions("returning"));
+        }
+
+        boolean has(Predicate<SqlStatement> test) {
+            for (Plan plan : plans) {
+                for (SqlStatement statement : plan.statements()) {
+                    if (test.test(statement)) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.observer.internal.postgres.value;
+
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.springframework.util.Assert;
+
+/** A table's logged columns at one time, as the table {@code layout} and drifted log entries hold them. */
+public record StoredLayout(TableName table, List<Column> columns, List<String> keyNumbers) {
+
+    /** The type of a virtual generated column, which has no value in a trigger. */
+    private static final String VIRTUAL = "virtual";
+
+    record Column(String number, String name, String type) {}
+
+    public static StoredLayout parse(String shape, List<String> keyNumbers) {
+        List<String> parts = RowTextParser.strings(shape);
+        Assert.isTrue(parts.size() % 3 == 2, "not a shape");
+        List<Column> columns = IntStream.iterate(2, i -> i < parts.size(), i -> i + 3)
+                .mapToObj(i -> new Column(parts.get(i), parts.get(i + 1), parts.get(i + 2)))
+                .toList();
+        return new StoredLayout(new TableName(parts.get(0), parts.get(1)), columns, keyNumbers);
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** The log leaves out what any claim excludes; but an entry may be older than this instance's claim. */
+    public List<String> visibleNames(Selection selection, Naming naming) {
+        return columns.stream()
+                .filter(column -> !column.type().equals(VIRTUAL))
+                .map(Column::name)
+                .filter(name -> selection.hidden().stream().noneMatch(hidden -> hidden.matches(table, name, naming)))
+                .toList();
+    }
+
+    /** Empty unless all of the key is logged. */
+    List<String> key() {
+        List<String> key = keyNumbers.stream()
+                .flatMap(number ->
+                        columns.stream().filter(column -> column.number().equals(number)))
+                .map(Column::name)
+                .toList();
+        return key.size() == keyNumbers.size() ? key : List.of();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.observer.internal.sqlite.catalog;
+
+import org.jspecify.annotations.Nullable;
+
+/** One database as all connections to it share it, with the schema that listeners were last told of. */
+public final class DatabaseFile {
+
+    private volatile @Nullable Catalog published;
+
+    @Nullable
+    public Catalog published() {
+        return published;
+    }
+
+    void publish(Catalog catalog) {
+        published = catalog;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.observer.internal.sqlite.change;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.SchemaChange;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.Table;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a {@link SchemaStep} did to the observed tables. */
+final class CatalogDiff {
+
+    private final Catalog before;
+    private final Catalog after;
+    private final SchemaStep step;
+    private final Rules rules;
+    private final List<Entry.Ddl> changes = new ArrayList<>();
+
+    CatalogDiff(Catalog before, SchemaStep step, Rules rules) {
+        this.before = before;
+        this.after = step.catalog();
+        this.step = step;
+        this.rules = rules;
+    }
+
+    /** They have no ordinals yet. */
+    List<Entry.Ddl> changes() {
+        List<Table> appeared = new ArrayList<>(after.tablesNotIn(before));
+        for (Table was : before.tables().values()) {
+            Table is = after.table(was.name());
+            if (is != null) {
+                compare(was, is);
+                continue;
+            }
+            Table renamed = appeared.stream()
+                    .filter(candidate -> isRenamed(was, candidate))
+                    .findFirst()
+                    .orElse(null);
+            if (renamed == null) {
+                add(SchemaChange.Kind.DROPPED, was, null, true);
+            } else {
+                appeared.remove(renamed);
+                add(SchemaChange.Kind.RENAMED, was, renamed, !step.own() || observes(was) != observes(renamed));
+            }
+        }
+        for (Table is : appeared) {
+            add(
+                    SchemaChange.Kind.CREATED,
+                    null,
+                    is,
+                    !step.own() || step.filled().contains(step.attachment().name(is)));
+        }
+        return changes;
+    }
+
+    private void compare(Table was, Table is) {
+        if (step.own() ? !was.columns().equals(is.columns()) : !was.sql().equals(is.sql()) || mayBeRemade(was, is)) {
+            add(SchemaChange.Kind.ALTERED, was, is, !step.own() || !onlyGainedAnEmptyColumn(was, is));
+        }
+    }
+
+    // Dropping something and making it again takes two statements, and may leave no other trace. VACUUM is one.
+    private boolean mayBeRemade(Table was, Table is) {
+        boolean moved = was.rootPage() != is.rootPage() || was.entry() != is.entry();
+        return Math.abs(after.version() - before.version()) >= 2
+                && (moved || before.definitions().equals(after.definitions()));
+    }
+
+    private boolean isRenamed(Table was, Table is) {
+        return step.own()
+                || (was.rootPage() == is.rootPage()
+                        && was.entry() == is.entry()
+                        && was.columns().equals(is.columns())
+                        && is.sql().startsWith("CREATE TABLE " + SqlText.quote(is.name())));
+    }
+
+    private static boolean onlyGainedAnEmptyColumn(Table was, Table is) {
+        Table.Column last = is.columns().get(is.columns().size() - 1);
+        return is.columns().size() == was.columns().size() + 1
+                && !last.generated()
+                && (last.defaultSql().isEmpty() || last.defaultSql().equalsIgnoreCase("null"));
+    }
+
+    private void add(SchemaChange.Kind kind, @Nullable Table was, @Nullable Table is, boolean reread) {
+        if (observes(was) || observes(is)) {
+            String previous = kind == SchemaChange.Kind.RENAMED && was != null ? was.name() : null;
+            changes.add(new Entry.Ddl(
+                    0,
+                    Instant.now(),
+                    kind,
+                    step.attachment().name(is != null ? is : requireNonNull(was)),
+                    previous,
+                    columns(was),
+                    columns(is),
+                    reread));
+        }
+    }
+
+    private boolean observes(@Nullable Table table) {
+        return table != null && rules.observes(step.attachment().name(table));
+    }
+
+    private List<String> columns(@Nullable Table table) {
+        return table == null
+                ? List.of()
+                : rules.visibleColumns(step.attachment().name(table), table);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.observer.internal.sqlite.change;
+
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkAssembler;
+import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.PublishedSchemas;
+import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Progress;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets committed transactions into the backlog one at a time, in commit order. A transaction takes its ticket while it
+ * holds the write lock and uses it afterwards, so a turn never waits for the database or for a listener.
+ */
+public final class CommitSequencer {
+
+    private final long epoch;
+    private final int maxBatchSize;
+    private final CaptureRules shared;
+    private final PublishedSchemas schemas;
+    private final SchemaClock clock;
+    private final Destination destination;
+    private final AtomicLong tickets = new AtomicLong();
+    private final Progress served = new Progress();
+
+    /** A transaction could not be published, and at that time there may have been no memory even to say so. */
+    private volatile boolean lost;
+
+    /** Where transactions go, each in its turn. */
+    public interface Destination {
+
+        void accept(Chunk chunk);
+
+        /** A schema has been found or made. True if the destination publishes the difference itself. */
+        boolean takesOver(SchemaStep step);
+    }
+
+    public CommitSequencer(
+            long epoch,
+            int maxBatchSize,
+            CaptureRules shared,
+            PublishedSchemas schemas,
+            SchemaClock clock,
+            Destination destination) {
+        this.epoch = epoch;
+        this.maxBatchSize = maxBatchSize;
+        this.shared = shared;
+        this.schemas = schemas;
+        this.clock = clock;
+        this.destination = destination;
+    }
+
+    /** Every ticket must be used, or all later ones wait for ever. */
+    public long ticket() {
+        return tickets.incrementAndGet();
+    }
+
+    public void publish(long ticket, Consumer<EntryCollector> writer) {
+        served.awaitUninterruptibly(ticket - 1);
+        try {
+            ChunkAssembler assembler = new ChunkAssembler(epoch, ticket, maxBatchSize, destination::accept);
+            EntryCollector draft = new EntryCollector(assembler, shared.rules(), this::replace);
+            if (lost) {
+                draft.gap(schemas.tables(), "the changes of a committed transaction could not be published");
+            }
+            writer.accept(draft);
+            assembler.finish();
+            lost = false;
+        } catch (RuntimeException | Error failure) {
+            lost = true;
+            throw failure;
+        } finally {
+            served.advanceTo(ticket);
+        }
+    }
+
+    /** Publishes the gap for a lost transaction, if no later one has. */
+    public void reportLoss() {
+        if (lost) {
+            publish(ticket(), draft -> {});
+        }
+    }
+
+    private @Nullable Catalog replace(SchemaStep step) {
+        Catalog known = step.attachment().file().published();
+        if (step.catalog().sameAs(known)) {
+            return null;
+        }
+        schemas.publish(step.attachment(), step.catalog());
+        if (known != null) {
+            clock.tick();
+        }
+        return destination.takesOver(step) ? null : known;
+    }
+
+    /** Waits for the transactions that have committed so far. */
+    public void catchUp() {
+        served.awaitUninterruptibly(tickets.get());
+    }
+
+    public boolean catchUp(Deadline deadline) {
+        return served.await(tickets.get(), deadline);
+    }
+}

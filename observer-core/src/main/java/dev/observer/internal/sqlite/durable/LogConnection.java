@@ -1,0 +1,127 @@
+package dev.observer.internal.sqlite.durable;
+
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.session.SqliteSession;
+import dev.observer.internal.support.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.core.Codes;
+
+/**
+ * Where we read the log and run errands: on a connection outside the pool, or on a borrowed one where no second can
+ * reach the database.
+ */
+public final class LogConnection {
+    private static final int BUSY_MILLIS = 50;
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final DataSource pool;
+    private final SqlFunction<Connection, SqliteSession> sessions;
+    private final IdleGate quiet;
+    private final String url;
+    private final @Nullable Properties properties;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private @Nullable RawConnection own;
+
+    public LogConnection(
+            DataSource pool,
+            SqlFunction<Connection, SqliteSession> sessions,
+            IdleGate quiet,
+            RawConnection first,
+            String path)
+            throws SQLException {
+        this.pool = pool;
+        this.sessions = sessions;
+        this.quiet = quiet;
+        this.url = first.db().getUrl();
+        boolean reachable = !path.isEmpty()
+                && !url.contains("vfs=memdb")
+                && first.query("PRAGMA main.locking_mode").get(0).text(0).equals("normal");
+        this.properties =
+                reachable ? (Properties) first.db().getConfig().toProperties().clone() : null;
+    }
+
+    public boolean isOutsidePool() {
+        return properties != null;
+    }
+
+    /** Runs the work in a transaction that only reads. */
+    public <T> T read(SqlFunction<RawConnection, T> work) throws SQLException {
+        for (Deadline deadline = Deadline.after(PATIENCE); ; ) {
+            try {
+                return call(sql -> quiet.apart(() -> sql.transaction("BEGIN", () -> {
+                    T result = work.apply(sql);
+                    quiet.journalModeIs(
+                            sql.query("PRAGMA main.journal_mode").get(0).text(0));
+                    return result;
+                })));
+            } catch (SQLException failure) {
+                if (!isBusy(failure) || deadline.hasPassed()) {
+                    throw failure;
+                }
+                LockSupport.parkNanos(1_000_000);
+            }
+        }
+    }
+
+    /** Runs the work at a quiet moment, in a transaction with the write lock. False if now is not such a moment. */
+    <T> boolean tryWrite(Duration drain, SqlFunction<RawConnection, T> work, Consumer<T> committed)
+            throws SQLException {
+        try {
+            return call(sql -> quiet.run(drain, () -> {
+                committed.accept(sql.transaction("BEGIN IMMEDIATE", () -> work.apply(sql)));
+                return true;
+            }));
+        } catch (SQLException failure) {
+            if (isBusy(failure)) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+
+    private <T> T call(SqlFunction<RawConnection, T> work) throws SQLException {
+        if (properties == null) {
+            return DataSources.withConnection(
+                    pool, connection -> sessions.apply(connection).loans().aside(work));
+        }
+        lock.lock();
+        try {
+            if (own == null) {
+                SQLiteConnection connection = org.sqlite.JDBC.createConnection(url, properties);
+                connection.setBusyTimeout(BUSY_MILLIS);
+                own = new RawConnection(connection);
+            }
+            return work.apply(own);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The next call makes a new connection. */
+    public void close() {
+        lock.lock();
+        try {
+            JdbcUtils.closeConnection(own == null ? null : own.connection());
+            own = null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static boolean isBusy(SQLException failure) {
+        int code = failure.getErrorCode() & 0xff;
+        return code == Codes.SQLITE_BUSY || code == Codes.SQLITE_LOCKED;
+    }
+}

@@ -1,0 +1,233 @@
+package dev.observer.internal.sqlite.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.EntryCollector;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.session.CommitPath;
+import dev.observer.internal.sqlite.session.Transaction;
+import dev.observer.internal.sqlite.session.TransactionReader;
+import dev.observer.internal.sqlite.trigger.TempLog;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** In durable mode, copies a transaction's TEMP log to the file just before each call that may commit it. */
+public final class PreCommitWriter implements CommitPath {
+
+    private final StoredLog journal;
+    private final LogWriter writer;
+    private final CommitSequencer publisher;
+    private final RawConnection sql;
+    private final ConnectionCatalog surroundings;
+    private final TriggerInstaller installation;
+    private final TempLog log;
+    private final TransactionReader reader;
+    private final ActivityTracker presence;
+
+    /** The transaction that a SAVEPOINT began, and that a RELEASE may therefore commit. */
+    private @Nullable Transaction begunBySavepoint;
+
+    private @Nullable Logged newest;
+
+    /** A transaction that goes to the log. */
+    private static final class Logged {
+
+        private final Transaction transaction;
+        /** The main schema when it took the write lock. */
+        private final Catalog began;
+        /** It stays null in a database that cannot have a log yet. */
+        private LogWriter.@Nullable Written written;
+        /** Whether all that it did has been written, and it is about to commit. */
+        private boolean complete;
+
+        Logged(Transaction transaction, Catalog began) {
+            this.transaction = transaction;
+            this.began = began;
+        }
+    }
+
+    public PreCommitWriter(
+            StoredLog journal,
+            LogWriter writer,
+            CommitSequencer publisher,
+            RawConnection sql,
+            ConnectionCatalog surroundings,
+            TriggerInstaller installation,
+            TempLog log,
+            TransactionReader reader) {
+        this.journal = journal;
+        this.writer = writer;
+        this.publisher = publisher;
+        this.sql = sql;
+        this.surroundings = surroundings;
+        this.installation = installation;
+        this.log = log;
+        this.reader = reader;
+        this.presence = new ActivityTracker(sql, journal);
+    }
+
+    @Override
+    public boolean isDurable() {
+        return journal.isOn();
+    }
+
+    @Override
+    public boolean findsLog() throws SQLException {
+        return journal.tables().metaIfAny(sql) != null;
+    }
+
+    @Override
+    public <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException {
+        return presence.during(statement, call);
+    }
+
+    @Override
+    public void resultsEnded(Statement statement) {
+        presence.resultsEnded(statement);
+    }
+
+    @Override
+    public void released() {
+        presence.released();
+    }
+
+    @Override
+    public void locked(Transaction transaction, Catalog main) throws SQLException {
+        if (main.hasLog() && !journal.exists()) {
+            journal.found();
+        }
+        if (journal.isOn()) {
+            if (main.hasLog()) {
+                journal.claims().refresh(sql, journal.tables().meta(sql));
+            }
+            newest = new Logged(transaction, main);
+        }
+    }
+
+    @Override
+    public boolean logs(Transaction transaction) {
+        return logged(transaction) != null;
+    }
+
+    private @Nullable Logged logged(Transaction transaction) {
+        return newest != null && newest.transaction.equals(transaction) ? newest : null;
+    }
+
+    @Override
+    public <T> T beforeCommit(Supplier<Transaction> open, Session.Control control, SqlCall<T> call)
+            throws SQLException {
+        Transaction transaction = open.get();
+        boolean savepoint = control == Session.Control.SAVEPOINT;
+        if (savepoint && transaction.isEmpty() && !sql.inTransaction()) {
+            begunBySavepoint = transaction;
+        }
+        Logged logged = logged(transaction);
+        if (logged == null
+                || !(control == Session.Control.COMMIT || (savepoint && transaction.equals(begunBySavepoint)))) {
+            return call.call();
+        }
+        return journal.quiet().apart(() -> {
+            // While a write with RETURNING is being read, SQLite refuses the commit too.
+            if (!sql.hasWriteInProgress()) {
+                writeOrDoubt(logged);
+            }
+            try {
+                return call.call();
+            } finally {
+                if (transaction.equals(open.get())) {
+                    refused(transaction);
+                }
+            }
+        });
+    }
+
+    @Override
+    public void refused(Transaction transaction) {
+        Logged logged = logged(transaction);
+        if (logged != null) {
+            logged.complete = false;
+        }
+    }
+
+    /** The transaction has logged its changes itself, unless it was committed past the wrapper. */
+    @Override
+    public boolean committed(Transaction transaction, EntryCollector draft) {
+        Logged logged = logged(transaction);
+        if (logged == null || (logged.complete && logged.written == null)) {
+            return false;
+        }
+        log.giveUpUnread();
+        draft.muteSteps();
+        transaction.steps().forEach(draft::add);
+        if (logged.written == null || !logged.complete) {
+            draft.gap(surroundings.publishedTables(), TransactionReader.BYPASSED);
+        } else if (!transaction.commitFailed()) {
+            journal.committed(logged.written.errands(), logged.written.wrote());
+        }
+        return true;
+    }
+
+    @Override
+    public void wroteUnobserved() {
+        journal.wroteUnlogged();
+    }
+
+    @Override
+    public void restored() {
+        if (journal.isOn()) {
+            journal.later("epoch", journal.tables()::renewEpoch);
+        }
+    }
+
+    private void writeOrDoubt(Logged logged) throws SQLException {
+        try {
+            logged.written = write(logged.transaction, logged);
+            logged.complete = true;
+        } catch (SQLException failure) {
+            installation.doubt();
+            throw failure;
+        }
+    }
+
+    private LogWriter.@Nullable Written write(Transaction transaction, Logged logged) throws SQLException {
+        // So that the errands which the last transaction took along are known to be done.
+        publisher.catchUp();
+        if (transaction.mayHaveRolledBack()) {
+            installation.refresh();
+        }
+        transaction.keepStepsUpTo(installation.state());
+        Attachment main = surroundings.main();
+        Catalog latest = requireNonNull(transaction.latest(main));
+        // Flyway refuses its first migration in a database that has any table.
+        if (!latest.hasLog()
+                && latest.tables().isEmpty()
+                && transaction.locked().size() == 1) {
+            journal.exists(false);
+            return null;
+        }
+        long changes = sql.db().changes();
+        long rowId = sql.number("SELECT last_insert_rowid()");
+        LogWriter.Written written = writer.write(
+                sql,
+                main,
+                logged.began,
+                latest,
+                logged.written,
+                draft -> log.keepingPlace(() -> reader.read(transaction, draft)));
+        // The log has this transaction from here on, even if the next step fails.
+        logged.written = written;
+        if (written.wrote()) {
+            log.echo(changes, rowId);
+        }
+        return written;
+    }
+}

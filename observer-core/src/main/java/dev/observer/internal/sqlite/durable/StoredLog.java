@@ -1,0 +1,144 @@
+package dev.observer.internal.sqlite.durable;
+
+import dev.observer.internal.config.Durability;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.change.EntryCollector;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.support.Progress;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** What the connections of one DataSource know of the log in the database file. In durable mode it is on. */
+public final class StoredLog {
+    private static final Log LOG = LogFactory.getLog(StoredLog.class);
+
+    private final Durability mode;
+    private final StoredLogTables tables;
+    private final Claims claims;
+    private final DeferredWrites errands = new DeferredWrites();
+    private final IdleGate quiet = new IdleGate();
+    private final Progress activity = new Progress();
+    private final Progress news = new Progress();
+    private final AtomicBoolean on = new AtomicBoolean();
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile Runnable whenOn = () -> {};
+    private volatile boolean exists;
+    private volatile boolean wroteUnlogged;
+    private final Supplier<List<TableName>> knownTables;
+
+    public StoredLog(
+            Durability mode, Supplier<Selection> selection, Names names, Supplier<List<TableName>> knownTables) {
+        this.knownTables = knownTables;
+        this.mode = mode;
+        this.tables = new StoredLogTables(names);
+        this.claims = new Claims(tables, selection);
+    }
+
+    public StoredLogTables tables() {
+        return tables;
+    }
+
+    public Claims claims() {
+        return claims;
+    }
+
+    public DeferredWrites errands() {
+        return errands;
+    }
+
+    public IdleGate quiet() {
+        return quiet;
+    }
+
+    /** Rises when this process's reader has something to do. */
+    public Progress activity() {
+        return activity;
+    }
+
+    /** Rises when the log has grown. */
+    public Progress news() {
+        return news;
+    }
+
+    public boolean isOn() {
+        return on.get();
+    }
+
+    /** The tables that listeners know. */
+    public List<TableName> knownTables() {
+        return knownTables.get();
+    }
+
+    /** Whether the file had the log when it was last seen. */
+    public boolean exists() {
+        return exists;
+    }
+
+    public void exists(boolean found) {
+        exists = found;
+    }
+
+    /** A write has run with nothing to observe, and so without a look at the schema. */
+    void wroteUnlogged() {
+        wroteUnlogged = true;
+    }
+
+    public void whenOn(Runnable action) {
+        whenOn = action;
+    }
+
+    public void switchOn() {
+        if (mode != Durability.NEVER && !on.getAndSet(true)) {
+            whenOn.run();
+        }
+    }
+
+    /** The file has turned out to have a log, which another process may have made. */
+    public void found() {
+        if (mode != Durability.NEVER) {
+            exists = true;
+            if (wroteUnlogged && !isOn()) {
+                logLater(
+                        "unlogged",
+                        draft -> draft.gap(
+                                knownTables.get(), "a process wrote to the file before it had noticed the log"));
+            }
+            switchOn();
+        } else if (!warned.getAndSet(true)) {
+            LOG.warn(
+                    "The database file has Observer's log, but observer.sqlite.durable is \"never\". Other processes and durable consumers will not hear of this process's writes.");
+        }
+    }
+
+    public DeferredWrites.Errand later(Object key, SqlFunction<RawConnection, ?> work) {
+        return later(key, work, draft -> {});
+    }
+
+    /** Logs entries that belong to no transaction of the application. */
+    void logLater(Object key, Consumer<EntryCollector> entries) {
+        later(key, sql -> true, entries);
+    }
+
+    private DeferredWrites.Errand later(
+            Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
+        DeferredWrites.Errand errand = errands.add(key, work, entries);
+        activity.advance();
+        return errand;
+    }
+
+    void committed(List<DeferredWrites.Errand> done, boolean wrote) {
+        exists = true;
+        errands.committed(done);
+        if (wrote) {
+            activity.advance();
+            news.advance();
+        }
+    }
+}

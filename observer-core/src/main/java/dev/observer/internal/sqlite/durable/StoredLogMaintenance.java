@@ -1,0 +1,141 @@
+package dev.observer.internal.sqlite.durable;
+
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the errands at quiet moments, and adds those that recur: renewing this process's claim, and pruning. */
+public final class StoredLogMaintenance {
+    private static final Log LOG = LogFactory.getLog(StoredLogMaintenance.class);
+
+    /** Transactions that always overlap leave no quiet moment, so now and then new ones are held back this long. */
+    private static final Duration DRAIN = Duration.ofMillis(20);
+
+    private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
+    private static final String PRUNABLE = """
+            SELECT max(tx) FROM (SELECT tx, at FROM @log ORDER BY tx, part LIMIT 500) WHERE at < ?2 OR (at < ?1 AND tx <= coalesce(
+                (SELECT min(c.tx - (c.ordinal < 999999999999999999)) FROM @consumer c JOIN @meta USING (epoch)), tx))""";
+
+    private final CaptureContext context;
+    private final LogWriter writer;
+    private final Naming naming;
+    private final StoredLog journal;
+    private final LogConnection connection;
+    private final Attachment main;
+
+    private Deadline nextDrain = Deadline.after(BETWEEN_DRAINS);
+    private volatile @Nullable Deadline claimLapses;
+    private volatile boolean failing;
+
+    public StoredLogMaintenance(
+            CaptureContext context,
+            StoredLog journal,
+            LogWriter writer,
+            Naming naming,
+            LogConnection connection,
+            Attachment main) {
+        this.context = context;
+        this.journal = journal;
+        this.writer = writer;
+        this.naming = naming;
+        this.connection = connection;
+        this.main = main;
+    }
+
+    public boolean isFailing() {
+        return failing;
+    }
+
+    public void pruneLater() {
+        journal.later("prune", this::prune);
+    }
+
+    /** For the reader's thread. */
+    public void runDue() {
+        boolean drain = nextDrain.hasPassed();
+        try {
+            boolean done = runErrands(drain);
+            if (done || drain) {
+                nextDrain = Deadline.after(BETWEEN_DRAINS);
+            }
+            failing = false;
+        } catch (SQLException failure) {
+            if (!failing) {
+                LOG.warn("Could not write to the log of \"" + context.name() + "\", and will try again: "
+                        + failure.getMessage());
+            }
+            failing = true;
+        }
+    }
+
+    public void claim() {
+        Duration retention = context.settings().log().retention();
+        Selection selection = context.selection().get();
+        if (!selection.isEmpty()) {
+            journal.later("claim", sql -> {
+                Deadline lapses = claimLapses;
+                if (lapses != null && lapses.hasPassed()) {
+                    journal.logLater(
+                            "lapse",
+                            draft -> draft.gap(
+                                    journal.knownTables().stream()
+                                            .filter(table -> selection.observes(table, naming))
+                                            .toList(),
+                                    "a process could not renew its claim on the table in time"));
+                }
+                // Long enough to outlast a pause, however short the retention.
+                Duration lifetime = Collections.max(List.of(retention, Duration.ofMinutes(1)));
+                claimLapses = Deadline.after(lifetime);
+                journal.claims().renew(sql, selection, lifetime);
+                return true;
+            });
+        }
+    }
+
+    /** False if errands are left: because the moment is not quiet, or the database has no table and so no log. */
+    public boolean runErrands(boolean drain) throws SQLException {
+        if (journal.errands().isEmpty()) {
+            return true;
+        }
+        Catalog known = main.file().published();
+        if (known != null && known.tables().isEmpty() && !known.hasLog() && !journal.exists()) {
+            return false;
+        }
+        return connection.tryWrite(
+                        drain ? DRAIN : Duration.ZERO,
+                        sql -> writer.writeErrands(sql, main),
+                        written -> written.ifPresent(done -> journal.committed(done.errands(), done.wrote())))
+                && journal.exists();
+    }
+
+    private boolean prune(RawConnection sql) throws SQLException {
+        journal.claims().dropLapsed(sql);
+        Settings.Log limits = context.settings().log();
+        long now = System.currentTimeMillis();
+        long[] upTo = {0};
+        sql.read(
+                journal.tables().sql(PRUNABLE),
+                statement -> upTo[0] = sql.db().column_long(statement, 0),
+                now - limits.retention().toMillis(),
+                now - limits.maxAge().toMillis());
+        if (upTo[0] > 0) {
+            sql.write(journal.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
+            sql.write(journal.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
+            journal.tables().pruneDropped(sql);
+            pruneLater();
+        }
+        return true;
+    }
+}

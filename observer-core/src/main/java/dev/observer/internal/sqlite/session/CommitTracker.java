@@ -1,0 +1,162 @@
+package dev.observer.internal.sqlite.session;
+
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.EntryCollector;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.trigger.TempLog;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteCommitListener;
+
+/**
+ * Follows one connection's transactions to their end, and publishes those that commit.
+ *
+ * <p>SQLite's hook fires before the commit is done, and no SQL may run in it. So it only takes a ticket, and the log
+ * is read when the JDBC call returns or throws.
+ */
+final class CommitTracker implements SQLiteCommitListener {
+
+    private static final Log LOG = LogFactory.getLog(CommitTracker.class);
+    private static final String BYPASSED = TransactionReader.BYPASSED;
+
+    private final RawConnection sql;
+    private final CaptureRules shared;
+    private final CommitSequencer publisher;
+    private final ConnectionCatalog surroundings;
+    private final TriggerInstaller installation;
+    private final TempLog log;
+    private final TransactionReader reader;
+    private final CommitPath path;
+    private Transaction transaction = new Transaction();
+    private @Nullable Transaction committing;
+    private long ticket;
+    private boolean inCall;
+    /** {@code total_changes()} when we last knew what the connection had written. */
+    private long accounted;
+
+    CommitTracker(
+            RawConnection sql,
+            CaptureRules shared,
+            CommitSequencer publisher,
+            ConnectionCatalog surroundings,
+            TriggerInstaller installation,
+            TempLog log,
+            CommitPath.Factory paths) {
+        this.sql = sql;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.surroundings = surroundings;
+        this.installation = installation;
+        this.log = log;
+        this.reader = new TransactionReader(shared, surroundings, installation, log);
+        this.path = paths.open(sql, surroundings, installation, log, reader);
+        this.accounted = totalChanges();
+    }
+
+    CommitPath path() {
+        return path;
+    }
+
+    /** Makes a call that steers the transaction, and so may commit it. */
+    <T> T steer(Session.Control control, SqlCall<T> call) throws SQLException {
+        return path.beforeCommit(this::transaction, control, call);
+    }
+
+    /** A new object for each transaction. */
+    Transaction transaction() {
+        return transaction;
+    }
+
+    /** A call through the wrapper begins. A write with RETURNING is counted only when it ends, between calls. */
+    void enter(boolean writeMayHaveEnded) {
+        inCall = true;
+        if (!writeMayHaveEnded && totalChanges() != accounted) {
+            transaction.doubt(BYPASSED);
+        }
+    }
+
+    void leave(boolean failed) {
+        try {
+            publishCommitted(failed);
+        } finally {
+            accounted = totalChanges();
+            inCall = false;
+        }
+    }
+
+    @Override
+    public void onCommit() {
+        Transaction ended = transaction;
+        transaction = new Transaction();
+        if (shared.rules().selection().isEmpty() && !path.logs(ended)) {
+            log.giveUpUnread();
+        } else if (inCall && !ended.isEmpty() && committing == null) {
+            committing = ended;
+            ticket = publisher.ticket();
+        } else if (!ended.isEmpty() || (!inCall && totalChanges() != accounted)) {
+            accounted = totalChanges();
+            log.giveUpUnread();
+            if (committing != null) {
+                committing.doubt(BYPASSED);
+            } else {
+                publisher.publish(publisher.ticket(), draft -> draft.gap(surroundings.publishedTables(), BYPASSED));
+            }
+        }
+    }
+
+    @Override
+    public void onRollback() {
+        transaction = new Transaction();
+        accounted = totalChanges();
+        if (committing != null) {
+            // The commit itself failed, and may have taken the schema back too.
+            committing.failCommit();
+        }
+    }
+
+    private void publishCommitted(boolean failed) {
+        Transaction ended = committing;
+        if (ended != null) {
+            Consumer<EntryCollector> writer = draft -> write(ended, failed, draft);
+            committing = null;
+            publisher.publish(ticket, writer);
+        }
+    }
+
+    private void write(Transaction ended, boolean failed, EntryCollector draft) {
+        try {
+            if (failed && !ended.mayHaveRolledBack() && sql.inTransaction()) {
+                // The commit was refused after all, and may be tried again.
+                path.refused(ended);
+                transaction = ended;
+                return;
+            }
+            installation.committed(ended.mayHaveRolledBack());
+            ended.keepStepsUpTo(installation.state());
+            if (!path.committed(ended, draft)) {
+                reader.read(ended, draft);
+            }
+        } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
+            installation.doubt();
+            log.giveUpUnread();
+            LOG.error("Could not read the changes of a committed transaction.", failure);
+            draft.gap(surroundings.publishedTables(), "the changes of a committed transaction could not be read");
+        }
+    }
+
+    private long totalChanges() {
+        try {
+            return sql.db().isClosed() ? accounted : sql.db().total_changes();
+        } catch (SQLException closedMeanwhile) {
+            return accounted;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.observer.internal.sqlite.session;
+
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.SchemaWarnings;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
+
+/** Reads the schema between transactions and without the write lock, and tells listeners of other clients' DDL. */
+final class SchemaWatcher {
+
+    private final RawConnection sql;
+    private final CaptureRules shared;
+    private final CommitSequencer publisher;
+    private final ConnectionCatalog surroundings;
+    private final TriggerInstaller installation;
+    private final WritePreparer preparation;
+
+    SchemaWatcher(
+            RawConnection sql,
+            CaptureRules shared,
+            CommitSequencer publisher,
+            ConnectionCatalog surroundings,
+            TriggerInstaller installation,
+            WritePreparer preparation) {
+        this.sql = sql;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.surroundings = surroundings;
+        this.installation = installation;
+        this.preparation = preparation;
+    }
+
+    /**
+     * Does nothing where the application has a transaction open.
+     *
+     * @param justBorrowed whether nobody has used the connection since it left the pool
+     * @param install whether to build the triggers too
+     */
+    void look(boolean justBorrowed, boolean install) throws SQLException {
+        SQLiteConnection connection = sql.connection();
+        if (connection.getAutoCommit()) {
+            lookInOwnTransaction(install);
+        } else if (justBorrowed
+                && connection.getConnectionConfig().getTransactionMode() == SQLiteConfig.TransactionMode.DEFERRED) {
+            // The driver's transaction is still empty. Reading in it would pin a snapshot on its next user.
+            sql.outsideTransaction(() -> lookInOwnTransaction(install));
+        }
+    }
+
+    /** The schemas that listeners know. For one that they do not know yet, it is the one that this connection sees. */
+    Map<Attachment, Catalog> catalogs() throws SQLException {
+        Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+        for (Attachment attachment : surroundings.attachments()) {
+            Catalog known = attachment.file().published();
+            catalogs.put(attachment, known != null ? known : read(attachment));
+        }
+        return catalogs;
+    }
+
+    /** Work that reads as of one moment, and gets the schemas of that moment. */
+    public interface Reading<T> {
+        T run(RawConnection sql, Map<Attachment, Catalog> catalogs) throws SQLException;
+    }
+
+    /** The connection must have no transaction. */
+    <T> T inSnapshot(Reading<T> work) throws SQLException {
+        return sql.transaction("BEGIN", () -> {
+            installation.refresh();
+            Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+            for (Attachment attachment : surroundings.attachments()) {
+                catalogs.put(attachment, read(attachment));
+            }
+            return work.run(sql, catalogs);
+        });
+    }
+
+    private boolean lookInOwnTransaction(boolean install) throws SQLException {
+        return !sql.inTransaction()
+                && inSnapshot((same, catalogs) -> {
+                    if (install) {
+                        installation.install(catalogs, shared.rules(), false);
+                    }
+                    return true;
+                });
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Catalog read(Attachment attachment) throws SQLException {
+        Catalog known = attachment.file().published();
+        Catalog catalog = preparation.catalog(attachment, known);
+        if (!catalog.sameAs(known)) {
+            publisher.publish(publisher.ticket(), draft -> {
+                // If someone has published meanwhile, theirs may be the newer schema.
+                if (attachment.file().published() == known) {
+                    shared.learn(attachment, known, catalog, false);
+                    draft.add(SchemaStep.found(attachment, catalog));
+                }
+            });
+        }
+        return catalog;
+    }
+
+    List<String> hazards(Attachment attachment, Catalog catalog) throws SQLException {
+        return SchemaWarnings.find(sql, attachment, catalog, shared.rules());
+    }
+}

@@ -1,0 +1,67 @@
+package dev.observer.internal.sqlite.session;
+
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.sqlite.SQLiteConnection;
+
+/** Keeps a session for each physical connection of one DataSource. */
+public final class Sessions {
+    private final DataSource pool;
+    private final Function<RawConnection, SqliteSession> factory;
+    private final Map<SQLiteConnection, SqliteSession> sessions = new ConcurrentHashMap<>();
+
+    public Sessions(DataSource pool, Function<RawConnection, SqliteSession> factory) {
+        this.pool = pool;
+        this.factory = factory;
+    }
+
+    public interface Work<T> {
+        T run(BorrowedConnection session, boolean justBorrowed) throws SQLException;
+    }
+
+    public SqliteSession of(Connection connection) throws SQLException {
+        SQLiteConnection physical = connection.unwrap(SQLiteConnection.class);
+        SqliteSession session = sessions.get(physical);
+        if (session != null) {
+            return session;
+        }
+        forgetClosed();
+        return sessions.computeIfAbsent(physical, key -> factory.apply(new RawConnection(key)));
+    }
+
+    // A caller that holds the pool's only connection could not get another.
+    public <T> T with(Work<T> work) throws SQLException {
+        BorrowedConnection held = sessions.values().stream()
+                .map(SqliteSession::loans)
+                .filter(session -> session.isHeldByThisThread() && !session.isClosed())
+                .findFirst()
+                .orElse(null);
+        if (held != null) {
+            return work.run(held, false);
+        }
+        return DataSources.withConnection(pool, connection -> {
+            try {
+                return work.run(of(connection).loans(), true);
+            } finally {
+                endEmptyTransaction(connection);
+            }
+        });
+    }
+
+    // The pool has not seen our reads, and would hand the snapshot that they pinned to the next user.
+    private void endEmptyTransaction(Connection connection) throws SQLException {
+        if (!connection.getAutoCommit() && of(connection).loans().isIdle()) {
+            connection.rollback();
+        }
+    }
+
+    public void forgetClosed() {
+        sessions.values().removeIf(session -> session.loans().isClosed());
+    }
+}

@@ -1,0 +1,366 @@
+package dev.observer.internal.sqlite.session;
+
+import dev.observer.internal.jdbc.Plan;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.PublishedSchemas;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.driver.Batches;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.RecursiveTriggers;
+import dev.observer.internal.sqlite.driver.RestoreDetector;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
+import dev.observer.internal.sqlite.trigger.LayoutIds;
+import dev.observer.internal.sqlite.trigger.TempLog;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * One physical connection, across all its loans from the pool.
+ *
+ * <p>A write goes like this. {@link WritePreparer} takes the write lock, in a transaction of our own if none is open,
+ * and checks that the triggers fit the schema. The application's statement runs, and the triggers write to the
+ * {@link TempLog}, which SQLite rolls back whenever it rolls back anything. At the commit {@link CommitTracker} takes a
+ * ticket, and when the call returns it reads the log and hands it to the {@link CommitSequencer}. In durable mode the {@link CommitPath} has copied it to the file by then.
+ */
+public final class SqliteSession implements Session {
+
+    private static final Splitter SPLITTER = new Splitter(SqliteSyntax.SYNTAX);
+    private static final SqlStatement NOTHING = new SqlStatement("", SqliteSyntax.SYNTAX);
+
+    private final RawConnection connection;
+    private final CaptureRules shared;
+    private final CommitSequencer publisher;
+    private final Supplier<Map<String, String>> contextValues;
+    private final ConnectionCatalog surroundings;
+    private final TempLog log;
+    private final RecursiveTriggers recursion;
+    private final TriggerInstaller installation;
+    private final CommitTracker commits;
+    private final CommitPath commitPath;
+    private final WriteLock lock;
+    private final WritePreparer preparation;
+    private final CallGuard guard;
+    private final BorrowedConnection loans;
+    private final RestoreDetector restores;
+
+    public SqliteSession(
+            RawConnection connection,
+            Names names,
+            PublishedSchemas schemas,
+            LayoutIds layouts,
+            CaptureRules shared,
+            CommitSequencer publisher,
+            CommitPath.Factory paths,
+            Supplier<Map<String, String>> contextValues,
+            Duration schemaCheckInterval) {
+        this.connection = connection;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.contextValues = contextValues;
+        this.surroundings = new ConnectionCatalog(connection, names, schemas);
+        this.log = new TempLog(connection, names, layouts);
+        this.recursion = new RecursiveTriggers(connection);
+        this.installation = new TriggerInstaller(connection, names, layouts, surroundings, log, recursion);
+        this.commits = new CommitTracker(connection, shared, publisher, surroundings, installation, log, paths);
+        this.commitPath = commits.path();
+        this.lock = new WriteLock(connection, surroundings, commits);
+        this.preparation =
+                new WritePreparer(connection, names, shared, publisher, surroundings, installation, log, commits, lock);
+        this.guard = new CallGuard(commits, lock);
+        SchemaWatcher lookout =
+                new SchemaWatcher(connection, shared, publisher, surroundings, installation, preparation);
+        this.loans = new BorrowedConnection(
+                connection, shared, surroundings, recursion, commits, guard, lookout, schemaCheckInterval);
+        this.restores = new RestoreDetector(connection);
+        connection.connection().addCommitListener(commits);
+    }
+
+    public BorrowedConnection loans() {
+        return loans;
+    }
+
+    @Override
+    public Plan plan(String sql) {
+        return Plan.unchanged(sql, SPLITTER.split(sql));
+    }
+
+    @Override
+    public <T> T prepare(Plan plan, SqlCall<T> call) throws SQLException {
+        SqlStatement statement = first(plan);
+        return switch (statement.kind()) {
+            case WRITE, DDL ->
+                guard.call(() -> {
+                    preparation.expectReplace(statement);
+                    return preparation.compile(call);
+                });
+            // Some pragmas take effect when they are compiled.
+            case OTHER -> guard.call(() -> other(statement, call));
+            default -> call.call();
+        };
+    }
+
+    @Override
+    public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+        return run(first(plan), statement, call);
+    }
+
+    @Override
+    public long executeUpdate(Plan plan, Statement statement, SqlFunction<String, Long> call) throws SQLException {
+        if (plan.statements().size() <= 1) {
+            return update(first(plan), statement, () -> call.apply(plan.sql()));
+        }
+        long count = 0;
+        for (SqlStatement one : plan.statements()) {
+            count += update(one, statement, () -> call.apply(one.text()));
+        }
+        return count;
+    }
+
+    // The driver counts by total_changes(), which includes what our triggers wrote.
+    private long update(SqlStatement sql, Statement statement, SqlCall<Long> call) throws SQLException {
+        boolean writes = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
+        return run(sql, statement, () -> {
+            if (!writes || commits.transaction().locked().isEmpty() || installation.state() == 0) {
+                return call.call();
+            }
+            long mark = log.end();
+            return call.call() - log.writesSince(mark);
+        });
+    }
+
+    @Override
+    public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
+        return plans.isEmpty()
+                ? call.call()
+                : Batches.ofTexts(plans, statement, plan -> execute(plan, statement, call));
+    }
+
+    @Override
+    public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
+            throws SQLException {
+        SqlCall<long[]> guardedCall = () -> execute(plan, statement, call);
+        return isCapturing() && connection.connection().getAutoCommit()
+                ? Batches.ofParameters(statement, guardedCall)
+                : guardedCall.call();
+    }
+
+    @Override
+    public void resultsEnded(Statement statement) throws SQLException {
+        guard.resultsEnded(statement);
+        commitPath.resultsEnded(statement);
+    }
+
+    @Override
+    public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
+                ? steerGuarded(control, call)
+                : lock.lockingAfter(() -> steerGuarded(control, call));
+    }
+
+    private <T> T steerGuarded(Control control, SqlCall<T> call) throws SQLException {
+        // The application is about to steer a transaction, so ours must be out of the way.
+        if (lock.ownsTransaction()) {
+            closeOpenWrites();
+        }
+        return commitPath.during(
+                null,
+                () -> guard.call(
+                        () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> commits.steer(control, call))));
+    }
+
+    @Override
+    public void unwrapped(Class<?> type) throws SQLException {
+        if (type != Connection.class && isCapturing() && loans.isHeldByThisThread()) {
+            guard.call(() -> {
+                noticeRestore();
+                restores.watch();
+                return true;
+            });
+        }
+    }
+
+    private boolean noticeRestore() throws SQLException {
+        // A stored log shows by itself that it was rewound.
+        boolean restored = restores.wasRestored() && !commitPath.isDurable();
+        if (restored) {
+            reportRestore();
+        }
+        return restored;
+    }
+
+    private void reportRestore() throws SQLException {
+        installation.remove(trigger -> true);
+        publisher.publish(
+                publisher.ticket(),
+                draft -> draft.gap(surroundings.publishedTables(), "the database was restored from a backup"));
+    }
+
+    @Override
+    public void release() throws SQLException {
+        try {
+            closeOpenWrites();
+            if (restores.isWatching()) {
+                guard.call(this::noticeRestore);
+            }
+        } finally {
+            restores.stopWatching();
+            loans.returned();
+        }
+    }
+
+    private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
+        if (sql.kind() == SqlStatement.Kind.READ
+                && !commits.transaction().locked().isEmpty()) {
+            // A query may call a function of the application's that writes.
+            commits.transaction().contexts().attach(contextValues.get(), log::end);
+        }
+        return switch (sql.kind()) {
+            case READ, EMPTY -> commitPath.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
+            case WRITE, DDL -> commitPath.during(statement, () -> guard.call(() -> write(sql, statement, call)));
+            case CONTROL -> steerGuarded(controlOf(sql), call);
+            case OTHER -> commitPath.during(statement, () -> guard.call(() -> other(sql, call)));
+        };
+    }
+
+    private static Control controlOf(SqlStatement sql) {
+        return switch (sql.verb()) {
+            case "begin" -> Control.BEGIN;
+            case "commit", "end" -> Control.COMMIT;
+            case "rollback" -> sql.mentions("to") ? Control.ROLLBACK_TO_SAVEPOINT : Control.ROLLBACK;
+            default -> Control.SAVEPOINT;
+        };
+    }
+
+    private <T> T write(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
+        if (!isCapturing()) {
+            loans.forgetSurvey();
+            commits.transaction().writesUnder(shared.rules().selection());
+            commitPath.wroteUnobserved();
+            return guard.noteOpenWrite(statement, call.call());
+        }
+        noticeRestore();
+        if (sql.kind() == SqlStatement.Kind.DDL) {
+            restores.stopWatching();
+        }
+        loans.survey();
+        Map<String, String> values = contextValues.get();
+        ConnectionCatalog.Writes writes = preparation.before(sql, statement);
+        if (!commits.transaction().locked().isEmpty()) {
+            commits.transaction().contexts().attach(values, log::end);
+        }
+        T result;
+        try {
+            result = guard.noteOpenWrite(statement, call.call());
+        } catch (SQLException failure) {
+            doubtIfUnjournaled(connection.db().changes() == 0);
+            throw failure;
+        }
+        if (sql.kind() == SqlStatement.Kind.DDL) {
+            try {
+                preparation.afterDdl(writes);
+            } catch (SQLException failure) {
+                lock.rollBackOwned();
+                throw failure;
+            }
+        }
+        return result;
+    }
+
+    private <T> T steer(boolean rollsBackToSavepoint, SqlCall<T> call) throws SQLException {
+        if (rollsBackToSavepoint) {
+            preparation.doubt();
+            commits.transaction().mayRollBack();
+            doubtIfUnjournaled(true);
+        }
+        return call.call();
+    }
+
+    // Without a journal SQLite can undo a transaction that fits its cache, but no part of one. Our log undoes both.
+    private void doubtIfUnjournaled(boolean undoesPart) throws SQLException {
+        for (Attachment attachment :
+                undoesPart ? List.copyOf(commits.transaction().locked()) : List.<Attachment>of()) {
+            if (connection
+                    .query("PRAGMA " + SqlText.quote(attachment.schema()) + ".journal_mode")
+                    .get(0)
+                    .text(0)
+                    .equals("off")) {
+                if (lock.ownsTransaction()) {
+                    lock.rollBackOwned();
+                } else {
+                    commits.transaction()
+                            .doubt(
+                                    "a part of a transaction was undone under journal_mode=OFF, where SQLite may keep it");
+                }
+            }
+        }
+    }
+
+    private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
+        noticeRestore();
+        restores.stopWatching();
+        installation.doubt();
+        preparation.doubt();
+        if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
+            T result = call.call();
+            surroundings.survey();
+            if (sql.verb().equals("detach")) {
+                installation.remove(trigger -> true);
+            }
+            return result;
+        }
+        if (sql.verb().equals("restore") && isCapturing()) {
+            T result = call.call();
+            commitPath.restored();
+            reportRestore();
+            return result;
+        }
+        if (!loans.isSurveyed() || !(sql.mentions(RecursiveTriggers.PRAGMA) || sql.calls(RecursiveTriggers.PRAGMA))) {
+            return call.call();
+        }
+        recursion.force(false);
+        try {
+            return call.call();
+        } finally {
+            recursion.readTheirs();
+        }
+    }
+
+    private void closeOpenWrites() throws SQLException {
+        for (Statement statement : guard.openWrites()) {
+            statement.close();
+            resultsEnded(statement);
+        }
+    }
+
+    private boolean isCapturing() {
+        return installation.wasEverInstalled()
+                || commitPath.isDurable()
+                || !shared.rules().selection().isEmpty();
+    }
+
+    /** All but executeUpdate(String) compile only a text's first statement. */
+    private static SqlStatement first(Plan plan) {
+        for (SqlStatement statement : plan.statements()) {
+            if (statement.kind() != SqlStatement.Kind.EMPTY) {
+                return statement;
+            }
+        }
+        return NOTHING;
+    }
+}

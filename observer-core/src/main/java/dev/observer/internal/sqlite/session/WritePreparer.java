@@ -1,0 +1,264 @@
+package dev.observer.internal.sqlite.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.StatementTarget;
+import dev.observer.internal.sqlite.catalog.Table;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.ExclusionTracker;
+import dev.observer.internal.sqlite.change.Rules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.trigger.TempLog;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure that one connection's triggers fit the schema whenever it writes.
+ *
+ * <p>The lock comes first, then the check. The other way round, DDL could slip in between; and reading the schema's
+ * version would pin a snapshot, so that the write could fail with BUSY_SNAPSHOT.
+ */
+final class WritePreparer {
+
+    private final RawConnection sql;
+    private final Names names;
+    private final CaptureRules shared;
+    private final CommitSequencer publisher;
+    private final ConnectionCatalog surroundings;
+    private final TriggerInstaller installation;
+    private final TempLog log;
+    private final CommitTracker commits;
+    private final WriteLock lock;
+    private final Map<Attachment, String> versionQueries = new HashMap<>();
+    private final Set<Attachment> checked = new HashSet<>();
+    /** The tables that this connection has created, in lower case. */
+    private final Set<String> created = new HashSet<>();
+
+    private @Nullable Transaction checkedIn;
+    private @Nullable Rules checkedUnder;
+
+    WritePreparer(
+            RawConnection sql,
+            Names names,
+            CaptureRules shared,
+            CommitSequencer publisher,
+            ConnectionCatalog surroundings,
+            TriggerInstaller installation,
+            TempLog log,
+            CommitTracker commits,
+            WriteLock lock) {
+        this.names = names;
+        this.sql = sql;
+        this.shared = shared;
+        this.publisher = publisher;
+        this.surroundings = surroundings;
+        this.installation = installation;
+        this.log = log;
+        this.commits = commits;
+        this.lock = lock;
+    }
+
+    /** Something may have changed the triggers or what they depend on. */
+    void doubt() {
+        checked.clear();
+    }
+
+    void expectReplace(SqlStatement statement) {
+        if (statement.kind() == SqlStatement.Kind.WRITE && statement.mentions("replace")) {
+            StatementTarget.of(statement).ifPresent(shared::expectReplace);
+        }
+    }
+
+    /** Compiling a statement compiles our triggers, which another connection's DDL may have outdated. */
+    <T> T compile(SqlCall<T> compilation) throws SQLException {
+        try {
+            return compilation.call();
+        } catch (SQLException failure) {
+            if (!installation.wasEverInstalled()
+                    || !String.valueOf(failure.getMessage()).contains("no such column")) {
+                throw failure;
+            }
+            doubt();
+            try {
+                installation.remove(trigger -> true);
+            } catch (SQLException readOnly) {
+                failure.addSuppressed(readOnly);
+                throw failure;
+            }
+            return compilation.call();
+        }
+    }
+
+    /** Locks what the statement writes to, and brings the triggers up to date. */
+    @SuppressWarnings("ReferenceEquality")
+    ConnectionCatalog.Writes before(SqlStatement statement, Statement jdbc) throws SQLException {
+        expectReplace(statement);
+        ConnectionCatalog.Writes writes = compile(() -> surroundings.writtenBy(statement));
+        List<Attachment> targets = withLog(writes.attachments());
+        if (checkedIn != commits.transaction() || checkedUnder != shared.rules()) {
+            checked.clear();
+        }
+        if (targets.isEmpty() || !checked.containsAll(targets)) {
+            acquire(targets, statement, jdbc.getQueryTimeout());
+            if (!targets.isEmpty()) {
+                check(targets, statement);
+            }
+            commits.transaction()
+                    .writesUnder((targets.isEmpty() ? shared.rules() : requireNonNull(checkedUnder)).selection());
+        }
+        if (statement.verb().equals("alter")) {
+            doubt();
+            installation.makeWayForAlter(StatementTarget.of(statement).orElse(""), targets);
+        } else if (!created.isEmpty()
+                && statement.kind() == SqlStatement.Kind.WRITE
+                && hideCopiedSecrets(statement, targets)) {
+            sync(targets, false);
+        }
+        return writes;
+    }
+
+    /** In durable mode a write to an attached database is logged in the main one, which must be locked too. */
+    private List<Attachment> withLog(List<Attachment> written) {
+        if (!commits.path().isDurable() || written.isEmpty() || written.get(0).isMain()) {
+            return written;
+        }
+        return Stream.concat(Stream.of(surroundings.main()), written.stream()).toList();
+    }
+
+    void afterDdl(ConnectionCatalog.Writes writes) throws SQLException {
+        doubt();
+        if (writes.temp()) {
+            surroundings.survey();
+        }
+        if (!writes.attachments().isEmpty() && commits.transaction().locked().containsAll(writes.attachments())) {
+            sync(writes.attachments(), true);
+        }
+    }
+
+    private void acquire(List<Attachment> targets, SqlStatement statement, int timeoutSeconds) throws SQLException {
+        try {
+            lock.acquire(targets, timeoutSeconds);
+        } catch (SQLException refused) {
+            // A statement that does not compile would never have asked for the lock, so its own error comes first.
+            compile(() -> sql.query("EXPLAIN " + statement.text()));
+            throw refused;
+        }
+    }
+
+    private void check(List<Attachment> targets, SqlStatement statement) throws SQLException {
+        Transaction transaction = commits.transaction();
+        boolean first = transaction.locked().isEmpty();
+        sync(targets, false);
+        transaction.locked().addAll(targets);
+        if (first) {
+            log.skipGivenUp();
+        }
+        for (Attachment target : targets) {
+            installation.clearVictims(target);
+        }
+        // The write that follows overwrites changes() anyway, unless it reads it first.
+        if (first && statement.kind() == SqlStatement.Kind.WRITE && !statement.calls("changes")) {
+            log.purge();
+        }
+    }
+
+    private void sync(List<Attachment> targets, boolean afterOwnDdl) throws SQLException {
+        Transaction transaction = commits.transaction();
+        installation.refresh();
+        transaction.keepStepsUpTo(installation.state());
+        Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+        Map<Attachment, Catalog> replaced = new LinkedHashMap<>();
+        for (Attachment target : targets) {
+            Catalog known = transaction.latest(target);
+            Catalog catalog = catalog(target, known);
+            // Sharing the known object makes the next comparison one of identity.
+            catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
+            if (target.isMain() && !transaction.locked().contains(target)) {
+                commits.path().locked(transaction, catalog);
+            }
+            if (!catalog.sameAs(known)) {
+                // The DDL may be that of a transaction which has committed, but has not had its turn yet.
+                publisher.catchUp();
+                Catalog before = transaction.latest(target);
+                shared.learn(target, before, catalog, afterOwnDdl);
+                if (afterOwnDdl && before != null) {
+                    replaced.put(target, before);
+                } else {
+                    transaction.add(SchemaStep.found(target, catalog));
+                }
+            }
+        }
+        Rules rules = shared.rules();
+        installation.install(catalogs, rules, !replaced.isEmpty());
+        for (Map.Entry<Attachment, Catalog> before : replaced.entrySet()) {
+            transaction.add(ownStep(before.getKey(), before.getValue(), requireNonNull(catalogs.get(before.getKey()))));
+        }
+        checked.addAll(targets);
+        checkedIn = transaction;
+        checkedUnder = rules;
+    }
+
+    /** The attachment's schema as the open transaction sees it. */
+    Catalog catalog(Attachment attachment, @Nullable Catalog likely) throws SQLException {
+        long version = sql.number(versionQueries.computeIfAbsent(
+                attachment, key -> "PRAGMA " + SqlText.quote(key.schema()) + ".schema_version"));
+        Catalog installed = installation.catalog(attachment);
+        return installed != null && installed.version() == version
+                ? installed
+                : Catalog.read(sql, names, attachment.schema(), version, likely);
+    }
+
+    private SchemaStep ownStep(Attachment attachment, Catalog before, Catalog after) throws SQLException {
+        List<TableName> filled = new ArrayList<>();
+        if (after.tables().size() > before.tables().size()) {
+            for (Table table : after.tablesNotIn(before)) {
+                if (!shared.rules().selection().hidden().isEmpty()) {
+                    created.add(SqlText.fold(table.name()));
+                }
+                if (!sql.query("SELECT 1 FROM " + SqlText.quote(attachment.schema(), table.name()) + " LIMIT 1")
+                        .isEmpty()) {
+                    filled.add(attachment.name(table));
+                }
+            }
+        }
+        return new SchemaStep(attachment, after, true, installation.state(), log.end(), filled);
+    }
+
+    private boolean hideCopiedSecrets(SqlStatement statement, List<Attachment> targets) {
+        String name =
+                statement.mentions("select") ? StatementTarget.of(statement).orElse("") : "";
+        boolean found = false;
+        for (Attachment target :
+                created.contains(name) && !statement.verb().equals("delete") ? targets : List.<Attachment>of()) {
+            Catalog catalog = installation.catalog(target);
+            Table copy = catalog == null ? null : catalog.table(name);
+            if (catalog != null && copy != null) {
+                Set<Rules.Secret> secrets =
+                        new ExclusionTracker(shared.rules(), target).copiedBy(statement, copy, catalog);
+                shared.hide(secrets);
+                found |= !secrets.isEmpty();
+            }
+        }
+        return found;
+    }
+}

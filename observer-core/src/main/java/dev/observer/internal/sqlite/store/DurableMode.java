@@ -1,0 +1,183 @@
+package dev.observer.internal.sqlite.store;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Durability;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.log.LogReader;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.durable.LogConnection;
+import dev.observer.internal.sqlite.durable.LogWriter;
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.sqlite.durable.StoredLogTables;
+import dev.observer.internal.sqlite.session.Sessions;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Switches the journal on when it is needed, and then has live listeners fed from the log in the file. */
+public final class DurableMode {
+    private final CaptureContext context;
+
+    private final StoredLog journal;
+    private final LogConnection connection;
+    private final StoredLogMaintenance upkeep;
+    private final SqliteStateStore state;
+    private final Storage storage;
+    /** It exists from when there is first something to observe, since that is "now" to live listeners. */
+    private volatile @Nullable LogReader reader;
+
+    private volatile boolean started;
+
+    public DurableMode(
+            CaptureContext context,
+            StoredLog journal,
+            LogWriter writer,
+            CaptureRules shared,
+            Sessions sessions,
+            RawConnection first,
+            Attachment main)
+            throws SQLException {
+        String prefix = context.settings().prefix();
+        Naming naming = shared.rules().naming();
+        this.context = context;
+        this.journal = journal;
+        this.connection = new LogConnection(context.target(), sessions::of, journal.quiet(), first, main.path());
+        this.upkeep = new StoredLogMaintenance(context, journal, writer, naming, connection, main);
+        StoredLogTables.Meta meta = firstLook(first);
+        this.state = new SqliteStateStore(context.selection(), prefix, journal, connection, upkeep);
+        this.storage = new Storage(
+                new SqliteChangeLog(connection, journal, naming, new MarkFile(main.path(), prefix), first, meta),
+                new SqliteSnapshots(shared, sessions, journal, upkeep),
+                new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, journal, upkeep),
+                state);
+        journal.whenOn(() -> {
+            upkeep.claim();
+            readIfDue();
+        });
+        if (meta != null) {
+            journal.found();
+        }
+        if (!context.selection().get().isEmpty()) {
+            begin(meta);
+        }
+    }
+
+    private StoredLogTables.@Nullable Meta firstLook(RawConnection first) throws SQLException {
+        try {
+            return first.outsideTransaction(
+                            () -> Optional.ofNullable(journal.tables().metaIfAny(first)))
+                    .orElse(null);
+        } catch (SQLException unreadable) {
+            // With nothing to observe, the application must get its connection as it would without us.
+            if (context.selection().get().isEmpty()) {
+                return null;
+            }
+            throw unreadable;
+        }
+    }
+
+    private void begin(StoredLogTables.@Nullable Meta meta) {
+        reader = context.newReader(
+                storage.log(),
+                new SqliteLogDriver(
+                        journal, upkeep, connection, context.settings().pollInterval()),
+                meta == null ? LogFeed.BEFORE_ANY : meta.end());
+        followSelection();
+    }
+
+    private void followSelection() {
+        List<ConsumerSpec> consumers = context.consumers().get();
+        Durability mode = context.settings().sqliteDurability();
+        boolean needed = !consumers.isEmpty() || context.selection().get().wantsMessages();
+        if (mode == Durability.NEVER && needed) {
+            throw new ConfigurationException(
+                    "observer.sqlite.durable is \"never\", but durable consumers and messages need the log in the database file.",
+                    "Set it to \"auto\".");
+        }
+        if (mode == Durability.ALWAYS || needed) {
+            journal.switchOn();
+        }
+        if (journal.isOn()) {
+            upkeep.claim();
+            if (!started) {
+                consumers.forEach(consumer ->
+                        state.registerLater(consumer, state.consumers().registrar(consumer)));
+                context.registered().accept(storage);
+            }
+        }
+    }
+
+    public void selectionChanged() throws SQLException {
+        if (reader != null) {
+            followSelection();
+        } else if (!context.selection().get().isEmpty()) {
+            begin(
+                    journal.isOn()
+                            ? connection
+                                    .read(sql ->
+                                            Optional.ofNullable(journal.tables().metaIfAny(sql)))
+                                    .orElse(null)
+                            : null);
+        }
+        if (journal.isOn() && started && connection.isOutsidePool()) {
+            upkeep.runErrands(true);
+        }
+    }
+
+    public Optional<Storage> storage() {
+        return journal.isOn() ? Optional.of(storage) : Optional.empty();
+    }
+
+    /** They can be read with or without a log. */
+    public List<Layout> layouts(Selection selection) throws SQLException {
+        return storage.snapshots().layouts(selection);
+    }
+
+    public void start() throws SQLException {
+        started = true;
+        if (journal.isOn()) {
+            upkeep.runErrands(true);
+        }
+        readIfDue();
+    }
+
+    private void readIfDue() {
+        LogReader known = reader;
+        if (known != null && started && journal.isOn()) {
+            known.start(context.workers());
+        }
+    }
+
+    @Nullable
+    public String trouble() {
+        LogReader known = reader;
+        return known != null && known.isFailing()
+                ? "the log cannot be read"
+                : upkeep.isFailing() ? "the log cannot be written" : null;
+    }
+
+    public boolean flush(Deadline deadline) {
+        LogReader known = reader;
+        return known == null || !journal.isOn() || known.flush(deadline);
+    }
+
+    public void stop() {
+        started = false;
+        LogReader known = reader;
+        if (known != null) {
+            known.stop();
+        }
+        connection.close();
+    }
+}

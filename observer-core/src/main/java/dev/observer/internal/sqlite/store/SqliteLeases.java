@@ -1,0 +1,54 @@
+package dev.observer.internal.sqlite.store;
+
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.Leases;
+import dev.observer.internal.store.StateStore;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A lease is a file lock. Its holder keeps it until it has stopped or died, so no fencing token is needed. */
+final class SqliteLeases implements Leases {
+
+    private final ConsumerLocks locks;
+    private final StateStore state;
+    private final StoredLog journal;
+    private final StoredLogMaintenance upkeep;
+
+    SqliteLeases(ConsumerLocks locks, StateStore state, StoredLog journal, StoredLogMaintenance upkeep) {
+        this.locks = locks;
+        this.state = state;
+        this.journal = journal;
+        this.upkeep = upkeep;
+    }
+
+    @Override
+    public boolean renew(String name) throws SQLException {
+        return locks.hold(name);
+    }
+
+    @Override
+    public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
+        upkeep.runErrands(false);
+        return state.read(own -> Optional.ofNullable(state.consumers().find(own, name)))
+                .orElse(null);
+    }
+
+    /** The cursor is written first, so that the next holder repeats nothing. */
+    @Override
+    public void release(String name) throws SQLException {
+        try {
+            Deadline deadline = Deadline.after(Duration.ofSeconds(1));
+            while (!upkeep.runErrands(true) && journal.exists() && !deadline.hasPassed()) {
+                LockSupport.parkNanos(10_000_000);
+            }
+        } finally {
+            locks.release(name);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.observer.internal.sqlite.store;
+
+import dev.observer.internal.log.LogDriver;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sqlite.durable.LogConnection;
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.support.Deadline;
+import java.time.Duration;
+import java.util.List;
+
+/** Lets the reader wait for this process's commits, and do the writes that no transaction took along. */
+final class SqliteLogDriver implements LogDriver {
+
+    private static final Duration RETRY_WRITES = Duration.ofMillis(50);
+
+    private final StoredLog journal;
+    private final StoredLogMaintenance upkeep;
+    private final LogConnection connection;
+    private final Duration pollInterval;
+    private long activity;
+
+    SqliteLogDriver(StoredLog journal, StoredLogMaintenance upkeep, LogConnection connection, Duration pollInterval) {
+        this.journal = journal;
+        this.upkeep = upkeep;
+        this.connection = connection;
+        this.pollInterval = pollInterval;
+    }
+
+    @Override
+    public void prepare(boolean afterFailure) {
+        activity = journal.activity().count();
+        upkeep.runDue();
+    }
+
+    @Override
+    public boolean await(long found, Deadline latest) {
+        long wait = Math.min(pollInterval.toNanos(), latest.nanosLeft());
+        if (!journal.errands().isEmpty() && journal.exists()) {
+            wait = Math.min(wait, RETRY_WRITES.toNanos());
+        }
+        journal.activity().await(activity + 1, Deadline.after(Duration.ofNanos(wait)));
+        return true;
+    }
+
+    @Override
+    public void wake() {
+        journal.activity().advance();
+    }
+
+    @Override
+    public void disconnect() {
+        connection.close();
+    }
+
+    @Override
+    public void renewClaims() {
+        upkeep.claim();
+    }
+
+    /** The schema is checked with or without a log, and so not by the log's reader. */
+    @Override
+    public List<TableName> checkSchema() {
+        return List.of();
+    }
+
+    @Override
+    public boolean prune() {
+        upkeep.pruneLater();
+        return false;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.observer.internal.sqlite.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.entry.EntryFilter;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.Rules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.sqlite.session.Sessions;
+import dev.observer.internal.store.Snapshots;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
+final class SqliteSnapshots implements Snapshots {
+    private final CaptureRules shared;
+    private final StoredLog journal;
+    private final StoredLogMaintenance upkeep;
+    private final Sessions sessions;
+
+    SqliteSnapshots(CaptureRules shared, Sessions sessions, StoredLog journal, StoredLogMaintenance upkeep) {
+        this.shared = shared;
+        this.journal = journal;
+        this.upkeep = upkeep;
+        this.sessions = sessions;
+    }
+
+    @Override
+    public List<Layout> layouts(Selection selection) throws SQLException {
+        return List.copyOf(
+                layouts(sessions.with((session, justBorrowed) -> session.look(justBorrowed, false)), selection)
+                        .values());
+    }
+
+    @Override
+    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        // Other clients' DDL is logged first, so that it does not follow the snapshot as if it were news.
+        layouts(selection);
+        upkeep.runErrands(true);
+        return sessions.with((session, justBorrowed) -> journal.quiet()
+                .apart(() -> session.inSnapshot((sql, catalogs) -> {
+                    Map<TableName, Layout> layouts = layouts(catalogs, selection);
+                    if (!layouts.keySet().equals(Set.copyOf(tables))) {
+                        throw new SQLException("Tables were created or dropped while a snapshot began");
+                    }
+                    for (TableName table : tables) {
+                        read(sql, requireNonNull(layouts.get(table)), rows);
+                    }
+                    return new Bookmark(journal.tables().meta(sql).end(), "");
+                })));
+    }
+
+    private static void read(RawConnection sql, Layout layout, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        String columns = layout.columns().stream().map(SqlText::quote).collect(joining(", "));
+        sql.readOnce(
+                "SELECT " + (columns.isEmpty() ? "1" : columns) + " FROM "
+                        + SqlText.quote(layout.table().schema(), layout.table().table()),
+                statement -> {
+                    @Nullable Object[] values = new Object[layout.columns().size()];
+                    for (int i = 0; i < values.length; i++) {
+                        values[i] = sql.value(statement, i);
+                    }
+                    rows.accept(layout, values);
+                });
+    }
+
+    private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
+        EntryFilter narrowing = new EntryFilter(selection, shared.rules().naming());
+        Rules all = shared.rules();
+        Map<TableName, Layout> layouts = new LinkedHashMap<>();
+        catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {
+            TableName name = attachment.name(table);
+            narrowing
+                    .of(Layout.of(name, all.visibleColumns(name, table), table.primaryKey(), false))
+                    .ifPresent(layout -> layouts.put(name, layout));
+        }));
+        return layouts;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.observer.internal.sqlite.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.durable.DeferredWrites;
+import dev.observer.internal.sqlite.durable.LogConnection;
+import dev.observer.internal.sqlite.durable.SqliteMessageTables;
+import dev.observer.internal.sqlite.durable.StoredLog;
+import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.StateStore;
+import dev.observer.internal.support.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+
+/** Observer's own tables in the database file. Writes wait for a moment when they cannot disturb the application. */
+final class SqliteStateStore implements StateStore {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Supplier<Selection> selection;
+    private final String prefix;
+    private final StoredLog journal;
+    private final LogConnection connection;
+    private final StoredLogMaintenance upkeep;
+    private final ConsumerStore store;
+
+    SqliteStateStore(
+            Supplier<Selection> selection,
+            String prefix,
+            StoredLog journal,
+            LogConnection connection,
+            StoredLogMaintenance upkeep) {
+        this.selection = selection;
+        this.prefix = prefix;
+        this.journal = journal;
+        this.connection = connection;
+        this.upkeep = upkeep;
+        this.store = new ConsumerStore(
+                journal.tables().sql("@meta"),
+                journal.tables().sql("@consumer"),
+                journal.tables().sql("@dead_letter"));
+    }
+
+    @Override
+    public ConsumerStore consumers() {
+        return store;
+    }
+
+    @Override
+    public String table(MessageTable table) {
+        return SqliteMessageTables.name(prefix, table);
+    }
+
+    @Override
+    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+        registerLater(consumer, work);
+        upkeep.runErrands(true);
+    }
+
+    /** A new consumer starts before the transaction that takes this along. */
+    void registerLater(ConsumerSpec consumer, ConsumerStore.Registrar work) {
+        journal.later(holder(consumer.name()), sql -> {
+            journal.claims().put(sql, holder(consumer.name()), consumer.within(selection.get()), null);
+            return work.store(sql.connection(), journal.tables().meta(sql).end());
+        });
+    }
+
+    @Override
+    public void remove(String name) throws SQLException {
+        writeNow(sql -> {
+            journal.claims().drop(sql, holder(name));
+            return store.remove(sql.connection(), name);
+        });
+    }
+
+    @Override
+    public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
+        return connection.read(sql -> work.apply(sql.connection()));
+    }
+
+    @Override
+    public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
+        return writeNow(sql -> work.apply(sql.connection()));
+    }
+
+    private <T> T writeNow(SqlFunction<RawConnection, T> work) throws SQLException {
+        AtomicReference<T> result = new AtomicReference<>();
+        DeferredWrites.Errand errand = journal.later(result, sql -> {
+            result.set(work.apply(sql));
+            return true;
+        });
+        try {
+            for (Deadline deadline = Deadline.after(PATIENCE); !deadline.hasPassed(); ) {
+                upkeep.runErrands(true);
+                if (isDone(errand)) {
+                    return requireNonNull(result.get());
+                }
+            }
+            throw new SQLException("A transaction on the database has stayed open for " + PATIENCE.toSeconds()
+                    + "s. If it is the caller's own, end it first.");
+        } finally {
+            journal.errands().withdraw(errand);
+        }
+    }
+
+    private static boolean isDone(DeferredWrites.Errand errand) throws SQLException {
+        try {
+            return errand.outcome().get(200, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException stillWaiting) {
+            return false;
+        } catch (ExecutionException failure) {
+            throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure.getCause());
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new SQLException("Interrupted while waiting to write", interrupted);
+        }
+    }
+
+    @Override
+    public void writeLater(String key, SqlFunction<Connection, ?> work) {
+        journal.later(key, sql -> work.apply(sql.connection()));
+    }
+
+    /** Takes the write lock first. A listener that read and then wrote could otherwise fail with BUSY_SNAPSHOT. */
+    @Override
+    public void lockFirst(Connection listeners) throws SQLException {
+        Fragment.of(journal.tables().sql("UPDATE @consumer SET token = token WHERE 0"))
+                .update(listeners);
+    }
+
+    private static String holder(String consumer) {
+        return "consumer:" + consumer;
+    }
+}

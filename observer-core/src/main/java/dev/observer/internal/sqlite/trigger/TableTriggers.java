@@ -1,0 +1,100 @@
+package dev.observer.internal.sqlite.trigger;
+
+import dev.observer.Operation;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.Table;
+import dev.observer.internal.sqlite.catalog.UniqueKey;
+import dev.observer.internal.sqlite.change.Rules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the triggers that capture one table. */
+final class TableTriggers {
+
+    private final Names names;
+    private final Attachment attachment;
+    private final Table table;
+    private final Layout layout;
+    private final int layoutId;
+    private final @Nullable String rowId;
+
+    TableTriggers(Names names, LayoutIds layouts, Rules rules, Attachment attachment, Table table) {
+        TableName name = attachment.name(table);
+        this.names = names;
+        this.attachment = attachment;
+        this.table = table;
+        this.layout = rules.layout(name, table);
+        this.layoutId = layouts.idOf(layout);
+        boolean secret =
+                table.rowIdAlias().filter(alias -> rules.hides(name, alias)).isPresent();
+        this.rowId = secret ? null : table.rowIdName().map(SqlText::quote).orElse(null);
+    }
+
+    /** By name, each as it follows the words CREATE TRIGGER. */
+    Map<String, String> definitions(@Nullable ReplaceProbe probe) {
+        Map<String, String> triggers = new LinkedHashMap<>();
+        define(triggers, "AFTER INSERT", (probe == null ? "" : probe.afterInsert()) + log(Operation.INSERT, "NEW"));
+        define(
+                triggers,
+                "AFTER UPDATE",
+                (probe == null ? "" : probe.afterUpdate()) + log(Operation.UPDATE, "OLD", "NEW"));
+        // Pruning messages is no news, and would log their bodies again.
+        if (!names.system().holdsMessages(layout.table())) {
+            define(triggers, "AFTER DELETE", log(Operation.DELETE, "OLD"));
+        }
+        if (probe != null) {
+            define(triggers, "BEFORE INSERT", probe.beforeWrite(false));
+            define(triggers, "BEFORE UPDATE", probe.beforeWrite(true));
+            define(triggers, "BEFORE DELETE", probe.beforeDelete());
+        }
+        return triggers;
+    }
+
+    /** The probe for this table, or null if its rows cannot be told apart. */
+    @Nullable
+    ReplaceProbe probe(RawConnection sql) throws SQLException {
+        if (table.hasRowId() && table.rowIdName().isEmpty()) {
+            return null;
+        }
+        return new ReplaceProbe(
+                names,
+                attachment.schema(),
+                table,
+                UniqueKey.of(sql, attachment.schema(), table),
+                layout,
+                layoutId,
+                rowId != null);
+    }
+
+    private String log(Operation operation, String... rows) {
+        List<String> values = Arrays.stream(rows)
+                .flatMap(row -> layout.columns().stream().map(column -> row + "." + SqlText.quote(column)))
+                .toList();
+        return TempLog.insert(
+                names,
+                layoutId,
+                operation,
+                rowId == null ? "NULL" : rows[rows.length - 1] + "." + rowId,
+                values,
+                "",
+                "");
+    }
+
+    private void define(Map<String, String> triggers, String event, String body) {
+        String name = names.triggers(attachment.id()) + layoutId + "_"
+                + SqlText.fold(event).replace(' ', '_');
+        triggers.put(
+                name,
+                name + " " + event + " ON " + SqlText.quote(attachment.schema(), table.name()) + " BEGIN " + body
+                        + " END");
+    }
+}

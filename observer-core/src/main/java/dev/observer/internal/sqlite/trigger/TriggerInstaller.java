@@ -1,0 +1,240 @@
+package dev.observer.internal.sqlite.trigger;
+
+import dev.observer.internal.sql.SqlStatement;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.Table;
+import dev.observer.internal.sqlite.catalog.UserTrigger;
+import dev.observer.internal.sqlite.change.Rules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.RecursiveTriggers;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one connection's triggers in step with the schema, and knows what they were built from.
+ *
+ * <p>A rollback takes triggers back too. So each state of them has a number, which is kept in the TEMP database's
+ * header: that is rolled back along with them, and unlike a row it leaves {@code changes()} alone.
+ */
+public final class TriggerInstaller {
+
+    private static final String MARK = "PRAGMA temp.application_id";
+    private static final AtomicInteger STATES = new AtomicInteger();
+
+    private final RawConnection sql;
+    private final Names names;
+    private final LayoutIds layouts;
+    private final ConnectionCatalog surroundings;
+    private final TempLog log;
+    private final RecursiveTriggers recursion;
+    private final TempTriggers triggers;
+    private final Map<Integer, Map<Attachment, Built>> history = new HashMap<>();
+    private int state;
+    /** Whether the state is a committed one, which no rollback can take back. */
+    private boolean settled;
+
+    private boolean doubted;
+
+    /** What one attachment's triggers were built from, and the tables of copies that their probes use. */
+    private record Built(
+            Catalog catalog, Rules rules, Set<UserTrigger> tempTriggers, boolean probing, List<String> victims) {}
+
+    public TriggerInstaller(
+            RawConnection sql,
+            Names names,
+            LayoutIds layouts,
+            ConnectionCatalog surroundings,
+            TempLog log,
+            RecursiveTriggers recursion) {
+        this.sql = sql;
+        this.names = names;
+        this.layouts = layouts;
+        this.surroundings = surroundings;
+        this.log = log;
+        this.recursion = recursion;
+        this.triggers = new TempTriggers(sql, names);
+    }
+
+    public boolean wasEverInstalled() {
+        return !history.isEmpty();
+    }
+
+    /** The present state's number. Later states have higher ones, and 0 means that not even the log exists. */
+    public int state() {
+        return state;
+    }
+
+    /** Finds out which state holds, since a rollback may have changed it. */
+    public void refresh() throws SQLException {
+        if (settled) {
+            return;
+        }
+        // Prepared anew: after a change of temp_store, a kept statement would read the closed database and crash the
+        // JVM.
+        int mark = (int) sql.query(MARK).get(0).number(0);
+        state = history.containsKey(mark) ? mark : 0;
+    }
+
+    /** Something may have wiped the TEMP database. */
+    public void doubt() {
+        settled = false;
+        doubted = true;
+    }
+
+    /** After a commit there is no way back to earlier states. */
+    public void committed(boolean mayHaveRolledBack) throws SQLException {
+        if (mayHaveRolledBack) {
+            refresh();
+        }
+        settled = state != 0 && !doubted;
+        doubted = false;
+        if (history.size() > 1 && state != 0) {
+            history.keySet().retainAll(Set.of(state));
+        }
+    }
+
+    @Nullable
+    public Catalog catalog(Attachment attachment) {
+        Built built = current().get(attachment);
+        return built == null ? null : built.catalog();
+    }
+
+    /** Builds the triggers for these schemas, unless they are up to date. With {@code newState}, the number moves anyway. */
+    @SuppressWarnings("ReferenceEquality")
+    public void install(Map<Attachment, Catalog> catalogs, Rules rules, boolean newState) throws SQLException {
+        Set<UserTrigger> temp = surroundings.tempTriggers();
+        boolean hasTriggers = !temp.isEmpty();
+        for (Attachment attachment : surroundings.attachments()) {
+            Catalog catalog = catalogs.containsKey(attachment) ? catalogs.get(attachment) : catalog(attachment);
+            hasTriggers |= catalog != null && !catalog.triggers().isEmpty();
+        }
+        boolean probing = hasTriggers && !recursion.isOnAnyway();
+        recursion.force(!hasTriggers);
+        boolean upToDate = !newState;
+        for (Map.Entry<Attachment, Catalog> wanted : catalogs.entrySet()) {
+            Built built = current().get(wanted.getKey());
+            upToDate &= built != null
+                    && built.catalog() == wanted.getValue()
+                    && built.rules() == rules
+                    && built.probing() == probing
+                    && built.tempTriggers().equals(temp);
+        }
+        if (!upToDate) {
+            rebuild(catalogs, rules, probing, newState);
+        }
+    }
+
+    private void rebuild(Map<Attachment, Catalog> catalogs, Rules rules, boolean probing, boolean newState)
+            throws SQLException {
+        boolean first = state == 0;
+        if (first) {
+            log.create();
+        }
+        Map<Attachment, Built> next = new HashMap<>(current());
+        next.keySet().retainAll(surroundings.attachments());
+        Map<String, String> wanted = new LinkedHashMap<>();
+        for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
+            next.put(schema.getKey(), build(schema.getKey(), schema.getValue(), rules, probing, wanted));
+        }
+        List<String> kept = next.keySet().stream()
+                .filter(attachment -> !catalogs.containsKey(attachment))
+                .map(each -> names.triggers(each.id()))
+                .toList();
+        boolean changed = triggers.reconcile(name -> kept.stream().noneMatch(name::startsWith), wanted);
+        if (changed || first || newState) {
+            enter(next);
+        } else {
+            // Writing the mark would abort some of the connection's running queries.
+            history.put(state, next);
+        }
+    }
+
+    private Built build(
+            Attachment attachment, Catalog catalog, Rules rules, boolean probing, Map<String, String> wanted)
+            throws SQLException {
+        List<UserTrigger> theirs = Stream.concat(catalog.triggers().stream(), surroundings.tempTriggers().stream())
+                .toList();
+        // A statement's OR REPLACE also holds for all that its triggers write.
+        boolean triggersReplace = !rules.replaced().isEmpty() || theirs.stream().anyMatch(UserTrigger::replaces);
+        List<String> victims = new ArrayList<>();
+        for (Table table : catalog.tables().values()) {
+            if (rules.observes(attachment.name(table))) {
+                String name = SqlText.fold(table.name());
+                boolean probed = probing
+                        && (rules.replaced().contains(name)
+                                || (triggersReplace
+                                        && theirs.stream()
+                                                .anyMatch(trigger ->
+                                                        trigger.writes().contains(name)))
+                                || new SqlStatement(table.sql(), SqliteSyntax.SYNTAX).mentions("replace"));
+                TableTriggers writer = new TableTriggers(names, layouts, rules, attachment, table);
+                ReplaceProbe probe = probed ? writer.probe(sql) : null;
+                if (probe != null) {
+                    sql.run(probe.createVictims());
+                    victims.add(probe.victims());
+                }
+                wanted.putAll(writer.definitions(probe));
+            }
+        }
+        return new Built(catalog, rules, surroundings.tempTriggers(), probing, victims);
+    }
+
+    /** Empties the probes' tables of copies. */
+    public void clearVictims(Attachment attachment) throws SQLException {
+        Built built = current().get(attachment);
+        for (String victims : built == null ? List.<String>of() : built.victims()) {
+            if (sql.number("SELECT EXISTS (SELECT 1 FROM temp." + victims + ")") != 0) {
+                sql.run("DELETE FROM temp." + victims);
+            }
+        }
+    }
+
+    /**
+     * Makes way for ALTER TABLE, which refuses to break a trigger and fails on any that is broken. Ours go from that
+     * table, and from the attachments that are not locked and so may have changed.
+     */
+    public void makeWayForAlter(String table, Collection<Attachment> locked) throws SQLException {
+        List<String> current =
+                locked.stream().map(each -> names.triggers(each.id())).toList();
+        remove(trigger -> trigger.table().equals(table) || current.stream().noneMatch(trigger.name()::startsWith));
+    }
+
+    /** Drops these triggers. The next {@link #install} looks at every table again. */
+    public void remove(Predicate<TempTriggers.Existing> which) throws SQLException {
+        refresh();
+        if (state != 0) {
+            triggers.drop(triggers.existing().stream()
+                    .filter(which)
+                    .map(TempTriggers.Existing::name)
+                    .toList());
+            enter(Map.of());
+        }
+    }
+
+    private void enter(Map<Attachment, Built> next) throws SQLException {
+        settled = false;
+        int number = STATES.incrementAndGet();
+        sql.run(MARK + " = " + number);
+        history.put(number, next);
+        state = number;
+    }
+
+    private Map<Attachment, Built> current() {
+        return history.getOrDefault(state, Map.of());
+    }
+}

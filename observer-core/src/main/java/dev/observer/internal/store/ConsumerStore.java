@@ -1,0 +1,318 @@
+package dev.observer.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkCodec;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.sql.SqlText;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** The tables of consumers and dead letters, whose SQL is the same on every database. */
+public final class ConsumerStore {
+
+    private static final String RESUMED = ", state = 'ACTIVE', reason = NULL, awaits_operator = 0";
+
+    private static final String COLUMNS =
+            "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
+
+    private final String meta;
+    private final String consumers;
+    private final String deadLetters;
+
+    /** The arguments are the tables' names as SQL. */
+    public ConsumerStore(String meta, String consumers, String deadLetters) {
+        this.meta = meta;
+        this.consumers = consumers;
+        this.deadLetters = deadLetters;
+    }
+
+    /** A parked chunk. */
+    public record Letter(Chunk chunk, String error, Instant parkedAt) {}
+
+    /** A consumer's row, if it has one, and the log's epoch at the same moment. */
+    public record Lookup(long epoch, @Nullable ConsumerRecord record) {}
+
+    /** Stores the consumer as an instance declares it at start-up. That declaration is the newest from then on. */
+    public boolean register(Connection connection, ConsumerSpec consumer, LogPosition usual) throws SQLException {
+        Declaration own = Declaration.of(consumer);
+        if (insert(connection, consumer, usual)) {
+            return true;
+        }
+        ConsumerRecord stored = find(connection, consumer.name());
+        if (stored == null
+                || (stored.declaration().sameAs(own)
+                        && (stored.declaration().waiting() == null
+                                || stored.declaration().waitingSince(own) != null))) {
+            return false;
+        }
+        // An instance of format 1 goes on with its own tables, whatever is stored.
+        return redeclare(
+                connection,
+                consumer.name(),
+                former -> former.declaration().sameAs(own)
+                        ? former.declaration().with(own, former.declaration().waitingSince(own))
+                        : own.with(own, passedOverFrom(former, own, former.declaration())));
+    }
+
+    /** Puts an older declaration back, because no instance runs the stored one. That one is told of a gap if it returns. */
+    public boolean fallBack(Connection connection, ConsumerSpec consumer) throws SQLException {
+        Declaration own = Declaration.of(consumer);
+        return redeclare(
+                connection,
+                consumer.name(),
+                former -> former.declaration().sameAs(own)
+                        ? former.declaration()
+                        : own.with(former.declaration(), passedOverFrom(former, former.declaration(), own)));
+    }
+
+    /** Notes that the stored declaration runs, and whether some of its changes were passed over before. */
+    public boolean settle(Connection connection, ConsumerRecord record, boolean missed) throws SQLException {
+        Declaration stored = record.declaration();
+        return sql(
+                                "UPDATE " + consumers + " SET token = token + 1, tables = ?"
+                                        + (missed ? ", snapshot_due = 1" : "") + " WHERE name = ? AND tables = ?",
+                                stored.waitingSince(stored) == null ? stored.text() : stored.signature(),
+                                record.name(),
+                                stored.text())
+                        .update(connection)
+                > 0;
+    }
+
+    private static @Nullable LogPosition passedOverFrom(
+            ConsumerRecord record, Declaration waiting, Declaration running) {
+        LogPosition since = record.declaration().waitingSince(waiting);
+        return since != null || running.covers(waiting) ? since : record.place();
+    }
+
+    private boolean redeclare(Connection connection, String name, Function<ConsumerRecord, Declaration> change)
+            throws SQLException {
+        // The token first: that locks the row, so the cursor that is read next is the last that the former declaration
+        // saves.
+        ConsumerRecord former = fence(connection, name) ? find(connection, name) : null;
+        if (former == null) {
+            return false;
+        }
+        Declaration next = change.apply(former);
+        boolean due = next.sameAs(former.declaration())
+                ? former.snapshotDue()
+                : next.snapshot()
+                        || (former.snapshotDue() && !former.declaration().snapshot());
+        return fenceAndSet(
+                connection,
+                name,
+                ", tables = ?, takes_snapshots = ?, snapshot_due = ?",
+                next.text(),
+                next.snapshot() ? 1 : 0,
+                due ? 1 : 0);
+    }
+
+    private boolean insert(Connection connection, ConsumerSpec consumer, LogPosition usual) throws SQLException {
+        int snapshot = consumer.snapshot() ? 1 : 0;
+        LogPosition after = consumer.after() == null ? null : LogPosition.of(consumer.after());
+        // From a position that the log does not have, it starts as it would with none.
+        boolean given = after != null && usual.covers(after);
+        LogPosition start = given ? requireNonNull(after) : usual;
+        return sql(
+                                "INSERT INTO " + consumers
+                                        + " (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
+                                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0) ON CONFLICT (name) DO NOTHING",
+                                consumer.name(),
+                                consumer.signature(),
+                                snapshot,
+                                given ? 0 : snapshot,
+                                start.epoch(),
+                                start.transaction(),
+                                start.ordinal())
+                        .update(connection)
+                > 0;
+    }
+
+    public Lookup lookUp(Connection connection, String name) throws SQLException {
+        return sql(
+                        "SELECT " + COLUMNS + ", m.epoch FROM " + meta + " m LEFT JOIN " + consumers
+                                + " c ON c.name = ?",
+                        name)
+                .query(connection, row -> new Lookup(row.getLong(13), row.getString(1) == null ? null : record(row)))
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new SQLException("Table " + meta + " has lost its row"));
+    }
+
+    public @Nullable ConsumerRecord find(Connection connection, String name) throws SQLException {
+        return select(connection, "WHERE name = ?", name).stream().findFirst().orElse(null);
+    }
+
+    /** Those that name this table. */
+    public List<ConsumerRecord> wanting(Connection connection, String table) throws SQLException {
+        return select(connection, "WHERE replace(tables, ?, '') <> tables", SqlText.quote(table));
+    }
+
+    public List<ConsumerRecord> all(Connection connection) throws SQLException {
+        return select(connection, "ORDER BY name");
+    }
+
+    private List<ConsumerRecord> select(Connection connection, String rest, Object... arguments) throws SQLException {
+        return sql("SELECT " + COLUMNS + " FROM " + consumers + " c " + rest, arguments)
+                .query(connection, ConsumerStore::record);
+    }
+
+    private static ConsumerRecord record(ResultSet row) throws SQLException {
+        return new ConsumerRecord(
+                row.getString(1),
+                row.getLong(2),
+                new Bookmark(new LogPosition(row.getLong(3), row.getLong(4), row.getLong(5)), row.getString(6)),
+                Declaration.parse(row.getString(12), row.getInt(7) != 0),
+                row.getInt(8) != 0,
+                DurableConsumers.State.valueOf(row.getString(9)),
+                row.getString(10),
+                row.getInt(11) != 0);
+    }
+
+    /**
+     * Saves the record, unless its token is void or the stored cursor is further on. With {@code mustAdvance} the same
+     * cursor is refused too, so that a commit whose answer was lost cannot be repeated.
+     */
+    public boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance) throws SQLException {
+        LogPosition place = record.place();
+        return sql(
+                                "UPDATE " + consumers
+                                        + " SET epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, state = ?, reason = ?, awaits_operator = ?"
+                                        + " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
+                                        + (mustAdvance ? "<" : "<=") + " (?, ?))",
+                                place.epoch(),
+                                place.transaction(),
+                                place.ordinal(),
+                                record.bookmark().seen(),
+                                record.snapshotDue() ? 1 : 0,
+                                record.state().name(),
+                                record.reason(),
+                                record.awaitsOperator() ? 1 : 0,
+                                record.name(),
+                                record.token(),
+                                place.epoch(),
+                                place.transaction(),
+                                place.ordinal())
+                        .update(connection)
+                > 0;
+    }
+
+    /** Voids the present token, so that its holder can save nothing more. False if there is no such consumer. */
+    public boolean fence(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, "");
+    }
+
+    public boolean resume(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, RESUMED);
+    }
+
+    public boolean resumeAfter(Connection connection, String name, LogPosition place) throws SQLException {
+        return fenceAndSet(
+                connection,
+                name,
+                RESUMED + ", snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                place.epoch(),
+                place.transaction(),
+                place.ordinal());
+    }
+
+    public boolean resumeWithSnapshot(Connection connection, String name) throws SQLException {
+        return fenceAndSet(connection, name, RESUMED + ", snapshot_due = 1");
+    }
+
+    private boolean fenceAndSet(Connection connection, String name, String assignments, Object... values)
+            throws SQLException {
+        return sql(
+                                "UPDATE " + consumers + " SET token = token + 1" + assignments + " WHERE name = ?",
+                                ObjectUtils.addObjectToArray(values, name))
+                        .update(connection)
+                > 0;
+    }
+
+    public boolean remove(Connection connection, String name) throws SQLException {
+        sql("DELETE FROM " + deadLetters + " WHERE consumer = ?", name).update(connection);
+        return sql("DELETE FROM " + consumers + " WHERE name = ?", name).update(connection) > 0;
+    }
+
+    public int park(Connection connection, String name, Chunk chunk, String error) throws SQLException {
+        return sql(
+                        "INSERT INTO " + deadLetters
+                                + " (consumer, epoch, tx, ordinal, body, error, parked_at, due) SELECT name, ?, ?, ?, ?, ?, ?, 0 FROM "
+                                + consumers + " WHERE name = ?"
+                                + " ON CONFLICT (consumer, epoch, tx, ordinal) DO UPDATE SET error = excluded.error, due = 0",
+                        chunk.epoch(),
+                        chunk.transaction(),
+                        chunk.lastEntry().ordinal(),
+                        ChunkCodec.encode(chunk),
+                        error.replace('\0', ' '),
+                        System.currentTimeMillis(),
+                        name)
+                .update(connection);
+    }
+
+    public boolean unpark(Connection connection, String name, Chunk chunk) throws SQLException {
+        return sql(
+                                "DELETE FROM " + deadLetters
+                                        + " WHERE consumer = ? AND epoch = ? AND tx = ? AND ordinal = ?",
+                                name,
+                                chunk.epoch(),
+                                chunk.transaction(),
+                                chunk.lastEntry().ordinal())
+                        .update(connection)
+                > 0;
+    }
+
+    public int makeLettersDue(Connection connection, String name) throws SQLException {
+        return sql("UPDATE " + deadLetters + " SET due = 1 WHERE consumer = ?", name)
+                .update(connection);
+    }
+
+    /** With {@code onlyDue}, a few of those that are to be delivered again. */
+    public List<Letter> letters(Connection connection, String name, boolean onlyDue) throws SQLException {
+        return sql(
+                        "SELECT body, error, parked_at FROM " + deadLetters + " WHERE consumer = ?"
+                                + (onlyDue ? " AND due = 1" : "") + " ORDER BY parked_at, tx, ordinal"
+                                + (onlyDue ? " LIMIT 20" : ""),
+                        name)
+                .query(
+                        connection,
+                        row -> new Letter(
+                                ChunkCodec.decode(row.getBytes(1)),
+                                row.getString(2),
+                                Instant.ofEpochMilli(row.getLong(3))));
+    }
+
+    public long countLetters(Connection connection, String name) throws SQLException {
+        return sql("SELECT count(*) FROM " + deadLetters + " WHERE consumer = ?", name)
+                .query(connection, row -> row.getLong(1))
+                .get(0);
+    }
+
+    private static Fragment sql(String text, @Nullable Object... arguments) {
+        return new Fragment(text, Arrays.asList(arguments));
+    }
+
+    /** Stores a consumer. It must bear being run again. */
+    public interface Registrar {
+
+        /** {@code start} is where a new consumer starts. */
+        boolean store(Connection connection, LogPosition start) throws SQLException;
+    }
+
+    /** Stores a consumer as it is declared. */
+    public Registrar registrar(ConsumerSpec consumer) {
+        return (connection, start) -> register(connection, consumer, start);
+    }
+}

@@ -1,0 +1,17 @@
+package dev.observer.internal.store;
+
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Elects the one instance that runs each consumer. */
+public interface Leases {
+
+    /** Takes the lease if it is free, or keeps it. False if another instance has it. It must be repeated every second or two. */
+    boolean renew(String name) throws SQLException;
+
+    /** The consumer's record with a token that no earlier holder has; or null if it is gone, or not leased. */
+    @Nullable
+    ConsumerRecord takeOver(String name) throws SQLException;
+
+    void release(String name) throws SQLException;
+}

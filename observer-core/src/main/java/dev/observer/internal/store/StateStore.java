@@ -1,0 +1,32 @@
+package dev.observer.internal.store;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.MessageTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Reads and writes Observer's own tables: consumers, dead letters and messages. */
+public interface StateStore {
+
+    ConsumerStore consumers();
+
+    /** A table of messages, as SQL. It exists when the log does. */
+    String table(MessageTable table);
+
+    /** Claims the consumer's tables until it is removed, and runs the work that stores it in the same transaction. */
+    void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException;
+
+    void remove(String name) throws SQLException;
+
+    <T> T read(SqlFunction<Connection, T> work) throws SQLException;
+
+    /** Writes in a transaction, and waits for that. The work must bear being run again. */
+    <T> T write(SqlFunction<Connection, T> work) throws SQLException;
+
+    /** Writes when that cannot disturb the application. Work that still waits under the same key is replaced. */
+    void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException;
+
+    /** Called first in a listener's transaction that will save its cursor. */
+    void lockFirst(Connection listeners) throws SQLException;
+}
