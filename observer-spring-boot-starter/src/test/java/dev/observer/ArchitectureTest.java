@@ -9,6 +9,9 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +32,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(API)
                 .should()
-                .resideInAnyPackage("dev.observer.setup", "dev.observer.autoconfigure", "dev.observer.internal.*")
+                .resideInAnyPackage("dev.observer.setup", "dev.observer.autoconfigure", "dev.observer.internal..")
                 .check(ALL);
     }
 
@@ -52,7 +55,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({"sqlite, org.sqlite..", "postgres, org.postgresql..", "mysql, com.mysql.."})
     void onlyADatabasesOwnPackageKnowsOfIt(String database, String driver) {
-        String own = "dev.observer.internal." + database;
+        String own = "dev.observer.internal." + database + "..";
         noClasses()
                 .that()
                 .resideOutsideOfPackage(own)
@@ -64,8 +67,28 @@ class ArchitectureTest {
                 .check(ALL);
     }
 
-    @Test
-    void everyPackageIsNullMarked() {
+    @ParameterizedTest
+@CsvSource({
+    "'', support sql schema jdbc selection config entry log store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
+    "sqlite., driver catalog change trigger session durable store",
+    "postgres., driver value install log session"
+})
+void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
+    List<String> layers = Stream.of(order.split(" ")).map(name -> "dev.observer.internal." + parent + name + "..").toList();
+    for (int i = 0; i < layers.size() - 1; i++) {
+        noClasses().that().resideInAPackage(layers.get(i)).should().dependOnClassesThat()
+            .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new)).check(ALL);
+    }
+}
+
+@Test
+void noPackageOutgrowsWhatANewcomerCanSurvey() {
+    assertThat(ALL.stream().filter(type -> type.isTopLevelClass() && type.getPackageName().contains("internal"))
+            .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+        .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(24));
+}
+
+@Test void everyPackageIsNullMarked() {
         assertThat(ALL.stream().map(JavaClass::getPackage).distinct())
                 .isNotEmpty()
                 .allMatch(found -> found.isAnnotatedWith(NullMarked.class));

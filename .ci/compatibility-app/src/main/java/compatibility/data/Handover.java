@@ -32,7 +32,7 @@ final class Handover {
         second.stop();
 
         site.replicate(true);
-        // Levelling would undo this, so it shows that the replica goes on from its cursor.
+        // A resync would undo this, so it shows that the replica goes on from its cursor.
         site.target().execute("UPDATE items SET name = 'edited' WHERE id = 1");
         if (!site.source().isPostgres()) {
             // Only PostgreSQL remembers an excluded column's new name.

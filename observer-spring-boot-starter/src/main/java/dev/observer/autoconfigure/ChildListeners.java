@@ -62,7 +62,7 @@ final class ChildListeners {
         method.requireInvocable();
         int batchSize = dataSources.settings().delivery().maxBatchSize();
         for (Engine engine : engines) {
-            if (method.hears(engine.name())) {
+            if (method.receives(engine.name())) {
                 subscriptions.add(engine.subscribe(method.tables(), method.newListener(batchSize)));
             }
         }

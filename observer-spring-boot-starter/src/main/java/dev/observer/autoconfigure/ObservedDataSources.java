@@ -62,7 +62,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         engine.exposeAs(() -> beans.getBean(name, DataSource.class));
         // Listeners' tables must be known before the first migration runs, which is before their beans exist.
         List<ChangeListenerMethod> listeners = scanner.changeListeners().stream()
-                .filter(listener -> listener.hears(name))
+                .filter(listener -> listener.receives(name))
                 .toList();
         listeners.forEach(listener -> engine.observe(listener.tables()));
         DurableListener.among(listeners, settings.selection()).forEach(listener -> engine.declare(listener.spec()));

@@ -55,7 +55,7 @@ final class ObserverLifecycle implements SmartLifecycle {
         for (Engine engine : engines) {
             engine.start()
                     .ifPresent(inventory -> listeners.stream()
-                            .filter(listener -> listener.hears(engine.name()))
+                            .filter(listener -> listener.receives(engine.name()))
                             .flatMap(listener -> listener.check(inventory).stream())
                             .forEach(LOG::warn));
         }
@@ -78,7 +78,7 @@ final class ObserverLifecycle implements SmartLifecycle {
         }
         Settings settings = dataSources.settings();
         List<ChangeListenerMethod> own = listeners.stream()
-                .filter(listener -> listener.hears(engine.name()))
+                .filter(listener -> listener.receives(engine.name()))
                 .toList();
         for (ChangeListenerMethod listener : own) {
             if (!listener.isDurable()) {

@@ -126,7 +126,7 @@ record ObserverProperties(
     record Messages(@DefaultValue("8MB") DataSize maxSize) {}
 
     enum Install {
-        /** Install and mend the schema and the triggers. */
+        /** Install and repair the schema and the triggers. */
         AUTO,
         /** Change no schema and no trigger. */
         VALIDATE

@@ -107,7 +107,7 @@ class ReplicaOwnershipTest extends DatabaseTest {
     }
 
     @Test
-    void levelsAfterAGapAndAfterTheTargetWasRestored() {
+    void resyncsAfterAGapAndAfterTheTargetWasRestored() {
         pair.both(TABLE);
         pair.start("observer.log.retention=100ms").execute("INSERT INTO t VALUES (1, 'a')");
         pair.awaitEqual("t");

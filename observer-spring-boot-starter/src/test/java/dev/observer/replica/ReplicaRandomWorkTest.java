@@ -80,7 +80,7 @@ class ReplicaRandomWorkTest {
                         targetOwes,
                         random);
             } else if (kind < 12) {
-                // A later levelling would hide a change that was replayed wrongly.
+                // A later resync would hide a change that was replayed wrongly.
                 settle(pair, targetOwes);
             } else {
                 write(pair.app, random);

@@ -21,7 +21,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 @EnumSource(Pair.Pairing.class)
 @ExtendWith(OutputCaptureExtension.class)
 class ReplicaRowsTest {
-    private static final String REPORT_LEVELLING = "logging.level.dev.observer.internal.replica=info";
+    private static final String REPORT_RESYNCS = "logging.level.dev.observer.internal.replica=info";
 
     private final Pair.Pairing pairing;
     private final Pair pair;
@@ -37,7 +37,7 @@ class ReplicaRowsTest {
     }
 
     @Test
-    void copiesThenFollowsCascadesKeyChangesAndSwapsWithoutLevellingAgain(CapturedOutput output) {
+    void copiesThenFollowsCascadesKeyChangesAndSwapsWithoutAnotherResync(CapturedOutput output) {
         pair.both(
                 "CREATE TABLE parent (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE)",
                 "CREATE TABLE child (parent INTEGER REFERENCES parent ON DELETE CASCADE ON UPDATE CASCADE, n INTEGER, v TEXT, PRIMARY KEY (parent, n))");
@@ -46,7 +46,7 @@ class ReplicaRowsTest {
         pair.source.execute(
                 "INSERT INTO parent VALUES (1, 'a'), (2, 'b'), (3, 'c')",
                 "INSERT INTO child VALUES (1, 1, 'x'), (2, 1, 'y'), (3, 1, 'z')");
-        TestApp app = pair.start(REPORT_LEVELLING);
+        TestApp app = pair.start(REPORT_RESYNCS);
         pair.awaitEqual("parent", "child");
         pair.target.execute("INSERT INTO theirs VALUES (1), (2)");
 
@@ -63,7 +63,7 @@ class ReplicaRowsTest {
         pair.awaitEqual("parent", "child");
 
         pair.awaitRows("SELECT * FROM theirs", "{parent=2}", "{parent=9}");
-        assertThat(output).doesNotContain("levels its tables");
+        assertThat(output).doesNotContain("resyncs its tables");
     }
 
     @Test

@@ -79,7 +79,7 @@ public record Settings(
         }
 
         /** How often to prune, and to renew claims. */
-        public Duration upkeepInterval() {
+        public Duration maintenanceInterval() {
             return Collections.min(List.of(retention.dividedBy(4).plusMillis(1), Duration.ofSeconds(30)));
         }
     }

@@ -33,17 +33,17 @@ public record Events(String dataSource, Naming naming, RowFactory rows) {
         if (entry instanceof Entry.Change change) {
             return rowChange(chunk, change);
         }
-        if (entry instanceof Entry.Ddl reshape) {
-            return placed(SchemaChange.builder(reshape.kind(), reshape.table().table()), chunk, entry)
-                    .schema(reshape.table().schema())
-                    .previousTable(reshape.previousTable())
-                    .columnsBefore(reshape.columnsBefore())
-                    .columnsAfter(reshape.columnsAfter())
-                    .requiresReread(reshape.requiresReread())
+        if (entry instanceof Entry.Ddl ddl) {
+            return placed(SchemaChange.builder(ddl.kind(), ddl.table().table()), chunk, entry)
+                    .schema(ddl.table().schema())
+                    .previousTable(ddl.previousTable())
+                    .columnsBefore(ddl.columnsBefore())
+                    .columnsAfter(ddl.columnsAfter())
+                    .requiresReread(ddl.requiresReread())
                     .build();
         }
         ChangesMissed.Builder missed = placed(ChangesMissed.builder(((Entry.Gap) entry).reason()), chunk, entry);
-        // Observer's own tables are named only to those who hear nothing else.
+        // Observer's own tables are named only to those who receive nothing else.
         boolean own = entry.tables().stream().allMatch(naming().system()::holdsMessages);
         entry.tables().stream()
                 .filter(table -> own || !naming().system().holdsMessages(table))

@@ -14,7 +14,7 @@ public interface Listener {
         return true;
     }
 
-    /** Follows the last event of every transaction, also of one that this listener heard nothing of. */
+    /** Follows the last event of every transaction, also of one that this listener received nothing of. */
     default void transactionEnded() {}
 
     /** Nothing more is at hand, or much has piled up: handle what was held back. */

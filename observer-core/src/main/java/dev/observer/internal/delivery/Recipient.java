@@ -18,7 +18,7 @@ final class Recipient {
 
     private final TableFilter filter;
     private final Listener listener;
-    private final Map<TableName, Boolean> heard = new HashMap<>();
+    private final Map<TableName, Boolean> received = new HashMap<>();
     private final List<RowChange> part = new ArrayList<>();
     private boolean inTransaction;
 
@@ -32,7 +32,7 @@ final class Recipient {
     }
 
     void offer(Entry entry, DatabaseEvent event, Naming naming) {
-        if (!hearsAny(entry.tables(), naming)) {
+        if (!receivesAny(entry.tables(), naming)) {
             return;
         }
         if (event instanceof RowChange change) {
@@ -61,9 +61,9 @@ final class Recipient {
         part.clear();
     }
 
-    private boolean hearsAny(List<TableName> tables, Naming naming) {
+    private boolean receivesAny(List<TableName> tables, Naming naming) {
         for (TableName table : tables) {
-            if (heard.computeIfAbsent(table, name -> filter.hears(name, naming))) {
+            if (received.computeIfAbsent(table, name -> filter.receives(name, naming))) {
                 return true;
             }
         }

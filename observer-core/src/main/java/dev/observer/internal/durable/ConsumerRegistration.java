@@ -59,13 +59,13 @@ final class ConsumerRegistration {
         }
         // The row is looked at again after each repair.
         for (int attempt = 0; attempt < 3; attempt++) {
-            ConsumerRecord adopted = lease.isHeld() ? storage.leases().takeOver(spec.name()) : null;
+            ConsumerRecord takenOver = lease.isHeld() ? storage.leases().takeOver(spec.name()) : null;
             ConsumerStore.Lookup found = lookUp();
             ConsumerRecord stored = found.record();
             if (!(stored == null
                     ? restore(found.epoch())
                     : stored.declaration().sameAs(own) ? resume(stored) : standBy(stored))) {
-                return adopted != null && lease.isHeld() && adopted.equals(stored) ? adopted : null;
+                return takenOver != null && lease.isHeld() && takenOver.equals(stored) ? takenOver : null;
             }
         }
         return null;

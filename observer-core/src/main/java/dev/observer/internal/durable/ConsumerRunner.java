@@ -147,11 +147,11 @@ final class ConsumerRunner {
     private void loop() {
         while (running) {
             try {
-                ConsumerSession adopted = adopt();
-                if (adopted == null) {
+                ConsumerSession takenOver = adopt();
+                if (takenOver == null) {
                     standBy(Duration.ofMillis(500));
                 } else {
-                    follow(adopted);
+                    follow(takenOver);
                 }
             } catch (RestartOrPause restart) {
                 LOG.debug("Durable consumer \"" + spec.name() + "\" starts again from its stored cursor.");

@@ -62,7 +62,7 @@ public final class ConsumerSession {
         return record;
     }
 
-    public SnapshotFile spool(List<TableName> tables, int maxRows) throws SQLException {
+    public SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException {
         return new SnapshotFile(storage, tables, selection(), maxRows);
     }
 

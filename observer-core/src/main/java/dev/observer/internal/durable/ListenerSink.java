@@ -46,16 +46,16 @@ public final class ListenerSink implements Sink {
      * The methods of one name.
      *
      * @param dispatchers makes a dispatcher to them
-     * @param hearsGaps whether one of them is told of {@code ChangesMissed}
+     * @param receivesGaps whether one of them is told of {@code ChangesMissed}
      * @param transaction null if they run in none
      */
     public record Methods(
             Supplier<Dispatcher> dispatchers,
             Unit largest,
             Unit smallest,
-            boolean hearsGaps,
+            boolean receivesGaps,
             @Nullable Transactions transaction) {
-        /** One listener that runs in no transaction, hears of no gap, and can take single events. */
+        /** One listener that runs in no transaction, receives of no gap, and can take single events. */
         public static Methods of(Events events, TableFilter tables, Supplier<Listener> listeners, Unit largest) {
             return new Methods(
                     () -> {
@@ -130,17 +130,17 @@ public final class ListenerSink implements Sink {
             reportPassedOver(run);
             return;
         }
-        try (SnapshotFile spool = run.spool(
+        try (SnapshotFile snapshotFile = run.snapshotFile(
                 run.storage().snapshots().layouts(run.selection()).stream()
                         .map(Layout::table)
                         .toList(),
                 maxBatchSize)) {
-            deliver(List.of(spool.signal(SnapshotSignal.Kind.STARTED)), run, false);
-            for (Chunk chunk = spool.next(); chunk != null; chunk = spool.next()) {
+            deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), run, false);
+            for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
                 deliver(List.of(chunk), run, false);
             }
-            deliver(List.of(spool.signal(SnapshotSignal.Kind.FINISHED)), run, false);
-            run.finishSnapshot(spool.bookmark());
+            deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), run, false);
+            run.finishSnapshot(snapshotFile.bookmark());
         }
     }
 
@@ -150,7 +150,7 @@ public final class ListenerSink implements Sink {
                 run.bookmark().place(),
                 run.selection().gapTables(log.tablesSince(0), log.naming()),
                 "an instance that declares the listener with other tables has moved its cursor");
-        if (methods.hearsGaps()) {
+        if (methods.receivesGaps()) {
             deliver(List.of(gap), run, false);
         } else {
             meet((Entry.Gap) gap.lastEntry(), gap.with(gap.entries(), false), run);
@@ -162,7 +162,7 @@ public final class ListenerSink implements Sink {
     public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
-            Entry gap = methods.hearsGaps() && !spec.snapshot()
+            Entry gap = methods.receivesGaps() && !spec.snapshot()
                     ? null
                     : chunk.entries().stream()
                             .filter(Entry.Gap.class::isInstance)

@@ -14,7 +14,7 @@ public final class RestartOrPause extends RuntimeException {
         this.obstacle = obstacle;
     }
 
-    /** It is stopping, is deposed, or has to start again from its cursor. */
+    /** It is stopping, is fenced, or has to start again from its cursor. */
     public static RestartOrPause restart() {
         return new RestartOrPause(null);
     }

@@ -73,17 +73,17 @@ public final class ChunkCodec {
                                     .map(pair -> List.of(pair.getKey(), pair.getValue()))
                                     .toList());
         }
-        if (entry instanceof Entry.Ddl reshape) {
+        if (entry instanceof Entry.Ddl ddl) {
             return Arrays.asList(
                     "S",
                     entry.ordinal(),
                     micros,
-                    reshape.kind().name(),
-                    name(reshape.table()),
-                    reshape.previousTable(),
-                    reshape.columnsBefore(),
-                    reshape.columnsAfter(),
-                    reshape.requiresReread());
+                    ddl.kind().name(),
+                    name(ddl.table()),
+                    ddl.previousTable(),
+                    ddl.columnsBefore(),
+                    ddl.columnsAfter(),
+                    ddl.requiresReread());
         }
         List<List<String>> tables =
                 entry.tables().stream().map(ChunkCodec::name).toList();

@@ -48,16 +48,16 @@ public final class EntryFilter {
         if (tables.isEmpty()) {
             return null;
         }
-        if (entry instanceof Entry.Ddl reshape) {
+        if (entry instanceof Entry.Ddl ddl) {
             return new Entry.Ddl(
-                    reshape.ordinal(),
-                    reshape.at(),
-                    reshape.kind(),
-                    reshape.table(),
-                    reshape.previousTable(),
-                    visible(reshape.table(), reshape.columnsBefore()),
-                    visible(reshape.table(), reshape.columnsAfter()),
-                    reshape.requiresReread() || tables.size() < entry.tables().size());
+                    ddl.ordinal(),
+                    ddl.at(),
+                    ddl.kind(),
+                    ddl.table(),
+                    ddl.previousTable(),
+                    visible(ddl.table(), ddl.columnsBefore()),
+                    visible(ddl.table(), ddl.columnsAfter()),
+                    ddl.requiresReread() || tables.size() < entry.tables().size());
         }
         return entry instanceof Entry.Gap gap ? new Entry.Gap(gap.ordinal(), gap.at(), tables, gap.reason()) : entry;
     }

@@ -25,7 +25,7 @@ final class LogMaintenance {
 
     LogMaintenance(LogDriver driver, Settings settings, Consumer<List<TableName>> uncaptured) {
         this.driver = driver;
-        this.interval = settings.log().upkeepInterval();
+        this.interval = settings.log().maintenanceInterval();
         this.schemaCheckInterval = settings.schemaCheckInterval();
         this.uncaptured = uncaptured;
         this.nextRenewal = Deadline.after(interval);

@@ -53,12 +53,12 @@ public final class MemoryHistory implements History {
             }
             kept = List.copyOf(chunks);
         }
-        EntryFilter narrowing = new EntryFilter(selection, naming);
+        EntryFilter entryFilter = new EntryFilter(selection, naming);
         for (Chunk chunk : kept) {
             List<Entry> entries = after.covers(LogPosition.after(chunk))
                     ? List.of()
                     : chunk.entries().stream()
-                            .map(narrowing::of)
+                            .map(entryFilter::of)
                             .filter(Objects::nonNull)
                             .toList();
             if (!entries.isEmpty() && !reader.test(chunk.with(entries, chunk.last()))) {

@@ -67,7 +67,7 @@ final class InboxSink implements Sink {
     private void handle(Pending pending, String table, ConsumerSession run) throws SQLException {
         Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
         try {
-            // The update comes first, so that an instance which has been deposed meanwhile cannot handle it too.
+            // The update comes first, so that an instance which has been fenced meanwhile cannot handle it too.
             transactions.run(
                     connection -> Fragment.of(
                                     "UPDATE ",

@@ -24,7 +24,7 @@ final class MessageFeed implements Listener {
     private final MessageTables tables;
     private final Consumer<Message> receiver;
     private final Runnable flush;
-    /** By key, the id of a latest value that was delivered before its own change was heard. */
+    /** By key, the id of a latest value that was delivered before its own change was received. */
     private final Map<String, String> ahead = new HashMap<>();
 
     MessageFeed(MessageTables tables, Consumer<Message> receiver, Runnable flush) {

@@ -48,7 +48,7 @@ final class PostgresCapture implements Capture {
     private final String url;
     private final String prefix;
     private final Installer installer;
-    private final TriggerReconciler mender;
+    private final TriggerReconciler reconciler;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable Login login;
     private volatile @Nullable Installed installed;
@@ -56,14 +56,14 @@ final class PostgresCapture implements Capture {
     private volatile boolean started;
 
     private record Installed(
-            DedicatedConnection link, LogDriver driver, LogReader reader, PostgresStateStore state, Storage storage) {}
+            DedicatedConnection dedicated, LogDriver driver, LogReader reader, PostgresStateStore state, Storage storage) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
         this.url = url;
         this.prefix = context.settings().prefix();
         this.installer = new Installer(context.settings());
-        this.mender = new TriggerReconciler(context, installer, this::naming);
+        this.reconciler = new TriggerReconciler(context, installer, this::naming);
     }
 
     @Override
@@ -122,11 +122,11 @@ final class PostgresCapture implements Capture {
             Installed known = installed;
             if (known == null) {
                 login = application;
-                installer.install(queries, application, mender.claims());
-                // Notices a restore, which must come before any mending.
+                installer.install(queries, application, reconciler.claims());
+                // Notices a restore, which must come before any repair.
                 PostgresChangeLog.bounds(queries);
                 Timeline.checkAtStart(installer, queries);
-                mender.claim(queries, true, false);
+                reconciler.claim(queries, true, false);
                 known = assemble(application, PostgresChangeLog.bounds(queries));
                 PostgresStateStore state = known.state();
                 for (ConsumerSpec consumer : context.consumers().get()) {
@@ -142,29 +142,29 @@ final class PostgresCapture implements Capture {
     }
 
     private Installed assemble(Login application, ChangeLog.Bounds found) {
-        DedicatedConnection link = new DedicatedConnection(context, url, application);
-        PostgresChangeLog changes = new PostgresChangeLog(link, this::naming, found);
+        DedicatedConnection dedicated = new DedicatedConnection(context, url, application);
+        PostgresChangeLog changes = new PostgresChangeLog(dedicated, this::naming, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
-        LogDriver driver = new PostgresLogDriver(context.settings(), link, changes, mender, timeline, this::reinstall);
-        PostgresStateStore state = new PostgresStateStore(context, link, this::naming, found.end());
+        LogDriver driver = new PostgresLogDriver(context.settings(), dedicated, changes, reconciler, timeline, this::reinstall);
+        PostgresStateStore state = new PostgresStateStore(context, dedicated, this::naming, found.end());
         Storage storage = new Storage(
                 changes,
-                new PostgresSnapshots(context.target(), prefix, link, changes, this::checkSchema),
-                new PostgresLeases(link, timeline, state.consumers()),
+                new PostgresSnapshots(context.target(), prefix, dedicated, changes, this::checkSchema),
+                new PostgresLeases(dedicated, timeline, state.consumers()),
                 state);
-        return new Installed(link, driver, context.newReader(changes, driver, found.end()), state, storage);
+        return new Installed(dedicated, driver, context.newReader(changes, driver, found.end()), state, storage);
     }
 
     private boolean checkSchema(Queries queries) throws SQLException {
-        installed().reader().reportUncaptured(mender.check(queries));
+        installed().reader().reportUncaptured(reconciler.check(queries));
         return true;
     }
 
     private boolean reinstall(Queries queries) throws SQLException {
         boolean gone = !installer.isInstalled(queries);
         if (gone) {
-            installer.install(queries, requireNonNull(login), mender.claims());
-            mender.claim(queries, true, false);
+            installer.install(queries, requireNonNull(login), reconciler.claims());
+            reconciler.claim(queries, true, false);
         }
         return gone;
     }
@@ -173,7 +173,7 @@ final class PostgresCapture implements Capture {
     public void selectionChanged() throws SQLException {
         if (installed != null || !context.selection().get().isEmpty()) {
             call(queries -> {
-                mender.claim(queries, true, started);
+                reconciler.claim(queries, true, started);
                 return true;
             });
         }
@@ -194,14 +194,14 @@ final class PostgresCapture implements Capture {
         login = now;
         return call(queries -> {
             reinstall(queries);
-            installer.warnIfOutdated(queries, mender.claims());
-            mender.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
+            installer.warnIfOutdated(queries, reconciler.claims());
+            reconciler.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });
     }
 
     private <T> T call(SqlFunction<Queries, T> work) throws SQLException {
-        return installed().link().call(work);
+        return installed().dedicated().call(work);
     }
 
     @Override
@@ -236,7 +236,7 @@ final class PostgresCapture implements Capture {
     @Override
     public @Nullable String trouble() {
         Installed known = installed;
-        return known != null && known.reader().isFailing() ? "the log cannot be read" : mender.trouble();
+        return known != null && known.reader().isFailing() ? "the log cannot be read" : reconciler.trouble();
     }
 
     private void wake() {

@@ -19,15 +19,15 @@ final class Applier {
     private static final int MOST_WAITING = 100_000;
 
     private final Target target;
-    private final boolean levelling;
+    private final boolean resyncing;
     private final Map<TableName, TableApplier> tables = new LinkedHashMap<>();
 
     /** Parents come before their children. */
-    Applier(Target target, List<TableWriter> writers, boolean levelling) {
+    Applier(Target target, List<TableWriter> writers, boolean resyncing) {
         this.target = target;
-        this.levelling = levelling;
+        this.resyncing = resyncing;
         writers.forEach(
-                writer -> tables.put(writer.mapping().layout().table(), new TableApplier(target, writer, levelling)));
+                writer -> tables.put(writer.mapping().layout().table(), new TableApplier(target, writer, resyncing)));
     }
 
     /** The table that takes rows of this layout. */
@@ -64,7 +64,7 @@ final class Applier {
         List<TableApplier> childrenFirst = new ArrayList<>(tables.values());
         Collections.reverse(childrenFirst);
         // Deleting while rows wait could cascade to those that they were to rescue.
-        if (!settle(tables.values(), TableApplier::retryRows) && !levelling) {
+        if (!settle(tables.values(), TableApplier::retryRows) && !resyncing) {
             throw target.lastRefusal();
         }
         if (!settle(childrenFirst, TableApplier::retryDeletes) || !settle(tables.values(), TableApplier::retryRows)) {

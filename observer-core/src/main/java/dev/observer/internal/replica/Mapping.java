@@ -141,7 +141,7 @@ final class Mapping {
             Object value = row[pair.index()];
             try {
                 values.add(value == null ? null : dialect.convert(pair.field(), value, sourceRows));
-            } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
+            } catch (IllegalArgumentException | ArithmeticException | DateTimeException cannotApply) {
                 throw new CannotApplyException(
                         "a value of table " + layout.table() + " does not fit the target's column \""
                                 + pair.field().name() + "\". Correct the value, or the column's type.");

@@ -24,19 +24,19 @@ import org.springframework.util.DigestUtils;
 /**
  * A replica's work over one connection to its target.
  *
- * <p>Changes are replayed only while both schemas are as they were when the tables were last levelled. After anything
- * else the tables are levelled again, and the older changes are passed over.
+ * <p>Changes are replayed only while both schemas are as they were when the tables were last resynced. After anything
+ * else the tables are resynced again, and the older changes are passed over.
  */
 final class ReplicaSession implements AutoCloseable {
     private static final Log LOG = LogFactory.getLog(ReplicaSession.class);
-    private static final Duration LEVELLING_PATIENCE = Duration.ofMinutes(30);
+    private static final Duration RESYNC_TIMEOUT = Duration.ofMinutes(30);
 
     private final ReplicaSpec spec;
     private final Source source;
     private final Target target;
-    private final SchemaCheck fence;
+    private final SchemaCheck schemaCheck;
     private final Ownership ownership;
-    private final TargetCursor ledger;
+    private final TargetCursor targetCursor;
     private SchemaCheck.@Nullable Fit fit;
     private TargetCursor.@Nullable Cursor cursor;
     /** It has a transaction open on the target. */
@@ -46,9 +46,9 @@ final class ReplicaSession implements AutoCloseable {
         this.spec = spec;
         this.source = source;
         this.target = target;
-        this.fence = new SchemaCheck(spec, source, target);
+        this.schemaCheck = new SchemaCheck(spec, source, target);
         this.ownership = new Ownership(spec, source, target, prefix);
-        this.ledger = new TargetCursor(target, prefix, ownership.replica());
+        this.targetCursor = new TargetCursor(target, prefix, ownership.replica());
     }
 
     boolean isWithinTransaction() {
@@ -59,16 +59,16 @@ final class ReplicaSession implements AutoCloseable {
     void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException {
         SchemaCheck.Fit known = fit;
         SchemaCheck.Fit present =
-                known != null && known.layouts().equals(layouts) && fence.holds(known) ? known : fitAnew(layouts);
+                known != null && known.layouts().equals(layouts) && schemaCheck.holds(known) ? known : fitAnew(layouts);
         ownership.requireNoCycle(present.writers());
-        TargetCursor.Cursor stored = ledger.read();
+        TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);
         cursor = stored;
         if (run.isSnapshotDue()) {
             return;
         }
         if (stored == null || !stored.shape().equals(shape(present))) {
-            level(stored == null ? "the target has no cursor" : "a schema or a setting has changed", run);
+            resync(stored == null ? "the target has no cursor" : "a schema or a setting has changed", run);
         } else if (resuming) {
             resume(stored, run);
         } else if (!stored.bookmark().place().covers(run.bookmark().place())) {
@@ -78,20 +78,20 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     private SchemaCheck.Fit fitAnew(List<Layout> layouts) throws SQLException {
-        SchemaCheck.Fit found = fence.fit(layouts);
+        SchemaCheck.Fit found = schemaCheck.fit(layouts);
         // Only now: Flyway refuses its first migration in a schema that has any table.
-        boolean created = ledger.create();
-        fit = ownership.create() || created ? fence.fit(layouts) : found;
+        boolean created = targetCursor.create();
+        fit = ownership.create() || created ? schemaCheck.fit(layouts) : found;
         return fit;
     }
 
     private void resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
         LogPosition place = stored.bookmark().place();
-        String witness = source.storage().log().fingerprint(place.transaction());
-        if (source.storage().log().head().covers(place) && (witness.isEmpty() || witness.equals(stored.witness()))) {
+        String fingerprint = source.storage().log().fingerprint(place.transaction());
+        if (source.storage().log().head().covers(place) && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
             run.moveTo(stored.bookmark());
         } else {
-            level("the source was restored", run);
+            resync("the source was restored", run);
         }
     }
 
@@ -107,14 +107,14 @@ final class ReplicaSession implements AutoCloseable {
                 commit(new Bookmark(end, run.bookmark().seen()), present, run);
                 run.advance(end);
             }
-        } catch (CannotApplyException unfit) {
-            level(String.valueOf(unfit.getMessage()), run);
+        } catch (CannotApplyException cannotApply) {
+            resync(String.valueOf(cannotApply.getMessage()), run);
         } catch (SQLException failure) {
             if (!target.dialect().isRefusal(failure)) {
                 throw failure;
             }
             // The source may have corrected the row by now, and the obstacle may be a row that it does not have.
-            level("the target refused a change (" + DataSources.describe(failure) + ")", run);
+            resync("the target refused a change (" + DataSources.describe(failure) + ")", run);
         }
     }
 
@@ -122,15 +122,15 @@ final class ReplicaSession implements AutoCloseable {
         target.begin(present.targetTables());
         Applier applier = new Applier(target, present.writers(), false);
         open = applier;
-        if (!fence.holds(present)) {
+        if (!schemaCheck.holds(present)) {
             throw new CannotApplyException("the target's schema has changed");
         }
         return applier;
     }
 
-    /** Gives up the open transaction, and has the tables levelled instead. */
-    void level(String reason, ConsumerSession run) throws SQLException {
-        LOG.info("Replica \"" + spec.name() + "\" levels its tables with the source, because " + reason + ".");
+    /** Gives up the open transaction, and has the tables resynced instead. */
+    void resync(String reason, ConsumerSession run) throws SQLException {
+        LOG.info("Replica \"" + spec.name() + "\" resyncs its tables with the source, because " + reason + ".");
         if (open != null) {
             open = null;
             target.end(false);
@@ -146,22 +146,22 @@ final class ReplicaSession implements AutoCloseable {
         target.begin(present.targetTables());
         ownership.acquire(present.writers());
         target.end(false);
-        try (SnapshotFile spool = run.spool(
+        try (SnapshotFile snapshotFile = run.snapshotFile(
                 present.writers().stream()
                         .map(writer -> writer.mapping().layout().table())
                         .toList(),
                 batchSize)) {
-            target.patience(LEVELLING_PATIENCE);
+            target.timeout(RESYNC_TIMEOUT);
             target.begin(present.targetTables());
-            if (!fence.holds(present)
+            if (!schemaCheck.holds(present)
                     || !source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
                 target.end(false);
                 return;
             }
             ownership.acquire(present.writers());
-            new Resynchronizer(target, present.writers(), run).level(spool);
-            commit(spool.bookmark(), present, run);
-            run.finishSnapshot(spool.bookmark());
+            new Resynchronizer(target, present.writers(), run).resync(snapshotFile);
+            commit(snapshotFile.bookmark(), present, run);
+            run.finishSnapshot(snapshotFile.bookmark());
         }
     }
 
@@ -175,7 +175,7 @@ final class ReplicaSession implements AutoCloseable {
     private void save(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
         TargetCursor.Cursor next = new TargetCursor.Cursor(
                 bookmark, source.storage().log().fingerprint(bookmark.place().transaction()), shape(present));
-        ledger.move(cursor, next);
+        targetCursor.move(cursor, next);
         cursor = next;
     }
 

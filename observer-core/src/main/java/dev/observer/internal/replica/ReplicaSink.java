@@ -107,7 +107,7 @@ public final class ReplicaSink implements Sink {
                 .filter(Objects::nonNull)
                 .findFirst();
         if (obstacle.isPresent()) {
-            current.level(obstacle.get(), run);
+            current.resync(obstacle.get(), run);
             return;
         }
         int whole = chunks.size();

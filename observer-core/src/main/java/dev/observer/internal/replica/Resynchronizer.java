@@ -34,7 +34,7 @@ final class Resynchronizer {
         this.run = run;
     }
 
-    void level(SnapshotFile spool) throws SQLException, IOException {
+    void resync(SnapshotFile snapshotFile) throws SQLException, IOException {
         for (TableWriter writer : writers) {
             if (!writer.isEmpty()) {
                 String stage = "observer_keys_" + stages.size();
@@ -45,10 +45,10 @@ final class Resynchronizer {
         }
         if (!stages.isEmpty()) {
             // First the surplus, since it may hold unique values that the snapshot's rows need.
-            spool.preview(this::stage);
+            snapshotFile.preview(this::stage);
             removeSurplus();
         }
-        for (Chunk chunk = spool.next(); chunk != null; chunk = spool.next()) {
+        for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
             write(chunk);
         }
         applier.flush();

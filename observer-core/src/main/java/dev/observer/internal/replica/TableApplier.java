@@ -15,15 +15,15 @@ final class TableApplier {
     private final Target target;
     private final TableWriter writer;
     private final NetEffect effect = new NetEffect();
-    private final boolean levelling;
+    private final boolean resyncing;
     /** Waiting keys whose rows have given up their unique values. */
     private final Set<Key> vacated = new HashSet<>();
 
-    /** While levelling every row is written and then counted, so steps that could harm other rows are allowed. */
-    TableApplier(Target target, TableWriter writer, boolean levelling) {
+    /** While resyncing every row is written and then counted, so steps that could harm other rows are allowed. */
+    TableApplier(Target target, TableWriter writer, boolean resyncing) {
         this.target = target;
         this.writer = writer;
-        this.levelling = levelling;
+        this.resyncing = resyncing;
     }
 
     TableWriter writer() {
@@ -54,7 +54,7 @@ final class TableApplier {
                 continue;
             }
             if (writer.has(net.key())) {
-                doubt(!writer.keyFollowsParent() || writer.has(origin), "a row took a key that another still had");
+                invalidate(!writer.keyFollowsParent() || writer.has(origin), "a row took a key that another still had");
                 dropIfGone(left);
             } else if (left != null && left.isGone() && writer.move(origin, net.key())) {
                 dropIfGone(left);
@@ -72,7 +72,7 @@ final class TableApplier {
     private void makeWay(List<NetChange> refused) throws SQLException {
         List<NetChange> gone = effect.takeWaiting(true);
         effect.postpone(gone);
-        doubt(writer.vacatingCascades(), "rows swapped values that other rows refer to");
+        invalidate(writer.vacatingCascades(), "rows swapped values that other rows refer to");
         for (NetChange net : gone) {
             if (vacated.add(net.key())) {
                 writer.vacate(net.key());
@@ -84,7 +84,7 @@ final class TableApplier {
         List<NetChange> stuck = put(refused);
         List<NetChange> stubborn =
                 put(stuck.stream().map(writer::withoutParents).toList());
-        if (!stubborn.isEmpty() && (levelling || !writer.isReferenced())) {
+        if (!stubborn.isEmpty() && (resyncing || !writer.isReferenced())) {
             effect.postpone(delete(effect.takeWaiting(true)));
             if (!writer.isReferenced()) {
                 delete(stubborn.stream()
@@ -142,7 +142,7 @@ final class TableApplier {
 
     private boolean putOne(NetChange row) throws SQLException {
         boolean found = writer.update(List.of(row))[0] > 0 || writer.has(row);
-        doubt(found && !row.existed(), "the target already had a row that is new in the source");
+        invalidate(found && !row.existed(), "the target already had a row that is new in the source");
         return found || writer.insert(List.of(row))[0] > 0;
     }
 
@@ -164,16 +164,16 @@ final class TableApplier {
         int[] found = writer.delete(keys);
         for (int i = 0; i < found.length; i++) {
             boolean existed = keys.get(i).existed();
-            doubt(found[i] > 0 && !existed, "a row gave up a key that another may have taken");
-            doubt(
+            invalidate(found[i] > 0 && !existed, "a row gave up a key that another may have taken");
+            invalidate(
                     found[i] == 0 && existed && writer.keyFollowsParent(),
                     "a cascade may have moved a row that was to be deleted");
         }
         return true;
     }
 
-    private void doubt(boolean doubtful, String what) {
-        if (doubtful && !levelling) {
+    private void invalidate(boolean doubtful, String what) {
+        if (doubtful && !resyncing) {
             throw new CannotApplyException("in table " + writer.name() + " " + what);
         }
     }

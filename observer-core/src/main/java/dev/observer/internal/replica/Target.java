@@ -26,7 +26,7 @@ import org.springframework.jdbc.support.JdbcUtils;
 final class Target implements AutoCloseable {
     private static final int MOST_PREPARED = 500;
     /** A half-open socket raises no error, so no answer is waited for for ever. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final Connection connection;
     private final ReplicaDialect dialect;
@@ -37,7 +37,7 @@ final class Target implements AutoCloseable {
     private Target(Connection connection, ReplicaDialect dialect) throws SQLException {
         this.connection = connection;
         this.dialect = dialect;
-        patience(PATIENCE);
+        timeout(TIMEOUT);
         dialect.configure(connection);
         this.defaultSchema = dialect.defaultSchema(connection);
     }
@@ -77,7 +77,7 @@ final class Target implements AutoCloseable {
         return SqlText.quote(table.schema(), table.table());
     }
 
-    void patience(Duration time) throws SQLException {
+    void timeout(Duration time) throws SQLException {
         connection.setNetworkTimeout(Runnable::run, (int) time.toMillis());
     }
 
@@ -87,7 +87,7 @@ final class Target implements AutoCloseable {
 
     void end(boolean commit) throws SQLException {
         execute(List.of(commit ? "COMMIT" : "ROLLBACK"));
-        patience(PATIENCE);
+        timeout(TIMEOUT);
     }
 
     void execute(List<String> statements) throws SQLException {

@@ -25,10 +25,10 @@ final class TargetCursor {
     /**
      * The row of one replica.
      *
-     * @param witness that of the transaction at the bookmark
-     * @param shape stands for both schemas and the replica's settings, as they were when the tables were last levelled
+     * @param fingerprint that of the transaction at the bookmark
+     * @param shape stands for both schemas and the replica's settings, as they were when the tables were last resynced
      */
-    record Cursor(Bookmark bookmark, String witness, String shape) {}
+    record Cursor(Bookmark bookmark, String fingerprint, String shape) {}
 
     /** False if it was there already. */
     boolean create() throws SQLException {
@@ -74,7 +74,7 @@ final class TargetCursor {
                                         place.epoch(),
                                         place.transaction(),
                                         to.bookmark().seen(),
-                                        to.witness(),
+                                        to.fingerprint(),
                                         to.shape(),
                                         expected.epoch(),
                                         expected.transaction(),

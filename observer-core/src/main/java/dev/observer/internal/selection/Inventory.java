@@ -57,7 +57,7 @@ public record Inventory(
                             .anyMatch(table -> TablePattern.anyMatches(selection.excluded(), table, naming))) {
                 warnings.add(
                         names(pattern) + ", but that table is excluded, by observer.exclude-tables or as Flyway's own."
-                                + " Nobody will hear of it.");
+                                + " No listener will receive its changes.");
             }
         }
         return warnings;

@@ -24,7 +24,7 @@ public record Selection(
     }
 
     /**
-     * The part that a filter hears.
+     * The part that a filter receives.
      *
      * @throws IllegalArgumentException if it names a table that is not observed
      */

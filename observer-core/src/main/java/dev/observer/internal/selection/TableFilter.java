@@ -7,16 +7,16 @@ import java.util.List;
 /** The tables that one party wants. */
 public record TableFilter(List<TablePattern> included, List<TablePattern> excluded) {
 
-    /** Asks for no table, and hears all that others asked for. */
+    /** Asks for no table, and receives all that others asked for. */
     public static final TableFilter ANY = new TableFilter(List.of(), List.of());
 
     /** Whether the table is to be observed for this party's sake. */
     public boolean wants(TableName table, Naming naming) {
-        return !included.isEmpty() && hears(table, naming);
+        return !included.isEmpty() && receives(table, naming);
     }
 
     /** Whether this party is told of the table, once it is observed. */
-    public boolean hears(TableName table, Naming naming) {
+    public boolean receives(TableName table, Naming naming) {
         return (included.isEmpty()
                         ? !naming.system().holdsMessages(table)
                         : TablePattern.anyMatches(included, table, naming))

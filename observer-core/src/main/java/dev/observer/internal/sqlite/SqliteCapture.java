@@ -60,10 +60,10 @@ final class SqliteCapture implements Capture {
     private final CaptureContext context;
     private final Names names;
     private final PublishedSchemas schemas = new PublishedSchemas();
-    private final StoredLog journal;
-    private final CaptureRules shared;
+    private final StoredLog storedLog;
+    private final CaptureRules captureRules;
     private final MemoryHistory recent;
-    private final CommitSequencer publisher;
+    private final CommitSequencer sequencer;
     private final Sessions sessions;
     private final DatabaseFile main;
     private final DurableMode durable;
@@ -77,20 +77,20 @@ final class SqliteCapture implements Capture {
         int maxBatchSize = settings.delivery().maxBatchSize();
         long epoch = new SecureRandom().nextLong();
         this.names = new Names(settings.prefix());
-        this.journal = new StoredLog(settings.sqliteDurability(), context.selection(), names, schemas::tables);
-        this.shared = new CaptureRules(names.naming(), journal.claims()::selection);
+        this.storedLog = new StoredLog(settings.sqliteDurability(), context.selection(), names, schemas::tables);
+        this.captureRules = new CaptureRules(names.naming(), storedLog.claims()::selection);
         this.recent = new MemoryHistory(epoch, settings.delivery().bufferSize() / 8, names.naming());
-        this.publisher = new CommitSequencer(
+        this.sequencer = new CommitSequencer(
                 epoch,
                 maxBatchSize,
-                shared,
+                captureRules,
                 schemas,
                 context.clock(),
-                new LogOrBacklog(journal, recent, context.backlog()));
-        LogWriter writer = new LogWriter(journal, names, shared, maxBatchSize);
+                new LogOrBacklog(storedLog, recent, context.backlog()));
+        LogWriter writer = new LogWriter(storedLog, names, captureRules, maxBatchSize);
         LayoutIds layouts = new LayoutIds();
-        CommitPath.Factory paths = (connection, surroundings, installation, log, reader) ->
-                new PreCommitWriter(journal, writer, publisher, connection, surroundings, installation, log, reader);
+        CommitPath.Factory paths = (connection, databases, installer, log, reader) ->
+                new PreCommitWriter(storedLog, writer, sequencer, connection, databases, installer, log, reader);
         this.sessions = new Sessions(
                 context.target(),
                 connection -> new SqliteSession(
@@ -98,8 +98,8 @@ final class SqliteCapture implements Capture {
                         names,
                         schemas,
                         layouts,
-                        shared,
-                        publisher,
+                        captureRules,
+                        sequencer,
                         paths,
                         context.values(),
                         settings.schemaCheckInterval()));
@@ -107,7 +107,7 @@ final class SqliteCapture implements Capture {
         Attachment attachment = mainOf(sql);
         this.main = attachment.file();
         this.path = attachment.path();
-        this.durable = new DurableMode(context, journal, writer, shared, sessions, sql, attachment);
+        this.durable = new DurableMode(context, storedLog, writer, captureRules, sessions, sql, attachment);
     }
 
     @Override
@@ -118,10 +118,10 @@ final class SqliteCapture implements Capture {
     @Override
     public Session open(Connection connection) throws SQLException {
         SqliteSession session = sessions.of(connection);
-        if (!session.loans().path().equals(path)) {
+        if (!session.borrowed().path().equals(path)) {
             return this::planElsewhere;
         }
-        session.loans().borrowed();
+        session.borrowed().borrowed();
         return session;
     }
 
@@ -181,9 +181,9 @@ final class SqliteCapture implements Capture {
                 schema.getValue()
                         .unobservable()
                         .forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
-                session.hazards(attachment, schema.getValue()).forEach(LOG::warn);
+                session.warnings(attachment, schema.getValue()).forEach(LOG::warn);
             }
-            return new Inventory(naming(), schemas, tables, unobservable, shared.knownExclusions());
+            return new Inventory(naming(), schemas, tables, unobservable, captureRules.knownExclusions());
         });
     }
 
@@ -208,7 +208,7 @@ final class SqliteCapture implements Capture {
     @Override
     public String messageTable(Connection connection, MessageTable table) throws SQLException {
         // A database with no table has no log yet. This gives it both, in the caller's transaction.
-        for (String definition : journal.exists()
+        for (String definition : storedLog.exists()
                 ? List.<String>of()
                 : SqliteMessageTables.definitions(context.settings().prefix())) {
             Fragment.of(definition).update(connection);
@@ -227,7 +227,7 @@ final class SqliteCapture implements Capture {
         durable.start();
         schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
-                    publisher.reportLoss();
+                    sequencer.reportLoss();
                     refreshSchema();
                     return true;
                 });
@@ -235,7 +235,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public boolean flush(Deadline deadline) {
-        return publisher.catchUp(deadline) && durable.flush(deadline);
+        return sequencer.catchUp(deadline) && durable.flush(deadline);
     }
 
     @Override

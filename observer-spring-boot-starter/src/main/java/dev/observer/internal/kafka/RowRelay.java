@@ -32,7 +32,7 @@ record RowRelay(KafkaSender sender, String topicPrefix) implements Listener {
                 if (Objects.equals(key(change, before), key(change, after))) {
                     send(change, after, Envelopes.of(change, "u", change.before(), after));
                 } else {
-                    // The old key's partition must hear that its row has gone.
+                    // The old key's partition must receive that its row has gone.
                     delete(change, before);
                     send(change, after, Envelopes.of(change, "c", null, after));
                 }

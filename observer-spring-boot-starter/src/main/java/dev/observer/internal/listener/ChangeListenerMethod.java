@@ -99,12 +99,12 @@ public final class ChangeListenerMethod {
         return signature == Signature.EVENT && method.getParameterTypes()[0].isAssignableFrom(event);
     }
 
-    public boolean hears(String dataSourceName) {
+    public boolean receives(String dataSourceName) {
         return dataSource.isEmpty() || dataSource.equals(dataSourceName);
     }
 
     public void requireDataSourceAmong(List<String> observed) {
-        if (observed.stream().noneMatch(this::hears)) {
+        if (observed.stream().noneMatch(this::receives)) {
             throw new ConfigurationException(
                     origin() + " names the DataSource \"" + dataSource + "\", but only " + observed + " are observed.",
                     "Correct the name, or add it to observer.data-sources.");
@@ -114,7 +114,7 @@ public final class ChangeListenerMethod {
     /** Warns of a column filter that no update can pass. */
     public List<String> check(Inventory inventory) {
         List<String> existing = inventory.tables().entrySet().stream()
-                .filter(table -> tables.hears(table.getKey(), inventory.naming()))
+                .filter(table -> tables.receives(table.getKey(), inventory.naming()))
                 .flatMap(table -> table.getValue().stream())
                 .toList();
         return columns.stream()

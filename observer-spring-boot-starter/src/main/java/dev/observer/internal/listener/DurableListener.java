@@ -84,7 +84,7 @@ public final class DurableListener {
                         },
                         largest,
                         smallest,
-                        methods.stream().allMatch(this::isToldOfGaps),
+                        methods.stream().allMatch(this::receivesGaps),
                         transaction),
                 settings);
     }
@@ -93,13 +93,13 @@ public final class DurableListener {
         return methods.stream().anyMatch(method -> method.signature() == signature);
     }
 
-    /** Whether some method hears of a gap in any of this one's tables. */
-    private boolean isToldOfGaps(ChangeListenerMethod method) {
+    /** Whether some method receives of a gap in any of this one's tables. */
+    private boolean receivesGaps(ChangeListenerMethod method) {
         return methods.stream()
                 .filter(other -> other.signature() == Signature.NOTHING || other.takes(ChangesMissed.class))
                 .map(ChangeListenerMethod::tables)
-                .anyMatch(told -> texts(method.tables().excluded()).containsAll(texts(told.excluded()))
-                        && (told.included().isEmpty() || texts(told.included()).containsAll(texts(included(method)))));
+                .anyMatch(published -> texts(method.tables().excluded()).containsAll(texts(published.excluded()))
+                        && (published.included().isEmpty() || texts(published.included()).containsAll(texts(included(method)))));
     }
 
     private List<TablePattern> included(ChangeListenerMethod method) {

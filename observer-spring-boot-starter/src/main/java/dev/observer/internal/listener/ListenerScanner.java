@@ -97,9 +97,9 @@ public final class ListenerScanner {
         }
         Set<Method> listeners;
         try {
-            Class<?> heard =
+            Class<?> received =
                     ResolvableType.forClass(type).as(ApplicationListener.class).resolveGeneric();
-            if (heard != null && DatabaseEvent.class.isAssignableFrom(heard)) {
+            if (received != null && DatabaseEvent.class.isAssignableFrom(received)) {
                 foundEventListeners = true;
             }
             listeners =

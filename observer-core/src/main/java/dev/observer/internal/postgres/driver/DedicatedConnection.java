@@ -22,7 +22,7 @@ import org.springframework.jdbc.support.JdbcUtils;
 
 /**
  * The observer's own connection, outside the pool, on which it reads and listens. Where none can be made, it borrows
- * from the pool for each piece of work and hears no hints.
+ * from the pool for each piece of work and receives no hints.
  */
 public final class DedicatedConnection {
 
@@ -30,9 +30,9 @@ public final class DedicatedConnection {
     private static final Duration RETRY_OWN_AFTER = Duration.ofMinutes(1);
     private static final Duration NEXT_CALL_LIKELY = Duration.ofMillis(30);
     /** A half-open socket raises no error, so every answer is waited for only this long. */
-    private static final int PATIENCE_MILLIS = 5_000;
+    private static final int TIMEOUT_MILLIS = 5_000;
 
-    private static final int MOST_PATIENCE_MILLIS = 640_000;
+    private static final int LONGEST_TIMEOUT_MILLIS = 640_000;
 
     private final CaptureContext context;
     private final String url;
@@ -45,7 +45,7 @@ public final class DedicatedConnection {
     private volatile Deadline inDemand = Deadline.after(Duration.ZERO);
     private boolean everConnected;
     private boolean warned;
-    private int patience = PATIENCE_MILLIS;
+    private int timeout = TIMEOUT_MILLIS;
 
     public DedicatedConnection(CaptureContext context, String url, Login login) {
         this.context = context;
@@ -58,11 +58,11 @@ public final class DedicatedConnection {
         try {
             Connection connection = connection();
             return connection != null
-                    ? patiently(connection, work)
+                    ? withTimeout(connection, work)
                     : DataSources.withConnection(context.target(), borrowed -> {
                         int usual = borrowed.getNetworkTimeout();
                         try {
-                            return patiently(borrowed, work);
+                            return withTimeout(borrowed, work);
                         } finally {
                             if (!borrowed.isClosed()) {
                                 borrowed.setNetworkTimeout(Runnable::run, usual);
@@ -82,16 +82,16 @@ public final class DedicatedConnection {
         return lock.isLocked() || !inDemand.hasPassed();
     }
 
-    private <T> T patiently(Connection connection, SqlFunction<Queries, T> work) throws SQLException {
-        connection.setNetworkTimeout(Runnable::run, patience);
+    private <T> T withTimeout(Connection connection, SqlFunction<Queries, T> work) throws SQLException {
+        connection.setNetworkTimeout(Runnable::run, timeout);
         try {
             T result = Queries.on(connection, context.settings().prefix(), work);
-            patience = Math.max(PATIENCE_MILLIS, patience - patience / 16);
+            timeout = Math.max(TIMEOUT_MILLIS, timeout - timeout / 16);
             return result;
         } catch (SQLException failure) {
             // The work may simply be long, such as numbering days of transactions.
             if (NestedExceptionUtils.getMostSpecificCause(failure) instanceof SocketTimeoutException) {
-                patience = Math.min(MOST_PATIENCE_MILLIS, patience * 2);
+                timeout = Math.min(LONGEST_TIMEOUT_MILLIS, timeout * 2);
             }
             throw failure;
         } catch (Error failure) {
@@ -167,9 +167,9 @@ public final class DedicatedConnection {
             throw new SQLException("the URL is not one of the PostgreSQL driver's");
         }
         try {
-            connection.setNetworkTimeout(Runnable::run, patience);
+            connection.setNetworkTimeout(Runnable::run, timeout);
             int announced = connection.unwrap(PGConnection.class).getBackendPID();
-            listening = Queries.on(connection, context.settings().prefix(), queries -> adopt(queries, announced));
+            listening = Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, announced));
             return connection;
         } catch (SQLException failure) {
             JdbcUtils.closeConnection(connection);
@@ -177,7 +177,7 @@ public final class DedicatedConnection {
         }
     }
 
-    private boolean adopt(Queries queries, int announcedPid) throws SQLException {
+    private boolean setUp(Queries queries, int announcedPid) throws SQLException {
         // A pooler invents the process id that it announces. A LISTEN through it would land on other clients.
         boolean direct = queries.one("SELECT pg_backend_pid() = ?", row -> row.getBoolean(1), announcedPid);
         if (!queries.one("SELECT current_user = ?", row -> row.getBoolean(1), login.role())) {
@@ -189,7 +189,7 @@ public final class DedicatedConnection {
         if (direct) {
             queries.query("LISTEN @schema@", row -> true);
         } else {
-            warnOfPolling("the connection goes through a pooler such as PgBouncer, where LISTEN hears nothing");
+            warnOfPolling("the connection goes through a pooler such as PgBouncer, where LISTEN receives nothing");
         }
         return direct;
     }

@@ -19,7 +19,7 @@ public final class PollScheduler {
     /** Each look costs the server a commit of its own. So the more the last one found, the longer commits may gather. */
     private static final int MOST_GATHER_MILLIS = 10;
 
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final Duration pollInterval;
     private final Semaphore wakeUps = new Semaphore(0);
     private Deadline expectLocal = Deadline.after(Duration.ZERO);
@@ -27,8 +27,8 @@ public final class PollScheduler {
     private long distrustMillis;
     private boolean hinted;
 
-    public PollScheduler(DedicatedConnection link, Duration pollInterval) {
-        this.link = link;
+    public PollScheduler(DedicatedConnection dedicated, Duration pollInterval) {
+        this.dedicated = dedicated;
         this.pollInterval = pollInterval;
     }
 
@@ -51,7 +51,7 @@ public final class PollScheduler {
             distrustMillis /= 2;
         }
         heedHints = Deadline.after(Duration.ofMillis(distrustMillis));
-        hinted = link.awaitHint(0);
+        hinted = dedicated.awaitHint(0);
         if (found > 1 && (hinted || wakeUps.availablePermits() > 0)) {
             TimeUnit.MILLISECONDS.sleep(Math.min(MOST_GATHER_MILLIS, found - 1));
         }
@@ -73,14 +73,14 @@ public final class PollScheduler {
     /** True if this instance has committed. */
     private boolean awaitTurn(long nanos) throws SQLException, InterruptedException {
         int millis = (int) Math.max(1, Math.min(TURN_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos)));
-        boolean onSocket = link.isListening() && !hinted && expectLocal.hasPassed() && !link.isInDemand();
+        boolean onSocket = dedicated.isListening() && !hinted && expectLocal.hasPassed() && !dedicated.isInDemand();
         if (wakeUps.tryAcquire(
-                onSocket ? 0 : link.isListening() ? TimeUnit.MILLISECONDS.toNanos(millis) : nanos,
+                onSocket ? 0 : dedicated.isListening() ? TimeUnit.MILLISECONDS.toNanos(millis) : nanos,
                 TimeUnit.NANOSECONDS)) {
             wakeUps.release();
             return true;
         }
-        hinted |= link.awaitHint(onSocket ? millis : 1);
+        hinted |= dedicated.awaitHint(onSocket ? millis : 1);
         return false;
     }
 }

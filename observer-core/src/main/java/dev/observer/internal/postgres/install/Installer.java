@@ -144,7 +144,7 @@ public final class Installer {
         }
     }
 
-    /** Tables cannot be given their triggers, because we may not mend or because the schema's owner lacks a privilege. */
+    /** Tables cannot be given their triggers, because we may not repair or because the schema's owner lacks a privilege. */
     ConfigurationException needsTriggers(Queries queries, Map<Long, TableName> tables, List<Claim> claims)
             throws SQLException {
         String grants = String.join(
@@ -163,7 +163,7 @@ public final class Installer {
         return needsDba(
                 "The triggers of " + tables.values() + " are missing or outdated, and "
                         + (settings.mayInstall()
-                                ? "the application lacks the privileges to mend them."
+                                ? "the application lacks the privileges to repair them."
                                 : "observer.postgres.install is \"validate\"."),
                 scripts.forDba(grants, claims),
                 null);

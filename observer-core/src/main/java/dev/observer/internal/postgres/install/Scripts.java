@@ -62,8 +62,8 @@ final class Scripts {
                 .collect(joining("\n"));
     }
 
-    /** Lets a role read the log. With {@code mayMend} it can also put triggers on whatever the installer could. */
-    String grant(String role, boolean mayMend) {
+    /** Lets a role read the log. With {@code mayRepair} it can also put triggers on whatever the installer could. */
+    String grant(String role, boolean mayRepair) {
         String functions = Stream.concat(
                         Stream.of(
                                 "number_commits",
@@ -78,7 +78,7 @@ final class Scripts {
                                 "due",
                                 "add_consumer_claim",
                                 "drop_consumer_claims"),
-                        mayMend ? Stream.of("mend", "after_ddl") : Stream.of())
+                        mayRepair ? Stream.of("mend", "after_ddl") : Stream.of())
                 .map(name -> "@schema@." + name)
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"

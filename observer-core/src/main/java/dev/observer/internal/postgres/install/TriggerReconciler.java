@@ -43,7 +43,7 @@ public final class TriggerReconciler {
     private record Due(long relation, TableName table, boolean uncaptured) {}
 
     /** This instance's tables whose writes may be going unlogged. */
-    private record Unmended(Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
+    private record Unrepaired(Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
 
         boolean mayPass() {
             return !locked.isEmpty() || !failed.isEmpty();
@@ -72,20 +72,20 @@ public final class TriggerReconciler {
     public void claim(Queries queries, boolean isNew, boolean insist) throws SQLException {
         List<Claim> claims = claims();
         renewClaims(queries, claims, isNew);
-        Unmended unmended = mend(queries, LONGER_MILLIS);
-        for (int attempt = 1; attempt < ATTEMPTS && unmended.mayPass(); attempt++) {
-            unmended = mend(queries, LONGER_MILLIS);
+        Unrepaired unrepaired = repair(queries, LONGER_MILLIS);
+        for (int attempt = 1; attempt < ATTEMPTS && unrepaired.mayPass(); attempt++) {
+            unrepaired = repair(queries, LONGER_MILLIS);
         }
-        if (insist && !unmended.refused().isEmpty()) {
-            throw installer.needsTriggers(queries, unmended.refused(), claims);
+        if (insist && !unrepaired.refused().isEmpty()) {
+            throw installer.needsTriggers(queries, unrepaired.refused(), claims);
         }
-        for (SQLException failure : unmended.failed().values()) {
+        for (SQLException failure : unrepaired.failed().values()) {
             if (insist && !mayBeRace(failure)) {
                 throw failure;
             }
         }
-        failedLast = Set.copyOf(unmended.failed().keySet());
-        warnOfLocks(unmended.locked());
+        failedLast = Set.copyOf(unrepaired.failed().keySet());
+        warnOfLocks(unrepaired.locked());
         queries.write("SELECT @schema@.settle_claims(?)", (Object)
                 claims.stream().map(Claim::holder).toArray(String[]::new));
     }
@@ -100,18 +100,18 @@ public final class TriggerReconciler {
         }
     }
 
-    /** Mends what other clients have changed. Returns the tables that have newly been found beyond our power. */
+    /** Repairs what other clients have changed. Returns the tables that have newly been found beyond our power. */
     public List<TableName> check(Queries queries) throws SQLException {
-        Unmended unmended = mend(queries, BRIEF_MILLIS);
-        warnOfLocks(unmended.locked());
-        Set<TableName> broken = new LinkedHashSet<>(unmended.refused().values());
+        Unrepaired unrepaired = repair(queries, BRIEF_MILLIS);
+        warnOfLocks(unrepaired.locked());
+        Set<TableName> broken = new LinkedHashSet<>(unrepaired.refused().values());
         if (!reported.containsAll(broken)) {
             LOG.error(installer
-                    .needsTriggers(queries, unmended.refused(), claims())
+                    .needsTriggers(queries, unrepaired.refused(), claims())
                     .getMessage());
         }
         // DDL that races with ours can cause almost any error, but not twice.
-        unmended.failed().forEach((table, failure) -> {
+        unrepaired.failed().forEach((table, failure) -> {
             if (failedLast.contains(table) && broken.add(table) && !reported.contains(table)) {
                 LOG.error(
                         "Could not give " + table
@@ -119,7 +119,7 @@ public final class TriggerReconciler {
                         failure);
             }
         });
-        failedLast = Set.copyOf(unmended.failed().keySet());
+        failedLast = Set.copyOf(unrepaired.failed().keySet());
         List<TableName> news =
                 broken.stream().filter(table -> !reported.contains(table)).toList();
         reported = broken;
@@ -135,7 +135,7 @@ public final class TriggerReconciler {
         lockedLast = locked;
     }
 
-    private Unmended mend(Queries queries, int lockMillis) throws SQLException {
+    private Unrepaired repair(Queries queries, int lockMillis) throws SQLException {
         String briefly = "SET LOCAL lock_timeout = " + lockMillis + "; ";
         try {
             queries.write(briefly + "SELECT @schema@.note_secrets(NULL)");
@@ -148,8 +148,8 @@ public final class TriggerReconciler {
         List<Due> all = queries.query(
                 "SELECT * FROM @schema@.due(NULL)",
                 row -> new Due(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4)));
-        Unmended unmended = new Unmended(new LinkedHashMap<>(), new ArrayList<>(), new LinkedHashMap<>());
-        boolean mayMend = !all.isEmpty()
+        Unrepaired unrepaired = new Unrepaired(new LinkedHashMap<>(), new ArrayList<>(), new LinkedHashMap<>());
+        boolean mayRepair = !all.isEmpty()
                 && context.settings().mayInstall()
                 && queries.one(
                         "SELECT has_function_privilege('@schema@.mend(oid, boolean)', 'EXECUTE')",
@@ -158,31 +158,31 @@ public final class TriggerReconciler {
             boolean observed = context.selection().get().observes(due.table(), naming.get());
             boolean matters = due.uncaptured() && observed;
             try {
-                if (mayMend) {
+                if (mayRepair) {
                     queries.write(briefly + "SELECT @schema@.mend(?::oid, false)", due.relation());
                 } else if (matters) {
-                    unmended.refused().put(due.relation(), due.table());
+                    unrepaired.refused().put(due.relation(), due.table());
                 }
             } catch (SQLException failure) {
-                note(due, observed, failure, unmended);
+                note(due, observed, failure, unrepaired);
             }
         }
-        return unmended;
+        return unrepaired;
     }
 
-    private static void note(Due due, boolean observed, SQLException failure, Unmended unmended) throws SQLException {
+    private static void note(Due due, boolean observed, SQLException failure, Unrepaired unrepaired) throws SQLException {
         boolean matters = observed && due.uncaptured();
         if (Queries.isState(failure, "08", "57P", "25")) {
             throw failure;
         }
         if (isContention(failure) || Queries.isState(failure, "42501")) {
             if (matters && isContention(failure)) {
-                unmended.locked().add(due.table());
+                unrepaired.locked().add(due.table());
             } else if (matters) {
-                unmended.refused().put(due.relation(), due.table());
+                unrepaired.refused().put(due.relation(), due.table());
             }
         } else if (observed) {
-            unmended.failed().put(due.table(), failure);
+            unrepaired.failed().put(due.table(), failure);
         }
     }
 

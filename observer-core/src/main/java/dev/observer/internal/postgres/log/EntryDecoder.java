@@ -54,13 +54,13 @@ final class EntryDecoder {
                 case "U" -> change(row, Operation.UPDATE, queries);
                 case "D" -> change(row, Operation.DELETE, queries);
                 case "T" -> change(row, Operation.TRUNCATE, queries);
-                case "C" -> reshape(row, null, layout(row.layout(), queries));
+                case "C" -> ddl(row, null, layout(row.layout(), queries));
                 case "A" ->
-                    reshape(
+                    ddl(
                             row,
                             layout(Long.parseLong(String.valueOf(row.oldText())), queries),
                             layout(row.layout(), queries));
-                case "X" -> reshape(row, layout(row.layout(), queries), null);
+                case "X" -> ddl(row, layout(row.layout(), queries), null);
                 case "G" -> gap(row, String.valueOf(row.newText()), queries);
                 case "?" -> gap(row, "a log entry was too large or too damaged to be read", queries);
                 default -> throw new IllegalArgumentException("an unknown kind");
@@ -110,9 +110,9 @@ final class EntryDecoder {
                 Pairs.decode(row.context())));
     }
 
-    private List<Entry> reshape(LogRow row, @Nullable StoredLayout before, @Nullable StoredLayout after) {
+    private List<Entry> ddl(LogRow row, @Nullable StoredLayout before, @Nullable StoredLayout after) {
         if (before == null || after == null) {
-            return reshape(
+            return ddl(
                     row,
                     row.seq(),
                     before == null ? SchemaChange.Kind.CREATED : SchemaChange.Kind.DROPPED,
@@ -123,11 +123,11 @@ final class EntryDecoder {
         if (!before.table().schema().equals(after.table().schema())) {
             // An event has one schema, so a move between two is told as two.
             return Stream.concat(
-                            reshape(row, row.seq(), SchemaChange.Kind.DROPPED, before, null, true).stream(),
-                            reshape(row, row.seq() + 1, SchemaChange.Kind.CREATED, null, after, true).stream())
+                            ddl(row, row.seq(), SchemaChange.Kind.DROPPED, before, null, true).stream(),
+                            ddl(row, row.seq() + 1, SchemaChange.Kind.CREATED, null, after, true).stream())
                     .toList();
         }
-        return reshape(
+        return ddl(
                 row,
                 row.seq(),
                 before.table().equals(after.table()) ? SchemaChange.Kind.ALTERED : SchemaChange.Kind.RENAMED,
@@ -136,7 +136,7 @@ final class EntryDecoder {
                 row.newText() != null || observes(before.table()) != observes(after.table()));
     }
 
-    private List<Entry> reshape(
+    private List<Entry> ddl(
             LogRow row,
             long ordinal,
             SchemaChange.Kind kind,

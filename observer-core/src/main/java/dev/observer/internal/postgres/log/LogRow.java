@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of the log, as it is stored.
  *
- * @param witness set on a transaction's last entry: what tells it from another that is given the same position
+ * @param fingerprint set on a transaction's last entry: what tells it from another that is given the same position
  * @param shape set where the table no longer had its layout's shape
  * @param columnOrder set where a partition's columns are not in the table's order
  */
 record LogRow(
         long position,
         long xid,
-        @Nullable String witness,
+        @Nullable String fingerprint,
         long seq,
         long micros,
         long layout,

@@ -39,15 +39,15 @@ public final class PostgresChangeLog implements ChangeLog {
     /** An entry is on the heap several times over while it is decoded. */
     private static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
 
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
     private final HighWaterMark mark;
     private final Progress news = new Progress();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(DedicatedConnection link, Supplier<Naming> naming, Bounds found) {
-        this.link = link;
+    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Bounds found) {
+        this.dedicated = dedicated;
         this.naming = naming;
         this.mark = new HighWaterMark(found.newest(), newest -> {});
     }
@@ -85,7 +85,7 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public Bounds bounds(long fingerprinted) throws SQLException {
-        return boundsOf(link.call(queries -> look(queries, fingerprinted)));
+        return boundsOf(dedicated.call(queries -> look(queries, fingerprinted)));
     }
 
     private static Results look(Queries queries, long fingerprinted) throws SQLException {
@@ -103,7 +103,7 @@ public final class PostgresChangeLog implements ChangeLog {
     void notifyOthers() {
         if (numbered.getAndSet(false)) {
             try {
-                link.call(queries -> queries.query(
+                dedicated.call(queries -> queries.query(
                         "BEGIN; SET LOCAL synchronous_commit = off; NOTIFY @schema@; COMMIT", row -> true));
             } catch (SQLException failure) {
                 LOG.debug("Could not notify other instances. They will poll.", failure);
@@ -119,7 +119,7 @@ public final class PostgresChangeLog implements ChangeLog {
     /** A layout outlasts its table by a week, and for as long as any consumer has missed a part of the log. */
     @Override
     public List<TableName> tablesSince(long transaction) throws SQLException {
-        return link.call(queries -> queries.query(
+        return dedicated.call(queries -> queries.query(
                 "SELECT DISTINCT shape[1], shape[2] FROM @schema@.layout WHERE (retired_at IS NULL OR ?) AND cardinality(shape) >= 2",
                 row -> new TableName(String.valueOf(row.getString(1)), String.valueOf(row.getString(2))),
                 transaction != LogPosition.END));
@@ -127,7 +127,7 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public void renewEpoch(long outdated) throws SQLException {
-        link.call(queries -> queries.write("SELECT @schema@.renew_epoch(?)", row -> true, outdated));
+        dedicated.call(queries -> queries.write("SELECT @schema@.renew_epoch(?)", row -> true, outdated));
     }
 
     /** It is installed before anything can ask. */
@@ -138,7 +138,7 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public String identity() throws SQLException {
-        return link.call(queries -> queries.one("SELECT identity FROM @schema@.meta", row -> row.getString(1)));
+        return dedicated.call(queries -> queries.one("SELECT identity FROM @schema@.meta", row -> row.getString(1)));
     }
 
     @Override
@@ -174,7 +174,7 @@ public final class PostgresChangeLog implements ChangeLog {
 
         @Override
         public Page read(Request request) throws SQLException {
-            return link.call(queries -> {
+            return dedicated.call(queries -> {
                 Results results = fetchWhatIsReadable(request, queries);
                 return new Page(boundsOf(results), decode(results.all(LogRow.class), request, queries));
             });
@@ -226,7 +226,7 @@ public final class PostgresChangeLog implements ChangeLog {
                         row.position(),
                         row.seq(),
                         !whole || seen.test(row.xid()) ? List.of() : current.decode(row, queries),
-                        !whole ? Part.State.DAMAGED : row.witness() != null ? Part.State.LAST : Part.State.MORE));
+                        !whole ? Part.State.DAMAGED : row.fingerprint() != null ? Part.State.LAST : Part.State.MORE));
             }
             return parts;
         }

@@ -17,12 +17,12 @@ public final class PostgresLeases implements Leases {
             ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, until = excluded.until
             WHERE l.owner = excluded.owner OR l.until < clock_timestamp() RETURNING name""";
 
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final Timeline timeline;
     private final ConsumerStore store;
 
-    public PostgresLeases(DedicatedConnection link, Timeline timeline, ConsumerStore store) {
-        this.link = link;
+    public PostgresLeases(DedicatedConnection dedicated, Timeline timeline, ConsumerStore store) {
+        this.dedicated = dedicated;
         this.timeline = timeline;
         this.store = store;
     }
@@ -30,8 +30,8 @@ public final class PostgresLeases implements Leases {
     @Override
     public boolean renew(String name) throws SQLException {
         // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
-        link.call(timeline::check);
-        return link.call(queries -> !queries.write(
+        dedicated.call(timeline::check);
+        return dedicated.call(queries -> !queries.write(
                         BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE,
                         row -> true,
                         name,
@@ -41,7 +41,7 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        return link.call(queries -> queries.inTransaction(connection -> {
+        return dedicated.call(queries -> queries.inTransaction(connection -> {
                     boolean held = !queries.query(BRIEFLY + LEASE, row -> true, name, timeline.instance())
                                     .isEmpty()
                             && store.fence(connection, name);
@@ -52,7 +52,7 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public void release(String name) throws SQLException {
-        link.call(queries -> queries.write(
+        dedicated.call(queries -> queries.write(
                 "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
     }
 }

@@ -16,72 +16,72 @@ import java.util.List;
 public final class PostgresLogDriver implements LogDriver {
 
     private final Settings settings;
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final PostgresChangeLog log;
-    private final TriggerReconciler mender;
+    private final TriggerReconciler reconciler;
     private final Timeline timeline;
     private final SqlFunction<Queries, ?> reinstall;
-    private final PollScheduler pacer;
+    private final PollScheduler scheduler;
 
     public PostgresLogDriver(
             Settings settings,
-            DedicatedConnection link,
+            DedicatedConnection dedicated,
             PostgresChangeLog log,
-            TriggerReconciler mender,
+            TriggerReconciler reconciler,
             Timeline timeline,
             SqlFunction<Queries, ?> reinstall) {
         this.settings = settings;
-        this.link = link;
+        this.dedicated = dedicated;
         this.log = log;
-        this.mender = mender;
+        this.reconciler = reconciler;
         this.timeline = timeline;
         this.reinstall = reinstall;
-        this.pacer = new PollScheduler(link, settings.pollInterval());
+        this.scheduler = new PollScheduler(dedicated, settings.pollInterval());
     }
 
     @Override
     public void prepare(boolean afterFailure) throws SQLException {
         if (afterFailure) {
-            link.call(reinstall);
-            link.call(timeline::check);
+            dedicated.call(reinstall);
+            dedicated.call(timeline::check);
         }
         // Hints that nobody reads fill the server's queue, and then fail whoever notifies.
-        link.awaitHint(0);
+        dedicated.awaitHint(0);
     }
 
     @Override
     public boolean await(long found, Deadline latest) throws SQLException, InterruptedException {
         log.notifyOthers();
-        return pacer.await(found, latest);
+        return scheduler.await(found, latest);
     }
 
     @Override
     public void wake() {
-        pacer.wake();
+        scheduler.wake();
     }
 
     @Override
     public void disconnect() {
-        link.disconnect();
+        dedicated.disconnect();
     }
 
     @Override
     public void renewClaims() throws SQLException {
-        link.call(queries -> {
-            mender.renewClaims(queries);
+        dedicated.call(queries -> {
+            reconciler.renewClaims(queries);
             return true;
         });
     }
 
     @Override
     public List<TableName> checkSchema() throws SQLException {
-        link.call(timeline::check);
-        return link.call(mender::check);
+        dedicated.call(timeline::check);
+        return dedicated.call(reconciler::check);
     }
 
     @Override
     public boolean prune() throws SQLException {
-        return link.call(queries -> Queries.first(queries.write(
+        return dedicated.call(queries -> Queries.first(queries.write(
                 "SELECT @schema@.prune(?::interval, ?::interval)",
                 row -> row.getBoolean(1),
                 settings.log().retention().toString(),

@@ -22,32 +22,32 @@ public final class PostgresSnapshots implements Snapshots {
 
     private final DataSource pool;
     private final String prefix;
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final ChangeLog log;
     private final SqlFunction<Queries, ?> checkSchema;
 
     public PostgresSnapshots(
             DataSource pool,
             String prefix,
-            DedicatedConnection link,
+            DedicatedConnection dedicated,
             ChangeLog log,
             SqlFunction<Queries, ?> checkSchema) {
         this.pool = pool;
         this.prefix = prefix;
-        this.link = link;
+        this.dedicated = dedicated;
         this.log = log;
         this.checkSchema = checkSchema;
     }
 
     @Override
     public List<Layout> layouts(Selection selection) throws SQLException {
-        return link.call(queries -> new SnapshotReader(queries, selection, log.naming()).layouts());
+        return dedicated.call(queries -> new SnapshotReader(queries, selection, log.naming()).layouts());
     }
 
     @Override
     public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
-        link.call(checkSchema);
+        dedicated.call(checkSchema);
         LogPosition before = log.head();
         return new Bookmark(
                 before,

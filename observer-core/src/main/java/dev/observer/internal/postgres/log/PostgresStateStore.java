@@ -21,16 +21,16 @@ import java.util.function.Supplier;
 public final class PostgresStateStore implements StateStore {
 
     private final CaptureContext context;
-    private final DedicatedConnection link;
+    private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
     private final LogPosition origin;
     private final ConsumerStore store;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     public PostgresStateStore(
-            CaptureContext context, DedicatedConnection link, Supplier<Naming> naming, LogPosition origin) {
+            CaptureContext context, DedicatedConnection dedicated, Supplier<Naming> naming, LogPosition origin) {
         this.context = context;
-        this.link = link;
+        this.dedicated = dedicated;
         this.naming = naming;
         this.origin = origin;
         this.store = new ConsumerStore(
@@ -52,7 +52,7 @@ public final class PostgresStateStore implements StateStore {
 
     @Override
     public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
-        link.call(queries -> register(queries, consumer, work));
+        dedicated.call(queries -> register(queries, consumer, work));
     }
 
     public boolean register(Queries queries, ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
@@ -71,7 +71,7 @@ public final class PostgresStateStore implements StateStore {
 
     @Override
     public void remove(String name) throws SQLException {
-        link.call(queries -> queries.inTransaction(connection -> {
+        dedicated.call(queries -> queries.inTransaction(connection -> {
             queries.query(
                     "SELECT @schema@.drop_consumer_claims(?); DELETE FROM @schema@.lease WHERE name = ?",
                     row -> true,
@@ -83,12 +83,12 @@ public final class PostgresStateStore implements StateStore {
 
     @Override
     public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
-        return link.call(queries -> work.apply(queries.connection()));
+        return dedicated.call(queries -> work.apply(queries.connection()));
     }
 
     @Override
     public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
-        return link.call(queries -> queries.inTransaction(work));
+        return dedicated.call(queries -> queries.inTransaction(work));
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.util.UUID;
 
 /**
  * Notices a failover or a point-in-time recovery, by the server's timeline. Either may have lost commits that listeners
- * have heard. An instance that ran through it can tell whether it did, by its high-water mark; one that starts cannot.
+ * have received. An instance that ran through it can tell whether it did, by its high-water mark; one that starts cannot.
  */
 public final class Timeline {
 

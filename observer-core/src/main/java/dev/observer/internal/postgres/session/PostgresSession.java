@@ -84,7 +84,7 @@ public final class PostgresSession implements Session {
         return new Plan(String.join("\n;", texts), statements, added);
     }
 
-    // If it fails, the next schema check mends the table and publishes ChangesMissed. The DDL itself must stand.
+    // If it fails, the next schema check repairs the table and publishes ChangesMissed. The DDL itself must stand.
     private String afterDdl(SqlStatement statement) {
         return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + ".after_ddl("
                 + !statement.verb().equals("do")

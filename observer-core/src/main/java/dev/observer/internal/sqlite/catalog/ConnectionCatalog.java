@@ -54,7 +54,7 @@ public final class ConnectionCatalog {
         return tempTriggers;
     }
 
-    public void survey() throws SQLException {
+    public void readDatabases() throws SQLException {
         Map<Integer, Attachment> found = new LinkedHashMap<>();
         for (RawConnection.Values database : sql.query("PRAGMA database_list")) {
             String schema = database.text(1);

@@ -36,7 +36,7 @@ public record Names(String prefix) {
         return prefix + "_capture_log";
     }
 
-    public String victims(int layout, int width) {
+    public String replacedRows(int layout, int width) {
         return prefix + "_capture_victims_" + layout + "_" + width;
     }
 

@@ -40,7 +40,7 @@ public final class CaptureRules {
         Rules current = requireNonNull(rules.get());
         return current.selection() == selection.get()
                 ? current
-                : rules.updateAndGet(old -> new Rules(naming, selection.get(), old.secrets(), old.replaced()));
+                : rules.updateAndGet(old -> new Rules(naming, selection.get(), old.excludedColumns(), old.replaced()));
     }
 
     public Set<ColumnPattern> knownExclusions() {
@@ -62,11 +62,11 @@ public final class CaptureRules {
         }
     }
 
-    public void hide(Set<Rules.Secret> secrets) {
-        if (!secrets.isEmpty()) {
+    public void hide(Set<Rules.ExcludedColumn> excludedColumns) {
+        if (!excludedColumns.isEmpty()) {
             rules.updateAndGet(
-                    old -> new Rules(naming, old.selection(), union(old.secrets(), secrets), old.replaced()));
-            secrets.forEach(secret -> LOG.warn("Column \"" + secret.column() + "\" of \"" + secret.table()
+                    old -> new Rules(naming, old.selection(), union(old.excludedColumns(), excludedColumns), old.replaced()));
+            excludedColumns.forEach(excluded -> LOG.warn("Column \"" + excluded.column() + "\" of \"" + excluded.table()
                     + "\" is kept out of events, since it may hold what an excluded column held."
                     + " Bring observer.exclude-columns up to date before the next start."));
         }
@@ -75,7 +75,7 @@ public final class CaptureRules {
     public void expectReplace(String table) {
         if (!rules().replaced().contains(table)) {
             rules.updateAndGet(
-                    old -> new Rules(naming, old.selection(), old.secrets(), union(old.replaced(), Set.of(table))));
+                    old -> new Rules(naming, old.selection(), old.excludedColumns(), union(old.replaced(), Set.of(table))));
         }
     }
 

@@ -20,7 +20,7 @@ public final class CommitSequencer {
 
     private final long epoch;
     private final int maxBatchSize;
-    private final CaptureRules shared;
+    private final CaptureRules captureRules;
     private final PublishedSchemas schemas;
     private final SchemaClock clock;
     private final Destination destination;
@@ -42,13 +42,13 @@ public final class CommitSequencer {
     public CommitSequencer(
             long epoch,
             int maxBatchSize,
-            CaptureRules shared,
+            CaptureRules captureRules,
             PublishedSchemas schemas,
             SchemaClock clock,
             Destination destination) {
         this.epoch = epoch;
         this.maxBatchSize = maxBatchSize;
-        this.shared = shared;
+        this.captureRules = captureRules;
         this.schemas = schemas;
         this.clock = clock;
         this.destination = destination;
@@ -63,11 +63,11 @@ public final class CommitSequencer {
         served.awaitUninterruptibly(ticket - 1);
         try {
             ChunkAssembler assembler = new ChunkAssembler(epoch, ticket, maxBatchSize, destination::accept);
-            EntryCollector draft = new EntryCollector(assembler, shared.rules(), this::replace);
+            EntryCollector collector = new EntryCollector(assembler, captureRules.rules(), this::replace);
             if (lost) {
-                draft.gap(schemas.tables(), "the changes of a committed transaction could not be published");
+                collector.gap(schemas.tables(), "the changes of a committed transaction could not be published");
             }
-            writer.accept(draft);
+            writer.accept(collector);
             assembler.finish();
             lost = false;
         } catch (RuntimeException | Error failure) {
@@ -81,7 +81,7 @@ public final class CommitSequencer {
     /** Publishes the gap for a lost transaction, if no later one has. */
     public void reportLoss() {
         if (lost) {
-            publish(ticket(), draft -> {});
+            publish(ticket(), collector -> {});
         }
     }
 

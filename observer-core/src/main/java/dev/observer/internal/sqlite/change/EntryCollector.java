@@ -14,21 +14,21 @@ import org.jspecify.annotations.Nullable;
 public final class EntryCollector {
     private final ChunkAssembler assembler;
     private final Rules rules;
-    private final Told told;
+    private final KnownSchema published;
     private long ordinal;
     private boolean muted;
 
     /** Keeps the schema that listeners were last told of. */
-    public interface Told {
+    public interface KnownSchema {
         /** Takes the step's schema as told, and returns the one to tell its difference from, if any. */
         @Nullable
         Catalog replace(SchemaStep step);
     }
 
-    public EntryCollector(ChunkAssembler assembler, Rules rules, Told told) {
+    public EntryCollector(ChunkAssembler assembler, Rules rules, KnownSchema published) {
         this.assembler = assembler;
         this.rules = rules;
-        this.told = told;
+        this.published = published;
     }
 
     public long nextOrdinal() {
@@ -47,7 +47,7 @@ public final class EntryCollector {
 
     /** Tells how the schema differs from the one that listeners know. The first that is seen needs no telling. */
     public void add(SchemaStep step) {
-        Catalog known = told.replace(step);
+        Catalog known = published.replace(step);
         if (known != null && !muted && !step.catalog().sameAs(known)) {
             new CatalogDiff(known, step, rules).changes().forEach(change -> add(change.at(nextOrdinal())));
             gap(step.filled(), "the table was created with rows in it");

@@ -15,7 +15,7 @@ public final class ExclusionTracker {
 
     private final Rules rules;
     private final Attachment attachment;
-    private final Set<Rules.Secret> found = new HashSet<>();
+    private final Set<Rules.ExcludedColumn> found = new HashSet<>();
 
     public ExclusionTracker(Rules rules, Attachment attachment) {
         this.rules = rules;
@@ -23,16 +23,16 @@ public final class ExclusionTracker {
     }
 
     /** The columns to hide in addition, after one statement of our own or after any number of another client's. */
-    Set<Rules.Secret> after(Catalog before, Catalog after, boolean oneStatement) {
+    Set<Rules.ExcludedColumn> after(Catalog before, Catalog after, boolean oneStatement) {
         for (Table was : before.tables().values()) {
-            for (int secret : secretsOf(was)) {
+            for (int excluded : excludedColumnsOf(was)) {
                 Table same = after.table(was.name());
                 for (Table is : same != null ? List.of(same) : after.tablesNotIn(before)) {
-                    hide(is, is.indexOf(was.columns().get(secret).name()));
+                    hide(is, is.indexOf(was.columns().get(excluded).name()));
                     if (oneStatement) {
-                        hide(is, is.columns().size() == was.columns().size() ? secret : -1);
+                        hide(is, is.columns().size() == was.columns().size() ? excluded : -1);
                     } else if (same != null || is.rootPage() == was.rootPage()) {
-                        hideCandidates(was, secret, is);
+                        hideCandidates(was, excluded, is);
                     }
                 }
             }
@@ -41,13 +41,13 @@ public final class ExclusionTracker {
     }
 
     /** The columns to hide in a new table that an INSERT fills from others, which is how SQLite tables are rebuilt. */
-    public Set<Rules.Secret> copiedBy(SqlStatement insert, Table copy, Catalog catalog) {
+    public Set<Rules.ExcludedColumn> copiedBy(SqlStatement insert, Table copy, Catalog catalog) {
         for (Table source : catalog.tables().values()) {
             if (source.equals(copy) || !insert.mentions(SqlText.fold(source.name()))) {
                 continue;
             }
-            for (int secret : secretsOf(source)) {
-                String column = source.columns().get(secret).name();
+            for (int excluded : excludedColumnsOf(source)) {
+                String column = source.columns().get(excluded).name();
                 if (copy.indexOf(column) >= 0) {
                     hide(copy, copy.indexOf(column));
                 } else if (insert.mentions(SqlText.fold(column))
@@ -60,14 +60,14 @@ public final class ExclusionTracker {
     }
 
     // In place, a column keeps its position or moves to the left, and a new one comes last.
-    private void hideCandidates(Table was, int secret, Table is) {
-        int now = is.indexOf(was.columns().get(secret).name());
-        if (now != secret) {
-            hideNewColumns(was, is, now < 0 ? is.columns().size() : secret + 1);
+    private void hideCandidates(Table was, int excluded, Table is) {
+        int now = is.indexOf(was.columns().get(excluded).name());
+        if (now != excluded) {
+            hideNewColumns(was, is, now < 0 ? is.columns().size() : excluded + 1);
             boolean swapped = now >= 0
                     && is.rootPage() == was.rootPage()
                     && Set.copyOf(is.columnNames()).equals(Set.copyOf(was.columnNames()));
-            hide(is, swapped ? secret : -1);
+            hide(is, swapped ? excluded : -1);
         }
     }
 
@@ -77,7 +77,7 @@ public final class ExclusionTracker {
                 .forEach(i -> hide(is, i));
     }
 
-    private int[] secretsOf(Table table) {
+    private int[] excludedColumnsOf(Table table) {
         return IntStream.range(0, table.columns().size())
                 .filter(i -> rules.hides(
                         attachment.name(table), table.columns().get(i).name()))
@@ -88,7 +88,7 @@ public final class ExclusionTracker {
         if (column >= 0
                 && !rules.hides(
                         attachment.name(table), table.columns().get(column).name())) {
-            found.add(Rules.Secret.of(
+            found.add(Rules.ExcludedColumn.of(
                     attachment.name(table), table.columns().get(column).name()));
         }
     }

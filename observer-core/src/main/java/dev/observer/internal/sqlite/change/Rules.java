@@ -12,15 +12,15 @@ import java.util.Set;
 /**
  * All that decides how triggers are built, apart from the schema. Names in the sets are in lower case.
  *
- * @param secrets columns that are hidden because they continue an excluded one
+ * @param excludedColumns columns that are hidden because they continue an excluded one
  * @param replaced the tables that a REPLACE has been aimed at
  */
-public record Rules(Naming naming, Selection selection, Set<Secret> secrets, Set<String> replaced) {
+public record Rules(Naming naming, Selection selection, Set<ExcludedColumn> excludedColumns, Set<String> replaced) {
 
-    public record Secret(String schema, String table, String column) {
+    public record ExcludedColumn(String schema, String table, String column) {
 
-        static Secret of(TableName table, String column) {
-            return new Secret(SqlText.fold(table.schema()), SqlText.fold(table.table()), SqlText.fold(column));
+        static ExcludedColumn of(TableName table, String column) {
+            return new ExcludedColumn(SqlText.fold(table.schema()), SqlText.fold(table.table()), SqlText.fold(column));
         }
     }
 
@@ -30,7 +30,7 @@ public record Rules(Naming naming, Selection selection, Set<Secret> secrets, Set
 
     public boolean hides(TableName table, String column) {
         return !selection.hidden().isEmpty()
-                && (secrets.contains(Secret.of(table, column))
+                && (excludedColumns.contains(ExcludedColumn.of(table, column))
                         || selection.hidden().stream().anyMatch(pattern -> pattern.matches(table, column, naming)));
     }
 

@@ -52,9 +52,9 @@ public final class SchemaWarnings {
             }
         }
         return found.entrySet().stream()
-                .filter(hazard -> rules.observes(attachment.name(hazard.getKey())))
-                .map(hazard -> "Events of table \"" + hazard.getKey().name()
-                        + "\" can be out of order or inexact, because " + hazard.getValue() + ".")
+                .filter(warning -> rules.observes(attachment.name(warning.getKey())))
+                .map(warning -> "Events of table \"" + warning.getKey().name()
+                        + "\" can be out of order or inexact, because " + warning.getValue() + ".")
                 .toList();
     }
 

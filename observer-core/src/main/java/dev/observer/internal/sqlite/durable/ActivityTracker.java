@@ -13,21 +13,21 @@ import org.jspecify.annotations.Nullable;
 /** Tells {@link IdleGate} when one connection may have a transaction, be it only that of a query that is still being read. */
 final class ActivityTracker {
     private final RawConnection sql;
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final ReentrantLock lock = new ReentrantLock();
     private final Set<Statement> reading = new HashSet<>();
     private volatile boolean inside;
     private boolean begunByText;
     private int calls;
 
-    ActivityTracker(RawConnection sql, StoredLog journal) {
+    ActivityTracker(RawConnection sql, StoredLog storedLog) {
         this.sql = sql;
-        this.journal = journal;
+        this.storedLog = storedLog;
     }
 
     /** Makes a call on the connection. With no statement, it is one that may begin or end a transaction. */
     <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException {
-        if (!journal.isOn()) {
+        if (!storedLog.isOn()) {
             return call.call();
         }
         update(() -> calls++);
@@ -91,9 +91,9 @@ final class ActivityTracker {
 
     private void move(boolean in) {
         if (in && !inside) {
-            journal.quiet().enter();
+            storedLog.idleGate().enter();
         } else if (inside && !in) {
-            journal.quiet().leave();
+            storedLog.idleGate().leave();
         }
         inside = in;
     }

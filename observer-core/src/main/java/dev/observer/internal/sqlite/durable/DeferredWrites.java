@@ -14,70 +14,70 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /**
- * Our writes that wait for a transaction: the application's next, or one of our own at a quiet moment. An errand stays
+ * Our writes that wait for a transaction: the application's next, or one of our own at an idle moment. A deferred write stays
  * until it is known to be committed, so it must bear being run again.
  */
 public final class DeferredWrites {
     private static final Log LOG = LogFactory.getLog(DeferredWrites.class);
 
-    private final Map<Object, Errand> waiting = new LinkedHashMap<>();
+    private final Map<Object, Write> waiting = new LinkedHashMap<>();
     private volatile boolean empty = true;
 
     /** Work to do, and then entries to log. */
-    public record Errand(
+    public record Write(
             Object key,
             SqlFunction<RawConnection, ?> work,
             Consumer<EntryCollector> entries,
             CompletableFuture<Boolean> outcome) {}
 
     /** It replaces one that waits under the same key. */
-    synchronized Errand add(Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
-        Errand errand = new Errand(key, work, entries, new CompletableFuture<>());
+    synchronized Write add(Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
+        Write deferred = new Write(key, work, entries, new CompletableFuture<>());
         waiting.remove(key);
-        waiting.put(key, errand);
+        waiting.put(key, deferred);
         empty = false;
-        return errand;
+        return deferred;
     }
 
     public boolean isEmpty() {
         return empty;
     }
 
-    public synchronized void withdraw(Errand errand) {
-        waiting.remove(errand.key(), errand);
+    public synchronized void withdraw(Write deferred) {
+        waiting.remove(deferred.key(), deferred);
         empty = waiting.isEmpty();
     }
 
     /** Runs those that wait, in the open transaction, and returns them. One that fails is dropped, and spoils nothing. */
-    List<Errand> run(RawConnection sql) throws SQLException {
-        List<Errand> done = new ArrayList<>();
-        for (Errand errand : empty ? List.<Errand>of() : all()) {
-            sql.runOften("SAVEPOINT observer_errand");
+    List<Write> run(RawConnection sql) throws SQLException {
+        List<Write> done = new ArrayList<>();
+        for (Write deferred : empty ? List.<Write>of() : all()) {
+            sql.runOften("SAVEPOINT observer_deferred");
             try {
-                errand.work().apply(sql);
-                done.add(errand);
+                deferred.work().apply(sql);
+                done.add(deferred);
             } catch (SQLException | RuntimeException failure) {
                 if (!sql.inTransaction()) {
                     throw failure;
                 }
-                sql.runOften("ROLLBACK TO observer_errand");
+                sql.runOften("ROLLBACK TO observer_deferred");
                 LOG.warn("Could not write to Observer's tables: " + failure);
-                withdraw(errand);
-                errand.outcome().completeExceptionally(failure);
+                withdraw(deferred);
+                deferred.outcome().completeExceptionally(failure);
             }
-            sql.runOften("RELEASE observer_errand");
+            sql.runOften("RELEASE observer_deferred");
         }
         return done;
     }
 
-    void committed(List<Errand> done) {
-        for (Errand errand : done) {
-            withdraw(errand);
-            errand.outcome().complete(true);
+    void committed(List<Write> done) {
+        for (Write deferred : done) {
+            withdraw(deferred);
+            deferred.outcome().complete(true);
         }
     }
 
-    private synchronized List<Errand> all() {
+    private synchronized List<Write> all() {
         return List.copyOf(waiting.values());
     }
 }

@@ -92,7 +92,7 @@ public final class IdleGate {
     }
 
     /** For a read of ours, or a commit of the application's. Outside WAL mode the one would make the other BUSY. */
-    public <T> T apart(SqlCall<T> readOrCommit) throws SQLException {
+    public <T> T exclusively(SqlCall<T> readOrCommit) throws SQLException {
         if (!readsBlockCommits) {
             return readOrCommit.call();
         }

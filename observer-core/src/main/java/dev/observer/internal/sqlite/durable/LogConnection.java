@@ -19,16 +19,16 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.core.Codes;
 
 /**
- * Where we read the log and run errands: on a connection outside the pool, or on a borrowed one where no second can
+ * Where we read the log and run deferred writes: on a connection outside the pool, or on a borrowed one where no second can
  * reach the database.
  */
 public final class LogConnection {
     private static final int BUSY_MILLIS = 50;
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     private final DataSource pool;
     private final SqlFunction<Connection, SqliteSession> sessions;
-    private final IdleGate quiet;
+    private final IdleGate idleGate;
     private final String url;
     private final @Nullable Properties properties;
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -37,13 +37,13 @@ public final class LogConnection {
     public LogConnection(
             DataSource pool,
             SqlFunction<Connection, SqliteSession> sessions,
-            IdleGate quiet,
+            IdleGate idleGate,
             RawConnection first,
             String path)
             throws SQLException {
         this.pool = pool;
         this.sessions = sessions;
-        this.quiet = quiet;
+        this.idleGate = idleGate;
         this.url = first.db().getUrl();
         boolean reachable = !path.isEmpty()
                 && !url.contains("vfs=memdb")
@@ -58,11 +58,11 @@ public final class LogConnection {
 
     /** Runs the work in a transaction that only reads. */
     public <T> T read(SqlFunction<RawConnection, T> work) throws SQLException {
-        for (Deadline deadline = Deadline.after(PATIENCE); ; ) {
+        for (Deadline deadline = Deadline.after(TIMEOUT); ; ) {
             try {
-                return call(sql -> quiet.apart(() -> sql.transaction("BEGIN", () -> {
+                return call(sql -> idleGate.exclusively(() -> sql.transaction("BEGIN", () -> {
                     T result = work.apply(sql);
-                    quiet.journalModeIs(
+                    idleGate.journalModeIs(
                             sql.query("PRAGMA main.journal_mode").get(0).text(0));
                     return result;
                 })));
@@ -75,11 +75,11 @@ public final class LogConnection {
         }
     }
 
-    /** Runs the work at a quiet moment, in a transaction with the write lock. False if now is not such a moment. */
+    /** Runs the work at an idle moment, in a transaction with the write lock. False if now is not such a moment. */
     <T> boolean tryWrite(Duration drain, SqlFunction<RawConnection, T> work, Consumer<T> committed)
             throws SQLException {
         try {
-            return call(sql -> quiet.run(drain, () -> {
+            return call(sql -> idleGate.run(drain, () -> {
                 committed.accept(sql.transaction("BEGIN IMMEDIATE", () -> work.apply(sql)));
                 return true;
             }));
@@ -94,7 +94,7 @@ public final class LogConnection {
     private <T> T call(SqlFunction<RawConnection, T> work) throws SQLException {
         if (properties == null) {
             return DataSources.withConnection(
-                    pool, connection -> sessions.apply(connection).loans().aside(work));
+                    pool, connection -> sessions.apply(connection).borrowed().betweenTransactions(work));
         }
         lock.lock();
         try {

@@ -10,12 +10,12 @@ import dev.observer.internal.sqlite.change.CommitSequencer;
 /** Sends what is published after a commit to the backlog, or to the log in the file if there is one. */
 public final class LogOrBacklog implements CommitSequencer.Destination {
 
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final MemoryHistory recent;
     private final Backlog backlog;
 
-    public LogOrBacklog(StoredLog journal, MemoryHistory recent, Backlog backlog) {
-        this.journal = journal;
+    public LogOrBacklog(StoredLog storedLog, MemoryHistory recent, Backlog backlog) {
+        this.storedLog = storedLog;
         this.recent = recent;
         this.backlog = backlog;
     }
@@ -23,18 +23,18 @@ public final class LogOrBacklog implements CommitSequencer.Destination {
     // With a log in the file only gaps and attached databases' DDL come this way, and must reach every process.
     @Override
     public void accept(Chunk chunk) {
-        if (!journal.exists() || chunk.entries().stream().anyMatch(Entry.Change.class::isInstance)) {
+        if (!storedLog.exists() || chunk.entries().stream().anyMatch(Entry.Change.class::isInstance)) {
             recent.add(chunk);
             backlog.add(chunk);
             return;
         }
-        journal.logLater(
+        storedLog.logLater(
                 chunk,
-                draft -> chunk.entries().forEach(entry -> {
-                    if (entry instanceof Entry.Ddl reshape) {
-                        draft.add(reshape.at(draft.nextOrdinal()));
+                collector -> chunk.entries().forEach(entry -> {
+                    if (entry instanceof Entry.Ddl ddl) {
+                        collector.add(ddl.at(collector.nextOrdinal()));
                     } else {
-                        draft.gap(entry.tables(), ((Entry.Gap) entry).reason());
+                        collector.gap(entry.tables(), ((Entry.Gap) entry).reason());
                     }
                 }));
     }
@@ -44,11 +44,11 @@ public final class LogOrBacklog implements CommitSequencer.Destination {
         if (!step.attachment().isMain() || !step.catalog().hasLog()) {
             return false;
         }
-        journal.found();
-        if (journal.isOn()) {
+        storedLog.found();
+        if (storedLog.isOn()) {
             // Any write to the log first compares the schema with the one that the log has stored.
-            journal.logLater("schema", draft -> {});
+            storedLog.logLater("schema", collector -> {});
         }
-        return journal.isOn();
+        return storedLog.isOn();
     }
 }

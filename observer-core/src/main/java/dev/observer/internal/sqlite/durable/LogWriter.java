@@ -25,48 +25,48 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 
-/** Writes one transaction's entries to the log in the file, as that transaction's last act. Errands travel with it. */
+/** Writes one transaction's entries to the log in the file, as that transaction's last act. Deferred writes travel with it. */
 public final class LogWriter {
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final StoredLogTables tables;
     private final Names names;
-    private final CaptureRules shared;
+    private final CaptureRules captureRules;
     private final int maxBatchSize;
 
-    public LogWriter(StoredLog journal, Names names, CaptureRules shared, int maxBatchSize) {
-        this.journal = journal;
-        this.tables = journal.tables();
+    public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize) {
+        this.storedLog = storedLog;
+        this.tables = storedLog.tables();
         this.names = names;
-        this.shared = shared;
+        this.captureRules = captureRules;
         this.maxBatchSize = maxBatchSize;
     }
 
     /**
      * What has been written.
      *
-     * @param told the schema that the log had told of before
+     * @param published the schema that the log had told of before
      * @param wrote whether any row was written
      */
-    record Written(long transaction, Catalog told, List<DeferredWrites.Errand> errands, boolean wrote) {}
+    record Written(long transaction, Catalog published, List<DeferredWrites.Write> deferredWrites, boolean wrote) {}
 
-    /** Writes only the errands. Empty if the database has no table, and so must not get a log. */
-    Optional<Written> writeErrands(RawConnection sql, Attachment main) throws SQLException {
+    /** Writes only the deferred writes. Empty if the database has no table, and so must not get a log. */
+    Optional<Written> writeDeferred(RawConnection sql, Attachment main) throws SQLException {
         Catalog known = main.file().published();
         long version = sql.number("PRAGMA main.schema_version");
         Catalog catalog =
                 known != null && known.version() == version ? known : Catalog.read(sql, names, "main", version, known);
         if (catalog.hasLog()) {
-            journal.claims().refresh(sql, tables.meta(sql));
+            storedLog.claims().refresh(sql, tables.meta(sql));
         } else if (catalog.tables().isEmpty()) {
-            journal.exists(false);
+            storedLog.exists(false);
             return Optional.empty();
         }
-        return Optional.of(write(sql, main, catalog, catalog, null, draft -> {}));
+        return Optional.of(write(sql, main, catalog, catalog, null, collector -> {}));
     }
 
     /** The entries' source. */
     interface Entries {
-        void writeTo(EntryCollector draft) throws SQLException;
+        void writeTo(EntryCollector collector) throws SQLException;
     }
 
     /**
@@ -87,30 +87,30 @@ public final class LogWriter {
         } else if (earlier != null) {
             sql.write(tables.sql("DELETE FROM @log WHERE tx >= ?"), earlier.transaction());
         }
-        List<DeferredWrites.Errand> errands = journal.errands().run(sql);
+        List<DeferredWrites.Write> deferredWrites = storedLog.deferredWrites().run(sql);
         StoredLogTables.Meta meta = tables.meta(sql);
         if (meta.isOutdated()) {
             tables.upgrade(sql);
         }
-        Catalog told = earlier != null ? earlier.told() : told(sql, main, meta, began);
+        Catalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
         AtomicInteger parts = new AtomicInteger();
 
-        Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, told != null ? told : began));
+        Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, published != null ? published : began));
         ChunkAssembler assembler = new ChunkAssembler(
                 meta.epoch(), meta.head() + 1, maxBatchSize, chunk -> insert(sql, chunk, parts.getAndIncrement()));
-        EntryCollector draft = new EntryCollector(assembler, shared.rules(), step -> {
+        EntryCollector collector = new EntryCollector(assembler, captureRules.rules(), step -> {
             Catalog before = known.put(step.attachment(), step.catalog());
             return before != null ? before : step.attachment().file().published();
         });
         try {
-            if (told == null) {
-                draft.gap(
+            if (published == null) {
+                collector.gap(
                         began.tables().values().stream().map(main::name).toList(),
                         "the log's copy of the schema is damaged");
             }
-            errands.forEach(errand -> errand.entries().accept(draft));
-            draft.add(SchemaStep.found(main, began));
-            entries.writeTo(draft);
+            deferredWrites.forEach(deferred -> deferred.entries().accept(collector));
+            collector.add(SchemaStep.found(main, began));
+            entries.writeTo(collector);
             assembler.finish();
         } catch (UncategorizedSQLException failure) {
             throw requireNonNull(failure.getSQLException());
@@ -119,7 +119,7 @@ public final class LogWriter {
         boolean moved =
                 !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
         if (moved) {
-            noteDropped(sql, main, told != null ? told : began, latest, meta.head() + 1);
+            noteDropped(sql, main, published != null ? published : began, latest, meta.head() + 1);
             Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
             sql.write(
                     tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
@@ -127,7 +127,7 @@ public final class LogWriter {
                     StoredCatalog.encode(now));
         }
         return new Written(
-                meta.head() + 1, told != null ? told : began, errands, moved || parts.get() > 0 || !errands.isEmpty());
+                meta.head() + 1, published != null ? published : began, deferredWrites, moved || parts.get() > 0 || !deferredWrites.isEmpty());
     }
 
     private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)
@@ -141,7 +141,7 @@ public final class LogWriter {
     }
 
     /** Null if it is damaged. A new log goes on from what this process's listeners know. */
-    private @Nullable Catalog told(RawConnection sql, Attachment main, StoredLogTables.Meta meta, Catalog began)
+    private @Nullable Catalog published(RawConnection sql, Attachment main, StoredLogTables.Meta meta, Catalog began)
             throws SQLException {
         if (began.hasLog() && meta.schemaVersion() == began.version()) {
             return began;

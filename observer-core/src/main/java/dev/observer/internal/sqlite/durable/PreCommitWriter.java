@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
 /** In durable mode, copies a transaction's TEMP log to the file just before each call that may commit it. */
 public final class PreCommitWriter implements CommitPath {
 
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final LogWriter writer;
-    private final CommitSequencer publisher;
+    private final CommitSequencer sequencer;
     private final RawConnection sql;
-    private final ConnectionCatalog surroundings;
-    private final TriggerInstaller installation;
+    private final ConnectionCatalog databases;
+    private final TriggerInstaller installer;
     private final TempLog log;
     private final TransactionReader reader;
-    private final ActivityTracker presence;
+    private final ActivityTracker activity;
 
     /** The transaction that a SAVEPOINT began, and that a RELEASE may therefore commit. */
     private @Nullable Transaction begunBySavepoint;
@@ -56,58 +56,58 @@ public final class PreCommitWriter implements CommitPath {
     }
 
     public PreCommitWriter(
-            StoredLog journal,
+            StoredLog storedLog,
             LogWriter writer,
-            CommitSequencer publisher,
+            CommitSequencer sequencer,
             RawConnection sql,
-            ConnectionCatalog surroundings,
-            TriggerInstaller installation,
+            ConnectionCatalog databases,
+            TriggerInstaller installer,
             TempLog log,
             TransactionReader reader) {
-        this.journal = journal;
+        this.storedLog = storedLog;
         this.writer = writer;
-        this.publisher = publisher;
+        this.sequencer = sequencer;
         this.sql = sql;
-        this.surroundings = surroundings;
-        this.installation = installation;
+        this.databases = databases;
+        this.installer = installer;
         this.log = log;
         this.reader = reader;
-        this.presence = new ActivityTracker(sql, journal);
+        this.activity = new ActivityTracker(sql, storedLog);
     }
 
     @Override
     public boolean isDurable() {
-        return journal.isOn();
+        return storedLog.isOn();
     }
 
     @Override
     public boolean findsLog() throws SQLException {
-        return journal.tables().metaIfAny(sql) != null;
+        return storedLog.tables().metaIfAny(sql) != null;
     }
 
     @Override
     public <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException {
-        return presence.during(statement, call);
+        return activity.during(statement, call);
     }
 
     @Override
     public void resultsEnded(Statement statement) {
-        presence.resultsEnded(statement);
+        activity.resultsEnded(statement);
     }
 
     @Override
     public void released() {
-        presence.released();
+        activity.released();
     }
 
     @Override
     public void locked(Transaction transaction, Catalog main) throws SQLException {
-        if (main.hasLog() && !journal.exists()) {
-            journal.found();
+        if (main.hasLog() && !storedLog.exists()) {
+            storedLog.found();
         }
-        if (journal.isOn()) {
+        if (storedLog.isOn()) {
             if (main.hasLog()) {
-                journal.claims().refresh(sql, journal.tables().meta(sql));
+                storedLog.claims().refresh(sql, storedLog.tables().meta(sql));
             }
             newest = new Logged(transaction, main);
         }
@@ -135,10 +135,10 @@ public final class PreCommitWriter implements CommitPath {
                 || !(control == Session.Control.COMMIT || (savepoint && transaction.equals(begunBySavepoint)))) {
             return call.call();
         }
-        return journal.quiet().apart(() -> {
+        return storedLog.idleGate().exclusively(() -> {
             // While a write with RETURNING is being read, SQLite refuses the commit too.
             if (!sql.hasWriteInProgress()) {
-                writeOrDoubt(logged);
+                writeOrInvalidate(logged);
             }
             try {
                 return call.call();
@@ -160,58 +160,58 @@ public final class PreCommitWriter implements CommitPath {
 
     /** The transaction has logged its changes itself, unless it was committed past the wrapper. */
     @Override
-    public boolean committed(Transaction transaction, EntryCollector draft) {
+    public boolean committed(Transaction transaction, EntryCollector collector) {
         Logged logged = logged(transaction);
         if (logged == null || (logged.complete && logged.written == null)) {
             return false;
         }
         log.giveUpUnread();
-        draft.muteSteps();
-        transaction.steps().forEach(draft::add);
+        collector.muteSteps();
+        transaction.steps().forEach(collector::add);
         if (logged.written == null || !logged.complete) {
-            draft.gap(surroundings.publishedTables(), TransactionReader.BYPASSED);
+            collector.gap(databases.publishedTables(), TransactionReader.BYPASSED);
         } else if (!transaction.commitFailed()) {
-            journal.committed(logged.written.errands(), logged.written.wrote());
+            storedLog.committed(logged.written.deferredWrites(), logged.written.wrote());
         }
         return true;
     }
 
     @Override
     public void wroteUnobserved() {
-        journal.wroteUnlogged();
+        storedLog.wroteUnlogged();
     }
 
     @Override
     public void restored() {
-        if (journal.isOn()) {
-            journal.later("epoch", journal.tables()::renewEpoch);
+        if (storedLog.isOn()) {
+            storedLog.later("epoch", storedLog.tables()::renewEpoch);
         }
     }
 
-    private void writeOrDoubt(Logged logged) throws SQLException {
+    private void writeOrInvalidate(Logged logged) throws SQLException {
         try {
             logged.written = write(logged.transaction, logged);
             logged.complete = true;
         } catch (SQLException failure) {
-            installation.doubt();
+            installer.invalidate();
             throw failure;
         }
     }
 
     private LogWriter.@Nullable Written write(Transaction transaction, Logged logged) throws SQLException {
-        // So that the errands which the last transaction took along are known to be done.
-        publisher.catchUp();
+        // So that the deferred writes which the last transaction took along are known to be done.
+        sequencer.catchUp();
         if (transaction.mayHaveRolledBack()) {
-            installation.refresh();
+            installer.refresh();
         }
-        transaction.keepStepsUpTo(installation.state());
-        Attachment main = surroundings.main();
+        transaction.keepStepsUpTo(installer.state());
+        Attachment main = databases.main();
         Catalog latest = requireNonNull(transaction.latest(main));
         // Flyway refuses its first migration in a database that has any table.
         if (!latest.hasLog()
                 && latest.tables().isEmpty()
                 && transaction.locked().size() == 1) {
-            journal.exists(false);
+            storedLog.exists(false);
             return null;
         }
         long changes = sql.db().changes();
@@ -222,7 +222,7 @@ public final class PreCommitWriter implements CommitPath {
                 logged.began,
                 latest,
                 logged.written,
-                draft -> log.keepingPlace(() -> reader.read(transaction, draft)));
+                collector -> log.keepingPlace(() -> reader.read(transaction, collector)));
         // The log has this transaction from here on, even if the next step fails.
         logged.written = written;
         if (written.wrote()) {

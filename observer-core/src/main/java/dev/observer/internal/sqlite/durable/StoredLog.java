@@ -22,8 +22,8 @@ public final class StoredLog {
     private final Durability mode;
     private final StoredLogTables tables;
     private final Claims claims;
-    private final DeferredWrites errands = new DeferredWrites();
-    private final IdleGate quiet = new IdleGate();
+    private final DeferredWrites deferredWrites = new DeferredWrites();
+    private final IdleGate idleGate = new IdleGate();
     private final Progress activity = new Progress();
     private final Progress news = new Progress();
     private final AtomicBoolean on = new AtomicBoolean();
@@ -49,12 +49,12 @@ public final class StoredLog {
         return claims;
     }
 
-    public DeferredWrites errands() {
-        return errands;
+    public DeferredWrites deferredWrites() {
+        return deferredWrites;
     }
 
-    public IdleGate quiet() {
-        return quiet;
+    public IdleGate idleGate() {
+        return idleGate;
     }
 
     /** Rises when this process's reader has something to do. */
@@ -107,18 +107,18 @@ public final class StoredLog {
             if (wroteUnlogged && !isOn()) {
                 logLater(
                         "unlogged",
-                        draft -> draft.gap(
+                        collector -> collector.gap(
                                 knownTables.get(), "a process wrote to the file before it had noticed the log"));
             }
             switchOn();
         } else if (!warned.getAndSet(true)) {
             LOG.warn(
-                    "The database file has Observer's log, but observer.sqlite.durable is \"never\". Other processes and durable consumers will not hear of this process's writes.");
+                    "The database file has Observer's log, but observer.sqlite.durable is \"never\". Other processes and durable consumers will not receive this process's writes.");
         }
     }
 
-    public DeferredWrites.Errand later(Object key, SqlFunction<RawConnection, ?> work) {
-        return later(key, work, draft -> {});
+    public DeferredWrites.Write later(Object key, SqlFunction<RawConnection, ?> work) {
+        return later(key, work, collector -> {});
     }
 
     /** Logs entries that belong to no transaction of the application. */
@@ -126,16 +126,16 @@ public final class StoredLog {
         later(key, sql -> true, entries);
     }
 
-    private DeferredWrites.Errand later(
+    private DeferredWrites.Write later(
             Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
-        DeferredWrites.Errand errand = errands.add(key, work, entries);
+        DeferredWrites.Write deferred = deferredWrites.add(key, work, entries);
         activity.advance();
-        return errand;
+        return deferred;
     }
 
-    void committed(List<DeferredWrites.Errand> done, boolean wrote) {
+    void committed(List<DeferredWrites.Write> done, boolean wrote) {
         exists = true;
-        errands.committed(done);
+        deferredWrites.committed(done);
         if (wrote) {
             activity.advance();
             news.advance();

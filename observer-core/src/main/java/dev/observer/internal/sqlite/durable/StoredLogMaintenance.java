@@ -16,11 +16,11 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the errands at quiet moments, and adds those that recur: renewing this process's claim, and pruning. */
+/** Runs the deferred writes at idle moments, and adds those that recur: renewing this process's claim, and pruning. */
 public final class StoredLogMaintenance {
     private static final Log LOG = LogFactory.getLog(StoredLogMaintenance.class);
 
-    /** Transactions that always overlap leave no quiet moment, so now and then new ones are held back this long. */
+    /** Transactions that always overlap leave no idle moment, so now and then new ones are held back this long. */
     private static final Duration DRAIN = Duration.ofMillis(20);
 
     private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
@@ -31,7 +31,7 @@ public final class StoredLogMaintenance {
     private final CaptureContext context;
     private final LogWriter writer;
     private final Naming naming;
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final LogConnection connection;
     private final Attachment main;
 
@@ -41,13 +41,13 @@ public final class StoredLogMaintenance {
 
     public StoredLogMaintenance(
             CaptureContext context,
-            StoredLog journal,
+            StoredLog storedLog,
             LogWriter writer,
             Naming naming,
             LogConnection connection,
             Attachment main) {
         this.context = context;
-        this.journal = journal;
+        this.storedLog = storedLog;
         this.writer = writer;
         this.naming = naming;
         this.connection = connection;
@@ -59,14 +59,14 @@ public final class StoredLogMaintenance {
     }
 
     public void pruneLater() {
-        journal.later("prune", this::prune);
+        storedLog.later("prune", this::prune);
     }
 
     /** For the reader's thread. */
     public void runDue() {
         boolean drain = nextDrain.hasPassed();
         try {
-            boolean done = runErrands(drain);
+            boolean done = flushDeferred(drain);
             if (done || drain) {
                 nextDrain = Deadline.after(BETWEEN_DRAINS);
             }
@@ -84,13 +84,13 @@ public final class StoredLogMaintenance {
         Duration retention = context.settings().log().retention();
         Selection selection = context.selection().get();
         if (!selection.isEmpty()) {
-            journal.later("claim", sql -> {
+            storedLog.later("claim", sql -> {
                 Deadline lapses = claimLapses;
                 if (lapses != null && lapses.hasPassed()) {
-                    journal.logLater(
+                    storedLog.logLater(
                             "lapse",
-                            draft -> draft.gap(
-                                    journal.knownTables().stream()
+                            collector -> collector.gap(
+                                    storedLog.knownTables().stream()
                                             .filter(table -> selection.observes(table, naming))
                                             .toList(),
                                     "a process could not renew its claim on the table in time"));
@@ -98,42 +98,42 @@ public final class StoredLogMaintenance {
                 // Long enough to outlast a pause, however short the retention.
                 Duration lifetime = Collections.max(List.of(retention, Duration.ofMinutes(1)));
                 claimLapses = Deadline.after(lifetime);
-                journal.claims().renew(sql, selection, lifetime);
+                storedLog.claims().renew(sql, selection, lifetime);
                 return true;
             });
         }
     }
 
-    /** False if errands are left: because the moment is not quiet, or the database has no table and so no log. */
-    public boolean runErrands(boolean drain) throws SQLException {
-        if (journal.errands().isEmpty()) {
+    /** False if deferred writes are left: because the moment is not idle, or the database has no table and so no log. */
+    public boolean flushDeferred(boolean drain) throws SQLException {
+        if (storedLog.deferredWrites().isEmpty()) {
             return true;
         }
         Catalog known = main.file().published();
-        if (known != null && known.tables().isEmpty() && !known.hasLog() && !journal.exists()) {
+        if (known != null && known.tables().isEmpty() && !known.hasLog() && !storedLog.exists()) {
             return false;
         }
         return connection.tryWrite(
                         drain ? DRAIN : Duration.ZERO,
-                        sql -> writer.writeErrands(sql, main),
-                        written -> written.ifPresent(done -> journal.committed(done.errands(), done.wrote())))
-                && journal.exists();
+                        sql -> writer.writeDeferred(sql, main),
+                        written -> written.ifPresent(done -> storedLog.committed(done.deferredWrites(), done.wrote())))
+                && storedLog.exists();
     }
 
     private boolean prune(RawConnection sql) throws SQLException {
-        journal.claims().dropLapsed(sql);
+        storedLog.claims().dropLapsed(sql);
         Settings.Log limits = context.settings().log();
         long now = System.currentTimeMillis();
         long[] upTo = {0};
         sql.read(
-                journal.tables().sql(PRUNABLE),
+                storedLog.tables().sql(PRUNABLE),
                 statement -> upTo[0] = sql.db().column_long(statement, 0),
                 now - limits.retention().toMillis(),
                 now - limits.maxAge().toMillis());
         if (upTo[0] > 0) {
-            sql.write(journal.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
-            sql.write(journal.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
-            journal.tables().pruneDropped(sql);
+            sql.write(storedLog.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
+            sql.write(storedLog.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
+            storedLog.tables().pruneDropped(sql);
             pruneLater();
         }
         return true;

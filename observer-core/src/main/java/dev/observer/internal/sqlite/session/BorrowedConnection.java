@@ -23,17 +23,17 @@ public final class BorrowedConnection {
     private static final Log LOG = LogFactory.getLog(BorrowedConnection.class);
 
     private final RawConnection sql;
-    private final CaptureRules shared;
-    private final ConnectionCatalog surroundings;
+    private final CaptureRules captureRules;
+    private final ConnectionCatalog databases;
     private final RecursiveTriggers recursion;
     private final CommitTracker commits;
     private final CallGuard guard;
-    private final SchemaWatcher lookout;
+    private final SchemaWatcher watcher;
     private final CommitPath commitPath;
     private final Duration schemaCheckInterval;
-    private final AtomicInteger loans = new AtomicInteger();
+    private final AtomicInteger borrowers = new AtomicInteger();
     private volatile @Nullable Thread borrower;
-    private boolean surveyed;
+    private boolean databasesRead;
     private @Nullable String path;
     private Deadline nextLookForLog = Deadline.after(Duration.ZERO);
     private @Nullable Rules readiedUnder;
@@ -41,20 +41,20 @@ public final class BorrowedConnection {
 
     BorrowedConnection(
             RawConnection sql,
-            CaptureRules shared,
-            ConnectionCatalog surroundings,
+            CaptureRules captureRules,
+            ConnectionCatalog databases,
             RecursiveTriggers recursion,
             CommitTracker commits,
             CallGuard guard,
-            SchemaWatcher lookout,
+            SchemaWatcher watcher,
             Duration schemaCheckInterval) {
         this.sql = sql;
-        this.shared = shared;
-        this.surroundings = surroundings;
+        this.captureRules = captureRules;
+        this.databases = databases;
         this.recursion = recursion;
         this.commits = commits;
         this.guard = guard;
-        this.lookout = lookout;
+        this.watcher = watcher;
         this.commitPath = commits.path();
         this.schemaCheckInterval = schemaCheckInterval;
     }
@@ -73,7 +73,7 @@ public final class BorrowedConnection {
 
     /** Whether the application neither holds the connection nor has left writes on it. */
     boolean isIdle() {
-        return loans.get() == 0 && commits.transaction().isEmpty();
+        return borrowers.get() == 0 && commits.transaction().isEmpty();
     }
 
     boolean isHeldByThisThread() {
@@ -83,9 +83,9 @@ public final class BorrowedConnection {
     /** Builds the triggers now if they seem to need it, since doing so at the first write can abort a running query. */
     @SuppressWarnings("ReferenceEquality")
     public void borrowed() {
-        boolean alone = loans.incrementAndGet() == 1;
+        boolean alone = borrowers.incrementAndGet() == 1;
         borrower = Thread.currentThread();
-        Rules rules = shared.rules();
+        Rules rules = captureRules.rules();
         try {
             commitPath.during(null, () -> {
                 if (rules.selection().isEmpty()) {
@@ -104,7 +104,7 @@ public final class BorrowedConnection {
 
     void returned() {
         borrower = null;
-        if (loans.decrementAndGet() == 0) {
+        if (borrowers.decrementAndGet() == 0) {
             commitPath.released();
         }
     }
@@ -116,59 +116,59 @@ public final class BorrowedConnection {
                 && nextLookForLog.hasPassed()
                 && commits.transaction().isEmpty()) {
             nextLookForLog = Deadline.after(schemaCheckInterval);
-            if (aside(same -> commitPath.findsLog())) {
+            if (betweenTransactions(same -> commitPath.findsLog())) {
                 look(true, false);
             }
         }
     }
 
     /** Runs work of our own on a connection that the application is not using. */
-    public <T> T aside(SqlFunction<RawConnection, T> work) throws SQLException {
+    public <T> T betweenTransactions(SqlFunction<RawConnection, T> work) throws SQLException {
         return guard.call(() -> sql.outsideTransaction(() -> work.apply(sql)));
     }
 
     public <T> T inSnapshot(SchemaWatcher.Reading<T> work) throws SQLException {
-        return aside(same -> {
-            survey();
-            return lookout.inSnapshot(work);
+        return betweenTransactions(same -> {
+            readDatabases();
+            return watcher.inSnapshot(work);
         });
     }
 
     /** Looks at the schema, and returns it. */
     public Map<Attachment, Catalog> look(boolean justBorrowed, boolean install) throws SQLException {
         return guard.call(() -> {
-            survey();
-            lookout.look(
+            readDatabases();
+            watcher.look(
                     justBorrowed
-                            && loans.get() <= (install ? 1 : 0)
+                            && borrowers.get() <= (install ? 1 : 0)
                             && commits.transaction().isEmpty(),
                     install);
-            return lookout.catalogs();
+            return watcher.catalogs();
         });
     }
 
-    public List<String> hazards(Attachment attachment, Catalog catalog) throws SQLException {
-        return guard.call(() -> lookout.hazards(attachment, catalog));
+    public List<String> warnings(Attachment attachment, Catalog catalog) throws SQLException {
+        return guard.call(() -> watcher.warnings(attachment, catalog));
     }
 
     /** Finds out what the connection has besides its main database, unless that is known. */
-    void survey() throws SQLException {
-        if (!surveyed) {
-            surroundings.survey();
+    void readDatabases() throws SQLException {
+        if (!databasesRead) {
+            databases.readDatabases();
             recursion.readTheirs();
-            surveyed = true;
+            databasesRead = true;
         }
     }
 
-    boolean isSurveyed() {
-        return surveyed;
+    boolean hasReadDatabases() {
+        return databasesRead;
     }
 
-    void forgetSurvey() {
-        surveyed = false;
+    void forgetDatabases() {
+        databasesRead = false;
     }
 
     private @Nullable Catalog mainCatalog() {
-        return surveyed ? surroundings.main().file().published() : null;
+        return databasesRead ? databases.main().file().published() : null;
     }
 }

@@ -23,8 +23,8 @@ public interface CommitPath {
     interface Factory {
         CommitPath open(
                 RawConnection sql,
-                ConnectionCatalog surroundings,
-                TriggerInstaller installation,
+                ConnectionCatalog databases,
+                TriggerInstaller installer,
                 TempLog log,
                 TransactionReader reader);
     }
@@ -56,7 +56,7 @@ public interface CommitPath {
     void refused(Transaction transaction);
 
     /** False if the transaction's changes are not in the log, and are still to be published. */
-    boolean committed(Transaction transaction, EntryCollector draft);
+    boolean committed(Transaction transaction, EntryCollector collector);
 
     /** A write has run with nothing to observe, and so without a look at the schema. */
     void wroteUnobserved();

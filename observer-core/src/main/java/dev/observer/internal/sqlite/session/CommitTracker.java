@@ -28,10 +28,10 @@ final class CommitTracker implements SQLiteCommitListener {
     private static final String BYPASSED = TransactionReader.BYPASSED;
 
     private final RawConnection sql;
-    private final CaptureRules shared;
-    private final CommitSequencer publisher;
-    private final ConnectionCatalog surroundings;
-    private final TriggerInstaller installation;
+    private final CaptureRules captureRules;
+    private final CommitSequencer sequencer;
+    private final ConnectionCatalog databases;
+    private final TriggerInstaller installer;
     private final TempLog log;
     private final TransactionReader reader;
     private final CommitPath path;
@@ -44,20 +44,20 @@ final class CommitTracker implements SQLiteCommitListener {
 
     CommitTracker(
             RawConnection sql,
-            CaptureRules shared,
-            CommitSequencer publisher,
-            ConnectionCatalog surroundings,
-            TriggerInstaller installation,
+            CaptureRules captureRules,
+            CommitSequencer sequencer,
+            ConnectionCatalog databases,
+            TriggerInstaller installer,
             TempLog log,
             CommitPath.Factory paths) {
         this.sql = sql;
-        this.shared = shared;
-        this.publisher = publisher;
-        this.surroundings = surroundings;
-        this.installation = installation;
+        this.captureRules = captureRules;
+        this.sequencer = sequencer;
+        this.databases = databases;
+        this.installer = installer;
         this.log = log;
-        this.reader = new TransactionReader(shared, surroundings, installation, log);
-        this.path = paths.open(sql, surroundings, installation, log, reader);
+        this.reader = new TransactionReader(captureRules, databases, installer, log);
+        this.path = paths.open(sql, databases, installer, log, reader);
         this.accounted = totalChanges();
     }
 
@@ -79,7 +79,7 @@ final class CommitTracker implements SQLiteCommitListener {
     void enter(boolean writeMayHaveEnded) {
         inCall = true;
         if (!writeMayHaveEnded && totalChanges() != accounted) {
-            transaction.doubt(BYPASSED);
+            transaction.invalidate(BYPASSED);
         }
     }
 
@@ -96,18 +96,18 @@ final class CommitTracker implements SQLiteCommitListener {
     public void onCommit() {
         Transaction ended = transaction;
         transaction = new Transaction();
-        if (shared.rules().selection().isEmpty() && !path.logs(ended)) {
+        if (captureRules.rules().selection().isEmpty() && !path.logs(ended)) {
             log.giveUpUnread();
         } else if (inCall && !ended.isEmpty() && committing == null) {
             committing = ended;
-            ticket = publisher.ticket();
+            ticket = sequencer.ticket();
         } else if (!ended.isEmpty() || (!inCall && totalChanges() != accounted)) {
             accounted = totalChanges();
             log.giveUpUnread();
             if (committing != null) {
-                committing.doubt(BYPASSED);
+                committing.invalidate(BYPASSED);
             } else {
-                publisher.publish(publisher.ticket(), draft -> draft.gap(surroundings.publishedTables(), BYPASSED));
+                sequencer.publish(sequencer.ticket(), collector -> collector.gap(databases.publishedTables(), BYPASSED));
             }
         }
     }
@@ -125,13 +125,13 @@ final class CommitTracker implements SQLiteCommitListener {
     private void publishCommitted(boolean failed) {
         Transaction ended = committing;
         if (ended != null) {
-            Consumer<EntryCollector> writer = draft -> write(ended, failed, draft);
+            Consumer<EntryCollector> writer = collector -> write(ended, failed, collector);
             committing = null;
-            publisher.publish(ticket, writer);
+            sequencer.publish(ticket, writer);
         }
     }
 
-    private void write(Transaction ended, boolean failed, EntryCollector draft) {
+    private void write(Transaction ended, boolean failed, EntryCollector collector) {
         try {
             if (failed && !ended.mayHaveRolledBack() && sql.inTransaction()) {
                 // The commit was refused after all, and may be tried again.
@@ -139,16 +139,16 @@ final class CommitTracker implements SQLiteCommitListener {
                 transaction = ended;
                 return;
             }
-            installation.committed(ended.mayHaveRolledBack());
-            ended.keepStepsUpTo(installation.state());
-            if (!path.committed(ended, draft)) {
-                reader.read(ended, draft);
+            installer.committed(ended.mayHaveRolledBack());
+            ended.keepStepsUpTo(installer.state());
+            if (!path.committed(ended, collector)) {
+                reader.read(ended, collector);
             }
         } catch (SQLException | RuntimeException | OutOfMemoryError failure) {
-            installation.doubt();
+            installer.invalidate();
             log.giveUpUnread();
             LOG.error("Could not read the changes of a committed transaction.", failure);
-            draft.gap(surroundings.publishedTables(), "the changes of a committed transaction could not be read");
+            collector.gap(databases.publishedTables(), "the changes of a committed transaction could not be read");
         }
     }
 

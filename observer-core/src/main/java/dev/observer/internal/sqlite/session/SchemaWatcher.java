@@ -20,25 +20,25 @@ import org.sqlite.SQLiteConnection;
 final class SchemaWatcher {
 
     private final RawConnection sql;
-    private final CaptureRules shared;
-    private final CommitSequencer publisher;
-    private final ConnectionCatalog surroundings;
-    private final TriggerInstaller installation;
-    private final WritePreparer preparation;
+    private final CaptureRules captureRules;
+    private final CommitSequencer sequencer;
+    private final ConnectionCatalog databases;
+    private final TriggerInstaller installer;
+    private final WritePreparer preparer;
 
     SchemaWatcher(
             RawConnection sql,
-            CaptureRules shared,
-            CommitSequencer publisher,
-            ConnectionCatalog surroundings,
-            TriggerInstaller installation,
-            WritePreparer preparation) {
+            CaptureRules captureRules,
+            CommitSequencer sequencer,
+            ConnectionCatalog databases,
+            TriggerInstaller installer,
+            WritePreparer preparer) {
         this.sql = sql;
-        this.shared = shared;
-        this.publisher = publisher;
-        this.surroundings = surroundings;
-        this.installation = installation;
-        this.preparation = preparation;
+        this.captureRules = captureRules;
+        this.sequencer = sequencer;
+        this.databases = databases;
+        this.installer = installer;
+        this.preparer = preparer;
     }
 
     /**
@@ -61,7 +61,7 @@ final class SchemaWatcher {
     /** The schemas that listeners know. For one that they do not know yet, it is the one that this connection sees. */
     Map<Attachment, Catalog> catalogs() throws SQLException {
         Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
-        for (Attachment attachment : surroundings.attachments()) {
+        for (Attachment attachment : databases.attachments()) {
             Catalog known = attachment.file().published();
             catalogs.put(attachment, known != null ? known : read(attachment));
         }
@@ -76,9 +76,9 @@ final class SchemaWatcher {
     /** The connection must have no transaction. */
     <T> T inSnapshot(Reading<T> work) throws SQLException {
         return sql.transaction("BEGIN", () -> {
-            installation.refresh();
+            installer.refresh();
             Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
-            for (Attachment attachment : surroundings.attachments()) {
+            for (Attachment attachment : databases.attachments()) {
                 catalogs.put(attachment, read(attachment));
             }
             return work.run(sql, catalogs);
@@ -89,7 +89,7 @@ final class SchemaWatcher {
         return !sql.inTransaction()
                 && inSnapshot((same, catalogs) -> {
                     if (install) {
-                        installation.install(catalogs, shared.rules(), false);
+                        installer.install(catalogs, captureRules.rules(), false);
                     }
                     return true;
                 });
@@ -98,20 +98,20 @@ final class SchemaWatcher {
     @SuppressWarnings("ReferenceEquality")
     private Catalog read(Attachment attachment) throws SQLException {
         Catalog known = attachment.file().published();
-        Catalog catalog = preparation.catalog(attachment, known);
+        Catalog catalog = preparer.catalog(attachment, known);
         if (!catalog.sameAs(known)) {
-            publisher.publish(publisher.ticket(), draft -> {
+            sequencer.publish(sequencer.ticket(), collector -> {
                 // If someone has published meanwhile, theirs may be the newer schema.
                 if (attachment.file().published() == known) {
-                    shared.learn(attachment, known, catalog, false);
-                    draft.add(SchemaStep.found(attachment, catalog));
+                    captureRules.learn(attachment, known, catalog, false);
+                    collector.add(SchemaStep.found(attachment, catalog));
                 }
             });
         }
         return catalog;
     }
 
-    List<String> hazards(Attachment attachment, Catalog catalog) throws SQLException {
-        return SchemaWarnings.find(sql, attachment, catalog, shared.rules());
+    List<String> warnings(Attachment attachment, Catalog catalog) throws SQLException {
+        return SchemaWarnings.find(sql, attachment, catalog, captureRules.rules());
     }
 }

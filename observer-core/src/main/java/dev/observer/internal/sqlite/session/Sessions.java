@@ -38,7 +38,7 @@ public final class Sessions {
     // A caller that holds the pool's only connection could not get another.
     public <T> T with(Work<T> work) throws SQLException {
         BorrowedConnection held = sessions.values().stream()
-                .map(SqliteSession::loans)
+                .map(SqliteSession::borrowed)
                 .filter(session -> session.isHeldByThisThread() && !session.isClosed())
                 .findFirst()
                 .orElse(null);
@@ -47,7 +47,7 @@ public final class Sessions {
         }
         return DataSources.withConnection(pool, connection -> {
             try {
-                return work.run(of(connection).loans(), true);
+                return work.run(of(connection).borrowed(), true);
             } finally {
                 endEmptyTransaction(connection);
             }
@@ -56,12 +56,12 @@ public final class Sessions {
 
     // The pool has not seen our reads, and would hand the snapshot that they pinned to the next user.
     private void endEmptyTransaction(Connection connection) throws SQLException {
-        if (!connection.getAutoCommit() && of(connection).loans().isIdle()) {
+        if (!connection.getAutoCommit() && of(connection).borrowed().isIdle()) {
             connection.rollback();
         }
     }
 
     public void forgetClosed() {
-        sessions.values().removeIf(session -> session.loans().isClosed());
+        sessions.values().removeIf(session -> session.borrowed().isClosed());
     }
 }

@@ -44,19 +44,19 @@ public final class SqliteSession implements Session {
     private static final SqlStatement NOTHING = new SqlStatement("", SqliteSyntax.SYNTAX);
 
     private final RawConnection connection;
-    private final CaptureRules shared;
-    private final CommitSequencer publisher;
+    private final CaptureRules captureRules;
+    private final CommitSequencer sequencer;
     private final Supplier<Map<String, String>> contextValues;
-    private final ConnectionCatalog surroundings;
+    private final ConnectionCatalog databases;
     private final TempLog log;
     private final RecursiveTriggers recursion;
-    private final TriggerInstaller installation;
+    private final TriggerInstaller installer;
     private final CommitTracker commits;
     private final CommitPath commitPath;
     private final WriteLock lock;
-    private final WritePreparer preparation;
+    private final WritePreparer preparer;
     private final CallGuard guard;
-    private final BorrowedConnection loans;
+    private final BorrowedConnection borrowed;
     private final RestoreDetector restores;
 
     public SqliteSession(
@@ -64,35 +64,35 @@ public final class SqliteSession implements Session {
             Names names,
             PublishedSchemas schemas,
             LayoutIds layouts,
-            CaptureRules shared,
-            CommitSequencer publisher,
+            CaptureRules captureRules,
+            CommitSequencer sequencer,
             CommitPath.Factory paths,
             Supplier<Map<String, String>> contextValues,
             Duration schemaCheckInterval) {
         this.connection = connection;
-        this.shared = shared;
-        this.publisher = publisher;
+        this.captureRules = captureRules;
+        this.sequencer = sequencer;
         this.contextValues = contextValues;
-        this.surroundings = new ConnectionCatalog(connection, names, schemas);
+        this.databases = new ConnectionCatalog(connection, names, schemas);
         this.log = new TempLog(connection, names, layouts);
         this.recursion = new RecursiveTriggers(connection);
-        this.installation = new TriggerInstaller(connection, names, layouts, surroundings, log, recursion);
-        this.commits = new CommitTracker(connection, shared, publisher, surroundings, installation, log, paths);
+        this.installer = new TriggerInstaller(connection, names, layouts, databases, log, recursion);
+        this.commits = new CommitTracker(connection, captureRules, sequencer, databases, installer, log, paths);
         this.commitPath = commits.path();
-        this.lock = new WriteLock(connection, surroundings, commits);
-        this.preparation =
-                new WritePreparer(connection, names, shared, publisher, surroundings, installation, log, commits, lock);
+        this.lock = new WriteLock(connection, databases, commits);
+        this.preparer =
+                new WritePreparer(connection, names, captureRules, sequencer, databases, installer, log, commits, lock);
         this.guard = new CallGuard(commits, lock);
-        SchemaWatcher lookout =
-                new SchemaWatcher(connection, shared, publisher, surroundings, installation, preparation);
-        this.loans = new BorrowedConnection(
-                connection, shared, surroundings, recursion, commits, guard, lookout, schemaCheckInterval);
+        SchemaWatcher watcher =
+                new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
+        this.borrowed = new BorrowedConnection(
+                connection, captureRules, databases, recursion, commits, guard, watcher, schemaCheckInterval);
         this.restores = new RestoreDetector(connection);
         connection.connection().addCommitListener(commits);
     }
 
-    public BorrowedConnection loans() {
-        return loans;
+    public BorrowedConnection borrowed() {
+        return borrowed;
     }
 
     @Override
@@ -106,8 +106,8 @@ public final class SqliteSession implements Session {
         return switch (statement.kind()) {
             case WRITE, DDL ->
                 guard.call(() -> {
-                    preparation.expectReplace(statement);
-                    return preparation.compile(call);
+                    preparer.expectReplace(statement);
+                    return preparer.compile(call);
                 });
             // Some pragmas take effect when they are compiled.
             case OTHER -> guard.call(() -> other(statement, call));
@@ -136,7 +136,7 @@ public final class SqliteSession implements Session {
     private long update(SqlStatement sql, Statement statement, SqlCall<Long> call) throws SQLException {
         boolean writes = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
         return run(sql, statement, () -> {
-            if (!writes || commits.transaction().locked().isEmpty() || installation.state() == 0) {
+            if (!writes || commits.transaction().locked().isEmpty() || installer.state() == 0) {
                 return call.call();
             }
             long mark = log.end();
@@ -186,7 +186,7 @@ public final class SqliteSession implements Session {
 
     @Override
     public void unwrapped(Class<?> type) throws SQLException {
-        if (type != Connection.class && isCapturing() && loans.isHeldByThisThread()) {
+        if (type != Connection.class && isCapturing() && borrowed.isHeldByThisThread()) {
             guard.call(() -> {
                 noticeRestore();
                 restores.watch();
@@ -205,10 +205,10 @@ public final class SqliteSession implements Session {
     }
 
     private void reportRestore() throws SQLException {
-        installation.remove(trigger -> true);
-        publisher.publish(
-                publisher.ticket(),
-                draft -> draft.gap(surroundings.publishedTables(), "the database was restored from a backup"));
+        installer.remove(trigger -> true);
+        sequencer.publish(
+                sequencer.ticket(),
+                collector -> collector.gap(databases.publishedTables(), "the database was restored from a backup"));
     }
 
     @Override
@@ -220,7 +220,7 @@ public final class SqliteSession implements Session {
             }
         } finally {
             restores.stopWatching();
-            loans.returned();
+            borrowed.returned();
         }
     }
 
@@ -249,8 +249,8 @@ public final class SqliteSession implements Session {
 
     private <T> T write(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
         if (!isCapturing()) {
-            loans.forgetSurvey();
-            commits.transaction().writesUnder(shared.rules().selection());
+            borrowed.forgetDatabases();
+            commits.transaction().writesUnder(captureRules.rules().selection());
             commitPath.wroteUnobserved();
             return guard.noteOpenWrite(statement, call.call());
         }
@@ -258,9 +258,9 @@ public final class SqliteSession implements Session {
         if (sql.kind() == SqlStatement.Kind.DDL) {
             restores.stopWatching();
         }
-        loans.survey();
+        borrowed.readDatabases();
         Map<String, String> values = contextValues.get();
-        ConnectionCatalog.Writes writes = preparation.before(sql, statement);
+        ConnectionCatalog.Writes writes = preparer.before(sql, statement);
         if (!commits.transaction().locked().isEmpty()) {
             commits.transaction().contexts().attach(values, log::end);
         }
@@ -268,12 +268,12 @@ public final class SqliteSession implements Session {
         try {
             result = guard.noteOpenWrite(statement, call.call());
         } catch (SQLException failure) {
-            doubtIfUnjournaled(connection.db().changes() == 0);
+            invalidateIfUnjournaled(connection.db().changes() == 0);
             throw failure;
         }
         if (sql.kind() == SqlStatement.Kind.DDL) {
             try {
-                preparation.afterDdl(writes);
+                preparer.afterDdl(writes);
             } catch (SQLException failure) {
                 lock.rollBackOwned();
                 throw failure;
@@ -284,15 +284,15 @@ public final class SqliteSession implements Session {
 
     private <T> T steer(boolean rollsBackToSavepoint, SqlCall<T> call) throws SQLException {
         if (rollsBackToSavepoint) {
-            preparation.doubt();
+            preparer.invalidate();
             commits.transaction().mayRollBack();
-            doubtIfUnjournaled(true);
+            invalidateIfUnjournaled(true);
         }
         return call.call();
     }
 
     // Without a journal SQLite can undo a transaction that fits its cache, but no part of one. Our log undoes both.
-    private void doubtIfUnjournaled(boolean undoesPart) throws SQLException {
+    private void invalidateIfUnjournaled(boolean undoesPart) throws SQLException {
         for (Attachment attachment :
                 undoesPart ? List.copyOf(commits.transaction().locked()) : List.<Attachment>of()) {
             if (connection
@@ -304,7 +304,7 @@ public final class SqliteSession implements Session {
                     lock.rollBackOwned();
                 } else {
                     commits.transaction()
-                            .doubt(
+                            .invalidate(
                                     "a part of a transaction was undone under journal_mode=OFF, where SQLite may keep it");
                 }
             }
@@ -314,13 +314,13 @@ public final class SqliteSession implements Session {
     private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
         noticeRestore();
         restores.stopWatching();
-        installation.doubt();
-        preparation.doubt();
+        installer.invalidate();
+        preparer.invalidate();
         if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
             T result = call.call();
-            surroundings.survey();
+            databases.readDatabases();
             if (sql.verb().equals("detach")) {
-                installation.remove(trigger -> true);
+                installer.remove(trigger -> true);
             }
             return result;
         }
@@ -330,7 +330,7 @@ public final class SqliteSession implements Session {
             reportRestore();
             return result;
         }
-        if (!loans.isSurveyed() || !(sql.mentions(RecursiveTriggers.PRAGMA) || sql.calls(RecursiveTriggers.PRAGMA))) {
+        if (!borrowed.hasReadDatabases() || !(sql.mentions(RecursiveTriggers.PRAGMA) || sql.calls(RecursiveTriggers.PRAGMA))) {
             return call.call();
         }
         recursion.force(false);
@@ -349,9 +349,9 @@ public final class SqliteSession implements Session {
     }
 
     private boolean isCapturing() {
-        return installation.wasEverInstalled()
+        return installer.wasEverInstalled()
                 || commitPath.isDurable()
-                || !shared.rules().selection().isEmpty();
+                || !captureRules.rules().selection().isEmpty();
     }
 
     /** All but executeUpdate(String) compile only a text's first statement. */

@@ -17,7 +17,7 @@ public final class Transaction {
     private final Set<Attachment> locked = new HashSet<>();
     private final List<SchemaStep> steps = new ArrayList<>();
     private @Nullable Selection firstSelection;
-    private @Nullable String doubt;
+    private @Nullable String invalidReason;
     private boolean mayHaveRolledBack;
 
     private final ContextMarks contexts = new ContextMarks();
@@ -35,7 +35,7 @@ public final class Transaction {
     }
 
     public boolean isEmpty() {
-        return firstSelection == null && doubt == null;
+        return firstSelection == null && invalidReason == null;
     }
 
     public Set<Attachment> locked() {
@@ -51,13 +51,13 @@ public final class Transaction {
     }
 
     /** The log may not be the whole truth about this transaction. */
-    void doubt(String reason) {
-        doubt = reason;
+    void invalidate(String reason) {
+        invalidReason = reason;
     }
 
     @Nullable
-    String doubt() {
-        return doubt;
+    String invalidReason() {
+        return invalidReason;
     }
 
     void mayRollBack() {

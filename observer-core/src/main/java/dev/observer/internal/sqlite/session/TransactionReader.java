@@ -19,50 +19,50 @@ public final class TransactionReader {
 
     public static final String BYPASSED = "a connection was written to past the wrapper, for instance after unwrap()";
 
-    private final CaptureRules shared;
-    private final ConnectionCatalog surroundings;
-    private final TriggerInstaller installation;
+    private final CaptureRules captureRules;
+    private final ConnectionCatalog databases;
+    private final TriggerInstaller installer;
     private final TempLog log;
 
-    TransactionReader(CaptureRules shared, ConnectionCatalog surroundings, TriggerInstaller installation, TempLog log) {
-        this.shared = shared;
-        this.surroundings = surroundings;
-        this.installation = installation;
+    TransactionReader(CaptureRules captureRules, ConnectionCatalog databases, TriggerInstaller installer, TempLog log) {
+        this.captureRules = captureRules;
+        this.databases = databases;
+        this.installer = installer;
         this.log = log;
     }
 
-    public boolean read(Transaction ended, EntryCollector draft) throws SQLException {
-        writeLog(ended, draft);
-        String doubt = ended.doubt();
-        if (doubt != null) {
-            draft.gap(surroundings.publishedTables(), doubt);
+    public boolean read(Transaction ended, EntryCollector collector) throws SQLException {
+        writeLog(ended, collector);
+        String reason = ended.invalidReason();
+        if (reason != null) {
+            collector.gap(databases.publishedTables(), reason);
         } else {
-            writeLateTables(ended.firstSelection(), draft);
+            writeLateTables(ended.firstSelection(), collector);
         }
         return true;
     }
 
-    private void writeLog(Transaction ended, EntryCollector draft) throws SQLException {
+    private void writeLog(Transaction ended, EntryCollector collector) throws SQLException {
         Deque<SchemaStep> steps = new ArrayDeque<>(ended.steps());
         LongConsumer writeStepsBefore = rowId -> {
             while (!steps.isEmpty() && steps.getFirst().mark() < rowId) {
-                draft.add(steps.remove());
+                collector.add(steps.remove());
             }
         };
-        if (!ended.locked().isEmpty() && installation.state() != 0) {
-            log.drain(draft, writeStepsBefore, ended.contexts());
-        } else if (ended.doubt() != null) {
+        if (!ended.locked().isEmpty() && installer.state() != 0) {
+            log.drain(collector, writeStepsBefore, ended.contexts());
+        } else if (ended.invalidReason() != null) {
             log.giveUpUnread();
         }
         writeStepsBefore.accept(Long.MAX_VALUE);
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void writeLateTables(@Nullable Selection first, EntryCollector draft) {
-        Rules rules = shared.rules();
+    private void writeLateTables(@Nullable Selection first, EntryCollector collector) {
+        Rules rules = captureRules.rules();
         if (first != null && first != rules.selection()) {
-            draft.gap(
-                    surroundings.publishedTables().stream()
+            collector.gap(
+                    databases.publishedTables().stream()
                             .filter(table -> !first.observes(table, rules.naming()))
                             .toList(),
                     "a transaction was already writing when the table came to be observed");

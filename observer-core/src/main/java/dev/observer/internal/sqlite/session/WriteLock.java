@@ -19,14 +19,14 @@ import org.sqlite.jdbc3.JDBC3Connection;
 final class WriteLock {
 
     private final RawConnection sql;
-    private final ConnectionCatalog surroundings;
+    private final ConnectionCatalog databases;
     private final CommitTracker commits;
     private final LockWait wait;
     private @Nullable Transaction owned;
 
-    WriteLock(RawConnection sql, ConnectionCatalog surroundings, CommitTracker commits) {
+    WriteLock(RawConnection sql, ConnectionCatalog databases, CommitTracker commits) {
         this.sql = sql;
-        this.surroundings = surroundings;
+        this.databases = databases;
         this.commits = commits;
         this.wait = new LockWait(sql);
     }
@@ -46,7 +46,7 @@ final class WriteLock {
         }
         try {
             // BEGIN IMMEDIATE would lock attached databases that the statement leaves alone.
-            boolean all = attachments.size() == surroundings.attachments().size();
+            boolean all = attachments.size() == databases.attachments().size();
             if (all ? wait.take(() -> sql.begin("BEGIN IMMEDIATE")) : sql.begin("BEGIN")) {
                 owned = commits.transaction();
             }

@@ -42,10 +42,10 @@ final class WritePreparer {
 
     private final RawConnection sql;
     private final Names names;
-    private final CaptureRules shared;
-    private final CommitSequencer publisher;
-    private final ConnectionCatalog surroundings;
-    private final TriggerInstaller installation;
+    private final CaptureRules captureRules;
+    private final CommitSequencer sequencer;
+    private final ConnectionCatalog databases;
+    private final TriggerInstaller installer;
     private final TempLog log;
     private final CommitTracker commits;
     private final WriteLock lock;
@@ -60,32 +60,32 @@ final class WritePreparer {
     WritePreparer(
             RawConnection sql,
             Names names,
-            CaptureRules shared,
-            CommitSequencer publisher,
-            ConnectionCatalog surroundings,
-            TriggerInstaller installation,
+            CaptureRules captureRules,
+            CommitSequencer sequencer,
+            ConnectionCatalog databases,
+            TriggerInstaller installer,
             TempLog log,
             CommitTracker commits,
             WriteLock lock) {
         this.names = names;
         this.sql = sql;
-        this.shared = shared;
-        this.publisher = publisher;
-        this.surroundings = surroundings;
-        this.installation = installation;
+        this.captureRules = captureRules;
+        this.sequencer = sequencer;
+        this.databases = databases;
+        this.installer = installer;
         this.log = log;
         this.commits = commits;
         this.lock = lock;
     }
 
     /** Something may have changed the triggers or what they depend on. */
-    void doubt() {
+    void invalidate() {
         checked.clear();
     }
 
     void expectReplace(SqlStatement statement) {
         if (statement.kind() == SqlStatement.Kind.WRITE && statement.mentions("replace")) {
-            StatementTarget.of(statement).ifPresent(shared::expectReplace);
+            StatementTarget.of(statement).ifPresent(captureRules::expectReplace);
         }
     }
 
@@ -94,13 +94,13 @@ final class WritePreparer {
         try {
             return compilation.call();
         } catch (SQLException failure) {
-            if (!installation.wasEverInstalled()
+            if (!installer.wasEverInstalled()
                     || !String.valueOf(failure.getMessage()).contains("no such column")) {
                 throw failure;
             }
-            doubt();
+            invalidate();
             try {
-                installation.remove(trigger -> true);
+                installer.remove(trigger -> true);
             } catch (SQLException readOnly) {
                 failure.addSuppressed(readOnly);
                 throw failure;
@@ -113,9 +113,9 @@ final class WritePreparer {
     @SuppressWarnings("ReferenceEquality")
     ConnectionCatalog.Writes before(SqlStatement statement, Statement jdbc) throws SQLException {
         expectReplace(statement);
-        ConnectionCatalog.Writes writes = compile(() -> surroundings.writtenBy(statement));
+        ConnectionCatalog.Writes writes = compile(() -> databases.writtenBy(statement));
         List<Attachment> targets = withLog(writes.attachments());
-        if (checkedIn != commits.transaction() || checkedUnder != shared.rules()) {
+        if (checkedIn != commits.transaction() || checkedUnder != captureRules.rules()) {
             checked.clear();
         }
         if (targets.isEmpty() || !checked.containsAll(targets)) {
@@ -124,14 +124,14 @@ final class WritePreparer {
                 check(targets, statement);
             }
             commits.transaction()
-                    .writesUnder((targets.isEmpty() ? shared.rules() : requireNonNull(checkedUnder)).selection());
+                    .writesUnder((targets.isEmpty() ? captureRules.rules() : requireNonNull(checkedUnder)).selection());
         }
         if (statement.verb().equals("alter")) {
-            doubt();
-            installation.makeWayForAlter(StatementTarget.of(statement).orElse(""), targets);
+            invalidate();
+            installer.makeWayForAlter(StatementTarget.of(statement).orElse(""), targets);
         } else if (!created.isEmpty()
                 && statement.kind() == SqlStatement.Kind.WRITE
-                && hideCopiedSecrets(statement, targets)) {
+                && hideCopiedColumns(statement, targets)) {
             sync(targets, false);
         }
         return writes;
@@ -142,13 +142,13 @@ final class WritePreparer {
         if (!commits.path().isDurable() || written.isEmpty() || written.get(0).isMain()) {
             return written;
         }
-        return Stream.concat(Stream.of(surroundings.main()), written.stream()).toList();
+        return Stream.concat(Stream.of(databases.main()), written.stream()).toList();
     }
 
     void afterDdl(ConnectionCatalog.Writes writes) throws SQLException {
-        doubt();
+        invalidate();
         if (writes.temp()) {
-            surroundings.survey();
+            databases.readDatabases();
         }
         if (!writes.attachments().isEmpty() && commits.transaction().locked().containsAll(writes.attachments())) {
             sync(writes.attachments(), true);
@@ -174,7 +174,7 @@ final class WritePreparer {
             log.skipGivenUp();
         }
         for (Attachment target : targets) {
-            installation.clearVictims(target);
+            installer.clearReplacedRows(target);
         }
         // The write that follows overwrites changes() anyway, unless it reads it first.
         if (first && statement.kind() == SqlStatement.Kind.WRITE && !statement.calls("changes")) {
@@ -184,8 +184,8 @@ final class WritePreparer {
 
     private void sync(List<Attachment> targets, boolean afterOwnDdl) throws SQLException {
         Transaction transaction = commits.transaction();
-        installation.refresh();
-        transaction.keepStepsUpTo(installation.state());
+        installer.refresh();
+        transaction.keepStepsUpTo(installer.state());
         Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
         Map<Attachment, Catalog> replaced = new LinkedHashMap<>();
         for (Attachment target : targets) {
@@ -198,9 +198,9 @@ final class WritePreparer {
             }
             if (!catalog.sameAs(known)) {
                 // The DDL may be that of a transaction which has committed, but has not had its turn yet.
-                publisher.catchUp();
+                sequencer.catchUp();
                 Catalog before = transaction.latest(target);
-                shared.learn(target, before, catalog, afterOwnDdl);
+                captureRules.learn(target, before, catalog, afterOwnDdl);
                 if (afterOwnDdl && before != null) {
                     replaced.put(target, before);
                 } else {
@@ -208,8 +208,8 @@ final class WritePreparer {
                 }
             }
         }
-        Rules rules = shared.rules();
-        installation.install(catalogs, rules, !replaced.isEmpty());
+        Rules rules = captureRules.rules();
+        installer.install(catalogs, rules, !replaced.isEmpty());
         for (Map.Entry<Attachment, Catalog> before : replaced.entrySet()) {
             transaction.add(ownStep(before.getKey(), before.getValue(), requireNonNull(catalogs.get(before.getKey()))));
         }
@@ -222,7 +222,7 @@ final class WritePreparer {
     Catalog catalog(Attachment attachment, @Nullable Catalog likely) throws SQLException {
         long version = sql.number(versionQueries.computeIfAbsent(
                 attachment, key -> "PRAGMA " + SqlText.quote(key.schema()) + ".schema_version"));
-        Catalog installed = installation.catalog(attachment);
+        Catalog installed = installer.catalog(attachment);
         return installed != null && installed.version() == version
                 ? installed
                 : Catalog.read(sql, names, attachment.schema(), version, likely);
@@ -232,7 +232,7 @@ final class WritePreparer {
         List<TableName> filled = new ArrayList<>();
         if (after.tables().size() > before.tables().size()) {
             for (Table table : after.tablesNotIn(before)) {
-                if (!shared.rules().selection().hidden().isEmpty()) {
+                if (!captureRules.rules().selection().hidden().isEmpty()) {
                     created.add(SqlText.fold(table.name()));
                 }
                 if (!sql.query("SELECT 1 FROM " + SqlText.quote(attachment.schema(), table.name()) + " LIMIT 1")
@@ -241,22 +241,22 @@ final class WritePreparer {
                 }
             }
         }
-        return new SchemaStep(attachment, after, true, installation.state(), log.end(), filled);
+        return new SchemaStep(attachment, after, true, installer.state(), log.end(), filled);
     }
 
-    private boolean hideCopiedSecrets(SqlStatement statement, List<Attachment> targets) {
+    private boolean hideCopiedColumns(SqlStatement statement, List<Attachment> targets) {
         String name =
                 statement.mentions("select") ? StatementTarget.of(statement).orElse("") : "";
         boolean found = false;
         for (Attachment target :
                 created.contains(name) && !statement.verb().equals("delete") ? targets : List.<Attachment>of()) {
-            Catalog catalog = installation.catalog(target);
+            Catalog catalog = installer.catalog(target);
             Table copy = catalog == null ? null : catalog.table(name);
             if (catalog != null && copy != null) {
-                Set<Rules.Secret> secrets =
-                        new ExclusionTracker(shared.rules(), target).copiedBy(statement, copy, catalog);
-                shared.hide(secrets);
-                found |= !secrets.isEmpty();
+                Set<Rules.ExcludedColumn> excludedColumns =
+                        new ExclusionTracker(captureRules.rules(), target).copiedBy(statement, copy, catalog);
+                captureRules.hide(excludedColumns);
+                found |= !excludedColumns.isEmpty();
             }
         }
         return found;

@@ -25,13 +25,13 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Switches the journal on when it is needed, and then has live listeners fed from the log in the file. */
+/** Switches the stored log on when it is needed, and then has live listeners fed from the log in the file. */
 public final class DurableMode {
     private final CaptureContext context;
 
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final LogConnection connection;
-    private final StoredLogMaintenance upkeep;
+    private final StoredLogMaintenance maintenance;
     private final SqliteStateStore state;
     private final Storage storage;
     /** It exists from when there is first something to observe, since that is "now" to live listeners. */
@@ -41,32 +41,32 @@ public final class DurableMode {
 
     public DurableMode(
             CaptureContext context,
-            StoredLog journal,
+            StoredLog storedLog,
             LogWriter writer,
-            CaptureRules shared,
+            CaptureRules captureRules,
             Sessions sessions,
             RawConnection first,
             Attachment main)
             throws SQLException {
         String prefix = context.settings().prefix();
-        Naming naming = shared.rules().naming();
+        Naming naming = captureRules.rules().naming();
         this.context = context;
-        this.journal = journal;
-        this.connection = new LogConnection(context.target(), sessions::of, journal.quiet(), first, main.path());
-        this.upkeep = new StoredLogMaintenance(context, journal, writer, naming, connection, main);
+        this.storedLog = storedLog;
+        this.connection = new LogConnection(context.target(), sessions::of, storedLog.idleGate(), first, main.path());
+        this.maintenance = new StoredLogMaintenance(context, storedLog, writer, naming, connection, main);
         StoredLogTables.Meta meta = firstLook(first);
-        this.state = new SqliteStateStore(context.selection(), prefix, journal, connection, upkeep);
+        this.state = new SqliteStateStore(context.selection(), prefix, storedLog, connection, maintenance);
         this.storage = new Storage(
-                new SqliteChangeLog(connection, journal, naming, new MarkFile(main.path(), prefix), first, meta),
-                new SqliteSnapshots(shared, sessions, journal, upkeep),
-                new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, journal, upkeep),
+                new SqliteChangeLog(connection, storedLog, naming, new MarkFile(main.path(), prefix), first, meta),
+                new SqliteSnapshots(captureRules, sessions, storedLog, maintenance),
+                new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, storedLog, maintenance),
                 state);
-        journal.whenOn(() -> {
-            upkeep.claim();
+        storedLog.whenOn(() -> {
+            maintenance.claim();
             readIfDue();
         });
         if (meta != null) {
-            journal.found();
+            storedLog.found();
         }
         if (!context.selection().get().isEmpty()) {
             begin(meta);
@@ -76,7 +76,7 @@ public final class DurableMode {
     private StoredLogTables.@Nullable Meta firstLook(RawConnection first) throws SQLException {
         try {
             return first.outsideTransaction(
-                            () -> Optional.ofNullable(journal.tables().metaIfAny(first)))
+                            () -> Optional.ofNullable(storedLog.tables().metaIfAny(first)))
                     .orElse(null);
         } catch (SQLException unreadable) {
             // With nothing to observe, the application must get its connection as it would without us.
@@ -91,7 +91,7 @@ public final class DurableMode {
         reader = context.newReader(
                 storage.log(),
                 new SqliteLogDriver(
-                        journal, upkeep, connection, context.settings().pollInterval()),
+                        storedLog, maintenance, connection, context.settings().pollInterval()),
                 meta == null ? LogFeed.BEFORE_ANY : meta.end());
         followSelection();
     }
@@ -106,10 +106,10 @@ public final class DurableMode {
                     "Set it to \"auto\".");
         }
         if (mode == Durability.ALWAYS || needed) {
-            journal.switchOn();
+            storedLog.switchOn();
         }
-        if (journal.isOn()) {
-            upkeep.claim();
+        if (storedLog.isOn()) {
+            maintenance.claim();
             if (!started) {
                 consumers.forEach(consumer ->
                         state.registerLater(consumer, state.consumers().registrar(consumer)));
@@ -123,20 +123,20 @@ public final class DurableMode {
             followSelection();
         } else if (!context.selection().get().isEmpty()) {
             begin(
-                    journal.isOn()
+                    storedLog.isOn()
                             ? connection
                                     .read(sql ->
-                                            Optional.ofNullable(journal.tables().metaIfAny(sql)))
+                                            Optional.ofNullable(storedLog.tables().metaIfAny(sql)))
                                     .orElse(null)
                             : null);
         }
-        if (journal.isOn() && started && connection.isOutsidePool()) {
-            upkeep.runErrands(true);
+        if (storedLog.isOn() && started && connection.isOutsidePool()) {
+            maintenance.flushDeferred(true);
         }
     }
 
     public Optional<Storage> storage() {
-        return journal.isOn() ? Optional.of(storage) : Optional.empty();
+        return storedLog.isOn() ? Optional.of(storage) : Optional.empty();
     }
 
     /** They can be read with or without a log. */
@@ -146,15 +146,15 @@ public final class DurableMode {
 
     public void start() throws SQLException {
         started = true;
-        if (journal.isOn()) {
-            upkeep.runErrands(true);
+        if (storedLog.isOn()) {
+            maintenance.flushDeferred(true);
         }
         readIfDue();
     }
 
     private void readIfDue() {
         LogReader known = reader;
-        if (known != null && started && journal.isOn()) {
+        if (known != null && started && storedLog.isOn()) {
             known.start(context.workers());
         }
     }
@@ -164,12 +164,12 @@ public final class DurableMode {
         LogReader known = reader;
         return known != null && known.isFailing()
                 ? "the log cannot be read"
-                : upkeep.isFailing() ? "the log cannot be written" : null;
+                : maintenance.isFailing() ? "the log cannot be written" : null;
     }
 
     public boolean flush(Deadline deadline) {
         LogReader known = reader;
-        return known == null || !journal.isOn() || known.flush(deadline);
+        return known == null || !storedLog.isOn() || known.flush(deadline);
     }
 
     public void stop() {

@@ -32,7 +32,7 @@ final class SqliteChangeLog implements ChangeLog {
     private static final long PAGE_BYTES = 2L << 20;
 
     private final LogConnection connection;
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final Naming naming;
     private final StoredLogTables tables;
     private final HighWaterMark mark;
@@ -43,16 +43,16 @@ final class SqliteChangeLog implements ChangeLog {
     /** {@code found} is how this process first found the log, on the connection {@code first}. */
     SqliteChangeLog(
             LogConnection connection,
-            StoredLog journal,
+            StoredLog storedLog,
             Naming naming,
             MarkFile file,
             RawConnection first,
             StoredLogTables.@Nullable Meta found)
             throws SQLException {
         this.connection = connection;
-        this.journal = journal;
+        this.storedLog = storedLog;
         this.naming = naming;
-        this.tables = journal.tables();
+        this.tables = storedLog.tables();
         HighWaterMark.Mark stored = HighWaterMark.Mark.NONE;
         if (found != null) {
             stored = file.read(first.outsideTransaction(() -> tables.identity(first)));
@@ -116,7 +116,7 @@ final class SqliteChangeLog implements ChangeLog {
         if (request.transaction() > head) {
             return parts;
         }
-        EntryFilter narrowing = new EntryFilter(request.selection(), naming());
+        EntryFilter entryFilter = new EntryFilter(request.selection(), naming());
         sql.read(
                 tables.sql("SELECT tx, part, last, body FROM @log WHERE (tx, part) > (?, ?) ORDER BY tx, part"),
                 statement -> {
@@ -134,7 +134,7 @@ final class SqliteChangeLog implements ChangeLog {
                                         state),
                                 body,
                                 previous,
-                                narrowing);
+                                entryFilter);
                         parts.add(previous);
                         entries += Math.max(1, previous.entries().size());
                         bytes += body.length;
@@ -145,12 +145,12 @@ final class SqliteChangeLog implements ChangeLog {
         return parts;
     }
 
-    private static Part decode(Part stored, byte[] body, Part previous, EntryFilter narrowing) {
+    private static Part decode(Part stored, byte[] body, Part previous, EntryFilter entryFilter) {
         try {
             long expected = stored.transaction() == previous.transaction() ? previous.offset() + 1 : 0;
             Assert.isTrue(stored.offset() == expected, "a part is missing");
             List<Entry> entries = ChunkCodec.decode(body).entries().stream()
-                    .map(narrowing::of)
+                    .map(entryFilter::of)
                     .filter(Objects::nonNull)
                     .toList();
             return new Part(stored.transaction(), stored.offset(), entries, stored.state());
@@ -164,7 +164,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public List<TableName> tablesSince(long transaction) throws SQLException {
-        List<TableName> names = new ArrayList<>(journal.knownTables());
+        List<TableName> names = new ArrayList<>(storedLog.knownTables());
         if (transaction != LogPosition.END) {
             connection
                     .read(sql -> tables.droppedSince(sql, transaction))
@@ -175,7 +175,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public void renewEpoch(long outdated) {
-        journal.later("epoch", sql -> tables.meta(sql).epoch() == outdated && tables.renewEpoch(sql));
+        storedLog.later("epoch", sql -> tables.meta(sql).epoch() == outdated && tables.renewEpoch(sql));
     }
 
     @Override
@@ -185,7 +185,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public Progress news() {
-        return journal.news();
+        return storedLog.news();
     }
 
     @Override

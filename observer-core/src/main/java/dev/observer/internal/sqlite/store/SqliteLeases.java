@@ -17,14 +17,14 @@ final class SqliteLeases implements Leases {
 
     private final ConsumerLocks locks;
     private final StateStore state;
-    private final StoredLog journal;
-    private final StoredLogMaintenance upkeep;
+    private final StoredLog storedLog;
+    private final StoredLogMaintenance maintenance;
 
-    SqliteLeases(ConsumerLocks locks, StateStore state, StoredLog journal, StoredLogMaintenance upkeep) {
+    SqliteLeases(ConsumerLocks locks, StateStore state, StoredLog storedLog, StoredLogMaintenance maintenance) {
         this.locks = locks;
         this.state = state;
-        this.journal = journal;
-        this.upkeep = upkeep;
+        this.storedLog = storedLog;
+        this.maintenance = maintenance;
     }
 
     @Override
@@ -34,7 +34,7 @@ final class SqliteLeases implements Leases {
 
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        upkeep.runErrands(false);
+        maintenance.flushDeferred(false);
         return state.read(own -> Optional.ofNullable(state.consumers().find(own, name)))
                 .orElse(null);
     }
@@ -44,7 +44,7 @@ final class SqliteLeases implements Leases {
     public void release(String name) throws SQLException {
         try {
             Deadline deadline = Deadline.after(Duration.ofSeconds(1));
-            while (!upkeep.runErrands(true) && journal.exists() && !deadline.hasPassed()) {
+            while (!maintenance.flushDeferred(true) && storedLog.exists() && !deadline.hasPassed()) {
                 LockSupport.parkNanos(10_000_000);
             }
         } finally {

@@ -14,38 +14,38 @@ final class SqliteLogDriver implements LogDriver {
 
     private static final Duration RETRY_WRITES = Duration.ofMillis(50);
 
-    private final StoredLog journal;
-    private final StoredLogMaintenance upkeep;
+    private final StoredLog storedLog;
+    private final StoredLogMaintenance maintenance;
     private final LogConnection connection;
     private final Duration pollInterval;
     private long activity;
 
-    SqliteLogDriver(StoredLog journal, StoredLogMaintenance upkeep, LogConnection connection, Duration pollInterval) {
-        this.journal = journal;
-        this.upkeep = upkeep;
+    SqliteLogDriver(StoredLog storedLog, StoredLogMaintenance maintenance, LogConnection connection, Duration pollInterval) {
+        this.storedLog = storedLog;
+        this.maintenance = maintenance;
         this.connection = connection;
         this.pollInterval = pollInterval;
     }
 
     @Override
     public void prepare(boolean afterFailure) {
-        activity = journal.activity().count();
-        upkeep.runDue();
+        activity = storedLog.activity().count();
+        maintenance.runDue();
     }
 
     @Override
     public boolean await(long found, Deadline latest) {
         long wait = Math.min(pollInterval.toNanos(), latest.nanosLeft());
-        if (!journal.errands().isEmpty() && journal.exists()) {
+        if (!storedLog.deferredWrites().isEmpty() && storedLog.exists()) {
             wait = Math.min(wait, RETRY_WRITES.toNanos());
         }
-        journal.activity().await(activity + 1, Deadline.after(Duration.ofNanos(wait)));
+        storedLog.activity().await(activity + 1, Deadline.after(Duration.ofNanos(wait)));
         return true;
     }
 
     @Override
     public void wake() {
-        journal.activity().advance();
+        storedLog.activity().advance();
     }
 
     @Override
@@ -55,7 +55,7 @@ final class SqliteLogDriver implements LogDriver {
 
     @Override
     public void renewClaims() {
-        upkeep.claim();
+        maintenance.claim();
     }
 
     /** The schema is checked with or without a log, and so not by the log's reader. */
@@ -66,7 +66,7 @@ final class SqliteLogDriver implements LogDriver {
 
     @Override
     public boolean prune() {
-        upkeep.pruneLater();
+        maintenance.pruneLater();
         return false;
     }
 }

@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
 final class SqliteSnapshots implements Snapshots {
-    private final CaptureRules shared;
-    private final StoredLog journal;
-    private final StoredLogMaintenance upkeep;
+    private final CaptureRules captureRules;
+    private final StoredLog storedLog;
+    private final StoredLogMaintenance maintenance;
     private final Sessions sessions;
 
-    SqliteSnapshots(CaptureRules shared, Sessions sessions, StoredLog journal, StoredLogMaintenance upkeep) {
-        this.shared = shared;
-        this.journal = journal;
-        this.upkeep = upkeep;
+    SqliteSnapshots(CaptureRules captureRules, Sessions sessions, StoredLog storedLog, StoredLogMaintenance maintenance) {
+        this.captureRules = captureRules;
+        this.storedLog = storedLog;
+        this.maintenance = maintenance;
         this.sessions = sessions;
     }
 
@@ -52,9 +52,9 @@ final class SqliteSnapshots implements Snapshots {
             throws SQLException {
         // Other clients' DDL is logged first, so that it does not follow the snapshot as if it were news.
         layouts(selection);
-        upkeep.runErrands(true);
-        return sessions.with((session, justBorrowed) -> journal.quiet()
-                .apart(() -> session.inSnapshot((sql, catalogs) -> {
+        maintenance.flushDeferred(true);
+        return sessions.with((session, justBorrowed) -> storedLog.idleGate()
+                .exclusively(() -> session.inSnapshot((sql, catalogs) -> {
                     Map<TableName, Layout> layouts = layouts(catalogs, selection);
                     if (!layouts.keySet().equals(Set.copyOf(tables))) {
                         throw new SQLException("Tables were created or dropped while a snapshot began");
@@ -62,7 +62,7 @@ final class SqliteSnapshots implements Snapshots {
                     for (TableName table : tables) {
                         read(sql, requireNonNull(layouts.get(table)), rows);
                     }
-                    return new Bookmark(journal.tables().meta(sql).end(), "");
+                    return new Bookmark(storedLog.tables().meta(sql).end(), "");
                 })));
     }
 
@@ -82,12 +82,12 @@ final class SqliteSnapshots implements Snapshots {
     }
 
     private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
-        EntryFilter narrowing = new EntryFilter(selection, shared.rules().naming());
-        Rules all = shared.rules();
+        EntryFilter entryFilter = new EntryFilter(selection, captureRules.rules().naming());
+        Rules all = captureRules.rules();
         Map<TableName, Layout> layouts = new LinkedHashMap<>();
         catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {
             TableName name = attachment.name(table);
-            narrowing
+            entryFilter
                     .of(Layout.of(name, all.visibleColumns(name, table), table.primaryKey(), false))
                     .ifPresent(layout -> layouts.put(name, layout));
         }));

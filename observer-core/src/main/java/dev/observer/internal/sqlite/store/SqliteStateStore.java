@@ -27,30 +27,30 @@ import java.util.function.Supplier;
 
 /** Observer's own tables in the database file. Writes wait for a moment when they cannot disturb the application. */
 final class SqliteStateStore implements StateStore {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Supplier<Selection> selection;
     private final String prefix;
-    private final StoredLog journal;
+    private final StoredLog storedLog;
     private final LogConnection connection;
-    private final StoredLogMaintenance upkeep;
+    private final StoredLogMaintenance maintenance;
     private final ConsumerStore store;
 
     SqliteStateStore(
             Supplier<Selection> selection,
             String prefix,
-            StoredLog journal,
+            StoredLog storedLog,
             LogConnection connection,
-            StoredLogMaintenance upkeep) {
+            StoredLogMaintenance maintenance) {
         this.selection = selection;
         this.prefix = prefix;
-        this.journal = journal;
+        this.storedLog = storedLog;
         this.connection = connection;
-        this.upkeep = upkeep;
+        this.maintenance = maintenance;
         this.store = new ConsumerStore(
-                journal.tables().sql("@meta"),
-                journal.tables().sql("@consumer"),
-                journal.tables().sql("@dead_letter"));
+                storedLog.tables().sql("@meta"),
+                storedLog.tables().sql("@consumer"),
+                storedLog.tables().sql("@dead_letter"));
     }
 
     @Override
@@ -66,21 +66,21 @@ final class SqliteStateStore implements StateStore {
     @Override
     public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
         registerLater(consumer, work);
-        upkeep.runErrands(true);
+        maintenance.flushDeferred(true);
     }
 
     /** A new consumer starts before the transaction that takes this along. */
     void registerLater(ConsumerSpec consumer, ConsumerStore.Registrar work) {
-        journal.later(holder(consumer.name()), sql -> {
-            journal.claims().put(sql, holder(consumer.name()), consumer.within(selection.get()), null);
-            return work.store(sql.connection(), journal.tables().meta(sql).end());
+        storedLog.later(holder(consumer.name()), sql -> {
+            storedLog.claims().put(sql, holder(consumer.name()), consumer.within(selection.get()), null);
+            return work.store(sql.connection(), storedLog.tables().meta(sql).end());
         });
     }
 
     @Override
     public void remove(String name) throws SQLException {
         writeNow(sql -> {
-            journal.claims().drop(sql, holder(name));
+            storedLog.claims().drop(sql, holder(name));
             return store.remove(sql.connection(), name);
         });
     }
@@ -97,27 +97,27 @@ final class SqliteStateStore implements StateStore {
 
     private <T> T writeNow(SqlFunction<RawConnection, T> work) throws SQLException {
         AtomicReference<T> result = new AtomicReference<>();
-        DeferredWrites.Errand errand = journal.later(result, sql -> {
+        DeferredWrites.Write deferred = storedLog.later(result, sql -> {
             result.set(work.apply(sql));
             return true;
         });
         try {
-            for (Deadline deadline = Deadline.after(PATIENCE); !deadline.hasPassed(); ) {
-                upkeep.runErrands(true);
-                if (isDone(errand)) {
+            for (Deadline deadline = Deadline.after(TIMEOUT); !deadline.hasPassed(); ) {
+                maintenance.flushDeferred(true);
+                if (isDone(deferred)) {
                     return requireNonNull(result.get());
                 }
             }
-            throw new SQLException("A transaction on the database has stayed open for " + PATIENCE.toSeconds()
+            throw new SQLException("A transaction on the database has stayed open for " + TIMEOUT.toSeconds()
                     + "s. If it is the caller's own, end it first.");
         } finally {
-            journal.errands().withdraw(errand);
+            storedLog.deferredWrites().withdraw(deferred);
         }
     }
 
-    private static boolean isDone(DeferredWrites.Errand errand) throws SQLException {
+    private static boolean isDone(DeferredWrites.Write deferred) throws SQLException {
         try {
-            return errand.outcome().get(200, TimeUnit.MILLISECONDS);
+            return deferred.outcome().get(200, TimeUnit.MILLISECONDS);
         } catch (TimeoutException stillWaiting) {
             return false;
         } catch (ExecutionException failure) {
@@ -130,13 +130,13 @@ final class SqliteStateStore implements StateStore {
 
     @Override
     public void writeLater(String key, SqlFunction<Connection, ?> work) {
-        journal.later(key, sql -> work.apply(sql.connection()));
+        storedLog.later(key, sql -> work.apply(sql.connection()));
     }
 
     /** Takes the write lock first. A listener that read and then wrote could otherwise fail with BUSY_SNAPSHOT. */
     @Override
     public void lockFirst(Connection listeners) throws SQLException {
-        Fragment.of(journal.tables().sql("UPDATE @consumer SET token = token WHERE 0"))
+        Fragment.of(storedLog.tables().sql("UPDATE @consumer SET token = token WHERE 0"))
                 .update(listeners);
     }
 

@@ -36,7 +36,7 @@ final class ReplaceProbe {
     private final int layoutId;
     private final boolean logsRowId;
     private final String source;
-    private final String victims;
+    private final String replacedRows;
     /** What tells rows apart: the rowid, or else the primary key. */
     private final List<Field> identity;
 
@@ -59,7 +59,7 @@ final class ReplaceProbe {
         this.layoutId = layoutId;
         this.logsRowId = logsRowId;
         this.source = SqlText.quote(schema, table.name());
-        this.victims = names.victims(layoutId, table.columns().size());
+        this.replacedRows = names.replacedRows(layoutId, table.columns().size());
         this.identity = table.rowIdName()
                 .map(name -> List.of(new Field(SqlText.quote(name), "rowid", "BINARY")))
                 .orElseGet(() -> keys.stream()
@@ -76,12 +76,12 @@ final class ReplaceProbe {
     }
 
     /** The table of copies. Another connection can outdate them, so it must be emptied for each transaction. */
-    String victims() {
-        return victims;
+    String replacedRows() {
+        return replacedRows;
     }
 
-    String createVictims() {
-        return "CREATE TABLE IF NOT EXISTS temp." + victims
+    String createReplacedRows() {
+        return "CREATE TABLE IF NOT EXISTS temp." + replacedRows
                 + IntStream.range(0, table.columns().size())
                         .mapToObj(i -> "c" + i + " BLOB")
                         .collect(joining(",", "(", ")"));
@@ -93,11 +93,11 @@ final class ReplaceProbe {
                 new ArrayList<>(keys.stream().map(this::conflict).toList());
         table.rowIdName().map(SqlText::quote).ifPresent(name -> conflicts.add(name + " = NEW." + name));
         StringBuilder body = new StringBuilder(
-                counted("DELETE FROM " + victims + " WHERE (SELECT count(*) FROM " + victims + ") > " + CROWDED));
+                counted("DELETE FROM " + replacedRows + " WHERE (SELECT count(*) FROM " + replacedRows + ") > " + CROWDED));
         for (String conflict : conflicts) {
-            body.append(counted("INSERT INTO " + victims + list(copied, Field::inCopy, "(", ")") + " SELECT "
+            body.append(counted("INSERT INTO " + replacedRows + list(copied, Field::inCopy, "(", ")") + " SELECT "
                     + list(copied, Field::inTable, "", "")
-                    + " FROM " + source + " WHERE " + conflict + " AND NOT EXISTS (SELECT 1 FROM " + victims + " WHERE "
+                    + " FROM " + source + " WHERE " + conflict + " AND NOT EXISTS (SELECT 1 FROM " + replacedRows + " WHERE "
                     + isCopyOf(row) + ")"
                     + (update ? " AND NOT " + same(field -> row + "." + field.inTable(), "OLD") : "")));
         }
@@ -105,16 +105,16 @@ final class ReplaceProbe {
     }
 
     String beforeDelete() {
-        return counted("DELETE FROM " + victims + " WHERE " + isCopyOf("OLD"));
+        return counted("DELETE FROM " + replacedRows + " WHERE " + isCopyOf("OLD"));
     }
 
     String afterInsert() {
-        return logVictims(replaced());
+        return logReplacedRows(replaced());
     }
 
     String afterUpdate() {
-        return logVictims("NOT " + isCopyOf("OLD") + " AND " + replaced())
-                + counted("UPDATE " + victims + " SET "
+        return logReplacedRows("NOT " + isCopyOf("OLD") + " AND " + replaced())
+                + counted("UPDATE " + replacedRows + " SET "
                         + list(copied, field -> field.inCopy() + " = NEW." + field.inTable(), "", "") + " WHERE "
                         + isCopyOf("OLD"));
     }
@@ -124,19 +124,19 @@ final class ReplaceProbe {
                 + isCopyOf(SqlText.quote(table.name())) + "))";
     }
 
-    private String logVictims(String condition) {
+    private String logReplacedRows(String condition) {
         List<String> values = layout.columns().stream()
-                .map(column -> victims + ".c" + table.indexOf(column))
+                .map(column -> replacedRows + ".c" + table.indexOf(column))
                 .toList();
         return TempLog.insert(
                         names,
                         layoutId,
                         Operation.DELETE,
-                        logsRowId ? victims + ".rowid" : "NULL",
+                        logsRowId ? replacedRows + ".rowid" : "NULL",
                         values,
-                        victims,
+                        replacedRows,
                         condition)
-                + counted("DELETE FROM " + victims + " WHERE " + condition);
+                + counted("DELETE FROM " + replacedRows + " WHERE " + condition);
     }
 
     private String conflict(UniqueKey key) {
@@ -176,7 +176,7 @@ final class ReplaceProbe {
     }
 
     private String isCopyOf(String row) {
-        return same(field -> victims + "." + field.inCopy(), row);
+        return same(field -> replacedRows + "." + field.inCopy(), row);
     }
 
     private String same(Function<Field, String> left, String row) {

@@ -34,9 +34,9 @@ final class TableTriggers {
         this.table = table;
         this.layout = rules.layout(name, table);
         this.layoutId = layouts.idOf(layout);
-        boolean secret =
+        boolean excluded =
                 table.rowIdAlias().filter(alias -> rules.hides(name, alias)).isPresent();
-        this.rowId = secret ? null : table.rowIdName().map(SqlText::quote).orElse(null);
+        this.rowId = excluded ? null : table.rowIdName().map(SqlText::quote).orElse(null);
     }
 
     /** By name, each as it follows the words CREATE TRIGGER. */

@@ -178,8 +178,8 @@ public final class TempLog {
         }
     }
 
-    /** Hands the unread changes to the draft. Before each, {@code reached} gets the rowid that it starts at. */
-    public void drain(EntryCollector draft, LongConsumer reached, ContextMarks contexts) throws SQLException {
+    /** Hands the unread changes to the collector. Before each, {@code reached} gets the rowid that it starts at. */
+    public void drain(EntryCollector collector, LongConsumer reached, ContextMarks contexts) throws SQLException {
         sql.read(
                 select,
                 statement -> {
@@ -193,7 +193,7 @@ public final class TempLog {
                                     layouts.layout(tag / OPERATIONS.length),
                                     OPERATIONS[tag % OPERATIONS.length],
                                     contexts.of(read),
-                                    draft);
+                                    collector);
                         }
                     } while (sql.step(statement));
                 },
@@ -201,7 +201,7 @@ public final class TempLog {
     }
 
     private void readChange(
-            long statement, Layout layout, Operation operation, Map<String, String> context, EntryCollector draft)
+            long statement, Layout layout, Operation operation, Map<String, String> context, EntryCollector collector)
             throws SQLException {
         Instant at =
                 Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
@@ -211,7 +211,7 @@ public final class TempLog {
         @Nullable
         Object[] after =
                 operation == Operation.DELETE ? null : readValues(statement, before == null ? 0 : width, width);
-        draft.add(new Entry.Change(draft.nextOrdinal(), at, layout, operation, before, after, rowId, context));
+        collector.add(new Entry.Change(collector.nextOrdinal(), at, layout, operation, before, after, rowId, context));
     }
 
     private @Nullable Object[] readValues(long statement, int offset, int count) throws SQLException {

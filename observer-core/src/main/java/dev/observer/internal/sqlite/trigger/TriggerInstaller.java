@@ -39,7 +39,7 @@ public final class TriggerInstaller {
     private final RawConnection sql;
     private final Names names;
     private final LayoutIds layouts;
-    private final ConnectionCatalog surroundings;
+    private final ConnectionCatalog databases;
     private final TempLog log;
     private final RecursiveTriggers recursion;
     private final TempTriggers triggers;
@@ -48,23 +48,23 @@ public final class TriggerInstaller {
     /** Whether the state is a committed one, which no rollback can take back. */
     private boolean settled;
 
-    private boolean doubted;
+    private boolean invalidated;
 
     /** What one attachment's triggers were built from, and the tables of copies that their probes use. */
     private record Built(
-            Catalog catalog, Rules rules, Set<UserTrigger> tempTriggers, boolean probing, List<String> victims) {}
+            Catalog catalog, Rules rules, Set<UserTrigger> tempTriggers, boolean probing, List<String> replacedRows) {}
 
     public TriggerInstaller(
             RawConnection sql,
             Names names,
             LayoutIds layouts,
-            ConnectionCatalog surroundings,
+            ConnectionCatalog databases,
             TempLog log,
             RecursiveTriggers recursion) {
         this.sql = sql;
         this.names = names;
         this.layouts = layouts;
-        this.surroundings = surroundings;
+        this.databases = databases;
         this.log = log;
         this.recursion = recursion;
         this.triggers = new TempTriggers(sql, names);
@@ -91,9 +91,9 @@ public final class TriggerInstaller {
     }
 
     /** Something may have wiped the TEMP database. */
-    public void doubt() {
+    public void invalidate() {
         settled = false;
-        doubted = true;
+        invalidated = true;
     }
 
     /** After a commit there is no way back to earlier states. */
@@ -101,8 +101,8 @@ public final class TriggerInstaller {
         if (mayHaveRolledBack) {
             refresh();
         }
-        settled = state != 0 && !doubted;
-        doubted = false;
+        settled = state != 0 && !invalidated;
+        invalidated = false;
         if (history.size() > 1 && state != 0) {
             history.keySet().retainAll(Set.of(state));
         }
@@ -117,9 +117,9 @@ public final class TriggerInstaller {
     /** Builds the triggers for these schemas, unless they are up to date. With {@code newState}, the number moves anyway. */
     @SuppressWarnings("ReferenceEquality")
     public void install(Map<Attachment, Catalog> catalogs, Rules rules, boolean newState) throws SQLException {
-        Set<UserTrigger> temp = surroundings.tempTriggers();
+        Set<UserTrigger> temp = databases.tempTriggers();
         boolean hasTriggers = !temp.isEmpty();
-        for (Attachment attachment : surroundings.attachments()) {
+        for (Attachment attachment : databases.attachments()) {
             Catalog catalog = catalogs.containsKey(attachment) ? catalogs.get(attachment) : catalog(attachment);
             hasTriggers |= catalog != null && !catalog.triggers().isEmpty();
         }
@@ -146,7 +146,7 @@ public final class TriggerInstaller {
             log.create();
         }
         Map<Attachment, Built> next = new HashMap<>(current());
-        next.keySet().retainAll(surroundings.attachments());
+        next.keySet().retainAll(databases.attachments());
         Map<String, String> wanted = new LinkedHashMap<>();
         for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
             next.put(schema.getKey(), build(schema.getKey(), schema.getValue(), rules, probing, wanted));
@@ -167,11 +167,11 @@ public final class TriggerInstaller {
     private Built build(
             Attachment attachment, Catalog catalog, Rules rules, boolean probing, Map<String, String> wanted)
             throws SQLException {
-        List<UserTrigger> theirs = Stream.concat(catalog.triggers().stream(), surroundings.tempTriggers().stream())
+        List<UserTrigger> theirs = Stream.concat(catalog.triggers().stream(), databases.tempTriggers().stream())
                 .toList();
         // A statement's OR REPLACE also holds for all that its triggers write.
         boolean triggersReplace = !rules.replaced().isEmpty() || theirs.stream().anyMatch(UserTrigger::replaces);
-        List<String> victims = new ArrayList<>();
+        List<String> replacedRows = new ArrayList<>();
         for (Table table : catalog.tables().values()) {
             if (rules.observes(attachment.name(table))) {
                 String name = SqlText.fold(table.name());
@@ -185,21 +185,21 @@ public final class TriggerInstaller {
                 TableTriggers writer = new TableTriggers(names, layouts, rules, attachment, table);
                 ReplaceProbe probe = probed ? writer.probe(sql) : null;
                 if (probe != null) {
-                    sql.run(probe.createVictims());
-                    victims.add(probe.victims());
+                    sql.run(probe.createReplacedRows());
+                    replacedRows.add(probe.replacedRows());
                 }
                 wanted.putAll(writer.definitions(probe));
             }
         }
-        return new Built(catalog, rules, surroundings.tempTriggers(), probing, victims);
+        return new Built(catalog, rules, databases.tempTriggers(), probing, replacedRows);
     }
 
     /** Empties the probes' tables of copies. */
-    public void clearVictims(Attachment attachment) throws SQLException {
+    public void clearReplacedRows(Attachment attachment) throws SQLException {
         Built built = current().get(attachment);
-        for (String victims : built == null ? List.<String>of() : built.victims()) {
-            if (sql.number("SELECT EXISTS (SELECT 1 FROM temp." + victims + ")") != 0) {
-                sql.run("DELETE FROM temp." + victims);
+        for (String replacedRows : built == null ? List.<String>of() : built.replacedRows()) {
+            if (sql.number("SELECT EXISTS (SELECT 1 FROM temp." + replacedRows + ")") != 0) {
+                sql.run("DELETE FROM temp." + replacedRows);
             }
         }
     }

@@ -1,4 +1,4 @@
-package dev.observer.internal.postgres;
+package dev.observer.internal.postgres.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -68,7 +68,7 @@ class DecoderFuzzTest {
                 "SELECT ROW(a, b, c, ARRAY[[a, b], [c, a]])::text FROM (VALUES (?::text, ?::text, ?::text)) v(a, b, c)",
                 String.class,
                 values.toArray());
-        List<String> fields = TextForms.row(text);
+        List<String> fields = RowTextParser.row(text);
         assertThat(fields.subList(0, 3)).isEqualTo(values);
         assertThat(ValueDecoders.of("text[,]").apply(fields.get(3)))
                 .isEqualTo(List.of(values.subList(0, 2), Arrays.asList(values.get(2), values.get(0))));
@@ -122,7 +122,7 @@ class DecoderFuzzTest {
                 "bool", "int8", "numeric", "bytea", "uuid", "date", "time", "timestamptz", "int4[,]", "text[,][,]")) {
             assertThat(ValueDecoders.of(type).apply(text)).isNotNull();
         }
-        assertThat(catchThrowable(() -> TextForms.row(text)))
+        assertThat(catchThrowable(() -> RowTextParser.row(text)))
                 .satisfiesAnyOf(
                         none -> assertThat(none).isNull(),
                         refusal -> assertThat(refusal).isInstanceOf(IllegalArgumentException.class));

@@ -1,4 +1,5 @@
-package dev.observer.internal.delivery;
+package dev.observer.internal.entry;
+import dev.observer.internal.delivery.Events;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
