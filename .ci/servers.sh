@@ -22,20 +22,35 @@ free_port() {
 
 as_nobody() { (cd / && runuser -u nobody -- "$@"); }
 
-stop_postgres() { as_nobody "$PG_BIN/pg_ctl" -D "$SERVERS/postgres" -m immediate stop >/dev/null; }
+stop_postgres() { as_nobody "$1/pg_ctl" -D "$2" -m immediate stop >/dev/null; }
 
-# PG_BIN names another installation than Debian's. The time zone is one that the JVM is unlikely to share.
+# Takes the programs' folder, a data folder, and the variable that gets the URL.
+# The time zone is one that the JVM is unlikely to share.
+run_postgres() {
+  local bin=$1 data=$2 variable=$3 port
+  port=$(free_port)
+  install -d -o nobody "$data"
+  as_nobody "$bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null
+  STOPS+=("stop_postgres $bin $data")
+  as_nobody "$bin/pg_ctl" -D "$data" -l "$data/log" -w start \
+    -o "-h 127.0.0.1 -p $port -k '' -c fsync=off -c timezone=Asia/Kathmandu" >/dev/null
+  export "$variable=jdbc:postgresql://127.0.0.1:$port/postgres?user=postgres"
+}
+
+# PG_BIN names another installation than Debian's.
 start_postgres() {
   PG_BIN=${PG_BIN:-$(ls -d /usr/lib/postgresql/*/bin | sort -V | tail -n 1)}
-  local port
-  port=$(free_port)
-  install -d -o nobody "$SERVERS/postgres"
-  as_nobody "$PG_BIN/initdb" -D "$SERVERS/postgres" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null
-  STOPS+=(stop_postgres)
-  as_nobody "$PG_BIN/pg_ctl" -D "$SERVERS/postgres" -l "$SERVERS/postgres/log" -w start \
-    -o "-h 127.0.0.1 -p $port -k '' -c fsync=off -c timezone=Asia/Kathmandu" >/dev/null
+  run_postgres "$PG_BIN" "$SERVERS/postgres" OBSERVER_TEST_POSTGRES_URL
   export PATH="$PG_BIN:$PATH:/usr/sbin"
-  export OBSERVER_TEST_POSTGRES_URL="jdbc:postgresql://127.0.0.1:$port/postgres?user=postgres"
+}
+
+# For what Debian's version lacks. PG_18_BIN names an installation to use instead of conda-forge's.
+start_postgres_18() {
+  if [ -z "${PG_18_BIN:-}" ]; then
+    micromamba create -y -q -p "$SERVERS/programs-18" -c conda-forge postgresql=18
+    PG_18_BIN=$SERVERS/programs-18/bin
+  fi
+  run_postgres "$PG_18_BIN" "$SERVERS/postgres-18" OBSERVER_TEST_POSTGRES_18_URL
 }
 
 stop_mariadb() { mariadb-admin --no-defaults --socket="$SERVERS/mariadb/socket" shutdown; }

@@ -16,9 +16,10 @@
   <properties>
     <!-- Tests with these tags need programs that Maven cannot fetch. The profile of the same name runs them. -->
     <without.postgres-tools>postgres-tools</without.postgres-tools>
+    <without.postgres-18>postgres-18</without.postgres-18>
     <without.mysql>mysql</without.mysql>
     <debezium.version>3.7.1.Final</debezium.version>
-    <excludedGroups>${without.postgres-tools},${without.mysql},fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -234,6 +235,12 @@
       <id>postgres-tools</id>
       <properties>
         <without.postgres-tools>nothing</without.postgres-tools>
+      </properties>
+    </profile>
+    <profile>
+      <id>postgres-18</id>
+      <properties>
+        <without.postgres-18>nothing</without.postgres-18>
       </properties>
     </profile>
     <profile>

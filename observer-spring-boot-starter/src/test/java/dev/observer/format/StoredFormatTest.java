@@ -1,6 +1,5 @@
 package dev.observer.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
@@ -20,17 +19,16 @@ import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.springframework.core.io.ClassPathResource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Opens what format 1 stored. Each of the two databases has a durable listener with a dead letter and a backlog, messages
+ * Opens what each format stored. Each of the two databases has a durable listener with a dead letter and a backlog, messages
  * that wait, and a replica that pushes a table to the other.
  */
 class StoredFormatTest extends DatabaseTest {
@@ -77,24 +75,12 @@ class StoredFormatTest extends DatabaseTest {
                 .toArray());
     }
 
-    @Test
-    void opensFormatOne() throws IOException {
-        Files.write(
-                ((SqliteDatabase) database).file("app.db"),
-                new ClassPathResource("formats/sqlite-1.sqlite").getContentAsByteArray());
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void opensFormat(int format) throws IOException {
+        Fixtures.loadSqlite((SqliteDatabase) database, format);
         TestDatabase postgres = closing(new PostgresDatabase());
-        postgres.execute(
-                new ClassPathResource("formats/postgres-1.sql").getContentAsString(UTF_8),
-                // A restore would empty the log. These make it the database that an upgrade finds, but for the OIDs:
-                // the server's transaction ids must have passed those that the fixture's log and cursors name.
-                """
-                DO $$ DECLARE newest bigint := (SELECT max(xid) FROM observer.log); BEGIN
-                  WHILE pg_current_xact_id()::text::bigint <= newest LOOP
-                    COMMIT;
-                  END LOOP;
-                END $$""",
-                "UPDATE observer.tick SET snapshot = pg_current_snapshot()",
-                "UPDATE observer.meta SET marker = (SELECT xmin::text FROM observer.marker)");
+        Fixtures.loadPostgres(postgres, format);
 
         assertOpens(database, postgres, "from_sqlite");
         assertOpens(postgres, database, "from_postgres");

@@ -16,10 +16,12 @@ public final class Jvm implements AutoCloseable {
     private final Path output;
 
     public Jvm(String heap, Class<?> main, String... arguments) throws IOException {
+        this(List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"), main, arguments);
+    }
+
+    public Jvm(List<String> options, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                "-XX:+ExitOnOutOfMemoryError",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UnlockDiagnosticVMOptions",
@@ -27,6 +29,7 @@ public final class Jvm implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName()));
+        command.addAll(1, options);
         command.addAll(List.of(arguments));
         output = Files.createTempFile("observer-test", ".log");
         process = new ProcessBuilder(command)

@@ -41,6 +41,13 @@ public final class PostgresServer implements AutoCloseable {
         return shared;
     }
 
+    /** The one whose URL is in an environment variable. */
+    public static PostgresServer namedBy(String variable) {
+        String url = System.getenv(variable);
+        assertThat(url).as(variable).isNotNull();
+        return new PostgresServer(url, null);
+    }
+
     /** An embedded one, which a test may stop and crash. */
     public static PostgresServer own() {
         return own(Map.of());

@@ -1,0 +1,166 @@
+package dev.observer.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.ChangeListener;
+import dev.observer.ChangeSet;
+import dev.observer.DatabaseEvent;
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.Ear;
+import dev.observer.support.TestApp;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** Instances that declare one durable listener differently, on every database. */
+@ExtendWith(OutputCaptureExtension.class)
+public abstract class DeployContract extends DatabaseTest {
+
+    static class Release extends Ear {
+        void note(DatabaseEvent event) {
+            if (!(event instanceof ChangeSet)) {
+                hear(event);
+            }
+        }
+    }
+
+    static class OneTable extends Release {
+        @ChangeListener(tables = "a", durable = "sync")
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    static class TwoTables extends Release {
+        @ChangeListener(tables = {"a", "b"}, durable = "sync")
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    static class OneTableCopy extends Release {
+        @ChangeListener(tables = "a", durable = "sync", snapshot = true)
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    static class TwoTableCopy extends Release {
+        @ChangeListener(tables = {"a", "b"}, durable = "sync", snapshot = true)
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    static class ReorderedCopy extends Release {
+        @ChangeListener(tables = {"b", "a"}, durable = "sync", snapshot = true)
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    @BeforeEach
+    void createTables() {
+        database.execute("CREATE TABLE a (id INTEGER PRIMARY KEY)", "CREATE TABLE b (id INTEGER PRIMARY KEY)");
+    }
+
+    private TestApp deploy(Release release) {
+        return start(release, "observer.tables=");
+    }
+
+    /** Returns once the instance runs the listener and has stored its cursor. */
+    private TestApp deployAndRun(Release release) {
+        TestApp app = deploy(release);
+        app.execute("INSERT INTO a VALUES (1)");
+        release.expect("INSERT a {id=1}");
+        TestApp.eventually(() -> assertThat(app.status("sync").lag()).isZero());
+        return app;
+    }
+
+    @Test
+    void anOldInstanceDoesNotMoveTheCursorPastAnAddedTable() {
+        TestApp old = deployAndRun(new OneTable());
+        TwoTables next = new TwoTables();
+        deploy(next);
+
+        old.execute("INSERT INTO b VALUES (2)", "INSERT INTO a VALUES (3)");
+
+        next.expect("INSERT b {id=2}", "INSERT a {id=3}");
+    }
+
+    @Test
+    void theNewReleaseTakesTheSnapshotOfAnAddedTable() {
+        database.execute("INSERT INTO b VALUES (1)");
+        OneTableCopy old = new OneTableCopy();
+        deploy(old);
+        old.expect("STARTED a", "FINISHED a");
+
+        TwoTableCopy next = new TwoTableCopy();
+        deploy(next);
+
+        next.expect("STARTED a b", "SNAPSHOT b {id=1}", "FINISHED a b");
+        assertThat(old.take()).isEmpty();
+    }
+
+    @Test
+    void aRollBackTakesTheListenerOver() {
+        TestApp withdrawn = deployAndRun(new TwoTables());
+        OneTable old = new OneTable();
+        TestApp app = deploy(old);
+        withdrawn.close();
+
+        app.execute("INSERT INTO b VALUES (2)", "INSERT INTO a VALUES (3)");
+
+        old.expect("INSERT a {id=3}");
+    }
+
+    @Test
+    void anOldInstanceGoesOnAfterAnAbandonedDeployAndTheNextAttemptHearsOfTheGap() {
+        OneTable old = new OneTable();
+        TestApp app = deployAndRun(old);
+        deploy(new TwoTables()).close();
+
+        app.execute("INSERT INTO b VALUES (2)", "INSERT INTO a VALUES (3)");
+        TestApp.eventually(() -> assertThat(app.status("sync").lag()).isZero());
+        assertThat(old.take()).containsOnly("INSERT a {id=3}");
+        app.close();
+
+        TwoTables next = new TwoTables();
+        deploy(next);
+        next.expect("MISSED a b");
+    }
+
+    @Test
+    void twoApplicationsWithOneNameGetAWarningAndNoFight(CapturedOutput output) {
+        OneTableCopy first = new OneTableCopy();
+        TestApp app = deploy(first);
+        first.expect("STARTED a", "FINISHED a");
+        TwoTableCopy second = new TwoTableCopy();
+        deploy(second);
+
+        TestApp.eventually(() -> assertThat(output).contains("give each its own name"));
+        app.execute("INSERT INTO a VALUES (1)");
+
+        TestApp.eventually(() -> assertThat(second.events()).map(TestApp::text).containsOnlyOnce("STARTED a b").anyMatch(text -> text.endsWith("a {id=1}")));
+        assertThat(first.take()).isEmpty();
+        assertThat(output.getAll()).containsOnlyOnce("\"sync\" has the tables [a] and snapshots here");
+    }
+
+    @Test
+    void tablesInAnotherOrderAreNoChange() {
+        TwoTableCopy before = new TwoTableCopy();
+        try (TestApp app = deploy(before)) {
+            app.awaitDelivery();
+            before.expect("STARTED a b", "FINISHED a b");
+        }
+
+        ReorderedCopy after = new ReorderedCopy();
+        TestApp app = deploy(after);
+        app.awaitDelivery();
+        app.execute("INSERT INTO b VALUES (1)");
+
+        after.expect("INSERT b {id=1}");
+    }
+}

@@ -1,0 +1,66 @@
+package dev.observer.format;
+
+import dev.observer.ChangeContext;
+import dev.observer.messaging.Inbox;
+import dev.observer.messaging.Outbox;
+import dev.observer.support.PostgresDatabase;
+import dev.observer.support.PostgresServer;
+import dev.observer.support.Program;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Writes the fixtures of the present format into the folder that is its argument. Needs pg_dump on the PATH. */
+public final class FixtureWriter {
+
+    private FixtureWriter() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Path folder = Path.of(arguments[0]);
+        try (SqliteDatabase sqlite = new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
+                PostgresServer server = PostgresServer.own();
+                PostgresDatabase postgres = new PostgresDatabase(server)) {
+            createTables(sqlite);
+            createTables(postgres);
+            leaveWork(sqlite, postgres, "from_sqlite");
+            leaveWork(postgres, sqlite, "from_postgres");
+
+            Integer sqliteFormat = sqlite.jdbc().queryForObject("SELECT format FROM observer_meta", Integer.class);
+            sqlite.execute("PRAGMA journal_mode = DELETE", "PRAGMA page_size = 512", "VACUUM");
+            Files.copy(sqlite.file("app.db"), folder.resolve("sqlite-" + sqliteFormat + ".sqlite"));
+
+            Integer format = postgres.jdbc().queryForObject("SELECT format FROM observer.meta", Integer.class);
+            String dump = Program.run("pg_dump", postgres.url().substring("jdbc:".length()), "--inserts", "--no-owner", "--no-privileges");
+            // JDBC cannot run psql's own commands, and older servers lack the setting.
+            String plain = dump.replaceAll("(?m)^(--|\\\\(un)?restrict|SET transaction_timeout).*\n", "").replaceAll("\n{2,}", "\n");
+            Files.writeString(folder.resolve("postgres-" + format + ".sql"), "-- A pg_dump of format " + format + ". It is never edited." + plain, StandardOpenOption.CREATE_NEW);
+        }
+    }
+
+    static void createTables(TestDatabase database) {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", "CREATE TABLE from_sqlite (id INTEGER PRIMARY KEY)", "CREATE TABLE from_postgres (id INTEGER PRIMARY KEY)");
+    }
+
+    private static void leaveWork(TestDatabase on, TestDatabase target, String table) {
+        StoredFormatTest.Listeners listeners = new StoredFormatTest.Listeners();
+        listeners.failOn("v=parked");
+        try (TestApp app = StoredFormatTest.start(on, target, table, listeners)) {
+            app.awaitDelivery();
+            app.execute("INSERT INTO t VALUES (1, 'parked')", "INSERT INTO " + table + " VALUES (1)");
+            app.awaitDelivery();
+        }
+        try (TestApp writer = on.start("observer.tables=t")) {
+            try (ChangeContext ignored = ChangeContext.with("user", "ann")) {
+                writer.execute("INSERT INTO t VALUES (2, 'waits')");
+            }
+            writer.execute("ALTER TABLE t ADD COLUMN w FLOAT", "UPDATE t SET w = 1.5 WHERE id = 2", "INSERT INTO " + table + " VALUES (2)");
+            writer.bean(Outbox.class).publish(new StoredFormatTest.Note("published"));
+            writer.bean(Outbox.class).publishLatest("key", new StoredFormatTest.Note("latest"));
+            writer.bean(Inbox.class).accept("key", new StoredFormatTest.Note("accepted"));
+            writer.awaitDelivery();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.observer.format;
+
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestDatabase;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import org.springframework.core.io.ClassPathResource;
+
+/** The databases that each stored format left behind. {@link FixtureWriter} makes those of a new format. */
+final class Fixtures {
+
+    private Fixtures() {}
+
+    static void loadSqlite(SqliteDatabase database, int format) throws IOException {
+        Files.write(database.file("app.db"), new ClassPathResource("formats/sqlite-" + format + ".sqlite").getContentAsByteArray());
+    }
+
+    static void loadPostgres(TestDatabase database, int format) throws IOException {
+        database.execute(
+                new ClassPathResource("formats/postgres-" + format + ".sql").getContentAsString(StandardCharsets.UTF_8),
+                // A restore would empty the log. These make it the database that an upgrade finds, but for the OIDs:
+                // the server's transaction ids must have passed those that the fixture's log and cursors name.
+                """
+                DO $$ DECLARE newest bigint := (SELECT max(xid) FROM observer.log); BEGIN
+                    WHILE pg_current_xact_id()::text::bigint <= newest LOOP
+                        COMMIT;
+                    END LOOP;
+                END $$""",
+                "UPDATE observer.tick SET snapshot = pg_current_snapshot()",
+                "UPDATE observer.meta SET marker = (SELECT xmin::text FROM observer.marker)");
+        if (format >= 2) {
+            database.execute("DELETE FROM observer.origin", "INSERT INTO observer.origin SELECT * FROM observer.present_origin()");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.observer.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.PostgresDatabase;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The texts by which instances of different releases recognise each other's work. They are those of format 1's fixtures.
+ * Another declaration would bring a snapshot, another shape would level a replica, and another lock file would let two
+ * processes run one consumer.
+ */
+class StoredTextsTest extends DatabaseTest {
+
+    private TestDatabase postgres;
+
+    @Override
+    protected TestDatabase newDatabase() {
+        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
+    }
+
+    @BeforeEach
+    void createTables() {
+        postgres = closing(new PostgresDatabase());
+        FixtureWriter.createTables(database);
+        FixtureWriter.createTables(postgres);
+    }
+
+    private void runConsumers(TestDatabase on, TestDatabase target, String table) {
+        try (TestApp app = StoredFormatTest.start(on, target, table, new StoredFormatTest.Listeners())) {
+            app.execute("INSERT INTO " + table + " VALUES (1)");
+            TestApp.eventually(() -> assertThat(column(target, "SELECT id FROM " + table)).containsExactly("1"));
+            app.awaitDelivery();
+        }
+    }
+
+    private static List<String> column(TestDatabase of, String sql) {
+        return of.jdbc().queryForList(sql, String.class);
+    }
+
+    private static void assertDeclarations(TestDatabase of, String consumers, String replicated) {
+        assertThat(column(of, "SELECT name || ' ' || tables FROM " + consumers)).containsExactlyInAnyOrder(
+                "index [t]-[]",
+                "replica.r [" + replicated + "]-[]",
+                "inbox [\"observer$inbox\", \"observer\".\"observer$inbox\"]-[]",
+                "mail [\"observer$outbox\", \"observer\".\"observer$outbox\", \"observer$latest\", \"observer\".\"observer$latest\"]-[]");
+    }
+
+    @Test
+    void onSqlite() {
+        runConsumers(database, postgres, "from_sqlite");
+
+        assertDeclarations(database, "observer_consumer", "from_sqlite");
+        assertThat(column(database, "SELECT holder FROM observer_claim")).containsExactlyInAnyOrder(
+                "instance:dec889512eef00dd6ad596048996f700", "consumer:index", "consumer:replica.r", "consumer:inbox", "consumer:mail");
+        assertThat(column(database, "SELECT sql FROM sqlite_master WHERE type = 'table' AND name LIKE 'observer%'")).isNotEmpty().allMatch(sql -> sql.contains("/* Observer's own */"));
+        assertThat(((SqliteDatabase) database).file("").toFile().list()).contains(
+                "app.db-observer-index-5fb28d2.lock", "app.db-observer-mail-3305b7.lock", "app.db-observer-inbox-5fb2286.lock", "app.db-observer.mark");
+        assertThat(column(postgres, "SELECT shape FROM observer_replica")).containsExactly("e8b86a488fcf2c27b32d90aa9f7daa91");
+    }
+
+    @Test
+    void onPostgres() {
+        runConsumers(postgres, database, "from_postgres");
+
+        assertDeclarations(postgres, "observer.consumer", "from_postgres");
+        assertThat(column(postgres, "SELECT holder FROM observer.claim")).containsExactlyInAnyOrder(
+                "instance:2e17cf0736e5491ddf77c32c8a803d3b",
+                "instance:e40b9644a0123f1644f8e5aca5f9a5b5",
+                "instance:d8a45f60964987130e6fe7a9d4c8e69b",
+                "instance:1c0534258995c5f644e61a35685fa8bb",
+                "consumer:index:instance:2e17cf0736e5491ddf77c32c8a803d3b",
+                "consumer:replica.r:instance:e40b9644a0123f1644f8e5aca5f9a5b5",
+                "consumer:inbox:instance:d8a45f60964987130e6fe7a9d4c8e69b",
+                "consumer:mail:instance:1c0534258995c5f644e61a35685fa8bb");
+        assertThat(column(database, "SELECT shape FROM observer_replica")).containsExactly("787c56d52af0bf69d9f913118433bcab");
+    }
+}

@@ -1,0 +1,66 @@
+package dev.observer.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.support.IndexListener;
+import dev.observer.support.PostgresDatabase;
+import dev.observer.support.Program;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Dumps of the data or the schema alone. Needs pg_dump and psql on the PATH. */
+@Tag("postgres-tools")
+class PostgresRestoreTest extends PostgresTest {
+
+    @TempDir
+    Path folder;
+
+    /** Dumps a part of another database, in which the listener "index" has run, and loads it into this test's. */
+    private void restore(String part) throws Exception {
+        TestDatabase source = closing(new PostgresDatabase());
+        source.execute(TABLE);
+        IndexListener index = new IndexListener();
+        try (TestApp app = source.start(index)) {
+            app.execute("INSERT INTO t VALUES (1, 'a')");
+            index.expect("INSERT t {id=1, v=a}");
+        }
+        String dump = folder.resolve("dump.sql").toString();
+        Program.run("pg_dump", address(source), part, "--no-owner", "--no-privileges", "--file", dump);
+        // As by default, psql goes on after rows that collide with those of a schema that is installed already.
+        Program.run("psql", address(database), "--file", dump);
+    }
+
+    private static String address(TestDatabase of) {
+        return of.url().substring("jdbc:".length());
+    }
+
+    @Test
+    void dataLoadedIntoAMigratedDatabaseIsOneGap() throws Exception {
+        startWithTable(new IndexListener()).close();
+
+        restore("--data-only");
+
+        IndexListener index = new IndexListener();
+        TestApp app = start(index);
+        app.observer().refreshSchema();
+        app.execute("DELETE FROM t");
+        index.expect("MISSED t", "DELETE t {id=1, v=a}");
+    }
+
+    @Test
+    void aSchemaWithoutItsDataStartsAndCapturesEachChangeOnce() throws Exception {
+        restore("--schema-only");
+        assertThat(count("observer.meta")).isZero();
+
+        IndexListener index = new IndexListener();
+        TestApp app = start(index);
+        app.execute("INSERT INTO t VALUES (2, 'b')");
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=2, v=b}");
+        index.expect("INSERT t {id=2, v=b}");
+    }
+}

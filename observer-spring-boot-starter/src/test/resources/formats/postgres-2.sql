@@ -1,0 +1,1328 @@
+-- A pg_dump of format 2. It is never edited.
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+CREATE SCHEMA observer;
+CREATE TYPE observer.facts AS (
+	relation oid,
+	schema_name text,
+	table_name text,
+	columns text[],
+	key smallint[],
+	allowed smallint[],
+	leaves oid[],
+	triggers text[],
+	storage text,
+	touched text,
+	stamps text[],
+	labels text[]
+);
+CREATE FUNCTION observer.add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[]) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    INSERT INTO claim VALUES ('consumer:' || consumer_name || ':' || part, wanted, unwanted, hidden, false, '0', NULL)
+    ON CONFLICT DO NOTHING
+$$;
+CREATE FUNCTION observer.after_ddl(exact boolean) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET lock_timeout TO '500ms'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    scope oid[] := ARRAY(
+        SELECT unnest(ARRAY[relation, pg_partition_root(relation)::oid]) FROM pg_locks
+        WHERE pid = pg_backend_pid() AND locktype = 'relation'
+          AND mode IN ('ShareUpdateExclusiveLock', 'ShareRowExclusiveLock', 'AccessExclusiveLock')
+        UNION SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
+        WHERE n.xmin = pg_current_xact_id_if_assigned()::xid AND c.relkind IN ('r', 'p'));
+BEGIN
+    -- ALTER TYPE locks none of the tables that use the type.
+    IF EXISTS (SELECT FROM pg_enum WHERE age(xmin) <= 0) OR EXISTS (SELECT FROM pg_class WHERE oid = ANY (scope) AND relkind = 'c') THEN
+        scope := scope || ARRAY(SELECT relation::oid FROM watched WHERE (facts).labels <> '{}');
+    END IF;
+    PERFORM note_secrets(scope);
+    PERFORM mend(target, exact) FROM due(scope);
+END $$;
+CREATE FUNCTION observer.attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION "observer".capture_%s()',
+        trigger_name(watch_id, of_truncate), CASE WHEN of_truncate THEN 'TRUNCATE'
+            -- Pruning messages is no news, and would log their bodies again.
+            WHEN (SELECT relnamespace FROM pg_class WHERE oid = target) = '"observer"'::regnamespace THEN 'INSERT OR UPDATE'
+            ELSE 'INSERT OR UPDATE OR DELETE' END,
+        target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
+    IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target) THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
+    END IF;
+END $$;
+CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, schema_name text, table_name text, label text)
+    LANGUAGE sql STABLE
+    AS $_$
+    SELECT c.oid, n.nspname::text, c.relname::text, n.nspname || chr(31) || c.relname
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE (scope IS NULL OR c.oid = ANY (scope)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
+      AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
+      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+            OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+$_$;
+CREATE FUNCTION observer.capture_220124729995486219() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16398::oid THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 526521875607820312
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (526521875607820312, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (526521875607820312, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_233079589873414328() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16386::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16386::oid THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 522707327522365895
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (522707327522365895, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (522707327522365895, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_260410859604718938() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16510::oid THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 431742009626253120
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (431742009626253120, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (431742009626253120, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_598268551775097023() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16527::oid THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 150512265444436061
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (150512265444436061, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (150512265444436061, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_994209750653253423() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16519::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16519::oid THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 504038683405987276
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (504038683405987276, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (504038683405987276, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.check_timeline(instance text, seen_epoch bigint, seen_position bigint, fingerprint text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    present origin := present_origin();
+    stored origin;
+    moved boolean;
+BEGIN
+    FOR locked IN 0..1 LOOP
+        SELECT * INTO stored FROM origin;
+        moved := (stored.system_id, stored.timeline, stored.database)
+            IS DISTINCT FROM (present.system_id, present.timeline, present.database);
+        IF NOT moved AND instance <> ALL (stored.unconfirmed) AND (stored.unconfirmed = '{}' OR now() < stored.confirm_by) THEN
+            RETURN;
+        END IF;
+        LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    END LOOP;
+    IF (moved OR instance = ANY (stored.unconfirmed)) AND EXISTS (
+        SELECT FROM meta WHERE epoch = seen_epoch AND (seen_position <= pruned_to OR EXISTS (
+            SELECT FROM tx WHERE position = seen_position AND fingerprint IN ('', xid || '/' || last_seq))))
+    THEN
+        present.unconfirmed := array_remove(stored.unconfirmed || ARRAY(
+            SELECT DISTINCT owner FROM lease WHERE moved AND until > (SELECT max(until) FROM lease) - interval '6 seconds'), instance);
+        present.confirm_by := now() + interval '30 seconds';
+        DELETE FROM origin;
+        INSERT INTO origin SELECT (present).*;
+    ELSE
+        PERFORM renew_epoch(epoch) FROM meta;
+    END IF;
+END $$;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE TABLE observer.claim (
+    holder text NOT NULL,
+    include text[] NOT NULL,
+    exclude text[] NOT NULL,
+    hide text[] NOT NULL,
+    fresh boolean NOT NULL,
+    retention interval NOT NULL,
+    expires_at timestamp with time zone
+);
+CREATE FUNCTION observer.claims_on(label text) RETURNS SETOF observer.claim
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT * FROM claim WHERE CASE
+        -- Our tables of messages are wanted only by name.
+        WHEN starts_with(label, 'observer' || chr(31)) THEN replace(label, '_', chr(92) || '_') = ANY (include)
+        ELSE label LIKE ANY (include) AND NOT label LIKE ANY (exclude)
+    END
+$$;
+CREATE FUNCTION observer.column_names(row_type text) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    names text[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT json_object_keys(to_json(r.*))) FROM (SELECT (NULL::%s).*) r', row_type) INTO names;
+    RETURN names;
+END $$;
+CREATE FUNCTION observer.drop_consumer_claims(consumer_name text) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    DELETE FROM claim WHERE starts_with(holder, 'consumer:' || consumer_name || ':')
+$$;
+CREATE FUNCTION observer.due(scope oid[]) RETURNS TABLE(target oid, schema_name text, table_name text, uncaptured boolean)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH wanted AS (SELECT * FROM candidates(scope) c WHERE EXISTS (SELECT FROM claims_on(c.label)))
+    SELECT coalesce(c.relation, w.relation), coalesce(c.schema_name, (w.facts).schema_name),
+           coalesce(c.table_name, (w.facts).table_name),
+           c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
+               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed))
+    FROM wanted c
+    FULL JOIN (SELECT * FROM watched WHERE scope IS NULL OR relation = ANY (scope)) w ON w.relation::oid = c.relation,
+    LATERAL (SELECT facts_of(c.relation) AS facts OFFSET 0) f
+    WHERE c.relation IS NULL OR w.id IS NULL OR w.facts::text IS DISTINCT FROM f.facts::text
+    ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
+END $$;
+CREATE FUNCTION observer.ended_between(since pg_snapshot, upto pg_snapshot) RETURNS TABLE(xid bigint, last_seq bigint, entries bigint)
+    LANGUAGE sql STABLE
+    AS $$
+    WITH bound(at) AS (
+        SELECT pg_snapshot_xmax(since)::text::bigint - 1
+        UNION SELECT pg_snapshot_xmax(upto)::text::bigint
+        UNION SELECT open::text::bigint FROM pg_snapshot_xip(upto) open WHERE open >= pg_snapshot_xmax(since)
+    ), span(low, high) AS (
+        SELECT at + 1, lead(at) OVER (ORDER BY at) - 1 FROM bound
+        UNION ALL
+        SELECT open::text::bigint, open::text::bigint FROM pg_snapshot_xip(since) open
+        WHERE pg_visible_in_snapshot(open, upto)
+    )
+    SELECT found.* FROM span, LATERAL (
+        SELECT log.xid, max(log.seq), count(*) FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
+    ) found
+$$;
+CREATE FUNCTION observer.facts_of(target oid) RETURNS observer.facts
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $_$
+DECLARE
+    f facts;
+    tree oid[];
+    guarded boolean;
+BEGIN
+    SELECT c.oid, n.nspname, c.relname INTO f.relation, f.schema_name, f.table_name
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = target AND NOT c.relispartition;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    WITH RECURSIVE member(oid) AS (
+        SELECT target
+        UNION ALL
+        SELECT i.inhrelid FROM member JOIN pg_inherits i ON i.inhparent = member.oid
+        WHERE (SELECT relispartition FROM pg_class WHERE pg_class.oid = i.inhrelid)
+    )
+    SELECT array_agg(c.oid), coalesce(array_agg(c.oid ORDER BY c.oid) FILTER (WHERE c.relkind = 'r' AND c.oid <> target), '{}'),
+           md5(coalesce(string_agg(c.relfilenode::text, ',' ORDER BY c.oid), ''))
+    INTO tree, f.leaves, f.storage FROM pg_class c WHERE c.oid = ANY (ARRAY(SELECT member.oid FROM member));
+    -- A virtual column has no value in a trigger, so it is left out as a secret one is.
+    SELECT coalesce(array_agg(attnum || ':' || atttypid || ':' || attname ORDER BY attnum), '{}'),
+           md5(coalesce(string_agg(xmin::text, ',' ORDER BY attnum), '')), bool_or(attgenerated = 'v'),
+           coalesce(array_agg(attnum ORDER BY attnum) FILTER (WHERE attgenerated <> 'v'
+               AND attnum NOT IN (SELECT s.attnum FROM secret s WHERE s.relation = target)), '{}')
+    INTO f.columns, f.touched, guarded, f.allowed
+    FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped;
+    IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM secret WHERE relation = target) AND NOT EXISTS (
+        SELECT FROM claim, unnest(hide) p
+        WHERE f.schema_name || chr(31) || f.table_name LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+    ) THEN
+        f.allowed := NULL;
+    END IF;
+    f.stamps := ARRAY(
+        SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+    f.labels := labels_of(target);
+    f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
+    -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
+    f.triggers := ARRAY(
+        SELECT t.tgrelid || ':' || t.oid || ':' || t.xmin FROM pg_trigger t, watched w
+        WHERE t.tgrelid = ANY (tree) AND w.relation = target AND t.tgname IN (trigger_name(w.id, false), trigger_name(w.id, true))
+        ORDER BY t.oid);
+    RETURN f;
+END $_$;
+CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts, exact boolean) RETURNS text
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT CASE
+        WHEN was.relation <> present.relation THEN 'the table was restored'
+        WHEN NOT was.leaves <@ present.leaves THEN 'one of its partitions was detached or dropped'
+        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves))) THEN 'it gained a partition with rows in it'
+        WHEN EXISTS (SELECT FROM unnest(was.triggers) t WHERE t <> ALL (present.triggers) AND NOT (exact AND EXISTS (
+            SELECT FROM pg_trigger WHERE oid = split_part(t, ':', 2)::oid AND age(xmin) <= 0)))
+            THEN 'its triggers were disabled or dropped'
+        WHEN exact THEN NULL
+        WHEN was.key <> present.key THEN 'its primary key was changed unseen'
+        WHEN (was_rewritten(was, present) AND was.columns = present.columns) OR EXISTS (
+            SELECT FROM unnest(was.columns) a, unnest(present.columns) b
+            WHERE split_part(a, ':', 1) = split_part(b, ':', 1) AND split_part(a, ':', 2) <> split_part(b, ':', 2))
+            THEN 'the type of one of its columns was changed unseen'
+        WHEN NOT present.allowed <@ was.allowed THEN 'a new column was left out of its events until it was known not to be excluded'
+    END
+$$;
+CREATE FUNCTION observer.has_rows(tables oid[]) RETURNS boolean
+    LANGUAGE sql
+    AS $$
+    SELECT EXISTS (SELECT FROM pg_catalog.unnest(tables) t WHERE pg_catalog.pg_relation_size(t) > 0)
+$$;
+CREATE FUNCTION observer.installed_format() RETURNS integer
+    LANGUAGE sql IMMUTABLE
+    AS $$SELECT 2$$;
+CREATE FUNCTION observer.labels_of(target oid) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH RECURSIVE used(oid) AS (
+            SELECT atttypid FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND atttypid >= 16384
+            UNION
+            SELECT part FROM used JOIN pg_type t ON t.oid = used.oid, unnest(ARRAY[t.typbasetype, t.typelem]
+                || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0)
+                || ARRAY(SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid))) part
+            WHERE part >= 16384
+        )
+        SELECT enumtypid || ':' || e.oid || ':' || md5(enumlabel) FROM used JOIN pg_enum e ON enumtypid = used.oid
+        UNION ALL
+        SELECT t.oid || ':0:' || md5(string_agg(attnum::text, ',' ORDER BY attnum))
+        FROM used JOIN pg_type t ON t.oid = used.oid JOIN pg_attribute ON attrelid = t.typrelid
+        WHERE attnum > 0 AND NOT attisdropped GROUP BY t.oid
+        ORDER BY 1);
+END $$;
+CREATE FUNCTION observer.marker_is_intact() RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT count(*) = 1 AND bool_and(marker.epoch = meta.epoch AND marker.xmin::text = meta.marker) FROM marker, meta);
+END $$;
+CREATE FUNCTION observer.mend(target oid, exact boolean) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET client_min_messages TO 'error'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    w watched;
+    present facts;
+    quiet boolean;
+BEGIN
+    SELECT * INTO w FROM watched WHERE relation = target FOR UPDATE;
+    PERFORM note_secrets(ARRAY[target]);
+    present := facts_of(target);
+    -- Null if nobody wants it. A table is no news to those who have only just asked for it.
+    SELECT bool_and(claimed.fresh) INTO quiet FROM candidates(ARRAY[target]) c, claims_on(c.label) claimed;
+    IF w.id IS NULL AND quiet IS NOT NULL THEN
+        PERFORM watch(present, exact, quiet AND NOT exact);
+    ELSIF w.id IS NOT NULL AND quiet IS NULL THEN
+        PERFORM unwatch(w, present);
+    ELSIF w.facts::text <> present::text THEN
+        PERFORM rewatch(w, present, exact);
+    END IF;
+END $$;
+CREATE FUNCTION observer.mend_all() RETURNS void
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT note_secrets(NULL);
+    SELECT mend(target, false) FROM due(NULL);
+$$;
+CREATE FUNCTION observer.note_secrets(scope oid[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    PERFORM notice_restore();
+    IF scope IS NULL THEN
+        DELETE FROM claim WHERE expires_at < now();
+        DELETE FROM secret WHERE NOT EXISTS (SELECT FROM claim WHERE secret.pattern = ANY (hide));
+    END IF;
+    INSERT INTO secret
+    SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
+    FROM claim, unnest(hide) p, candidates(scope) c, pg_attribute a
+    WHERE c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p AND c.schema_name <> 'observer'
+      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
+    -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
+    INSERT INTO secret
+    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c, pg_attribute a
+    WHERE c.label = gone.label AND a.attrelid = c.relation AND a.attname = gone.name
+      AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation)
+      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (gone.pattern, c.relation, a.attnum));
+    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c, pg_attribute a
+    WHERE c.relation = secret.relation AND a.attrelid = c.relation AND a.attnum = secret.attnum
+      AND secret.attnum > 0 AND NOT a.attisdropped AND (a.attname <> secret.name OR c.label <> secret.label);
+END $_$;
+CREATE FUNCTION observer.notice_restore() RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    SET client_min_messages TO 'error'
+    AS $_$
+DECLARE
+    present origin;
+    orphan regprocedure;
+BEGIN
+    IF marker_is_intact() THEN
+        RETURN;
+    END IF;
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF marker_is_intact() THEN
+        RETURN;
+    END IF;
+    present := present_origin();
+    IF (SELECT count(*) = 1 AND bool_and(marker.epoch = meta.epoch
+            AND (o.system_id, o.database, o.facts_type) = (present.system_id, present.database, present.facts_type))
+        FROM marker, meta, origin o) THEN
+        -- The table was only rewritten where it stands, as pg_repack does.
+        UPDATE meta SET marker = (SELECT xmin::text FROM marker);
+        RETURN;
+    END IF;
+    -- A dump of the schema alone leaves no row, and triggers that nothing watches. One of the data alone adds rows.
+    DELETE FROM meta WHERE format < (SELECT max(format) FROM meta);
+    INSERT INTO meta SELECT installed_format(), 1, 0, '', 0 WHERE NOT EXISTS (SELECT FROM meta);
+    FOR orphan IN SELECT oid FROM pg_proc WHERE pronamespace = '"observer"'::regnamespace AND proname ~ '^capture_[0-9]+$'
+        AND NOT EXISTS (SELECT FROM watched WHERE 'capture_' || id = proname)
+    LOOP
+        EXECUTE format('DROP FUNCTION %s CASCADE', orphan);
+    END LOOP;
+    PERFORM renew_epoch(epoch) FROM meta;
+END $_$;
+CREATE FUNCTION observer.number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    since pg_snapshot;
+    upto pg_snapshot;
+BEGIN
+    PERFORM notice_restore();
+    numbered := 0;
+    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
+    FROM tick ORDER BY position DESC LIMIT 1;
+    IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
+        RETURN;
+    END IF;
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
+    FROM tick ORDER BY position DESC LIMIT 1;
+    -- A transaction that waited for another's row wrote its entry after the other's last.
+    INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
+    FROM ended_between(since, upto);
+    GET DIAGNOSTICS numbered = ROW_COUNT;
+    IF numbered > 0 THEN
+        head := head + numbered;
+        INSERT INTO tick VALUES (head, upto);
+    END IF;
+END $$;
+CREATE FUNCTION observer.order_of(sample anyelement, root regclass) RETURNS text[]
+    LANGUAGE plpgsql IMMUTABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN nullif(column_names(pg_typeof(sample)::text), column_names(root::text));
+EXCEPTION WHEN OTHERS THEN
+    RETURN '{}';
+END $$;
+CREATE TABLE observer.origin (
+    system_id text NOT NULL,
+    timeline text NOT NULL,
+    database oid NOT NULL,
+    facts_type oid NOT NULL,
+    unconfirmed text[] NOT NULL,
+    confirm_by timestamp with time zone
+);
+CREATE FUNCTION observer.present_origin() RETURNS observer.origin
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    present origin := ('', '', (SELECT oid FROM pg_database WHERE datname = current_database()), 'facts'::regtype::oid, '{}', NULL);
+BEGIN
+    present.system_id := (pg_control_system()).system_identifier;
+    present.timeline := left(pg_walfile_name(pg_current_wal_insert_lsn()), 8);
+    RETURN present;
+EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR object_not_in_prerequisite_state THEN
+    RETURN present;
+END $$;
+CREATE FUNCTION observer.projection(shape text[], of_row text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(format('%s.%I', of_row, shape[i]), ',' ORDER BY i), '') || ')))'
+    FROM generate_series(4, cardinality(shape), 3) i
+$$;
+CREATE FUNCTION observer.prune(at_least interval, at_most interval) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    horizon timestamptz := now() - greatest(at_least, (SELECT max(retention) FROM claim WHERE expires_at > now()));
+    passed bigint := (SELECT min(tx - (ordinal < 999999999999999999)::integer) FROM consumer JOIN meta USING (epoch));
+    upto bigint;
+    deleted bigint;
+BEGIN
+    SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest
+    WHERE (at < horizon AND (passed IS NULL OR position <= passed)) OR at < now() - at_most;
+    IF upto IS NULL THEN
+        RETURN false;
+    END IF;
+    PERFORM FROM meta FOR UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    UPDATE meta SET pruned_to = upto WHERE pruned_to < upto;
+    DELETE FROM log WHERE ctid = ANY (ARRAY(
+        SELECT l.ctid FROM (SELECT xid FROM tx WHERE position <= upto ORDER BY position OFFSET 0) t,
+            LATERAL (SELECT ctid FROM log WHERE log.xid = t.xid OFFSET 0) l LIMIT 5000));
+    GET DIAGNOSTICS deleted = ROW_COUNT;
+    IF deleted < 5000 THEN
+        DELETE FROM tx WHERE position <= upto;
+        DELETE FROM tick WHERE position < upto;
+        -- The margin is for a transaction that wrote with a layout long before it committed.
+        -- A consumer that has yet to meet its gap needs the names of the tables that went within it.
+        DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days'
+        AND NOT EXISTS (SELECT FROM consumer c, meta m WHERE c.epoch <> m.epoch OR c.tx <= m.pruned_to AND c.tx < upto);
+    END IF;
+    RETURN true;
+END $$;
+CREATE FUNCTION observer.random_id() RETURNS bigint
+    LANGUAGE sql
+    AS $$
+    SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
+$$;
+CREATE FUNCTION observer.read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint) RETURNS TABLE(tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char", shape text, column_order text, old text, new text, context text)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    size bigint;
+    expected bigint;
+    counted bigint := 0;
+BEGIN
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, expected, size IN
+        SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
+               date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
+            t.entries,
+            coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
+        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
+            SELECT * FROM log WHERE log.xid = t.xid
+            AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
+        ) l LIMIT most_rows
+    LOOP
+        IF size > largest THEN
+            SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
+        END IF;
+        counted := counted + 1;
+        IF tx_witness IS NOT NULL THEN
+            IF counted <> expected THEN
+                -- Its first entries may have been on an earlier page.
+                IF (SELECT count(*) FROM log WHERE log.xid = tx_xid) <> expected THEN
+                    SELECT '!', 0 INTO kind, layout;
+                END IF;
+            END IF;
+            counted := 0;
+        END IF;
+        RETURN NEXT;
+        most_bytes := most_bytes - size;
+        EXIT WHEN most_bytes <= 0;
+    END LOOP;
+END $$;
+CREATE FUNCTION observer.renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime)
+    ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
+$$;
+CREATE FUNCTION observer.renew_epoch(outdated bigint) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    renewed bigint := random_id();
+    written_by text;
+    seen pg_snapshot;
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF NOT EXISTS (SELECT FROM meta WHERE epoch = outdated) THEN
+        RETURN;
+    END IF;
+    -- One statement, so that each transaction is either deleted or still to be numbered.
+    WITH deleted AS (DELETE FROM log) SELECT pg_current_snapshot() INTO seen;
+    DELETE FROM tx;
+    DELETE FROM tick;
+    DELETE FROM marker;
+    INSERT INTO tick VALUES (0, seen);
+    INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;
+    UPDATE meta SET epoch = renewed, marker = written_by, pruned_to = 0;
+    DELETE FROM origin;
+    INSERT INTO origin SELECT * FROM present_origin();
+    -- A restore closes the gaps that dropped columns left in the numbers.
+    UPDATE secret SET attnum = coalesce(
+        (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = secret.relation AND a.attname = secret.name),
+        -abs(secret.attnum));
+END $$;
+CREATE TABLE observer.watched (
+    relation regclass NOT NULL,
+    id bigint NOT NULL,
+    layout bigint,
+    facts observer.facts
+);
+CREATE FUNCTION observer.rewatch(w observer.watched, present observer.facts, exact boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    was facts := w.facts;
+    gap text := gap_between(was, present, exact);
+    rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
+    layout_id bigint := w.layout;
+    former oid;
+BEGIN
+    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed) IS DISTINCT FROM
+        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed)
+        OR gap IS NOT NULL THEN
+        layout_id := write_capture(w.id, present);
+        UPDATE layout SET retired_at = now() WHERE id = w.layout;
+    END IF;
+    -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
+    IF gap IS NOT NULL OR NOT was.triggers <@ present.triggers THEN
+        PERFORM attach(w.id, present.relation, false);
+        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+    ELSE
+        PERFORM attach(w.id, t, true) FROM unnest(present.leaves) t WHERE t <> ALL (was.leaves);
+    END IF;
+    FOR former IN SELECT tgrelid FROM pg_trigger
+        WHERE tgname = trigger_name(w.id, true) AND tgrelid <> ALL (present.relation || present.leaves)
+    LOOP
+        IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = former) THEN
+            EXECUTE format('DROP TRIGGER %I ON %s', trigger_name(w.id, true), former::regclass);
+        END IF;
+    END LOOP;
+    IF rewritten OR (SELECT (a.shape, a.key) <> (b.shape, b.key) FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id) THEN
+        INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, CASE
+            WHEN NOT exact OR rewritten OR was.key <> present.key OR NOT was.columns <@ present.columns OR EXISTS (
+                SELECT FROM pg_attribute WHERE attrelid = present.relation AND attnum > 0 AND NOT attisdropped
+                AND attnum || ':' || atttypid || ':' || attname <> ALL (was.columns)
+                AND (atthasdef OR atthasmissing OR attidentity <> '' OR (SELECT typdefault FROM pg_type WHERE oid = atttypid) IS NOT NULL)
+            ) THEN 'reread' END);
+    END IF;
+    IF gap IS NOT NULL THEN
+        INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
+    END IF;
+    present.triggers := (facts_of(present.relation)).triggers;
+    UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
+END $$;
+CREATE FUNCTION observer.settle_claims(claimants text[]) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    UPDATE claim SET fresh = false WHERE fresh AND holder = ANY (claimants)
+$$;
+CREATE FUNCTION observer.shape_of(root regclass, allowed smallint[], secret_names text[]) RETURNS text[]
+    LANGUAGE plpgsql IMMUTABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    shape text[];
+    column_name text;
+    number int2 := 0;
+    type_id oid;
+BEGIN
+    shape := (pg_identify_object_as_address('pg_class'::regclass, root, 0)).object_names;
+    FOREACH column_name IN ARRAY column_names(root::text) LOOP
+        LOOP
+            number := number + 1;
+            EXIT WHEN has_column_privilege(root, number, 'SELECT') IS NOT NULL;
+        END LOOP;
+        CONTINUE WHEN number <> ALL (allowed) OR column_name = ANY (secret_names);
+        EXECUTE format('SELECT pg_typeof(coalesce((NULL::%s).%I, NULL))::oid', root, column_name) INTO type_id;
+        shape := shape || ARRAY[number::text, column_name, CASE
+            WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = root AND attnum = number AND attgenerated = 'v') THEN 'virtual'
+            ELSE type_name(type_id) END];
+    END LOOP;
+    RETURN shape;
+EXCEPTION WHEN OTHERS THEN
+    RETURN '{}';
+END $$;
+CREATE FUNCTION observer.status(witnessed bigint) RETURNS TABLE(epoch bigint, pruned_to bigint, witness text)
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM "observer".tx WHERE position = witnessed)
+    FROM "observer".meta m;
+END $$;
+CREATE FUNCTION observer.trigger_name(watch_id bigint, of_truncate boolean) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT '!observer_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
+$$;
+CREATE FUNCTION observer.type_name(type_id oid) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    t pg_type;
+BEGIN
+    SELECT * INTO t FROM pg_type WHERE oid = type_id;
+    RETURN CASE
+        WHEN t.typtype = 'd' THEN type_name(t.typbasetype)
+        WHEN t.typoutput = 'array_out'::regproc THEN type_name(t.typelem) || '[' || t.typdelim::text || ']'
+        WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname
+        ELSE 'text' END;
+END $$;
+CREATE FUNCTION observer.unwatch(w observer.watched, present observer.facts) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    layout_id bigint;
+BEGIN
+    IF present.relation IS NULL THEN
+        INSERT INTO log (layout, kind, new) VALUES (w.layout, 'X', 'reread');
+    ELSIF (present.schema_name, present.table_name) <> ((w.facts).schema_name, (w.facts).table_name) THEN
+        INSERT INTO layout VALUES (random_id(), shape_of(present.relation, present.allowed, NULL), present.key, now())
+        RETURNING id INTO layout_id;
+        INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, 'reread');
+    END IF;
+    EXECUTE format('DROP FUNCTION IF EXISTS "observer".capture_%s() CASCADE', w.id);
+    UPDATE layout SET retired_at = now() WHERE id = w.layout;
+    DELETE FROM watched WHERE relation = w.relation;
+END $$;
+CREATE FUNCTION observer.was_relabelled(was observer.facts, present observer.facts) RETURNS boolean
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT EXISTS (SELECT FROM unnest(was.labels) a JOIN unnest(present.labels) b ON left(a, -32) = left(b, -32) WHERE a <> b)
+$$;
+CREATE FUNCTION observer.was_rewritten(was observer.facts, present observer.facts) RETURNS boolean
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT was.storage <> present.storage AND was.touched <> present.touched AND (
+        was.stamps IS NULL OR cardinality(was.stamps) <> cardinality(present.stamps) OR EXISTS (
+            SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
+            WHERE c.oid = present.relation AND attnum > 0 AND NOT attisdropped AND attnum || ':' || a.xmin <> ALL (was.stamps)
+              AND NOT (a.xmin = c.xmin AND a.cmin::text::bigint >= c.cmin::text::bigint)))
+$$;
+CREATE FUNCTION observer.watch(present observer.facts, exact boolean, quiet boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    watch_id bigint := random_id();
+    known_name boolean := EXISTS (SELECT FROM layout WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]);
+    layout_id bigint;
+    filled boolean;
+BEGIN
+    INSERT INTO watched VALUES (present.relation, watch_id) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    layout_id := write_capture(watch_id, present);
+    PERFORM attach(watch_id, present.relation, false);
+    PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    present.triggers := (facts_of(present.relation)).triggers;
+    UPDATE watched SET layout = layout_id, facts = present WHERE relation = present.relation;
+    IF quiet THEN
+        RETURN;
+    END IF;
+    filled := has_rows(present.relation || present.leaves);
+    INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN filled OR NOT exact THEN 'reread' END);
+    IF filled OR (known_name AND NOT exact) THEN
+        INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
+    END IF;
+END $$;
+CREATE FUNCTION observer.write_capture(watch_id bigint, present observer.facts) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $_$
+DECLARE
+    layout_id bigint := random_id();
+    partitioned boolean := (SELECT relkind = 'p' FROM pg_class WHERE oid = present.relation);
+    secret_names text[] := ARRAY(SELECT name FROM secret WHERE relation = present.relation AND attnum > 0);
+    shape text[] := shape_of(present.relation, present.allowed, secret_names);
+    root text := format('%L::regclass', present.relation);
+    shape_now text := format('"observer".shape_of(%s, %L, %L)', root, present.allowed, secret_names);
+    function_name text := format('"observer".capture_%s()', watch_id);
+    encode text;
+BEGIN
+    IF shape = '{}' THEN
+        RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
+    END IF;
+    INSERT INTO layout VALUES (layout_id, shape, present.key);
+    IF present.allowed IS NULL THEN
+        encode := $body$
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
+        IF partitioned THEN
+            encode := encode || format(' own_order := "observer".order_of(CASE WHEN false THEN NEW END, %s);', root);
+        END IF;
+    ELSE
+        -- Columns may be named only while the shape is as expected, or another client's DDL would break the writes.
+        encode := format($body$
+            IF drift IS NULL THEN
+                IF TG_OP <> 'INSERT' THEN old_text := %s; END IF;
+                IF TG_OP <> 'DELETE' THEN new_text := %s; END IF;
+            ELSE
+                IF TG_OP <> 'INSERT' THEN EXECUTE %3$s INTO old_text USING OLD; END IF;
+                IF TG_OP <> 'DELETE' THEN EXECUTE %3$s INTO new_text USING NEW; END IF;
+            END IF;$body$, projection(shape, 'OLD'), projection(shape, 'NEW'),
+            format('''SELECT '' || "observer".projection(%s, ''($1)'')', shape_now));
+    END IF;
+    EXECUTE format($ddl$
+        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+        SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, YMD' SET IntervalStyle = postgres SET TimeZone = 'UTC'
+        SET extra_float_digits = 1 SET bytea_output = hex SET lc_monetary = 'C' AS %L$ddl$,
+        function_name, format($body$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF %1$s IS DISTINCT FROM %2$s::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif(%3$s, %4$L::text[]);
+            BEGIN %5$s
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = %2$s::oid THEN
+            drift := nullif(%3$s, %4$L::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = %6$s
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (%6$s, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$body$, CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END,
+            present.relation, shape_now, shape, encode, layout_id));
+    -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
+    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
+    IF partitioned THEN
+        EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %s', function_name,
+            (SELECT relowner::regrole FROM pg_class WHERE oid = present.relation));
+    END IF;
+    RETURN layout_id;
+END $_$;
+CREATE TABLE observer.consumer (
+    name text NOT NULL,
+    tables text NOT NULL,
+    takes_snapshots integer NOT NULL,
+    snapshot_due integer NOT NULL,
+    epoch bigint NOT NULL,
+    tx bigint NOT NULL,
+    ordinal bigint NOT NULL,
+    seen text NOT NULL,
+    token bigint NOT NULL,
+    state text NOT NULL,
+    reason text,
+    awaits_operator integer NOT NULL
+);
+CREATE TABLE observer.dead_letter (
+    consumer text NOT NULL,
+    epoch bigint NOT NULL,
+    tx bigint NOT NULL,
+    ordinal bigint NOT NULL,
+    body bytea NOT NULL,
+    error text NOT NULL,
+    parked_at bigint NOT NULL,
+    due integer NOT NULL
+);
+CREATE TABLE observer.layout (
+    id bigint NOT NULL,
+    shape text[] NOT NULL,
+    key smallint[] NOT NULL,
+    retired_at timestamp with time zone
+);
+CREATE TABLE observer.lease (
+    name text NOT NULL,
+    owner text NOT NULL,
+    until timestamp with time zone NOT NULL
+);
+CREATE TABLE observer.log (
+    xid bigint DEFAULT ((pg_current_xact_id())::text)::bigint NOT NULL,
+    seq bigint DEFAULT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn) NOT NULL,
+    at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    layout bigint NOT NULL,
+    kind "char" NOT NULL,
+    shape text[],
+    column_order text[],
+    old text,
+    new text,
+    context text DEFAULT NULLIF(current_setting('observer.context'::text, true), ''::text)
+);
+CREATE TABLE observer.marker (
+    epoch bigint NOT NULL
+);
+CREATE TABLE observer.meta (
+    format integer NOT NULL,
+    oldest_format integer NOT NULL,
+    epoch bigint NOT NULL,
+    marker text NOT NULL,
+    pruned_to bigint NOT NULL,
+    identity text DEFAULT gen_random_uuid() NOT NULL
+);
+CREATE TABLE observer."observer$inbox" (
+    seq bigint DEFAULT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn) NOT NULL,
+    id text NOT NULL,
+    key text NOT NULL,
+    type text NOT NULL,
+    body text NOT NULL,
+    trace text NOT NULL,
+    at bigint NOT NULL,
+    state text DEFAULT 'PENDING'::text NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    due_at bigint DEFAULT 0 NOT NULL,
+    error text,
+    CONSTRAINT "observer$inbox_state_check" CHECK ((state = ANY (ARRAY['PENDING'::text, 'COMPLETED'::text, 'FAILED'::text])))
+);
+CREATE TABLE observer."observer$latest" (
+    seq bigint DEFAULT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn) NOT NULL,
+    id text NOT NULL,
+    key text NOT NULL,
+    type text NOT NULL,
+    body text NOT NULL,
+    trace text NOT NULL,
+    at bigint NOT NULL
+);
+CREATE TABLE observer."observer$outbox" (
+    seq bigint DEFAULT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn) NOT NULL,
+    id text NOT NULL,
+    key text,
+    type text NOT NULL,
+    body text NOT NULL,
+    trace text NOT NULL,
+    at bigint NOT NULL
+);
+CREATE TABLE observer.secret (
+    pattern text NOT NULL,
+    relation regclass NOT NULL,
+    attnum smallint NOT NULL,
+    name text NOT NULL,
+    label text NOT NULL
+);
+ALTER TABLE ONLY observer.secret REPLICA IDENTITY FULL;
+CREATE TABLE observer.sequencer (
+);
+CREATE TABLE observer.tick (
+    "position" bigint NOT NULL,
+    snapshot pg_snapshot NOT NULL
+);
+CREATE TABLE observer.tx (
+    "position" bigint NOT NULL,
+    xid bigint NOT NULL,
+    last_seq bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    entries bigint
+);
+CREATE TABLE public.from_postgres (
+    id integer NOT NULL
+);
+CREATE TABLE public.from_sqlite (
+    id integer NOT NULL
+);
+CREATE TABLE public.observer_replica (
+    replica text NOT NULL,
+    epoch bigint NOT NULL,
+    tx bigint NOT NULL,
+    seen text NOT NULL,
+    witness text NOT NULL,
+    shape text NOT NULL
+);
+CREATE TABLE public.observer_replica_table (
+    schema_name text NOT NULL,
+    table_name text NOT NULL,
+    replica text NOT NULL,
+    source_id text NOT NULL,
+    source_column text NOT NULL,
+    storage text NOT NULL,
+    upstream text NOT NULL
+);
+CREATE TABLE public.t (
+    id integer NOT NULL,
+    v text,
+    w double precision
+);
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.716491+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.718827+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.720029+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.720963+05:45');
+INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
+INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
+INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
+INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.70641+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.707368+05:45');
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.708159+05:45');
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 693100667140185854, 2, 999999999999999999, '775:775:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 693100667140185854, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 693100667140185854, 2, 999999999999999999, '776:776:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 693100667140185854, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 693100667140185854, 1, 25070904, '\x040000000501000000000000000101099e6362727a1efe0100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017e8d38010006639a8b3756da0100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798365272072, 0);
+INSERT INTO observer.layout VALUES (526521875607820312, '{public,from_postgres,1,id,int4}', '{1}', NULL);
+INSERT INTO observer.layout VALUES (431742009626253120, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL);
+INSERT INTO observer.layout VALUES (504038683405987276, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL);
+INSERT INTO observer.layout VALUES (150512265444436061, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL);
+INSERT INTO observer.layout VALUES (522707327522365895, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL);
+INSERT INTO observer.layout VALUES (569430486129089614, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 15:39:32.599301+05:45');
+INSERT INTO observer.log VALUES (777, 25070904, '2026-12-27 15:39:32.037082+05:45', 569430486129089614, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (778, 25071448, '2026-12-27 15:39:32.040814+05:45', 526521875607820312, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (794, 25075040, '2026-12-27 15:39:32.592723+05:45', 569430486129089614, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (796, 25079784, '2026-12-27 15:39:32.645746+05:45', 522707327522365895, 'A', NULL, NULL, '569430486129089614', NULL, NULL);
+INSERT INTO observer.log VALUES (799, 25080752, '2026-12-27 15:39:32.651812+05:45', 522707327522365895, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (800, 25081120, '2026-12-27 15:39:32.654033+05:45', 526521875607820312, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (806, 25083528, '2026-12-27 15:39:32.698709+05:45', 431742009626253120, 'I', NULL, NULL, NULL, '(25083032,1b96da42-eb00-407b-99c9-34188f589b13,,note,"{""text"":""published""}","",1798365272693)', NULL);
+INSERT INTO observer.log VALUES (807, 25084568, '2026-12-27 15:39:32.703397+05:45', 504038683405987276, 'I', NULL, NULL, NULL, '(25083840,5c91ec99-3dca-4619-8540-1c500c71e559,key,note,"{""text"":""latest""}","",1798365272699)', NULL);
+INSERT INTO observer.log VALUES (815, 25086872, '2026-12-27 15:39:32.737147+05:45', 150512265444436061, 'I', NULL, NULL, NULL, '(25086120,12c8b37a-c43e-4531-a2f0-3c68eaea06de,key,note,"{""text"":""accepted""}","",1798365272732,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (693100667140185854);
+INSERT INTO observer.meta VALUES (2, 1, 693100667140185854, '744', 0, '4f46f40c-a237-4908-8ca0-59d7b2b3eeda');
+INSERT INTO observer."observer$inbox" VALUES (25086120, '12c8b37a-c43e-4531-a2f0-3c68eaea06de', 'key', 'note', '{"text":"accepted"}', '', 1798365272732, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25083840, '5c91ec99-3dca-4619-8540-1c500c71e559', 'key', 'note', '{"text":"latest"}', '', 1798365272699);
+INSERT INTO observer."observer$outbox" VALUES (25083032, '1b96da42-eb00-407b-99c9-34188f589b13', NULL, 'note', '{"text":"published"}', '', 1798365272693);
+INSERT INTO observer.origin VALUES ('7723920002431987154', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.tick VALUES (0, '744:744:');
+INSERT INTO observer.tick VALUES (2, '779:779:');
+INSERT INTO observer.tick VALUES (3, '795:795:');
+INSERT INTO observer.tick VALUES (6, '801:801:');
+INSERT INTO observer.tick VALUES (7, '807:807:');
+INSERT INTO observer.tick VALUES (8, '814:814:');
+INSERT INTO observer.tick VALUES (9, '817:817:');
+INSERT INTO observer.tx VALUES (1, 777, 25070904, '2026-12-27 15:39:32.04434+05:45', 1);
+INSERT INTO observer.tx VALUES (2, 778, 25071448, '2026-12-27 15:39:32.0446+05:45', 1);
+INSERT INTO observer.tx VALUES (3, 794, 25075040, '2026-12-27 15:39:32.597437+05:45', 1);
+INSERT INTO observer.tx VALUES (4, 796, 25079784, '2026-12-27 15:39:32.655238+05:45', 1);
+INSERT INTO observer.tx VALUES (5, 799, 25080752, '2026-12-27 15:39:32.655265+05:45', 1);
+INSERT INTO observer.tx VALUES (6, 800, 25081120, '2026-12-27 15:39:32.65527+05:45', 1);
+INSERT INTO observer.tx VALUES (7, 806, 25083528, '2026-12-27 15:39:32.701482+05:45', 1);
+INSERT INTO observer.tx VALUES (8, 807, 25084568, '2026-12-27 15:39:32.733815+05:45', 1);
+INSERT INTO observer.tx VALUES (9, 815, 25086872, '2026-12-27 15:39:32.743458+05:45', 1);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 220124729995486219, 526521875607820312, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16593:750,16398:16594:750}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{})');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 260410859604718938, 431742009626253120, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16596:751,16510:16597:751}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{})');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 994209750653253423, 504038683405987276, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16599:752,16519:16600:752}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{})');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 598268551775097023, 150512265444436061, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16602:753,16527:16603:753}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{})');
+INSERT INTO observer.watched VALUES ('public.t', 233079589873414328, 522707327522365895, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16590:749,16386:16591:749}",97d874c5aaa9be3fa256de891418b0d7,1eabd7fe87b872314d43d369dd48be5d,"{1:735,2:735,3:796}",{})');
+INSERT INTO public.from_postgres VALUES (1);
+INSERT INTO public.from_postgres VALUES (2);
+INSERT INTO public.from_sqlite VALUES (1);
+INSERT INTO public.observer_replica VALUES ('9c759fde-d99f-4f4c-9e51-62bf14ee4a74/r', 790733379261590273, 2, '', '1798365270391', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '9c759fde-d99f-4f4c-9e51-62bf14ee4a74/r', '', '', '16393', '9c759fde-d99f-4f4c-9e51-62bf14ee4a74');
+INSERT INTO public.t VALUES (1, 'parked', NULL);
+INSERT INTO public.t VALUES (2, 'waits', 1.5);
+ALTER TABLE ONLY observer.claim
+    ADD CONSTRAINT claim_pkey PRIMARY KEY (holder);
+ALTER TABLE ONLY observer.consumer
+    ADD CONSTRAINT consumer_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY observer.dead_letter
+    ADD CONSTRAINT dead_letter_pkey PRIMARY KEY (consumer, epoch, tx, ordinal);
+ALTER TABLE ONLY observer.layout
+    ADD CONSTRAINT layout_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY observer.lease
+    ADD CONSTRAINT lease_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY observer.log
+    ADD CONSTRAINT log_pkey PRIMARY KEY (xid, seq);
+ALTER TABLE ONLY observer.marker
+    ADD CONSTRAINT marker_pkey PRIMARY KEY (epoch);
+ALTER TABLE ONLY observer.meta
+    ADD CONSTRAINT meta_pkey PRIMARY KEY (format);
+ALTER TABLE ONLY observer."observer$inbox"
+    ADD CONSTRAINT "observer$inbox_pkey" PRIMARY KEY (key);
+ALTER TABLE ONLY observer."observer$latest"
+    ADD CONSTRAINT "observer$latest_pkey" PRIMARY KEY (key);
+ALTER TABLE ONLY observer."observer$outbox"
+    ADD CONSTRAINT "observer$outbox_pkey" PRIMARY KEY (seq, id);
+ALTER TABLE ONLY observer.origin
+    ADD CONSTRAINT origin_pkey PRIMARY KEY (system_id, database);
+ALTER TABLE ONLY observer.secret
+    ADD CONSTRAINT secret_pkey PRIMARY KEY (pattern, relation, attnum) DEFERRABLE;
+ALTER TABLE ONLY observer.tick
+    ADD CONSTRAINT tick_pkey PRIMARY KEY ("position");
+ALTER TABLE ONLY observer.tx
+    ADD CONSTRAINT tx_pkey PRIMARY KEY ("position");
+ALTER TABLE ONLY observer.watched
+    ADD CONSTRAINT watched_pkey PRIMARY KEY (relation);
+ALTER TABLE ONLY public.from_postgres
+    ADD CONSTRAINT from_postgres_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.from_sqlite
+    ADD CONSTRAINT from_sqlite_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.observer_replica
+    ADD CONSTRAINT observer_replica_pkey PRIMARY KEY (replica);
+ALTER TABLE ONLY public.observer_replica_table
+    ADD CONSTRAINT observer_replica_table_pkey PRIMARY KEY (schema_name, table_name, replica);
+ALTER TABLE ONLY public.t
+    ADD CONSTRAINT t_pkey PRIMARY KEY (id);
+CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
+CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
+CREATE TRIGGER "!observer_260410859604718938" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_260410859604718938();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_260410859604718938";
+CREATE TRIGGER "!observer_260410859604718938_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_260410859604718938();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_260410859604718938_truncate";
+CREATE TRIGGER "!observer_598268551775097023" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_598268551775097023();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_598268551775097023";
+CREATE TRIGGER "!observer_598268551775097023_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_598268551775097023();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_598268551775097023_truncate";
+CREATE TRIGGER "!observer_994209750653253423" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_994209750653253423();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_994209750653253423";
+CREATE TRIGGER "!observer_994209750653253423_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_994209750653253423();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_994209750653253423_truncate";
+CREATE TRIGGER "!observer_220124729995486219" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_220124729995486219();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_220124729995486219";
+CREATE TRIGGER "!observer_220124729995486219_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_220124729995486219();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_220124729995486219_truncate";
+CREATE TRIGGER "!observer_233079589873414328" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_233079589873414328();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_233079589873414328";
+CREATE TRIGGER "!observer_233079589873414328_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_233079589873414328();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_233079589873414328_truncate";
