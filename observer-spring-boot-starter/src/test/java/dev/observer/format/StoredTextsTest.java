@@ -59,7 +59,7 @@ class StoredTextsTest extends DatabaseTest {
         assertDeclarations(database, "observer_consumer", "from_sqlite");
         assertThat(column(database, "SELECT holder FROM observer_claim")).containsExactlyInAnyOrder(
                 "instance:dec889512eef00dd6ad596048996f700", "consumer:index", "consumer:replica.r", "consumer:inbox", "consumer:mail");
-        assertThat(column(database, "SELECT sql FROM sqlite_master WHERE type = 'table' AND name LIKE 'observer%' AND name NOT LIKE '%replica%'")).isNotEmpty().allMatch(sql -> sql.contains("/* Observer's own */"));
+        assertThat(column(database, "SELECT sql FROM sqlite_master WHERE type = 'table' AND name GLOB 'observer_*'")).isNotEmpty().allMatch(sql -> sql.contains("/* Observer's own */"));
         assertThat(((SqliteDatabase) database).file("").toFile().list()).contains(
                 "app.db-observer-index-5fb28d2.lock", "app.db-observer-mail-3305b7.lock", "app.db-observer-inbox-5fb2286.lock", "app.db-observer.mark");
         assertThat(column(postgres, "SELECT shape FROM observer_replica")).containsExactly("e8b86a488fcf2c27b32d90aa9f7daa91");
