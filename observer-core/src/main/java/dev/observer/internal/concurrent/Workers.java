@@ -57,26 +57,32 @@ public final class Workers {
             return System.nanoTime() - upAt < 0;
         }
 
-        // Nothing outside the try block may allocate: the heap may be full.
+        // The heap may be full, so the catch block calls nothing: even linking a call for the first time allocates.
         @Override
         public void run() {
             Throwable crash = null;
             while (true) {
                 try {
-                    if (crash != null && !reported) {
-                        LOG.error("Thread " + name + " crashed, and is started again.", crash);
-                        reported = true;
+                    if (crash != null) {
+                        pauseAfter(crash);
                     }
                     work.run();
                     running.remove(this);
                     return;
                 } catch (Throwable failure) {
                     crash = failure;
-                    reported &= isDown();
-                    upAt = System.nanoTime() + PAUSE_NANOS + RECOVERY_NANOS;
-                    Thread.interrupted();
-                    LockSupport.parkNanos(PAUSE_NANOS);
                 }
+            }
+        }
+
+        private void pauseAfter(Throwable crash) {
+            reported &= isDown();
+            upAt = System.nanoTime() + PAUSE_NANOS + RECOVERY_NANOS;
+            Thread.interrupted();
+            LockSupport.parkNanos(PAUSE_NANOS);
+            if (!reported) {
+                LOG.error("Thread " + name + " crashed, and is started again.", crash);
+                reported = true;
             }
         }
     }
