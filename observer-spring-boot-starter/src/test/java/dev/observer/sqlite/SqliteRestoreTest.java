@@ -20,7 +20,8 @@ class SqliteRestoreTest extends DatabaseTest {
 
     @Override
     protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
+        // With foreign keys on, Flyway's clean drops nothing.
+        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000&foreign_keys=off");
     }
 
     private Path file(String name) {
