@@ -68,27 +68,37 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-@CsvSource({
-    "'', support sql schema jdbc selection config entry log store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
-    "sqlite., driver catalog change trigger session durable store",
-    "postgres., driver value install log session"
-})
-void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
-    List<String> layers = Stream.of(order.split(" ")).map(name -> "dev.observer.internal." + parent + name + "..").toList();
-    for (int i = 0; i < layers.size() - 1; i++) {
-        noClasses().that().resideInAPackage(layers.get(i)).should().dependOnClassesThat()
-            .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new)).check(ALL);
+    @CsvSource({
+        "'', support sql schema jdbc selection config entry log store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
+        "sqlite., driver catalog change trigger session durable store",
+        "postgres., driver value install log session"
+    })
+    void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
+        List<String> layers = Stream.of(order.split(" "))
+                .map(name -> "dev.observer.internal." + parent + name + "..")
+                .toList();
+        for (int i = 0; i < layers.size() - 1; i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(layers.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new))
+                    .check(ALL);
+        }
     }
-}
 
-@Test
-void noPackageOutgrowsWhatANewcomerCanSurvey() {
-    assertThat(ALL.stream().filter(type -> type.isTopLevelClass() && type.getPackageName().contains("internal"))
-            .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
-        .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(24));
-}
+    @Test
+    void noPackageOutgrowsWhatANewcomerCanSurvey() {
+        assertThat(ALL.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && type.getPackageName().contains("internal"))
+                        .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(24));
+    }
 
-@Test void everyPackageIsNullMarked() {
+    @Test
+    void everyPackageIsNullMarked() {
         assertThat(ALL.stream().map(JavaClass::getPackage).distinct())
                 .isNotEmpty()
                 .allMatch(found -> found.isAnnotatedWith(NullMarked.class));

@@ -34,7 +34,9 @@ public abstract class DeployContract extends DatabaseTest {
     }
 
     static class TwoTables extends Release {
-        @ChangeListener(tables = {"a", "b"}, durable = "sync")
+        @ChangeListener(
+                tables = {"a", "b"},
+                durable = "sync")
         void on(DatabaseEvent event) {
             note(event);
         }
@@ -48,14 +50,20 @@ public abstract class DeployContract extends DatabaseTest {
     }
 
     static class TwoTableCopy extends Release {
-        @ChangeListener(tables = {"a", "b"}, durable = "sync", snapshot = true)
+        @ChangeListener(
+                tables = {"a", "b"},
+                durable = "sync",
+                snapshot = true)
         void on(DatabaseEvent event) {
             note(event);
         }
     }
 
     static class ReorderedCopy extends Release {
-        @ChangeListener(tables = {"b", "a"}, durable = "sync", snapshot = true)
+        @ChangeListener(
+                tables = {"b", "a"},
+                durable = "sync",
+                snapshot = true)
         void on(DatabaseEvent event) {
             note(event);
         }
@@ -143,7 +151,10 @@ public abstract class DeployContract extends DatabaseTest {
         TestApp.eventually(() -> assertThat(output).contains("give each its own name"));
         app.execute("INSERT INTO a VALUES (1)");
 
-        TestApp.eventually(() -> assertThat(second.events()).map(TestApp::text).containsOnlyOnce("STARTED a b").anyMatch(text -> text.endsWith("a {id=1}")));
+        TestApp.eventually(() -> assertThat(second.events())
+                .map(TestApp::text)
+                .containsOnlyOnce("STARTED a b")
+                .anyMatch(text -> text.endsWith("a {id=1}")));
         assertThat(first.take()).isEmpty();
         assertThat(output.getAll()).containsOnlyOnce("\"sync\" has the tables [a] and snapshots here");
     }

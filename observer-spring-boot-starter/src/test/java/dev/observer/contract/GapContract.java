@@ -18,7 +18,9 @@ public abstract class GapContract extends DatabaseTest {
     /** Several pages of the log, so that a reader cannot have them all at once. */
     private static final int ROWS = 10_000;
 
-    private static final String LARGE_INSERT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS + ") INSERT INTO t SELECT i, 'a' FROM n";
+    private static final String LARGE_INSERT =
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS
+                    + ") INSERT INTO t SELECT i, 'a' FROM n";
 
     /** The table of the log, as SQL. */
     protected abstract String log();
@@ -72,7 +74,8 @@ public abstract class GapContract extends DatabaseTest {
             writer.execute(LARGE_INSERT, "INSERT INTO t VALUES (0, 'after')");
             writer.awaitDelivery();
         }
-        assertThat(database.jdbc().update("DELETE FROM " + log() + " WHERE " + inTheMiddle())).isOne();
+        assertThat(database.jdbc().update("DELETE FROM " + log() + " WHERE " + inTheMiddle()))
+                .isOne();
 
         IndexListener index = new IndexListener();
         start(index).awaitDelivery();
@@ -89,7 +92,10 @@ public abstract class GapContract extends DatabaseTest {
 
     @Test
     void aGapNamesTheTablesThatWereDroppedOrRenamedWithinIt() {
-        database.execute("CREATE TABLE order_dropped (id INTEGER)", "CREATE TABLE order_kept (id INTEGER)", "CREATE TABLE order_renamed (id INTEGER)");
+        database.execute(
+                "CREATE TABLE order_dropped (id INTEGER)",
+                "CREATE TABLE order_kept (id INTEGER)",
+                "CREATE TABLE order_renamed (id INTEGER)");
         start(new Orders()).close();
         try (TestApp writer = start()) {
             writer.execute("DROP TABLE order_dropped", "ALTER TABLE order_renamed RENAME TO archive");
@@ -105,7 +111,9 @@ public abstract class GapContract extends DatabaseTest {
 
     private void pruneAll() {
         try (TestApp ignored = start("observer.log.retention=100ms", "observer.log.max-age=200ms")) {
-            TestApp.eventually(() -> assertThat(database.jdbc().queryForObject("SELECT count(*) FROM " + log(), Integer.class)).isZero());
+            TestApp.eventually(
+                    () -> assertThat(database.jdbc().queryForObject("SELECT count(*) FROM " + log(), Integer.class))
+                            .isZero());
         }
     }
 }

@@ -50,7 +50,10 @@ public abstract class OutageContract extends DatabaseTest {
         }
 
         index.expect("INSERT t {id=2, v=b}");
-        assertThat(app.consumers().deadLetters("index")).flatMap(DurableConsumers.DeadLetter::events).map(TestApp::text).containsExactly("INSERT t {id=1, v=bad}");
+        assertThat(app.consumers().deadLetters("index"))
+                .flatMap(DurableConsumers.DeadLetter::events)
+                .map(TestApp::text)
+                .containsExactly("INSERT t {id=1, v=bad}");
     }
 
     @MessageType("payment")
@@ -73,20 +76,27 @@ public abstract class OutageContract extends DatabaseTest {
     @Test
     void anExhaustedPoolUsesUpNoAttempts(CapturedOutput output) throws SQLException {
         InTransactions listeners = new InTransactions();
-        TestApp app = startWithTable(listeners, QUICK, ONE_ATTEMPT, "spring.datasource.hikari.maximum-pool-size=1", "spring.datasource.hikari.connection-timeout=250");
+        TestApp app = startWithTable(
+                listeners,
+                QUICK,
+                ONE_ATTEMPT,
+                "spring.datasource.hikari.maximum-pool-size=1",
+                "spring.datasource.hikari.connection-timeout=250");
         app.awaitDelivery();
         TestApp writer = start();
 
         try (Connection ignored = app.connect()) {
             writer.execute("INSERT INTO t VALUES (1, 'a')");
             writer.bean(Inbox.class).accept("key", new Payment(5));
-            TestApp.eventually(() -> assertThat(output).contains("\"ledger\" failed, and tries again", "\"inbox\" failed, and tries again"));
+            TestApp.eventually(() -> assertThat(output)
+                    .contains("\"ledger\" failed, and tries again", "\"inbox\" failed, and tries again"));
         }
 
         listeners.expect("INSERT t {id=1, v=a}");
         TestApp.eventually(() -> assertThat(listeners.payments).containsExactly(new Payment(5)));
         assertThat(writer.consumers().deadLetters("ledger")).isEmpty();
-        assertThat(writer.bean(Inbox.class).find("key").orElseThrow().attempts()).isZero();
+        assertThat(writer.bean(Inbox.class).find("key").orElseThrow().attempts())
+                .isZero();
     }
 
     @Test
@@ -117,7 +127,11 @@ public abstract class OutageContract extends DatabaseTest {
                 app.execute("INSERT INTO t VALUES (2, 'after')", "ALTER TABLE t ADD COLUMN w TEXT");
                 TestApp.eventually(() -> assertThat(index.take()).contains("INSERT t {id=2, v=after}"));
                 assertThat(app.heard()).contains("INSERT t {id=2, v=after}", "ALTERED t [id, v, w]");
-                TestApp.eventually(() -> assertThat(app.bean(HealthIndicator.class).health().getStatus().getCode()).isEqualTo("UP"));
+                TestApp.eventually(() -> assertThat(app.bean(HealthIndicator.class)
+                                .health()
+                                .getStatus()
+                                .getCode())
+                        .isEqualTo("UP"));
             }
         }
 

@@ -33,15 +33,27 @@ public final class FixtureWriter {
             Files.copy(sqlite.file("app.db"), folder.resolve("sqlite-" + sqliteFormat + ".sqlite"));
 
             Integer format = postgres.jdbc().queryForObject("SELECT format FROM observer.meta", Integer.class);
-            String dump = Program.run("pg_dump", postgres.url().substring("jdbc:".length()), "--inserts", "--no-owner", "--no-privileges");
+            String dump = Program.run(
+                    "pg_dump",
+                    postgres.url().substring("jdbc:".length()),
+                    "--inserts",
+                    "--no-owner",
+                    "--no-privileges");
             // JDBC cannot run psql's own commands, and older servers lack the setting.
-            String plain = dump.replaceAll("(?m)^(--|\\\\(un)?restrict|SET transaction_timeout).*\n", "").replaceAll("\n{2,}", "\n");
-            Files.writeString(folder.resolve("postgres-" + format + ".sql"), "-- A pg_dump of format " + format + ". It is never edited." + plain, StandardOpenOption.CREATE_NEW);
+            String plain = dump.replaceAll("(?m)^(--|\\\\(un)?restrict|SET transaction_timeout).*\n", "")
+                    .replaceAll("\n{2,}", "\n");
+            Files.writeString(
+                    folder.resolve("postgres-" + format + ".sql"),
+                    "-- A pg_dump of format " + format + ". It is never edited." + plain,
+                    StandardOpenOption.CREATE_NEW);
         }
     }
 
     static void createTables(TestDatabase database) {
-        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", "CREATE TABLE from_sqlite (id INTEGER PRIMARY KEY)", "CREATE TABLE from_postgres (id INTEGER PRIMARY KEY)");
+        database.execute(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)",
+                "CREATE TABLE from_sqlite (id INTEGER PRIMARY KEY)",
+                "CREATE TABLE from_postgres (id INTEGER PRIMARY KEY)");
     }
 
     private static void leaveWork(TestDatabase on, TestDatabase target, String table) {
@@ -56,7 +68,10 @@ public final class FixtureWriter {
             try (ChangeContext ignored = ChangeContext.with("user", "ann")) {
                 writer.execute("INSERT INTO t VALUES (2, 'waits')");
             }
-            writer.execute("ALTER TABLE t ADD COLUMN w FLOAT", "UPDATE t SET w = 1.5 WHERE id = 2", "INSERT INTO " + table + " VALUES (2)");
+            writer.execute(
+                    "ALTER TABLE t ADD COLUMN w FLOAT",
+                    "UPDATE t SET w = 1.5 WHERE id = 2",
+                    "INSERT INTO " + table + " VALUES (2)");
             writer.bean(Outbox.class).publish(new StoredFormatTest.Note("published"));
             writer.bean(Outbox.class).publishLatest("key", new StoredFormatTest.Note("latest"));
             writer.bean(Inbox.class).accept("key", new StoredFormatTest.Note("accepted"));

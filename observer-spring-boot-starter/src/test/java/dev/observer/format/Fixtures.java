@@ -13,7 +13,9 @@ final class Fixtures {
     private Fixtures() {}
 
     static void loadSqlite(SqliteDatabase database, int format) throws IOException {
-        Files.write(database.file("app.db"), new ClassPathResource("formats/sqlite-" + format + ".sqlite").getContentAsByteArray());
+        Files.write(
+                database.file("app.db"),
+                new ClassPathResource("formats/sqlite-" + format + ".sqlite").getContentAsByteArray());
     }
 
     static void loadPostgres(TestDatabase database, int format) throws IOException {
@@ -30,7 +32,9 @@ final class Fixtures {
                 "UPDATE observer.tick SET snapshot = pg_current_snapshot()",
                 "UPDATE observer.meta SET marker = (SELECT xmin::text FROM observer.marker)");
         if (format >= 2) {
-            database.execute("DELETE FROM observer.origin", "INSERT INTO observer.origin SELECT * FROM observer.present_origin()");
+            database.execute(
+                    "DELETE FROM observer.origin",
+                    "INSERT INTO observer.origin SELECT * FROM observer.present_origin()");
         }
     }
 }

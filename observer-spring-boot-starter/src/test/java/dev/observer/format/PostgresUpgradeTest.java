@@ -45,7 +45,15 @@ class PostgresUpgradeTest extends DatabaseTest {
     }
 
     private TestApp startAs(String role, Object... more) {
-        return closing(new TestApp(postgres().url(role), Stream.concat(Stream.of("observer.tables=t", "observer.log.retention=36500d", "observer.log.max-age=36500d"), Arrays.stream(more)).toArray()));
+        return closing(new TestApp(
+                postgres().url(role),
+                Stream.concat(
+                                Stream.of(
+                                        "observer.tables=t",
+                                        "observer.log.retention=36500d",
+                                        "observer.log.max-age=36500d"),
+                                Arrays.stream(more))
+                        .toArray()));
     }
 
     private void expectBacklog() {
@@ -73,7 +81,10 @@ class PostgresUpgradeTest extends DatabaseTest {
     void theFunctionsChangeOnlyWithTheFormat() {
         startWithTable();
 
-        assertThat(functions(database)).as("Installed schemas get changed functions only if the format rises. Raise it, and then update FUNCTIONS.").isEqualTo(FUNCTIONS);
+        assertThat(functions(database))
+                .as(
+                        "Installed schemas get changed functions only if the format rises. Raise it, and then update FUNCTIONS.")
+                .isEqualTo(FUNCTIONS);
     }
 
     @Test
@@ -83,7 +94,8 @@ class PostgresUpgradeTest extends DatabaseTest {
         TestApp app = startAs(postgres().name(), index);
 
         assertThat(functions(database)).isEqualTo(FUNCTIONS);
-        assertThat(database.jdbc().queryForObject("SELECT oldest_format FROM observer.meta", Integer.class)).isOne();
+        assertThat(database.jdbc().queryForObject("SELECT oldest_format FROM observer.meta", Integer.class))
+                .isOne();
         expectBacklog();
         assertHears(app, 3);
         assertThat(output).doesNotContain(OUTDATED);
@@ -114,8 +126,10 @@ class PostgresUpgradeTest extends DatabaseTest {
         String role = postgres().newRole("_app");
         database.execute(
                 "GRANT USAGE ON SCHEMA observer TO " + role,
-                "GRANT SELECT ON observer.meta, observer.tx, observer.layout, observer.watched, observer.secret TO " + role,
-                "GRANT SELECT, INSERT, UPDATE, DELETE ON observer.consumer, observer.lease, observer.dead_letter TO " + role,
+                "GRANT SELECT ON observer.meta, observer.tx, observer.layout, observer.watched, observer.secret TO "
+                        + role,
+                "GRANT SELECT, INSERT, UPDATE, DELETE ON observer.consumer, observer.lease, observer.dead_letter TO "
+                        + role,
                 "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA observer TO " + role,
                 "REVOKE ALL ON ALL FUNCTIONS IN SCHEMA observer FROM PUBLIC");
 

@@ -23,9 +23,12 @@ class SqliteUpgradeTest extends DatabaseTest {
 
         TestApp app = start();
 
-        TestApp.eventually(() -> assertThat(database.jdbc().queryForMap("SELECT format, oldest_format FROM observer_meta")).isEqualTo(Map.of("format", 2, "oldest_format", 1)));
+        TestApp.eventually(
+                () -> assertThat(database.jdbc().queryForMap("SELECT format, oldest_format FROM observer_meta"))
+                        .isEqualTo(Map.of("format", 2, "oldest_format", 1)));
         app.execute("DROP TABLE t");
-        assertThat(database.jdbc().queryForList("SELECT name FROM \"observer$dropped\"", String.class)).containsExactly("t");
+        assertThat(database.jdbc().queryForList("SELECT name FROM \"observer$dropped\"", String.class))
+                .containsExactly("t");
         assertThat(app.heard()).containsExactly("DROPPED t []");
     }
 }

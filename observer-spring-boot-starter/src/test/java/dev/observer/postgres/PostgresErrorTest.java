@@ -70,7 +70,8 @@ class PostgresErrorTest extends PostgresTest {
         striking = true;
         try {
             database.execute("INSERT INTO t VALUES (1, 'a')");
-            TestApp.eventually(() -> assertThat(health.health().toString()).startsWith("DOWN").contains("has crashed"));
+            TestApp.eventually(() ->
+                    assertThat(health.health().toString()).startsWith("DOWN").contains("has crashed"));
         } finally {
             striking = false;
         }

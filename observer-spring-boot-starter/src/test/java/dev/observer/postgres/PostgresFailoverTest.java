@@ -1,6 +1,5 @@
 package dev.observer.postgres;
 
-import java.nio.file.attribute.PosixFilePermissions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.support.IndexListener;
@@ -11,6 +10,7 @@ import dev.observer.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -44,7 +44,8 @@ class PostgresFailoverTest extends PostgresTest {
     private static void promote() throws IOException {
         Files.createFile(server.data().resolve("standby.signal"));
         server.start();
-        assertThat(server.admin("postgres").queryForObject("SELECT pg_promote()", Boolean.class)).isTrue();
+        assertThat(server.admin("postgres").queryForObject("SELECT pg_promote()", Boolean.class))
+                .isTrue();
     }
 
     private void insertAndHear(int id) {

@@ -42,7 +42,9 @@ class PostgresMaintenanceTest extends PostgresTest {
     void rewritingTheMarkerKeepsTheLog() {
         startWithTable(new IndexListener()).close();
 
-        database.execute("INSERT INTO t VALUES (1, 'a')", "WITH old AS (DELETE FROM observer.marker RETURNING *) INSERT INTO observer.marker SELECT * FROM old");
+        database.execute(
+                "INSERT INTO t VALUES (1, 'a')",
+                "WITH old AS (DELETE FROM observer.marker RETURNING *) INSERT INTO observer.marker SELECT * FROM old");
 
         IndexListener index = new IndexListener();
         start(index);

@@ -46,7 +46,8 @@ class SqliteLifecycleTest {
 
         @Override
         protected AutoCloseable refuseDeadLetters() {
-            database.execute("CREATE TRIGGER refuse BEFORE INSERT ON observer_dead_letter BEGIN SELECT RAISE(ABORT, 'refused'); END");
+            database.execute(
+                    "CREATE TRIGGER refuse BEFORE INSERT ON observer_dead_letter BEGIN SELECT RAISE(ABORT, 'refused'); END");
             return () -> database.execute("DROP TRIGGER refuse");
         }
     }

@@ -83,14 +83,19 @@ class SqliteRestoreTest extends DatabaseTest {
     void aDurableListenerHearsOfFlywaysCleanAndKeepsACursor(@TempDir Path scripts) throws IOException {
         Files.writeString(scripts.resolve("V1__first.sql"), "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT);");
         IndexListener index = new IndexListener();
-        try (TestApp app = start(index, "spring.flyway.enabled=true", "spring.flyway.clean-disabled=false", "spring.flyway.locations=filesystem:" + scripts)) {
+        try (TestApp app = start(
+                index,
+                "spring.flyway.enabled=true",
+                "spring.flyway.clean-disabled=false",
+                "spring.flyway.locations=filesystem:" + scripts)) {
             app.execute("INSERT INTO t VALUES (1, 'a')");
             index.expect("INSERT t {id=1, v=a}");
 
             app.bean(Flyway.class).clean();
             app.bean(Flyway.class).migrate();
 
-            TestApp.eventually(() -> assertThat(index.events()).map(TestApp::text).contains("MISSED t"));
+            TestApp.eventually(
+                    () -> assertThat(index.events()).map(TestApp::text).contains("MISSED t"));
             app.execute("INSERT INTO t VALUES (2, 'b')");
             TestApp.eventually(() -> assertThat(index.take()).contains("INSERT t {id=2, v=b}"));
         }

@@ -266,7 +266,10 @@ public final class Engine {
     private void pruneIfDue() {
         if (active && pruning == null && selection().wantsMessages()) {
             pruning = new PeriodicTask(
-                    workers, "messages", settings.log().maintenanceInterval(), Messaging.pruning(messageTables(), settings));
+                    workers,
+                    "messages",
+                    settings.log().maintenanceInterval(),
+                    Messaging.pruning(messageTables(), settings));
         }
     }
 

@@ -70,7 +70,8 @@ final class EngineObserver implements DatabaseObserver {
     Subscription subscribeFromNow(TableFilter filter, Listener listener) {
         Capture capture = database.known();
         if (engine.isActive() && capture != null) {
-            // What is committed but not yet read is not "from now on". If this fails, the subscriber merely receives more.
+            // What is committed but not yet read is not "from now on". If this fails, the subscriber merely receives
+            // more.
             capture.flush(Deadline.after(Duration.ofSeconds(1)));
         }
         return subscribe(filter, listener);

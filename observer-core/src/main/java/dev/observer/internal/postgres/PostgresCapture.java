@@ -56,7 +56,11 @@ final class PostgresCapture implements Capture {
     private volatile boolean started;
 
     private record Installed(
-            DedicatedConnection dedicated, LogDriver driver, LogReader reader, PostgresStateStore state, Storage storage) {}
+            DedicatedConnection dedicated,
+            LogDriver driver,
+            LogReader reader,
+            PostgresStateStore state,
+            Storage storage) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -145,7 +149,8 @@ final class PostgresCapture implements Capture {
         DedicatedConnection dedicated = new DedicatedConnection(context, url, application);
         PostgresChangeLog changes = new PostgresChangeLog(dedicated, this::naming, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
-        LogDriver driver = new PostgresLogDriver(context.settings(), dedicated, changes, reconciler, timeline, this::reinstall);
+        LogDriver driver =
+                new PostgresLogDriver(context.settings(), dedicated, changes, reconciler, timeline, this::reinstall);
         PostgresStateStore state = new PostgresStateStore(context, dedicated, this::naming, found.end());
         Storage storage = new Storage(
                 changes,

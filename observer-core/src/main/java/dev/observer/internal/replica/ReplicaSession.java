@@ -88,7 +88,8 @@ final class ReplicaSession implements AutoCloseable {
     private void resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
         LogPosition place = stored.bookmark().place();
         String fingerprint = source.storage().log().fingerprint(place.transaction());
-        if (source.storage().log().head().covers(place) && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
+        if (source.storage().log().head().covers(place)
+                && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
             run.moveTo(stored.bookmark());
         } else {
             resync("the source was restored", run);

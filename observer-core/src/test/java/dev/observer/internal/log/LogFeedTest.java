@@ -1,11 +1,11 @@
 package dev.observer.internal.log;
 
-import dev.observer.internal.log.ChangeLog.Part;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.Operation;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.ChangeLog.Part;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -25,20 +25,26 @@ import org.junit.jupiter.api.Test;
 class LogFeedTest {
 
     private static final TableName TABLE = new TableName("main", "t");
-    private static final Selection ALL = new Selection(List.of(new TableFilter(List.of(TablePattern.parse("test", "*")), List.of())), List.of(), List.of(), List.of());
+    private static final Selection ALL = new Selection(
+            List.of(new TableFilter(List.of(TablePattern.parse("test", "*")), List.of())),
+            List.of(),
+            List.of(),
+            List.of());
 
     private final ListLog log = new ListLog();
     private final LogFeed feed = new LogFeed(log, new Bookmark(LogPosition.after(1, 0), ""), () -> ALL, 1);
 
     @Test
     void putsPartsTogetherAndEndsEachTransactionOnce() throws SQLException {
-        log.commit(3); log.commit(1);
+        log.commit(3);
+        log.commit(1);
         assertThat(readAll()).containsExactly("1:row", "1:row", "1:last row", "2:last row");
     }
 
     @Test
     void aTransactionThatPruningOvertakesEndsInAGapAndNotInALastRow() throws SQLException {
-        log.commit(4); log.commit(1);
+        log.commit(4);
+        log.commit(1);
         List<String> read = new ArrayList<>(describe(feed.next()));
         log.parts.removeIf(part -> part.transaction() == 1);
         log.prunedTo = 1;
@@ -55,7 +61,8 @@ class LogFeedTest {
 
     @Test
     void aDamagedPartIsAGap() throws SQLException {
-        log.commit(1); log.commit(1);
+        log.commit(1);
+        log.commit(1);
         log.parts.set(0, new Part(1, 0, List.of(), Part.State.DAMAGED));
         assertThat(readAll()).containsExactly("1:gap [main.t]", "2:last row");
     }
@@ -76,7 +83,8 @@ class LogFeedTest {
         log.parts.clear();
         log.head = 0;
         log.fingerprint = "after the restore";
-        log.commit(1); log.commit(1);
+        log.commit(1);
+        log.commit(1);
         assertThat(readAll()).containsExactly("0:gap [main.t]");
         assertThat(log.epoch).isEqualTo(2);
     }
@@ -92,8 +100,12 @@ class LogFeedTest {
     }
 
     private static List<String> describe(LogFeed.Page page) {
-        return page.chunks().stream().map(chunk -> chunk.transaction() + ":"
-                + (chunk.lastEntry() instanceof Entry.Gap gap ? "gap " + gap.tables() : chunk.last() ? "last row" : "row")).toList();
+        return page.chunks().stream()
+                .map(chunk -> chunk.transaction() + ":"
+                        + (chunk.lastEntry() instanceof Entry.Gap gap
+                                ? "gap " + gap.tables()
+                                : chunk.last() ? "last row" : "row"))
+                .toList();
     }
 
     /** A log with one row in each part, and two parts on each page. */
@@ -111,31 +123,59 @@ class LogFeedTest {
             head++;
             Layout layout = Layout.of(TABLE, List.of("id"), List.of("id"), false);
             for (int i = 0; i < rows; i++) {
-                Entry row = new Entry.Change(2L * i, Instant.EPOCH, layout, Operation.INSERT, null, new Object[] {i}, null, Map.of());
+                Entry row = new Entry.Change(
+                        2L * i, Instant.EPOCH, layout, Operation.INSERT, null, new Object[] {i}, null, Map.of());
                 parts.add(new Part(head, i, List.of(row), i == rows - 1 ? Part.State.LAST : Part.State.MORE));
             }
         }
 
-        @Override public Bounds bounds(long fingerprinted) {
+        @Override
+        public Bounds bounds(long fingerprinted) {
             return new Bounds(epoch, prunedTo, head, fingerprint, new HighWaterMark.Mark(epoch, head, fingerprint));
         }
 
-        @Override public Reader newReader() {
-            return request -> new Page(bounds(request.fingerprinted()), parts.stream()
-                .filter(part -> part.transaction() > request.transaction() || (part.transaction() == request.transaction() && part.offset() > request.offset()))
-                .limit(2).toList());
+        @Override
+        public Reader newReader() {
+            return request -> new Page(
+                    bounds(request.fingerprinted()),
+                    parts.stream()
+                            .filter(part -> part.transaction() > request.transaction()
+                                    || (part.transaction() == request.transaction()
+                                            && part.offset() > request.offset()))
+                            .limit(2)
+                            .toList());
         }
 
-        @Override public List<TableName> tablesSince(long transaction) { return tables; }
+        @Override
+        public List<TableName> tablesSince(long transaction) {
+            return tables;
+        }
 
-        @Override public void renewEpoch(long outdated) { epoch = outdated + 1; head = 0; parts.clear(); }
+        @Override
+        public void renewEpoch(long outdated) {
+            epoch = outdated + 1;
+            head = 0;
+            parts.clear();
+        }
 
-        @Override public String identity() { return "test"; }
+        @Override
+        public String identity() {
+            return "test";
+        }
 
-        @Override public Progress news() { return new Progress(); }
+        @Override
+        public Progress news() {
+            return new Progress();
+        }
 
-        @Override public HighWaterMark highWaterMark() { return mark; }
+        @Override
+        public HighWaterMark highWaterMark() {
+            return mark;
+        }
 
-        @Override public Naming naming() { return new Naming("main", true); }
+        @Override
+        public Naming naming() {
+            return new Naming("main", true);
+        }
     }
 }

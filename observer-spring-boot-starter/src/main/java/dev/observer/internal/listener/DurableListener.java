@@ -99,7 +99,8 @@ public final class DurableListener {
                 .filter(other -> other.signature() == Signature.NOTHING || other.takes(ChangesMissed.class))
                 .map(ChangeListenerMethod::tables)
                 .anyMatch(published -> texts(method.tables().excluded()).containsAll(texts(published.excluded()))
-                        && (published.included().isEmpty() || texts(published.included()).containsAll(texts(included(method)))));
+                        && (published.included().isEmpty()
+                                || texts(published.included()).containsAll(texts(included(method)))));
     }
 
     private List<TablePattern> included(ChangeListenerMethod method) {

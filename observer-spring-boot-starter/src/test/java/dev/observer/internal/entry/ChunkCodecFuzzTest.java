@@ -1,10 +1,10 @@
 package dev.observer.internal.entry;
-import dev.observer.internal.delivery.Events;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.observer.Operation;
+import dev.observer.internal.delivery.Events;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.RowFactory;

@@ -43,7 +43,8 @@ public final class TriggerReconciler {
     private record Due(long relation, TableName table, boolean uncaptured) {}
 
     /** This instance's tables whose writes may be going unlogged. */
-    private record Unrepaired(Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
+    private record Unrepaired(
+            Map<Long, TableName> refused, List<TableName> locked, Map<TableName, SQLException> failed) {
 
         boolean mayPass() {
             return !locked.isEmpty() || !failed.isEmpty();
@@ -170,7 +171,8 @@ public final class TriggerReconciler {
         return unrepaired;
     }
 
-    private static void note(Due due, boolean observed, SQLException failure, Unrepaired unrepaired) throws SQLException {
+    private static void note(Due due, boolean observed, SQLException failure, Unrepaired unrepaired)
+            throws SQLException {
         boolean matters = observed && due.uncaptured();
         if (Queries.isState(failure, "08", "57P", "25")) {
             throw failure;

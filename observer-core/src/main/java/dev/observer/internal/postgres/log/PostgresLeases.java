@@ -41,7 +41,8 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        return dedicated.call(queries -> queries.inTransaction(connection -> {
+        return dedicated
+                .call(queries -> queries.inTransaction(connection -> {
                     boolean held = !queries.query(BRIEFLY + LEASE, row -> true, name, timeline.instance())
                                     .isEmpty()
                             && store.fence(connection, name);

@@ -64,8 +64,8 @@ public final class CaptureRules {
 
     public void hide(Set<Rules.ExcludedColumn> excludedColumns) {
         if (!excludedColumns.isEmpty()) {
-            rules.updateAndGet(
-                    old -> new Rules(naming, old.selection(), union(old.excludedColumns(), excludedColumns), old.replaced()));
+            rules.updateAndGet(old ->
+                    new Rules(naming, old.selection(), union(old.excludedColumns(), excludedColumns), old.replaced()));
             excludedColumns.forEach(excluded -> LOG.warn("Column \"" + excluded.column() + "\" of \"" + excluded.table()
                     + "\" is kept out of events, since it may hold what an excluded column held."
                     + " Bring observer.exclude-columns up to date before the next start."));
@@ -74,8 +74,8 @@ public final class CaptureRules {
 
     public void expectReplace(String table) {
         if (!rules().replaced().contains(table)) {
-            rules.updateAndGet(
-                    old -> new Rules(naming, old.selection(), old.excludedColumns(), union(old.replaced(), Set.of(table))));
+            rules.updateAndGet(old ->
+                    new Rules(naming, old.selection(), old.excludedColumns(), union(old.replaced(), Set.of(table))));
         }
     }
 

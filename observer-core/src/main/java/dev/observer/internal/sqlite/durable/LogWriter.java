@@ -127,7 +127,10 @@ public final class LogWriter {
                     StoredCatalog.encode(now));
         }
         return new Written(
-                meta.head() + 1, published != null ? published : began, deferredWrites, moved || parts.get() > 0 || !deferredWrites.isEmpty());
+                meta.head() + 1,
+                published != null ? published : began,
+                deferredWrites,
+                moved || parts.get() > 0 || !deferredWrites.isEmpty());
     }
 
     private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)

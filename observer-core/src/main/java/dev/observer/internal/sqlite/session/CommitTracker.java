@@ -107,7 +107,8 @@ final class CommitTracker implements SQLiteCommitListener {
             if (committing != null) {
                 committing.invalidate(BYPASSED);
             } else {
-                sequencer.publish(sequencer.ticket(), collector -> collector.gap(databases.publishedTables(), BYPASSED));
+                sequencer.publish(
+                        sequencer.ticket(), collector -> collector.gap(databases.publishedTables(), BYPASSED));
             }
         }
     }

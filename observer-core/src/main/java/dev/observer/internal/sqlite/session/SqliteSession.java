@@ -83,8 +83,7 @@ public final class SqliteSession implements Session {
         this.preparer =
                 new WritePreparer(connection, names, captureRules, sequencer, databases, installer, log, commits, lock);
         this.guard = new CallGuard(commits, lock);
-        SchemaWatcher watcher =
-                new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
+        SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
                 connection, captureRules, databases, recursion, commits, guard, watcher, schemaCheckInterval);
         this.restores = new RestoreDetector(connection);
@@ -330,7 +329,8 @@ public final class SqliteSession implements Session {
             reportRestore();
             return result;
         }
-        if (!borrowed.hasReadDatabases() || !(sql.mentions(RecursiveTriggers.PRAGMA) || sql.calls(RecursiveTriggers.PRAGMA))) {
+        if (!borrowed.hasReadDatabases()
+                || !(sql.mentions(RecursiveTriggers.PRAGMA) || sql.calls(RecursiveTriggers.PRAGMA))) {
             return call.call();
         }
         recursion.force(false);

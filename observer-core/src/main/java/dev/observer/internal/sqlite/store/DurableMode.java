@@ -125,8 +125,8 @@ public final class DurableMode {
             begin(
                     storedLog.isOn()
                             ? connection
-                                    .read(sql ->
-                                            Optional.ofNullable(storedLog.tables().metaIfAny(sql)))
+                                    .read(sql -> Optional.ofNullable(
+                                            storedLog.tables().metaIfAny(sql)))
                                     .orElse(null)
                             : null);
         }

@@ -20,7 +20,8 @@ final class SqliteLogDriver implements LogDriver {
     private final Duration pollInterval;
     private long activity;
 
-    SqliteLogDriver(StoredLog storedLog, StoredLogMaintenance maintenance, LogConnection connection, Duration pollInterval) {
+    SqliteLogDriver(
+            StoredLog storedLog, StoredLogMaintenance maintenance, LogConnection connection, Duration pollInterval) {
         this.storedLog = storedLog;
         this.maintenance = maintenance;
         this.connection = connection;

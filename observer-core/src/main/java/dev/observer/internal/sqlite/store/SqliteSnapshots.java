@@ -33,7 +33,8 @@ final class SqliteSnapshots implements Snapshots {
     private final StoredLogMaintenance maintenance;
     private final Sessions sessions;
 
-    SqliteSnapshots(CaptureRules captureRules, Sessions sessions, StoredLog storedLog, StoredLogMaintenance maintenance) {
+    SqliteSnapshots(
+            CaptureRules captureRules, Sessions sessions, StoredLog storedLog, StoredLogMaintenance maintenance) {
         this.captureRules = captureRules;
         this.storedLog = storedLog;
         this.maintenance = maintenance;
@@ -53,7 +54,8 @@ final class SqliteSnapshots implements Snapshots {
         // Other clients' DDL is logged first, so that it does not follow the snapshot as if it were news.
         layouts(selection);
         maintenance.flushDeferred(true);
-        return sessions.with((session, justBorrowed) -> storedLog.idleGate()
+        return sessions.with((session, justBorrowed) -> storedLog
+                .idleGate()
                 .exclusively(() -> session.inSnapshot((sql, catalogs) -> {
                     Map<TableName, Layout> layouts = layouts(catalogs, selection);
                     if (!layouts.keySet().equals(Set.copyOf(tables))) {
@@ -82,7 +84,8 @@ final class SqliteSnapshots implements Snapshots {
     }
 
     private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
-        EntryFilter entryFilter = new EntryFilter(selection, captureRules.rules().naming());
+        EntryFilter entryFilter =
+                new EntryFilter(selection, captureRules.rules().naming());
         Rules all = captureRules.rules();
         Map<TableName, Layout> layouts = new LinkedHashMap<>();
         catalogs.forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {

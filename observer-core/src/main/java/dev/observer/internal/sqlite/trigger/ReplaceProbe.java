@@ -92,12 +92,13 @@ final class ReplaceProbe {
         List<String> conflicts =
                 new ArrayList<>(keys.stream().map(this::conflict).toList());
         table.rowIdName().map(SqlText::quote).ifPresent(name -> conflicts.add(name + " = NEW." + name));
-        StringBuilder body = new StringBuilder(
-                counted("DELETE FROM " + replacedRows + " WHERE (SELECT count(*) FROM " + replacedRows + ") > " + CROWDED));
+        StringBuilder body = new StringBuilder(counted(
+                "DELETE FROM " + replacedRows + " WHERE (SELECT count(*) FROM " + replacedRows + ") > " + CROWDED));
         for (String conflict : conflicts) {
             body.append(counted("INSERT INTO " + replacedRows + list(copied, Field::inCopy, "(", ")") + " SELECT "
                     + list(copied, Field::inTable, "", "")
-                    + " FROM " + source + " WHERE " + conflict + " AND NOT EXISTS (SELECT 1 FROM " + replacedRows + " WHERE "
+                    + " FROM " + source + " WHERE " + conflict + " AND NOT EXISTS (SELECT 1 FROM " + replacedRows
+                    + " WHERE "
                     + isCopyOf(row) + ")"
                     + (update ? " AND NOT " + same(field -> row + "." + field.inTable(), "OLD") : "")));
         }
