@@ -192,6 +192,11 @@ public final class ConsumerSession {
             feed = new ReadAhead(new LogFeed(storage.log(), record.bookmark(), () -> selection, runner.maxBatchSize()));
         }
         LogFeed.Page page = feed.next();
+        if (page.head().epoch() != record.place().epoch()) {
+            // The consumer's row may have gone with the old log, and must be back before the cursor moves.
+            nextCheck = Deadline.after(Duration.ZERO);
+            check();
+        }
         if (!page.chunks().isEmpty()) {
             sink.accept(page.chunks(), this);
         }
