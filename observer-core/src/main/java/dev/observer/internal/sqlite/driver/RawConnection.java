@@ -26,6 +26,9 @@ public final class RawConnection {
     private final DB db;
     private final Map<String, CoreStatement> prepared = new HashMap<>();
 
+    /** A transaction of our own could not be ended, as when the heap is full. */
+    private boolean abandoned;
+
     public RawConnection(SQLiteConnection connection) {
         this.connection = connection;
         this.db = connection.getDatabase();
@@ -41,6 +44,9 @@ public final class RawConnection {
 
     /** Runs a BEGIN. False if a transaction was open already; an IMMEDIATE one has taken the write lock all the same. */
     public boolean begin(String sql) throws SQLException {
+        if (abandoned) {
+            rollBackAbandoned();
+        }
         return cached(sql).pointer.safeRun((ignored, statement) -> {
             try {
                 int code = db.step(statement);
@@ -69,9 +75,29 @@ public final class RawConnection {
     public boolean inTransaction() throws SQLException {
         boolean begun = begin("BEGIN");
         if (begun) {
-            runOften("COMMIT");
+            try {
+                runOften("COMMIT");
+            } catch (Error failure) {
+                abandoned = true;
+                throw failure;
+            }
         }
         return !begun;
+    }
+
+    /** Otherwise the application's next writes would join that transaction, and never be committed. */
+    private void rollBackAbandoned() throws SQLException {
+        try {
+            if (connection.getAutoCommit()) {
+                runOften("ROLLBACK");
+            }
+        } catch (SQLException failure) {
+            // This code says that no transaction is open.
+            if (failure.getErrorCode() != Codes.SQLITE_ERROR) {
+                throw failure;
+            }
+        }
+        abandoned = false;
     }
 
     /** Runs work in a transaction of its own, which the given statement begins. */
@@ -84,8 +110,14 @@ public final class RawConnection {
             runOften("COMMIT");
             return result;
         } catch (SQLException | RuntimeException | Error failure) {
-            if (inTransaction()) {
-                runOften("ROLLBACK");
+            boolean ended = false;
+            try {
+                if (inTransaction()) {
+                    runOften("ROLLBACK");
+                }
+                ended = true;
+            } finally {
+                abandoned = !ended;
             }
             throw failure;
         }
