@@ -205,7 +205,7 @@ class PostgresInstallationTest extends PostgresTest {
     }
 
     @Test
-    void usesOneConnectionOutsideThePool() {
+    void usesTwoConnectionsOutsideThePool() {
         database.execute(TABLE);
         TestApp app = closing(new TestApp(
                 postgres()
@@ -221,8 +221,8 @@ class PostgresInstallationTest extends PostgresTest {
                                 "SELECT application_name FROM pg_stat_activity WHERE usename = ?",
                                 String.class,
                                 postgres().name()))
-                .hasSize(2)
-                .containsOnlyOnce("observer"));
+                .hasSize(3)
+                .containsOnlyOnce("observer", "observer-maintenance"));
     }
 
     @Test

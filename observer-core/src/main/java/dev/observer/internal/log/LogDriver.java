@@ -2,6 +2,7 @@ package dev.observer.internal.log;
 
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -24,6 +25,19 @@ public interface LogDriver {
 
     /** Closes the reader's connection, also under a call that hangs. The next call makes a new one. */
     void disconnect();
+
+    /** Called before the reader starts. */
+    default void start(Workers workers) {}
+
+    /** Ends what {@link #start} began, and closes every connection as {@link #disconnect} does. It may be repeated. */
+    default void stop() {
+        disconnect();
+    }
+
+    /** Whether the three methods below can wait for locks. They are then called on another thread than the reader's. */
+    default boolean maintenanceMayWait() {
+        return false;
+    }
 
     void renewClaims() throws SQLException;
 

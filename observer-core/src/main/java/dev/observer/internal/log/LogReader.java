@@ -24,7 +24,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that feeds live listeners from a stored log, and maintains that log. Nothing that it meets ends it. */
+/** The thread that feeds live listeners from a stored log, and has that log maintained. Nothing that it meets ends it. */
 public final class LogReader {
 
     private static final Log LOG = LogFactory.getLog(LogReader.class);
@@ -72,17 +72,23 @@ public final class LogReader {
     public synchronized void start(Workers workers) {
         if (!running) {
             running = true;
+            driver.start(workers);
+            maintenance.start(workers);
             thread = workers.start("reader", this::run);
         }
     }
 
     public synchronized void stop() {
         running = false;
+        maintenance.askToStop();
         driver.wake();
         Thread ending = thread;
         Threads.join(ending, GRACE);
-        driver.disconnect();
+        driver.stop();
         Threads.join(ending, GRACE);
+        maintenance.join(GRACE);
+        // A thread that was about to call may have connected again.
+        driver.stop();
     }
 
     /** The first failure is usually a connection that has gone, and the next attempt repairs it. */
@@ -134,7 +140,7 @@ public final class LogReader {
                 LOG.info("Reading the log again.");
                 failures = 0;
             }
-            committed = driver.await(found, maintenance.next());
+            committed = driver.await(found, maintenance.readersDeadline());
         }
     }
 
@@ -146,19 +152,22 @@ public final class LogReader {
         // A page is asked for unseen only after a commit of our own, so that polls and false hints read none.
         LogFeed.Page page = take(committed ? feed.next() : feed.poll());
         if (head.epoch() != before.epoch()) {
-            maintenance.renewSoon();
             maintenance.checkSoon();
-            maintenance.runDue();
+            maintenance.runIfReaders();
         }
         LogPosition end = head;
         while (running && !page.atEnd() && !place.covers(end)) {
-            maintenance.runDue();
+            maintenance.runIfReaders();
             page = take(feed.next());
         }
         if (running) {
+            // In a new epoch the triggers may be outdated, and whoever has waited will go on to write.
+            boolean checked = !maintenance.owesCheck();
             addUncaptured();
-            flushes.complete(request);
-            maintenance.runDue();
+            if (checked) {
+                flushes.complete(request);
+            }
+            maintenance.runIfReaders();
         }
         return head.epoch() == before.epoch() ? head.transaction() - before.transaction() : 1;
     }
@@ -170,7 +179,7 @@ public final class LogReader {
         }
         while (running && !page.chunks().isEmpty() && !backlog.hasRoom()) {
             driver.prepare(false);
-            maintenance.runDue();
+            maintenance.runIfReaders();
             TimeUnit.NANOSECONDS.sleep(BACKLOG_FULL.toNanos());
         }
         for (Chunk chunk : page.chunks()) {

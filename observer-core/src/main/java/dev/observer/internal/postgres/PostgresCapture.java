@@ -13,8 +13,8 @@ import dev.observer.internal.log.History;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogHistory;
 import dev.observer.internal.log.LogReader;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Login;
+import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.Installer;
 import dev.observer.internal.postgres.install.PostgresInventory;
@@ -25,6 +25,7 @@ import dev.observer.internal.postgres.log.PostgresLogDriver;
 import dev.observer.internal.postgres.log.PostgresSnapshots;
 import dev.observer.internal.postgres.log.PostgresStateStore;
 import dev.observer.internal.postgres.log.Timeline;
+import dev.observer.internal.postgres.session.DdlFollower;
 import dev.observer.internal.postgres.session.PostgresSession;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
@@ -56,7 +57,7 @@ final class PostgresCapture implements Capture {
     private volatile boolean started;
 
     private record Installed(
-            DedicatedConnection dedicated,
+            OwnConnections connections,
             LogDriver driver,
             LogReader reader,
             PostgresStateStore state,
@@ -84,7 +85,7 @@ final class PostgresCapture implements Capture {
         return new PostgresSession(
                 connection,
                 prefix,
-                () -> installed != null && context.settings().mayInstall(),
+                new DdlFollower(prefix, () -> installed != null && context.settings().mayInstall(), installer::wasCurrent),
                 this::wake,
                 () -> installed == null ? Map.of() : context.values().get());
     }
@@ -146,23 +147,29 @@ final class PostgresCapture implements Capture {
     }
 
     private Installed assemble(Login application, ChangeLog.Bounds found) {
-        DedicatedConnection dedicated = new DedicatedConnection(context, url, application);
-        PostgresChangeLog changes = new PostgresChangeLog(dedicated, this::naming, found);
+        OwnConnections connections = OwnConnections.of(context, url, application);
+        PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
-        LogDriver driver =
-                new PostgresLogDriver(context.settings(), dedicated, changes, reconciler, timeline, this::reinstall);
-        PostgresStateStore state = new PostgresStateStore(context, dedicated, this::naming, found.end());
+        LogDriver driver = new PostgresLogDriver(
+                context.settings(), connections, changes, reconciler, timeline, this::reinstallIfGone);
+        PostgresStateStore state = new PostgresStateStore(context, connections.state(), this::naming, found.end());
         Storage storage = new Storage(
                 changes,
-                new PostgresSnapshots(context.target(), prefix, dedicated, changes, this::checkSchema),
-                new PostgresLeases(dedicated, timeline, state.consumers()),
+                new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),
+                new PostgresLeases(connections, timeline, state.consumers()),
                 state);
-        return new Installed(dedicated, driver, context.newReader(changes, driver, found.end()), state, storage);
+        return new Installed(connections, driver, context.newReader(changes, driver, found.end()), state, storage);
     }
 
-    private boolean checkSchema(Queries queries) throws SQLException {
-        installed().reader().reportUncaptured(reconciler.check(queries));
-        return true;
+    private void checkSchema(boolean thorough) throws SQLException {
+        installed().reader().reportUncaptured(call(queries -> reconciler.check(queries, thorough)));
+    }
+
+    /** For the reader, which waits for the maintenance connection only if there is no log to read. */
+    private void reinstallIfGone() throws SQLException {
+        if (!installed().connections().reader().call(installer::isInstalled)) {
+            call(this::reinstall);
+        }
     }
 
     private boolean reinstall(Queries queries) throws SQLException {
@@ -178,7 +185,7 @@ final class PostgresCapture implements Capture {
     public void selectionChanged() throws SQLException {
         if (installed != null || !context.selection().get().isEmpty()) {
             call(queries -> {
-                reconciler.claim(queries, true, started);
+                reconciler.claimAdded(queries, started);
                 return true;
             });
         }
@@ -186,7 +193,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public void refreshSchema() throws SQLException {
-        call(this::checkSchema);
+        checkSchema(true);
         wake();
     }
 
@@ -206,7 +213,7 @@ final class PostgresCapture implements Capture {
     }
 
     private <T> T call(SqlFunction<Queries, T> work) throws SQLException {
-        return installed().dedicated().call(work);
+        return installed().connections().maintenance().call(work);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Set;
 
 /** Live queries on PostgreSQL. The locks that a query has taken tell its tables, even those that a function read. */
@@ -29,6 +30,10 @@ final class PostgresQueries implements QueryDialect {
         boolean autoCommit = connection.getAutoCommit();
         connection.setAutoCommit(false);
         try {
+            // A serializable query would leave predicate locks, and could make the server abort the application's writers.
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            }
             // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit yet.
             Fragment.of(
                             "SELECT set_config('transaction_read_only', 'on', true), set_config('search_path', ",

@@ -2,6 +2,7 @@ package dev.observer.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.RejectedExecutionException;
 import dev.observer.Subscription;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.dialect.QueryDialect;
@@ -18,8 +19,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
@@ -29,6 +32,8 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -40,6 +45,8 @@ public final class LiveQueries {
     /** So that a commit which concerns many of them does not take the whole pool. */
     private static final int QUERIES_AT_ONCE = 3;
 
+    private static final Log LOG = LogFactory.getLog(LiveQueries.class);
+
     private final Workers workers;
     private final Supplier<DataSource> dataSource;
     private final SchemaClock clock;
@@ -49,6 +56,11 @@ public final class LiveQueries {
     private final Set<LiveQuery<?>> open = ConcurrentHashMap.newKeySet();
     private final Semaphore connections = new Semaphore(QUERIES_AT_ONCE, true);
     private final Set<Thread> working = ConcurrentHashMap.newKeySet();
+    /** Rounds that wait for a connection. They take no thread meanwhile. */
+    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+    /** Threads that were started with a permit for a connection, and have yet to use it. */
+    private final Set<Thread> admitted = ConcurrentHashMap.newKeySet();
+
     private final ExecutorService threads;
     private @Nullable PeriodicTask review;
 
@@ -74,8 +86,7 @@ public final class LiveQueries {
                 10,
                 TimeUnit.SECONDS,
                 new SynchronousQueue<>(),
-                work -> Threads.create("observer-query-" + name, work),
-                new ThreadPoolExecutor.DiscardPolicy());
+                work -> Threads.create("observer-query-" + name, work));
     }
 
     public <T> Subscription watch(
@@ -99,6 +110,7 @@ public final class LiveQueries {
         if (review == null) {
             review = new PeriodicTask(workers, "query-review", reviewInterval, () -> {
                 open.forEach(LiveQuery::review);
+                startWaiting();
                 return true;
             });
         }
@@ -119,22 +131,54 @@ public final class LiveQueries {
             review.stop();
         }
         open.clear();
+        waiting.clear();
         threads.shutdownNow();
     }
 
     void execute(Runnable work) {
-        threads.execute(() -> {
-            working.add(Thread.currentThread());
+        waiting.add(work);
+        startWaiting();
+    }
+
+    // A thread that waits for a permit has the first claim, and comes here when it is done.
+    private void startWaiting() {
+        while (!waiting.isEmpty() && !connections.hasQueuedThreads() && connections.tryAcquire()) {
             try {
-                work.run();
-            } finally {
-                working.remove(Thread.currentThread());
+                threads.execute(this::runNext);
+            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+                connections.release();
+                LOG.debug("Could not start a thread for a live query. The next review tries again.", noThread);
+                return;
             }
-        });
+        }
+    }
+
+    private void runNext() {
+        Thread thread = Thread.currentThread();
+        working.add(thread);
+        admitted.add(thread);
+        try {
+            Runnable work = waiting.poll();
+            if (work != null) {
+                work.run();
+            }
+        } finally {
+            working.remove(thread);
+            if (admitted.remove(thread)) {
+                release();
+            }
+        }
+    }
+
+    private void release() {
+        connections.release();
+        startWaiting();
     }
 
     <T> T read(String sql, SqlFunction<Connection, T> work) {
-        connections.acquireUninterruptibly();
+        if (!admitted.remove(Thread.currentThread())) {
+            connections.acquireUninterruptibly();
+        }
         try {
             return DataSources.withConnection(dataSource.get(), work);
         } catch (SQLException failure) {
@@ -142,7 +186,7 @@ public final class LiveQueries {
                     new SQLExceptionSubclassTranslator().translate("A live query", sql, failure),
                     () -> new UncategorizedSQLException("A live query", sql, failure));
         } finally {
-            connections.release();
+            release();
         }
     }
 

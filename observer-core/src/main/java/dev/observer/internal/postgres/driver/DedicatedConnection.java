@@ -1,85 +1,102 @@
 package dev.observer.internal.postgres.driver;
 
+import java.net.SocketTimeoutException;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.support.Deadline;
-import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Properties;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.jdbc.support.JdbcUtils;
 
 /**
- * The observer's own connection, outside the pool, on which it reads and listens. Where none can be made, it borrows
- * from the pool for each piece of work and receives no hints.
+ * One of the observer's own connections, outside the pool. Where none can be made, it borrows from the pool for each
+ * piece of work and receives no hints.
  */
 public final class DedicatedConnection {
 
     private static final Log LOG = LogFactory.getLog(DedicatedConnection.class);
     private static final Duration RETRY_OWN_AFTER = Duration.ofMinutes(1);
     private static final Duration NEXT_CALL_LIKELY = Duration.ofMillis(30);
+    /** After a longer pause the server may have restarted unnoticed. */
+    private static final Duration TRUSTED_FOR = Duration.ofMillis(500);
+
+    private static final int VALIDATION_SECONDS = 2;
+    /** A wait on the socket cannot be ended early, so this is how long a call may have to wait for a listener. */
+    private static final int LISTENING_TURN_MILLIS = 20;
     /** A half-open socket raises no error, so every answer is waited for only this long. */
     private static final int TIMEOUT_MILLIS = 5_000;
 
     private static final int LONGEST_TIMEOUT_MILLIS = 640_000;
 
     private final CaptureContext context;
-    private final String url;
-    private final Login login;
+    private final Connector connector;
+    private final String name;
     private final ReentrantLock lock = new ReentrantLock(true);
-    private volatile @Nullable Connection own;
+    private volatile Connector.@Nullable Opened own;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
-    private volatile boolean listening;
-    private volatile @Nullable Thread reader;
-    private volatile Deadline inDemand = Deadline.after(Duration.ZERO);
+    private Deadline trusted = Deadline.after(Duration.ZERO);
+    private Deadline inDemand = Deadline.after(Duration.ZERO);
+    private boolean listening;
     private boolean everConnected;
-    private boolean warned;
     private int timeout = TIMEOUT_MILLIS;
 
-    public DedicatedConnection(CaptureContext context, String url, Login login) {
+    /** What listening has come to. */
+    public enum Heard {
+        HINT,
+        NOTHING,
+        /** The connection is busy, borrowed or behind a pooler. */
+        NOT_LISTENING
+    }
+
+    DedicatedConnection(CaptureContext context, Connector connector, String name) {
         this.context = context;
-        this.url = url;
-        this.login = login;
+        this.connector = connector;
+        this.name = name;
     }
 
     public <T> T call(SqlFunction<Queries, T> work) throws SQLException {
         lock.lock();
         try {
-            Connection connection = connection();
-            return connection != null
-                    ? withTimeout(connection, work)
-                    : DataSources.withConnection(context.target(), borrowed -> {
-                        int usual = borrowed.getNetworkTimeout();
-                        try {
-                            return withTimeout(borrowed, work);
-                        } finally {
-                            if (!borrowed.isClosed()) {
-                                borrowed.setNetworkTimeout(Runnable::run, usual);
-                            }
-                        }
-                    });
-        } finally {
-            if (!Thread.currentThread().equals(reader)) {
-                inDemand = Deadline.after(NEXT_CALL_LIKELY);
+            Connector.Opened before = own;
+            if (before != null && trusted.hasPassed() && !before.connection().isValid(VALIDATION_SECONDS)) {
+                disconnect();
             }
+            Connector.Opened opened = open();
+            return opened != null ? withTimeout(opened.connection(), work) : borrow(work);
+        } catch (SQLException failure) {
+            // The pool may have moved on to another user, and this one's privileges been revoked.
+            if (Queries.isState(failure, "42501")) {
+                disconnect();
+            }
+            throw failure;
+        } finally {
+            trusted = Deadline.after(TRUSTED_FOR);
+            inDemand = Deadline.after(NEXT_CALL_LIKELY);
             lock.unlock();
         }
     }
 
-    /** Whether another thread than the reader is likely to call soon. Waiting for a hint would keep it out. */
-    boolean isInDemand() {
-        return lock.isLocked() || !inDemand.hasPassed();
+    private <T> T borrow(SqlFunction<Queries, T> work) throws SQLException {
+        return DataSources.withConnection(context.target(), borrowed -> {
+            int usual = borrowed.getNetworkTimeout();
+            try {
+                return withTimeout(borrowed, work);
+            } finally {
+                if (!borrowed.isClosed()) {
+                    borrowed.setNetworkTimeout(Runnable::run, usual);
+                }
+            }
+        });
     }
 
     private <T> T withTimeout(Connection connection, SqlFunction<Queries, T> work) throws SQLException {
@@ -101,22 +118,35 @@ public final class DedicatedConnection {
         }
     }
 
-    boolean isListening() {
-        return listening;
-    }
-
-    /** Whether another backend has notified. With 0 it does not wait. Nothing of a notification is read but its sender. */
-    public boolean awaitHint(int millis) throws SQLException {
-        reader = Thread.currentThread();
-        lock.lock();
+    /**
+     * Waits a short while for a notification from another backend than {@code ours}. Nothing of a notification is read
+     * but its sender. Having only just begun to listen counts as a hint, since one may have been missed.
+     */
+    Heard awaitHint(DedicatedConnection ours) throws SQLException, InterruptedException {
+        if (!lock.tryLock(LISTENING_TURN_MILLIS, TimeUnit.MILLISECONDS)) {
+            return Heard.NOTHING;
+        }
         try {
-            Connection connection = own;
-            if (connection == null || !listening) {
-                return false;
+            Connector.Opened opened = open();
+            // A LISTEN through a pooler would land on other clients.
+            if (opened == null || !opened.direct()) {
+                return Heard.NOT_LISTENING;
             }
-            PGConnection driver = connection.unwrap(PGConnection.class);
-            PGNotification[] hints = millis == 0 ? driver.getNotifications() : driver.getNotifications(millis);
-            return hints != null && Arrays.stream(hints).anyMatch(hint -> hint.getPID() != driver.getBackendPID());
+            if (!listening) {
+                withTimeout(opened.connection(), queries -> queries.query("LISTEN @schema@", row -> true));
+                listening = true;
+                return Heard.HINT;
+            }
+            PGNotification[] hints = opened.connection()
+                    .unwrap(PGConnection.class)
+                    .getNotifications(inDemand.hasPassed() ? LISTENING_TURN_MILLIS : 1);
+            Connector.Opened sender = ours.own;
+            return hints != null && Arrays.stream(hints).anyMatch(hint -> sender == null || hint.getPID() != sender.pid())
+                    ? Heard.HINT
+                    : Heard.NOTHING;
+        } catch (SQLException | Error failure) {
+            disconnect();
+            throw failure;
         } finally {
             lock.unlock();
         }
@@ -124,105 +154,40 @@ public final class DedicatedConnection {
 
     /** Closes the connection, also under a call that hangs. The next call makes a new one. */
     public void disconnect() {
-        Connection connection = own;
+        Connector.Opened opened = own;
         own = null;
-        listening = false;
-        if (connection != null) {
+        if (opened != null) {
             try {
                 if (lock.isLocked() && !lock.isHeldByCurrentThread()) {
-                    connection.abort(Runnable::run);
+                    opened.connection().abort(Runnable::run);
                 }
-                connection.close();
+                opened.connection().close();
             } catch (SQLException broken) {
                 LOG.debug("Could not close the connection.", broken);
             }
         }
     }
 
-    private @Nullable Connection connection() throws SQLException {
-        Connection connection = own;
-        if (connection != null && !connection.isClosed()) {
-            return connection;
+    private Connector.@Nullable Opened open() throws SQLException {
+        Connector.Opened opened = own;
+        if (opened != null && !opened.connection().isClosed()) {
+            return opened;
         }
         disconnect();
+        listening = false;
         if (!nextAttempt.hasPassed()) {
             return null;
         }
         try {
-            own = connect();
+            own = connector.connect(name, timeout);
             everConnected = true;
         } catch (SQLException failure) {
             if (everConnected && Queries.isState(failure, "08001", "08006", "57P")) {
                 throw failure;
             }
             nextAttempt = Deadline.after(RETRY_OWN_AFTER);
-            warnOfPolling("no connection could be made outside the pool (" + failure.getMessage() + ")");
+            connector.warnOfPolling("no connection could be made outside the pool (" + failure.getMessage() + ")");
         }
         return own;
-    }
-
-    private Connection connect() throws SQLException {
-        Connection connection = new org.postgresql.Driver().connect(url, properties());
-        if (connection == null) {
-            throw new SQLException("the URL is not one of the PostgreSQL driver's");
-        }
-        try {
-            connection.setNetworkTimeout(Runnable::run, timeout);
-            int announced = connection.unwrap(PGConnection.class).getBackendPID();
-            listening = Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, announced));
-            return connection;
-        } catch (SQLException failure) {
-            JdbcUtils.closeConnection(connection);
-            throw failure;
-        }
-    }
-
-    private boolean setUp(Queries queries, int announcedPid) throws SQLException {
-        // A pooler invents the process id that it announces. A LISTEN through it would land on other clients.
-        boolean direct = queries.one("SELECT pg_backend_pid() = ?", row -> row.getBoolean(1), announcedPid);
-        if (!queries.one("SELECT current_user = ?", row -> row.getBoolean(1), login.role())) {
-            if (!direct) {
-                throw new SQLException("the pool's connections act as another role");
-            }
-            queries.one("SELECT set_config('role', ?, false)", row -> true, login.role());
-        }
-        if (direct) {
-            queries.query("LISTEN @schema@", row -> true);
-        } else {
-            warnOfPolling("the connection goes through a pooler such as PgBouncer, where LISTEN receives nothing");
-        }
-        return direct;
-    }
-
-    private Properties properties() {
-        Properties properties = new Properties();
-        properties.setProperty("loginTimeout", "10");
-        for (DataSource source = context.target();
-                source != null;
-                source = DataSources.property(
-                        source, DataSource.class, "dataSource", "targetDataSource", "resolvedDefaultDataSource")) {
-            Properties more =
-                    DataSources.property(source, Properties.class, "dataSourceProperties", "connectionProperties");
-            if (more != null) {
-                more.forEach((name, value) -> properties.setProperty(name.toString(), value.toString()));
-            }
-            String password = DataSources.property(source, String.class, "password");
-            if (password != null) {
-                properties.setProperty("password", password);
-            }
-        }
-        properties.setProperty("prepareThreshold", "0");
-        properties.setProperty("user", login.user());
-        properties.setProperty("ApplicationName", context.settings().prefix());
-        return properties;
-    }
-
-    private void warnOfPolling(String reason) {
-        if (!warned) {
-            warned = true;
-            LOG.warn("Writes by other instances reach \"" + context.name()
-                    + "\" by polling, up to observer.poll-interval ("
-                    + context.settings().pollInterval().toMillis() + "ms) later, because " + reason + ".");
-        }
     }
 }

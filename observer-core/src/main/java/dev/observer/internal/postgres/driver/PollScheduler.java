@@ -1,10 +1,10 @@
 package dev.observer.internal.postgres.driver;
 
 import dev.observer.internal.support.Deadline;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Decides when the reader looks at the log next: at a commit of this instance, at a hint, or when the poll is due.
@@ -12,29 +12,33 @@ import java.util.concurrent.TimeUnit;
  */
 public final class PollScheduler {
 
-    /** A thread can wait on the socket or on a commit, but not on both. It takes turns of this length. */
-    private static final int TURN_MILLIS = 20;
-
-    private static final Duration LOCAL_COMMITS_LIKELY = Duration.ofSeconds(2);
     /** Each look costs the server a commit of its own. So the more the last one found, the longer commits may gather. */
     private static final int MOST_GATHER_MILLIS = 10;
 
-    private final DedicatedConnection dedicated;
     private final Duration pollInterval;
-    private final Semaphore wakeUps = new Semaphore(0);
-    private Deadline expectLocal = Deadline.after(Duration.ZERO);
-    private Deadline heedHints = Deadline.after(Duration.ZERO);
+    private final Semaphore signals = new Semaphore(0);
+    private final AtomicBoolean committed = new AtomicBoolean();
+    private final AtomicBoolean hinted = new AtomicBoolean();
     private long distrustMillis;
-    private boolean hinted;
+    private boolean followedHint;
 
-    public PollScheduler(DedicatedConnection dedicated, Duration pollInterval) {
-        this.dedicated = dedicated;
+    public PollScheduler(Duration pollInterval) {
         this.pollInterval = pollInterval;
     }
 
+    /** This instance has committed. */
     public void wake() {
-        if (wakeUps.availablePermits() == 0) {
-            wakeUps.release();
+        signal(committed);
+    }
+
+    /** Someone says that they have. */
+    public void hint() {
+        signal(hinted);
+    }
+
+    private void signal(AtomicBoolean flag) {
+        if (!flag.getAndSet(true)) {
+            signals.release();
         }
     }
 
@@ -42,45 +46,28 @@ public final class PollScheduler {
      * Waits after a look, which found so many transactions, until the deadline at the latest. True if this instance
      * has committed meanwhile.
      */
-    public boolean await(long found, Deadline latest) throws SQLException, InterruptedException {
+    public boolean await(long found, Deadline latest) throws InterruptedException {
         if (found > 0) {
             distrustMillis /= 4;
-        } else if (hinted) {
+        } else if (followedHint) {
             distrustMillis = Math.min(pollInterval.toMillis(), Math.max(1, distrustMillis * 2));
         } else {
             distrustMillis /= 2;
         }
-        heedHints = Deadline.after(Duration.ofMillis(distrustMillis));
-        hinted = dedicated.awaitHint(0);
-        if (found > 1 && (hinted || wakeUps.availablePermits() > 0)) {
+        Deadline heedHints = Deadline.after(Duration.ofMillis(distrustMillis));
+        if (found > 1 && (hinted.get() || committed.get())) {
             TimeUnit.MILLISECONDS.sleep(Math.min(MOST_GATHER_MILLIS, found - 1));
         }
         Deadline poll = Deadline.after(pollInterval);
-        while (!(hinted && heedHints.hasPassed())) {
+        signals.drainPermits();
+        while (!committed.get()) {
             long left = Math.min(
-                    Math.min(poll.nanosLeft(), latest.nanosLeft()), hinted ? heedHints.nanosLeft() : Long.MAX_VALUE);
-            if (left <= 0 || awaitTurn(left)) {
+                    Math.min(poll.nanosLeft(), latest.nanosLeft()), hinted.get() ? heedHints.nanosLeft() : Long.MAX_VALUE);
+            if (!signals.tryAcquire(left, TimeUnit.NANOSECONDS)) {
                 break;
             }
         }
-        boolean committed = wakeUps.drainPermits() > 0;
-        if (committed) {
-            expectLocal = Deadline.after(LOCAL_COMMITS_LIKELY);
-        }
-        return committed;
-    }
-
-    /** True if this instance has committed. */
-    private boolean awaitTurn(long nanos) throws SQLException, InterruptedException {
-        int millis = (int) Math.max(1, Math.min(TURN_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos)));
-        boolean onSocket = dedicated.isListening() && !hinted && expectLocal.hasPassed() && !dedicated.isInDemand();
-        if (wakeUps.tryAcquire(
-                onSocket ? 0 : dedicated.isListening() ? TimeUnit.MILLISECONDS.toNanos(millis) : nanos,
-                TimeUnit.NANOSECONDS)) {
-            wakeUps.release();
-            return true;
-        }
-        hinted |= dedicated.awaitHint(onSocket ? millis : 1);
-        return false;
+        followedHint = hinted.getAndSet(false);
+        return committed.getAndSet(false);
     }
 }

@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.driver;
 
+import org.postgresql.jdbc.AutoSave;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlText;
@@ -8,35 +9,56 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.postgresql.PGStatement;
+import org.postgresql.jdbc.PgConnection;
 
-/** Runs our SQL on one connection that is in autocommit mode. {@code @schema@} in it stands for our schema. */
+/**
+ * Runs our SQL on one connection that is in autocommit mode. {@code @schema@} in it stands for our schema. Each call is
+ * in a transaction whose settings are ours, whatever the role's, the database's and the driver's are.
+ */
 public final class Queries {
 
-    /** Whatever the connection's defaults are. The settings end with the transaction, as a pooler needs. */
-    private static final String WRITING =
-            "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; SET LOCAL synchronous_commit = on; SET LOCAL statement_timeout = 0; ";
+    /** The settings end with the transaction, as a pooler needs. */
+    private static final String NO_TIMEOUTS = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; "
+            + "SET LOCAL idle_in_transaction_session_timeout = 0; ";
+
+    private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
 
     private final Connection connection;
     private final String schema;
+    private final String noTimeouts;
 
-    private Queries(Connection connection, String prefix) {
+    private Queries(Connection connection, String prefix, int version) {
         this.connection = connection;
         this.schema = SqlText.quote(prefix);
+        this.noTimeouts =
+                (version >= FIRST_WITH_TRANSACTION_TIMEOUT ? "SET LOCAL transaction_timeout = 0; " : "") + NO_TIMEOUTS;
     }
 
     /** The connection must have no transaction with work in it. */
     public static <T> T on(Connection connection, String prefix, SqlFunction<Queries, T> work) throws SQLException {
+        PgConnection driver = connection.unwrap(PgConnection.class);
         boolean manual = !connection.getAutoCommit();
+        AutoSave autosave = driver.getAutosave();
+        int threshold = driver.getPrepareThreshold();
+        boolean describesFirst = driver.getForceBinary();
         if (manual) {
             connection.setAutoCommit(true);
         }
         try {
-            return work.apply(new Queries(connection, prefix));
+            driver.setAutosave(AutoSave.NEVER);
+            // A named statement would not survive a pooler, and the plans that matter are kept by our functions.
+            driver.setPrepareThreshold(0);
+            // With prepareThreshold=-1 the driver has a whole script parsed before its first statement runs.
+            driver.setForceBinary(false);
+            return work.apply(new Queries(connection, prefix, driver.getServerMajorVersion()));
         } finally {
+            driver.setAutosave(autosave);
+            driver.setPrepareThreshold(threshold);
+            driver.setForceBinary(describesFirst);
             if (manual && !connection.isClosed()) {
                 connection.setAutoCommit(false);
             }
@@ -49,16 +71,33 @@ public final class Queries {
 
     /** For work of several round trips. The server ends the transaction if the line breaks in between. */
     public <T> T inTransaction(SqlFunction<Connection, T> work) throws SQLException {
-        return DataSources.inTransaction(connection, () -> {
-            query(
-                    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE; SET LOCAL lock_timeout = 2000; SET LOCAL idle_in_transaction_session_timeout = 4000",
-                    row -> true);
-            return work.apply(connection);
-        });
+        return inTransaction(Duration.ofSeconds(2), work);
+    }
+
+    /** The same, with a limit to each wait for a lock. */
+    public <T> T inTransaction(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException {
+        return within(
+                beginWriting() + "SET LOCAL idle_in_transaction_session_timeout = 4000; SET LOCAL lock_timeout = "
+                        + lockTimeout.toMillis(),
+                work);
+    }
+
+    /** For reading that may take long, all as of its first query. */
+    public <T> T inSnapshot(SqlFunction<Connection, T> work) throws SQLException {
+        return within("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + noTimeouts, work);
+    }
+
+    private <T> T within(String begin, SqlFunction<Connection, T> work) throws SQLException {
+        run(begin, row -> true);
+        return DataSources.inTransaction(connection, () -> work.apply(connection));
     }
 
     /** The rows of all the statements' results. */
     public <T> List<T> query(String sql, SqlFunction<ResultSet, T> row, Object... arguments) throws SQLException {
+        return run(connection.getAutoCommit() ? reading(sql) : sql, row, arguments);
+    }
+
+    private <T> List<T> run(String sql, SqlFunction<ResultSet, T> row, Object... arguments) throws SQLException {
         List<T> rows = new ArrayList<>();
         each(
                 sql,
@@ -78,11 +117,22 @@ public final class Queries {
 
     /** Runs statements in a transaction of their own, in one round trip. So no broken line can leave a lock held. */
     public <T> List<T> write(String sql, SqlFunction<ResultSet, T> row, Object... arguments) throws SQLException {
-        return query(writing(sql), row, arguments);
+        return run(beginWriting() + sql + "; COMMIT", row, arguments);
     }
 
-    public static String writing(String sql) {
-        return WRITING + sql + "; COMMIT";
+    /** Commits a write and then reads, in one round trip. */
+    public <T> List<T> writeThenQuery(String write, String query, SqlFunction<ResultSet, T> row, Object... arguments)
+            throws SQLException {
+        return run(beginWriting() + write + "; COMMIT; " + reading(query), row, arguments);
+    }
+
+    private String beginWriting() {
+        return "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; " + noTimeouts + "SET LOCAL synchronous_commit = on; ";
+    }
+
+    // A serializable reader of the log would leave predicate locks, and make the server abort its writers.
+    private String reading(String sql) {
+        return "BEGIN ISOLATION LEVEL READ COMMITTED; " + noTimeouts + sql + "; COMMIT";
     }
 
     public void write(String sql, Object... arguments) throws SQLException {
@@ -98,10 +148,8 @@ public final class Queries {
     }
 
     /** Hands over each statement's results in turn. */
-    void each(String sql, SqlFunction<ResultSet, Boolean> results, Object... arguments) throws SQLException {
+    private void each(String sql, SqlFunction<ResultSet, Boolean> results, Object... arguments) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql.replace("@schema@", schema))) {
-            // A named statement would not survive a pooler, and the plans that matter are kept by our functions.
-            statement.unwrap(PGStatement.class).setPrepareThreshold(0);
             for (int i = 0; i < arguments.length; i++) {
                 statement.setObject(i + 1, arguments[i]);
             }

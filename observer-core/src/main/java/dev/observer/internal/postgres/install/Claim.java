@@ -12,6 +12,7 @@ import dev.observer.internal.sql.SqlText;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.util.DigestUtils;
@@ -20,6 +21,8 @@ import org.springframework.util.DigestUtils;
 public record Claim(List<String> include, List<String> exclude, List<String> hide, Duration retention) {
 
     private static final String SEPARATOR = "\u001f";
+    /** Before a pattern among the excluded ones, this makes it match no table, and stand for keys-only tables instead. */
+    private static final String KEYS_ONLY = "\u001e";
 
     /** One claim for each party that wants tables, so that a new subscriber leaves the others' claims as they are. */
     public static List<Claim> of(Selection selection, Naming naming, Duration retention) {
@@ -31,7 +34,10 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
         return selection.wanted().stream()
                 .map(filter -> new Claim(
                         patterns(filter.included().stream(), naming),
-                        patterns(Stream.concat(filter.excluded().stream(), selection.excluded().stream()), naming),
+                        Stream.concat(
+                                        patterns(Stream.concat(filter.excluded().stream(), selection.excluded().stream()), naming).stream(),
+                                        patterns(selection.keysOnly().stream(), naming).stream().map(KEYS_ONLY::concat))
+                                .toList(),
                         hide,
                         retention))
                 .distinct()
@@ -81,6 +87,21 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
                 interval());
     }
 
+    /** The tables that its patterns include. A name without a wildcard is looked up in the catalog's index. */
+    List<Long> tables(Queries queries) throws SQLException {
+        List<Long> tables = new ArrayList<>();
+        for (String pattern : include) {
+            tables.addAll(queries.query(
+                    """
+                    SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                    WHERE c.relname LIKE ? AND n.nspname || chr(31) || c.relname LIKE ? AND c.relkind IN ('r', 'p')""",
+                    row -> row.getLong(1),
+                    pattern.substring(pattern.lastIndexOf(SEPARATOR) + 1),
+                    pattern));
+        }
+        return tables;
+    }
+
     /** Makes it a durable consumer's, which never lapses. */
     public void keepFor(String consumer, Queries queries) throws SQLException {
         queries.query(
@@ -107,7 +128,7 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
     private static String array(List<String> texts) {
         return texts.stream()
                 .map(text ->
-                        "E'" + text.replace("\\", "\\\\").replace("'", "''").replace(SEPARATOR, "\\037") + "'")
+                        "E'" + text.replace("\\", "\\\\").replace("'", "''").replace(SEPARATOR, "\\037").replace(KEYS_ONLY, "\\036") + "'")
                 .collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 }

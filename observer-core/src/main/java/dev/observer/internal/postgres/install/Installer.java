@@ -33,6 +33,11 @@ public final class Installer {
     /** Installs as whoever the connection is, and lets the application's role in. */
     public void install(Queries queries, Login application, List<Claim> claims) throws SQLException {
         application.requireApartFrom(settings.prefix());
+        if (queries.one("SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))) {
+            throw new ConfigurationException(
+                    "The DataSource leads to a read-only standby, and Observer has to write: it puts triggers on the tables, and numbers their commits.",
+                    "Connect to the primary, with targetServerType=primary if the URL has several hosts. In an application that only reads, set observer.enabled=false, or leave this DataSource out of observer.data-sources.");
+        }
         for (int attempt = 1; ; attempt++) {
             Found found = find(queries);
             if (found.installed()) {
@@ -100,6 +105,11 @@ public final class Installer {
     /** Whether this release's functions are installed. */
     public boolean isCurrent(Queries queries) throws SQLException {
         return current || find(queries).format() >= Scripts.FORMAT;
+    }
+
+    /** The same as of the last look. */
+    public boolean wasCurrent() {
+        return current;
     }
 
     public boolean isInstalled(Queries queries) throws SQLException {

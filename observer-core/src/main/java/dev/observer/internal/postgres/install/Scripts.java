@@ -57,7 +57,7 @@ final class Scripts {
     private static String upgrades() {
         return Stream.concat(
                         IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
-                        Stream.of("log", "epoch", "capture", "mend", "finish"))
+                        Stream.of("upgrade-2-keys", "log", "epoch", "capture", "mend", "follow", "finish"))
                 .map(Scripts::load)
                 .collect(joining("\n"));
     }
@@ -76,9 +76,10 @@ final class Scripts {
                                 "settle_claims",
                                 "note_secrets",
                                 "due",
+                                "catalog_version",
                                 "add_consumer_claim",
                                 "drop_consumer_claims"),
-                        mayRepair ? Stream.of("mend", "after_ddl") : Stream.of())
+                        mayRepair ? Stream.of("mend", "after_ddl", "after_named_ddl") : Stream.of())
                 .map(name -> "@schema@." + name)
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"

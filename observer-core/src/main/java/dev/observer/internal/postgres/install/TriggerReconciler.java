@@ -1,7 +1,11 @@
 package dev.observer.internal.postgres.install;
 
+import static dev.observer.internal.postgres.install.DueTables.isContention;
+import static dev.observer.internal.postgres.install.DueTables.mayBeRace;
+
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.DueTables.Due;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
@@ -25,11 +29,18 @@ public final class TriggerReconciler {
     private static final int BRIEF_MILLIS = 100;
 
     private static final int LONGER_MILLIS = 500;
+    /** For a table that is only to lose its triggers, or is another instance's concern. */
+    private static final int GLANCE_MILLIS = 10;
+
     private static final int ATTEMPTS = 6;
 
     private final CaptureContext context;
     private final Installer installer;
     private final Supplier<Naming> naming;
+    private final DueTables dueTables;
+    /** The claims whose tables have been seen to. */
+    private volatile Set<Claim> settled = Set.of();
+
     private volatile Set<TableName> reported = Set.of();
     private volatile Set<TableName> failedLast = Set.of();
     private volatile List<TableName> lockedLast = List.of();
@@ -38,9 +49,8 @@ public final class TriggerReconciler {
         this.context = context;
         this.installer = installer;
         this.naming = naming;
+        this.dueTables = new DueTables(installer);
     }
-
-    private record Due(long relation, TableName table, boolean uncaptured) {}
 
     /** This instance's tables whose writes may be going unlogged. */
     private record Unrepaired(
@@ -62,6 +72,19 @@ public final class TriggerReconciler {
                 context.selection().get(),
                 naming.get(),
                 context.settings().log().retention());
+    }
+
+    /** As {@link #claim} for listeners that start now, but if their tables have their triggers it looks at no others. */
+    public void claimAdded(Queries queries, boolean insist) throws SQLException {
+        List<Claim> claims = claims();
+        List<Claim> added = claims.stream().filter(claim -> !settled.contains(claim)).toList();
+        renewClaims(queries, added, true);
+        if (added.isEmpty() || dueTables.noneOf(queries, briefly(LONGER_MILLIS), added)) {
+            settle(queries, added);
+            settled = Set.copyOf(claims);
+        } else {
+            claim(queries, true, insist);
+        }
     }
 
     /**
@@ -87,8 +110,19 @@ public final class TriggerReconciler {
         }
         failedLast = Set.copyOf(unrepaired.failed().keySet());
         warnOfLocks(unrepaired.locked());
-        queries.write("SELECT @schema@.settle_claims(?)", (Object)
-                claims.stream().map(Claim::holder).toArray(String[]::new));
+        settle(queries, claims);
+        settled = Set.copyOf(claims);
+    }
+
+    private static void settle(Queries queries, List<Claim> claims) throws SQLException {
+        if (!claims.isEmpty()) {
+            queries.write("SELECT @schema@.settle_claims(?)", (Object)
+                    claims.stream().map(Claim::holder).toArray(String[]::new));
+        }
+    }
+
+    private static String briefly(int lockMillis) {
+        return "SET LOCAL lock_timeout = " + lockMillis + "; ";
     }
 
     public void renewClaims(Queries queries) throws SQLException {
@@ -101,8 +135,15 @@ public final class TriggerReconciler {
         }
     }
 
-    /** Repairs what other clients have changed. Returns the tables that have newly been found beyond our power. */
-    public List<TableName> check(Queries queries) throws SQLException {
+    /**
+     * Repairs what other clients have changed. Returns the tables that have newly been found beyond our power.
+     *
+     * @param thorough whether to go through all tables even if the catalog seems unchanged
+     */
+    public List<TableName> check(Queries queries, boolean thorough) throws SQLException {
+        if (thorough) {
+            dueTables.forget();
+        }
         Unrepaired unrepaired = repair(queries, BRIEF_MILLIS);
         warnOfLocks(unrepaired.locked());
         Set<TableName> broken = new LinkedHashSet<>(unrepaired.refused().values());
@@ -137,18 +178,7 @@ public final class TriggerReconciler {
     }
 
     private Unrepaired repair(Queries queries, int lockMillis) throws SQLException {
-        String briefly = "SET LOCAL lock_timeout = " + lockMillis + "; ";
-        try {
-            queries.write(briefly + "SELECT @schema@.note_secrets(NULL)");
-        } catch (SQLException failure) {
-            // Someone else is noting the same, and mend() notes its own table's in any case.
-            if (!isContention(failure) && !mayBeRace(failure)) {
-                throw failure;
-            }
-        }
-        List<Due> all = queries.query(
-                "SELECT * FROM @schema@.due(NULL)",
-                row -> new Due(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4)));
+        List<Due> all = dueTables.all(queries, briefly(lockMillis));
         Unrepaired unrepaired = new Unrepaired(new LinkedHashMap<>(), new ArrayList<>(), new LinkedHashMap<>());
         boolean mayRepair = !all.isEmpty()
                 && context.settings().mayInstall()
@@ -160,7 +190,7 @@ public final class TriggerReconciler {
             boolean matters = due.uncaptured() && observed;
             try {
                 if (mayRepair) {
-                    queries.write(briefly + "SELECT @schema@.mend(?::oid, false)", due.relation());
+                    queries.write(briefly(observed ? lockMillis : GLANCE_MILLIS) + "SELECT @schema@.mend(?::oid, false)", due.relation());
                 } else if (matters) {
                     unrepaired.refused().put(due.relation(), due.table());
                 }
@@ -188,13 +218,5 @@ public final class TriggerReconciler {
         }
     }
 
-    /** A lock time-out or a deadlock. */
-    private static boolean isContention(SQLException failure) {
-        return Queries.isState(failure, "55P03", "40");
-    }
-
-    /** What DDL that races with ours usually causes. */
-    private static boolean mayBeRace(SQLException failure) {
-        return Queries.isState(failure, "23505", "42P01", "42601", "XX000");
-    }
+    
 }

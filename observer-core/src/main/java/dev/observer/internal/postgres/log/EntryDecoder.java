@@ -15,9 +15,11 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -32,6 +34,7 @@ final class EntryDecoder {
     private final Selection selection;
     private final Naming naming;
     private final Map<Long, StoredLayout> layouts = new HashMap<>();
+    private final Set<Long> keysOnly = new HashSet<>();
     private final Map<Variant, Optional<RowDecoder>> decoders = new HashMap<>();
 
     private record Variant(
@@ -98,6 +101,9 @@ final class EntryDecoder {
             return List.of();
         }
         RowDecoder decoder = known.get();
+        if (operation != Operation.TRUNCATE && !decoder.layout().keysOnly() && keysOnly.contains(row.layout())) {
+            return gap(row, "only its keys were logged, as observer.keys-only asked at the time", queries);
+        }
         boolean update = operation == Operation.UPDATE;
         return List.of(new Entry.Change(
                 row.seq(),
@@ -179,8 +185,14 @@ final class EntryDecoder {
         if (shape == null) {
             shape = queries
                     .query(
-                            "SELECT shape::text, key::text FROM @schema@.layout WHERE id = ?",
-                            row -> StoredLayout.parse(row.getString(1), RowTextParser.strings(row.getString(2))),
+                            // Format 1 has no such column.
+                            "SELECT shape::text, key::text, (to_jsonb(l) ->> 'keys_only')::boolean FROM @schema@.layout l WHERE id = ?",
+                            row -> {
+                                if (row.getBoolean(3)) {
+                                    keysOnly.add(id);
+                                }
+                                return StoredLayout.parse(row.getString(1), RowTextParser.strings(row.getString(2)));
+                            },
                             id)
                     .stream()
                     .findFirst()

@@ -32,12 +32,12 @@ public final class PostgresChangeLog implements ChangeLog {
             LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
     /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
     private static final String PAGE =
-            Queries.writing(NUMBER) + "; SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
+            "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
 
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
     /** An entry is on the heap several times over while it is decoded. */
-    private static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
+    static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
 
     private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
@@ -103,8 +103,7 @@ public final class PostgresChangeLog implements ChangeLog {
     void notifyOthers() {
         if (numbered.getAndSet(false)) {
             try {
-                dedicated.call(queries -> queries.query(
-                        "BEGIN; SET LOCAL synchronous_commit = off; NOTIFY @schema@; COMMIT", row -> true));
+                dedicated.call(queries -> queries.write("SET LOCAL synchronous_commit = off; NOTIFY @schema@", row -> true));
             } catch (SQLException failure) {
                 LOG.debug("Could not notify other instances. They will poll.", failure);
             }
@@ -202,7 +201,8 @@ public final class PostgresChangeLog implements ChangeLog {
         }
 
         private Results fetch(Request request, Queries queries, int rows, long largest) throws SQLException {
-            return new Results(queries.query(
+            return new Results(queries.writeThenQuery(
+                    NUMBER,
                     PAGE,
                     PostgresChangeLog::row,
                     request.transaction(),

@@ -1,10 +1,11 @@
 package dev.observer.internal.postgres.log;
 
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.Leases;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,12 @@ public final class PostgresLeases implements Leases {
             ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, until = excluded.until
             WHERE l.owner = excluded.owner OR l.until < clock_timestamp() RETURNING name""";
 
-    private final DedicatedConnection dedicated;
+    private final OwnConnections connections;
     private final Timeline timeline;
     private final ConsumerStore store;
 
-    public PostgresLeases(DedicatedConnection dedicated, Timeline timeline, ConsumerStore store) {
-        this.dedicated = dedicated;
+    public PostgresLeases(OwnConnections connections, Timeline timeline, ConsumerStore store) {
+        this.connections = connections;
         this.timeline = timeline;
         this.store = store;
     }
@@ -30,8 +31,8 @@ public final class PostgresLeases implements Leases {
     @Override
     public boolean renew(String name) throws SQLException {
         // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
-        dedicated.call(timeline::check);
-        return dedicated.call(queries -> !queries.write(
+        connections.leases().call(timeline::check);
+        return connections.leases().call(queries -> !queries.write(
                         BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE,
                         row -> true,
                         name,
@@ -41,11 +42,14 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        return dedicated
-                .call(queries -> queries.inTransaction(connection -> {
-                    boolean held = !queries.query(BRIEFLY + LEASE, row -> true, name, timeline.instance())
-                                    .isEmpty()
-                            && store.fence(connection, name);
+        return connections.state()
+                .call(queries -> queries.inTransaction(Duration.ofMillis(500), connection -> {
+                    // The lease's row comes last, so that its renewal does not wait while the consumer's is locked.
+                    boolean held = store.fence(connection, name)
+                            && !queries.query(LEASE, row -> true, name, timeline.instance()).isEmpty();
+                    if (!held) {
+                        connection.rollback();
+                    }
                     return Optional.ofNullable(held ? store.find(connection, name) : null);
                 }))
                 .orElse(null);
@@ -53,7 +57,7 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public void release(String name) throws SQLException {
-        dedicated.call(queries -> queries.write(
-                "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
+        connections.leases().call(queries -> queries.write(
+                BRIEFLY + "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
     }
 }

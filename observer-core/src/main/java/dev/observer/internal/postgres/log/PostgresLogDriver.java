@@ -1,52 +1,68 @@
 package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.log.LogDriver;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.HintListener;
+import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.PollScheduler;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Lets the reader wait for hints, and maintain claims, triggers and the log on the observer's own connection. */
+/** Lets the reader wait for hints, and has claims, triggers and the log maintained on another connection than the reader's. */
 public final class PostgresLogDriver implements LogDriver {
 
     private final Settings settings;
-    private final DedicatedConnection dedicated;
+    private final OwnConnections connections;
     private final PostgresChangeLog log;
     private final TriggerReconciler reconciler;
     private final Timeline timeline;
-    private final SqlFunction<Queries, ?> reinstall;
+    private final SqlAction reinstall;
     private final PollScheduler scheduler;
+    private @Nullable HintListener hints;
 
     public PostgresLogDriver(
             Settings settings,
-            DedicatedConnection dedicated,
+            OwnConnections connections,
             PostgresChangeLog log,
             TriggerReconciler reconciler,
             Timeline timeline,
-            SqlFunction<Queries, ?> reinstall) {
+            SqlAction reinstall) {
         this.settings = settings;
-        this.dedicated = dedicated;
+        this.connections = connections;
         this.log = log;
         this.reconciler = reconciler;
         this.timeline = timeline;
         this.reinstall = reinstall;
-        this.scheduler = new PollScheduler(dedicated, settings.pollInterval());
+        this.scheduler = new PollScheduler(settings.pollInterval());
+    }
+
+    @Override
+    public void start(Workers workers) {
+        hints = new HintListener(workers, connections, scheduler::hint);
+    }
+
+    @Override
+    public void stop() {
+        if (hints != null) {
+            hints.stop();
+            hints = null;
+        }
+        connections.disconnect();
     }
 
     @Override
     public void prepare(boolean afterFailure) throws SQLException {
         if (afterFailure) {
-            dedicated.call(reinstall);
-            dedicated.call(timeline::check);
+            reinstall.run();
+            connections.reader().call(timeline::check);
         }
-        // Hints that nobody reads fill the server's queue, and then fail whoever notifies.
-        dedicated.awaitHint(0);
     }
 
     @Override
@@ -62,12 +78,17 @@ public final class PostgresLogDriver implements LogDriver {
 
     @Override
     public void disconnect() {
-        dedicated.disconnect();
+        connections.reader().disconnect();
+    }
+
+    @Override
+    public boolean maintenanceMayWait() {
+        return true;
     }
 
     @Override
     public void renewClaims() throws SQLException {
-        dedicated.call(queries -> {
+        connections.maintenance().call(queries -> {
             reconciler.renewClaims(queries);
             return true;
         });
@@ -75,13 +96,15 @@ public final class PostgresLogDriver implements LogDriver {
 
     @Override
     public List<TableName> checkSchema() throws SQLException {
-        dedicated.call(timeline::check);
-        return dedicated.call(reconciler::check);
+        return connections.maintenance().call(queries -> {
+            timeline.check(queries);
+            return reconciler.check(queries, false);
+        });
     }
 
     @Override
     public boolean prune() throws SQLException {
-        return dedicated.call(queries -> Queries.first(queries.write(
+        return connections.maintenance().call(queries -> Queries.first(queries.write(
                 "SELECT @schema@.prune(?::interval, ?::interval)",
                 row -> row.getBoolean(1),
                 settings.log().retention().toString(),

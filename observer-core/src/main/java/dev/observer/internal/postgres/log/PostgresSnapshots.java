@@ -2,7 +2,7 @@ package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
-import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.postgres.driver.DedicatedConnection;
@@ -24,14 +24,14 @@ public final class PostgresSnapshots implements Snapshots {
     private final String prefix;
     private final DedicatedConnection dedicated;
     private final ChangeLog log;
-    private final SqlFunction<Queries, ?> checkSchema;
+    private final SqlAction checkSchema;
 
     public PostgresSnapshots(
             DataSource pool,
             String prefix,
             DedicatedConnection dedicated,
             ChangeLog log,
-            SqlFunction<Queries, ?> checkSchema) {
+            SqlAction checkSchema) {
         this.pool = pool;
         this.prefix = prefix;
         this.dedicated = dedicated;
@@ -47,7 +47,7 @@ public final class PostgresSnapshots implements Snapshots {
     @Override
     public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
-        dedicated.call(checkSchema);
+        checkSchema.run();
         LogPosition before = log.head();
         return new Bookmark(
                 before,

@@ -9,16 +9,25 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.Claim;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.StateStore;
+import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Observer's own tables in its schema. */
 public final class PostgresStateStore implements StateStore {
+
+    /** All consumers share the connection, so one that meets a lock steps aside and tries again. */
+    private static final Duration TURN = Duration.ofMillis(50);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final CaptureContext context;
     private final DedicatedConnection dedicated;
@@ -56,8 +65,12 @@ public final class PostgresStateStore implements StateStore {
     }
 
     public boolean register(Queries queries, ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+        Selection own = consumer.within(context.selection().get());
+        // A replica copies whole rows, also of a table whose events have only the key.
         List<Claim> claims = Claim.of(
-                consumer.within(context.selection().get()),
+                consumer.name().startsWith("replica.")
+                        ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
+                        : own,
                 naming.get(),
                 context.settings().log().retention());
         return queries.inTransaction(connection -> {
@@ -83,12 +96,22 @@ public final class PostgresStateStore implements StateStore {
 
     @Override
     public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
-        return dedicated.call(queries -> work.apply(queries.connection()));
+        return write(work);
     }
 
     @Override
     public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
-        return dedicated.call(queries -> queries.inTransaction(work));
+        Deadline deadline = Deadline.after(PATIENCE);
+        while (true) {
+            try {
+                return dedicated.call(queries -> queries.inTransaction(TURN, work));
+            } catch (SQLException failure) {
+                if (!Queries.isState(failure, "55P03") || deadline.hasPassed()) {
+                    throw failure;
+                }
+                LockSupport.parkNanos(TURN.toNanos());
+            }
+        }
     }
 
     @Override

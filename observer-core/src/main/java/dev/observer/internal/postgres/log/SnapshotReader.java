@@ -2,7 +2,7 @@ package dev.observer.internal.postgres.log;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.value.RowDecoder;
 import dev.observer.internal.postgres.value.RowTextParser;
@@ -12,6 +12,8 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,13 +29,20 @@ import org.jspecify.annotations.Nullable;
 /** Reads tables as of one moment. Rows are spelt and decoded as the log's are, so that their values are the same. */
 final class SnapshotReader {
 
-    private static final int FETCH_ROWS = 500;
-    private static final int FETCH_MESSAGES = 5;
-    private static final int FETCH_CHARACTERS = 2 << 20;
+    /** The server sends a longer row in pieces, so that no fetch is large whatever sizes the rows have. */
+    private static final int PIECE_BYTES = 8192;
+
+    private static final int FETCH_PIECES = 500;
+    private static final String ROWS = """
+            DECLARE snapshot_rows NO SCROLL CURSOR FOR
+            SELECT size, short, substring(long FROM generate_series(1, coalesce(octet_length(long), 1), %1$d) FOR %1$d), octet_length(long)
+            FROM (SELECT octet_length(spelt) AS size, CASE WHEN octet_length(spelt) <= %1$d THEN spelt END AS short,
+                         CASE WHEN octet_length(spelt) BETWEEN %1$d + 1 AND %2$d THEN convert_to(spelt, 'UTF8') END AS long
+                  FROM (""".formatted(PIECE_BYTES, PostgresChangeLog.LARGEST_ENTRY);
     private static final String SETTINGS = """
             SELECT set_config('DateStyle', 'ISO, YMD', true), set_config('IntervalStyle', 'postgres', true), set_config('TimeZone', 'UTC', true),
                    set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true), set_config('lc_monetary', 'C', true),
-                   set_config('row_security', 'off', true), set_config('statement_timeout', '0', true), pg_current_snapshot()::text""";
+                   set_config('row_security', 'off', true), pg_current_snapshot()::text""";
 
     private final Queries queries;
     private final Selection selection;
@@ -64,16 +73,12 @@ final class SnapshotReader {
 
     /** Returns the snapshot that it read in. */
     String read(List<TableName> tables, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
-        Connection connection = queries.connection();
-        return DataSources.inTransaction(connection, () -> {
+        return queries.inSnapshot(connection -> {
             // Before the snapshot is taken: to an older one, a table that was rewritten or truncated looks empty.
-            queries.query(
-                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-                            + tables.stream()
-                                    .map(table -> "; LOCK TABLE " + name(table) + " IN ACCESS SHARE MODE")
-                                    .collect(joining()),
-                    row -> true);
-            String snapshot = queries.one(SETTINGS, row -> row.getString(9));
+            for (TableName table : tables) {
+                execute(connection, "LOCK TABLE " + name(table) + " IN ACCESS SHARE MODE");
+            }
+            String snapshot = queries.one(SETTINGS, row -> row.getString(8));
             List<Watched> watched = watched();
             if (!watched.stream()
                     .map(table -> table.shape().table())
@@ -97,25 +102,61 @@ final class SnapshotReader {
     private void read(Watched table, Connection connection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
         RowDecoder decoder = decoder(table.shape());
+        execute(connection, ROWS + select(table, decoder.layout()) + " OFFSET 0) whole OFFSET 0) sized");
+        // A cursor of the server's, since the driver's fetch size means nothing with preferQueryMode=simple.
         try (Statement statement = connection.createStatement()) {
-            // Messages are sent in their order, and may each be large.
-            boolean messages = naming.system().holdsMessages(table.shape().table());
-            statement.setFetchSize(1);
-            ResultSet results = statement.executeQuery(table.shape().names().stream()
-                    .map(SqlText::quote)
-                    .collect(joining(
-                            ", ",
-                            "SELECT textin(record_out(ROW(",
-                            "))) FROM " + (table.partitioned() ? "" : "ONLY ")
-                                    + name(table.shape().table()) + (messages ? " ORDER BY seq" : ""))));
-            int longest = 1;
-            while (results.next()) {
-                String text = results.getString(1);
-                longest = Math.max(longest, text.length());
-                results.setFetchSize(
-                        Math.max(1, Math.min(messages ? FETCH_MESSAGES : FETCH_ROWS, FETCH_CHARACTERS / longest)));
-                rows.accept(decoder.layout(), decoder.decode(text));
+            statement.setFetchSize(0);
+            ByteArrayOutputStream pieces = new ByteArrayOutputStream();
+            for (int fetched = FETCH_PIECES; fetched == FETCH_PIECES; ) {
+                try (ResultSet results = statement.executeQuery("FETCH " + FETCH_PIECES + " FROM snapshot_rows")) {
+                    for (fetched = 0; results.next(); fetched++) {
+                        String text = textSoFar(results, pieces, table.shape().table());
+                        if (text != null) {
+                            rows.accept(decoder.layout(), decoder.decode(text));
+                        }
+                    }
+                }
             }
+        }
+        execute(connection, "CLOSE snapshot_rows");
+    }
+
+    /** Columns that the events do not have are not read. Messages are sent in their order. */
+    private String select(Watched table, Layout layout) {
+        TableName name = table.shape().table();
+        return table.shape().names().stream()
+                .map(column -> layout.columns().contains(column) ? SqlText.quote(column) : "NULL::text")
+                .collect(joining(
+                        ", ",
+                        "SELECT textin(record_out(ROW(",
+                        "))) AS spelt FROM " + (table.partitioned() ? "" : "ONLY ") + name(name)
+                                + (naming.system().holdsMessages(name) ? " ORDER BY seq" : "")));
+    }
+
+    /** The row's text, or null while more pieces of it are to come. */
+    private static @Nullable String textSoFar(ResultSet result, ByteArrayOutputStream pieces, TableName table)
+            throws SQLException {
+        if (result.getLong(1) <= PIECE_BYTES) {
+            return result.getString(2);
+        }
+        byte[] piece = result.getBytes(3);
+        if (piece == null) {
+            throw new RowTooLargeException("a row of " + table + " has " + result.getLong(1)
+                    + " bytes as text, and the limit is " + PostgresChangeLog.LARGEST_ENTRY
+                    + ", a tenth of the heap. Raise the heap, or add the large column to observer.exclude-columns.");
+        }
+        pieces.writeBytes(piece);
+        if (pieces.size() < result.getInt(4)) {
+            return null;
+        }
+        String text = pieces.toString(StandardCharsets.UTF_8);
+        pieces.reset();
+        return text;
+    }
+
+    private static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
         }
     }
 

@@ -6,10 +6,8 @@ import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.postgres.driver.PostgresSyntax;
-import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
-import dev.observer.internal.sql.SqlText;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -20,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -33,15 +30,12 @@ import org.postgresql.jdbc.PgConnection;
 public final class PostgresSession implements Session {
 
     private static final Splitter SPLITTER = new Splitter(PostgresSyntax.SYNTAX);
-    private static final Pattern ENDS_TRANSACTIONS = Pattern.compile("(?i)\\b(commit|rollback)\\b");
+    private static final Splitter SPLITTER_WITH_BACKSLASHES = new Splitter(PostgresSyntax.WITH_BACKSLASHES);
     private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
     private static final ContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
-    private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
-    private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
-
+    
     private final Connection connection;
-    private final String prefix;
-    private final BooleanSupplier followsDdl;
+    private final DdlFollower ddl;
     private final Runnable wake;
     private final ContextSender context;
     private final Thread borrower = Thread.currentThread();
@@ -51,61 +45,37 @@ public final class PostgresSession implements Session {
     public PostgresSession(
             Connection connection,
             String prefix,
-            BooleanSupplier followsDdl,
+            DdlFollower ddl,
             Runnable wake,
             Supplier<Map<String, String>> values) {
         this.context = new ContextSender(connection, prefix, values);
         this.connection = connection;
-        this.prefix = prefix;
-        this.followsDdl = followsDdl;
+        this.ddl = ddl;
         this.wake = wake;
     }
 
     /** Our statement travels in the application's text, so that it shares even an implicit transaction. */
     @Override
     public Plan plan(String sql) {
-        List<SqlStatement> statements = SPLITTER.split(sql);
-        boolean ddl = false;
+        boolean backslashes = sql.indexOf('\\') >= 0 && DriverSettings.backslashesEscape(connection);
+        List<SqlStatement> statements = (backslashes ? SPLITTER_WITH_BACKSLASHES : SPLITTER).split(sql);
+        boolean followed = false;
         for (SqlStatement statement : statements) {
-            ddl |= mayChangeTables(statement);
+            followed |= ddl.follows(statement, connection);
         }
-        if (!ddl || !followsDdl.getAsBoolean()) {
+        if (!followed) {
             return Plan.unchanged(sql, statements);
         }
         List<String> texts = new ArrayList<>();
         Set<Integer> added = new HashSet<>();
         for (SqlStatement statement : statements) {
             texts.add(statement.text());
-            if (mayChangeTables(statement)) {
+            if (ddl.follows(statement, connection)) {
                 added.add(texts.size());
-                texts.add(afterDdl(statement));
+                texts.add(ddl.after(statement));
             }
         }
         return new Plan(String.join("\n;", texts), statements, added);
-    }
-
-    // If it fails, the next schema check repairs the table and publishes ChangesMissed. The DDL itself must stand.
-    private String afterDdl(SqlStatement statement) {
-        return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + ".after_ddl("
-                + !statement.verb().equals("do")
-                + "); EXCEPTION WHEN OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
-    }
-
-    private static boolean mayChangeTables(SqlStatement statement) {
-        if (statement.kind() != SqlStatement.Kind.DDL || statement.mentions("concurrently")) {
-            return false;
-        }
-        if (statement.verb().equals("do")) {
-            return !ENDS_TRANSACTIONS.matcher(statement.text()).find();
-        }
-        Lexer lexer = statement.atVerb();
-        do {
-            lexer.next();
-        } while (MODIFIERS.stream().anyMatch(lexer::is));
-        return statement.verb().equals("select")
-                || OBJECTS.stream().anyMatch(lexer::is)
-                || (statement.verb().equals("alter") && lexer.is("type"))
-                || (statement.verb().equals("drop") && statement.mentions("cascade"));
     }
 
     @Override
@@ -133,7 +103,7 @@ public final class PostgresSession implements Session {
                     plan.statements().stream().map(SqlStatement::text).collect(joining(";")));
             if (!plan.added().isEmpty()) {
                 entries++;
-                statement.addBatch(afterDdl(plan.statements().get(0)));
+                statement.addBatch(plan.statements().size() == 1 ? ddl.after(plan.statements().get(0)) : ddl.afterAny(plan.statements().get(0)));
             }
         }
         try {

@@ -60,11 +60,34 @@ EXCEPTION WHEN OTHERS THEN
     RETURN '{}';
 END $$;
 
--- An expression for the text of the shape's columns of a row. A cast to text could run a function of the table's owner.
-CREATE OR REPLACE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
-    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(format('%s.%I', of_row, shape[i]), ',' ORDER BY i), '') || ')))'
+-- An expression for the text of the shape's columns of a row, with null for those that are not kept.
+-- A cast to text could run a function of the table's owner.
+CREATE OR REPLACE FUNCTION projection(shape text[], of_row text, kept int2[]) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(
+        CASE WHEN shape[i - 1]::int2 <> ALL (kept) THEN 'NULL::text' ELSE format('%s.%I', of_row, shape[i]) END, ',' ORDER BY i), '') || ')))'
     FROM generate_series(4, cardinality(shape), 3) i
 $$;
+
+-- For the trigger functions that were written in format 1.
+CREATE OR REPLACE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+    SELECT projection(shape, of_row, NULL)
+$$;
+
+-- Logs two entries as a trigger would, and takes them back. A trigger that cannot would fail every client's writes.
+CREATE OR REPLACE FUNCTION try_logging() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    INSERT INTO log (layout, kind, new) SELECT 0, 'I', textin(record_out(ROW(n))) FROM generate_series(1, 2) n;
+    RAISE SQLSTATE 'OB000';
+EXCEPTION
+    WHEN SQLSTATE 'OB000' THEN
+        RETURN;
+    WHEN syntax_error_or_access_rule_violation OR feature_not_supported OR object_not_in_prerequisite_state
+        OR integrity_constraint_violation OR internal_error THEN
+        RAISE feature_not_supported USING MESSAGE = format(
+            'no trigger was created, because role %I cannot write to the log (%s). Have a DBA grant it what is missing, '
+            'usually EXECUTE on pg_current_wal_insert_lsn(). A server that lacks that function cannot be observed', current_user, SQLERRM);
+END $$;
 
 -- Makes a new layout for a table, and a trigger function that logs with it.
 CREATE OR REPLACE FUNCTION write_capture(watch_id bigint, present facts) RETURNS bigint
@@ -77,13 +100,15 @@ DECLARE
     root text := format('%L::regclass', present.relation);
     shape_now text := format('@schema@.shape_of(%s, %L, %L)', root, present.allowed, secret_names);
     function_name text := format('@schema@.capture_%s()', watch_id);
+    kept int2[] := CASE WHEN present.keys_only THEN present.key END;
     encode text;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
     END IF;
-    INSERT INTO layout VALUES (layout_id, shape, present.key);
-    IF present.allowed IS NULL THEN
+    PERFORM try_logging();
+    INSERT INTO layout (id, shape, key, keys_only) VALUES (layout_id, shape, present.key, present.keys_only);
+    IF present.allowed IS NULL AND kept IS NULL THEN
         encode := $body$
             IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
             IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
@@ -99,8 +124,8 @@ BEGIN
             ELSE
                 IF TG_OP <> 'INSERT' THEN EXECUTE %3$s INTO old_text USING OLD; END IF;
                 IF TG_OP <> 'DELETE' THEN EXECUTE %3$s INTO new_text USING NEW; END IF;
-            END IF;$body$, projection(shape, 'OLD'), projection(shape, 'NEW'),
-            format('''SELECT '' || @schema@.projection(%s, ''($1)'')', shape_now));
+            END IF;$body$, projection(shape, 'OLD', kept), projection(shape, 'NEW', kept),
+            format('''SELECT '' || @schema@.projection(%s, ''($1)'', %L)', shape_now, kept));
     END IF;
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
@@ -156,6 +181,11 @@ CREATE OR REPLACE FUNCTION trigger_name(watch_id bigint, of_truncate boolean) RE
     SELECT '!@prefix@_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
 $$;
 
+CREATE OR REPLACE FUNCTION may_alter(target oid) RETURNS boolean LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target);
+END $$;
+
 CREATE OR REPLACE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
@@ -165,7 +195,7 @@ BEGIN
             WHEN (SELECT relnamespace FROM pg_class WHERE oid = target) = '@schema@'::regnamespace THEN 'INSERT OR UPDATE'
             ELSE 'INSERT OR UPDATE OR DELETE' END,
         target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
-    IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target) THEN
+    IF may_alter(target) THEN
         EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
     END IF;
 END $$;

@@ -8,12 +8,15 @@ UPDATE meta SET format = @format@ WHERE format < @format@;
 REVOKE ALL ON ALL TABLES IN SCHEMA @schema@ FROM PUBLIC;
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA @schema@ FROM PUBLIC;
 
--- Whoever could read the log before an upgrade can do so after it.
+-- Whoever could read the log or follow DDL before an upgrade can do so after it.
 DO $$
 DECLARE
     reader regrole;
 BEGIN
     FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'number_commits'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline TO %s', reader);
+        EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline, catalog_version TO %s', reader);
+    END LOOP;
+    FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'after_ddl'::regproc LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION after_named_ddl TO %s', reader);
     END LOOP;
 END $$;

@@ -1,4 +1,6 @@
 -- Keeps the triggers in step with the catalog and the claims. Looking for work takes no lock on a user's table.
+-- The plans are pinned to indexes, since a migration keeps them while it makes the catalog grow.
+-- No literal has a backslash: a function is parsed under its caller's standard_conforming_strings.
 
 CREATE OR REPLACE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval)
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
@@ -26,42 +28,50 @@ $$;
 CREATE OR REPLACE FUNCTION candidates(scope oid[]) RETURNS TABLE (relation oid, schema_name text, table_name text, label text)
 LANGUAGE sql STABLE AS $$
     SELECT c.oid, n.nspname::text, c.relname::text, n.nspname || chr(31) || c.relname
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE (scope IS NULL OR c.oid = ANY (scope)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
-      AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
-      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+    FROM (SELECT DISTINCT unnest(coalesce(scope, ARRAY(SELECT oid FROM pg_class WHERE relkind IN ('r', 'p'))))) asked(oid),
+    LATERAL (SELECT oid, relname, relnamespace FROM pg_class
+             WHERE oid = asked.oid AND relkind IN ('r', 'p') AND NOT relispartition OFFSET 0) c,
+    LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n
+    WHERE NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'
+      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid OFFSET 0)
             OR (n.nspname = '@prefix@' AND starts_with(c.relname, '@prefix@$')))
-      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $$;
 
 CREATE OR REPLACE FUNCTION note_secrets(scope oid[]) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     PERFORM notice_restore();
     IF scope IS NULL THEN
         DELETE FROM claim WHERE expires_at < now();
         DELETE FROM secret WHERE NOT EXISTS (SELECT FROM claim WHERE secret.pattern = ANY (hide));
     END IF;
+    IF NOT EXISTS (SELECT FROM claim WHERE hide <> '{}') THEN
+        RETURN;
+    END IF;
     INSERT INTO secret
     SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
-    FROM claim, unnest(hide) p, candidates(scope) c, pg_attribute a
-    WHERE c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
-      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p AND c.schema_name <> '@prefix@'
+    FROM (SELECT DISTINCT unnest(hide) FROM claim) hidden(p), candidates(scope) c, LATERAL (
+        SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped
+        AND c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '') OFFSET 0) a
+    WHERE c.label || chr(31) || a.attname LIKE p AND c.schema_name <> '@prefix@'
       AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
     -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
     INSERT INTO secret
-    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c, pg_attribute a
-    WHERE c.label = gone.label AND a.attrelid = c.relation AND a.attname = gone.name
-      AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation)
+    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c,
+    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attname = gone.name::name OFFSET 0) a
+    WHERE c.label = gone.label AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation OFFSET 0)
       AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (gone.pattern, c.relation, a.attnum));
-    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c, pg_attribute a
-    WHERE c.relation = secret.relation AND a.attrelid = c.relation AND a.attnum = secret.attnum
-      AND secret.attnum > 0 AND NOT a.attisdropped AND (a.attname <> secret.name OR c.label <> secret.label);
+    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c,
+    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped OFFSET 0) a
+    WHERE c.relation = secret.relation AND a.attnum = secret.attnum AND (a.attname <> secret.name OR c.label <> secret.label);
 END $$;
 
 -- What the text of a stored value depends on besides the value: the enums and composite types within the table's columns.
 CREATE OR REPLACE FUNCTION labels_of(target oid) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     RETURN ARRAY(
         WITH RECURSIVE used(oid) AS (
@@ -81,9 +91,12 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION facts_of(target oid) RETURNS facts
-LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     f facts;
+    label text;
+    ours name[];
     tree oid[];
     guarded boolean;
 BEGIN
@@ -92,15 +105,18 @@ BEGIN
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
-    WITH RECURSIVE member(oid) AS (
-        SELECT target
+    label := f.schema_name || chr(31) || f.table_name;
+    WITH RECURSIVE member(oid, relkind, relfilenode) AS (
+        SELECT oid, relkind, relfilenode FROM pg_class WHERE oid = target
         UNION ALL
-        SELECT i.inhrelid FROM member JOIN pg_inherits i ON i.inhparent = member.oid
-        WHERE (SELECT relispartition FROM pg_class WHERE pg_class.oid = i.inhrelid)
+        SELECT c.* FROM member, LATERAL (
+            SELECT oid, relkind, relfilenode FROM pg_class
+            WHERE oid = ANY (ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = member.oid)) OFFSET 0) c
+        WHERE member.relkind = 'p'
     )
-    SELECT array_agg(c.oid), coalesce(array_agg(c.oid ORDER BY c.oid) FILTER (WHERE c.relkind = 'r' AND c.oid <> target), '{}'),
-           md5(coalesce(string_agg(c.relfilenode::text, ',' ORDER BY c.oid), ''))
-    INTO tree, f.leaves, f.storage FROM pg_class c WHERE c.oid = ANY (ARRAY(SELECT member.oid FROM member));
+    SELECT array_agg(oid), coalesce(array_agg(oid ORDER BY oid) FILTER (WHERE relkind = 'r' AND oid <> target), '{}'),
+           md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), ''))
+    INTO tree, f.leaves, f.storage FROM member;
     -- A virtual column has no value in a trigger, so it is left out as a secret one is.
     SELECT coalesce(array_agg(attnum || ':' || atttypid || ':' || attname ORDER BY attnum), '{}'),
            md5(coalesce(string_agg(xmin::text, ',' ORDER BY attnum), '')), bool_or(attgenerated = 'v'),
@@ -110,7 +126,7 @@ BEGIN
     FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped;
     IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM secret WHERE relation = target) AND NOT EXISTS (
         SELECT FROM claim, unnest(hide) p
-        WHERE f.schema_name || chr(31) || f.table_name LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+        WHERE label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
     ) THEN
         f.allowed := NULL;
     END IF;
@@ -118,11 +134,12 @@ BEGIN
         SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
     f.labels := labels_of(target);
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
+    -- A claim lists its keys-only tables among those that it excludes, behind chr(30), where they match no table.
+    f.keys_only := (SELECT nullif(bool_and(chr(30) || label LIKE ANY (exclude)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
+    SELECT ARRAY[trigger_name(id, false), trigger_name(id, true)] INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
-        SELECT t.tgrelid || ':' || t.oid || ':' || t.xmin FROM pg_trigger t, watched w
-        WHERE t.tgrelid = ANY (tree) AND w.relation = target AND t.tgname IN (trigger_name(w.id, false), trigger_name(w.id, true))
-        ORDER BY t.oid);
+        SELECT tgrelid || ':' || oid || ':' || xmin FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
     RETURN f;
 END $$;
 
@@ -136,16 +153,19 @@ $$;
 
 -- The tables that need mending, those that have gone first. uncaptured says that writes may be going unlogged.
 CREATE OR REPLACE FUNCTION due(scope oid[]) RETURNS TABLE (target oid, schema_name text, table_name text, uncaptured boolean)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY
     WITH wanted AS (SELECT * FROM candidates(scope) c WHERE EXISTS (SELECT FROM claims_on(c.label)))
     SELECT coalesce(c.relation, w.relation), coalesce(c.schema_name, (w.facts).schema_name),
            coalesce(c.table_name, (w.facts).table_name),
            c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
-               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed))
+               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed)
+               OR ((w.facts).keys_only IS TRUE AND (f.facts).keys_only IS NULL))
     FROM wanted c
-    FULL JOIN (SELECT * FROM watched WHERE scope IS NULL OR relation = ANY (scope)) w ON w.relation::oid = c.relation,
+    FULL JOIN (SELECT * FROM watched WHERE relation = ANY (coalesce(scope, ARRAY(SELECT relation::oid FROM watched)))) w
+        ON w.relation::oid = c.relation,
     LATERAL (SELECT facts_of(c.relation) AS facts OFFSET 0) f
     WHERE c.relation IS NULL OR w.id IS NULL OR w.facts::text IS DISTINCT FROM f.facts::text
     ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
@@ -170,15 +190,20 @@ CREATE OR REPLACE FUNCTION was_relabelled(was facts, present facts) RETURNS bool
     SELECT EXISTS (SELECT FROM unnest(was.labels) a JOIN unnest(present.labels) b ON left(a, -32) = left(b, -32) WHERE a <> b)
 $$;
 
--- Why events since the last look cannot be trusted, or null. exact says that one known statement made the difference.
+-- The triggers that have been changed or dropped since the last look, on what is still a part of the table.
+CREATE OR REPLACE FUNCTION lost_triggers(was facts, present facts) RETURNS oid[] LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT ARRAY(
+        SELECT split_part(t, ':', 2)::oid FROM (SELECT unnest(was.triggers) EXCEPT SELECT unnest(present.triggers)) lost(t)
+        WHERE present.relation IN (split_part(t, ':', 1)::oid, pg_partition_root(split_part(t, ':', 1)::oid)::oid))
+$$;
+
+-- Why entries since the last look cannot be trusted, or null. exact says that one known statement made the difference.
 CREATE OR REPLACE FUNCTION gap_between(was facts, present facts, exact boolean) RETURNS text
 LANGUAGE sql SET search_path FROM CURRENT AS $$
     SELECT CASE
         WHEN was.relation <> present.relation THEN 'the table was restored'
-        WHEN NOT was.leaves <@ present.leaves THEN 'one of its partitions was detached or dropped'
-        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves))) THEN 'it gained a partition with rows in it'
-        WHEN EXISTS (SELECT FROM unnest(was.triggers) t WHERE t <> ALL (present.triggers) AND NOT (exact AND EXISTS (
-            SELECT FROM pg_trigger WHERE oid = split_part(t, ':', 2)::oid AND age(xmin) <= 0)))
+        WHEN EXISTS (SELECT FROM unnest(lost_triggers(was, present)) t WHERE NOT (exact AND EXISTS (
+            SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
         WHEN exact THEN NULL
         WHEN was.key <> present.key THEN 'its primary key was changed unseen'
@@ -194,7 +219,6 @@ CREATE OR REPLACE FUNCTION watch(present facts, exact boolean, quiet boolean) RE
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     watch_id bigint := random_id();
-    known_name boolean := EXISTS (SELECT FROM layout WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]);
     layout_id bigint;
     filled boolean;
 BEGIN
@@ -212,7 +236,9 @@ BEGIN
     END IF;
     filled := has_rows(present.relation || present.leaves);
     INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN filled OR NOT exact THEN 'reread' END);
-    IF filled OR (known_name AND NOT exact) THEN
+    IF filled OR (NOT exact AND EXISTS (
+        SELECT FROM layout WHERE id <> layout_id AND shape[1:2] = ARRAY[present.schema_name, present.table_name]))
+    THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
     END IF;
 END $$;
@@ -239,27 +265,42 @@ DECLARE
     was facts := w.facts;
     gap text := gap_between(was, present, exact);
     rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
+    lost oid[] := lost_triggers(was, present);
+    gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
+    gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
     layout_id bigint := w.layout;
-    former oid;
+    t record;
 BEGIN
-    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed) IS DISTINCT FROM
-        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed)
+    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
+        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
         OR gap IS NOT NULL THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
-    -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
-    IF gap IS NOT NULL OR NOT was.triggers <@ present.triggers THEN
+    IF gap IS NOT NULL THEN
+        -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
         PERFORM attach(w.id, present.relation, false);
-        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+        PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
+        gone := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
+                      EXCEPT SELECT unnest(present.relation || present.leaves));
     ELSE
-        PERFORM attach(w.id, t, true) FROM unnest(present.leaves) t WHERE t <> ALL (was.leaves);
+        -- Only what is missing, which is on tables that the DDL itself has locked. Any other lock could stop its writers.
+        PERFORM attach(w.id, leaf, true) FROM unnest(gained) leaf;
+        FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE oid = ANY (lost) AND tgenabled <> 'A' LOOP
+            IF may_alter(t.tgrelid) THEN
+                EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.tgrelid::regclass, t.tgname);
+            ELSIF t.tgname = trigger_name(w.id, true) THEN
+                PERFORM attach(w.id, t.tgrelid, true);
+            ELSE
+                PERFORM attach(w.id, present.relation, false);
+            END IF;
+        END LOOP;
+        gap := CASE WHEN gone <> '{}' THEN 'one of its partitions was detached or dropped'
+                    WHEN has_rows(gained) THEN 'it gained a partition with rows in it' END;
     END IF;
-    FOR former IN SELECT tgrelid FROM pg_trigger
-        WHERE tgname = trigger_name(w.id, true) AND tgrelid <> ALL (present.relation || present.leaves)
-    LOOP
-        IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = former) THEN
-            EXECUTE format('DROP TRIGGER %I ON %s', trigger_name(w.id, true), former::regclass);
+    FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE tgrelid = ANY (gone) AND tgname = trigger_name(w.id, true) LOOP
+        IF may_alter(t.tgrelid) THEN
+            EXECUTE format('DROP TRIGGER %I ON %s', t.tgname, t.tgrelid::regclass);
         END IF;
     END LOOP;
     IF rewritten OR (SELECT (a.shape, a.key) <> (b.shape, b.key) FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id) THEN
@@ -273,12 +314,15 @@ BEGIN
     IF gap IS NOT NULL THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
     END IF;
-    present.triggers := (facts_of(present.relation)).triggers;
+    IF layout_id <> w.layout OR lost || gained <> '{}' THEN
+        present.triggers := (facts_of(present.relation)).triggers;
+    END IF;
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
 
 CREATE OR REPLACE FUNCTION mend(target oid, exact boolean) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET client_min_messages = error SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET client_min_messages = error SET jit = off
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     w watched;
     present facts;
@@ -303,23 +347,3 @@ CREATE OR REPLACE FUNCTION mend_all() RETURNS void LANGUAGE sql SET search_path 
     SELECT note_secrets(NULL);
     SELECT mend(target, false) FROM due(NULL);
 $$;
-
--- Follows the application's DDL in its own transaction. The locks that it holds tell which tables it touched.
--- The time-out is below the deadlock time-out, so that a deadlock costs this call and not the transaction.
-CREATE OR REPLACE FUNCTION after_ddl(exact boolean) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET lock_timeout = '500ms' SET jit = off AS $$
-DECLARE
-    scope oid[] := ARRAY(
-        SELECT unnest(ARRAY[relation, pg_partition_root(relation)::oid]) FROM pg_locks
-        WHERE pid = pg_backend_pid() AND locktype = 'relation'
-          AND mode IN ('ShareUpdateExclusiveLock', 'ShareRowExclusiveLock', 'AccessExclusiveLock')
-        UNION SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
-        WHERE n.xmin = pg_current_xact_id_if_assigned()::xid AND c.relkind IN ('r', 'p'));
-BEGIN
-    -- ALTER TYPE locks none of the tables that use the type.
-    IF EXISTS (SELECT FROM pg_enum WHERE age(xmin) <= 0) OR EXISTS (SELECT FROM pg_class WHERE oid = ANY (scope) AND relkind = 'c') THEN
-        scope := scope || ARRAY(SELECT relation::oid FROM watched WHERE (facts).labels <> '{}');
-    END IF;
-    PERFORM note_secrets(scope);
-    PERFORM mend(target, exact) FROM due(scope);
-END $$;

@@ -1,0 +1,103 @@
+package dev.observer.internal.postgres.driver;
+
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.support.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.springframework.jdbc.support.JdbcUtils;
+
+/** Makes connections outside the pool, as the pool would make them. */
+final class Connector {
+
+    private static final Log LOG = LogFactory.getLog(Connector.class);
+    /** Failed logins fill the server's log, and may lock the account. */
+    private static final Duration RETRY_REFUSED_AFTER = Duration.ofHours(1);
+
+    private final CaptureContext context;
+    private final String url;
+    private final Login login;
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile @Nullable Refusal refusal;
+
+    private record Refusal(Properties credentials, SQLException failure, Deadline until) {}
+
+    /** {@code direct} is false behind a pooler, which shares the session with other clients. */
+    record Opened(Connection connection, int pid, boolean direct) {}
+
+    Connector(CaptureContext context, String url, Login login) {
+        this.context = context;
+        this.url = url;
+        this.login = login;
+    }
+
+    Opened connect(String applicationName, int timeoutMillis) throws SQLException {
+        Connection connection = logIn(applicationName);
+        try {
+            connection.setNetworkTimeout(Runnable::run, timeoutMillis);
+            int pid = connection.unwrap(PGConnection.class).getBackendPID();
+            return new Opened(connection, pid, Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, pid)));
+        } catch (SQLException failure) {
+            JdbcUtils.closeConnection(connection);
+            throw failure;
+        }
+    }
+
+    private Connection logIn(String applicationName) throws SQLException {
+        Properties credentials = Credentials.of(context.target());
+        Refusal last = refusal;
+        if (last != null && last.credentials().equals(credentials) && !last.until().hasPassed()) {
+            throw last.failure();
+        }
+        Properties properties = new Properties();
+        properties.setProperty("loginTimeout", "10");
+        properties.setProperty("user", login.user());
+        properties.putAll(credentials);
+        properties.setProperty("ApplicationName", applicationName);
+        try {
+            Connection connection = new org.postgresql.Driver().connect(url, properties);
+            if (connection == null) {
+                throw new SQLException("the URL is not one of the PostgreSQL driver's");
+            }
+            return connection;
+        } catch (SQLException failure) {
+            if (Queries.isState(failure, "28P01")) {
+                refusal = new Refusal(credentials, failure, Deadline.after(RETRY_REFUSED_AFTER));
+            }
+            throw failure;
+        }
+    }
+
+    private boolean setUp(Queries queries, int announcedPid) throws SQLException {
+        // A pooler invents the process id that it announces.
+        boolean direct = queries.one("SELECT pg_backend_pid() = ?", row -> row.getBoolean(1), announcedPid);
+        // Where the pool acts as whoever logs in, the first of a series of users may be gone by now.
+        if (!login.role().equals(login.user())
+                && !queries.one("SELECT current_user = ?", row -> row.getBoolean(1), login.role())) {
+            if (!direct) {
+                throw new SQLException("the pool's connections act as another role");
+            }
+            queries.one("SELECT set_config('role', ?, false)", row -> true, login.role());
+        }
+        if (direct) {
+            queries.query("SET idle_session_timeout = 0", row -> true);
+        } else {
+            warnOfPolling("the connection goes through a pooler such as PgBouncer, where LISTEN receives nothing");
+        }
+        return direct;
+    }
+
+    void warnOfPolling(String reason) {
+        if (!warned.getAndSet(true)) {
+            LOG.warn("Writes by other instances reach \"" + context.name()
+                    + "\" by polling, up to observer.poll-interval ("
+                    + context.settings().pollInterval().toMillis() + "ms) later, because " + reason + ".");
+        }
+    }
+}

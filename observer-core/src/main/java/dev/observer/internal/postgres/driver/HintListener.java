@@ -1,0 +1,52 @@
+package dev.observer.internal.postgres.driver;
+
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.PeriodicTask;
+import dev.observer.internal.support.Workers;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** The thread that waits on the socket for other instances' hints, so that the reader can wait for commits of this one. */
+public final class HintListener {
+
+    private static final Log LOG = LogFactory.getLog(HintListener.class);
+    private static final Duration PAUSE = Duration.ofMillis(50);
+    private static final Duration RETRY_AFTER = Duration.ofMillis(500);
+
+    private final OwnConnections connections;
+    private final Runnable hinted;
+    private final PeriodicTask task;
+    private Deadline nextAttempt = Deadline.after(Duration.ZERO);
+
+    public HintListener(Workers workers, OwnConnections connections, Runnable hinted) {
+        this.connections = connections;
+        this.hinted = hinted;
+        this.task = new PeriodicTask(workers, "hints", Duration.ZERO, this::listen);
+    }
+
+    // It never stops fetching: hints that nobody reads fill the server's queue, and then fail whoever notifies.
+    private boolean listen() throws InterruptedException {
+        if (!nextAttempt.hasPassed()) {
+            TimeUnit.NANOSECONDS.sleep(PAUSE.toNanos());
+            return true;
+        }
+        try {
+            switch (connections.maintenance().awaitHint(connections.reader())) {
+                case HINT -> hinted.run();
+                case NOT_LISTENING -> nextAttempt = Deadline.after(RETRY_AFTER);
+                case NOTHING -> {}
+            }
+        } catch (SQLException failure) {
+            LOG.debug("Could not listen for hints. The reader polls meanwhile.", failure);
+            nextAttempt = Deadline.after(RETRY_AFTER);
+        }
+        return true;
+    }
+
+    public void stop() {
+        task.stop();
+    }
+}
