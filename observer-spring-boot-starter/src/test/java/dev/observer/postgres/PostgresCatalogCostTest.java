@@ -1,7 +1,7 @@
 package dev.observer.postgres;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.support.Relay;
 import dev.observer.support.Sql;
@@ -71,7 +71,7 @@ class PostgresCatalogCostTest extends PostgresTest {
                 "ALTER TABLE u DROP CONSTRAINT u_pkey",
                 "DROP TABLE u",
                 "ALTER SCHEMA public RENAME TO other")) {
-            database.execute(ddl);
+            postgres().admin().execute(ddl);
             TestApp.eventually(() -> assertThat(app.heard()).as(ddl).isNotEmpty());
             awaitChecks(relay);
             app.events();

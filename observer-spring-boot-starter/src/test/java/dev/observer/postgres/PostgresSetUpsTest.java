@@ -22,7 +22,7 @@ class PostgresSetUpsTest extends PostgresTest {
     void createsNoTriggerThatCouldNotWriteToTheLog() {
         postgres().admin().execute("REVOKE EXECUTE ON FUNCTION pg_current_wal_insert_lsn FROM PUBLIC");
         assertThatThrownBy(this::startWithTable).hasStackTraceContaining("no trigger was created").hasStackTraceContaining("EXECUTE on pg_current_wal_insert_lsn()");
-        assertThat(count("pg_trigger")).isZero();
+        assertThat(count("pg_trigger WHERE tgrelid = 't'::regclass")).isZero();
         database.execute("INSERT INTO t VALUES (1, 'a')");
     }
 

@@ -84,7 +84,7 @@ EXCEPTION
         RETURN;
     WHEN syntax_error_or_access_rule_violation OR feature_not_supported OR object_not_in_prerequisite_state
         OR integrity_constraint_violation OR internal_error THEN
-        RAISE feature_not_supported USING MESSAGE = format(
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format(
             'no trigger was created, because role %I cannot write to the log (%s). Have a DBA grant it what is missing, '
             'usually EXECUTE on pg_current_wal_insert_lsn(). A server that lacks that function cannot be observed', current_user, SQLERRM);
 END $$;

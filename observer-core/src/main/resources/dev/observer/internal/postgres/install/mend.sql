@@ -139,7 +139,8 @@ BEGIN
     SELECT ARRAY[trigger_name(id, false), trigger_name(id, true)] INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
-        SELECT tgrelid || ':' || oid || ':' || xmin FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
+        SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
+        FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
     RETURN f;
 END $$;
 
@@ -190,10 +191,12 @@ CREATE OR REPLACE FUNCTION was_relabelled(was facts, present facts) RETURNS bool
     SELECT EXISTS (SELECT FROM unnest(was.labels) a JOIN unnest(present.labels) b ON left(a, -32) = left(b, -32) WHERE a <> b)
 $$;
 
--- The triggers that have been changed or dropped since the last look, on what is still a part of the table.
+-- The triggers that are off, or have been changed or dropped since the last look, on what is still a part of the table.
 CREATE OR REPLACE FUNCTION lost_triggers(was facts, present facts) RETURNS oid[] LANGUAGE sql SET search_path FROM CURRENT AS $$
     SELECT ARRAY(
-        SELECT split_part(t, ':', 2)::oid FROM (SELECT unnest(was.triggers) EXCEPT SELECT unnest(present.triggers)) lost(t)
+        SELECT split_part(t, ':', 2)::oid FROM (
+            SELECT unnest(was.triggers) EXCEPT SELECT unnest(present.triggers)
+            UNION SELECT t FROM unnest(present.triggers) t WHERE t LIKE '%:off') lost(t)
         WHERE present.relation IN (split_part(t, ':', 1)::oid, pg_partition_root(split_part(t, ':', 1)::oid)::oid))
 $$;
 
