@@ -23,7 +23,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class PostgresUpgradeTest extends DatabaseTest {
 
     /** The last format, and the checksum of its functions. Until a format is released, its checksum may change. */
-    private static final String FUNCTIONS = "2 9a8088230dc6abcce5d1fb2340619a91";
+    private static final String FUNCTIONS = "2 1efe33f62209c0673c7610c6d42cf751";
 
     private static final String OUTDATED = "is that of an earlier release of Observer";
 
