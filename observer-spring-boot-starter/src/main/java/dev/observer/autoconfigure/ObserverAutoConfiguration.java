@@ -13,6 +13,8 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 
 /** Wraps the application's DataSource and publishes what its transactions commit. */
@@ -23,6 +25,7 @@ import org.springframework.context.annotation.Role;
         })
 @ConditionalOnProperty(name = "observer.enabled", matchIfMissing = true)
 @Import(ObserverBeansRegistrar.class)
+@ImportRuntimeHints(ObserverRuntimeHints.class)
 public final class ObserverAutoConfiguration {
 
     ObserverAutoConfiguration() {}
@@ -38,8 +41,31 @@ public final class ObserverAutoConfiguration {
         return new ChildContexts(dataSources, context);
     }
 
+    @Bean(ObserverBeans.NAME)
+    ObserverBeans observerBeans(ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+        return new ObserverBeans(dataSources, context.getBeanFactory());
+    }
+
     @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ApplicationHints observerApplicationHints() {
+        return new ApplicationHints();
+    }
+
+    @Bean
+    @Lazy
     @DependsOnDatabaseInitialization
+    DatabaseInitialization.Done observerDatabaseInitialized() {
+        return new DatabaseInitialization.Done();
+    }
+
+    @Bean
+    DatabaseInitialization observerDatabaseInitialization(
+            ObservedDataSources dataSources, ObjectProvider<DatabaseInitialization.Done> done) {
+        return new DatabaseInitialization(dataSources, done);
+    }
+
+    @Bean
     ObserverLifecycle observerLifecycle(
             ObservedDataSources dataSources, ChildContexts children, ConfigurableApplicationContext context) {
         return new ObserverLifecycle(dataSources, children, context);

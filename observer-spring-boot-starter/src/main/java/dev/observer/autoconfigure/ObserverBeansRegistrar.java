@@ -1,26 +1,18 @@
 package dev.observer.autoconfigure;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.observer.DatabaseObserver;
 import dev.observer.DurableConsumers;
 import dev.observer.internal.actuator.ObserverHealth;
-import dev.observer.internal.engine.Engine;
-import dev.observer.internal.messaging.Messaging;
-import dev.observer.internal.repository.JdbcStampingRepositories;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import dev.observer.repository.StampingRepositories;
-import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AutowireCandidateQualifier;
+import org.springframework.beans.factory.support.BeanDefinitionReaderUtils;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -44,37 +36,37 @@ final class ObserverBeansRegistrar implements ImportBeanDefinitionRegistrar {
     @Override
     public void registerBeanDefinitions(AnnotationMetadata importing, BeanDefinitionRegistry registry) {
         List<String> dataSources = DataSourceChoice.of(PropertiesBinder.bind(environment), beans);
-        register(
-                registry,
-                dataSources,
-                DatabaseObserver.class,
-                name -> beans.getBean(ObservedDataSources.class).engine(name).observer());
-        register(registry, dataSources, StampingRepositories.class, this::repositories);
-        register(
-                registry,
-                dataSources,
-                DurableConsumers.class,
-                name -> beans.getBean(ObservedDataSources.class).engine(name).durableConsumers());
+        register(registry, dataSources, DatabaseObserver.class);
+        register(registry, dataSources, StampingRepositories.class);
+        register(registry, dataSources, DurableConsumers.class);
         if (!dataSources.isEmpty()) {
-            registerLazily(registry, Outbox.class, Messaging::outbox);
-            registerLazily(registry, Inbox.class, Messaging::inbox);
+            registerLazily(registry, Outbox.class);
+            registerLazily(registry, Inbox.class);
         }
         registerHealth(registry);
     }
 
+    /** Made by the method of {@link ObserverBeans} that is named after the type. */
+    private static RootBeanDefinition definition(Class<?> type) {
+        RootBeanDefinition definition = new RootBeanDefinition();
+        definition.setTargetType(type);
+        definition.setFactoryBeanName(ObserverBeans.NAME);
+        definition.setUniqueFactoryMethodName(StringUtils.uncapitalize(type.getSimpleName()));
+        return definition;
+    }
+
     // Lazily, since their tables are installed only for an application that asks for them.
-    private <T> void registerLazily(
-            BeanDefinitionRegistry registry, Class<T> type, BiFunction<Messaging, DataSource, T> factory) {
+    private void registerLazily(BeanDefinitionRegistry registry, Class<?> type) {
         if (beans.getBeanNamesForType(type, true, false).length == 0) {
-            RootBeanDefinition definition = new RootBeanDefinition(type, () -> {
-                ObservedDataSources observed = beans.getBean(ObservedDataSources.class);
-                String main = requireNonNull(observed.main());
-                return factory.apply(
-                        observed.messages().messaging(observed.engine(main)), beans.getBean(main, DataSource.class));
-            });
+            RootBeanDefinition definition = definition(type);
             definition.setLazyInit(true);
-            registry.registerBeanDefinition("observer" + type.getSimpleName(), definition);
+            registry.registerBeanDefinition(free(registry, "observer" + type.getSimpleName()), definition);
         }
+    }
+
+    /** The application may have a bean of that name and of another type. */
+    private static String free(BeanDefinitionRegistry registry, String name) {
+        return registry.isBeanNameInUse(name) ? BeanDefinitionReaderUtils.uniqueBeanName(name, registry) : name;
     }
 
     private void registerHealth(BeanDefinitionRegistry registry) {
@@ -84,40 +76,25 @@ final class ObserverBeansRegistrar implements ImportBeanDefinitionRegistrar {
                 environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
         ObserverHealth.type(beans.getBeanClassLoader())
                 .filter(type -> enabled && !registry.containsBeanDefinition(HEALTH))
-                .ifPresent(type -> {
-                    RootBeanDefinition definition = new RootBeanDefinition(type);
-                    definition.setInstanceSupplier(() -> ObserverHealth.create(
-                            type, () -> beans.getBean(ObservedDataSources.class).engines()));
-                    registry.registerBeanDefinition(HEALTH, definition);
-                });
+                .ifPresent(type -> registry.registerBeanDefinition(HEALTH, definition(type)));
     }
 
-    private StampingRepositories repositories(String dataSource) {
-        ObservedDataSources observed = beans.getBean(ObservedDataSources.class);
-        Engine engine = observed.engine(dataSource);
-        return new JdbcStampingRepositories(
-                beans.getBean(dataSource, DataSource.class),
-                engine::tables,
-                engine.clock(),
-                observed.settings(),
-                beans.getBeanProvider(Clock.class).getIfUnique());
-    }
-
-    private <T> void register(
-            BeanDefinitionRegistry registry, List<String> dataSources, Class<T> type, Function<String, T> factory) {
+    private void register(BeanDefinitionRegistry registry, List<String> dataSources, Class<?> type) {
         if (beans.getBeanNamesForType(type, true, false).length > 0) {
             return;
         }
         for (String dataSource : dataSources) {
-            RootBeanDefinition definition = new RootBeanDefinition(type, () -> factory.apply(dataSource));
+            RootBeanDefinition definition = definition(type);
+            definition.getConstructorArgumentValues().addIndexedArgumentValue(0, dataSource);
+            // It would create a DataSource that is lazy.
+            definition.setLazyInit(type == StampingRepositories.class);
             definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, dataSource));
             definition.setPrimary(
                     dataSources.size() > 1 && DataSourceChoice.primary(beans).equals(Optional.of(dataSource)));
-            registry.registerBeanDefinition(
-                    dataSources.size() == 1
-                            ? StringUtils.uncapitalize(type.getSimpleName())
-                            : dataSource + type.getSimpleName(),
-                    definition);
+            String name = dataSources.size() == 1
+                    ? StringUtils.uncapitalize(type.getSimpleName())
+                    : dataSource + type.getSimpleName();
+            registry.registerBeanDefinition(free(registry, name), definition);
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.jdbc.DataSources;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -30,7 +32,11 @@ final class PoolMetadataAutoConfiguration {
     DataSourcePoolMetadataProvider observerPoolMetadataProvider(
             ObjectProvider<DataSourcePoolMetadataProvider> providers) {
         return dataSource -> {
-            DataSource pool = DataSourceProxy.targetOf(dataSource);
+            DataSource pool = DataSources.chain(dataSource).stream()
+                    .map(DataSourceProxy::targetOf)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
             return pool == null
                     ? null
                     : new CompositeDataSourcePoolMetadataProvider(

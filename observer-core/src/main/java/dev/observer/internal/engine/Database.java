@@ -8,6 +8,7 @@ import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.dialect.Dialect;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.dialect.TableDialect;
+import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
@@ -31,6 +32,7 @@ final class Database {
     private final CaptureContext context;
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicBoolean warned = new AtomicBoolean();
+    private final AtomicBoolean passedOver = new AtomicBoolean();
     private final boolean ruledOut;
     private volatile @Nullable Identity identity;
 
@@ -42,8 +44,18 @@ final class Database {
             @Nullable Capture capture,
             @Nullable SqlFunction<Connection, Session> opener) {}
 
-    Database(CaptureContext context) {
-        this.context = context;
+    Database(CaptureContext given) {
+        this.context = new CaptureContext(
+                given.name(),
+                DataSourceProxy.poolOf(given.target()),
+                given.settings(),
+                given.selection(),
+                given.backlog(),
+                given.clock(),
+                given.workers(),
+                given.consumers(),
+                given.registered(),
+                given.values());
         this.ruledOut = Dialects.rulesOut(context.target());
         if (ruledOut) {
             identity = new Identity("its database", null, null, null, null);
@@ -78,7 +90,36 @@ final class Database {
 
     @Nullable
     SqlFunction<Connection, Session> opener(Connection connection) throws SQLException {
-        return identify(connection).opener();
+        try {
+            return identify(connection).opener();
+        } catch (SQLException | LinkageError failure) {
+            if (!context.selection().get().isEmpty()) {
+                throw failure;
+            }
+            passOver(failure);
+            return null;
+        }
+    }
+
+    private Session open(Capture capture, Connection connection, Session unobserved) throws SQLException {
+        try {
+            return capture.open(connection);
+        } catch (SQLException failure) {
+            if (!context.selection().get().isEmpty()) {
+                throw failure;
+            }
+            passOver(failure);
+            return unobserved;
+        }
+    }
+
+    // With nothing to observe, the application gets the connection that it would have got without us.
+    private void passOver(Throwable failure) {
+        if (!passedOver.getAndSet(true)) {
+            LOG.warn("A connection of DataSource \"" + context.name() + "\" cannot be observed, and is used as it is: "
+                    + failure + ". To observe tables, its connections must all unwrap to the application's own copy of"
+                    + " one driver.");
+        }
     }
 
     /** Makes the events of a database that has a capture. */
@@ -132,7 +173,12 @@ final class Database {
         Capture capture = dialect.capture(context, connection);
         Splitter splitter = new Splitter(tables.syntax());
         Session watchingDdl = sql -> Plan.unchanged(sql, splitter.split(sql));
-        return new Identity(product, dialect, tables, capture, capture != null ? capture::open : opened -> watchingDdl);
+        return new Identity(
+                product,
+                dialect,
+                tables,
+                capture,
+                opened -> capture == null ? watchingDdl : open(capture, opened, watchingDdl));
     }
 
     private void warn(String product) {

@@ -23,19 +23,22 @@ public final class Dialects {
 
     private static final List<Dialect> ALL = List.of(new SqliteDialect(), new PostgresDialect(), new MysqlDialect());
 
-    /** Drivers that only stand before another, which the rest of the URL names. */
-    private static final Pattern PROXY = Pattern.compile("^jdbc:(p6spy|log4jdbc|otel|tracing|tc|aws-wrapper):");
+    /**
+     * The URLs of other databases, also behind a driver that only stands before another. Any other URL may lead to one
+     * of ours, as {@code jdbc:tc:postgis:} does, so its connection is asked.
+     */
+    private static final Pattern OTHERS = Pattern.compile("jdbc:((p6spy|log4jdbc|otel|tracing|tc|aws-wrapper):)*"
+            + "(h2|hsqldb|derby|oracle|sqlserver|jtds|db2|as400|sap|informix-sqli|firebird(sql)?|teradata|redshift"
+            + "|snowflake|clickhouse|ch|duckdb|trino|presto|hive2|databricks|cockroach|yugabytedb):");
 
     private Dialects() {}
 
     /** Whether the DataSource itself shows that its database is none of them. */
     static boolean rulesOut(DataSource source) {
         String url = DataSources.url(source);
-        if (url == null) {
-            return source instanceof EmbeddedDatabase;
-        }
-        String plain = PROXY.matcher(url).replaceFirst("jdbc:");
-        return plain.startsWith("jdbc:") && ALL.stream().noneMatch(dialect -> dialect.recognisesUrl(plain));
+        return url == null
+                ? source instanceof EmbeddedDatabase
+                : OTHERS.matcher(url).lookingAt();
     }
 
     static void requireTarget(ReplicaSpec replica) {

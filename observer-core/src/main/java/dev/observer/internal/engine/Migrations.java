@@ -32,7 +32,7 @@ final class Migrations {
         if (database.isRuledOut() || Dialects.rulesOut(other)) {
             return other;
         }
-        return DataSourceProxy.wrap(
+        return DataSourceProxy.wrapOutside(
                 other,
                 connection -> {
                     Capture capture =

@@ -4,9 +4,13 @@ import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
@@ -20,7 +24,7 @@ public final class DataSources {
     public static <T> T withConnection(DataSource source, SqlFunction<Connection, T> work) throws SQLException {
         Connection connection = source.getConnection();
         try {
-            return work.apply(connection);
+            return work.apply(UcpConnections.adapt(connection, source));
         } finally {
             DataSourceUtils.doCloseConnection(connection, source);
         }
@@ -60,6 +64,15 @@ public final class DataSources {
         return String.valueOf(first.getMessage()).lines().findFirst().orElse("");
     }
 
+    /** The DataSource, and then each that Spring's delegating ones lead to. */
+    public static List<DataSource> chain(DataSource source) {
+        return Stream.iterate(
+                        source,
+                        Objects::nonNull,
+                        link -> link instanceof DelegatingDataSource outer ? outer.getTargetDataSource() : null)
+                .toList();
+    }
+
     /** The JDBC URL, where the DataSource shows one. */
     public static @Nullable String url(DataSource source) {
         return property(source, String.class, "jdbcUrl", "url", "URL");
@@ -71,13 +84,22 @@ public final class DataSources {
             Method getter = ClassUtils.getMethodIfAvailable(
                     source.getClass(), "get" + StringUtils.capitalize(name), new Class<?>[0]);
             if (getter != null && type.isAssignableFrom(getter.getReturnType())) {
-                ReflectionUtils.makeAccessible(getter);
-                Object value = ReflectionUtils.invokeMethod(getter, source);
+                Object value = read(getter, source);
                 if (value != null) {
                     return type.cast(value);
                 }
             }
         }
         return null;
+    }
+
+    // Some pools refuse a getter by throwing: UCP's getPassword() throws NoSuchMethodError.
+    private static @Nullable Object read(Method getter, DataSource source) {
+        try {
+            ReflectionUtils.makeAccessible(getter);
+            return ReflectionUtils.invokeMethod(getter, source);
+        } catch (RuntimeException | LinkageError refused) {
+            return null;
+        }
     }
 }

@@ -15,20 +15,24 @@ import org.springframework.jdbc.datasource.ConnectionProxy;
 /** The connection that the application gets. */
 final class ObservedConnection extends ForwardingConnection {
 
+    private final Connection pooled;
     private final Connection target;
     private final SqlFunction<Connection, Session> sessions;
     private final DdlTracker ddl;
     private @Nullable Session session;
 
-    ObservedConnection(Connection target, SqlFunction<Connection, Session> sessions, SchemaClock clock) {
+    ObservedConnection(
+            Connection pooled, Connection target, SqlFunction<Connection, Session> sessions, SchemaClock clock) {
         super(target);
+        this.pooled = pooled;
         this.target = target;
         this.sessions = sessions;
         this.ddl = new DdlTracker(clock);
     }
 
-    Connection target() {
-        return target;
+    /** The very object that the pool gave out. */
+    Connection pooled() {
+        return pooled;
     }
 
     /** Opens the session at first need, so that a lazy proxy is not made to choose its connection too early. */

@@ -1,0 +1,82 @@
+package dev.observer.autoconfigure;
+
+import static org.springframework.aot.hint.MemberCategory.INVOKE_DECLARED_METHODS;
+import static org.springframework.aot.hint.MemberCategory.INVOKE_PUBLIC_METHODS;
+
+import dev.observer.ChangeSet;
+import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
+import dev.observer.Position;
+import dev.observer.Row;
+import dev.observer.RowChange;
+import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
+import dev.observer.internal.actuator.ObserverHealth;
+import dev.observer.internal.jdbc.DataSourceProxy;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
+import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+import org.springframework.context.event.AbstractApplicationEventMulticaster;
+import org.springframework.util.ClassUtils;
+
+/** Names the reflection, proxies and resources that Observer uses in any application. */
+final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
+
+    private static final String FLYWAY_CALLBACK = "org.flywaydb.core.api.callback.Callback";
+
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader classes) {
+        hints.resources().registerPattern("dev/observer/internal/**/*.sql");
+        BindableRuntimeHintsRegistrar.forTypes(ObserverProperties.class).registerHints(hints);
+
+        ReflectionHints reflection = hints.reflection();
+        // The drivers' private fields: SQLite's batch, and PostgreSQL's COPY.
+        reflection.registerTypeIfPresent(classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch"));
+        reflection.registerTypeIfPresent(
+                classes, "org.sqlite.core.CorePreparedStatement", type -> type.withField("batchQueryCount"));
+        reflection.registerTypeIfPresent(
+                classes, "org.postgresql.jdbc.PgConnection", type -> type.withField("copyManager"));
+        reflection.registerType(AbstractApplicationEventMulticaster.class, INVOKE_DECLARED_METHODS);
+        reflection.registerType(Row.class, INVOKE_DECLARED_METHODS);
+        reflection.registerType(TypeReference.of("java.lang.VirtualThread"));
+
+        // What a listener's condition may call.
+        for (Class<?> type : List.of(
+                DatabaseEvent.class,
+                RowChange.class,
+                ChangeSet.class,
+                SchemaChange.class,
+                ChangesMissed.class,
+                SnapshotSignal.class,
+                Position.class,
+                Operation.class)) {
+            reflection.registerType(type, INVOKE_PUBLIC_METHODS);
+        }
+
+        for (Class<?> type : List.of(DatabaseMetaData.class, Connection.class, PreparedStatement.class)) {
+            hints.proxies().registerJdkProxy(type);
+            reflection.registerType(type, INVOKE_PUBLIC_METHODS);
+        }
+        hints.proxies().registerJdkProxy(DataSourceProxy.proxyClass(CurrentPool.class).getInterfaces());
+        if (ClassUtils.isPresent(FLYWAY_CALLBACK, classes)) {
+            hints.proxies().registerJdkProxy(TypeReference.of(FLYWAY_CALLBACK));
+        }
+        ObserverHealth.type(classes).ifPresent(indicator -> registerHealth(hints, indicator));
+    }
+
+    private static void registerHealth(RuntimeHints hints, Class<?> indicator) {
+        hints.proxies().registerJdkProxy(indicator);
+        hints.reflection().registerType(indicator, INVOKE_PUBLIC_METHODS);
+        for (String name : List.of(".Health", ".Health$Builder")) {
+            hints.reflection().registerType(TypeReference.of(indicator.getPackageName() + name), INVOKE_PUBLIC_METHODS);
+        }
+    }
+}
