@@ -17,6 +17,8 @@
     <spring-boot.run.skip>false</spring-boot.run.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- These tests need Chromium and its driver. The profile of the same name runs them. -->
     <excludedGroups>browser</excludedGroups>
   </properties>
@@ -68,7 +70,7 @@
       <artifactId>spring-test</artifactId>
       <scope>test</scope>
     </dependency>
-  <dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>

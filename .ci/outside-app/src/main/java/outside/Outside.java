@@ -16,15 +16,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.aot.AotDetector;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.task.AsyncTaskExecutor;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
 
 /** Uses each part of the starter once, and fails if one does not work. */
@@ -70,9 +74,18 @@ public class Outside {
             Assert.state(get(actuator, "/health/observer").contains("UP"), "health");
             Assert.state(get(actuator, "/observer").contains("updated_at"), "the endpoint");
             Assert.state(get(actuator, "/metrics/observer.changes").contains(WRITERS + 1 + ".0"), "meters");
+
+            context.getBean(JdbcTemplate.class)
+                    .batchUpdate("INSERT INTO t (id) VALUES (?)", List.of(new Object[] {-1}, new Object[] {-2}));
+            Assert.state(
+                    observer.awaitDelivery(Duration.ofSeconds(60))
+                            && HEARD.containsAll(List.of("live -1{}", "live -2{}")),
+                    "a batch");
+            Class<?> pool = ClassUtils.getUserClass(context.getBean(DataSource.class));
             LogFactory.getLog(Outside.class)
-                    .info("All works on Boot " + SpringBootVersion.getVersion()
-                            + (virtual ? " with virtual threads" : ""));
+                    .info("All works on Boot " + SpringBootVersion.getVersion() + " and " + pool.getSimpleName()
+                            + (virtual ? " with virtual threads" : "")
+                            + (AotDetector.useGeneratedArtifacts() ? ", processed ahead of time" : ""));
         }
     }
 

@@ -65,7 +65,8 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
             hints.proxies().registerJdkProxy(type);
             reflection.registerType(type, INVOKE_PUBLIC_METHODS);
         }
-        hints.proxies().registerJdkProxy(DataSourceProxy.proxyClass(CurrentPool.class).getInterfaces());
+        hints.proxies()
+                .registerJdkProxy(DataSourceProxy.proxyClass(CurrentPool.class).getInterfaces());
         if (ClassUtils.isPresent(FLYWAY_CALLBACK, classes)) {
             hints.proxies().registerJdkProxy(TypeReference.of(FLYWAY_CALLBACK));
         }

@@ -5,7 +5,6 @@ import dev.observer.internal.jdbc.SharedPool;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 
@@ -16,7 +15,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 final class TransactionManagers {
 
     private final List<DataSourceTransactionManager> managers = new ArrayList<>();
-    private final Map<Object, DataSource> wrappers = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, DataSource> wrappers = new IdentityHashMap<>();
 
     synchronized void add(DataSourceTransactionManager manager) {
         managers.add(manager);

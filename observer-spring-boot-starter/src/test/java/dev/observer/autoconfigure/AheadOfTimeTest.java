@@ -12,10 +12,10 @@ import java.lang.reflect.Method;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.springframework.aot.generate.NameGenerator;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.GeneratedFiles;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
+import org.springframework.aot.generate.NameGenerator;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -44,8 +44,8 @@ class AheadOfTimeTest {
     static void process() {
         try (AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext()) {
             context.register(Pool.class, Listener.class, ObserverAutoConfiguration.class);
-            DefaultGenerationContext generation = new DefaultGenerationContext(
-                    new NameGenerator(ClassName.get(AheadOfTimeTest.class)), FILES, HINTS);
+            DefaultGenerationContext generation =
+                    new DefaultGenerationContext(new NameGenerator(ClassName.get(AheadOfTimeTest.class)), FILES, HINTS);
             new ApplicationContextAotGenerator().processAheadOfTime(context, generation);
             generation.writeGeneratedContent();
         }
@@ -62,15 +62,16 @@ class AheadOfTimeTest {
         assertThat(RuntimeHintsPredicates.reflection()
                         .onMethodInvocation(Listener.class.getDeclaredMethod("on", Placed.class)))
                 .accepts(HINTS);
-        assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(Placed.class, "id")).accepts(HINTS);
+        assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(Placed.class, "id"))
+                .accepts(HINTS);
     }
 
     @Test
     void namesTheMethodThatListsAContextsListeners() {
-        Method method =
-                (Method) ReflectionTestUtils.getField(ApplicationEventBridge.class, "LISTENERS");
+        Method method = (Method) ReflectionTestUtils.getField(ApplicationEventBridge.class, "LISTENERS");
 
-        assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(method)).accepts(HINTS);
+        assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(method))
+                .accepts(HINTS);
     }
 
     // Without them an autocommit batch would silently run as a whole, so a new driver must not lose them unnoticed.
@@ -88,8 +89,7 @@ class AheadOfTimeTest {
 
     @Test
     void namesEverySqlScript() throws IOException {
-        Resource[] scripts =
-                new PathMatchingResourcePatternResolver().getResources("classpath*:dev/observer/**/*.sql");
+        Resource[] scripts = new PathMatchingResourcePatternResolver().getResources("classpath*:dev/observer/**/*.sql");
 
         assertThat(scripts).isNotEmpty().allSatisfy(script -> {
             String url = script.getURL().toString();

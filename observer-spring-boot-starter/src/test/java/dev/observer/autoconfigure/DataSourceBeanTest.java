@@ -45,14 +45,16 @@ class DataSourceBeanTest {
 
     @Nested
     class Sqlite extends Contract {
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new SqliteDatabase();
         }
     }
 
     @Nested
     class Postgres extends Contract {
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new PostgresDatabase();
         }
     }
@@ -96,14 +98,16 @@ class DataSourceBeanTest {
         private Object instance;
         private Runnable destruction;
 
-        @Override public synchronized Object get(String name, ObjectFactory<?> factory) {
+        @Override
+        public synchronized Object get(String name, ObjectFactory<?> factory) {
             if (instance == null) {
                 instance = factory.getObject();
             }
             return instance;
         }
 
-        @Override public void registerDestructionCallback(String name, Runnable callback) {
+        @Override
+        public void registerDestructionCallback(String name, Runnable callback) {
             destruction = callback;
         }
 
@@ -153,31 +157,38 @@ class DataSourceBeanTest {
     public static class StandInDriver implements java.sql.Driver {
         static final String URL = "jdbc:tc:postgis:16:///test";
 
-        @Override public Connection connect(String url, Properties properties) throws SQLException {
+        @Override
+        public Connection connect(String url, Properties properties) throws SQLException {
             return DriverManager.getConnection(properties.getProperty("real"));
         }
 
-        @Override public boolean acceptsURL(String url) {
+        @Override
+        public boolean acceptsURL(String url) {
             return url.equals(URL);
         }
 
-        @Override public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
+        @Override
+        public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
             return new DriverPropertyInfo[0];
         }
 
-        @Override public int getMajorVersion() {
+        @Override
+        public int getMajorVersion() {
             return 1;
         }
 
-        @Override public int getMinorVersion() {
+        @Override
+        public int getMinorVersion() {
             return 0;
         }
 
-        @Override public boolean jdbcCompliant() {
+        @Override
+        public boolean jdbcCompliant() {
             return false;
         }
 
-        @Override public Logger getParentLogger() {
+        @Override
+        public Logger getParentLogger() {
             return Logger.getGlobal();
         }
     }
@@ -187,7 +198,8 @@ class DataSourceBeanTest {
         @Test
         void aTransactionAwareProxyIsHeardAndKeepsItsTransactions() {
             database.execute("CREATE TABLE other (id INTEGER PRIMARY KEY)");
-            TestApp app = startWithTable(TransactionAware.class, PoolMetadataAutoConfiguration.class, "observer.tables=t");
+            TestApp app =
+                    startWithTable(TransactionAware.class, PoolMetadataAutoConfiguration.class, "observer.tables=t");
             write(app, 1);
             app.transaction().executeWithoutResult(status -> {
                 app.jdbc().update("INSERT INTO t VALUES (2, 'rolled back')");
@@ -201,7 +213,8 @@ class DataSourceBeanTest {
             });
 
             assertThat(app.heardRows()).containsExactly("INSERT t {id=1, v=a}");
-            assertThat(database.jdbc().queryForList("SELECT id FROM t", Integer.class)).containsExactly(1);
+            assertThat(database.jdbc().queryForList("SELECT id FROM t", Integer.class))
+                    .containsExactly(1);
         }
 
         @Test

@@ -37,7 +37,8 @@ class NothingToObserveTest extends DatabaseTest {
     private final ApplicationContextRunner runner =
             new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(ObserverAutoConfiguration.class));
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new SqliteDatabase();
     }
 
@@ -128,7 +129,8 @@ class NothingToObserveTest extends DatabaseTest {
             throw new UnsupportedOperationException();
         }
 
-        @Override public Connection getConnection() throws SQLException {
+        @Override
+        public Connection getConnection() throws SQLException {
             Connection real = super.getConnection();
             return (Connection) Proxy.newProxyInstance(
                     getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
@@ -150,7 +152,8 @@ class NothingToObserveTest extends DatabaseTest {
     void aRouterBetweenKindsOfDatabase() {
         AtomicReference<String> route = new AtomicReference<>("sqlite");
         AbstractRoutingDataSource router = new AbstractRoutingDataSource() {
-            @Override protected Object determineCurrentLookupKey() {
+            @Override
+            protected Object determineCurrentLookupKey() {
                 return route.get();
             }
         };
@@ -176,6 +179,7 @@ class NothingToObserveTest extends DatabaseTest {
     }
 
     private static void assertWorks(DataSource dataSource) {
-        assertThat(new JdbcTemplate(dataSource).queryForObject("SELECT 1", Integer.class)).isOne();
+        assertThat(new JdbcTemplate(dataSource).queryForObject("SELECT 1", Integer.class))
+                .isOne();
     }
 }
