@@ -2,7 +2,8 @@ server:
   address: 127.0.0.1
 spring:
   datasource:
-    url: jdbc:sqlite:shop.db?journal_mode=WAL&foreign_keys=on&busy_timeout=10000
+    # Without IMMEDIATE, a transaction that reads and then writes, as Flyway's does, fails at once if another has written.
+    url: jdbc:sqlite:${shop.file:shop.db}?journal_mode=WAL&foreign_keys=on&busy_timeout=10000&transaction_mode=IMMEDIATE
   flyway:
     locations: classpath:db/migration/{vendor}
   mvc:

@@ -6,7 +6,6 @@ import dev.observer.ChangeListener;
 import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
-import dev.observer.messaging.OutboxListener;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.event.EventListener;
@@ -32,10 +31,5 @@ class ChangeLogger {
     void onStatus(RowChange change) {
         Order order = requireNonNull(change.after()).as(Order.class);
         LOG.info("Order " + order.id() + " is now " + order.status());
-    }
-
-    @OutboxListener(durable = "receipts")
-    void on(OrderPlaced placed) {
-        LOG.info("A receipt is due for order " + placed.order());
     }
 }

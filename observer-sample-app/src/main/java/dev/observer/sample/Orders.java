@@ -34,6 +34,10 @@ class Orders {
                 .toList();
     }
 
+    boolean isEmpty() {
+        return jdbc.sql("SELECT id FROM orders LIMIT 1").query().listOfRows().isEmpty();
+    }
+
     Order place(NewOrder order) {
         if (!StringUtils.hasText(order.customer()) || order.quantity() < 1) {
             throw new ResponseStatusException(
@@ -44,13 +48,20 @@ class Orders {
                 .paramSource(order)
                 .update();
         if (reserved == 0) {
-            throw new ResponseStatusException(
-                    HttpStatus.CONFLICT,
-                    "There is no such product, or too little of it. The shop sells tea, coffee and cocoa.");
+            throw new ResponseStatusException(HttpStatus.CONFLICT, refusal(order));
         }
         Order placed = orders.insert(order).as(Order.class);
         outbox.publish(new OrderPlaced(placed.id()));
         return placed;
+    }
+
+    private String refusal(NewOrder order) {
+        return jdbc.sql("SELECT stock FROM products WHERE code = :product")
+                .paramSource(order)
+                .query(Integer.class)
+                .optional()
+                .map(stock -> "The shop has only " + stock + " " + order.product() + " left.")
+                .orElse("There is no such product. The shop sells tea, coffee and cocoa.");
     }
 
     Order setNote(long id, String note) {

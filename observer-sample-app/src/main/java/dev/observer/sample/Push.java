@@ -38,7 +38,7 @@ class Push {
         Feed feed = new Feed(observer, executor, browser, header != null ? header : after);
         Subscription changes = observer.subscribe(event -> feed.wake(), Feed.TABLES);
         Subscription orders = observer.watch(
-                "SELECT * FROM orders ORDER BY id DESC LIMIT ?",
+                "SELECT *, count(*) OVER () AS total FROM orders ORDER BY id DESC LIMIT ?",
                 List.of(12),
                 new ColumnMapRowMapper(),
                 rows -> feed.send(SseEmitter.event().name("orders").data(rows)));

@@ -20,12 +20,14 @@ public class ShopApplication {
         SpringApplication.run(ShopApplication.class, arguments);
     }
 
-    /** A few writes, so that the log has something to show. */
+    /** A few writes in a new shop, so that the log has something to show. */
     @Bean
     ApplicationRunner firstOrders(Orders orders) {
         return arguments -> {
-            Order order = orders.place(new NewOrder("first customer", "tea", 2, "gift wrap"));
-            orders.setStatus(order.id(), Order.Status.PAID);
+            if (orders.isEmpty()) {
+                Order order = orders.place(new NewOrder("first customer", "tea", 2, "gift wrap"));
+                orders.setStatus(order.id(), Order.Status.PAID);
+            }
         };
     }
 

@@ -18,10 +18,7 @@ final class Shop implements AutoCloseable {
 
     Shop(Path folder, int port) {
         context = SpringApplication.run(
-                ShopApplication.class,
-                "--server.port=" + port,
-                "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db")
-                        + "?journal_mode=WAL&foreign_keys=on&busy_timeout=10000");
+                ShopApplication.class, "--server.port=" + port, "--shop.file=" + folder.resolve("shop.db"));
     }
 
     URI address() {

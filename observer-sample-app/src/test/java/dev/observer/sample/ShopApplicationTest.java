@@ -7,6 +7,9 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -36,7 +39,7 @@ class ShopApplicationTest {
                         "stock=9997",
                         "INSERT orders",
                         "customer=a visitor")
-                .contains("A receipt is due for order 2")
+                .contains("Printed the receipt for order 2")
                 .doesNotContain("refused", "WARN", "ERROR");
     }
 
@@ -64,6 +67,32 @@ class ShopApplicationTest {
                     .contains("main.orders", "receipts")
                     .doesNotContain("visitor");
             assertThat(shop.get("actuator/metrics/observer.consumer.lag")).contains("audit");
+        }
+    }
+
+    @Test
+    void migratesWhileOthersOrder(@TempDir Path folder) throws Exception {
+        try (Shop shop = new Shop(folder, 0)) {
+            AtomicBoolean done = new AtomicBoolean();
+            CompletableFuture<Void> ordering = CompletableFuture.runAsync(() -> {
+                while (!done.get()) {
+                    shop.bean(Orders.class).place(new NewOrder("a visitor", "tea", 1, null));
+                    LockSupport.parkNanos(5_000_000);
+                }
+            });
+            try {
+                for (int i = 0; i < 5; i++) {
+                    shop.bean(Demonstrations.class).migration();
+                }
+            } finally {
+                done.set(true);
+                ordering.get();
+            }
+            assertThat(shop.bean(JdbcTemplate.class)
+                            .queryForObject(
+                                    "SELECT count(*) FROM demonstration_history WHERE type = 'SQL' AND success",
+                                    Integer.class))
+                    .isEqualTo(5);
         }
     }
 
