@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
@@ -27,13 +28,17 @@ import org.springframework.util.ReflectionUtils;
  */
 public final class ApplicationEventBridge implements Listener {
 
-    private static final Method LISTENERS = listenersMethod();
+    private static final @Nullable Method LISTENERS = listenersMethod("getApplicationListeners");
 
     private final ApplicationContext context;
     private final List<Object> multicasters = new ArrayList<>();
     private final Invoker invoker;
 
-    private ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics) {
+    private final @Nullable Method listeners;
+
+    /** Without the method that lists a multicaster's listeners, the multicaster calls them itself. */
+    ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics, @Nullable Method listeners) {
+        this.listeners = listeners;
         this.context = levels.get(0);
         this.invoker = new Invoker(statistics);
         for (ApplicationContext level : levels) {
@@ -45,31 +50,29 @@ public final class ApplicationEventBridge implements Listener {
         return new ApplicationEventBridge(
                 Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent)
                         .toList(),
-                statistics);
+                statistics,
+                LISTENERS);
     }
 
     /** For a child context, whose parents have a bridge already. */
     public static Listener withoutParents(ApplicationContext context, Statistics statistics) {
-        return new ApplicationEventBridge(List.of(context), statistics);
+        return new ApplicationEventBridge(List.of(context), statistics, LISTENERS);
     }
 
-    private static Method listenersMethod() {
-        Method method = requireNonNull(ReflectionUtils.findMethod(
-                AbstractApplicationEventMulticaster.class,
-                "getApplicationListeners",
-                ApplicationEvent.class,
-                ResolvableType.class));
-        ReflectionUtils.makeAccessible(method);
-        return method;
+    /** Spring's method is protected, so a later version may lack it or close it to us. */
+    static @Nullable Method listenersMethod(String name) {
+        Method method = ReflectionUtils.findMethod(
+                AbstractApplicationEventMulticaster.class, name, ApplicationEvent.class, ResolvableType.class);
+        return method != null && method.trySetAccessible() ? method : null;
     }
 
     @Override
     public void on(DatabaseEvent event) {
         for (Object multicaster : multicasters) {
-            if (multicaster instanceof AbstractApplicationEventMulticaster) {
-                Object listeners = ReflectionUtils.invokeMethod(
-                        LISTENERS, multicaster, event, ResolvableType.forClass(event.getClass()));
-                ((Collection<?>) requireNonNull(listeners))
+            if (listeners != null && multicaster instanceof AbstractApplicationEventMulticaster) {
+                Object found = ReflectionUtils.invokeMethod(
+                        listeners, multicaster, event, ResolvableType.forClass(event.getClass()));
+                ((Collection<?>) requireNonNull(found))
                         .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
             } else {
                 ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
