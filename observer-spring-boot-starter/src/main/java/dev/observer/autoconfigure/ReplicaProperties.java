@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param sourceId Value of the source column in this source's rows, where several sources push into one table.
  * @param sourceColumn Column of the target's tables that tells the sources apart.
  * @param overwrite Whether rows that were in the target before the first copy may be replaced and deleted.
+ * @param targetTriggers Whether the target's own triggers fire for the replica's writes. Only PostgreSQL can skip them.
  * @param checkFlywayVersion Whether to pause while the two databases' Flyway versions differ.
  * @param flywayTable Flyway's history table, in the default schema of both databases.
  */
@@ -33,8 +34,14 @@ record ReplicaProperties(
         @DefaultValue("") String sourceId,
         @DefaultValue("") String sourceColumn,
         boolean overwrite,
+        @DefaultValue("fire") TargetTriggers targetTriggers,
         @DefaultValue("true") boolean checkFlywayVersion,
         @DefaultValue("flyway_schema_history") String flywayTable) {
+    enum TargetTriggers {
+        FIRE,
+        SKIP
+    }
+
     ReplicaSpec toSpec(String name) {
         String property = "observer.replicas." + name;
         return new ReplicaSpec(
@@ -49,6 +56,7 @@ record ReplicaProperties(
                 sourceId,
                 sourceColumn,
                 overwrite,
+                targetTriggers == TargetTriggers.SKIP,
                 checkFlywayVersion ? flywayTable : "");
     }
 }

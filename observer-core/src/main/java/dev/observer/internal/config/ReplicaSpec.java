@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One entry of {@code observer.replicas}, checked.
  *
  * @param sourceId what this source's rows hold in {@code sourceColumn}; both are empty where it has the tables to itself
+ * @param skipTriggers whether the target's triggers are kept from firing
  * @param flywayTable the history table whose versions must agree, or empty
  */
 public record ReplicaSpec(
@@ -22,6 +23,7 @@ public record ReplicaSpec(
         String sourceId,
         String sourceColumn,
         boolean overwrite,
+        boolean skipTriggers,
         String flywayTable) {
     /** How the names of replicas' consumers start. */
     public static final String CONSUMER = "replica.";
@@ -36,7 +38,12 @@ public record ReplicaSpec(
             throw new ConfigurationException(
                     property + ".tables is not set.", "List the tables to push, by name or pattern.");
         }
-        if (sourceId.isEmpty() != sourceColumn.isEmpty()) {
+        if (skipTriggers && url.startsWith("jdbc:sqlite:")) {
+            throw new ConfigurationException(
+                    property + ".target-triggers is skip, but SQLite has no way to skip triggers.",
+                    "Remove the property, and drop the target's triggers that change replicated columns.");
+        }
+        if (sourceId.isEmpty() !=  sourceColumn.isEmpty()) {
             throw new ConfigurationException(
                     property + " has only one of source-id and source-column.",
                     "Set both where several sources push into one table, and otherwise neither.");

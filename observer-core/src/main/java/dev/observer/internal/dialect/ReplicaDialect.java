@@ -18,6 +18,12 @@ public interface ReplicaDialect {
     /** Begins a transaction in which these tables cannot be altered, and constraints are deferred where they can be. */
     List<String> begin(List<TableName> tables);
 
+    /** Keeps the target's triggers from firing until the transaction ends, if the database has a way. */
+    Optional<String> skipTriggers();
+
+    /** Fires the triggers that would otherwise wait for the commit. */
+    List<String> fireDeferred();
+
     /** Keeps other replicas from writing to this table until the transaction ends. */
     List<String> lock(TableName table);
 
@@ -34,7 +40,33 @@ public interface ReplicaDialect {
 
     TargetTable describe(Connection connection, TableName table) throws SQLException;
 
-    List<TargetTable.Reference> references(Connection connection) throws SQLException;
+    /** Those that a write to the table meets, other than Observer's own. */
+    List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
+            throws SQLException;
+
+    /** All foreign keys. A partition's count as its root's, unless it is one of these tables itself. */
+    List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException;
+
+    /** Changes with the tables' indexes, triggers and partitions, where {@link #fingerprint} does not. */
+    String detailsFingerprint(Connection connection, List<TableName> tables) throws SQLException;
+
+    /** Whether a column that is dropped and added again may leave {@link TargetTable#version} as it was. */
+    boolean forgetsDroppedColumns();
+
+    /** Has the sequence go on beyond this value, unless it does already. */
+    void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException;
+
+    /** Whether the column takes JSON text, and not bytes. */
+    boolean takesJson(TargetTable.Field field);
+
+    /** The text of bytes that are this database's binary form of JSON. */
+    Optional<String> json(Connection connection, byte[] bytes) throws SQLException;
+
+    /** A condition that the column holds exactly this value, NULL included, whatever its collation. */
+    String same(TargetTable.Field field, String value);
+
+    /** SQL for a text that is equal for two rows only if they have the very same values in these columns. */
+    String image(List<TargetTable.Field> fields);
 
     /** Changes whenever one of these tables may have been altered or made anew, even with the same column names. */
     String fingerprint(Connection connection, List<TableName> tables) throws SQLException;

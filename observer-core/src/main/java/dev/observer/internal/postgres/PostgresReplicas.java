@@ -10,7 +10,6 @@ import dev.observer.internal.postgres.driver.Login;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.value.PostgresLiterals;
 import dev.observer.internal.postgres.value.PostgresValues;
-import dev.observer.internal.postgres.value.RowTextParser;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
@@ -24,27 +23,38 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL at either end of a replica. A column's type is named after its output function. */
+/** PostgreSQL at either end of a replica. */
 final class PostgresReplicas implements ReplicaDialect {
-    private static final String COLUMNS =
-            "ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = %s AND attnum = ANY (%s))::text";
+    // For the transaction only: behind a pooler, the session is other clients' too. The time-outs keep a hung instance
+    // from holding the target, and the target's DDL from holding us. A statement may take as long as its table needs.
+    private static final String SETTINGS = """
+            SELECT set_config('statement_timeout', '0', true), set_config('lock_timeout', '10s', true),
+                set_config('idle_in_transaction_session_timeout', '1min', true),
+                CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '0', true) END,
+                set_config('TimeZone', 'UTC', true), set_config('lc_monetary', 'C', true),
+                set_config('IntervalStyle', 'postgres', true), set_config('extra_float_digits', '1', true)""";
 
-    @Override
-    public void configure(Connection connection) throws SQLException {
-        // The time-outs keep a hung instance from holding the target, and the target's DDL from holding us.
-        Fragment.of(
-                        "SET TimeZone = 'UTC'; SET lc_monetary = 'C'; SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '1min'")
-                .update(connection);
+    /** Types whose values are equal only if their texts are. */
+    private static final Set<String> EXACT = Set.of("int2", "int4", "int8", "uuid", "date", "timestamp", "timestamptz");
+
+    @Override public void configure(Connection connection) {
+        // Each transaction has its own settings.
     }
 
-    @Override
-    public List<String> begin(List<TableName> tables) {
-        return List.of("BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL DEFERRED; LOCK TABLE "
+    @Override public List<String> begin(List<TableName> tables) {
+        return List.of("BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS + "; SET CONSTRAINTS ALL DEFERRED; LOCK TABLE "
                 + tables.stream().map(PostgresReplicas::quote).collect(joining(", ")) + " IN ROW EXCLUSIVE MODE");
     }
 
-    @Override
-    public List<String> lock(TableName table) {
+    @Override public Optional<String> skipTriggers() {
+        return Optional.of("SET LOCAL session_replication_role = replica");
+    }
+
+    @Override public List<String> fireDeferred() {
+        return List.of("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    @Override public List<String> lock(TableName table) {
         return List.of("LOCK TABLE " + quote(table) + " IN EXCLUSIVE MODE");
     }
 
@@ -98,58 +108,60 @@ final class PostgresReplicas implements ReplicaDialect {
 
     @Override
     public TargetTable describe(Connection connection, TableName table) throws SQLException {
-        List<TargetTable.Field> fields = query(
+        return PostgresTargetCatalog.describe(
                 connection,
-                """
-                SELECT attname, regexp_replace(typoutput::text, '_?out$', ''), greatest(atttypmod, typtypmod, 4) - 4, NOT (attnotnull OR typnotnull),
-                    CASE WHEN attgenerated <> '' THEN 'BY_DATABASE' WHEN attidentity = 'a' THEN 'AT_INSERT' ELSE 'BY_WRITER' END
-                FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
-                row -> new TargetTable.Field(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getInt(3),
-                        row.getBoolean(4),
-                        TargetTable.Filled.valueOf(row.getString(5))),
-                quote(table));
-        List<Set<String>> keys = query(
-                connection,
-                "SELECT " + COLUMNS.formatted("indrelid", "(indkey::int2[])[0:indnkeyatts - 1]")
-                        + " FROM pg_index WHERE indrelid = ?::regclass AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL",
-                row -> names(row, 1),
-                quote(table));
-        List<String> unique = query(connection, """
-                SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid
-                WHERE indrelid = ?::regclass AND (indisunique OR indisexclusion) AND (attnum = ANY (indkey) OR attnum IN (
-                    SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = indexrelid AND refobjid = indrelid))""", row -> row.getString(1), quote(table));
-        return new TargetTable(
                 table,
-                query(connection, "SELECT ?::regclass::oid", row -> row.getString(1), quote(table))
-                        .get(0),
-                fields,
-                keys,
-                Set.copyOf(unique));
+                fingerprint(connection, List.of(table)) + PostgresTargetCatalog.partitions(connection, table));
     }
 
-    @Override
-    public List<TargetTable.Reference> references(Connection connection) throws SQLException {
-        return query(
+    @Override public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
+            throws SQLException {
+        return PostgresTargetCatalog.triggers(connection, table, prefix, skipping);
+    }
+
+    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+        return PostgresTargetCatalog.references(connection, tables);
+    }
+
+    @Override public String detailsFingerprint(Connection connection, List<TableName> tables) throws SQLException {
+        return PostgresTargetCatalog.detailsFingerprint(connection, tables);
+    }
+
+    @Override public boolean forgetsDroppedColumns() {
+        return false;
+    }
+
+    @Override public void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException {
+        query(
                 connection,
-                "SELECT cn.nspname, c.relname, " + COLUMNS.formatted("conrelid", "conkey") + ", pn.nspname, p.relname, "
-                        + COLUMNS.formatted("confrelid", "confkey") + """
-                , confupdtype NOT IN ('a', 'r') FROM pg_constraint
-                JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace cn ON cn.oid = c.relnamespace
-                JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE contype = 'f'""",
-                row -> new TargetTable.Reference(
-                        new TableName(row.getString(1), row.getString(2)),
-                        names(row, 3),
-                        new TableName(row.getString(4), row.getString(5)),
-                        names(row, 6),
-                        row.getBoolean(7)));
+                "SELECT setval(seqrelid, greatest(least(copied, seqmax), seqmin)) FROM " + sequence.name()
+                        + ", pg_sequence, (SELECT ?::int8 AS copied) v WHERE seqrelid = ?::regclass AND copied "
+                        + (sequence.ascending() ? ">=" : "<=") + " last_value",
+                row -> true,
+                value,
+                sequence.name());
     }
 
-    @Override
-    public String fingerprint(Connection connection, List<TableName> tables) throws SQLException {
+    @Override public boolean takesJson(TargetTable.Field field) {
+        return field.type().startsWith("json") || field.type().endsWith("]");
+    }
+
+    @Override public Optional<String> json(Connection connection, byte[] bytes) {
+        return Optional.empty();
+    }
+
+    @Override public String same(TargetTable.Field field, String value) {
+        // An index can serve only the first form, but not every type has an equality, and 1.0 equals 1.00.
+        return !field.nullable() && EXACT.contains(field.type())
+                ? field.quoted() + " = " + value
+                : field.quoted() + "::text COLLATE \"C\" IS NOT DISTINCT FROM (" + value + ")::text";
+    }
+
+    @Override public String image(List<TargetTable.Field> fields) {
+        return fields.stream().map(TargetTable.Field::quoted).collect(joining(", ", "ROW(", ")::text COLLATE \"C\""));
+    }
+
+    @Override public String fingerprint(Connection connection, List<TableName> tables) throws SQLException {
         return String.valueOf(query(connection, """
                 SELECT md5(string_agg(concat_ws(':', c.oid, relfilenode, attnum, atttypid, atttypmod, attname), ',' ORDER BY c.oid, attnum))
                 FROM unnest(?::text[]) wanted JOIN pg_class c ON c.oid = to_regclass(wanted) JOIN pg_attribute ON attrelid = c.oid AND attnum > 0""", row -> String.valueOf(row.getString(1)), (Object)
@@ -200,11 +212,7 @@ final class PostgresReplicas implements ReplicaDialect {
 
     @Override
     public boolean isRefusal(SQLException failure) {
-        return Queries.isState(failure, "22", "23");
-    }
-
-    private static Set<String> names(ResultSet row, int index) throws SQLException {
-        return Set.copyOf(RowTextParser.strings(row.getString(index)));
+        return Queries.isState(failure, "22", "23", "P0", "54000");
     }
 
     private static String quote(TableName table) {

@@ -3,22 +3,31 @@ package dev.observer.internal.replica;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
 
-/** The converted values of a row's primary key. */
-record Key(List<@Nullable Object> values) {
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Key key && Arrays.deepEquals(values.toArray(), key.values.toArray());
+/** The converted values that identify a row. */
+final class Key {
+    private final List<@Nullable Object> values;
+    private final int hash;
+
+    Key(List<@Nullable Object> values) {
+        this.values = values;
+        int sum = 0;
+        for (Object value : values) {
+            sum = 31 * sum + ObjectUtils.nullSafeHashCode(value);
+        }
+        this.hash = sum;
     }
 
-    @Override
-    public int hashCode() {
-        return Arrays.deepHashCode(values.toArray());
+    List<@Nullable Object> values() {
+        return values;
     }
 
-    // The values are row data.
-    @Override
-    public String toString() {
-        return "a key";
+    @Override public boolean equals(@Nullable Object other) {
+        return other instanceof Key key && hash == key.hash && Arrays.deepEquals(values.toArray(), key.values.toArray());
+    }
+
+    @Override public int hashCode() {
+        return hash;
     }
 }

@@ -6,8 +6,11 @@ import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.RowFactory;
+import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +25,7 @@ final class Mapping {
     private final Layout layout;
     private final TargetTable table;
     private final ReplicaDialect dialect;
-    private final RowFactory sourceRows;
+    private final Source source;
     private final List<Pair> written = new ArrayList<>();
     private final List<Pair> key = new ArrayList<>();
     private final TargetTable.@Nullable Field scope;
@@ -32,8 +35,8 @@ final class Mapping {
     private record Pair(TargetTable.Field field, int index) {}
 
     /** It pauses the replica where the tables do not fit. */
-    Mapping(ReplicaSpec spec, Layout layout, TargetTable table, ReplicaDialect dialect, RowFactory sourceRows) {
-        this.sourceRows = sourceRows;
+    Mapping(ReplicaSpec spec, Layout layout, TargetTable table, ReplicaDialect dialect, Source source) {
+        this.source = source;
         this.layout = layout;
         this.table = table;
         this.dialect = dialect;
@@ -59,6 +62,27 @@ final class Mapping {
             throw RestartOrPause.pause("table " + table.name() + " of the target lacks the columns " + missing
                     + ". Migrate the target, or list them in " + spec.property("exclude-columns") + ".");
         }
+        if (written.isEmpty()) {
+            throw RestartOrPause.pause("table " + layout.table() + " has no column left to copy. List it in "
+                    + spec.property("exclude-tables") + ".");
+        }
+        if (key.isEmpty()) {
+            table.uniqueKeys().stream().map(this::pairsOf).filter(pairs -> !pairs.isEmpty()).findFirst().ifPresent(key::addAll);
+        } else {
+            requireUniqueKey();
+        }
+    }
+
+    /** None unless every row has a value of the source's in all these columns. */
+    private List<Pair> pairsOf(Set<String> columns) {
+        List<Pair> pairs = written.stream()
+                .filter(pair -> columns.contains(pair.field().name()) && !pair.field().nullable())
+                .toList();
+        int others = scope != null && columns.contains(scope.name()) ? 1 : 0;
+        return pairs.size() + others == columns.size() ? pairs : List.of();
+    }
+
+    private void requireUniqueKey() {
         Set<String> identifying = Stream.concat(keyFields().stream(), Stream.ofNullable(scope))
                 .map(TargetTable.Field::name)
                 .collect(toSet());
@@ -109,6 +133,16 @@ final class Mapping {
         return written.stream().map(Pair::field).toList();
     }
 
+    /** The position in a source row of a column that is written, or -1. */
+    int indexOf(String column) {
+        return written.stream().filter(pair -> pair.field().name().equals(column)).mapToInt(Pair::index).findFirst().orElse(-1);
+    }
+
+    /** Whether only all its columns tell a row, so that there may be duplicates. */
+    boolean isKeyless() {
+        return key.isEmpty();
+    }
+
     List<TargetTable.Field> keyFields() {
         return key.stream().map(Pair::field).toList();
     }
@@ -122,31 +156,40 @@ final class Mapping {
         return scopeValue;
     }
 
-    List<@Nullable Object> values(@Nullable Object[] row) {
+    List<@Nullable Object> values(@Nullable Object[] row) throws SQLException {
         return convert(written, row);
     }
 
-    Key key(@Nullable Object[] row) {
+    Key key(@Nullable Object[] row) throws SQLException {
         List<@Nullable Object> values = convert(key, row);
         if (values.contains(null)) {
-            throw new CannotApplyException(
-                    "a row of table " + layout.table() + " has NULL in its primary key. Give it a key, or delete it.");
+            throw CannotApplyException.ofValue(
+                    "a row of table " + layout.table() + " has NULL in its key column \""
+                            + key.get(values.indexOf(null)).field().name() + "\". Give it a key, or delete it.",
+                    layout.table());
         }
         return new Key(values);
     }
 
-    private List<@Nullable Object> convert(List<Pair> pairs, @Nullable Object[] row) {
+    private List<@Nullable Object> convert(List<Pair> pairs, @Nullable Object[] row) throws SQLException {
         List<@Nullable Object> values = new ArrayList<>(pairs.size());
         for (Pair pair : pairs) {
             Object value = row[pair.index()];
-            try {
-                values.add(value == null ? null : dialect.convert(pair.field(), value, sourceRows));
-            } catch (IllegalArgumentException | ArithmeticException | DateTimeException cannotApply) {
-                throw new CannotApplyException(
-                        "a value of table " + layout.table() + " does not fit the target's column \""
-                                + pair.field().name() + "\". Correct the value, or the column's type.");
-            }
+            values.add(value == null ? null : convert(pair.field(), value));
         }
         return values;
+    }
+
+    private Object convert(TargetTable.Field field, Object value) throws SQLException {
+        Object portable =
+                value instanceof byte[] bytes && dialect.takesJson(field) ? source.json(bytes) : BoundedArray.orText(value);
+        try {
+            return dialect.convert(field, portable, source.rows());
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException cannotApply) {
+            throw CannotApplyException.ofValue(
+                    "a value of table " + layout.table() + " does not fit the target's column \"" + field.name()
+                            + "\". Correct the value, or the column's type.",
+                    layout.table());
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.observer.internal.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.entry.LogPosition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,14 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param row the converted values, or null if no row has the key any more
  * @param origin the key that the row had before the run, or null if it is new
  * @param existed whether the target is expected to have a row at this key
+ * @param position that of the last change, unless the row comes from a snapshot
  */
 record NetChange(
         Key key,
         @Nullable List<@Nullable Object> row,
         @Nullable Key origin,
-        boolean existed) {
-    static NetChange gone(Key key, boolean existed) {
-        return new NetChange(key, null, null, existed);
+        boolean existed,
+        @Nullable LogPosition position) {
+    static NetChange gone(Key key, boolean existed, @Nullable LogPosition position) {
+        return new NetChange(key, null, null, existed, position);
     }
 
     boolean isGone() {
@@ -31,7 +34,7 @@ record NetChange(
 
     /** The same, where the target may have a row at this key by now. */
     NetChange inPlace() {
-        return new NetChange(key, row, isGone() ? null : key, true);
+        return new NetChange(key, row, isGone() ? null : key, true, position);
     }
 
     // The values are row data.

@@ -1,8 +1,14 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,34 +19,36 @@ final class NetEffect {
     private final Map<Key, NetChange> fresh = new LinkedHashMap<>();
     private final Map<Key, NetChange> waiting = new LinkedHashMap<>();
 
-    void add(Mapping mapping, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+    /** Tells what the change has made of each key. */
+    void add(Mapping mapping, Entry.Change change, LogPosition position, Consumer<NetChange> outcome) throws SQLException {
         Key origin = null;
-        if (before != null) {
-            Key key = mapping.key(before);
+        if (change.before() != null) {
+            Key key = mapping.key(change.before());
             NetChange known = get(key);
             origin = known == null ? key : known.origin();
-            put(NetChange.gone(key, known == null || known.existed()));
+            outcome.accept(put(NetChange.gone(key, known == null || known.existed(), position)));
         }
-        if (after != null) {
-            Key key = mapping.key(after);
+        if (change.after() != null) {
+            Key key = mapping.key(change.after());
             NetChange known = get(key);
             if (known != null && !known.isGone()) {
-                throw new CannotApplyException(
-                        "two rows of table " + mapping.layout().table() + " had the same key for a moment");
+                TableName table = mapping.layout().table();
+                throw new CannotApplyException("two rows of table " + table + " had the same key for a moment", table);
             }
-            put(new NetChange(key, mapping.values(after), origin, known != null && known.existed()));
+            outcome.accept(put(new NetChange(
+                    key, mapping.values(change.after()), origin, known != null && known.existed(), position)));
         }
     }
 
-    @Nullable
-    NetChange get(Key key) {
+    @Nullable NetChange get(Key key) {
         NetChange net = fresh.get(key);
         return net != null ? net : waiting.get(key);
     }
 
-    void put(NetChange net) {
+    NetChange put(NetChange net) {
         waiting.remove(net.key());
         fresh.put(net.key(), net);
+        return net;
     }
 
     void remove(Key key) {
@@ -48,8 +56,9 @@ final class NetEffect {
         waiting.remove(key);
     }
 
-    List<NetChange> fresh() {
-        return List.copyOf(fresh.values());
+    /** The rows that have come from another key to one that was free. */
+    List<NetChange> moved() {
+        return fresh.values().stream().filter(net -> net.origin() != null && !net.existed()).toList();
     }
 
     /** Takes out the rows to write, or the keys to delete, that have come since the last time. */
@@ -71,9 +80,17 @@ final class NetEffect {
     }
 
     private static List<NetChange> take(Map<Key, NetChange> from, boolean gone) {
-        List<NetChange> taken =
-                from.values().stream().filter(net -> net.isGone() == gone).toList();
-        from.values().removeIf(net -> net.isGone() == gone);
+        List<NetChange> taken = new ArrayList<>();
+        for (NetChange net : from.values()) {
+            if (net.isGone() == gone) {
+                taken.add(net);
+            }
+        }
+        if (taken.size() == from.size()) {
+            from.clear();
+        } else {
+            taken.forEach(net -> from.remove(net.key()));
+        }
         return taken;
     }
 }

@@ -7,6 +7,8 @@ import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps, in the target, which replica pushes into which table; and refuses one that would destroy what is not its own. */
@@ -37,9 +41,30 @@ final class Ownership {
         this.identity = source.storage().log().identity();
     }
 
-    /** A row. {@code upstream} has the identities of all databases that the table's rows come by way of. */
+    /**
+     * A row.
+     *
+     * @param state the table's storage and then, after a space, its shape when it was last resynced. A release that knows
+     *     no shapes leaves that out, as it should, whenever it resyncs.
+     * @param upstream the identities of all databases that the table's rows come by way of
+     */
     private record Deed(
-            TableName table, String replica, String sourceId, String sourceColumn, String storage, String upstream) {}
+            TableName table, String replica, String sourceId, String sourceColumn, String state, String upstream) {
+        String storage() {
+            return state.split(" ", 2)[0];
+        }
+
+        String shape() {
+            return state.substring(storage().length()).strip();
+        }
+    }
+
+    /** The shapes of this replica's tables in the target, where they are known. */
+    Map<TableName, String> shapes() throws SQLException {
+        return deeds(target.connection(), target.dialect(), table).stream()
+                .filter(deed -> deed.replica().equals(replica()) && !deed.shape().isEmpty())
+                .collect(Collectors.toMap(Deed::table, Deed::shape));
+    }
 
     String replica() {
         return identity + "/" + spec.name();
@@ -95,8 +120,8 @@ final class Ownership {
         return upstream;
     }
 
-    /** In the open transaction, makes the tables this replica's. */
-    void acquire(List<TableWriter> writers) throws SQLException {
+    /** In the open transaction, makes the tables this replica's, and records their shapes. */
+    void acquire(List<TableWriter> writers, Function<TableWriter, String> shapes) throws SQLException {
         target.execute(target.dialect().lock(table));
         Map<TableName, String> upstream = upstream(writers);
         List<Deed> deeds = deeds(target.connection(), target.dialect(), table);
@@ -107,6 +132,14 @@ final class Ownership {
                 renamed.add(deed);
                 write(
                         "DELETE FROM @ WHERE schema_name = ? AND table_name = ? AND replica = ?",
+                        deed.table().schema(),
+                        deed.table().table(),
+                        replica());
+            } else if (deed.replica().equals(replica()) && !upstream.containsKey(deed.table())) {
+                // It is no longer kept equal.
+                write(
+                        "UPDATE @ SET storage = ? WHERE schema_name = ? AND table_name = ? AND replica = ?",
+                        deed.storage(),
                         deed.table().schema(),
                         deed.table().table(),
                         replica());
@@ -131,7 +164,7 @@ final class Ownership {
                     replica(),
                     spec.sourceId(),
                     spec.sourceColumn(),
-                    storage,
+                    storage + " " + shapes.apply(writer),
                     requireNonNull(upstream.get(writer.name())));
         }
     }

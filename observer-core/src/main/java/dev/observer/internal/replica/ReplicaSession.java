@@ -1,31 +1,41 @@
 package dev.observer.internal.replica;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.ConsumerSession;
-import dev.observer.internal.durable.SnapshotFile;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.replica.source.PendingChanges;
+import dev.observer.internal.replica.source.Snapshot;
+import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.target.TargetCursor;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.DigestUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * A replica's work over one connection to its target.
  *
- * <p>Changes are replayed only while both schemas are as they were when the tables were last resynced. After anything
- * else the tables are resynced again, and the older changes are passed over.
+ * <p>A table's changes are replayed only while it is, on both sides, as it was when it was last resynced. After anything
+ * else it is resynced again, and its older changes are passed over. In the same transaction the other tables get their
+ * changes up to the moment of the snapshot, so that one cursor serves all.
  */
 final class ReplicaSession implements AutoCloseable {
     private static final Log LOG = LogFactory.getLog(ReplicaSession.class);
@@ -34,21 +44,28 @@ final class ReplicaSession implements AutoCloseable {
     private final ReplicaSpec spec;
     private final Source source;
     private final Target target;
+    private final int batchSize;
     private final SchemaCheck schemaCheck;
     private final Ownership ownership;
     private final TargetCursor targetCursor;
+
     private SchemaCheck.@Nullable Fit fit;
     private TargetCursor.@Nullable Cursor cursor;
+
+    /** Whether the log goes on from the target's cursor. */
+    private boolean continuous;
+
     /** It has a transaction open on the target. */
     private @Nullable Applier open;
 
-    ReplicaSession(ReplicaSpec spec, Source source, Target target, String prefix) throws SQLException {
+    ReplicaSession(ReplicaSpec spec, Source source, Target target, Settings settings) throws SQLException {
         this.spec = spec;
         this.source = source;
         this.target = target;
-        this.schemaCheck = new SchemaCheck(spec, source, target);
-        this.ownership = new Ownership(spec, source, target, prefix);
-        this.targetCursor = new TargetCursor(target, prefix, ownership.replica());
+        this.batchSize = settings.delivery().maxBatchSize();
+        this.schemaCheck = new SchemaCheck(spec, source, target, settings.prefix());
+        this.ownership = new Ownership(spec, source, target, settings.prefix());
+        this.targetCursor = new TargetCursor(target, settings.prefix(), ownership.replica());
     }
 
     boolean isWithinTransaction() {
@@ -56,142 +73,243 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
-    void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException {
-        SchemaCheck.Fit known = fit;
-        SchemaCheck.Fit present =
-                known != null && known.layouts().equals(layouts) && schemaCheck.holds(known) ? known : fitAnew(layouts);
+    void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException, IOException {
+        boolean refitted = refit(layouts);
+        SchemaCheck.Fit present = requireNonNull(fit);
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);
         cursor = stored;
+        continuous = stored != null && (resuming ? resume(stored, run) : continuous);
         if (run.isSnapshotDue()) {
             return;
         }
-        if (stored == null || !stored.shape().equals(shape(present))) {
-            resync(stored == null ? "the target has no cursor" : "a schema or a setting has changed", run);
-        } else if (resuming) {
-            resume(stored, run);
+        if (stored == null || !continuous) {
+            announce(stored == null ? "the target has no cursor" : "the source was restored");
+            run.requestSnapshot();
+        } else if (refitted || resuming) {
+            followSchemas(present, run);
         } else if (!stored.bookmark().place().covers(run.bookmark().place())) {
             // It has passed only other tables' transactions, which the log will not keep for ever.
             save(run.bookmark(), present);
         }
     }
 
-    private SchemaCheck.Fit fitAnew(List<Layout> layouts) throws SQLException {
+    /** False if the schemas fit as they did. */
+    private boolean refit(List<Layout> layouts) throws SQLException {
+        SchemaCheck.Fit known = fit;
+        if (known != null && known.layouts().equals(layouts) && schemaCheck.holds(known)) {
+            return false;
+        }
         SchemaCheck.Fit found = schemaCheck.fit(layouts);
         // Only now: Flyway refuses its first migration in a schema that has any table.
         boolean created = targetCursor.create();
         fit = ownership.create() || created ? schemaCheck.fit(layouts) : found;
-        return fit;
+        return true;
     }
 
-    private void resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
+    private boolean resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
         LogPosition place = stored.bookmark().place();
         String fingerprint = source.storage().log().fingerprint(place.transaction());
         if (source.storage().log().head().covers(place)
                 && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
             run.moveTo(stored.bookmark());
-        } else {
-            resync("the source was restored", run);
+            return true;
+        }
+        return false;
+    }
+
+    private void followSchemas(SchemaCheck.Fit present, ConsumerSession run) throws SQLException, IOException {
+        Map<TableName, String> recorded = ownership.shapes();
+        ResyncScope altered = altered(present, recorded);
+        if (!altered.tables().isEmpty()) {
+            announce("a schema or a setting has changed");
+            resync(present, altered, null, run);
+        } else if (hasNewShape(present) || recorded.isEmpty()) {
+            begin(present);
+            acquire(present);
+            commit(run.bookmark(), present, run);
         }
     }
 
-    /** Writes chunks, and commits if the last ends its transaction. */
-    void apply(List<Chunk> chunks, ConsumerSession run) throws SQLException {
+    private ResyncScope altered(SchemaCheck.Fit present, Map<TableName, String> recorded) throws SQLException {
+        ResyncScope scope = new ResyncScope(present);
+        scope.addAltered(target, recorded, writer -> schemaCheck.shape(present, writer), hasNewShape(present));
+        return scope;
+    }
+
+    private boolean hasNewShape(SchemaCheck.Fit present) {
+        return cursor == null || !cursor.shape().equals(schemaCheck.shape(present));
+    }
+
+    /** Writes chunks, and commits if the last ends its transaction. False if it resynced instead, which passes them all. */
+    boolean apply(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
         SchemaCheck.Fit present = requireNonNull(fit);
         LogPosition end = LogPosition.after(chunks.get(chunks.size() - 1));
         try {
-            Applier applier = open != null ? open : begin(present);
+            if (open == null) {
+                begin(present);
+                open = new Applier(target, present, Set.of());
+            }
+            Applier applier = open;
             applier.apply(chunks);
             if (end.ordinal() == LogPosition.END) {
+                applier.settle();
                 applier.finish();
                 commit(new Bookmark(end, run.bookmark().seen()), present, run);
                 run.advance(end);
             }
+            return true;
         } catch (CannotApplyException cannotApply) {
-            resync(String.valueOf(cannotApply.getMessage()), run);
-        } catch (SQLException failure) {
-            if (!target.dialect().isRefusal(failure)) {
-                throw failure;
-            }
             // The source may have corrected the row by now, and the obstacle may be a row that it does not have.
-            resync("the target refused a change (" + DataSources.describe(failure) + ")", run);
+            resync(cannotApply, run);
+        } catch (SQLException failure) {
+            resync(asRefusal(failure), run);
         }
+        return false;
     }
 
-    private Applier begin(SchemaCheck.Fit present) throws SQLException {
-        target.begin(present.targetTables());
-        Applier applier = new Applier(target, present.writers(), false);
-        open = applier;
-        if (!schemaCheck.holds(present)) {
-            throw new CannotApplyException("the target's schema has changed");
+    private CannotApplyException asRefusal(SQLException failure) throws SQLException {
+        if (!target.dialect().isRefusal(failure)) {
+            throw failure;
         }
-        return applier;
+        return new CannotApplyException("the target refused a change (" + DataSources.describe(failure) + ")");
     }
 
-    /** Gives up the open transaction, and has the tables resynced instead. */
-    void resync(String reason, ConsumerSession run) throws SQLException {
-        LOG.info("Replica \"" + spec.name() + "\" resyncs its tables with the source, because " + reason + ".");
-        if (open != null) {
-            open = null;
-            target.end(false);
+    /** Gives up the open transaction, and resyncs the tables concerned instead. */
+    void resync(CannotApplyException cause, ConsumerSession run) throws SQLException, IOException {
+        announce(cause.reason());
+        open = null;
+        target.rollBack();
+        List<Layout> layouts = source.storage().snapshots().layouts(run.selection());
+        if (layouts.isEmpty()) {
+            throw RestartOrPause.restart();
         }
-        fit = null;
-        run.requestSnapshot();
+        refit(layouts);
+        resync(cause.tables(), cause, run);
     }
 
-    /** It must follow {@link #inspect}. If a schema changes meanwhile, the snapshot stays due. */
-    void snapshot(ConsumerSession run, int batchSize) throws SQLException, IOException {
+    /** Resyncs these tables of the source, or with none all. It must follow {@link #inspect}. */
+    void resync(Set<TableName> tables, @Nullable CannotApplyException cause, ConsumerSession run)
+            throws SQLException, IOException {
         SchemaCheck.Fit present = requireNonNull(fit);
-        // A refusal should not cost a reading of all rows each time.
-        target.begin(present.targetTables());
-        ownership.acquire(present.writers());
-        target.end(false);
-        try (SnapshotFile snapshotFile = run.snapshotFile(
-                present.writers().stream()
-                        .map(writer -> writer.mapping().layout().table())
-                        .toList(),
-                batchSize)) {
-            target.timeout(RESYNC_TIMEOUT);
-            target.begin(present.targetTables());
-            if (!schemaCheck.holds(present)
-                    || !source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
-                target.end(false);
-                return;
-            }
-            ownership.acquire(present.writers());
-            new Resynchronizer(target, present.writers(), run).resync(snapshotFile);
-            commit(snapshotFile.bookmark(), present, run);
-            run.finishSnapshot(snapshotFile.bookmark());
+        boolean whole = tables.isEmpty() || !continuous;
+        ResyncScope scope = whole ? new ResyncScope(present) : altered(present, ownership.shapes());
+        scope.add(whole ? present.sourceTables() : tables);
+        resync(present, scope, cause, run);
+    }
+
+    private void resync(SchemaCheck.Fit present, ResyncScope scope, @Nullable CannotApplyException cause, ConsumerSession run)
+            throws SQLException, IOException {
+        // A table that is not this replica's should not cost a reading of all rows each time.
+        begin(present);
+        acquire(present);
+        target.rollBack();
+        PendingChanges pending = new PendingChanges(source, run.bookmark(), run.selection(), batchSize);
+        if (!scope.isWhole()) {
+            pending.read(chunks -> {
+                run.check();
+                scope.addObstructed(chunks);
+            });
         }
+        boolean whole = scope.isWhole();
+        CannotApplyException failure = copy(present, scope, pending, run);
+        if (failure != null && !whole && !(failure.isInValue() && scope.tables().containsAll(failure.tables()))) {
+            scope.addAll();
+            failure = copy(present, scope, pending, run);
+        }
+        if (failure != null) {
+            boolean sameTable = cause != null && cause.position() != null && cause.tables().equals(failure.tables());
+            throw new CannotApplyException(failure.reason()
+                    + (sameTable
+                            ? " The change at position " + requireNonNull(cause).position() + " was the first to fail."
+                            : " It failed in a resync at position " + source.storage().log().head().position() + "."));
+        }
+    }
+
+    /** Returns why it could not, with everything undone. */
+    private @Nullable CannotApplyException copy(
+            SchemaCheck.Fit present, ResyncScope scope, PendingChanges pending, ConsumerSession run)
+            throws SQLException, IOException {
+        List<TableName> tables = scope.writers().stream().map(TableWriter::source).toList();
+        try (Snapshot snapshot = new Snapshot(source, run.selection(), tables, batchSize)) {
+            target.timeout(RESYNC_TIMEOUT);
+            begin(present);
+            if (!source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
+                throw RestartOrPause.restart();
+            }
+            acquire(present);
+            Applier applier = new Applier(target, present, scope.tables());
+            if (!scope.isWhole()) {
+                pending.readUpTo(snapshot.bookmark(), chunks -> {
+                    run.check();
+                    applier.apply(scope.changesToOthers(chunks));
+                });
+            }
+            long corrected = new Resynchronizer(target, present, scope.writers(), applier, run).resync(snapshot);
+            commit(snapshot.bookmark(), present, run);
+            continuous = true;
+            run.finishSnapshot(snapshot.bookmark());
+            report(scope, tables, corrected);
+            return null;
+        } catch (CannotApplyException failure) {
+            target.rollBack();
+            return failure;
+        } catch (SQLException failure) {
+            CannotApplyException refusal = asRefusal(failure);
+            target.rollBack();
+            return refusal;
+        }
+    }
+
+    private void announce(String reason) {
+        LOG.info("Replica \"" + spec.name() + "\" resyncs, because " + StringUtils.trimTrailingCharacter(reason, '.') + ".");
+    }
+
+    private void report(ResyncScope scope, List<TableName> tables, long corrected) {
+        LOG.info("Replica \"" + spec.name() + "\" has resynced " + tables + ". Rows corrected: " + corrected + ".");
+        List<String> barred = scope.writers().stream()
+                .flatMap(writer -> writer.mapping().table().sequences().stream()
+                        .filter(sequence -> !sequence.mayAdvance() && writer.mapping().indexOf(sequence.column()) >= 0))
+                .map(TargetTable.Sequence::name)
+                .toList();
+        if (!barred.isEmpty()) {
+            LOG.warn("Replica \"" + spec.name() + "\" may not advance the target's sequences " + barred
+                    + ". Grant its role SELECT and UPDATE on them if the target is ever to take writes.");
+        }
+    }
+
+    private void begin(SchemaCheck.Fit present) throws SQLException {
+        target.begin(present.targetTables());
+        if (!schemaCheck.holds(present)) {
+            throw RestartOrPause.restart();
+        }
+    }
+
+    private void acquire(SchemaCheck.Fit present) throws SQLException {
+        ownership.acquire(present.writers(), writer -> schemaCheck.shape(present, writer));
     }
 
     private void commit(Bookmark bookmark, SchemaCheck.Fit present, ConsumerSession run) throws SQLException {
         run.check();
-        save(bookmark, present);
-        target.end(true);
+        TargetCursor.Cursor next = move(bookmark, present);
+        target.commit();
+        cursor = next;
         open = null;
     }
 
     private void save(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
+        cursor = move(bookmark, present);
+    }
+
+    private TargetCursor.Cursor move(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
         TargetCursor.Cursor next = new TargetCursor.Cursor(
-                bookmark, source.storage().log().fingerprint(bookmark.place().transaction()), shape(present));
+                bookmark, source.storage().log().fingerprint(bookmark.place().transaction()), schemaCheck.shape(present));
         targetCursor.move(cursor, next);
-        cursor = next;
+        return next;
     }
 
-    private String shape(SchemaCheck.Fit present) {
-        List<String> tables = present.layouts().stream()
-                .map(layout -> layout.table() + " " + layout.columns() + " " + layout.key())
-                .sorted()
-                .toList();
-        return DigestUtils.md5DigestAsHex(List.of(present.fingerprint(), tables, spec.sourceId(), spec.sourceColumn())
-                .toString()
-                .getBytes(UTF_8));
-    }
-
-    @Override
-    public void close() {
+    @Override public void close() {
         target.close();
     }
 }

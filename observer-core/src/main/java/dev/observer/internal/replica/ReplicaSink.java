@@ -2,7 +2,6 @@ package dev.observer.internal.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.Operation;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
@@ -14,7 +13,10 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -24,8 +26,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,7 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void prepare(ConsumerSession run) throws SQLException {
+    public void prepare(ConsumerSession run) throws SQLException, IOException {
         ReplicaSession current = push;
         if (current != null
                 && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
@@ -69,7 +70,7 @@ public final class ReplicaSink implements Sink {
             throw RestartOrPause.pause("the source has none of the tables in " + spec.property("tables")
                     + ". Create them, or correct the names.");
         }
-        SchemaCheck.requireKeys(spec, layouts);
+        
         if (current == null) {
             current = connect(run);
         }
@@ -84,7 +85,7 @@ public final class ReplicaSink implements Sink {
                     spec,
                     new Source(run.storage(), events.naming().defaultSchema(), events.rows(), dialects),
                     target,
-                    settings.prefix());
+                    settings);
             return push;
         } catch (SQLException | RuntimeException failure) {
             target.close();
@@ -95,45 +96,31 @@ public final class ReplicaSink implements Sink {
     @Override
     public void snapshot(ConsumerSession run) throws SQLException, IOException {
         prepare(run);
-        requireNonNull(push).snapshot(run, settings.delivery().maxBatchSize());
+        requireNonNull(push).resync(Set.of(), null, run);
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
+    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
         ReplicaSession current = requireNonNull(push);
-        Optional<String> obstacle = chunks.stream()
-                .flatMap(chunk -> chunk.entries().stream())
-                .map(ReplicaSink::obstacle)
-                .filter(Objects::nonNull)
-                .findFirst();
-        if (obstacle.isPresent()) {
-            current.resync(obstacle.get(), run);
-            return;
+        for (Chunk chunk : chunks) {
+            for (Entry entry : chunk.entries()) {
+                String obstacle = ResyncScope.obstacle(entry);
+                if (obstacle != null) {
+                    current.resync(new CannotApplyException(obstacle, entry.tables().toArray(TableName[]::new)), run);
+                    return;
+                }
+            }
         }
         int whole = chunks.size();
         while (whole > 0 && !chunks.get(whole - 1).last()) {
             whole--;
         }
-        if (whole > 0) {
-            current.apply(chunks.subList(0, whole), run);
-        }
-        if (whole < chunks.size() && !run.isSnapshotDue()) {
+        if ((whole == 0 || current.apply(chunks.subList(0, whole), run)) && whole < chunks.size()) {
             current.apply(chunks.subList(whole, chunks.size()), run);
         }
     }
 
-    /** Why the entry cannot be replayed, or null. */
-    private static @Nullable String obstacle(Entry entry) {
-        if (entry instanceof Entry.Change change) {
-            return change.operation() == Operation.TRUNCATE
-                    ? "table " + change.layout().table() + " was truncated"
-                    : null;
-        }
-        return entry instanceof Entry.Gap gap ? gap.reason() : "the schema of " + entry.tables() + " has changed";
-    }
-
-    @Override
-    public String describe(Throwable failure) {
+    @Override public String describe(Throwable failure) {
         if (failure instanceof SQLException refused) {
             return DataSources.describe(refused);
         }

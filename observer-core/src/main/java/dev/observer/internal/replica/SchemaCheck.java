@@ -1,9 +1,14 @@
 package dev.observer.internal.replica;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.replica.target.FlywayVersions;
+import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
@@ -11,41 +16,75 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.springframework.util.DigestUtils;
 
 /** Decides whether the target fits the source, and pauses the replica with the reason where it does not. */
 final class SchemaCheck {
     private final ReplicaSpec spec;
     private final Source source;
     private final Target target;
+    private final String prefix;
 
-    SchemaCheck(ReplicaSpec spec, Source source, Target target) {
+    SchemaCheck(ReplicaSpec spec, Source source, Target target, String prefix) {
         this.spec = spec;
         this.source = source;
         this.target = target;
+        this.prefix = prefix;
     }
+
+    /**
+     * The target's schema at one moment.
+     *
+     * @param version Flyway's, since a migration can change the target's rows without changing its tables
+     * @param tables changes with the tables' columns
+     * @param details changes with whatever else decides how they are written
+     */
+    record Fingerprint(String version, String tables, String details) {}
 
     /**
      * How the two schemas fit at one moment.
      *
      * @param writers parents before their children
-     * @param fingerprint of the target's schema
      */
-    record Fit(List<Layout> layouts, List<TableWriter> writers, String fingerprint) {
+    record Fit(List<Layout> layouts, List<TableWriter> writers, TargetTriggers triggers, Fingerprint fingerprint) {
         List<TableName> targetTables() {
             return writers.stream().map(TableWriter::name).toList();
         }
+
+        Set<TableName> sourceTables() {
+            return writers.stream().map(TableWriter::source).collect(toSet());
+        }
+
+        /** The foreign keys by which the replica's tables refer to this one. */
+        Map<TargetTable.Reference, TableWriter> children(TableWriter parent) {
+            Map<TargetTable.Reference, TableWriter> children = new LinkedHashMap<>();
+            parent.children().forEach(reference -> writers.stream()
+                    .filter(writer -> writer.name().equals(reference.child()))
+                    .forEach(child -> children.put(reference, child)));
+            return children;
+        }
     }
 
-    static void requireKeys(ReplicaSpec spec, List<Layout> layouts) {
-        List<TableName> keyless = layouts.stream()
-                .filter(layout -> layout.key().isEmpty())
-                .map(Layout::table)
-                .toList();
-        if (!keyless.isEmpty()) {
-            throw RestartOrPause.pause("the tables " + keyless
-                    + " have no primary key, or one with an excluded column. Give each one, or list them in "
-                    + spec.property("exclude-tables") + ".");
-        }
+    /** Stands for both schemas and the replica's settings. The cursor holds it, so every release must spell it alike. */
+    String shape(Fit fit) {
+        List<String> tables = fit.layouts().stream().map(SchemaCheck::text).sorted().toList();
+        return digest(fit.fingerprint().version() + "/" + fit.fingerprint().tables(), tables);
+    }
+
+    /** The same for one table. */
+    String shape(Fit fit, TableWriter writer) {
+        Mapping mapping = writer.mapping();
+        return digest(fit.fingerprint().version() + "/" + mapping.table().version(), List.of(text(mapping.layout())));
+    }
+
+    private static String text(Layout layout) {
+        return layout.table() + " " + layout.columns() + " " + layout.key();
+    }
+
+    private String digest(String targets, List<String> sources) {
+        return DigestUtils.md5DigestAsHex(
+                List.of(targets, sources, spec.sourceId(), spec.sourceColumn()).toString().getBytes(UTF_8));
     }
 
     Fit fit(List<Layout> layouts) throws SQLException {
@@ -72,31 +111,37 @@ final class SchemaCheck {
                     + ". Migrate the target, or list them in " + spec.property("exclude-tables") + ".");
         }
         // Before the tables are described, so that DDL in between is noticed when it is taken again.
-        String fingerprint = fingerprint(List.copyOf(found.keySet()));
-        List<TargetTable.Reference> references = dialect.references(target.connection());
+        List<TableName> names = List.copyOf(found.keySet());
+        Fingerprint fingerprint = fingerprint(names);
+        // Foreign keys are triggers too.
+        List<TargetTable.Reference> references =
+                spec.skipTriggers() ? List.of() : dialect.references(target.connection(), names);
         Map<TableName, TableWriter> writers = new LinkedHashMap<>();
+        Map<TableWriter, List<TargetTable.Trigger>> triggers = new LinkedHashMap<>();
         for (Map.Entry<TableName, Layout> table : found.entrySet()) {
-            writers.put(
-                    table.getKey(),
-                    new TableWriter(
-                            target,
-                            new Mapping(
-                                    spec,
-                                    table.getValue(),
-                                    dialect.describe(target.connection(), table.getKey()),
-                                    dialect,
-                                    source.rows()),
-                            references));
+            TableWriter writer = writer(table.getValue(), dialect.describe(target.connection(), table.getKey()), references);
+            writers.put(table.getKey(), writer);
+            triggers.put(writer, dialect.triggers(target.connection(), table.getKey(), prefix, spec.skipTriggers()));
         }
         List<TableWriter> ordered = new ArrayList<>();
-        found.keySet().forEach(table -> addParentsFirst(table, writers, ordered));
-        return new Fit(layouts, ordered, fingerprint);
+        names.forEach(table -> addParentsFirst(table, writers, ordered));
+        return new Fit(layouts, ordered, new TargetTriggers(spec, triggers), fingerprint);
+    }
+
+    private TableWriter writer(Layout layout, TargetTable table, List<TargetTable.Reference> references) {
+        TableWriter writer = new TableWriter(target, new Mapping(spec, layout, table, target.dialect(), source), references);
+        if (writer.mapping().isKeyless() && writer.isReferenced()) {
+            throw RestartOrPause.pause("table " + layout.table()
+                    + " has no key, so its rows are updated by deleting them, but a foreign key of the target refers to it."
+                    + " Give it a primary key, or list it in " + spec.property("exclude-tables") + ".");
+        }
+        return writer;
     }
 
     private static void addParentsFirst(TableName table, Map<TableName, TableWriter> left, List<TableWriter> ordered) {
         TableWriter writer = left.remove(table);
         if (writer != null) {
-            writer.parents().forEach(parent -> addParentsFirst(parent, left, ordered));
+            writer.parents().forEach(parent -> addParentsFirst(parent.parent(), left, ordered));
             ordered.add(writer);
         }
     }
@@ -106,9 +151,11 @@ final class SchemaCheck {
         return fingerprint(fit.targetTables()).equals(fit.fingerprint());
     }
 
-    // With the version, since a migration can change the target's rows without changing its tables.
-    private String fingerprint(List<TableName> tables) throws SQLException {
-        return requireSameVersion() + "/" + target.dialect().fingerprint(target.connection(), tables);
+    private Fingerprint fingerprint(List<TableName> tables) throws SQLException {
+        return new Fingerprint(
+                requireSameVersion(),
+                target.dialect().fingerprint(target.connection(), tables),
+                target.dialect().detailsFingerprint(target.connection(), tables));
     }
 
     private String requireSameVersion() throws SQLException {

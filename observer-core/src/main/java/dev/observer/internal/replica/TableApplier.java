@@ -1,41 +1,102 @@
 package dev.observer.internal.replica;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.replica.target.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one table's net effect, in whatever order the target's constraints allow. */
-final class TableApplier {
+final class TableApplier implements TableChanges {
     private final Target target;
     private final TableWriter writer;
     private final NetEffect effect = new NetEffect();
+    private final RowComparer comparer;
+    private final TargetTriggers triggers;
+    private final Map<TargetTable.Reference, TableWriter> cascades;
     private final boolean resyncing;
+
+    /** What each key must come to, where triggers could make it otherwise. */
+    private final Map<Key, NetChange> expected = new HashMap<>();
+
+    private @Nullable Refusal refusedRow;
+    private @Nullable Refusal refusedDelete;
     /** Waiting keys whose rows have given up their unique values. */
     private final Set<Key> vacated = new HashSet<>();
 
-    /** While resyncing every row is written and then counted, so steps that could harm other rows are allowed. */
-    TableApplier(Target target, TableWriter writer, boolean resyncing) {
+    /**
+     * @param cascades the foreign keys by which a delete would change rows of the replica that nothing compares afterwards
+     * @param resyncing whether all rows are compared and counted, so that steps which could harm others are allowed
+     */
+    TableApplier(
+            Target target,
+            TableWriter writer,
+            TargetTriggers triggers,
+            Map<TargetTable.Reference, TableWriter> cascades,
+            boolean resyncing) {
         this.target = target;
         this.writer = writer;
+        this.comparer = new RowComparer(target, writer);
+        this.triggers = triggers;
+        this.cascades = cascades;
         this.resyncing = resyncing;
     }
 
-    TableWriter writer() {
+    @Override public TableWriter writer() {
         return writer;
+    }
+
+    RowComparer comparer() {
+        return comparer;
+    }
+
+    @Override public void add(Entry.Change change, LogPosition position) throws SQLException {
+        effect.add(writer.mapping(), change, position, net -> {
+            if (triggers.exist()) {
+                expected.put(net.key(), net);
+            }
+        });
+    }
+
+    @Override public int held() {
+        return Math.max(effect.waiting(), expected.size());
+    }
+
+    @Override public @Nullable Refusal refusal() {
+        return refusedRow != null ? refusedRow : refusedDelete;
+    }
+
+    @Override public void readBack() throws SQLException {
+        Map<Boolean, List<NetChange>> gone = expected.values().stream().collect(Collectors.partitioningBy(NetChange::isGone));
+        for (int difference : comparer.compare(requireNonNull(gone.get(false)))) {
+            if (difference != RowComparer.SAME) {
+                throw difference == RowComparer.MISSING
+                        ? triggers.changedRows(writer)
+                        : triggers.changedColumn(writer, comparer.column(difference));
+            }
+        }
+        if (comparer.hasAny(requireNonNull(gone.get(true)))) {
+            throw triggers.changedRows(writer);
+        }
     }
 
     NetEffect effect() {
         return effect;
     }
 
-    /** Writes what has come. Deleting from a referenced table waits until its children have found other parents. */
-    void flush() throws SQLException {
+    /** Deleting from a referenced table waits until its children have found other parents. */
+    @Override public void flush() throws SQLException {
         moveKeys();
         List<NetChange> gone = effect.takeFresh(true);
         effect.postpone(writer.isReferenced() ? gone : delete(gone));
@@ -47,12 +108,9 @@ final class TableApplier {
 
     // As an update, so that the row keeps the columns and the children that only the target has.
     private void moveKeys() throws SQLException {
-        for (NetChange net : effect.fresh()) {
-            Key origin = net.origin();
-            NetChange left = origin == null || net.existed() ? null : effect.get(origin);
-            if (origin == null || net.existed()) {
-                continue;
-            }
+        for (NetChange net : effect.moved()) {
+            Key origin = requireNonNull(net.origin());
+            NetChange left = effect.get(origin);
             if (writer.has(net.key())) {
                 invalidate(!writer.keyFollowsParent() || writer.has(origin), "a row took a key that another still had");
                 dropIfGone(left);
@@ -88,7 +146,7 @@ final class TableApplier {
             effect.postpone(delete(effect.takeWaiting(true)));
             if (!writer.isReferenced()) {
                 delete(stubborn.stream()
-                        .map(net -> NetChange.gone(net.key(), true))
+                        .map(net -> NetChange.gone(net.key(), true, net.position()))
                         .toList());
             }
             stuck = put(stuck);
@@ -96,15 +154,15 @@ final class TableApplier {
         effect.postpone(stuck);
     }
 
-    /** Tries the rows that wait again. Returns how many are left. */
-    int retryRows() throws SQLException {
+    @Override public int retryRows() throws SQLException {
+        refusedRow = null;
         List<NetChange> stuck = put(effect.takeWaiting(false));
         effect.postpone(stuck);
         return stuck.size();
     }
 
-    /** Tries the deletes that wait. Returns how many are left. */
-    int retryDeletes() throws SQLException {
+    @Override public int retryDeletes() throws SQLException {
+        refusedDelete = null;
         List<NetChange> stuck = delete(effect.takeWaiting(true));
         for (NetChange net : stuck) {
             writer.dropParents(net.key());
@@ -121,6 +179,7 @@ final class TableApplier {
         List<NetChange> refused = new ArrayList<>();
         for (NetChange row : rows) {
             if (!target.attempt(() -> putOne(row))) {
+                refusedRow = new Refusal(target.lastRefusal(), row);
                 refused.add(row.inPlace());
             }
         }
@@ -129,31 +188,47 @@ final class TableApplier {
         return refused;
     }
 
-    private int[] putAll(List<NetChange> rows) throws SQLException {
+    private int putAll(List<NetChange> rows) throws SQLException {
         List<NetChange> known = rows.stream().filter(NetChange::existed).toList();
         int[] found = writer.update(known);
-        return writer.insert(Stream.concat(
-                        IntStream.range(0, found.length)
-                                .filter(i -> found[i] == 0)
-                                .mapToObj(known::get),
-                        rows.stream().filter(row -> !row.existed()))
-                .toList());
+        List<List<@Nullable Object>> missing = new ArrayList<>(rows.size());
+        for (int i = 0; i < found.length; i++) {
+            if (found[i] == 0) {
+                missing.add(known.get(i).values());
+            }
+        }
+        for (NetChange row : rows) {
+            if (!row.existed()) {
+                missing.add(row.values());
+            }
+        }
+        return writer.insert(missing);
     }
 
+    // Only a trigger or row security keeps an update from a row that is there, and then the row is read back.
     private boolean putOne(NetChange row) throws SQLException {
         boolean found = writer.update(List.of(row))[0] > 0 || writer.has(row);
         invalidate(found && !row.existed(), "the target already had a row that is new in the source");
-        return found || writer.insert(List.of(row))[0] > 0;
+        return found || writer.insert(List.of(row.values())) > 0;
     }
 
     /** Returns the keys that were refused. */
     private List<NetChange> delete(List<NetChange> keys) throws SQLException {
+        for (Map.Entry<TargetTable.Reference, TableWriter> cascade : cascades.entrySet()) {
+            if (comparer.isAnyReferredTo(keys, cascade.getKey(), cascade.getValue())) {
+                throw new CannotApplyException(
+                        "a delete from table " + writer.name() + " would cascade to rows of " + cascade.getValue().name(),
+                        writer.source(),
+                        cascade.getValue().source());
+            }
+        }
         if (keys.isEmpty() || target.attempt(() -> deleteAll(keys))) {
             return List.of();
         }
         List<NetChange> refused = new ArrayList<>();
         for (NetChange key : keys) {
             if (!target.attempt(() -> deleteAll(List.of(key)))) {
+                refusedDelete = new Refusal(target.lastRefusal(), key);
                 refused.add(key);
             }
         }
@@ -168,13 +243,17 @@ final class TableApplier {
             invalidate(
                     found[i] == 0 && existed && writer.keyFollowsParent(),
                     "a cascade may have moved a row that was to be deleted");
+            invalidate(
+                    found[i] == 0 && existed && !triggers.exist()
+                            && writer.parents().stream().noneMatch(TargetTable.Reference::cascades),
+                    "a row that was to be deleted was not found");
         }
         return true;
     }
 
     private void invalidate(boolean doubtful, String what) {
         if (doubtful && !resyncing) {
-            throw new CannotApplyException("in table " + writer.name() + " " + what);
+            throw new CannotApplyException("in table " + writer.name() + " " + what, writer.source());
         }
     }
 }

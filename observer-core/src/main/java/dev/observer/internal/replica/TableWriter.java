@@ -3,6 +3,7 @@ package dev.observer.internal.replica;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
@@ -24,11 +25,13 @@ final class TableWriter {
     private final String insert;
     private final String isRow;
     private final String update;
+    private final int[] settable;
+    private final int[] fixed;
 
     TableWriter(Target target, Mapping mapping, List<TargetTable.Reference> references) {
         this.target = target;
         this.mapping = mapping;
-        this.table = Target.quote(name());
+        this.table = mapping.table().ownRows();
         this.fields = mapping.fields();
         this.parents = references.stream()
                 .filter(reference -> reference.child().equals(name()))
@@ -38,17 +41,21 @@ final class TableWriter {
                 .toList();
         List<TargetTable.Field> scope = Stream.ofNullable(mapping.scope()).toList();
         this.inScope = " WHERE true" + each(scope, " AND @ = ?", "");
-        this.byKey = inScope + each(mapping.keyFields(), " AND @ = ?", "");
-        List<TargetTable.Field> all =
-                Stream.concat(scope.stream(), fields.stream()).toList();
-        this.insert = target.dialect().insert(table, each(all, "@", ", ")) + " VALUES (" + each(all, "?", ", ") + ")";
+        this.byKey = inScope + matching(mapping.keyFields());
+        this.insert = target.dialect()
+                .insert(Target.quote(name()), columns(Stream.concat(scope.stream(), fields.stream()).toList()));
         // A row whose identity differs is another row, and has to make way.
-        this.isRow = byKey + each(fields.stream().filter(TableWriter::isFixed).toList(), " AND @ = ?", "");
-        List<TargetTable.Field> settable =
-                fields.stream().filter(field -> !isFixed(field)).toList();
-        this.update = settable.isEmpty()
-                ? "DELETE FROM " + table + isRow + " AND false"
-                : set(each(settable, "@ = ?", ", ")) + isRow;
+        List<TargetTable.Field> identities = fields.stream().filter(TableWriter::isFixed).toList();
+        this.isRow = byKey + matching(identities);
+        this.fixed = identities.stream().mapToInt(fields::indexOf).toArray();
+        // Not the key: even setting it to itself has SQLite search every table that refers to it.
+        this.settable = changeable().mapToInt(fields::indexOf).toArray();
+        this.update = set(each(changeable().toList(), "@ = ?", ", ")) + isRow;
+    }
+
+    /** The source's name for it. */
+    TableName source() {
+        return mapping.layout().table();
     }
 
     TableName name() {
@@ -59,8 +66,12 @@ final class TableWriter {
         return mapping;
     }
 
-    List<TableName> parents() {
-        return parents.stream().map(TargetTable.Reference::parent).toList();
+    List<TargetTable.Reference> parents() {
+        return parents;
+    }
+
+    List<TargetTable.Reference> children() {
+        return children;
     }
 
     /** Whether deleting one of its rows can fail, or cascade. */
@@ -83,29 +94,42 @@ final class TableWriter {
                         && unique().anyMatch(field -> reference.parentColumns().contains(field.name())));
     }
 
-    int[] insert(List<NetChange> rows) throws SQLException {
-        return target.batch(
+    /** Returns how many went in. */
+    int insert(List<List<@Nullable Object>> rows) throws SQLException {
+        return target.insert(
                 insert,
-                rows.stream()
-                        .map(row -> join(mapping.scopeValue(), row.values()))
-                        .toList());
+                mapping.scope() == null ? rows : rows.stream().map(row -> join(mapping.scopeValue(), row)).toList());
     }
 
+    /** Inserts these columns of the rows that a clause finds. It takes {@link Mapping#scopeValue}. */
+    long insertAll(String from) throws SQLException {
+        TargetTable.Field scope = mapping.scope();
+        return target.write(
+                insert + " SELECT " + (scope == null ? "" : scope.placeholder() + ", ") + columns(fields) + from,
+                join(mapping.scopeValue(), mapping.scopeValue()));
+    }
+
+    /** Returns how many rows each found. */
     int[] update(List<NetChange> rows) throws SQLException {
-        return target.batch(
-                update,
-                rows.stream().map(row -> join(only(row, false), identify(row))).toList());
+        if (settable.length > 0) {
+            return target.batch(
+                    update,
+                    rows.stream().map(row -> join(only(row, settable), identify(row))).toList());
+        }
+        int[] found = new int[rows.size()];
+        for (int i = 0; i < found.length; i++) {
+            found[i] = has(rows.get(i)) ? 1 : 0;
+        }
+        return found;
     }
 
     /** Whether the target has this row, whatever it holds. */
     boolean has(NetChange row) throws SQLException {
-        return !target.query("SELECT 1 FROM " + table + isRow, identify(row), found -> true)
-                .isEmpty();
+        return target.exists("SELECT 1 FROM " + table + isRow, identify(row));
     }
 
     boolean has(Key key) throws SQLException {
-        return !target.query("SELECT 1 FROM " + table + byKey, at(key), found -> true)
-                .isEmpty();
+        return target.exists("SELECT 1 FROM " + table + byKey, at(key));
     }
 
     int[] delete(List<NetChange> rows) throws SQLException {
@@ -119,7 +143,7 @@ final class TableWriter {
         boolean[] found = {false};
         return mapping.keyFields().stream().allMatch(field -> field.filled() == TargetTable.Filled.BY_WRITER)
                 && target.attempt(() -> found[0] = target.write(
-                        set(each(mapping.keyFields(), "@ = ?", ", ")) + byKey, join(to.values(), at(from))))
+                        set(each(mapping.keyFields(), "@ = ?", ", ")) + byKey, join(to.values(), at(from))) > 0)
                 && found[0];
     }
 
@@ -128,7 +152,7 @@ final class TableWriter {
         for (TargetTable.Field field : unique().toList()) {
             for (String value : Stream.concat(
                             field.nullable() ? Stream.of("NULL") : Stream.of(),
-                            target.dialect().unusedValue(table, field).stream())
+                            target.dialect().unusedValue(Target.quote(name()), field).stream())
                     .toList()) {
                 if (target.attempt(() ->
                         target.write(set(SqlText.quote(field.name()) + " = " + value) + byKey, at(key)))) {
@@ -142,41 +166,71 @@ final class TableWriter {
     NetChange withoutParents(NetChange row) {
         List<@Nullable Object> values = new ArrayList<>(row.values());
         optionalParents().forEach(field -> values.set(fields.indexOf(field), null));
-        return new NetChange(row.key(), values, row.origin(), row.existed());
+        return new NetChange(row.key(), values, row.origin(), row.existed(), row.position());
     }
 
     /** The same for a row of the target, which is the way out. */
     void dropParents(Key key) throws SQLException {
+        dropParents(byKey, at(key));
+    }
+
+    /** The same for the rows whose keys a query finds. */
+    void dropParents(String keys) throws SQLException {
+        dropParents(among(keys), mapping.scopeValue());
+    }
+
+    private void dropParents(String where, List<@Nullable Object> values) throws SQLException {
         List<TargetTable.Field> optional = optionalParents();
         if (!optional.isEmpty()) {
-            target.attempt(() -> target.write(set(each(optional, "@ = NULL", ", ")) + byKey, at(key)));
+            target.attempt(() -> target.write(set(each(optional, "@ = NULL", ", ")) + where, values));
         }
     }
 
     boolean isEmpty() throws SQLException {
-        return target.query("SELECT 1 FROM " + table + inScope + " LIMIT 1", mapping.scopeValue(), found -> true)
-                .isEmpty();
+        return !target.exists("SELECT 1" + from(), mapping.scopeValue());
     }
 
     long count() throws SQLException {
-        return target.query("SELECT count(*) FROM " + table + inScope, mapping.scopeValue(), row -> row.getLong(1))
+        return target.query("SELECT count(*)" + from(), mapping.scopeValue(), row -> row.getLong(1))
                 .get(0);
     }
 
-    /** A query for the keys of this source's rows, which takes {@link Mapping#scopeValue}. */
-    String selectKeys() {
-        return "SELECT " + keyList() + " FROM " + table + inScope;
+    /** The FROM and WHERE clauses for this source's rows, which take {@link Mapping#scopeValue}. */
+    String from() {
+        return " FROM " + table + inScope;
     }
 
     String keyList() {
-        return each(mapping.keyFields(), "@", ", ");
+        return columns(mapping.keyFields());
     }
 
-    /** Deletes the rows whose keys a query finds. It takes {@link Mapping#scopeValue} too. */
-    void deleteAll(String keys) throws SQLException {
-        target.write(
-                "DELETE FROM " + table + inScope + " AND (" + keyList() + ") IN (" + keys + ")",
-                join(mapping.scopeValue(), mapping.scopeValue()));
+    static String columns(List<TargetTable.Field> fields) {
+        return each(fields, "@", ", ");
+    }
+
+    /** The same as {@link #from()}, for the rows whose keys a query finds. */
+    String from(String keys) {
+        return " FROM " + table + among(keys);
+    }
+
+    private String among(String keys) {
+        return inScope + " AND (" + keyList() + ") IN (" + keys + ")";
+    }
+
+    /** A condition on one of its rows: that a row of the child refers to it. */
+    String isReferredTo(TargetTable.Reference reference, TableWriter child) {
+        return "(" + quoted(reference.parentColumns()) + ") IN (SELECT " + quoted(reference.columns()) + " FROM "
+                + child.table + ")";
+    }
+
+    private static String quoted(List<String> columns) {
+        return columns.stream().map(SqlText::quote).collect(joining(", "));
+    }
+
+    private static String matching(List<TargetTable.Field> fields) {
+        return fields.stream()
+                .map(field -> " AND " + field.quoted() + " = " + field.placeholder())
+                .collect(joining());
     }
 
     private List<TargetTable.Field> optionalParents() {
@@ -205,15 +259,13 @@ final class TableWriter {
     }
 
     private List<@Nullable Object> identify(NetChange row) {
-        return join(at(row.key()), only(row, true));
+        return join(at(row.key()), only(row, fixed));
     }
 
-    private List<@Nullable Object> only(NetChange row, boolean fixed) {
-        List<@Nullable Object> values = new ArrayList<>();
-        for (int i = 0; i < fields.size(); i++) {
-            if (isFixed(fields.get(i)) == fixed) {
-                values.add(row.values().get(i));
-            }
+    private static List<@Nullable Object> only(NetChange row, int[] positions) {
+        List<@Nullable Object> values = new ArrayList<>(positions.length);
+        for (int position : positions) {
+            values.add(row.values().get(position));
         }
         return values;
     }
@@ -222,7 +274,7 @@ final class TableWriter {
         return field.filled() == TargetTable.Filled.AT_INSERT;
     }
 
-    private static List<@Nullable Object> join(List<@Nullable Object> first, List<@Nullable Object> second) {
+    static List<@Nullable Object> join(List<@Nullable Object> first, List<@Nullable Object> second) {
         if (first.isEmpty() || second.isEmpty()) {
             return first.isEmpty() ? second : first;
         }

@@ -21,6 +21,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
@@ -32,6 +34,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.core.Codes;
@@ -43,8 +46,10 @@ final class SqliteReplicas implements ReplicaDialect {
             .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
             .toFormatter(Locale.ROOT);
 
-    @Override
-    public void configure(Connection connection) throws SQLException {
+    /** The driver takes whatever follows the point for milliseconds, and fails without it. */
+    private static final DateTimeFormatter DRIVERS_TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT);
+
+    @Override public void configure(Connection connection) throws SQLException {
         Fragment.of("PRAGMA foreign_keys = ON").update(connection);
     }
 
@@ -53,8 +58,15 @@ final class SqliteReplicas implements ReplicaDialect {
         return List.of("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
     }
 
-    @Override
-    public List<String> lock(TableName table) {
+    @Override public Optional<String> skipTriggers() {
+        return Optional.empty();
+    }
+
+    @Override public List<String> fireDeferred() {
+        return List.of();
+    }
+
+    @Override public List<String> lock(TableName table) {
         return List.of();
     }
 
@@ -93,14 +105,12 @@ final class SqliteReplicas implements ReplicaDialect {
     public TargetTable describe(Connection connection, TableName table) throws SQLException {
         String name = table.table();
         List<TargetTable.Field> fields = new Fragment(
-                        "SELECT name, lower(type), \"notnull\", hidden FROM pragma_table_xinfo(?)", List.of(name))
+                        "SELECT name, lower(type), \"notnull\" OR (pk AND lower(type) = 'integer'), hidden FROM pragma_table_xinfo(?)", List.of(name))
                 .query(
                         connection,
                         row -> new TargetTable.Field(
                                 row.getString(1),
-                                row.getString(2),
-                                0,
-                                row.getInt(3) == 0,
+                                row.getString(2), "?", 0, row.getInt(3) == 0,
                                 row.getInt(4) == 0 ? TargetTable.Filled.BY_WRITER : TargetTable.Filled.BY_DATABASE));
         List<Set<String>> keys = new ArrayList<>();
         Set<String> primary = Set.copyOf(texts(connection, "SELECT name FROM pragma_table_info(?) WHERE pk > 0", name));
@@ -130,31 +140,88 @@ final class SqliteReplicas implements ReplicaDialect {
                 }
             }
         }
-        return new TargetTable(
-                table,
-                texts(connection, "SELECT rootpage FROM sqlite_master WHERE type = 'table' AND name = ?", name)
-                        .get(0),
-                fields,
-                keys,
-                unique);
+        boolean withoutRowId = !texts(connection, "SELECT 1 FROM pragma_table_list(?) WHERE wr", name).isEmpty();
+        List<String> rowId = withoutRowId ? primary.stream().map(SqlText::quote).toList() : List.of("_rowid_");
+        return new Fragment("SELECT rootpage, sql FROM sqlite_master WHERE type = 'table' AND name = ?", List.of(name))
+                .query(
+                        connection,
+                        row -> new TargetTable(
+                                table,
+                                SqlText.quote(table.schema(), name),
+                                rowId,
+                                row.getString(1),
+                                row.getString(2),
+                                fields,
+                                keys,
+                                unique,
+                                List.of()))
+                .get(0);
     }
 
-    /** One for each column of a foreign key. */
-    @Override
-    public List<TargetTable.Reference> references(Connection connection) throws SQLException {
+    @Override public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
+            throws SQLException {
+        return new Fragment(
+                        "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY name",
+                        List.of(table.table()))
+                .query(connection, row -> new TargetTable.Trigger("trigger \"" + row.getString(1) + "\"", row.getString(2)))
+                .stream()
+                .filter(trigger -> !trigger.label().startsWith("trigger \"" + prefix + "_"))
+                .toList();
+    }
+
+    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+        // No name has the character 0 in it.
         return Fragment.of("""
-                SELECT child.name, k."from", parent.name, k.on_update NOT IN ('NO ACTION', 'RESTRICT'),
-                    (SELECT name FROM pragma_table_xinfo(parent.name) WHERE name = k."to" COLLATE NOCASE OR (k."to" IS NULL AND pk = k.seq + 1))
-                FROM sqlite_master child, pragma_foreign_key_list(child.name) k, sqlite_master parent
-                WHERE child.type = 'table' AND parent.type = 'table' AND parent.name = k."table" COLLATE NOCASE""")
+                SELECT child, group_concat("from", char(0)), parent, group_concat(coalesce("to", ''), char(0)),
+                    on_update NOT IN ('NO ACTION', 'RESTRICT'), on_delete NOT IN ('NO ACTION', 'RESTRICT')
+                FROM (SELECT child.name AS child, parent.name AS parent, k.id, k."from", k.on_update, k.on_delete,
+                        (SELECT name FROM pragma_table_xinfo(parent.name) WHERE name = k."to" COLLATE NOCASE OR (k."to" IS NULL AND pk = k.seq + 1)) AS "to"
+                    FROM sqlite_master child, pragma_foreign_key_list(child.name) k, sqlite_master parent
+                    WHERE child.type = 'table' AND parent.type = 'table' AND parent.name = k."table" COLLATE NOCASE)
+                GROUP BY child, id""")
                 .query(
                         connection,
                         row -> new TargetTable.Reference(
                                 new TableName("main", row.getString(1)),
-                                Set.of(row.getString(2)),
+                                List.of(row.getString(2).split("\0", -1)),
                                 new TableName("main", row.getString(3)),
-                                Set.of(String.valueOf(row.getString(5))),
-                                row.getBoolean(4)));
+                                List.of(row.getString(4).split("\0", -1)),
+                                row.getBoolean(5),
+                                row.getBoolean(6)));
+    }
+
+    @Override public String detailsFingerprint(Connection connection, List<TableName> tables) {
+        return "";
+    }
+
+    @Override public boolean forgetsDroppedColumns() {
+        return true;
+    }
+
+    @Override public void advance(Connection connection, TargetTable.Sequence sequence, long value) {
+        // A new row's id is beyond all that its table has.
+    }
+
+    @Override public boolean takesJson(TargetTable.Field field) {
+        return false;
+    }
+
+    @Override public Optional<String> json(Connection connection, byte[] bytes) throws SQLException {
+        return texts(connection, "SELECT json(?) WHERE json_valid(?, 8)", bytes, bytes).stream().findFirst();
+    }
+
+    @Override public String same(TargetTable.Field field, String value) {
+        // Only a column without an affinity keeps 1 and 1.0 apart.
+        return field.type().isEmpty() || field.type().equals("any") || field.type().contains("blob")
+                ? "quote(" + field.quoted() + ") = quote(" + value + ")"
+                : field.quoted() + " IS " + value + " COLLATE BINARY";
+    }
+
+    @Override public String image(List<TargetTable.Field> fields) {
+        // quote() ends a text at the character 0.
+        return fields.stream()
+                .map(field -> "CASE typeof(%1$s) WHEN 'text' THEN 't' || hex(%1$s) ELSE quote(%1$s) END".formatted(field.quoted()))
+                .collect(Collectors.joining(" || ',' || "));
     }
 
     // Of the whole file: dropping a table's last column and adding it again leaves no other trace.
@@ -202,7 +269,11 @@ final class SqliteReplicas implements ReplicaDialect {
     }
 
     private static Object time(TargetTable.Field field, Temporal time) {
+        boolean forDriver = field.type().contains("date") || field.type().contains("time");
         if (time instanceof LocalTime clock) {
+            if (forDriver) {
+                return LocalDate.EPOCH + " " + DRIVERS_TIME.format(clock);
+            }
             return clock.equals(LocalTime.MAX) ? "24:00:00" : TIME.format(clock);
         }
         LocalDate date = LocalDate.from(time);
@@ -210,15 +281,28 @@ final class SqliteReplicas implements ReplicaDialect {
             return date.equals(LocalDate.MAX) ? "infinity" : "-infinity";
         }
         if (time instanceof LocalDate) {
-            return date.toString();
+            return forDriver ? forDriver(date.atStartOfDay()) : date.toString();
         }
-        return field.type().contains("int")
-                ? (Object) requireNonNull(Times.instantInJvmZone(time)).toEpochMilli()
-                : date + " " + TIME.format(time);
+        if (field.type().contains("int")) {
+            return requireNonNull(Times.instantInJvmZone(time)).toEpochMilli();
+        }
+        return forDriver ? forDriver(time) : date + " " + TIME.format(time);
     }
 
-    @Override
-    public @Nullable Object read(ResultSet row, int index) throws SQLException {
+    // The driver reads a text in the JVM's zone and passes over an offset, which SQLite's functions and events heed.
+    private static String forDriver(Temporal time) {
+        if (time instanceof OffsetDateTime moment) {
+            OffsetDateTime local = moment.atZoneSameInstant(ZoneId.systemDefault()).toOffsetDateTime();
+            // An offset with seconds, as zones had long ago, is one that neither can read.
+            int seconds = local.getOffset().getTotalSeconds();
+            return seconds == 0 || seconds % 60 != 0
+                    ? forDriver(moment.toLocalDateTime())
+                    : forDriver(local.toLocalDateTime()) + local.getOffset();
+        }
+        return LocalDate.from(time) + " " + DRIVERS_TIME.format(time);
+    }
+
+    @Override public @Nullable Object read(ResultSet row, int index) throws SQLException {
         Object value = row.getObject(index);
         return value instanceof Integer small ? (Object) small.longValue() : value;
     }

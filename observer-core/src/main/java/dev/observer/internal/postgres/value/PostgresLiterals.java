@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.Row;
 import dev.observer.internal.dialect.JsonText;
+import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.RowFactory;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -19,13 +21,14 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Spells an event's value, from either database, as text that a column of the given type reads. */
 public final class PostgresLiterals {
@@ -40,28 +43,28 @@ public final class PostgresLiterals {
 
     private static final Pattern BASIC_DATE = Pattern.compile("\\d{4}(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])");
 
+    private static final Pattern JSON_ARRAY = Pattern.compile("\\s*\\[(?!-?\\d+:)");
+    private static final Pattern WITH_OFFSET = Pattern.compile(":[\\d.]+ ?([Zz]|[+-]\\d)");
+
     private PostgresLiterals() {}
 
+    /** An array's type is that of its elements, followed by their delimiter in brackets. */
     public static String of(String type, Object value, RowFactory source) {
-        // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like one.
-        if (type.equals("date")
-                && value instanceof String text
-                && BASIC_DATE.matcher(text).matches()) {
-            return text;
+        if (value instanceof byte[] bytes && !type.equals("bytea")) {
+            return type.equals("uuid") && bytes.length == 16
+                    ? as(UUID.class, value).toString()
+                    : of(type, utf8(bytes), source);
         }
-        Class<? extends Temporal> timeType = TIMES.get(type);
-        if (timeType != null && (value instanceof Number || source.readsAsTime(value))) {
-            Temporal time = requireNonNull(source.of(Map.of("value", value)).get("value", timeType));
-            return time(time instanceof OffsetDateTime zoned ? zoned.withOffsetSameInstant(ZoneOffset.UTC) : time);
+        if (value instanceof String text) {
+            return text(type, text, source);
         }
         if (value instanceof List<?> list) {
-            return type.startsWith("json") ? JsonText.of(list) : PostgresValues.text(spelt(list));
-        }
-        if (value instanceof byte[] bytes && !type.equals("bytea")) {
-            return type.equals("uuid") ? as(UUID.class, value).toString() : utf8(bytes);
+            return type.equals("json") || type.equals("jsonb")
+                    ? JsonText.of(list)
+                    : array(type.endsWith("]") ? type : "text[,]", list, source, false);
         }
         if (value instanceof Number number) {
-            return number(type, number);
+            return TIMES.containsKey(type) ? time(read(requireNonNull(TIMES.get(type)), value, source)) : number(type, number);
         }
         if (value instanceof Boolean flag && !type.equals("text") && !type.startsWith("json")) {
             return flag ? "1" : "0";
@@ -69,15 +72,62 @@ public final class PostgresLiterals {
         if (value instanceof Temporal time) {
             return type.equals("int8") ? String.valueOf(as(Instant.class, time).toEpochMilli()) : time(time);
         }
-        return PostgresValues.text(value instanceof String text && type.equals("bytea") ? text.getBytes(UTF_8) : value);
+        return PostgresValues.text(value);
     }
 
-    private static List<@Nullable Object> spelt(List<?> list) {
-        return list.stream()
-                .<@Nullable Object>map(element -> element instanceof List<?> inner
-                        ? spelt(inner)
-                        : element instanceof Temporal time ? time(time) : element)
-                .toList();
+    private static String text(String type, String text, RowFactory source) {
+        if (type.endsWith("]") && JSON_ARRAY.matcher(text).lookingAt()) {
+            return array(type, JsonArrays.parse(text), source, true);
+        }
+        Class<? extends Temporal> timeType = TIMES.get(type);
+        if (timeType == null) {
+            return type.equals("bytea") ? PostgresValues.text(text.getBytes(UTF_8)) : text;
+        }
+        try {
+            // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like one.
+            if (BASIC_DATE.matcher(text).matches() && (type.equals("date") || !source.readsAsTime(text))) {
+                return text;
+            }
+            boolean losesOffset = (timeType == LocalDateTime.class || timeType == LocalTime.class)
+                    && WITH_OFFSET.matcher(text).find();
+            return time(losesOffset ? inUtc(timeType, text, source) : read(timeType, text, source));
+        } catch (IllegalArgumentException | DateTimeException unknownToEvents) {
+            // The server knows more spellings, such as "infinity", and refuses the rest.
+            return text;
+        }
+    }
+
+    private static Temporal inUtc(Class<? extends Temporal> type, String text, RowFactory source) {
+        return type == LocalTime.class
+                ? OffsetTime.from(read(OffsetTime.class, text, source))
+                        .withOffsetSameInstant(ZoneOffset.UTC)
+                        .toLocalTime()
+                : LocalDateTime.from(read(OffsetDateTime.class, text, source));
+    }
+
+    /** As an event's row would give it. */
+    private static Temporal read(Class<? extends Temporal> type, Object value, RowFactory source) {
+        Temporal time = requireNonNull(source.of(Map.of("value", value)).get("value", type));
+        return time instanceof OffsetDateTime zoned ? zoned.withOffsetSameInstant(ZoneOffset.UTC) : time;
+    }
+
+    private static String array(String type, List<?> elements, RowFactory source, boolean fromJson) {
+        String elementType = type.substring(0, type.length() - 3);
+        StringJoiner text = new StringJoiner(type.substring(type.length() - 2, type.length() - 1), "{", "}");
+        for (Object element : elements) {
+            if (element == null) {
+                text.add("NULL");
+            } else if (element instanceof List<?> inner && !elementType.endsWith("]")) {
+                text.add(array(type, inner, source, fromJson));
+            } else if (element instanceof byte[] bytes) {
+                text.add(PostgresValues.element(bytes));
+            } else if (fromJson && elementType.equals("bytea")) {
+                text.add(PostgresValues.element(Base64.getDecoder().decode(element.toString())));
+            } else {
+                text.add(PostgresValues.element(of(elementType, BoundedArray.orText(element), source)));
+            }
+        }
+        return text.toString();
     }
 
     private static String number(String type, Number number) {

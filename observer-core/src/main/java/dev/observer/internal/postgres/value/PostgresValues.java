@@ -101,7 +101,7 @@ public final class PostgresValues {
         return value instanceof Enum<?> constant ? constant.name() : value.toString();
     }
 
-    private static String element(@Nullable Object value) {
+    static String element(@Nullable Object value) {
         if (value == null) {
             return "NULL";
         }

@@ -1,4 +1,4 @@
-package dev.observer.internal.replica;
+package dev.observer.internal.replica.target;
 
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.jdbc.Fragment;
@@ -9,11 +9,11 @@ import java.sql.SQLException;
 import java.util.Arrays;
 
 /** Reads how far a database has been migrated. */
-final class FlywayVersions {
+public final class FlywayVersions {
     private FlywayVersions() {}
 
     /** The highest version that was applied; or empty if the database has no such history table. */
-    static String of(Connection connection, ReplicaDialect dialect, TableName history) throws SQLException {
+    public static String of(Connection connection, ReplicaDialect dialect, TableName history) throws SQLException {
         TableName table = history.table().isEmpty()
                 ? null
                 : dialect.find(connection, history).orElse(null);

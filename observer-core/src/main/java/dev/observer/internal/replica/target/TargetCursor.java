@@ -1,4 +1,4 @@
-package dev.observer.internal.replica;
+package dev.observer.internal.replica.target;
 
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.entry.LogPosition;
@@ -10,13 +10,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The replica's cursor, which is kept in the target so that it moves in the same transaction as the rows. */
-final class TargetCursor {
+public final class TargetCursor {
     private final Target target;
     private final TableName table;
     private final String replica;
 
     /** {@code replica} tells this replica of this source from every other. */
-    TargetCursor(Target target, String prefix, String replica) {
+    public TargetCursor(Target target, String prefix, String replica) {
         this.target = target;
         this.table = new TableName(target.defaultSchema(), prefix + "_replica");
         this.replica = replica;
@@ -28,10 +28,10 @@ final class TargetCursor {
      * @param fingerprint that of the transaction at the bookmark
      * @param shape stands for both schemas and the replica's settings, as they were when the tables were last resynced
      */
-    record Cursor(Bookmark bookmark, String fingerprint, String shape) {}
+    public record Cursor(Bookmark bookmark, String fingerprint, String shape) {}
 
     /** False if it was there already. */
-    boolean create() throws SQLException {
+    public boolean create() throws SQLException {
         if (target.dialect().find(target.connection(), table).isPresent()) {
             return false;
         }
@@ -43,7 +43,7 @@ final class TargetCursor {
     }
 
     @Nullable
-    Cursor read() throws SQLException {
+    public Cursor read() throws SQLException {
         return Fragment.of(
                         "SELECT epoch, tx, seen, witness, shape FROM ",
                         Target.quote(table),
@@ -61,7 +61,7 @@ final class TargetCursor {
     }
 
     /** Moves the cursor in the open transaction, unless another instance has moved it meanwhile. */
-    void move(@Nullable Cursor from, Cursor to) throws SQLException {
+    public void move(@Nullable Cursor from, Cursor to) throws SQLException {
         LogPosition place = to.bookmark().place();
         LogPosition expected =
                 from == null ? LogPosition.after(0, -1) : from.bookmark().place();

@@ -1,9 +1,10 @@
-package dev.observer.internal.replica;
+package dev.observer.internal.replica.target;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.TableName;
@@ -19,22 +20,29 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
 
 /** A replica's connection to its target. */
-final class Target implements AutoCloseable {
+public final class Target implements AutoCloseable {
     private static final int MOST_PREPARED = 500;
+    private static final int MOST_ROWS_AT_ONCE = 50;
+    private static final int MOST_PARAMETERS = 30_000;
+    private static final String NO_PRIVILEGE = "42501";
     /** A half-open socket raises no error, so no answer is waited for for ever. */
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final Connection connection;
     private final ReplicaDialect dialect;
     private final String defaultSchema;
+    private final ReplicaSpec spec;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private @Nullable SQLException lastRefusal;
+    private boolean inTransaction;
 
-    private Target(Connection connection, ReplicaDialect dialect) throws SQLException {
+    private Target(ReplicaSpec spec, Connection connection, ReplicaDialect dialect) throws SQLException {
+        this.spec = spec;
         this.connection = connection;
         this.dialect = dialect;
         timeout(TIMEOUT);
@@ -42,7 +50,7 @@ final class Target implements AutoCloseable {
         this.defaultSchema = dialect.defaultSchema(connection);
     }
 
-    static Target connect(ReplicaSpec spec, SqlFunction<Connection, ReplicaDialect> dialects) throws SQLException {
+    public static Target connect(ReplicaSpec spec, SqlFunction<Connection, ReplicaDialect> dialects) throws SQLException {
         Connection connection;
         try {
             connection = DriverManager.getConnection(spec.url(), spec.username(), spec.password());
@@ -54,43 +62,74 @@ final class Target implements AutoCloseable {
                     "08001");
         }
         try {
-            return new Target(connection, dialects.apply(connection));
+            return new Target(spec, connection, dialects.apply(connection));
         } catch (SQLException | RuntimeException failure) {
             JdbcUtils.closeConnection(connection);
             throw failure;
         }
     }
 
-    Connection connection() {
+    public Connection connection() {
         return connection;
     }
 
-    ReplicaDialect dialect() {
+    public ReplicaDialect dialect() {
         return dialect;
     }
 
-    String defaultSchema() {
+    public String defaultSchema() {
         return defaultSchema;
     }
 
-    static String quote(TableName table) {
+    public static String quote(TableName table) {
         return SqlText.quote(table.schema(), table.table());
     }
 
-    void timeout(Duration time) throws SQLException {
+    public void timeout(Duration time) throws SQLException {
         connection.setNetworkTimeout(Runnable::run, (int) time.toMillis());
     }
 
-    void begin(List<TableName> tables) throws SQLException {
+    public void begin(List<TableName> tables) throws SQLException {
         execute(dialect.begin(tables));
+        inTransaction = true;
+        if (spec.skipTriggers()) {
+            skipTriggers();
+        }
     }
 
-    void end(boolean commit) throws SQLException {
-        execute(List.of(commit ? "COMMIT" : "ROLLBACK"));
+    private void skipTriggers() throws SQLException {
+        try {
+            execute(dialect.skipTriggers().stream().toList());
+        } catch (SQLException failure) {
+            if (!NO_PRIVILEGE.equals(failure.getSQLState())) {
+                throw failure;
+            }
+            throw RestartOrPause.pause(spec.property("target-triggers")
+                    + " is skip, but the target's role may not set session_replication_role."
+                    + " Run GRANT SET ON PARAMETER session_replication_role for it, or remove the property.");
+        }
+    }
+
+    public void commit() throws SQLException {
+        end("COMMIT");
+    }
+
+    /** Undoes the open transaction, if there is one. */
+    public void rollBack() throws SQLException {
+        // Some may have failed, or name temporary tables that go with it.
+        forgetStatements();
+        if (inTransaction) {
+            end("ROLLBACK");
+        }
+    }
+
+    private void end(String statement) throws SQLException {
+        execute(List.of(statement));
+        inTransaction = false;
         timeout(TIMEOUT);
     }
 
-    void execute(List<String> statements) throws SQLException {
+    public void execute(List<String> statements) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             for (String sql : statements) {
                 statement.execute(sql);
@@ -99,7 +138,7 @@ final class Target implements AutoCloseable {
     }
 
     /** Runs the work under a savepoint. False if the target refused a row, and all of the work is undone. */
-    boolean attempt(SqlCall<?> work) throws SQLException {
+    public boolean attempt(SqlCall<?> work) throws SQLException {
         execute(List.of("SAVEPOINT attempt"));
         try {
             work.call();
@@ -117,12 +156,12 @@ final class Target implements AutoCloseable {
         return true;
     }
 
-    SQLException lastRefusal() {
+    public SQLException lastRefusal() {
         return requireNonNull(lastRefusal);
     }
 
     /** Runs a write once for each list of converted values, and returns how many rows each found. */
-    int[] batch(String sql, List<List<@Nullable Object>> rows) throws SQLException {
+    public int[] batch(String sql, List<List<@Nullable Object>> rows) throws SQLException {
         if (rows.isEmpty()) {
             return new int[0];
         }
@@ -134,11 +173,40 @@ final class Target implements AutoCloseable {
         return statement.executeBatch();
     }
 
-    boolean write(String sql, List<@Nullable Object> values) throws SQLException {
-        return bind(prepare(sql), values).executeUpdate() > 0;
+    /** Runs an INSERT, given up to the word VALUES, for many rows at a time. Returns how many went in. */
+    public int insert(String head, List<List<@Nullable Object>> rows) throws SQLException {
+        if (rows.isEmpty()) {
+            return 0;
+        }
+        int width = rows.get(0).size();
+        String row = "(?" + ", ?".repeat(width - 1) + ")";
+        int group = rowsAtOnce(width);
+        int grouped = rows.size() - rows.size() % group;
+        List<List<@Nullable Object>> groups = new ArrayList<>();
+        for (int i = 0; i < grouped; i += group) {
+            List<@Nullable Object> values = new ArrayList<>(group * width);
+            rows.subList(i, i + group).forEach(values::addAll);
+            groups.add(values);
+        }
+        return IntStream.of(batch(head + " VALUES " + row + (", " + row).repeat(group - 1), groups)).sum()
+                + IntStream.of(batch(head + " VALUES " + row, rows.subList(grouped, rows.size()))).sum();
     }
 
-    <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row) throws SQLException {
+    /** How many rows of so many values one statement takes. */
+    public static int rowsAtOnce(int width) {
+        return Math.min(MOST_ROWS_AT_ONCE, MOST_PARAMETERS / width);
+    }
+
+    /** Returns how many rows it found. */
+    public long write(String sql, List<@Nullable Object> values) throws SQLException {
+        return bind(prepare(sql), values).executeLargeUpdate();
+    }
+
+    public boolean exists(String query, List<@Nullable Object> values) throws SQLException {
+        return !query(query + " LIMIT 1", values, found -> true).isEmpty();
+    }
+
+    public <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row) throws SQLException {
         try (ResultSet results = bind(prepare(sql), values).executeQuery()) {
             List<T> rows = new ArrayList<>();
             while (results.next()) {
@@ -168,7 +236,7 @@ final class Target implements AutoCloseable {
     }
 
     /** Needed after DDL, since a prepared statement keeps its parameters' types. */
-    void forgetStatements() {
+    public void forgetStatements() {
         prepared.values().forEach(JdbcUtils::closeStatement);
         prepared.clear();
     }
