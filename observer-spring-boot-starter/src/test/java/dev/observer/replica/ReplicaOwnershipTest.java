@@ -100,10 +100,10 @@ class ReplicaOwnershipTest extends DatabaseTest {
     }
 
     @Test
-    void refusesATableWithNoPrimaryKeyByName() {
-        pair.both(TABLE, "CREATE TABLE notes (v TEXT)");
+    void refusesATableWithoutAKeyThatOthersReferTo() {
+        pair.both("CREATE TABLE notes (v TEXT UNIQUE)", "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT REFERENCES notes (v))");
         pair.start();
-        pair.awaitPause("notes] have no primary key");
+        pair.awaitPause("notes has no key", "Give it a primary key");
     }
 
     @Test

@@ -63,7 +63,7 @@ class ReplicaRowsTest {
         pair.awaitEqual("parent", "child");
 
         pair.awaitRows("SELECT * FROM theirs", "{parent=2}", "{parent=9}");
-        assertThat(output).doesNotContain("resyncs its tables");
+        assertThat(output).doesNotContain("resyncs, because");
     }
 
     @Test

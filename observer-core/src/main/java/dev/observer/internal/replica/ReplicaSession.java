@@ -18,6 +18,7 @@ import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.replica.target.TargetCursor;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +42,13 @@ import org.springframework.util.StringUtils;
 final class ReplicaSession implements AutoCloseable {
     private static final Log LOG = LogFactory.getLog(ReplicaSession.class);
     private static final Duration RESYNC_TIMEOUT = Duration.ofMinutes(30);
+    private static final int REST_PER_WORK = 10;
 
     private final ReplicaSpec spec;
     private final Source source;
     private final Target target;
     private final int batchSize;
+    private final AtomicReference<@Nullable Futile> futile;
     private final SchemaCheck schemaCheck;
     private final Ownership ownership;
     private final TargetCursor targetCursor;
@@ -58,7 +62,17 @@ final class ReplicaSession implements AutoCloseable {
     /** It has a transaction open on the target. */
     private @Nullable Applier open;
 
-    ReplicaSession(ReplicaSpec spec, Source source, Target target, Settings settings) throws SQLException {
+    /** A resync that ended in a pause. While the schemas stay as they are, it is not worth trying again so soon. */
+    record Futile(RestartOrPause pause, List<Layout> layouts, SchemaCheck.Fingerprint fingerprint, Deadline until) {
+        boolean holdsFor(SchemaCheck.Fit fit) {
+            return !until.hasPassed() && layouts.equals(fit.layouts()) && fingerprint.equals(fit.fingerprint());
+        }
+    }
+
+    /** {@code futile} outlives the session, which a pause ends. */
+    ReplicaSession(ReplicaSpec spec, Source source, Target target, Settings settings, AtomicReference<@Nullable Futile> futile)
+            throws SQLException {
+        this.futile = futile;
         this.spec = spec;
         this.source = source;
         this.target = target;
@@ -201,6 +215,10 @@ final class ReplicaSession implements AutoCloseable {
 
     private void resync(SchemaCheck.Fit present, ResyncScope scope, @Nullable CannotApplyException cause, ConsumerSession run)
             throws SQLException, IOException {
+        Futile last = futile.get();
+        if (last != null && last.holdsFor(present)) {
+            throw last.pause();
+        }
         // A table that is not this replica's should not cost a reading of all rows each time.
         begin(present);
         acquire(present);
@@ -232,6 +250,7 @@ final class ReplicaSession implements AutoCloseable {
             SchemaCheck.Fit present, ResyncScope scope, PendingChanges pending, ConsumerSession run)
             throws SQLException, IOException {
         List<TableName> tables = scope.writers().stream().map(TableWriter::source).toList();
+        long started = System.nanoTime();
         try (Snapshot snapshot = new Snapshot(source, run.selection(), tables, batchSize)) {
             target.timeout(RESYNC_TIMEOUT);
             begin(present);
@@ -252,6 +271,12 @@ final class ReplicaSession implements AutoCloseable {
             run.finishSnapshot(snapshot.bookmark());
             report(scope, tables, corrected);
             return null;
+        } catch (RestartOrPause interruption) {
+            if (interruption.getMessage() != null) {
+                Duration rest = Duration.ofNanos(System.nanoTime() - started).multipliedBy(REST_PER_WORK);
+                futile.set(new Futile(interruption, present.layouts(), present.fingerprint(), Deadline.after(rest)));
+            }
+            throw interruption;
         } catch (CannotApplyException failure) {
             target.rollBack();
             return failure;

@@ -27,6 +27,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class ReplicaSink implements Sink {
     private final Settings settings;
     private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
+    private final AtomicReference<ReplicaSession.@Nullable Futile> futile = new AtomicReference<>();
     private @Nullable ReplicaSession push;
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
@@ -85,7 +87,8 @@ public final class ReplicaSink implements Sink {
                     spec,
                     new Source(run.storage(), events.naming().defaultSchema(), events.rows(), dialects),
                     target,
-                    settings);
+                    settings,
+                    futile);
             return push;
         } catch (SQLException | RuntimeException failure) {
             target.close();

@@ -1,0 +1,139 @@
+package dev.observer.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.support.TestApp;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** A resync touches only what it must. */
+@ExtendWith(OutputCaptureExtension.class)
+class ReplicaResyncTest {
+    private static final String REPORT_RESYNCS = "logging.level.dev.observer.internal.replica=info";
+
+    private static String numbers(int last) {
+        return "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + last + ") ";
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SQLITE_TO_POSTGRES", "POSTGRES_TO_SQLITE"})
+    void coversOnlyTheTablesConcernedAndCountsWhatItCorrects(Pair.Pairing pairing, CapturedOutput output) {
+        try (Pair pair = new Pair(pairing)) {
+            pair.both(
+                    "CREATE TABLE small (id INTEGER PRIMARY KEY)",
+                    "CREATE TABLE big (id INTEGER PRIMARY KEY, small INTEGER REFERENCES small, v TEXT)",
+                    "CREATE TABLE bag (v TEXT)");
+            pair.source.execute(
+                    "INSERT INTO small VALUES (1), (2)",
+                    numbers(120) + "INSERT INTO big SELECT i, 1, 'v' || i FROM n",
+                    "INSERT INTO bag VALUES ('a'), ('a'), (NULL)");
+            TestApp app = pair.start(REPORT_RESYNCS);
+            pair.awaitEqual("small", "big", "bag");
+            // A resync of these tables would undo the edits.
+            pair.target.execute("UPDATE big SET v = 'edited' WHERE id = 1", "INSERT INTO bag VALUES ('a')");
+
+            pair.target.execute("CREATE INDEX by_v ON big (v)", "CREATE TABLE theirs (v TEXT)", "VACUUM");
+            pair.target.execute("ALTER TABLE small ADD COLUMN v TEXT");
+            app.execute(
+                    "BEGIN",
+                    "INSERT INTO bag VALUES ('b')",
+                    "ALTER TABLE small ADD COLUMN v TEXT",
+                    "INSERT INTO small VALUES (3, 'new')",
+                    "UPDATE big SET small = 3 WHERE id = 2",
+                    "COMMIT");
+            pair.awaitEqual("small", "(SELECT * FROM big WHERE id > 1) b");
+            pair.awaitRows("SELECT v FROM big WHERE id = 1", "{v=edited}");
+            pair.awaitRows("SELECT v FROM bag", "{v=a}", "{v=a}", "{v=a}", "{v=b}", "{v=null}");
+
+            app.awaitDelivery();
+            int before = output.length();
+            app.consumers().resnapshot(Pair.REPLICA);
+            pair.awaitEqual("small", "big", "bag");
+            TestApp.eventually(() -> assertThat(output.toString().substring(before)).contains("Rows corrected: 2."));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SQLITE_TO_SQLITE", "SQLITE_TO_POSTGRES"})
+    void removesMoreSurplusRowsThanItWouldKeepInMemory(Pair.Pairing pairing) {
+        try (Pair pair = new Pair(pairing)) {
+            pair.both("CREATE TABLE chain (id INTEGER PRIMARY KEY, previous INTEGER REFERENCES chain)", "CREATE INDEX i ON chain (previous)");
+            pair.source.execute("INSERT INTO chain VALUES (2, NULL)");
+            pair.target.execute(numbers(10_100) + "INSERT INTO chain SELECT i, nullif(i - 1, 0) FROM n");
+            pair.start("observer.replicas.r.overwrite=true");
+            pair.awaitRows("SELECT count(*) AS n FROM chain", "{n=1}");
+            pair.awaitEqual("chain");
+        }
+    }
+
+    @Test
+    void onPostgresItKeepsToItsOwnRowsAndLeavesATargetThatCanTakeWrites() {
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
+            pair.source.execute(
+                    "CREATE TABLE a_payment (id INTEGER, customer INTEGER)",
+                    "CREATE TABLE customer (id INTEGER PRIMARY KEY, number INTEGER, v TEXT)",
+                    "INSERT INTO customer VALUES (7, 70, 'a')",
+                    "INSERT INTO a_payment VALUES (1, 7)");
+            pair.target.execute(
+                    "CREATE SEQUENCE numbers",
+                    "CREATE TABLE customer (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, number int DEFAULT nextval('numbers'), v text)",
+                    "CREATE TABLE heir () INHERITS (customer)",
+                    "INSERT INTO heir VALUES (7, 1, 'theirs'), (500, 1, 'theirs')",
+                    "CREATE TABLE a_payment (id int NOT NULL UNIQUE, customer int) PARTITION BY RANGE (id)",
+                    "CREATE TABLE payments PARTITION OF a_payment (FOREIGN KEY (customer) REFERENCES customer) DEFAULT",
+                    // A sequence counts even the attempts that are rolled back.
+                    "CREATE SEQUENCE attempts",
+                    "CREATE FUNCTION slow() RETURNS boolean LANGUAGE sql AS $$SELECT nextval('attempts') > 0 FROM pg_sleep(0.3)$$",
+                    "ALTER TABLE payments ADD CHECK (slow())",
+                    "ALTER ROLE CURRENT_USER SET statement_timeout = '250ms'");
+            TestApp app = pair.start();
+            pair.awaitEqual("a_payment");
+            pair.awaitRows("SELECT last_value FROM attempts", "{last_value=1}");
+            pair.awaitRows("SELECT nextval('numbers')", "{nextval=71}");
+
+            String row = "SELECT xmin::text FROM a_payment";
+            List<String> version = Pair.rows(pair.target, row);
+            app.execute("UPDATE customer SET v = 'b'", "INSERT INTO customer VALUES (9, 5, 'c')");
+            app.awaitDelivery();
+            app.consumers().resnapshot(Pair.REPLICA);
+            app.awaitDelivery();
+            assertThat(Pair.rows(pair.target, row)).isEqualTo(version);
+            pair.awaitRows("SELECT v FROM customer", "{v=b}", "{v=c}", "{v=theirs}", "{v=theirs}");
+            assertThat(Pair.rows(pair.target, "INSERT INTO customer DEFAULT VALUES RETURNING id, number"))
+                    .containsExactly("{id=10, number=72}");
+        }
+    }
+
+    @Test
+    void theOtherTablesGetEachChangeOnceWhileWritersGoOn() throws Exception {
+        try (Pair pair = new Pair(Pair.Pairing.POSTGRES_TO_SQLITE)) {
+            pair.both("CREATE TABLE small (id INTEGER PRIMARY KEY)", "CREATE TABLE bag (v INTEGER)");
+            TestApp app = pair.start();
+            app.awaitDelivery();
+            AtomicBoolean writing = new AtomicBoolean(true);
+            CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+                while (writing.get()) {
+                    app.execute("INSERT INTO bag VALUES (1)");
+                }
+            });
+            try {
+                for (int i = 0; i < 6; i++) {
+                    app.execute("TRUNCATE small", "INSERT INTO small VALUES (" + i + ")");
+                    pair.awaitEqual("small");
+                }
+            } finally {
+                writing.set(false);
+            }
+            writer.get();
+            app.awaitDelivery();
+            pair.awaitEqual("bag");
+        }
+    }
+}
