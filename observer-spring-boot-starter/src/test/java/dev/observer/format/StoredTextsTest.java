@@ -15,7 +15,7 @@ import org.springframework.util.DigestUtils;
 
 /**
  * The texts by which instances of different releases recognise each other's work. They are those of the first release.
- * Another declaration would bring a snapshot, another shape would level a replica, and another lock file would let two
+ * Another declaration would bring a snapshot, another shape would resync a replica, and another lock file would let two
  * processes run one consumer.
  */
 class StoredTextsTest extends DatabaseTest {
