@@ -43,7 +43,7 @@ public record ReplicaSpec(
                     property + ".target-triggers is skip, but SQLite has no way to skip triggers.",
                     "Remove the property, and drop the target's triggers that change replicated columns.");
         }
-        if (sourceId.isEmpty() !=  sourceColumn.isEmpty()) {
+        if (sourceId.isEmpty() != sourceColumn.isEmpty()) {
             throw new ConfigurationException(
                     property + " has only one of source-id and source-column.",
                     "Set both where several sources push into one table, and otherwise neither.");

@@ -37,24 +37,30 @@ final class PostgresReplicas implements ReplicaDialect {
     /** Types whose values are equal only if their texts are. */
     private static final Set<String> EXACT = Set.of("int2", "int4", "int8", "uuid", "date", "timestamp", "timestamptz");
 
-    @Override public void configure(Connection connection) {
+    @Override
+    public void configure(Connection connection) {
         // Each transaction has its own settings.
     }
 
-    @Override public List<String> begin(List<TableName> tables) {
-        return List.of("BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS + "; SET CONSTRAINTS ALL DEFERRED; LOCK TABLE "
+    @Override
+    public List<String> begin(List<TableName> tables) {
+        return List.of("BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS
+                + "; SET CONSTRAINTS ALL DEFERRED; LOCK TABLE "
                 + tables.stream().map(PostgresReplicas::quote).collect(joining(", ")) + " IN ROW EXCLUSIVE MODE");
     }
 
-    @Override public Optional<String> skipTriggers() {
+    @Override
+    public Optional<String> skipTriggers() {
         return Optional.of("SET LOCAL session_replication_role = replica");
     }
 
-    @Override public List<String> fireDeferred() {
+    @Override
+    public List<String> fireDeferred() {
         return List.of("SET CONSTRAINTS ALL IMMEDIATE");
     }
 
-    @Override public List<String> lock(TableName table) {
+    @Override
+    public List<String> lock(TableName table) {
         return List.of("LOCK TABLE " + quote(table) + " IN EXCLUSIVE MODE");
     }
 
@@ -114,24 +120,29 @@ final class PostgresReplicas implements ReplicaDialect {
                 fingerprint(connection, List.of(table)) + PostgresTargetCatalog.partitions(connection, table));
     }
 
-    @Override public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
+    @Override
+    public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
             throws SQLException {
         return PostgresTargetCatalog.triggers(connection, table, prefix, skipping);
     }
 
-    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         return PostgresTargetCatalog.references(connection, tables);
     }
 
-    @Override public String detailsFingerprint(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public String detailsFingerprint(Connection connection, List<TableName> tables) throws SQLException {
         return PostgresTargetCatalog.detailsFingerprint(connection, tables);
     }
 
-    @Override public boolean forgetsDroppedColumns() {
+    @Override
+    public boolean forgetsDroppedColumns() {
         return false;
     }
 
-    @Override public void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException {
+    @Override
+    public void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException {
         query(
                 connection,
                 "SELECT setval(seqrelid, greatest(least(copied, seqmax), seqmin)) FROM " + sequence.name()
@@ -142,26 +153,31 @@ final class PostgresReplicas implements ReplicaDialect {
                 sequence.name());
     }
 
-    @Override public boolean takesJson(TargetTable.Field field) {
+    @Override
+    public boolean takesJson(TargetTable.Field field) {
         return field.type().startsWith("json") || field.type().endsWith("]");
     }
 
-    @Override public Optional<String> json(Connection connection, byte[] bytes) {
+    @Override
+    public Optional<String> json(Connection connection, byte[] bytes) {
         return Optional.empty();
     }
 
-    @Override public String same(TargetTable.Field field, String value) {
+    @Override
+    public String same(TargetTable.Field field, String value) {
         // An index can serve only the first form, but not every type has an equality, and 1.0 equals 1.00.
         return !field.nullable() && EXACT.contains(field.type())
                 ? field.quoted() + " = " + value
                 : field.quoted() + "::text COLLATE \"C\" IS NOT DISTINCT FROM (" + value + ")::text";
     }
 
-    @Override public String image(List<TargetTable.Field> fields) {
+    @Override
+    public String image(List<TargetTable.Field> fields) {
         return fields.stream().map(TargetTable.Field::quoted).collect(joining(", ", "ROW(", ")::text COLLATE \"C\""));
     }
 
-    @Override public String fingerprint(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public String fingerprint(Connection connection, List<TableName> tables) throws SQLException {
         return String.valueOf(query(connection, """
                 SELECT md5(string_agg(concat_ws(':', c.oid, relfilenode, attnum, atttypid, atttypmod, attname), ',' ORDER BY c.oid, attnum))
                 FROM unnest(?::text[]) wanted JOIN pg_class c ON c.oid = to_regclass(wanted) JOIN pg_attribute ON attrelid = c.oid AND attnum > 0""", row -> String.valueOf(row.getString(1)), (Object)

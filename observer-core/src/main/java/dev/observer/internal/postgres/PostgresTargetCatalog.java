@@ -66,8 +66,7 @@ final class PostgresTargetCatalog {
         List<String> unique = inTree(List.of(table), """
                 SELECT attname FROM tree JOIN pg_index ON indrelid = relid JOIN pg_attribute ON attrelid = indrelid
                 WHERE (indisunique OR indisexclusion) AND (attnum = ANY (indkey) OR attnum IN (
-                    SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = indexrelid AND refobjid = indrelid))""")
-                .query(connection, row -> row.getString(1));
+                    SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = indexrelid AND refobjid = indrelid))""").query(connection, row -> row.getString(1));
         List<TargetTable.Sequence> sequences = sequences(connection, name);
         return new Fragment("SELECT oid, relkind = 'p' FROM pg_class WHERE oid = ?::regclass", List.of(name))
                 .query(
@@ -104,7 +103,9 @@ final class PostgresTargetCatalog {
 
     /** Changes when a partition comes, goes or is truncated. */
     static String partitions(Connection connection, TableName table) throws SQLException {
-        return inTree(List.of(table), "SELECT string_agg(relfilenode::text, ',' ORDER BY relid) FROM tree JOIN pg_class c ON c.oid = relid")
+        return inTree(
+                        List.of(table),
+                        "SELECT string_agg(relfilenode::text, ',' ORDER BY relid) FROM tree JOIN pg_class c ON c.oid = relid")
                 .query(connection, row -> String.valueOf(row.getString(1)))
                 .get(0);
     }
@@ -141,7 +142,8 @@ final class PostgresTargetCatalog {
     }
 
     static List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
-        String root = "CASE WHEN %1$s IN (SELECT * FROM own) THEN %1$s ELSE coalesce(pg_partition_root(%1$s)::oid, %1$s) END";
+        String root =
+                "CASE WHEN %1$s IN (SELECT * FROM own) THEN %1$s ELSE coalesce(pg_partition_root(%1$s)::oid, %1$s) END";
         return Fragment.of(
                         "WITH own AS (SELECT to_regclass(wanted)::oid FROM unnest(",
                         array(tables),

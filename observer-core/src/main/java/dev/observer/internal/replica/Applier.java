@@ -68,7 +68,8 @@ final class Applier {
     private TableChanges open(TableWriter writer) {
         TableChanges table = writer.mapping().isKeyless()
                 ? new KeylessApplier(target, writer, fit.triggers())
-                : new TableApplier(target, writer, fit.triggers(), cascades(writer), resynced.contains(writer.source()));
+                : new TableApplier(
+                        target, writer, fit.triggers(), cascades(writer), resynced.contains(writer.source()));
         tables.put(writer.source(), table);
         return table;
     }
@@ -77,9 +78,12 @@ final class Applier {
     Map<TargetTable.Reference, TableWriter> cascades(TableWriter writer) {
         Map<TargetTable.Reference, TableWriter> children = fit.children(writer);
         // Within a cycle, rows that are about to be deleted too cannot be told from those that stay.
-        children.entrySet().removeIf(child -> !child.getKey().cascades()
-                || resynced.contains(child.getValue().source())
-                || (!resynced.contains(writer.source()) && fit.writers().indexOf(child.getValue()) <= fit.writers().indexOf(writer)));
+        children.entrySet()
+                .removeIf(child -> !child.getKey().cascades()
+                        || resynced.contains(child.getValue().source())
+                        || (!resynced.contains(writer.source())
+                                && fit.writers().indexOf(child.getValue())
+                                        <= fit.writers().indexOf(writer)));
         return children;
     }
 
@@ -133,7 +137,9 @@ final class Applier {
         List<TableChanges> childrenFirst = new ArrayList<>(parentsFirst());
         Collections.reverse(childrenFirst);
         // Deleting while rows wait could cascade to those that they were to rescue.
-        if ((!retryRows() && resynced.isEmpty()) || !settle(childrenFirst, TableChanges::retryDeletes) || !retryRows()) {
+        if ((!retryRows() && resynced.isEmpty())
+                || !settle(childrenFirst, TableChanges::retryDeletes)
+                || !retryRows()) {
             throwRefusal();
         }
     }
@@ -165,7 +171,9 @@ final class Applier {
     }
 
     private List<TableChanges> parentsFirst() {
-        return fit.writers().stream().flatMap(writer -> Stream.ofNullable(tables.get(writer.source()))).toList();
+        return fit.writers().stream()
+                .flatMap(writer -> Stream.ofNullable(tables.get(writer.source())))
+                .toList();
     }
 
     /** Repeats a step for as long as that helps. True if nothing is left. */

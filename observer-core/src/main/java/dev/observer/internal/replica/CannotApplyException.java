@@ -44,7 +44,8 @@ final class CannotApplyException extends RuntimeException {
     }
 
     /** That of the change which met it, if one did. */
-    @Nullable Position position() {
+    @Nullable
+    Position position() {
         return position;
     }
 

@@ -23,11 +23,15 @@ final class Key {
         return values;
     }
 
-    @Override public boolean equals(@Nullable Object other) {
-        return other instanceof Key key && hash == key.hash && Arrays.deepEquals(values.toArray(), key.values.toArray());
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Key key
+                && hash == key.hash
+                && Arrays.deepEquals(values.toArray(), key.values.toArray());
     }
 
-    @Override public int hashCode() {
+    @Override
+    public int hashCode() {
         return hash;
     }
 }

@@ -1,6 +1,7 @@
 package dev.observer.internal.replica;
 
 import static java.util.stream.Collectors.joining;
+
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
@@ -57,14 +58,18 @@ final class KeylessApplier implements TableChanges {
                 .toArray();
     }
 
-    @Override public TableWriter writer() {
+    @Override
+    public TableWriter writer() {
         return writer;
     }
 
-    @Override public void add(Entry.Change change, LogPosition position) throws SQLException {
+    @Override
+    public void add(Entry.Change change, LogPosition position) throws SQLException {
         @Nullable Object[] before = change.before();
         @Nullable Object[] after = change.after();
-        if (before != null && after != null && IntStream.of(following).anyMatch(i -> !Objects.deepEquals(before[i], after[i]))) {
+        if (before != null
+                && after != null
+                && IntStream.of(following).anyMatch(i -> !Objects.deepEquals(before[i], after[i]))) {
             throw cannotApply("a cascade may have changed a row already");
         }
         if (before != null) {
@@ -87,7 +92,8 @@ final class KeylessApplier implements TableChanges {
         }
     }
 
-    @Override public void flush() throws SQLException {
+    @Override
+    public void flush() throws SQLException {
         List<NetChange> rows = new ArrayList<>();
         for (Map.Entry<Key, Due> change : due.entrySet()) {
             Key key = change.getKey();
@@ -96,7 +102,13 @@ final class KeylessApplier implements TableChanges {
                 delete(key, -number, change.getValue().position());
             } else {
                 rows.addAll(Collections.nCopies(
-                        number, new NetChange(key, key.values(), null, false, change.getValue().position())));
+                        number,
+                        new NetChange(
+                                key,
+                                key.values(),
+                                null,
+                                false,
+                                change.getValue().position())));
             }
         }
         due.clear();
@@ -121,7 +133,9 @@ final class KeylessApplier implements TableChanges {
     }
 
     private void insert(List<NetChange> rows) throws SQLException {
-        if (rows.isEmpty() || target.attempt(() -> writer.insert(rows.stream().map(NetChange::values).toList()))) {
+        if (rows.isEmpty()
+                || target.attempt(
+                        () -> writer.insert(rows.stream().map(NetChange::values).toList()))) {
             return;
         }
         for (NetChange row : rows) {
@@ -132,7 +146,8 @@ final class KeylessApplier implements TableChanges {
         }
     }
 
-    @Override public int retryRows() throws SQLException {
+    @Override
+    public int retryRows() throws SQLException {
         List<NetChange> rows = List.copyOf(waiting);
         waiting.clear();
         refusal = null;
@@ -141,19 +156,23 @@ final class KeylessApplier implements TableChanges {
     }
 
     /** None wait, since no table refers to this one. */
-    @Override public int retryDeletes() {
+    @Override
+    public int retryDeletes() {
         return 0;
     }
 
-    @Override public @Nullable Refusal refusal() {
+    @Override
+    public @Nullable Refusal refusal() {
         return refusal;
     }
 
-    @Override public int held() {
+    @Override
+    public int held() {
         return waiting.size();
     }
 
-    @Override public void readBack() throws SQLException {
+    @Override
+    public void readBack() throws SQLException {
         for (Map.Entry<Key, Long> row : expected.entrySet()) {
             if (count(row.getKey()) != row.getValue()) {
                 // A resync can tell which column it is.
@@ -163,7 +182,8 @@ final class KeylessApplier implements TableChanges {
     }
 
     private long count(Key key) throws SQLException {
-        return target.query("SELECT count(*)" + copies, at(key), row -> row.getLong(1)).get(0);
+        return target.query("SELECT count(*)" + copies, at(key), row -> row.getLong(1))
+                .get(0);
     }
 
     private List<@Nullable Object> at(Key key) {

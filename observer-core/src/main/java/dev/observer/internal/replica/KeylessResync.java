@@ -1,6 +1,7 @@
 package dev.observer.internal.replica;
 
 import static java.util.stream.Collectors.joining;
+
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.replica.target.Target;
@@ -26,11 +27,15 @@ final class KeylessResync {
     /** Returns how many rows it deleted. */
     long removeSurplus() throws SQLException {
         List<String> id = writer.mapping().table().rowId();
-        List<String> aliases = IntStream.range(0, id.size()).mapToObj(i -> "observer_id" + i).toList();
-        String selected = IntStream.range(0, id.size()).mapToObj(i -> id.get(i) + " AS " + aliases.get(i)).collect(joining(", "));
+        List<String> aliases =
+                IntStream.range(0, id.size()).mapToObj(i -> "observer_id" + i).toList();
+        String selected = IntStream.range(0, id.size())
+                .mapToObj(i -> id.get(i) + " AS " + aliases.get(i))
+                .collect(joining(", "));
         return write(() -> target.write(
-                "DELETE FROM " + writer.mapping().table().ownRows() + " WHERE (" + String.join(", ", id) + ") IN (SELECT "
-                        + String.join(", ", aliases) + excess(selected, fields, writer.from(), staged()) + ")",
+                "DELETE FROM " + writer.mapping().table().ownRows() + " WHERE (" + String.join(", ", id)
+                        + ") IN (SELECT " + String.join(", ", aliases)
+                        + excess(selected, fields, writer.from(), staged()) + ")",
                 writer.mapping().scopeValue()));
     }
 
@@ -60,13 +65,16 @@ final class KeylessResync {
     }
 
     private boolean differs(List<TargetTable.Field> columns) throws SQLException {
-        return target.exists("SELECT 1" + excess("1 AS one", columns, staged(), writer.from()), writer.mapping().scopeValue());
+        return target.exists(
+                "SELECT 1" + excess("1 AS one", columns, staged(), writer.from()),
+                writer.mapping().scopeValue());
     }
 
     /** Clauses for the rows of one side that go beyond the number of their copies on the other. */
     private String excess(String selected, List<TargetTable.Field> columns, String side, String otherSide) {
         String image = target.dialect().image(columns);
-        return " FROM (SELECT " + selected + ", " + image + " AS observer_image, row_number() OVER (PARTITION BY " + image
+        return " FROM (SELECT " + selected + ", " + image + " AS observer_image, row_number() OVER (PARTITION BY "
+                + image
                 + ") AS observer_copy" + side + ") a LEFT JOIN (SELECT " + image
                 + " AS observer_image, count(*) AS observer_copies" + otherSide
                 + " GROUP BY 1) b USING (observer_image) WHERE observer_copy > coalesce(observer_copies, 0)";

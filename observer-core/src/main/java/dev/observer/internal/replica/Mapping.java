@@ -67,7 +67,11 @@ final class Mapping {
                     + spec.property("exclude-tables") + ".");
         }
         if (key.isEmpty()) {
-            table.uniqueKeys().stream().map(this::pairsOf).filter(pairs -> !pairs.isEmpty()).findFirst().ifPresent(key::addAll);
+            table.uniqueKeys().stream()
+                    .map(this::pairsOf)
+                    .filter(pairs -> !pairs.isEmpty())
+                    .findFirst()
+                    .ifPresent(key::addAll);
         } else {
             requireUniqueKey();
         }
@@ -76,7 +80,8 @@ final class Mapping {
     /** None unless every row has a value of the source's in all these columns. */
     private List<Pair> pairsOf(Set<String> columns) {
         List<Pair> pairs = written.stream()
-                .filter(pair -> columns.contains(pair.field().name()) && !pair.field().nullable())
+                .filter(pair ->
+                        columns.contains(pair.field().name()) && !pair.field().nullable())
                 .toList();
         int others = scope != null && columns.contains(scope.name()) ? 1 : 0;
         return pairs.size() + others == columns.size() ? pairs : List.of();
@@ -135,7 +140,11 @@ final class Mapping {
 
     /** The position in a source row of a column that is written, or -1. */
     int indexOf(String column) {
-        return written.stream().filter(pair -> pair.field().name().equals(column)).mapToInt(Pair::index).findFirst().orElse(-1);
+        return written.stream()
+                .filter(pair -> pair.field().name().equals(column))
+                .mapToInt(Pair::index)
+                .findFirst()
+                .orElse(-1);
     }
 
     /** Whether only all its columns tell a row, so that there may be duplicates. */
@@ -181,8 +190,9 @@ final class Mapping {
     }
 
     private Object convert(TargetTable.Field field, Object value) throws SQLException {
-        Object portable =
-                value instanceof byte[] bytes && dialect.takesJson(field) ? source.json(bytes) : BoundedArray.orText(value);
+        Object portable = value instanceof byte[] bytes && dialect.takesJson(field)
+                ? source.json(bytes)
+                : BoundedArray.orText(value);
         try {
             return dialect.convert(field, portable, source.rows());
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException cannotApply) {

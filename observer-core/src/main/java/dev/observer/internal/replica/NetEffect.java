@@ -20,7 +20,8 @@ final class NetEffect {
     private final Map<Key, NetChange> waiting = new LinkedHashMap<>();
 
     /** Tells what the change has made of each key. */
-    void add(Mapping mapping, Entry.Change change, LogPosition position, Consumer<NetChange> outcome) throws SQLException {
+    void add(Mapping mapping, Entry.Change change, LogPosition position, Consumer<NetChange> outcome)
+            throws SQLException {
         Key origin = null;
         if (change.before() != null) {
             Key key = mapping.key(change.before());
@@ -40,7 +41,8 @@ final class NetEffect {
         }
     }
 
-    @Nullable NetChange get(Key key) {
+    @Nullable
+    NetChange get(Key key) {
         NetChange net = fresh.get(key);
         return net != null ? net : waiting.get(key);
     }
@@ -58,7 +60,9 @@ final class NetEffect {
 
     /** The rows that have come from another key to one that was free. */
     List<NetChange> moved() {
-        return fresh.values().stream().filter(net -> net.origin() != null && !net.existed()).toList();
+        return fresh.values().stream()
+                .filter(net -> net.origin() != null && !net.existed())
+                .toList();
     }
 
     /** Takes out the rows to write, or the keys to delete, that have come since the last time. */

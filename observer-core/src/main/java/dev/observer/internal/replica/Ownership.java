@@ -62,7 +62,8 @@ final class Ownership {
     /** The shapes of this replica's tables in the target, where they are known. */
     Map<TableName, String> shapes() throws SQLException {
         return deeds(target.connection(), target.dialect(), table).stream()
-                .filter(deed -> deed.replica().equals(replica()) && !deed.shape().isEmpty())
+                .filter(deed ->
+                        deed.replica().equals(replica()) && !deed.shape().isEmpty())
                 .collect(Collectors.toMap(Deed::table, Deed::shape));
     }
 

@@ -19,7 +19,11 @@ record Refusal(SQLException failure, NetChange row) {
 
     /** Names the table, and the column too if one refuses its value by itself. The server's own words quote the value. */
     static CannotApplyException explain(
-            Target target, TableWriter writer, SQLException failure, List<TargetTable.Field> fields, List<@Nullable Object> values)
+            Target target,
+            TableWriter writer,
+            SQLException failure,
+            List<TargetTable.Field> fields,
+            List<@Nullable Object> values)
             throws SQLException {
         String table = "table " + writer.name() + " of the target";
         for (int i = 0; i < fields.size(); i++) {
@@ -29,11 +33,13 @@ record Refusal(SQLException failure, NetChange row) {
             if (!fits) {
                 return CannotApplyException.ofValue(
                         "in column \"" + fields.get(i).name() + "\" of " + table + " "
-                                + DataSources.describe(target.lastRefusal()) + ". Correct the value, or the column's type.",
+                                + DataSources.describe(target.lastRefusal())
+                                + ". Correct the value, or the column's type.",
                         writer.source());
             }
         }
         return new CannotApplyException(
-                table + " refused a row: " + DataSources.describe(failure) + ". Correct the row, or the table.", writer.source());
+                table + " refused a row: " + DataSources.describe(failure) + ". Correct the row, or the table.",
+                writer.source());
     }
 }

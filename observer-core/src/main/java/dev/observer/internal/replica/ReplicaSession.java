@@ -70,7 +70,8 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** {@code futile} outlives the session, which a pause ends. */
-    ReplicaSession(ReplicaSpec spec, Source source, Target target, Settings settings, AtomicReference<@Nullable Futile> futile)
+    ReplicaSession(
+            ReplicaSpec spec, Source source, Target target, Settings settings, AtomicReference<@Nullable Futile> futile)
             throws SQLException {
         this.futile = futile;
         this.spec = spec;
@@ -213,7 +214,8 @@ final class ReplicaSession implements AutoCloseable {
         resync(present, scope, cause, run);
     }
 
-    private void resync(SchemaCheck.Fit present, ResyncScope scope, @Nullable CannotApplyException cause, ConsumerSession run)
+    private void resync(
+            SchemaCheck.Fit present, ResyncScope scope, @Nullable CannotApplyException cause, ConsumerSession run)
             throws SQLException, IOException {
         Futile last = futile.get();
         if (last != null && last.holdsFor(present)) {
@@ -237,11 +239,13 @@ final class ReplicaSession implements AutoCloseable {
             failure = copy(present, scope, pending, run);
         }
         if (failure != null) {
-            boolean sameTable = cause != null && cause.position() != null && cause.tables().equals(failure.tables());
+            boolean sameTable =
+                    cause != null && cause.position() != null && cause.tables().equals(failure.tables());
             throw new CannotApplyException(failure.reason()
                     + (sameTable
                             ? " The change at position " + requireNonNull(cause).position() + " was the first to fail."
-                            : " It failed in a resync at position " + source.storage().log().head().position() + "."));
+                            : " It failed in a resync at position "
+                                    + source.storage().log().head().position() + "."));
         }
     }
 
@@ -249,7 +253,8 @@ final class ReplicaSession implements AutoCloseable {
     private @Nullable CannotApplyException copy(
             SchemaCheck.Fit present, ResyncScope scope, PendingChanges pending, ConsumerSession run)
             throws SQLException, IOException {
-        List<TableName> tables = scope.writers().stream().map(TableWriter::source).toList();
+        List<TableName> tables =
+                scope.writers().stream().map(TableWriter::source).toList();
         long started = System.nanoTime();
         try (Snapshot snapshot = new Snapshot(source, run.selection(), tables, batchSize)) {
             target.timeout(RESYNC_TIMEOUT);
@@ -288,14 +293,16 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     private void announce(String reason) {
-        LOG.info("Replica \"" + spec.name() + "\" resyncs, because " + StringUtils.trimTrailingCharacter(reason, '.') + ".");
+        LOG.info("Replica \"" + spec.name() + "\" resyncs, because " + StringUtils.trimTrailingCharacter(reason, '.')
+                + ".");
     }
 
     private void report(ResyncScope scope, List<TableName> tables, long corrected) {
         LOG.info("Replica \"" + spec.name() + "\" has resynced " + tables + ". Rows corrected: " + corrected + ".");
         List<String> barred = scope.writers().stream()
                 .flatMap(writer -> writer.mapping().table().sequences().stream()
-                        .filter(sequence -> !sequence.mayAdvance() && writer.mapping().indexOf(sequence.column()) >= 0))
+                        .filter(sequence ->
+                                !sequence.mayAdvance() && writer.mapping().indexOf(sequence.column()) >= 0))
                 .map(TargetTable.Sequence::name)
                 .toList();
         if (!barred.isEmpty()) {
@@ -329,12 +336,15 @@ final class ReplicaSession implements AutoCloseable {
 
     private TargetCursor.Cursor move(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
         TargetCursor.Cursor next = new TargetCursor.Cursor(
-                bookmark, source.storage().log().fingerprint(bookmark.place().transaction()), schemaCheck.shape(present));
+                bookmark,
+                source.storage().log().fingerprint(bookmark.place().transaction()),
+                schemaCheck.shape(present));
         targetCursor.move(cursor, next);
         return next;
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         target.close();
     }
 }

@@ -72,7 +72,7 @@ public final class ReplicaSink implements Sink {
             throw RestartOrPause.pause("the source has none of the tables in " + spec.property("tables")
                     + ". Create them, or correct the names.");
         }
-        
+
         if (current == null) {
             current = connect(run);
         }
@@ -109,7 +109,8 @@ public final class ReplicaSink implements Sink {
             for (Entry entry : chunk.entries()) {
                 String obstacle = ResyncScope.obstacle(entry);
                 if (obstacle != null) {
-                    current.resync(new CannotApplyException(obstacle, entry.tables().toArray(TableName[]::new)), run);
+                    current.resync(
+                            new CannotApplyException(obstacle, entry.tables().toArray(TableName[]::new)), run);
                     return;
                 }
             }
@@ -123,7 +124,8 @@ public final class ReplicaSink implements Sink {
         }
     }
 
-    @Override public String describe(Throwable failure) {
+    @Override
+    public String describe(Throwable failure) {
         if (failure instanceof SQLException refused) {
             return DataSources.describe(refused);
         }

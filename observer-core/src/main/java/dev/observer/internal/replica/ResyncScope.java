@@ -31,7 +31,9 @@ final class ResyncScope {
     /** Why the entry cannot be replayed, or null. */
     static @Nullable String obstacle(Entry entry) {
         if (entry instanceof Entry.Change change) {
-            return change.operation() == Operation.TRUNCATE ? "table " + change.layout().table() + " was truncated" : null;
+            return change.operation() == Operation.TRUNCATE
+                    ? "table " + change.layout().table() + " was truncated"
+                    : null;
         }
         return entry instanceof Entry.Gap gap ? gap.reason() : "the schema of " + entry.tables() + " has changed";
     }
@@ -42,7 +44,9 @@ final class ResyncScope {
 
     /** Parents first. */
     List<TableWriter> writers() {
-        return fit.writers().stream().filter(writer -> tables.contains(writer.source())).toList();
+        return fit.writers().stream()
+                .filter(writer -> tables.contains(writer.source()))
+                .toList();
     }
 
     boolean isWhole() {
@@ -61,7 +65,9 @@ final class ResyncScope {
     private void add(TableWriter writer) {
         if (tables.add(writer.source())) {
             fit.triggers().writtenBy(writer).forEach(this::add);
-            List<String> key = writer.mapping().keyFields().stream().map(TargetTable.Field::name).toList();
+            List<String> key = writer.mapping().keyFields().stream()
+                    .map(TargetTable.Field::name)
+                    .toList();
             fit.children(writer).forEach((reference, child) -> {
                 if (reference.follows() && !key.containsAll(reference.parentColumns())) {
                     add(child);
@@ -71,7 +77,8 @@ final class ResyncScope {
     }
 
     /** Adds the tables whose shapes are not the recorded ones, or whose rows DDL on the target may have changed unseen. */
-    void addAltered(Target target, Map<TableName, String> recorded, Function<TableWriter, String> shapes, boolean afterDdl)
+    void addAltered(
+            Target target, Map<TableName, String> recorded, Function<TableWriter, String> shapes, boolean afterDdl)
             throws SQLException {
         for (TableWriter writer : fit.writers()) {
             String shape = recorded.get(writer.name());
@@ -86,7 +93,9 @@ final class ResyncScope {
     // A column that was dropped and added again comes last, and has its default in every row.
     private static boolean lastColumnVaries(Target target, TableWriter writer) throws SQLException {
         Mapping mapping = writer.mapping();
-        List<TargetTable.Field> columns = mapping.table().fields().stream().filter(mapping.fields()::contains).toList();
+        List<TargetTable.Field> columns = mapping.table().fields().stream()
+                .filter(mapping.fields()::contains)
+                .toList();
         TargetTable.Field last = columns.get(columns.size() - 1);
         return target.exists(
                 "SELECT 1" + writer.from() + " AND NOT ("

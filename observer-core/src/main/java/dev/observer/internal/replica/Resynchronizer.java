@@ -36,7 +36,8 @@ final class Resynchronizer {
     private long corrected;
 
     /** The writers are those of the snapshot's tables, parents first. */
-    Resynchronizer(Target target, SchemaCheck.Fit fit, List<TableWriter> writers, Applier applier, ConsumerSession run) {
+    Resynchronizer(
+            Target target, SchemaCheck.Fit fit, List<TableWriter> writers, Applier applier, ConsumerSession run) {
         this.target = target;
         this.fit = fit;
         this.writers = writers;
@@ -105,7 +106,10 @@ final class Resynchronizer {
             Mapping mapping = writer.mapping();
             List<List<@Nullable Object>> values = new ArrayList<>();
             for (@Nullable Object[] row : rows) {
-                values.add(mapping.isKeyless() ? mapping.values(row) : mapping.key(row).values());
+                values.add(
+                        mapping.isKeyless()
+                                ? mapping.values(row)
+                                : mapping.key(row).values());
             }
             stage.add(values);
         }
@@ -121,7 +125,8 @@ final class Resynchronizer {
             TableWriter writer = writers.get(i);
             Stage keys = staged.get(writer);
             if (keys != null && !writer.mapping().isKeyless()) {
-                Surplus surplus = new Surplus(target, writer, newStage(writer, writer.mapping().keyFields()), keys);
+                Surplus surplus = new Surplus(
+                        target, writer, newStage(writer, writer.mapping().keyFields()), keys);
                 corrected += surplus.size();
                 if (surplus.size() > 0) {
                     surplus.removeUnreferenced(fit.children(writer));
@@ -139,7 +144,10 @@ final class Resynchronizer {
             }
             left.put(surplus.writer(), keys);
         }
-        left.forEach((writer, keys) -> ((TableApplier) applier.table(writer.mapping().layout())).effect().postpone(keys));
+        left.forEach(
+                (writer, keys) -> ((TableApplier) applier.table(writer.mapping().layout()))
+                        .effect()
+                        .postpone(keys));
         return List.of();
     }
 
@@ -169,7 +177,8 @@ final class Resynchronizer {
         correct(table, rows, staged.containsKey(writer));
     }
 
-    private void correct(TableChanges changes, List<@Nullable Object[]> sourceRows, boolean mayExist) throws SQLException {
+    private void correct(TableChanges changes, List<@Nullable Object[]> sourceRows, boolean mayExist)
+            throws SQLException {
         run.check();
         if (!(changes instanceof TableApplier table)) {
             return;
@@ -213,8 +222,9 @@ final class Resynchronizer {
                 throw fit.triggers().reach(writer)
                         ? fit.triggers().changedRows(writer)
                         : new CannotApplyException(
-                                "table " + writer.name() + " of the target would have " + found + " rows for the source's "
-                                        + expected + ". Look for a cascade, a key or a collation that the source lacks.",
+                                "table " + writer.name() + " of the target would have " + found
+                                        + " rows for the source's " + expected
+                                        + ". Look for a cascade, a key or a collation that the source lacks.",
                                 writer.source());
             }
         }
@@ -235,7 +245,9 @@ final class Resynchronizer {
                     if (difference != RowComparer.SAME) {
                         throw changed(
                                 table.writer(),
-                                difference == RowComparer.MISSING ? mapping.keyFields().get(0) : table.comparer().column(difference));
+                                difference == RowComparer.MISSING
+                                        ? mapping.keyFields().get(0)
+                                        : table.comparer().column(difference));
                     }
                 }
             }

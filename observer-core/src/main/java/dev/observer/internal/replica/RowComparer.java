@@ -1,6 +1,7 @@
 package dev.observer.internal.replica;
 
 import static java.util.stream.Collectors.joining;
+
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.replica.target.Target;
 import dev.observer.internal.sql.SqlText;
@@ -31,7 +32,8 @@ final class RowComparer {
         this.target = target;
         this.writer = writer;
         this.key = writer.mapping().keyFields();
-        this.sent = Stream.concat(key.stream(), writer.mapping().fields().stream()).toList();
+        this.sent =
+                Stream.concat(key.stream(), writer.mapping().fields().stream()).toList();
         this.byKey = writer.from()
                 + IntStream.range(0, key.size())
                         .mapToObj(i -> " AND " + key.get(i).quoted() + " = " + value(i))
@@ -43,7 +45,11 @@ final class RowComparer {
         String difference = IntStream.range(0, sent.size())
                 .mapToObj(i -> " WHEN NOT (" + same(i) + ") THEN " + (i + 1))
                 .collect(joining("", "CASE", " ELSE 0 END"));
-        return ask("SELECT " + difference + byKey, sent, rows, row -> TableWriter.join(row.key().values(), row.values()));
+        return ask(
+                "SELECT " + difference + byKey,
+                sent,
+                rows,
+                row -> TableWriter.join(row.key().values(), row.values()));
     }
 
     TargetTable.Field column(int difference) {
@@ -57,25 +63,33 @@ final class RowComparer {
 
     /** Whether any row has exactly one of these keys. */
     boolean hasAny(List<NetChange> keys) throws SQLException {
-        return any(IntStream.range(0, key.size()).mapToObj(i -> " AND " + same(i)).collect(joining()), keys);
+        return any(
+                IntStream.range(0, key.size()).mapToObj(i -> " AND " + same(i)).collect(joining()), keys);
     }
 
     /** Whether a row of the child refers to a row with one of these keys. */
-    boolean isAnyReferredTo(List<NetChange> keys, TargetTable.Reference reference, TableWriter child) throws SQLException {
+    boolean isAnyReferredTo(List<NetChange> keys, TargetTable.Reference reference, TableWriter child)
+            throws SQLException {
         String parent = SqlText.quote(writer.name().table());
         return any(
                 IntStream.range(0, reference.columns().size())
-                        .mapToObj(i -> parent + "." + SqlText.quote(reference.parentColumns().get(i)) + " = observer_child."
+                        .mapToObj(i -> parent + "."
+                                + SqlText.quote(reference.parentColumns().get(i)) + " = observer_child."
                                 + SqlText.quote(reference.columns().get(i)))
                         .collect(joining(
                                 " AND ",
-                                " AND EXISTS (SELECT 1 FROM " + child.mapping().table().ownRows() + " observer_child WHERE ",
+                                " AND EXISTS (SELECT 1 FROM "
+                                        + child.mapping().table().ownRows() + " observer_child WHERE ",
                                 ")")),
                 keys);
     }
 
     private boolean any(String condition, List<NetChange> keys) throws SQLException {
-        return IntStream.of(ask("SELECT 0" + byKey + condition, key, keys, row -> row.key().values()))
+        return IntStream.of(ask(
+                        "SELECT 0" + byKey + condition,
+                        key,
+                        keys,
+                        row -> row.key().values()))
                 .anyMatch(answer -> answer != MISSING);
     }
 
@@ -85,7 +99,8 @@ final class RowComparer {
             List<NetChange> rows,
             Function<NetChange, List<@Nullable Object>> values)
             throws SQLException {
-        String placeholders = fields.stream().map(TargetTable.Field::placeholder).collect(joining(", "));
+        String placeholders =
+                fields.stream().map(TargetTable.Field::placeholder).collect(joining(", "));
         int[] answers = new int[rows.size()];
         int group = Target.rowsAtOnce(fields.size());
         for (int start = 0; start < answers.length; start += group) {

@@ -2,6 +2,7 @@ package dev.observer.internal.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
+
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
@@ -59,16 +60,18 @@ final class SchemaCheck {
         /** The foreign keys by which the replica's tables refer to this one. */
         Map<TargetTable.Reference, TableWriter> children(TableWriter parent) {
             Map<TargetTable.Reference, TableWriter> children = new LinkedHashMap<>();
-            parent.children().forEach(reference -> writers.stream()
-                    .filter(writer -> writer.name().equals(reference.child()))
-                    .forEach(child -> children.put(reference, child)));
+            parent.children()
+                    .forEach(reference -> writers.stream()
+                            .filter(writer -> writer.name().equals(reference.child()))
+                            .forEach(child -> children.put(reference, child)));
             return children;
         }
     }
 
     /** Stands for both schemas and the replica's settings. The cursor holds it, so every release must spell it alike. */
     String shape(Fit fit) {
-        List<String> tables = fit.layouts().stream().map(SchemaCheck::text).sorted().toList();
+        List<String> tables =
+                fit.layouts().stream().map(SchemaCheck::text).sorted().toList();
         return digest(fit.fingerprint().version() + "/" + fit.fingerprint().tables(), tables);
     }
 
@@ -83,8 +86,9 @@ final class SchemaCheck {
     }
 
     private String digest(String targets, List<String> sources) {
-        return DigestUtils.md5DigestAsHex(
-                List.of(targets, sources, spec.sourceId(), spec.sourceColumn()).toString().getBytes(UTF_8));
+        return DigestUtils.md5DigestAsHex(List.of(targets, sources, spec.sourceId(), spec.sourceColumn())
+                .toString()
+                .getBytes(UTF_8));
     }
 
     Fit fit(List<Layout> layouts) throws SQLException {
@@ -119,7 +123,8 @@ final class SchemaCheck {
         Map<TableName, TableWriter> writers = new LinkedHashMap<>();
         Map<TableWriter, List<TargetTable.Trigger>> triggers = new LinkedHashMap<>();
         for (Map.Entry<TableName, Layout> table : found.entrySet()) {
-            TableWriter writer = writer(table.getValue(), dialect.describe(target.connection(), table.getKey()), references);
+            TableWriter writer =
+                    writer(table.getValue(), dialect.describe(target.connection(), table.getKey()), references);
             writers.put(table.getKey(), writer);
             triggers.put(writer, dialect.triggers(target.connection(), table.getKey(), prefix, spec.skipTriggers()));
         }
@@ -129,7 +134,8 @@ final class SchemaCheck {
     }
 
     private TableWriter writer(Layout layout, TargetTable table, List<TargetTable.Reference> references) {
-        TableWriter writer = new TableWriter(target, new Mapping(spec, layout, table, target.dialect(), source), references);
+        TableWriter writer =
+                new TableWriter(target, new Mapping(spec, layout, table, target.dialect(), source), references);
         if (writer.mapping().isKeyless() && writer.isReferenced()) {
             throw RestartOrPause.pause("table " + layout.table()
                     + " has no key, so its rows are updated by deleting them, but a foreign key of the target refers to it."

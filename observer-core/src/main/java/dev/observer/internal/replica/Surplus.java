@@ -39,14 +39,18 @@ final class Surplus {
         StringBuilder unreferenced = new StringBuilder(keys);
         children.forEach((reference, child) -> unreferenced.append(" EXCEPT SELECT " + writer.keyList() + " FROM "
                 + writer.mapping().table().ownRows() + " WHERE " + writer.isReferredTo(reference, child)));
-        target.attempt(() -> target.write("DELETE" + writer.from(unreferenced.toString()), writer.mapping().scopeValue()));
+        target.attempt(() -> target.write(
+                "DELETE" + writer.from(unreferenced.toString()),
+                writer.mapping().scopeValue()));
     }
 
     /** Up to so many of those that are left, as deletes. */
     List<NetChange> left(int most) throws SQLException {
         int width = writer.mapping().keyFields().size();
         return target.query(
-                "SELECT " + writer.keyList() + writer.from(keys) + " LIMIT " + most, writer.mapping().scopeValue(), row -> {
+                "SELECT " + writer.keyList() + writer.from(keys) + " LIMIT " + most,
+                writer.mapping().scopeValue(),
+                row -> {
                     List<@Nullable Object> values = new ArrayList<>();
                     for (int i = 1; i <= width; i++) {
                         values.add(target.dialect().read(row, i));
@@ -62,6 +66,7 @@ final class Surplus {
 
     /** False if the target refused. */
     boolean removeAll() throws SQLException {
-        return target.attempt(() -> target.write("DELETE" + writer.from(keys), writer.mapping().scopeValue()));
+        return target.attempt(() ->
+                target.write("DELETE" + writer.from(keys), writer.mapping().scopeValue()));
     }
 }

@@ -53,7 +53,8 @@ final class TableApplier implements TableChanges {
         this.resyncing = resyncing;
     }
 
-    @Override public TableWriter writer() {
+    @Override
+    public TableWriter writer() {
         return writer;
     }
 
@@ -61,7 +62,8 @@ final class TableApplier implements TableChanges {
         return comparer;
     }
 
-    @Override public void add(Entry.Change change, LogPosition position) throws SQLException {
+    @Override
+    public void add(Entry.Change change, LogPosition position) throws SQLException {
         effect.add(writer.mapping(), change, position, net -> {
             if (triggers.exist()) {
                 expected.put(net.key(), net);
@@ -69,16 +71,20 @@ final class TableApplier implements TableChanges {
         });
     }
 
-    @Override public int held() {
+    @Override
+    public int held() {
         return Math.max(effect.waiting(), expected.size());
     }
 
-    @Override public @Nullable Refusal refusal() {
+    @Override
+    public @Nullable Refusal refusal() {
         return refusedRow != null ? refusedRow : refusedDelete;
     }
 
-    @Override public void readBack() throws SQLException {
-        Map<Boolean, List<NetChange>> gone = expected.values().stream().collect(Collectors.partitioningBy(NetChange::isGone));
+    @Override
+    public void readBack() throws SQLException {
+        Map<Boolean, List<NetChange>> gone =
+                expected.values().stream().collect(Collectors.partitioningBy(NetChange::isGone));
         for (int difference : comparer.compare(requireNonNull(gone.get(false)))) {
             if (difference != RowComparer.SAME) {
                 throw difference == RowComparer.MISSING
@@ -96,7 +102,8 @@ final class TableApplier implements TableChanges {
     }
 
     /** Deleting from a referenced table waits until its children have found other parents. */
-    @Override public void flush() throws SQLException {
+    @Override
+    public void flush() throws SQLException {
         moveKeys();
         List<NetChange> gone = effect.takeFresh(true);
         effect.postpone(writer.isReferenced() ? gone : delete(gone));
@@ -154,14 +161,16 @@ final class TableApplier implements TableChanges {
         effect.postpone(stuck);
     }
 
-    @Override public int retryRows() throws SQLException {
+    @Override
+    public int retryRows() throws SQLException {
         refusedRow = null;
         List<NetChange> stuck = put(effect.takeWaiting(false));
         effect.postpone(stuck);
         return stuck.size();
     }
 
-    @Override public int retryDeletes() throws SQLException {
+    @Override
+    public int retryDeletes() throws SQLException {
         refusedDelete = null;
         List<NetChange> stuck = delete(effect.takeWaiting(true));
         for (NetChange net : stuck) {
@@ -217,7 +226,8 @@ final class TableApplier implements TableChanges {
         for (Map.Entry<TargetTable.Reference, TableWriter> cascade : cascades.entrySet()) {
             if (comparer.isAnyReferredTo(keys, cascade.getKey(), cascade.getValue())) {
                 throw new CannotApplyException(
-                        "a delete from table " + writer.name() + " would cascade to rows of " + cascade.getValue().name(),
+                        "a delete from table " + writer.name() + " would cascade to rows of "
+                                + cascade.getValue().name(),
                         writer.source(),
                         cascade.getValue().source());
             }
@@ -244,7 +254,9 @@ final class TableApplier implements TableChanges {
                     found[i] == 0 && existed && writer.keyFollowsParent(),
                     "a cascade may have moved a row that was to be deleted");
             invalidate(
-                    found[i] == 0 && existed && !triggers.exist()
+                    found[i] == 0
+                            && existed
+                            && !triggers.exist()
                             && writer.parents().stream().noneMatch(TargetTable.Reference::cascades),
                     "a row that was to be deleted was not found");
         }

@@ -21,7 +21,8 @@ interface TableChanges {
     int retryDeletes() throws SQLException;
 
     /** Why rows, or else deletes, were left at the last try. Null if none were. */
-    @Nullable Refusal refusal();
+    @Nullable
+    Refusal refusal();
 
     /** How many rows it keeps in memory for the transaction's end. */
     int held();

@@ -43,9 +43,12 @@ final class TableWriter {
         this.inScope = " WHERE true" + each(scope, " AND @ = ?", "");
         this.byKey = inScope + matching(mapping.keyFields());
         this.insert = target.dialect()
-                .insert(Target.quote(name()), columns(Stream.concat(scope.stream(), fields.stream()).toList()));
+                .insert(
+                        Target.quote(name()),
+                        columns(Stream.concat(scope.stream(), fields.stream()).toList()));
         // A row whose identity differs is another row, and has to make way.
-        List<TargetTable.Field> identities = fields.stream().filter(TableWriter::isFixed).toList();
+        List<TargetTable.Field> identities =
+                fields.stream().filter(TableWriter::isFixed).toList();
         this.isRow = byKey + matching(identities);
         this.fixed = identities.stream().mapToInt(fields::indexOf).toArray();
         // Not the key: even setting it to itself has SQLite search every table that refers to it.
@@ -98,7 +101,11 @@ final class TableWriter {
     int insert(List<List<@Nullable Object>> rows) throws SQLException {
         return target.insert(
                 insert,
-                mapping.scope() == null ? rows : rows.stream().map(row -> join(mapping.scopeValue(), row)).toList());
+                mapping.scope() == null
+                        ? rows
+                        : rows.stream()
+                                .map(row -> join(mapping.scopeValue(), row))
+                                .toList());
     }
 
     /** Inserts these columns of the rows that a clause finds. It takes {@link Mapping#scopeValue}. */
@@ -114,7 +121,9 @@ final class TableWriter {
         if (settable.length > 0) {
             return target.batch(
                     update,
-                    rows.stream().map(row -> join(only(row, settable), identify(row))).toList());
+                    rows.stream()
+                            .map(row -> join(only(row, settable), identify(row)))
+                            .toList());
         }
         int[] found = new int[rows.size()];
         for (int i = 0; i < found.length; i++) {
@@ -142,8 +151,9 @@ final class TableWriter {
     boolean move(Key from, Key to) throws SQLException {
         boolean[] found = {false};
         return mapping.keyFields().stream().allMatch(field -> field.filled() == TargetTable.Filled.BY_WRITER)
-                && target.attempt(() -> found[0] = target.write(
-                        set(each(mapping.keyFields(), "@ = ?", ", ")) + byKey, join(to.values(), at(from))) > 0)
+                && target.attempt(() -> found[0] =
+                        target.write(set(each(mapping.keyFields(), "@ = ?", ", ")) + byKey, join(to.values(), at(from)))
+                                > 0)
                 && found[0];
     }
 

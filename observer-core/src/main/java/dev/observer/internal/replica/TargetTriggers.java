@@ -45,7 +45,8 @@ final class TargetTriggers {
 
     private static Pattern statement(String verbs, TableWriter table) {
         return Pattern.compile(
-                "\\b(" + verbs + ")\\s+(only\\s+)?([^\\s.]+\\.)?[\"'`\\[]?" + Pattern.quote(table.name().table()) + "(?!\\w)",
+                "\\b(" + verbs + ")\\s+(only\\s+)?([^\\s.]+\\.)?[\"'`\\[]?"
+                        + Pattern.quote(table.name().table()) + "(?!\\w)",
                 Pattern.CASE_INSENSITIVE);
     }
 
@@ -72,13 +73,15 @@ final class TargetTriggers {
 
     RestartOrPause changedColumn(TableWriter table, TargetTable.Field column) {
         return RestartOrPause.pause("column \"" + column.name() + "\" of table " + table.name()
-                + " of the target does not keep what the replica writes, because of " + suspects(table) + ". " + remedies()
+                + " of the target does not keep what the replica writes, because of " + suspects(table) + ". "
+                + remedies()
                 + ", or list the column in " + spec.property("exclude-columns") + ".");
     }
 
     RestartOrPause changedRows(TableWriter table) {
         return RestartOrPause.pause("table " + table.name()
-                + " of the target does not keep just the rows that the replica writes, because of " + suspects(table) + ". "
+                + " of the target does not keep just the rows that the replica writes, because of " + suspects(table)
+                + ". "
                 + remedies() + ", or list the table in " + spec.property("exclude-tables") + ".");
     }
 

@@ -23,11 +23,13 @@ public final class BoundedArray extends AbstractList<@Nullable Object> implement
         return value instanceof BoundedArray array ? array.text : value;
     }
 
-    @Override public @Nullable Object get(int index) {
+    @Override
+    public @Nullable Object get(int index) {
         return elements.get(index);
     }
 
-    @Override public int size() {
+    @Override
+    public int size() {
         return elements.size();
     }
 }

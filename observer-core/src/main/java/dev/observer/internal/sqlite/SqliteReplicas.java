@@ -49,7 +49,8 @@ final class SqliteReplicas implements ReplicaDialect {
     /** The driver takes whatever follows the point for milliseconds, and fails without it. */
     private static final DateTimeFormatter DRIVERS_TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT);
 
-    @Override public void configure(Connection connection) throws SQLException {
+    @Override
+    public void configure(Connection connection) throws SQLException {
         Fragment.of("PRAGMA foreign_keys = ON").update(connection);
     }
 
@@ -58,15 +59,18 @@ final class SqliteReplicas implements ReplicaDialect {
         return List.of("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
     }
 
-    @Override public Optional<String> skipTriggers() {
+    @Override
+    public Optional<String> skipTriggers() {
         return Optional.empty();
     }
 
-    @Override public List<String> fireDeferred() {
+    @Override
+    public List<String> fireDeferred() {
         return List.of();
     }
 
-    @Override public List<String> lock(TableName table) {
+    @Override
+    public List<String> lock(TableName table) {
         return List.of();
     }
 
@@ -105,12 +109,16 @@ final class SqliteReplicas implements ReplicaDialect {
     public TargetTable describe(Connection connection, TableName table) throws SQLException {
         String name = table.table();
         List<TargetTable.Field> fields = new Fragment(
-                        "SELECT name, lower(type), \"notnull\" OR (pk AND lower(type) = 'integer'), hidden FROM pragma_table_xinfo(?)", List.of(name))
+                        "SELECT name, lower(type), \"notnull\" OR (pk AND lower(type) = 'integer'), hidden FROM pragma_table_xinfo(?)",
+                        List.of(name))
                 .query(
                         connection,
                         row -> new TargetTable.Field(
                                 row.getString(1),
-                                row.getString(2), "?", 0, row.getInt(3) == 0,
+                                row.getString(2),
+                                "?",
+                                0,
+                                row.getInt(3) == 0,
                                 row.getInt(4) == 0 ? TargetTable.Filled.BY_WRITER : TargetTable.Filled.BY_DATABASE));
         List<Set<String>> keys = new ArrayList<>();
         Set<String> primary = Set.copyOf(texts(connection, "SELECT name FROM pragma_table_info(?) WHERE pk > 0", name));
@@ -140,7 +148,8 @@ final class SqliteReplicas implements ReplicaDialect {
                 }
             }
         }
-        boolean withoutRowId = !texts(connection, "SELECT 1 FROM pragma_table_list(?) WHERE wr", name).isEmpty();
+        boolean withoutRowId = !texts(connection, "SELECT 1 FROM pragma_table_list(?) WHERE wr", name)
+                .isEmpty();
         List<String> rowId = withoutRowId ? primary.stream().map(SqlText::quote).toList() : List.of("_rowid_");
         return new Fragment("SELECT rootpage, sql FROM sqlite_master WHERE type = 'table' AND name = ?", List.of(name))
                 .query(
@@ -158,18 +167,23 @@ final class SqliteReplicas implements ReplicaDialect {
                 .get(0);
     }
 
-    @Override public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
+    @Override
+    public List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
             throws SQLException {
         return new Fragment(
                         "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY name",
                         List.of(table.table()))
-                .query(connection, row -> new TargetTable.Trigger("trigger \"" + row.getString(1) + "\"", row.getString(2)))
-                .stream()
-                .filter(trigger -> !trigger.label().startsWith("trigger \"" + prefix + "_"))
-                .toList();
+                        .query(
+                                connection,
+                                row -> new TargetTable.Trigger(
+                                        "trigger \"" + row.getString(1) + "\"", row.getString(2)))
+                        .stream()
+                        .filter(trigger -> !trigger.label().startsWith("trigger \"" + prefix + "_"))
+                        .toList();
     }
 
-    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         // No name has the character 0 in it.
         return Fragment.of("""
                 SELECT child, group_concat("from", char(0)), parent, group_concat(coalesce("to", ''), char(0)),
@@ -190,37 +204,48 @@ final class SqliteReplicas implements ReplicaDialect {
                                 row.getBoolean(6)));
     }
 
-    @Override public String detailsFingerprint(Connection connection, List<TableName> tables) {
+    @Override
+    public String detailsFingerprint(Connection connection, List<TableName> tables) {
         return "";
     }
 
-    @Override public boolean forgetsDroppedColumns() {
+    @Override
+    public boolean forgetsDroppedColumns() {
         return true;
     }
 
-    @Override public void advance(Connection connection, TargetTable.Sequence sequence, long value) {
+    @Override
+    public void advance(Connection connection, TargetTable.Sequence sequence, long value) {
         // A new row's id is beyond all that its table has.
     }
 
-    @Override public boolean takesJson(TargetTable.Field field) {
+    @Override
+    public boolean takesJson(TargetTable.Field field) {
         return false;
     }
 
-    @Override public Optional<String> json(Connection connection, byte[] bytes) throws SQLException {
-        return texts(connection, "SELECT json(?) WHERE json_valid(?, 8)", bytes, bytes).stream().findFirst();
+    @Override
+    public Optional<String> json(Connection connection, byte[] bytes) throws SQLException {
+        return texts(connection, "SELECT json(?) WHERE json_valid(?, 8)", bytes, bytes).stream()
+                .findFirst();
     }
 
-    @Override public String same(TargetTable.Field field, String value) {
+    @Override
+    public String same(TargetTable.Field field, String value) {
         // Only a column without an affinity keeps 1 and 1.0 apart.
-        return field.type().isEmpty() || field.type().equals("any") || field.type().contains("blob")
+        return field.type().isEmpty()
+                        || field.type().equals("any")
+                        || field.type().contains("blob")
                 ? "quote(" + field.quoted() + ") = quote(" + value + ")"
                 : field.quoted() + " IS " + value + " COLLATE BINARY";
     }
 
-    @Override public String image(List<TargetTable.Field> fields) {
+    @Override
+    public String image(List<TargetTable.Field> fields) {
         // quote() ends a text at the character 0.
         return fields.stream()
-                .map(field -> "CASE typeof(%1$s) WHEN 'text' THEN 't' || hex(%1$s) ELSE quote(%1$s) END".formatted(field.quoted()))
+                .map(field -> "CASE typeof(%1$s) WHEN 'text' THEN 't' || hex(%1$s) ELSE quote(%1$s) END"
+                        .formatted(field.quoted()))
                 .collect(Collectors.joining(" || ',' || "));
     }
 
@@ -292,7 +317,8 @@ final class SqliteReplicas implements ReplicaDialect {
     // The driver reads a text in the JVM's zone and passes over an offset, which SQLite's functions and events heed.
     private static String forDriver(Temporal time) {
         if (time instanceof OffsetDateTime moment) {
-            OffsetDateTime local = moment.atZoneSameInstant(ZoneId.systemDefault()).toOffsetDateTime();
+            OffsetDateTime local =
+                    moment.atZoneSameInstant(ZoneId.systemDefault()).toOffsetDateTime();
             // An offset with seconds, as zones had long ago, is one that neither can read.
             int seconds = local.getOffset().getTotalSeconds();
             return seconds == 0 || seconds % 60 != 0
@@ -302,7 +328,8 @@ final class SqliteReplicas implements ReplicaDialect {
         return LocalDate.from(time) + " " + DRIVERS_TIME.format(time);
     }
 
-    @Override public @Nullable Object read(ResultSet row, int index) throws SQLException {
+    @Override
+    public @Nullable Object read(ResultSet row, int index) throws SQLException {
         Object value = row.getObject(index);
         return value instanceof Integer small ? (Object) small.longValue() : value;
     }

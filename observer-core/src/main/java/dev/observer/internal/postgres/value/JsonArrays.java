@@ -49,8 +49,9 @@ final class JsonArrays {
         return switch (first.charAt(0)) {
             case '[' -> elements(depth + 1);
             case '{' -> object();
-            case '"' -> ESCAPE.matcher(first.substring(1, first.length() - 1))
-                    .replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
+            case '"' ->
+                ESCAPE.matcher(first.substring(1, first.length() - 1))
+                        .replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
             case ']', '}', ',', ':' -> throw new IllegalArgumentException("a value is missing");
             default -> first.equals("null") ? null : first;
         };

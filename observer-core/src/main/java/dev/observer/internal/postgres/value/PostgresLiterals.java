@@ -64,7 +64,9 @@ public final class PostgresLiterals {
                     : array(type.endsWith("]") ? type : "text[,]", list, source, false);
         }
         if (value instanceof Number number) {
-            return TIMES.containsKey(type) ? time(read(requireNonNull(TIMES.get(type)), value, source)) : number(type, number);
+            return TIMES.containsKey(type)
+                    ? time(read(requireNonNull(TIMES.get(type)), value, source))
+                    : number(type, number);
         }
         if (value instanceof Boolean flag && !type.equals("text") && !type.startsWith("json")) {
             return flag ? "1" : "0";
@@ -84,7 +86,8 @@ public final class PostgresLiterals {
             return type.equals("bytea") ? PostgresValues.text(text.getBytes(UTF_8)) : text;
         }
         try {
-            // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like one.
+            // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like
+            // one.
             if (BASIC_DATE.matcher(text).matches() && (type.equals("date") || !source.readsAsTime(text))) {
                 return text;
             }

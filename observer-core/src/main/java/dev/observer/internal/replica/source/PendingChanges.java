@@ -39,13 +39,20 @@ public final class PendingChanges {
     public void readUpTo(Bookmark snapshot, Reader reader) throws SQLException {
         LogPosition end = snapshot.seen().isEmpty() ? snapshot.place() : log.head();
         Set<Long> later = new HashSet<>();
-        read(snapshot, end, chunks -> chunks.stream()
-                // A stretch that is lost may have been on either side of it.
-                .filter(chunk -> chunk.lastEntry().ordinal() != LogPosition.END)
-                .forEach(chunk -> later.add(chunk.transaction())));
-        read(cursor, end, chunks -> reader.read(chunks.stream()
-                .filter(chunk -> !later.contains(chunk.transaction()) || chunk.lastEntry().ordinal() == LogPosition.END)
-                .toList()));
+        read(
+                snapshot,
+                end,
+                chunks -> chunks.stream()
+                        // A stretch that is lost may have been on either side of it.
+                        .filter(chunk -> chunk.lastEntry().ordinal() != LogPosition.END)
+                        .forEach(chunk -> later.add(chunk.transaction())));
+        read(
+                cursor,
+                end,
+                chunks -> reader.read(chunks.stream()
+                        .filter(chunk -> !later.contains(chunk.transaction())
+                                || chunk.lastEntry().ordinal() == LogPosition.END)
+                        .toList()));
     }
 
     private void read(Bookmark from, LogPosition end, Reader reader) throws SQLException {
@@ -54,7 +61,8 @@ public final class PendingChanges {
         while (!done) {
             LogFeed.Page page = feed.next();
             reader.read(page.chunks().stream()
-                    .filter(chunk -> chunk.transaction() <= end.transaction() || chunk.lastEntry().ordinal() == LogPosition.END)
+                    .filter(chunk -> chunk.transaction() <= end.transaction()
+                            || chunk.lastEntry().ordinal() == LogPosition.END)
                     .toList());
             done = page.atEnd() || (page.reached() != null && page.reached().covers(end));
         }

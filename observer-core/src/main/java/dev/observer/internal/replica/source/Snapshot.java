@@ -57,7 +57,10 @@ public final class Snapshot implements AutoCloseable {
                         "a resync", new NamePattern(table.schema(), true), new NamePattern(table.table(), true)))
                 .toList();
         return new Selection(
-                List.of(new TableFilter(names, List.of())), selection.excluded(), selection.keysOnly(), selection.hidden());
+                List.of(new TableFilter(names, List.of())),
+                selection.excluded(),
+                selection.keysOnly(),
+                selection.hidden());
     }
 
     // The file would keep only an array's elements.
@@ -83,7 +86,8 @@ public final class Snapshot implements AutoCloseable {
             Map<Layout, List<@Nullable Object[]>> tables = new LinkedHashMap<>();
             for (Entry entry : chunk.entries()) {
                 Entry.Change row = (Entry.Change) entry;
-                tables.computeIfAbsent(row.layout(), layout -> new ArrayList<>()).add(requireNonNull(row.after()));
+                tables.computeIfAbsent(row.layout(), layout -> new ArrayList<>())
+                        .add(requireNonNull(row.after()));
             }
             for (Map.Entry<Layout, List<@Nullable Object[]>> table : tables.entrySet()) {
                 reader.read(table.getKey(), table.getValue());
@@ -100,7 +104,8 @@ public final class Snapshot implements AutoCloseable {
         }
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         file.clear();
     }
 }

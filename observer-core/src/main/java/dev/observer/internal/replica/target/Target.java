@@ -50,7 +50,8 @@ public final class Target implements AutoCloseable {
         this.defaultSchema = dialect.defaultSchema(connection);
     }
 
-    public static Target connect(ReplicaSpec spec, SqlFunction<Connection, ReplicaDialect> dialects) throws SQLException {
+    public static Target connect(ReplicaSpec spec, SqlFunction<Connection, ReplicaDialect> dialects)
+            throws SQLException {
         Connection connection;
         try {
             connection = DriverManager.getConnection(spec.url(), spec.username(), spec.password());
@@ -188,8 +189,10 @@ public final class Target implements AutoCloseable {
             rows.subList(i, i + group).forEach(values::addAll);
             groups.add(values);
         }
-        return IntStream.of(batch(head + " VALUES " + row + (", " + row).repeat(group - 1), groups)).sum()
-                + IntStream.of(batch(head + " VALUES " + row, rows.subList(grouped, rows.size()))).sum();
+        return IntStream.of(batch(head + " VALUES " + row + (", " + row).repeat(group - 1), groups))
+                        .sum()
+                + IntStream.of(batch(head + " VALUES " + row, rows.subList(grouped, rows.size())))
+                        .sum();
     }
 
     /** How many rows of so many values one statement takes. */
@@ -206,7 +209,8 @@ public final class Target implements AutoCloseable {
         return !query(query + " LIMIT 1", values, found -> true).isEmpty();
     }
 
-    public <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row) throws SQLException {
+    public <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row)
+            throws SQLException {
         try (ResultSet results = bind(prepare(sql), values).executeQuery()) {
             List<T> rows = new ArrayList<>();
             while (results.next()) {
