@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.value;
 
+import dev.observer.internal.schema.BoundedArray;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -29,13 +30,13 @@ public final class RowTextParser {
         return fields;
     }
 
-    /** The elements of an array, nested by dimension. Its bounds are left out. */
+    /** The elements of an array, nested by dimension. */
     static List<@Nullable Object> array(String text, char delimiter, Function<String, Object> element) {
         RowTextParser reader = new RowTextParser(text);
         reader.at = text.startsWith("[") ? text.indexOf('=') + 1 : 0;
         List<@Nullable Object> elements = reader.dimension(delimiter, element, 1);
         reader.expectEnd();
-        return elements;
+        return text.startsWith("[") ? new BoundedArray(elements, text) : elements;
     }
 
     /** The elements of a flat array without nulls. */
