@@ -62,6 +62,14 @@ public interface DatabaseObserver {
      */
     CatchUp changesSince(Position position, int limit, String... tables);
 
+    /**
+     * The position after all that has been committed. A new client takes it before it loads its data, and passes it to its
+     * first {@link #changesSince}.
+     */
+    default Position currentPosition() {
+        return changesSince(Position.parse("0-0-0"), 1).position();
+    }
+
     /** Looks for schema changes by other clients now, instead of at the next write or schema check. */
     void refreshSchema();
 

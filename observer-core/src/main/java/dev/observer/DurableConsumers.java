@@ -1,5 +1,6 @@
 package dev.observer;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,44 @@ public interface DurableConsumers {
     /** What a consumer has given up on, oldest first. */
     List<DeadLetter> deadLetters(String name);
 
+    /** At most {@code limit} of them whose {@link DeadLetter#id() id} is above {@code afterId}. Start with 0. */
+    default List<DeadLetter> deadLetters(String name, long afterId, int limit) {
+        return deadLetters(name).stream().filter(letter -> letter.id() > afterId).limit(limit).toList();
+    }
+
+    /**
+     * Stops a consumer on every instance, and across restarts, until {@link #resume}. It is sent nothing that is committed
+     * after this returns. A backlog that it is working off stops within about a second.
+     */
+    default void pause(String name) {
+        throw new UnsupportedOperationException("pause");
+    }
+
+    /** Lets a consumer go on after {@link #pause}, or past the gap that has paused it. */
+    default void resume(String name) {
+        throw new UnsupportedOperationException("resume");
+    }
+
+    /**
+     * Has the event that a consumer is failing on parked as a dead letter, so that it goes on with the next. For the inbox
+     * that is every message which is failing.
+     *
+     * @throws IllegalArgumentException if it is not failing on an event, or is a replica
+     */
+    default void skip(String name) {
+        throw new UnsupportedOperationException("skip");
+    }
+
+    /** Has one dead letter delivered again. If that fails, it stays a dead letter. */
+    default void retry(String name, long id) {
+        throw new UnsupportedOperationException("retry");
+    }
+
+    /** Deletes one dead letter. */
+    default void discard(String name, long id) {
+        throw new UnsupportedOperationException("discard");
+    }
+
     /** Tries again now: ends a back-off, delivers the dead letters once more, and lets a listener go on past a gap. */
     void retry(String name);
 
@@ -30,15 +69,37 @@ public interface DurableConsumers {
      */
     void rewind(String name, Position after);
 
+    /**
+     * Has a listener go on with the first transaction that changed one of its tables at this time or later.
+     *
+     * @throws IllegalArgumentException with the oldest time that is kept, if the log starts later
+     */
+    default void rewind(String name, Instant from) {
+        throw new UnsupportedOperationException("rewind");
+    }
+
     /** Has a snapshot listener or a replica sent all rows again. */
     void resnapshot(String name);
+
+    /**
+     * Has a snapshot listener sent the rows of some of its tables again. {@link SnapshotSignal#tables()} names them, and it
+     * misses no change to the others.
+     *
+     * @param tables names or patterns; with none, all of its tables
+     */
+    default void resnapshot(String name, String... tables) {
+        if (tables.length > 0) {
+            throw new UnsupportedOperationException("resnapshot of some tables");
+        }
+        resnapshot(name);
+    }
 
     /** Forgets a consumer, so that the log keeps nothing for it. One that is still declared starts anew at the next start-up. */
     void remove(String name);
 
     /** How a consumer is doing. */
     enum State {
-        /** Nothing is known to be wrong. It may be that no instance runs it. */
+        /** It is neither failing nor paused. {@link Status#instance()} and {@link Status#stalled()} say whether it works. */
         ACTIVE,
         /** It has failed, and will try again. */
         RETRYING,
@@ -57,14 +118,41 @@ public interface DurableConsumers {
         @Nullable
         String reason();
 
-        /** How many transactions of the log it has yet to pass. */
+        /** How many transactions of the log it has yet to pass; for the inbox, how many messages are pending. */
         long lag();
 
         long deadLetters();
+
+        /** Its cursor: all up to here has been handled. Null while it has a snapshot to take, and for the inbox. */
+        default @Nullable Position position() {
+            return null;
+        }
+
+        /** The age of the oldest change that it has yet to handle; zero if there is none. */
+        default Duration age() {
+            return Duration.ZERO;
+        }
+
+        /** The host and the process that run it; null if nobody does. */
+        default @Nullable String instance() {
+            return null;
+        }
+
+        /** Whether one call has lasted longer than {@code observer.consumers.stalled-after}, and has not returned. */
+        default boolean stalled() {
+            return false;
+        }
     }
 
-    /** What was parked after {@code observer.retry.max-attempts}: one event, or a part of a transaction for a method that takes a {@link ChangeSet}. */
+    /** What was parked after {@code observer.retry.max-attempts}, a {@link NonRetryableException} or {@link #skip}: one event,
+     * or a part of a transaction for a method that takes a {@link ChangeSet}. A message is the insert of its stored row.
+     */
     interface DeadLetter {
+
+        /** Tells it from the consumer's other dead letters. A later one has a higher id. */
+        default long id() {
+            return parkedAt().toEpochMilli();
+        }
 
         List<DatabaseEvent> events();
 

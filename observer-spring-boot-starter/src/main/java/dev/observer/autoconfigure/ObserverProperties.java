@@ -5,6 +5,7 @@ import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
@@ -52,7 +53,25 @@ record ObserverProperties(
         @DefaultValue Map<String, ReplicaProperties> replicas,
         @DefaultValue Messages messaging,
         @NestedConfigurationProperty @DefaultValue KafkaProperties kafka,
+        @DefaultValue Consuming consumers,
+        @DefaultValue Traces tracing,
         @DefaultValue Stamps timestamps) {
+
+    /**
+     * Listeners and durable consumers on this instance.
+     *
+     * @param exclude Names or patterns of the durable consumers that this instance does not run. With "*" it only publishes.
+     * @param stalledAfter How long one call of a listener may last, or a consumer go without an instance, before that is
+     *     logged and health is degraded.
+     */
+    record Consuming(@DefaultValue List<String> exclude, @DefaultValue("1m") Duration stalledAfter) {}
+
+    /**
+     * Traces.
+     *
+     * @param enabled Whether a row change carries its writer's trace to the listener.
+     */
+    record Traces(@DefaultValue("false") boolean enabled) {}
 
     /**
      * The repository helper's stamps.
@@ -151,6 +170,8 @@ record ObserverProperties(
                 postgres.install() == Install.AUTO,
                 timestamps.toTimestamps(),
                 sqlite.durable(),
+                new Settings.Consuming(NamePattern.splitLists(consumers.exclude()), consumers.stalledAfter()),
+                tracing.enabled(),
                 retry.toRetries());
     }
 

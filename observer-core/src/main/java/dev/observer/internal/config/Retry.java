@@ -1,8 +1,11 @@
 package dev.observer.internal.config;
 
+import dev.observer.NonRetryableException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,17 @@ public record Retry(Duration initialDelay, Duration maxDelay, int maxAttempts) {
 
     public boolean isExhaustedAfter(int attempts) {
         return maxAttempts > 0 && attempts >= maxAttempts;
+    }
+
+    /** Whether what has failed so many times, and now in this way, is to be parked. */
+    public boolean givesUp(Throwable failure, int attempts) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+            if (cause instanceof NonRetryableException) {
+                return true;
+            }
+        }
+        return isExhaustedAfter(attempts);
     }
 
     public Duration delayAfter(int attempts) {

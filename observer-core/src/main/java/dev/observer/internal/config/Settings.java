@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.springframework.util.PatternMatchUtils;
 
 /** The settings of one observer, checked. {@code docs/configuration.md} says what each means. */
 public record Settings(
@@ -20,6 +21,8 @@ public record Settings(
         boolean mayInstall,
         Timestamps timestamps,
         Durability sqliteDurability,
+        Consuming consuming,
+        boolean tracing,
         Function<String, Retry> retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
@@ -53,6 +56,8 @@ public record Settings(
                 true,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
                 Durability.AUTO,
+                new Consuming(List.of(), Duration.ofMinutes(1)),
+                false,
                 consumer -> retry);
     }
 
@@ -67,6 +72,22 @@ public record Settings(
             requireAtLeast("observer.delivery.max-batch-size", maxBatchSize, 1);
             requireAtLeast("observer.delivery.buffer-size", bufferSize, 1);
             requireAtLeast("observer.delivery.spill-size", spillSize, 0);
+        }
+    }
+
+    /**
+     * Which durable consumers this instance leaves to others, and when a listener counts as hung.
+     *
+     * @param excluded names, in which {@code *} stands for any characters
+     */
+    public record Consuming(List<String> excluded, Duration stalledAfter) {
+
+        public Consuming {
+            requirePositive("observer.consumers.stalled-after", stalledAfter);
+        }
+
+        public boolean excludes(String consumer) {
+            return excluded.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, consumer));
         }
     }
 

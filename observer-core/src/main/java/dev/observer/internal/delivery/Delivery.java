@@ -37,7 +37,7 @@ public final class Delivery {
     private final int maxBatchSize;
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
     private final Progress delivered = new Progress();
-    private final Statistics statistics = new Statistics();
+    private final Statistics statistics;
     /** The chunks that some listener may not have been given in full. One at a time is taken from the backlog. */
     private final List<Chunk> round = new ArrayList<>();
 
@@ -46,19 +46,24 @@ public final class Delivery {
     private volatile boolean running;
     private volatile @Nullable Thread thread;
 
-    public Delivery(Backlog backlog, int maxBatchSize) {
+    public Delivery(Backlog backlog, int maxBatchSize, Duration stalledAfter) {
+        this.statistics = new Statistics(stalledAfter);
         this.backlog = backlog;
         this.maxBatchSize = maxBatchSize;
     }
 
     /** Registers a listener for all that waits and all that will come. */
     public Subscription listen(TableFilter filter, Listener listener) {
-        return register(new Registration(new Recipient(filter, listener), 0));
+        return register(new Registration(timed(filter, listener, listener.toString()), 0));
     }
 
     /** Registers a listener for what is accepted from now on. */
     public Subscription listenFromNow(TableFilter filter, Listener listener) {
-        return register(new Registration(new Recipient(filter, listener), backlog.accepted()));
+        return register(new Registration(timed(filter, listener, "subscriptions"), backlog.accepted()));
+    }
+
+    private Recipient timed(TableFilter filter, Listener listener, String name) {
+        return new Recipient(filter, new TimedListener(listener, statistics.calls().timer(name, false)));
     }
 
     private Subscription register(Registration registration) {
@@ -70,6 +75,7 @@ public final class Delivery {
     }
 
     public synchronized void start(Workers workers, Events events) {
+        statistics.cutOffAt(null);
         running = true;
         // A thread that a listener kept from ending carries on, so that there are never two.
         if (thread == null) {
@@ -77,9 +83,11 @@ public final class Delivery {
         }
     }
 
-    /** Ends the thread after the chunk in hand. A listener that is still busy after the grace time is interrupted. */
+    /** Ends the thread after the chunk in hand. A listener that is still busy after the grace time is interrupted, and no other is called. */
     public void stop(Duration grace) {
         running = false;
+        // A moment early, since the wait is rounded down.
+        statistics.cutOffAt(Deadline.after(grace.minusMillis(1)));
         backlog.wake();
         Threads.join(thread, grace);
     }
@@ -115,7 +123,7 @@ public final class Delivery {
         }
     }
 
-    /** The thread crashed in the last round, and has been started again. */
+    /** The thread crashed in the last round, or a shutdown cut that short, and it has been started again. */
     private void reportBrokenRound(Backlog.Taken last, Events events) {
         Set<TableName> tables = new LinkedHashSet<>();
         Stream.concat(round.stream(), Stream.of(last.chunk()))
@@ -124,7 +132,7 @@ public final class Delivery {
         registrations.forEach(registration -> registration.recipient.discardPart());
         deliver(
                 Chunk.ofGap(
-                        LogPosition.after(last.chunk()), tables, "their delivery broke off, as when the heap is full"),
+                        LogPosition.after(last.chunk()), tables, "their delivery broke off, as when the heap is full or a shutdown times out"),
                 last.count(),
                 events);
         endRound(last.count());
@@ -134,6 +142,9 @@ public final class Delivery {
         each(count, null, recipient -> recipient.listener().flush());
         if (statistics.takeOutOfMemory() && inHand != null) {
             throw new OutOfMemoryError("A listener could not be called");
+        }
+        if (statistics.takeCallsLeftOut() && inHand != null) {
+            return;
         }
         round.clear();
         inHand = null;
@@ -194,7 +205,7 @@ public final class Delivery {
 
     private void each(long count, @Nullable DatabaseEvent event, Consumer<Recipient> call) {
         for (Registration registration : registrations) {
-            if (count > registration.after && !registration.closed) {
+            if (count > registration.after && !registration.closed && statistics.admitCall()) {
                 try {
                     call.accept(registration.recipient);
                 } catch (Throwable failure) {

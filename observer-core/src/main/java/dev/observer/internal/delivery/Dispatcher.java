@@ -23,13 +23,20 @@ public final class Dispatcher {
         recipients.add(new Recipient(filter, listener));
     }
 
-    public void dispatch(List<Chunk> chunks) {
+    /** {@code beforeCall} runs before each call of a listener, and may end the dispatch by throwing. */
+    public void dispatch(List<Chunk> chunks, Runnable beforeCall) {
+        Recipients all = (event, call) -> {
+            for (Recipient recipient : recipients) {
+                beforeCall.run();
+                call.accept(recipient);
+            }
+        };
         for (Chunk chunk : chunks) {
-            offer(chunk, events, (event, call) -> recipients.forEach(call));
+            offer(chunk, events, all);
             // After every part, since the cursor may be saved before the transaction's end.
-            recipients.forEach(recipient -> recipient.listener().transactionEnded());
+            all.each(null, recipient -> recipient.listener().transactionEnded());
         }
-        flush();
+        all.each(null, recipient -> recipient.listener().flush());
     }
 
     /** Makes one call on each recipient. */
@@ -44,12 +51,10 @@ public final class Dispatcher {
                 // Rows that are held back for a batch came before this, and a bean may receive both.
                 recipients.each(null, recipient -> recipient.listener().flush());
             }
-            recipients.each(event, recipient -> recipient.offer(entry, event, events.naming()));
+            recipients.each(event, recipient -> recipient.offer(entry, event, events));
         }
         recipients.each(null, recipient -> recipient.endPart(chunk, events));
     }
 
-    private void flush() {
-        recipients.forEach(recipient -> recipient.listener().flush());
-    }
+    
 }

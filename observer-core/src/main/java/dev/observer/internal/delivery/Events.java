@@ -22,7 +22,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the events of one DataSource from its entries. */
-public record Events(String dataSource, Naming naming, RowFactory rows) {
+public record Events(String dataSource, Naming naming, RowFactory rows, Traces traces) {
+
+    public Events(String dataSource, Naming naming, RowFactory rows) {
+        this(dataSource, naming, rows, Traces.NONE);
+    }
+
+    public Events with(Traces other) {
+        return new Events(dataSource, naming, rows, other);
+    }
 
     public DatabaseEvent of(Chunk chunk, Entry entry) {
         if (entry instanceof Entry.Signal signal) {
@@ -62,7 +70,7 @@ public record Events(String dataSource, Naming naming, RowFactory rows) {
         RowChange.Builder builder = placed(
                         RowChange.builder(change.operation(), layout.table().table()), chunk, change)
                 .schema(layout.table().schema())
-                .context(change.context());
+                .context(Traces.hiddenIn(change.context()));
         @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
         if (keyed != null) {
             builder.key(rows.of(new Values(layout.columns(), keyed, layout.key())));

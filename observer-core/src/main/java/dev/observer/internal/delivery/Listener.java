@@ -14,6 +14,11 @@ public interface Listener {
         return true;
     }
 
+    /** Whether {@link #on} hands this very change to the application's code, which then runs in a span of the writer's trace. */
+    default boolean isCalledWith(RowChange change) {
+        return true;
+    }
+
     /** Follows the last event of every transaction, also of one that this listener received nothing of. */
     default void transactionEnded() {}
 

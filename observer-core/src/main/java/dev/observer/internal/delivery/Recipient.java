@@ -31,8 +31,8 @@ final class Recipient {
         return listener;
     }
 
-    void offer(Entry entry, DatabaseEvent event, Naming naming) {
-        if (!receivesAny(entry.tables(), naming)) {
+    void offer(Entry entry, DatabaseEvent event, Events events) {
+        if (!receivesAny(entry.tables(), events.naming())) {
             return;
         }
         if (event instanceof RowChange change) {
@@ -40,6 +40,11 @@ final class Recipient {
                 return;
             }
             part.add(change);
+            String trace = entry instanceof Entry.Change stored ? stored.context().get(Traces.KEY) : null;
+            if (trace != null && listener.isCalledWith(change)) {
+                events.traces().continuing(trace, change.operation() + " " + change.table(), () -> listener.on(event));
+                return;
+            }
         }
         listener.on(event);
     }

@@ -6,6 +6,8 @@ import dev.observer.Operation;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.SystemTables;
+import dev.observer.internal.support.Deadline;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -26,7 +28,14 @@ public final class Statistics {
 
     private volatile boolean outOfMemory;
 
-    public Statistics() {
+    /** From then on no live listener may be called, since a shutdown has timed out. Null while none is under way. */
+    private volatile @Nullable Deadline cutOff;
+
+    private volatile boolean callsLeftOut;
+    private final Calls calls;
+
+    public Statistics(Duration stalledAfter) {
+        this.calls = new Calls(stalledAfter);
         Arrays.stream(Operation.values()).forEach(operation -> changes.put(operation, new LongAdder()));
     }
 
@@ -59,6 +68,31 @@ public final class Statistics {
     boolean takeOutOfMemory() {
         boolean found = outOfMemory;
         outOfMemory = false;
+        return found;
+    }
+
+    public Calls calls() {
+        return calls;
+    }
+
+    void cutOffAt(@Nullable Deadline deadline) {
+        cutOff = deadline;
+    }
+
+    /** Asked before each call of a live listener. False once a shutdown has timed out, and the call must be left out. */
+    public boolean admitCall() {
+        Deadline deadline = cutOff;
+        if (deadline != null && deadline.hasPassed()) {
+            callsLeftOut = true;
+            return false;
+        }
+        return true;
+    }
+
+    /** Whether a call has been left out since this was last asked. */
+    boolean takeCallsLeftOut() {
+        boolean found = callsLeftOut;
+        callsLeftOut = false;
         return found;
     }
 

@@ -1,27 +1,38 @@
 package dev.observer.internal.durable;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.DeadLetters;
+import dev.observer.internal.store.InboxMessages;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.ConfigurationException;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.util.Assert;
 
 /** The operator's API. It works through the database, so it reaches a consumer on any instance. */
 public final class ConsumerAdmin implements DurableConsumers {
@@ -31,153 +42,242 @@ public final class ConsumerAdmin implements DurableConsumers {
     private final SqlCall<Optional<Storage>> logs;
     private final Supplier<Events> events;
     private final Consumers local;
+    private final Supplier<Selection> selection;
+    private final Duration retention;
+    private final LogTimes times;
+    private final ConsumerStatuses statuses;
 
-    public ConsumerAdmin(SqlCall<Optional<Storage>> logs, Supplier<Events> events, Consumers local) {
+    public ConsumerAdmin(SqlCall<Optional<Storage>> logs, Supplier<Events> events, Consumers local, Supplier<Selection> selection, Duration retention) {
         this.logs = logs;
         this.events = events;
         this.local = local;
+        this.selection = selection;
+        this.retention = retention;
+        this.times = new LogTimes(selection);
+        this.statuses = new ConsumerStatuses(local, times);
     }
 
-    private record Snapshot(
-            String name, State state, @Nullable String reason, long lag, long deadLetters) implements Status {}
+    /** There is no such consumer or dead letter. */
+    public static final class NotFoundException extends IllegalArgumentException {
 
-    private record Parked(List<DatabaseEvent> events, String error, Instant parkedAt) implements DeadLetter {}
+        private static final long serialVersionUID = 1L;
 
-    @Override
-    public List<Status> list() {
-        return call(() -> {
-            Storage storage = existingLog();
-            if (storage == null) {
-                return List.of();
-            }
-            LogPosition head = storage.log().head();
-            return storage.state().read(connection -> {
-                List<Status> all = new ArrayList<>();
-                for (ConsumerRecord stored : storage.state().consumers().all(connection)) {
-                    ConsumerRecord record = local.runner(stored.name())
-                            .flatMap(ConsumerRunner::record)
-                            .filter(own -> own.token() == stored.token())
-                            .orElse(stored);
-                    long lag = head.transaction()
-                            - (record.place().epoch() == head.epoch()
-                                    ? record.place().passed()
-                                    : 0);
-                    all.add(new Snapshot(
-                            record.name(),
-                            record.state(),
-                            record.reason(),
-                            Math.max(0, lag),
-                            storage.state().consumers().countLetters(connection, record.name())));
-                }
-                return all;
-            });
+        public NotFoundException(String message) {
+            super(message);
+        }
+
+        public static NotFoundException ofConsumer(String name, List<String> known) {
+            return new NotFoundException("There is no durable consumer \"" + name + "\"." + Suggestions.didYouMean(name, known));
+        }
+    }
+
+    private record Parked(long id, List<DatabaseEvent> events, String error, Instant parkedAt) implements DeadLetter {}
+
+    @Override public List<Status> list() {
+        return ifLogExists(storage -> statuses.of(storage, statuses.records(storage)), List.of());
+    }
+
+    public List<String> names() {
+        return ifLogExists(storage -> statuses.records(storage).stream().map(ConsumerRecord::name).toList(), List.of());
+    }
+
+    public Status status(String name) {
+        return on(name, (storage, record) -> statuses.of(storage, List.of(record)).get(0));
+    }
+
+    /** How many transactions the stored log holds. */
+    public long logSize() {
+        return ifLogExists(storage -> {
+            ChangeLog.Bounds bounds = storage.log().bounds(0);
+            return bounds == null ? 0L : bounds.head() - bounds.prunedTo();
+        }, 0L);
+    }
+
+    /** What {@link #skip} would park; the oldest, if there are several. */
+    public Optional<DeadLetter> failing(String name) {
+        return on(name, (storage, record) -> failing(storage, record).map(this::shown));
+    }
+
+    private static Optional<ConsumerStore.Letter> failing(Storage storage, ConsumerRecord record) throws SQLException {
+        return storage.state().read(connection -> DeadLetters.of(storage.state(), record.name()).failing(connection, record));
+    }
+
+    @Override public List<DeadLetter> deadLetters(String name) {
+        return deadLetters(name, 0, Integer.MAX_VALUE);
+    }
+
+    @Override public List<DeadLetter> deadLetters(String name, long afterId, int limit) {
+        Assert.isTrue(limit > 0, "The limit must be 1 or more.");
+        return on(name, (storage, record) -> storage.state()
+                .read(connection -> DeadLetters.of(storage.state(), name).page(connection, afterId, limit))
+                .stream()
+                .map(this::shown)
+                .toList());
+    }
+
+    private DeadLetter shown(ConsumerStore.Letter letter) {
+        Chunk chunk = letter.chunk();
+        return new Parked(letter.id(), chunk.entries().stream().map(entry -> events.get().of(chunk, entry)).toList(), letter.error(), letter.parkedAt());
+    }
+
+    @Override public void pause(String name) {
+        act(name, "was paused", (storage, record) -> storage.state().write(connection -> storage.state().consumers().pause(connection, name)));
+    }
+
+    @Override public void resume(String name) {
+        act(name, "was resumed", (storage, record) -> storage.state().write(connection -> {
+            savePauseAtGap(storage, connection, name);
+            return storage.state().consumers().resume(connection, name);
+        }));
+    }
+
+    /** This instance shows a pause a moment before it has saved it, and would otherwise meet the same gap again. */
+    private void savePauseAtGap(Storage storage, Connection connection, String name) throws SQLException {
+        Optional<ConsumerRecord> own = local.runner(name).flatMap(ConsumerRunner::record).filter(ConsumerRecord::awaitsOperator);
+        if (own.isPresent()) {
+            storage.state().consumers().save(connection, own.get(), false);
+        }
+    }
+
+    @Override public void skip(String name) {
+        act(name, "is to skip what it is failing on", (storage, record) -> {
+            Assert.isTrue(!isReplica(name), "A replica cannot skip a change, since it would differ from its source. Remove the cause that its status names, or use resnapshot.");
+            Assert.isTrue(failing(storage, record).isPresent(), () -> "\"" + name + "\" is not failing on an event, so there is nothing to skip. It is "
+                    + record.state() + (record.reason() == null ? "." : ": " + record.reason()));
+            return storage.state().write(DeadLetters.of(storage.state(), name)::skip);
         });
     }
 
-    @Override
-    public List<DeadLetter> deadLetters(String name) {
-        return on(
-                name,
-                (storage, record) ->
-                        storage
-                                .state()
-                                .read(connection -> storage.state().consumers().letters(connection, name, false))
-                                .stream()
-                                .<DeadLetter>map(letter -> new Parked(
-                                        letter.chunk().entries().stream()
-                                                .map(entry -> events.get().of(letter.chunk(), entry))
-                                                .toList(),
-                                        letter.error(),
-                                        letter.parkedAt()))
-                                .toList());
+    @Override public void retry(String name) {
+        act(name, "is to try again, with all its dead letters", (storage, record) -> storage.state().write(connection -> {
+            savePauseAtGap(storage, connection, name);
+            DeadLetters.of(storage.state(), name).retryAll(connection);
+            return storage.state().consumers().retry(connection, name);
+        }));
     }
 
-    @Override
-    public void retry(String name) {
-        on(
-                name,
-                (storage, record) -> storage.state().write(connection -> {
-                    // What it has handled since its last save need not be repeated.
-                    for (ConsumerRecord own : local.runner(name).flatMap(ConsumerRunner::record).stream()
-                            .toList()) {
-                        storage.state().consumers().save(connection, own, false);
-                    }
-                    storage.state().consumers().makeLettersDue(connection, name);
-                    return storage.state().consumers().resume(connection, name);
-                }));
+    @Override public void retry(String name, long id) {
+        act(name, "is to retry dead letter " + id, (storage, record) -> requireLetter(name, id, storage.state()
+                .write(connection -> DeadLetters.of(storage.state(), name).retry(connection, id) > 0 && storage.state().consumers().nudge(connection, name))));
     }
 
-    @Override
-    public void rewind(String name, Position after) {
+    @Override public void discard(String name, long id) {
+        act(name, "had dead letter " + id + " discarded", (storage, record) -> requireLetter(name, id, storage.state()
+                .write(connection -> DeadLetters.of(storage.state(), name).discard(connection, id) > 0)));
+    }
+
+    private static boolean requireLetter(String name, long id, boolean found) {
+        if (!found) {
+            throw new NotFoundException("\"" + name + "\" has no dead letter " + id + ". It may have been retried or discarded already.");
+        }
+        return true;
+    }
+
+    @Override public void rewind(String name, Position after) {
         LogPosition place = LogPosition.of(after);
-        on(name, (storage, record) -> {
-            if (name.startsWith(ReplicaSpec.CONSUMER)) {
-                throw new IllegalArgumentException(
-                        "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
-            }
-            if (!storage.log().head().covers(place)) {
-                throw new IllegalArgumentException("Position " + after
-                        + " is not in the present log. It may be a snapshot's, or older than a restore.");
-            }
-            return storage.state()
-                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
+        act(name, "was rewound to position " + after, (storage, record) -> {
+            requireOwnCursor(name);
+            Assert.isTrue(storage.log().head().covers(place), () -> "Position " + after + " is not in the present log. It may be a snapshot's, or older than a restore.");
+            return storage.state().write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
         });
     }
 
-    @Override
-    public void resnapshot(String name) {
-        on(name, (storage, record) -> {
-            if (!record.declaration().snapshot()) {
-                throw new IllegalArgumentException(
-                        "Listener \"" + name + "\" does not expect snapshots. Declare it with snapshot = true.");
-            }
-            return storage.state()
-                    .write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
+    @Override public void rewind(String name, Instant from) {
+        act(name, "was rewound to " + from, (storage, record) -> {
+            requireOwnCursor(name);
+            Assert.isTrue(!name.equals(InboxMessages.CONSUMER), "The inbox handles each message once, and cannot be rewound. Use retry for one that has failed.");
+            Assert.isTrue(!from.isAfter(Instant.now()), () -> from + " is in the future. Check the time zone.");
+            Assert.isTrue(!record.snapshotDue(), () -> "\"" + name + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
+            LogPosition place = times.placeBefore(storage.log(), record, from, retention);
+            return storage.state().write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
         });
     }
 
-    @Override
-    public void remove(String name) {
-        on(name, (storage, record) -> {
+    private static void requireOwnCursor(String name) {
+        Assert.isTrue(!isReplica(name), "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
+    }
+
+    @Override public void resnapshot(String name) {
+        act(name, "is to be sent all rows again", (storage, record) -> {
+            requireSnapshots(record);
+            return storage.state().write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
+        });
+    }
+
+    @Override public void resnapshot(String name, String... tables) {
+        if (tables.length == 0) {
+            resnapshot(name);
+            return;
+        }
+        act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
+            requireSnapshots(record);
+            Assert.isTrue(!isReplica(name), "A replica resyncs all its tables together, so that its foreign keys hold. Name no tables.");
+            String request = PartialSnapshot.text(ownTables(storage, record, tables));
+            ConsumerStore store = storage.state().consumers();
+            return storage.state().write(connection -> store.notes(name).requestResnapshot(connection, request) > 0 && store.nudge(connection, name));
+        });
+    }
+
+    private List<TableName> ownTables(Storage storage, ConsumerRecord record, String[] names) throws SQLException {
+        List<TableName> own = storage.snapshots().layouts(record.declaration().within(selection.get())).stream().map(Layout::table).toList();
+        List<TablePattern> patterns;
+        try {
+            patterns = TablePattern.parseAll("resnapshot", List.of(names));
+        } catch (ConfigurationException malformed) {
+            throw new IllegalArgumentException(malformed.getMessage(), malformed);
+        }
+        Assert.isTrue(!patterns.isEmpty(), "The list of tables is blank. Name some, or leave it out for all.");
+        Naming naming = storage.log().naming();
+        for (TablePattern pattern : patterns) {
+            Assert.isTrue(own.stream().anyMatch(table -> pattern.matches(table, naming)), () -> "\"" + record.name() + "\" has no table \"" + pattern + "\". Its tables are " + own + ".");
+        }
+        return own.stream().filter(table -> TablePattern.anyMatches(patterns, table, naming)).toList();
+    }
+
+    private static void requireSnapshots(ConsumerRecord record) {
+        Assert.isTrue(!record.name().equals(InboxMessages.CONSUMER), "The inbox handles each message once, and takes no snapshots.");
+        Assert.isTrue(record.declaration().snapshot(), () -> "Listener \"" + record.name() + "\" does not expect snapshots. Declare it with snapshot = true.");
+    }
+
+    @Override public void remove(String name) {
+        act(name, "was removed, with its cursor and its dead letters", (storage, record) -> {
             storage.state().remove(name);
-            LOG.info("Durable consumer \"" + name + "\" was removed, with its cursor and its dead letters.");
             return true;
         });
+    }
+
+    private static boolean isReplica(String name) {
+        return name.startsWith(ReplicaSpec.CONSUMER);
     }
 
     private interface Work<T> {
         T run(Storage storage, ConsumerRecord record) throws SQLException;
     }
 
+    private void act(String name, String outcome, Work<?> work) {
+        on(name, work);
+        LOG.info("Durable consumer \"" + name + "\" " + outcome + ", at an operator's request.");
+        local.runner(name).ifPresent(ConsumerRunner::poke);
+    }
+
     private <T> T on(String name, Work<T> work) {
-        return call(() -> {
-            Storage storage = existingLog();
-            List<ConsumerRecord> all = storage == null
-                    ? List.of()
-                    : storage.state().read(storage.state().consumers()::all);
-            ConsumerRecord record = all.stream()
-                    .filter(known -> known.name().equals(name))
-                    .findFirst()
-                    .orElseThrow(() -> new IllegalArgumentException("There is no durable consumer \"" + name + "\"."
-                            + Suggestions.didYouMean(
-                                    name, all.stream().map(ConsumerRecord::name).toList())));
-            T result = work.run(requireNonNull(storage), record);
-            local.runner(name).ifPresent(ConsumerRunner::poke);
-            return result;
-        });
+        return ifLogExists(storage -> {
+                    List<ConsumerRecord> all = statuses.records(storage);
+                    ConsumerRecord record = all.stream()
+                            .filter(known -> known.name().equals(name))
+                            .findFirst()
+                            .orElseThrow(() -> NotFoundException.ofConsumer(name, all.stream().map(ConsumerRecord::name).toList()));
+                    return Optional.of(work.run(storage, record));
+                }, Optional.<T>empty())
+                .orElseThrow(() -> NotFoundException.ofConsumer(name, List.of()));
     }
 
-    private @Nullable Storage existingLog() throws SQLException {
-        Storage storage = logs.call().orElse(null);
-        return storage != null && storage.log().exists() ? storage : null;
-    }
-
-    private static <T> T call(SqlCall<T> work) {
+    private <T> T ifLogExists(SqlFunction<Storage, T> work, T otherwise) {
         try {
-            return work.call();
+            Storage storage = logs.call().orElse(null);
+            return storage != null && storage.log().exists() ? work.apply(storage) : otherwise;
         } catch (SQLException failure) {
-            throw new DataAccessResourceFailureException(
-                    "Could not reach the durable consumers: " + failure.getMessage(), failure);
+            throw new DataAccessResourceFailureException("Could not reach the durable consumers: " + failure.getMessage(), failure);
         }
     }
 }

@@ -5,12 +5,16 @@ import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /** This instance's lease on one consumer. The lease thread renews it, and the consumer's own thread may give it up. */
 final class ConsumerLease {
 
     /** The lease of an instance that has registered its consumers and not yet started them. No consumer can have this name. */
     static final String STARTING = "_starting";
+
+    private static final Log LOG = LogFactory.getLog(ConsumerLease.class);
 
     /** Shorter than a lease, so that an instance which is cut off stops before another starts. */
     private static final Duration TRUSTED_FOR = Duration.ofSeconds(5);
@@ -19,11 +23,27 @@ final class ConsumerLease {
     private final String name;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
-    private boolean wanted = true;
+    private boolean wanted;
+    private boolean reportedHeld;
 
     ConsumerLease(Storage storage, String name) {
+        this(storage, name, true);
+    }
+
+    ConsumerLease(Storage storage, String name, boolean wanted) {
+        this.wanted = wanted;
         this.storage = storage;
         this.name = name;
+    }
+
+    /** The lease that an instance holds while a call of the consumer hangs. Unlike a row it needs no write lock, and ends with a crash. */
+    static String stalled(String consumer) {
+        return "_stalled." + consumer;
+    }
+
+    /** The lease for which the instances compete that declare the consumer, but are set not to run it. */
+    static String excluded(String consumer) {
+        return "_excluded." + consumer;
     }
 
     String name() {
@@ -40,7 +60,16 @@ final class ConsumerLease {
             Deadline until = Deadline.after(TRUSTED_FOR);
             heldUntil = wanted && storage.leases().renew(name) ? until : Deadline.after(Duration.ZERO);
         } finally {
+            reportChange();
             lock.unlock();
+        }
+    }
+
+    private void reportChange() {
+        if (reportedHeld != isHeld() && !name.startsWith("_")) {
+            reportedHeld = !reportedHeld;
+            LOG.info("This instance " + (reportedHeld ? "has won" : wanted ? "has lost" : "has given up")
+                    + " the lease of durable consumer \"" + name + "\".");
         }
     }
 

@@ -4,6 +4,7 @@ import dev.observer.DurableConsumers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.store.ConsumerRecord;
@@ -45,6 +46,9 @@ final class ConsumerRunner {
     private volatile @Nullable ConsumerSession run;
     private volatile @Nullable Thread thread;
 
+    private volatile @Nullable Deadline cutOff;
+    private final ConsumerLease stallFlag;
+    private final Calls.Timer timer;
     private int failures;
 
     ConsumerRunner(
@@ -62,11 +66,27 @@ final class ConsumerRunner {
         this.all = all;
         this.settings = settings;
         this.lease = new ConsumerLease(storage, spec.name());
+        this.stallFlag = new ConsumerLease(storage, ConsumerLease.stalled(spec.name()), false);
+        this.timer = statistics.calls().timer(spec.name(), true);
         this.registration = new ConsumerRegistration(spec, storage, lease);
     }
 
     ConsumerLease lease() {
         return lease;
+    }
+
+    ConsumerLease stallFlag() {
+        return stallFlag;
+    }
+
+    Calls.Timer timer() {
+        return timer;
+    }
+
+    /** Whether a shutdown has given up waiting for it. */
+    boolean isCutOff() {
+        Deadline deadline = cutOff;
+        return deadline != null && deadline.hasPassed();
     }
 
     ConsumerRegistration registration() {
@@ -124,6 +144,7 @@ final class ConsumerRunner {
 
     /** False if its listener is still busy. */
     boolean join(Duration grace) {
+        cutOff = Deadline.after(grace.minusMillis(1));
         Thread ending = thread;
         Threads.join(ending, grace);
         return ending == null || !ending.isAlive();
@@ -217,6 +238,8 @@ final class ConsumerRunner {
         sink.prepare(current);
         if (current.isSnapshotDue()) {
             sink.snapshot(current);
+        } else if (current.partialSnapshot().isDue()) {
+            sink.snapshotSome(current, current.partialSnapshot());
         } else if (current.readOn(sink)) {
             current.recovered();
             flushes.complete(asked);

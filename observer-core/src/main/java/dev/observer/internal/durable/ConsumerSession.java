@@ -1,6 +1,7 @@
 package dev.observer.internal.durable;
 
 import dev.observer.DurableConsumers;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
@@ -35,7 +36,12 @@ public final class ConsumerSession {
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
 
-    ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) {
+    private final FailingEvents failing;
+    private final PartialSnapshot partialSnapshot;
+
+    ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) throws SQLException {
+        this.failing = new FailingEvents(storage.state(), record.name());
+        this.partialSnapshot = new PartialSnapshot(storage, record.name());
         this.runner = runner;
         this.storage = storage;
         this.record = record;
@@ -69,8 +75,35 @@ public final class ConsumerSession {
     /** All up to here has been handled. */
     public void advance(LogPosition place) throws SQLException {
         record = record.at(place);
-        recovered();
+        handled(place);
         save(false);
+    }
+
+    /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
+    void handled(LogPosition place) throws SQLException {
+        failing.handled(place);
+        recovered();
+    }
+
+    FailingEvents failing() {
+        return failing;
+    }
+
+    PartialSnapshot partialSnapshot() {
+        return partialSnapshot;
+    }
+
+    /** Notes a call of the listener on this thread, until it is closed. Any number may be open at once. */
+    public Calls.Call beginCall() {
+        return runner.timer().begin();
+    }
+
+    /** Comes before each method within a call. It ends the run if a shutdown has timed out. Any thread may call it. */
+    public void proceed(Calls.Call call) {
+        call.progress();
+        if (runner.isCutOff()) {
+            throw RestartOrPause.restart();
+        }
     }
 
     /** Reads on from elsewhere, which may be an earlier place. */
@@ -105,6 +138,13 @@ public final class ConsumerSession {
         forgetFeed();
         recovered();
         save(true);
+        partialSnapshot.finish();
+    }
+
+    /** As {@link #check}, but it surely asks the database. So what was read before it was not committed after a pause. */
+    public void checkNow() throws SQLException {
+        nextCheck = Deadline.after(Duration.ZERO);
+        check();
     }
 
     /** Ends the run if it is stopping, has lost the consumer to another instance, or an operator has stepped in. */
@@ -173,6 +213,19 @@ public final class ConsumerSession {
         }
     }
 
+    /** Waits before a failing chunk is tried again. False as soon as an operator wants it skipped. */
+    boolean pauseUnlessSkipped(Chunk chunk, Duration time) throws SQLException {
+        Deadline deadline = Deadline.after(time);
+        while (!failing.isSkipped(chunk)) {
+            if (deadline.hasPassed()) {
+                return true;
+            }
+            check();
+            runner.rest(deadline);
+        }
+        return false;
+    }
+
     void save(boolean now) throws SQLException {
         ConsumerRecord current = record;
         if (!current.equals(saved) && (now || nextSave.hasPassed())) {
@@ -197,8 +250,14 @@ public final class ConsumerSession {
             nextCheck = Deadline.after(Duration.ZERO);
             check();
         }
-        if (!page.chunks().isEmpty()) {
-            sink.accept(page.chunks(), this);
+        List<Chunk> chunks = partialSnapshot.withoutReflected(page.chunks());
+        if (partialSnapshot.isSpoiltBy(page.chunks())) {
+            requestSnapshot();
+        } else if (!chunks.isEmpty()) {
+            checkNow();
+            try (Calls.Call ignored = sink.timesItsCalls() ? null : beginCall()) {
+                sink.accept(chunks, this);
+            }
         }
         if (record.snapshotDue() || record.awaitsOperator()) {
             forgetFeed();
@@ -206,6 +265,10 @@ public final class ConsumerSession {
         }
         if (page.reached() != null && !record.place().covers(page.reached())) {
             advance(page.reached());
+        }
+        if (partialSnapshot.isPassedAt(record.place())) {
+            save(true);
+            partialSnapshot.finish();
         }
         return page.atEnd();
     }

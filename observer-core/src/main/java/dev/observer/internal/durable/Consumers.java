@@ -7,6 +7,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -18,12 +19,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /** The durable consumers that this instance declares for one DataSource. */
 public final class Consumers {
@@ -79,9 +82,16 @@ public final class Consumers {
 
     public void start(Storage storage, Events events) throws SQLException {
         announceStart(storage);
+        warnOfIdleExclusions();
         List<ConsumerRunner> started = new ArrayList<>();
+        List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
             storage.state().register(consumer, storage.state().consumers().registrar(consumer));
+            if (settings.consuming().excludes(consumer.name())) {
+                LOG.info("Durable consumer \"" + consumer.name() + "\" is left to other instances, as observer.consumers.exclude says.");
+                wanted.add(new ConsumerLease(storage, ConsumerLease.excluded(consumer.name())));
+                continue;
+            }
             started.add(new ConsumerRunner(
                     consumer,
                     requireNonNull(sinks.get(consumer.name())).apply(events),
@@ -92,10 +102,26 @@ public final class Consumers {
         }
         runners = List.copyOf(started);
         List<ConsumerLease> starting = leases;
-        leases = runners.stream().map(ConsumerRunner::lease).toList();
+        runners.forEach(runner -> wanted.addAll(List.of(runner.lease(), runner.stallFlag())));
+        leases = List.copyOf(wanted);
         release(starting);
         renewLeases();
         runners.forEach(runner -> runner.start(workers));
+    }
+
+    private void warnOfIdleExclusions() {
+        List<String> names = List.copyOf(declared.keySet());
+        for (String pattern : settings.consuming().excluded()) {
+            if (names.stream().noneMatch(name -> PatternMatchUtils.simpleMatch(pattern, name))) {
+                LOG.warn("observer.consumers.exclude has \"" + pattern + "\", which matches none of the durable consumers "
+                        + names + "." + Suggestions.didYouMean(pattern, names));
+            }
+        }
+    }
+
+    /** The consumers of this instance that have a call which hangs. */
+    Set<String> stalled() {
+        return statistics.calls().stalled(true);
     }
 
     private boolean renewLeases() throws SQLException {
@@ -109,6 +135,10 @@ public final class Consumers {
         }
         if (first != null) {
             throw first;
+        }
+        Set<String> stalled = stalled();
+        for (ConsumerRunner runner : runners) {
+            runner.stallFlag().want(stalled.contains(runner.name()));
         }
         return true;
     }
@@ -151,6 +181,10 @@ public final class Consumers {
                         + "\". It may repeat its last changes: " + failure.getMessage());
             }
         }
+    }
+
+    List<ConsumerRunner> runners() {
+        return runners;
     }
 
     Optional<ConsumerRunner> runner(String name) {

@@ -5,6 +5,7 @@ import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
@@ -24,6 +25,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
@@ -121,7 +123,7 @@ public final class ListenerSink implements Sink {
     }
 
     private List<ConsumerStore.Letter> due(Storage storage) throws SQLException {
-        return storage.state().read(connection -> storage.state().consumers().letters(connection, spec.name(), true));
+        return storage.state().read(connection -> storage.state().consumers().dueLetters(connection, spec.name()));
     }
 
     @Override
@@ -135,13 +137,33 @@ public final class ListenerSink implements Sink {
                         .map(Layout::table)
                         .toList(),
                 maxBatchSize)) {
-            deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), run, false);
-            for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
-                deliver(List.of(chunk), run, false);
-            }
-            deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), run, false);
+            send(snapshotFile, run);
             run.finishSnapshot(snapshotFile.bookmark());
         }
+    }
+
+    @Override public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+        if (!spec.snapshot()) {
+            // It was asked of an earlier declaration.
+            some.finish();
+            return;
+        }
+        try (SnapshotFile snapshotFile = some.take(run.selection(), maxBatchSize)) {
+            send(snapshotFile, run);
+            some.markSent();
+        }
+    }
+
+    private void send(SnapshotFile snapshotFile, ConsumerSession run) throws SQLException, IOException {
+        deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), run, false);
+        for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
+            deliver(List.of(chunk), run, false);
+        }
+        deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), run, false);
+    }
+
+    @Override public boolean timesItsCalls() {
+        return true;
     }
 
     private void reportPassedOver(ConsumerSession run) throws SQLException {
@@ -195,7 +217,7 @@ public final class ListenerSink implements Sink {
             run.pauseAfter(
                     LogPosition.after(alone),
                     "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
-                            + ". Make up for them and call DurableConsumers.retry; or give the listener a method for ChangesMissed, or snapshot = true.");
+                            + ". Make up for them and call DurableConsumers.retry or resume; or give the listener a method for ChangesMissed, or snapshot = true.");
         }
     }
 
@@ -231,6 +253,8 @@ public final class ListenerSink implements Sink {
         }
         if (end != null) {
             run.advance(end);
+        } else {
+            run.handled(LogPosition.after(piece.get(piece.size() - 1)));
         }
     }
 
@@ -241,15 +265,25 @@ public final class ListenerSink implements Sink {
         String failed = "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry())
                 + " on " + chunk.lastEntry().tables();
         run.countFailure();
-        if (failure instanceof NonRetryableException || retry.isExhaustedAfter(attempts)) {
+        if (retry.givesUp(failure, attempts)) {
             LOG.error(failed + ". After attempt " + attempts + " that is parked as a dead letter.", failure);
             run.park(chunk, failure.toString(), end);
             return true;
         }
         LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
-        run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + chunk.position(chunk.lastEntry()));
-        run.pause(retry.delayAfter(attempts));
-        return false;
+        run.failing().note(chunk, failure);
+        run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
+        if (run.pauseUnlessSkipped(chunk, retry.delayAfter(attempts))) {
+            return false;
+        }
+        run.park(chunk, failure.toString(), end);
+        LOG.warn(failed + ". That is parked as a dead letter, since an operator has skipped it.");
+        return true;
+    }
+
+    private static String describe(Chunk chunk) {
+        Entry last = chunk.lastEntry();
+        return chunk.position(last) + (last instanceof Entry.Change change ? ", " + change.operation() : "") + " on " + last.tables();
     }
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
@@ -259,16 +293,17 @@ public final class ListenerSink implements Sink {
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;
         Transactions transaction = methods.transaction();
-        try {
+        try (Calls.Call call = run.beginCall()) {
+            Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> run.proceed(call));
             if (transaction == null) {
-                current.dispatch(piece);
+                dispatch.accept(piece);
             } else {
                 transaction.run(
                         connection -> {
                             run.storage().state().lockFirst(connection);
                             return piece;
                         },
-                        current::dispatch,
+                        dispatch,
                         inTransaction);
             }
             dispatcher = current;

@@ -18,6 +18,16 @@ public interface Sink {
     /** Sends the existing rows, and then calls {@link ConsumerSession#finishSnapshot}. */
     void snapshot(ConsumerSession run) throws Exception;
 
+    /** Sends the rows of the tables that an operator has asked for. One that cannot single out tables sends all. */
+    default void snapshotSome(ConsumerSession run, PartialSnapshot some) throws Exception {
+        run.requestSnapshot();
+    }
+
+    /** Whether it reports each call of a listener to {@link ConsumerSession#beginCall}. If not, each {@link #accept} is one. */
+    default boolean timesItsCalls() {
+        return false;
+    }
+
     /** Handles chunks that lie after the cursor, and moves it as it goes. */
     void accept(List<Chunk> chunks, ConsumerSession run) throws Exception;
 

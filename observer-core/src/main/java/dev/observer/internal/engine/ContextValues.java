@@ -5,6 +5,7 @@ import dev.observer.ChangeContextProvider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -18,10 +19,14 @@ final class ContextValues implements Supplier<Map<String, String>> {
     private final ThreadLocal<Boolean> asking = new ThreadLocal<>();
 
     private final AtomicBoolean warned = new AtomicBoolean();
-    private volatile List<ChangeContextProvider> providers = List.of();
+    private final List<ChangeContextProvider> providers = new CopyOnWriteArrayList<>();
 
     void use(List<ChangeContextProvider> found) {
-        providers = List.copyOf(found);
+        found.forEach(this::add);
+    }
+
+    void add(ChangeContextProvider provider) {
+        providers.add(provider);
     }
 
     @Override

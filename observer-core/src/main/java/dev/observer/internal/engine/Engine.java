@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.ChangeContextProvider;
 import dev.observer.DatabaseObserver;
-import dev.observer.DurableConsumers;
 import dev.observer.Subscription;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.ReplicaSpec;
@@ -13,6 +12,7 @@ import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.delivery.Traces;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.dialect.TableDialect;
@@ -23,12 +23,15 @@ import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.messaging.Messaging;
+import dev.observer.internal.messaging.Tracing;
 import dev.observer.internal.replica.ReplicaSink;
 import dev.observer.internal.schema.SchemaClock;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
 import dev.observer.internal.support.Workers;
@@ -58,6 +61,8 @@ public final class Engine {
     /** Listeners may write while the last events are delivered. Their writes are delivered too, but not for ever. */
     private static final int SHUTDOWN_ROUNDS = 5;
 
+    private static final int MOST_TABLES_LOGGED = 10;
+
     private final String name;
     private final Settings settings;
     private final SchemaClock clock = new SchemaClock();
@@ -70,6 +75,9 @@ public final class Engine {
     private final ContextValues contextValues = new ContextValues();
     private final EngineObserver observer;
     private final Migrations migrations;
+    private final ConsumerAdmin admin;
+    private final Watchdog watchdog;
+    private volatile Traces traces = Traces.NONE;
     private volatile @Nullable Supplier<DataSource> exposed;
     private @Nullable PeriodicTask pruning;
 
@@ -90,7 +98,7 @@ public final class Engine {
                 .excluding(TablePattern.parse("Liquibase", "*.databasechangeloglock"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica_table")));
-        this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize());
+        this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize(), settings.consuming().stalledAfter());
         this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics());
         this.database = new Database(new CaptureContext(
                 name,
@@ -103,6 +111,8 @@ public final class Engine {
                 consumers::declared,
                 consumers::announceStart,
                 contextValues));
+        this.admin = new ConsumerAdmin(this::storage, database::events, consumers, this::selection, settings.log().retention());
+        this.watchdog = new Watchdog(delivery.statistics().calls(), consumers, settings.consuming().stalledAfter());
         this.migrations = new Migrations(this, database);
         this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
@@ -146,6 +156,25 @@ public final class Engine {
 
     public void useContextOf(List<ChangeContextProvider> providers) {
         contextValues.use(providers);
+    }
+
+    /** Has row changes carry their writer's trace, if the settings ask for that. It must come before {@link #start()}. */
+    public void traceWith(Supplier<Tracing> available) {
+        if (!settings.tracing()) {
+            return;
+        }
+        Tracing tracing = available.get();
+        if (tracing.equals(Tracing.NONE)) {
+            LOG.warn("observer.tracing.enabled is true, but the application has no Tracer and Propagator, so changes carry no trace. Add Micrometer Tracing.");
+            return;
+        }
+        ChangeTraces carried = new ChangeTraces(tracing);
+        contextValues.add(carried);
+        traces = carried;
+    }
+
+    Watchdog watchdog() {
+        return watchdog;
     }
 
     public Report report() {
@@ -214,17 +243,16 @@ public final class Engine {
     }
 
     Events events() {
-        return database.events();
+        return database.events().with(traces);
     }
 
-    public DurableConsumers durableConsumers() {
-        return new ConsumerAdmin(
-                () -> {
-                    Capture capture = database.capture();
-                    return capture == null ? Optional.empty() : capture.storage();
-                },
-                database::events,
-                consumers);
+    public ConsumerAdmin durableConsumers() {
+        return admin;
+    }
+
+    private Optional<Storage> storage() throws SQLException {
+        Capture capture = database.capture();
+        return capture == null ? Optional.empty() : capture.storage();
     }
 
     public void neverObserve(TablePattern pattern) {
@@ -307,11 +335,26 @@ public final class Engine {
         Events events = events();
         delivery.start(workers, events);
         active = true;
+        watchdog.start(workers, capture);
+        LOG.info(summary(inventory, capture));
         if (!consumers.declared().isEmpty()) {
             consumers.start(capture.storage().orElseThrow(), events);
         }
         pruneIfDue();
         return inventory;
+    }
+
+    private String summary(Inventory inventory, Capture capture) throws SQLException {
+        List<String> tables = inventory.tables().keySet().stream()
+                .filter(table -> selection().observes(table, inventory.naming()) && !inventory.naming().system().holdsMessages(table))
+                .map(TableName::toString)
+                .sorted()
+                .toList();
+        int more = tables.size() - MOST_TABLES_LOGGED;
+        return "Observing " + (more > 0 ? tables.subList(0, MOST_TABLES_LOGGED) + " and " + more + " more tables" : tables)
+                + " of DataSource \"" + name + "\" by triggers, with the log "
+                + (capture.storage().isPresent() ? "in the database" : "in memory") + ". Durable consumers: "
+                + consumers.declared().stream().map(ConsumerSpec::name).sorted().toList() + ".";
     }
 
     /** Delivers what was committed, for at most the given time, and ends the threads. It may be started again. */
@@ -330,6 +373,7 @@ public final class Engine {
         lifecycle.lock();
         try {
             started = false;
+            watchdog.stop();
             if (pruning != null) {
                 pruning.stop();
                 pruning = null;

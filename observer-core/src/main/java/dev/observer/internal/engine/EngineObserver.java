@@ -170,8 +170,16 @@ final class EngineObserver implements DatabaseObserver {
         }
     }
 
-    @Override
-    public void refreshSchema() {
+    @Override public Position currentPosition() {
+        Capture capture = database.known();
+        try {
+            return capture == null || !engine.isActive() ? CatchUpResult.UNKNOWN.position() : capture.history().end().position();
+        } catch (SQLException failure) {
+            throw engine.failed("read its log", failure);
+        }
+    }
+
+    @Override public void refreshSchema() {
         engine.clock().tick();
         Capture capture = database.known();
         try {

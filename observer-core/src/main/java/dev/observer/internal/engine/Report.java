@@ -1,5 +1,6 @@
 package dev.observer.internal.engine;
 
+import dev.observer.DurableConsumers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.dialect.Capture;
@@ -7,6 +8,7 @@ import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.schema.Layout;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How an engine is doing at the time of each call. It holds no row data. */
@@ -52,6 +54,16 @@ public final class Report {
         } catch (SQLException failure) {
             throw engine.failed("read the schema", failure);
         }
+    }
+
+    /** The live listeners that have a call which has lasted longer than {@code observer.consumers.stalled-after}. */
+    public Set<String> stalledListeners() {
+        return delivery.statistics().calls().stalled(false);
+    }
+
+    /** Whether no instance has run the consumer for {@code observer.consumers.stalled-after}. */
+    public boolean isUnattended(DurableConsumers.Status consumer) {
+        return consumer.instance() == null && engine.watchdog().isUnattended(consumer.name());
     }
 
     public List<String> declaredConsumers() {

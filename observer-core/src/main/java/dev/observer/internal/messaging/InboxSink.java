@@ -1,9 +1,10 @@
 package dev.observer.internal.messaging;
 
 import dev.observer.internal.config.Retry;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.DatabaseUnavailableException;
-import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.entry.Chunk;
@@ -11,11 +12,15 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.store.LetterIds;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -23,6 +28,9 @@ import org.apache.commons.logging.LogFactory;
 final class InboxSink implements Sink {
     private static final Log LOG = LogFactory.getLog(InboxSink.class);
     private static final int AT_ONCE = 50;
+
+    /** After this long it looks again for what is due, however many messages it has in hand. */
+    private static final Duration ROUND = Duration.ofMillis(200);
 
     private final Receivers receivers;
     private final Transactions transactions;
@@ -40,33 +48,46 @@ final class InboxSink implements Sink {
     public void prepare(ConsumerSession run) throws SQLException {
         Storage storage = run.storage();
         String table = storage.state().table(MessageTable.INBOX);
-        // Only what was due at the start, so that failing messages cannot keep it here for ever.
-        long now = System.currentTimeMillis();
+        long began = System.currentTimeMillis();
         while (true) {
-            List<Pending> pending = storage.state()
-                    .read(connection -> Fragment.of(
-                                    "SELECT key, attempts, due_at FROM ",
-                                    table,
-                                    " WHERE state = 'PENDING' ORDER BY due_at, seq LIMIT ",
-                                    AT_ONCE)
-                            .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
-            for (Pending next : pending) {
-                if (next.dueAt() > now) {
-                    run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis()));
-                    return;
-                }
-                run.check();
-                handle(next, table, run);
-            }
-            if (pending.isEmpty()) {
+            List<Pending> fresh = pending(storage, table, "due_at <= 0");
+            List<Pending> retries = pending(storage, table, "due_at > 0");
+            // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
+            if (fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began)) {
+                retries.stream().findFirst().ifPresent(next -> run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis())));
                 return;
+            }
+            run.checkNow();
+            Deadline round = Deadline.after(ROUND);
+            List<Pending> due = alternate(retries.stream().filter(next -> next.dueAt() <= Math.max(began, System.currentTimeMillis())).toList(), fresh);
+            for (int i = 0; i < due.size() && (i < 2 || !round.hasPassed()); i++) {
+                run.check();
+                handle(due.get(i), table, run);
             }
         }
     }
 
+    private static List<Pending> pending(Storage storage, String table, String condition) throws SQLException {
+        return storage.state().read(connection -> Fragment.of(
+                        "SELECT key, attempts, due_at FROM ", table, " WHERE state = 'PENDING' AND ", condition, " ORDER BY due_at, seq LIMIT ", AT_ONCE)
+                .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
+    }
+
+    /** Retries and new messages take turns, so that neither kind can starve the other. */
+    private static List<Pending> alternate(List<Pending> retries, List<Pending> fresh) {
+        return IntStream.range(0, AT_ONCE)
+                .boxed()
+                .flatMap(i -> Stream.of(retries, fresh).filter(list -> i < list.size()).map(list -> list.get(i)))
+                .toList();
+    }
+
+    @Override public boolean timesItsCalls() {
+        return true;
+    }
+
     private void handle(Pending pending, String table, ConsumerSession run) throws SQLException {
         Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
-        try {
+        try (Calls.Call call = run.beginCall()) {
             // The update comes first, so that an instance which has been fenced meanwhile cannot handle it too.
             transactions.run(
                     connection -> Fragment.of(
@@ -79,9 +100,12 @@ final class InboxSink implements Sink {
                                     Message.COLUMNS)
                             .query(connection, Message::read),
                     messages -> messages.forEach(
-                            message -> receivers.of(message).forEach(receiver -> receivers.call(receiver, message))),
+                            message -> receivers.of(message).forEach(receiver -> {
+                        run.proceed(call);
+                        receivers.call(receiver, message);
+                    })),
                     connection -> true);
-        } catch (DatabaseUnavailableException notTheListeners) {
+        } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
         } catch (RuntimeException | Error thrown) {
             Thread.interrupted();
@@ -89,12 +113,12 @@ final class InboxSink implements Sink {
                     ? thrown.getCause()
                     : thrown;
             int attempts = pending.attempts() + 1;
-            boolean givenUp = failure instanceof NonRetryableException || retry.isExhaustedAfter(attempts);
+            boolean givenUp = retry.givesUp(failure, attempts);
             Duration delay = retry.delayAfter(attempts);
             LOG.warn(
                     "An inbox message failed, and "
                             + (givenUp
-                                    ? "is given up: see Inbox.failed()."
+                                    ? "is given up: see Inbox.failed(), or the dead letters of \"inbox\"."
                                     : "is tried again in " + delay.toMillis() + "ms."),
                     failure);
             run.countFailure();
@@ -110,7 +134,7 @@ final class InboxSink implements Sink {
                                     ", error = ",
                                     Fragment.value(failure.toString().replace('\0', ' ')),
                                     ", due_at = ",
-                                    Fragment.value(System.currentTimeMillis() + delay.toMillis()),
+                                    Fragment.value(givenUp ? LetterIds.nextTime() : System.currentTimeMillis() + delay.toMillis()),
                                     row)
                             .update(connection));
         }

@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.NonRetryableException;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.messaging.Outbox;

@@ -84,8 +84,12 @@ final class MessageFeed implements Listener {
         }
     }
 
-    @Override
-    public void flush() {
+    /** A message carries a trace of its own. */
+    @Override public boolean isCalledWith(RowChange change) {
+        return false;
+    }
+
+    @Override public void flush() {
         flush.run();
     }
 

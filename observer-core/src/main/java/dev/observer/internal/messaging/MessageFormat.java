@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.NonRetryableException;
 import dev.observer.messaging.MessageCodec;
 import java.time.Instant;
 import java.util.UUID;

@@ -10,6 +10,7 @@ import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.store.InboxMessages;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ import org.apache.commons.logging.LogFactory;
 /** Puts the outbox and the inbox of one database together from the pipeline's parts. */
 public final class Messaging {
     /** The inbox's consumer. */
-    public static final String INBOX = "inbox";
+    public static final String INBOX = InboxMessages.CONSUMER;
 
     private static final Log LOG = LogFactory.getLog(Messaging.class);
     private static final int MOST_REPORTED = 100;
@@ -87,7 +88,7 @@ public final class Messaging {
                     }
                     for (Receivers.Receiver receiver : receivers.of(message)) {
                         try {
-                            if (receiver.durable().isEmpty()) {
+                            if (receiver.durable().isEmpty() && statistics.admitCall()) {
                                 receivers.call(receiver, message);
                             }
                         } catch (RuntimeException | Error failure) {

@@ -2,7 +2,7 @@ package dev.observer.internal.messaging;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.NonRetryableException;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.Envelope;
 import java.util.ArrayList;

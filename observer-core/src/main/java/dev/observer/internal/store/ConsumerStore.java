@@ -23,7 +23,14 @@ import org.springframework.util.ObjectUtils;
 /** The tables of consumers and dead letters, whose SQL is the same on every database. */
 public final class ConsumerStore {
 
-    private static final String RESUMED = ", state = 'ACTIVE', reason = NULL, awaits_operator = 0";
+    private static final String PAUSED_BY_OPERATOR = "an operator has paused it";
+
+    /**
+     * An action that leaves the cursor alone raises the token by this much. The holder starts again as after any other, but
+     * can still save how far it got, and so repeats nothing.
+     */
+    private static final long NUDGE = 1L << 32;
+
 
     private static final String COLUMNS =
             "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
@@ -40,7 +47,7 @@ public final class ConsumerStore {
     }
 
     /** A parked chunk. */
-    public record Letter(Chunk chunk, String error, Instant parkedAt) {}
+    public record Letter(long id, Chunk chunk, String error, Instant parkedAt) {}
 
     /** A consumer's row, if it has one, and the log's epoch at the same moment. */
     public record Lookup(long epoch, @Nullable ConsumerRecord record) {}
@@ -183,23 +190,26 @@ public final class ConsumerStore {
 
     /**
      * Saves the record, unless its token is void or the stored cursor is further on. With {@code mustAdvance} the same
-     * cursor is refused too, so that a commit whose answer was lost cannot be repeated.
+     * cursor is refused too, so that a commit whose answer was lost cannot be repeated. After {@link #nudge} it saves the cursor alone, and
+     * not even that if it lies past a gap which nobody has been told of.
      */
     public boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance) throws SQLException {
         LogPosition place = record.place();
         return sql(
                                 "UPDATE " + consumers
-                                        + " SET epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, state = ?, reason = ?, awaits_operator = ?"
-                                        + " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
+                                        + " SET epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
+                                        + " state = CASE token WHEN ? THEN ? ELSE state END,"
+                                        + " reason = CASE token WHEN ? THEN ? ELSE reason END,"
+                                        + " awaits_operator = CASE token WHEN ? THEN ? ELSE awaits_operator END"
+                                        + " WHERE name = ? AND " + (record.awaitsOperator() ? "token - ?" : "(token - ?) % " + NUDGE)
+                                        + " = 0 AND (epoch <> ? OR (tx, ordinal) "
                                         + (mustAdvance ? "<" : "<=") + " (?, ?))",
                                 place.epoch(),
                                 place.transaction(),
                                 place.ordinal(),
                                 record.bookmark().seen(),
                                 record.snapshotDue() ? 1 : 0,
-                                record.state().name(),
-                                record.reason(),
-                                record.awaitsOperator() ? 1 : 0,
+                                record.token(), record.state().name(), record.token(), record.reason(), record.token(), record.awaitsOperator() ? 1 : 0,
                                 record.name(),
                                 record.token(),
                                 place.epoch(),
@@ -214,22 +224,59 @@ public final class ConsumerStore {
         return fenceAndSet(connection, name, "");
     }
 
+    /** Has the holder start again, and so look at what an operator has left for it. */
+    public boolean nudge(Connection connection, String name) throws SQLException {
+        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE + " WHERE name = ?", name).update(connection) > 0;
+    }
+
+    /** A gap that has paused it already stays in the reason. */
+    public boolean pause(Connection connection, String name) throws SQLException {
+        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE + ", state = 'PAUSED', awaits_operator = 1,"
+                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END"
+                        + " WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
+                        PAUSED_BY_OPERATOR, name, PAUSED_BY_OPERATOR + "%")
+                .update(connection) > 0;
+    }
+
+    /** Ends any pause. False if there was none. */
     public boolean resume(Connection connection, String name) throws SQLException {
-        return fenceAndSet(connection, name, RESUMED);
+        return activate(connection, "name = ? AND state = 'PAUSED'", name);
+    }
+
+    /** Ends a back-off, and any pause but an operator's. */
+    public boolean retry(Connection connection, String name) throws SQLException {
+        return activate(connection, "name = ? AND coalesce(reason, '') NOT LIKE ?", name, PAUSED_BY_OPERATOR + "%");
+    }
+
+    private boolean activate(Connection connection, String condition, Object... values) throws SQLException {
+        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE
+                        + ", state = 'ACTIVE', reason = NULL, awaits_operator = 0 WHERE " + condition, values)
+                .update(connection) > 0;
     }
 
     public boolean resumeAfter(Connection connection, String name, LogPosition place) throws SQLException {
+        retry(connection, name);
+        notes(name).forgetFailures(connection);
         return fenceAndSet(
                 connection,
                 name,
-                RESUMED + ", snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                ", snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
                 place.epoch(),
                 place.transaction(),
                 place.ordinal());
     }
 
     public boolean resumeWithSnapshot(Connection connection, String name) throws SQLException {
-        return fenceAndSet(connection, name, RESUMED + ", snapshot_due = 1");
+        retry(connection, name);
+        return fenceAndSet(connection, name, ", snapshot_due = 1");
+    }
+
+    public ConsumerNotes notes(String name) {
+        return new ConsumerNotes(deadLetters, name);
+    }
+
+    DeadLetters parked(String name) {
+        return new ParkedEvents(deadLetters, name, notes(name));
     }
 
     private boolean fenceAndSet(Connection connection, String name, String assignments, Object... values)
@@ -242,6 +289,7 @@ public final class ConsumerStore {
     }
 
     public boolean remove(Connection connection, String name) throws SQLException {
+        notes(name).forgetAll(connection);
         sql("DELETE FROM " + deadLetters + " WHERE consumer = ?", name).update(connection);
         return sql("DELETE FROM " + consumers + " WHERE name = ?", name).update(connection) > 0;
     }
@@ -257,7 +305,7 @@ public final class ConsumerStore {
                         chunk.lastEntry().ordinal(),
                         ChunkCodec.encode(chunk),
                         error.replace('\0', ' '),
-                        System.currentTimeMillis(),
+                        LetterIds.nextTime(),
                         name)
                 .update(connection);
     }
@@ -274,30 +322,10 @@ public final class ConsumerStore {
                 > 0;
     }
 
-    public int makeLettersDue(Connection connection, String name) throws SQLException {
-        return sql("UPDATE " + deadLetters + " SET due = 1 WHERE consumer = ?", name)
-                .update(connection);
-    }
-
-    /** With {@code onlyDue}, a few of those that are to be delivered again. */
-    public List<Letter> letters(Connection connection, String name, boolean onlyDue) throws SQLException {
-        return sql(
-                        "SELECT body, error, parked_at FROM " + deadLetters + " WHERE consumer = ?"
-                                + (onlyDue ? " AND due = 1" : "") + " ORDER BY parked_at, tx, ordinal"
-                                + (onlyDue ? " LIMIT 20" : ""),
-                        name)
-                .query(
-                        connection,
-                        row -> new Letter(
-                                ChunkCodec.decode(row.getBytes(1)),
-                                row.getString(2),
-                                Instant.ofEpochMilli(row.getLong(3))));
-    }
-
-    public long countLetters(Connection connection, String name) throws SQLException {
-        return sql("SELECT count(*) FROM " + deadLetters + " WHERE consumer = ?", name)
-                .query(connection, row -> row.getLong(1))
-                .get(0);
+    /** A few of those that are to be delivered again. */
+    public List<Letter> dueLetters(Connection connection, String name) throws SQLException {
+        return sql("SELECT " + ParkedEvents.COLUMNS + " FROM " + deadLetters + " WHERE consumer = ? AND due = 1 ORDER BY 1 LIMIT 20", name)
+                .query(connection, ParkedEvents::read);
     }
 
     private static Fragment sql(String text, @Nullable Object... arguments) {

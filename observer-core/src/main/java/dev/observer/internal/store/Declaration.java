@@ -6,6 +6,9 @@ import dev.observer.Position;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -74,6 +77,18 @@ public record Declaration(
     /** The same, with another waiting since a place; or with none, if that is null. */
     Declaration with(Declaration other, @Nullable LogPosition since) {
         return new Declaration(signature, snapshot, since == null ? null : new Waiting(since, other.signature));
+    }
+
+    /** Its tables under the application's exclusions, for an instance that may not declare it. All, if they cannot be made out. */
+    public Selection within(Selection all) {
+        List<TableFilter> filters = FILTER.matcher(signature).replaceAll("").isEmpty()
+                ? FILTER.matcher(signature).results().map(filter -> new TableFilter(patterns(filter.group(1)), patterns(filter.group(2)))).toList()
+                : List.of(new TableFilter(patterns("*.*"), List.of()));
+        return new Selection(filters, all.excluded(), all.keysOnly(), all.hidden());
+    }
+
+    private static List<TablePattern> patterns(String list) {
+        return TablePattern.parseAll("A durable consumer", List.of(list));
     }
 
     private static boolean sameTables(String one, String other) {

@@ -1,6 +1,8 @@
 package dev.observer.internal.store;
 
 import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Elects the one instance that runs each consumer. */
@@ -14,4 +16,9 @@ public interface Leases {
     ConsumerRecord takeOver(String name) throws SQLException;
 
     void release(String name) throws SQLException;
+
+    /** Who holds each of these leases, as {@link Instance#name()} gives it there. A free one is left out. */
+    default Map<String, String> holders(Collection<String> names) throws SQLException {
+        return Map.of();
+    }
 }

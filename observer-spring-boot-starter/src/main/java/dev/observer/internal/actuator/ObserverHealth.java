@@ -61,15 +61,20 @@ public final class ObserverHealth {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("capturing", report.capturing());
         details.put("lag", report.waiting());
+        Set<String> stalled = report.stalledListeners();
+        if (!stalled.isEmpty()) {
+            details.put("stalled", stalled);
+            statuses.add("DEGRADED");
+        }
         String trouble = report.trouble();
         try {
             List<DurableConsumers.Status> consumers = trouble == null && report.capturing()
                     ? engine.durableConsumers().list()
                     : List.of();
-            details.put("consumers", ObserverEndpoint.describe(consumers));
+            details.put("consumers", Descriptions.of(consumers));
             if (consumers.stream()
                     .anyMatch(consumer ->
-                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.deadLetters() > 0)) {
+                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.deadLetters() > 0 || consumer.stalled() || report.isUnattended(consumer))) {
                 statuses.add("DEGRADED");
             }
         } catch (DataAccessException unreachable) {

@@ -1,6 +1,9 @@
 package dev.observer.internal.actuator;
 
+import java.util.function.ToDoubleFunction;
+import dev.observer.DurableConsumers;
 import dev.observer.Operation;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.engine.Engine;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -13,6 +16,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
 /** Shows the engines' own counts as meters, so that delivery does the same work with or without them. */
@@ -57,9 +61,36 @@ public final class ObserverMeters implements MeterBinder {
                     .description("Transactions that wait for live listeners")
                     .tags(tags)
                     .register(registry);
+            Gauge.builder("observer.log.size", engine, observed -> read(observed, () -> (double) observed.durableConsumers().logSize(), Double.NaN))
+                    .description("Transactions in the stored log")
+                    .tags(tags)
+                    .register(registry);
+            Gauge.builder("observer.listener.stalled", statistics, counts -> (double) counts.calls().stalled(false).size())
+                    .description("Live listeners with a call that hangs")
+                    .tags(tags)
+                    .register(registry);
+            statistics.calls().onEachTimer(timer -> FunctionTimer.builder("observer.listener", timer, Calls.Timer::count, calls -> (double) calls.nanos(), TimeUnit.NANOSECONDS)
+                    .description("The calls of one live listener or durable consumer")
+                    .tags(tags)
+                    .tags("listener", timer.listener(), "durable", String.valueOf(timer.isDurable()))
+                    .register(registry));
+            bindConsumers(engine, tags, registry);
+        }
+    }
+
+    private record Measure(String name, @Nullable String unit, String description, ToDoubleFunction<DurableConsumers.Status> value) {}
+
+    private static void bindConsumers(Engine engine, Tags tags, MeterRegistry registry) {
+        ScrapedStatuses statuses = new ScrapedStatuses(() -> read(engine, engine.durableConsumers()::list, List.of()));
+        for (Measure measure : List.of(
+                new Measure("observer.consumer.lag", null, "Transactions that a durable consumer has yet to pass", status -> (double) status.lag()),
+                new Measure("observer.consumer.age", "seconds", "The age of the oldest change that it has yet to handle", status -> status.age().toMillis() / 1000.0),
+                new Measure("observer.consumer.dead.letters", null, "What it has given up on", status -> (double) status.deadLetters()),
+                new Measure("observer.consumer.stalled", null, "1 while one of its calls hangs", status -> status.stalled() ? 1 : 0))) {
             for (String consumer : engine.report().declaredConsumers()) {
-                Gauge.builder("observer.consumer.lag", engine, observed -> lag(observed, consumer))
-                        .description("Transactions that a durable consumer has yet to pass")
+                Gauge.builder(measure.name(), () -> statuses.value(measure.name(), consumer, measure.value()))
+                        .description(measure.description())
+                        .baseUnit(measure.unit())
                         .tags(tags)
                         .tag("consumer", consumer)
                         .register(registry);
@@ -67,17 +98,12 @@ public final class ObserverMeters implements MeterBinder {
         }
     }
 
-    private static double lag(Engine engine, String consumer) {
+    /** A scrape does not wait for a database that is known to be in trouble, or connect to one in which nothing is observed. */
+    private static <T> T read(Engine engine, Supplier<T> fromDatabase, T unknown) {
         try {
-            return engine.report().trouble() != null
-                    ? Double.NaN
-                    : engine.durableConsumers().list().stream()
-                            .filter(status -> status.name().equals(consumer))
-                            .mapToDouble(status -> (double) status.lag())
-                            .findFirst()
-                            .orElse(Double.NaN);
+            return engine.report().capturing() && engine.report().trouble() == null ? fromDatabase.get() : unknown;
         } catch (DataAccessException unreachable) {
-            return Double.NaN;
+            return unknown;
         }
     }
 }

@@ -1,0 +1,24 @@
+package dev.observer.internal.delivery;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Carries a writer's trace to listeners. It is stored as one value of the change's context, which listeners are not shown. */
+public interface Traces {
+
+    String KEY = "observer.trace";
+
+    Traces NONE = (trace, name, work) -> work.run();
+
+    /** Runs the work in a span of the stored trace. */
+    void continuing(String trace, String name, Runnable work);
+
+    static Map<String, String> hiddenIn(Map<String, String> context) {
+        if (!context.containsKey(KEY)) {
+            return context;
+        }
+        Map<String, String> rest = new HashMap<>(context);
+        rest.remove(KEY);
+        return rest;
+    }
+}

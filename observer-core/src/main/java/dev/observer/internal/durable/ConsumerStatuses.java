@@ -1,0 +1,87 @@
+package dev.observer.internal.durable;
+
+import dev.observer.DurableConsumers;
+import dev.observer.Position;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.store.DeadLetters;
+import dev.observer.internal.store.InboxMessages;
+import dev.observer.internal.store.Storage;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts each consumer's status together from its row, the log and the leases. */
+final class ConsumerStatuses {
+
+    private final Consumers local;
+    private final LogTimes times;
+
+    ConsumerStatuses(Consumers local, LogTimes times) {
+        this.local = local;
+        this.times = times;
+    }
+
+    private record Status(
+            String name,
+            DurableConsumers.State state,
+            @Nullable String reason,
+            long lag,
+            long deadLetters,
+            @Nullable Position position,
+            Duration age,
+            @Nullable String instance,
+            boolean stalled)
+            implements DurableConsumers.Status {}
+
+    /** The stored records, or this instance's own where it runs the consumer, since those may be newer. */
+    List<ConsumerRecord> records(Storage storage) throws SQLException {
+        Map<String, ConsumerRecord> own = new HashMap<>();
+        local.runners().forEach(runner -> runner.record().ifPresent(record -> own.put(record.name(), record)));
+        return storage.state().read(storage.state().consumers()::all).stream()
+                .map(stored -> Optional.ofNullable(own.get(stored.name())).filter(record -> record.token() == stored.token()).orElse(stored))
+                .toList();
+    }
+
+    List<DurableConsumers.Status> of(Storage storage, List<ConsumerRecord> records) throws SQLException {
+        LogPosition head = storage.log().head();
+        Map<String, String> holders = storage.leases().holders(records.stream()
+                .flatMap(record -> Stream.of(record.name(), ConsumerLease.stalled(record.name())))
+                .toList());
+        Set<String> stalledHere = local.stalled();
+        List<DurableConsumers.Status> all = new ArrayList<>();
+        for (ConsumerRecord record : records) {
+            String name = record.name();
+            long letters = storage.state().read(DeadLetters.of(storage.state(), name)::count);
+            boolean stalled = stalledHere.contains(name) || holders.containsKey(ConsumerLease.stalled(name));
+            if (name.equals(InboxMessages.CONSUMER)) {
+                InboxMessages.Pending pending = storage.state().read(new InboxMessages(storage.state())::pending);
+                ConsumerRecord shown = pending.failing() == 0 || record.state() != DurableConsumers.State.ACTIVE
+                        ? record
+                        : record.in(DurableConsumers.State.RETRYING, pending.failing() + " of its messages failed, and will be tried again", false);
+                all.add(new Status(name, shown.state(), shown.reason(), pending.count(), letters, null, ageOf(pending.since()), holders.get(name), stalled));
+            } else {
+                long lag = head.transaction() - (record.place().epoch() == head.epoch() ? record.place().passed() : 0);
+                all.add(new Status(
+                        name, record.state(), record.reason(), Math.max(0, lag), letters,
+                        record.snapshotDue() ? null : record.place().position(),
+                        ageOf(times.oldestUnhandled(storage.log(), record, head)),
+                        holders.get(name), stalled));
+            }
+        }
+        return all;
+    }
+
+    /** At least a millisecond if something waits, since the database's clock may be ahead of ours. */
+    private static Duration ageOf(@Nullable Instant oldest) {
+        return oldest == null ? Duration.ZERO : Duration.ofMillis(Math.max(1, System.currentTimeMillis() - oldest.toEpochMilli()));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.observer.internal.durable;
+
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.store.ConsumerNotes;
+import dev.observer.internal.store.StateStore;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Shows operators on any instance what a session keeps trying, and learns whether they want it skipped. Any thread may call it. */
+final class FailingEvents {
+
+    private static final Log LOG = LogFactory.getLog(FailingEvents.class);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+
+    private final StateStore state;
+    private final ConsumerNotes notes;
+
+    /** The error that each place is noted with; empty if an earlier session noted it. */
+    private final Map<LogPosition, String> noted = new ConcurrentHashMap<>();
+
+    private volatile Map<LogPosition, Boolean> skipped;
+    private volatile Deadline nextLook = Deadline.after(BETWEEN_LOOKS);
+
+    FailingEvents(StateStore state, String consumer) throws SQLException {
+        this.state = state;
+        this.notes = state.consumers().notes(consumer);
+        this.skipped = state.read(notes::skipped);
+        skipped.keySet().forEach(place -> noted.put(place, ""));
+    }
+
+    /** A note that cannot be written does not keep the event from being tried again. */
+    void note(Chunk chunk, Throwable failure) {
+        LogPosition place = ConsumerNotes.placeOf(chunk);
+        String error = failure.toString();
+        if (!error.equals(noted.put(place, error))) {
+            try {
+                state.writeLater(key(place), connection -> notes.noteFailure(connection, chunk, error));
+            } catch (SQLException unwritable) {
+                noted.put(place, "");
+                LOG.warn("Could not note the failing event, so it cannot be skipped yet: " + DataSources.describe(unwritable));
+            }
+        }
+    }
+
+    boolean isSkipped(Chunk chunk) throws SQLException {
+        if (nextLook.hasPassed()) {
+            nextLook = Deadline.after(BETWEEN_LOOKS);
+            skipped = state.read(notes::skipped);
+        }
+        return skipped.getOrDefault(ConsumerNotes.placeOf(chunk), false);
+    }
+
+    /** Forgets those up to here, and those of another log or snapshot. */
+    void handled(LogPosition upTo) throws SQLException {
+        for (LogPosition place : noted.keySet()) {
+            if (place.epoch() != upTo.epoch() || upTo.covers(place)) {
+                state.writeLater(key(place), connection -> notes.forgetFailure(connection, place));
+                noted.remove(place);
+            }
+        }
+    }
+
+    private String key(LogPosition place) {
+        return "failure " + place + " " + System.identityHashCode(this);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.observer.internal.store;
+
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkCodec;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Fragment;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * What an operator and the instance that runs a consumer leave for each other: the events that it is failing on, which the
+ * operator may mark to be skipped, and the tables that it is to be sent again.
+ *
+ * <p>They are rows of the table of dead letters, under names that no consumer can have. So format 1 has room for them, and
+ * its instances do not see them.
+ */
+public final class ConsumerNotes {
+
+    private final String table;
+    private final Fragment failing;
+    private final Fragment resending;
+
+    ConsumerNotes(String table, String consumer) {
+        this.table = table;
+        this.failing = Fragment.value("failing:" + consumer);
+        this.resending = Fragment.value("resnapshot:" + consumer);
+    }
+
+    /** A request for a snapshot of some tables, which are given as a list of patterns. */
+    public record Resnapshot(long id, String tables) {}
+
+    /** The place that a chunk is stored under. */
+    public static LogPosition placeOf(Chunk chunk) {
+        return new LogPosition(chunk.epoch(), chunk.transaction(), chunk.lastEntry().ordinal());
+    }
+
+    public int noteFailure(Connection connection, Chunk chunk, String error) throws SQLException {
+        return insert(connection, failing, placeOf(chunk), ChunkCodec.encode(chunk), error);
+    }
+
+    public List<ConsumerStore.Letter> failures(Connection connection) throws SQLException {
+        return Fragment.of("SELECT ", ParkedEvents.COLUMNS, " FROM ", table, " WHERE consumer = ", failing, " ORDER BY tx, ordinal")
+                .query(connection, ParkedEvents::read);
+    }
+
+    /** The places of the failures, each with whether it is to be skipped. */
+    public Map<LogPosition, Boolean> skipped(Connection connection) throws SQLException {
+        return Fragment.of("SELECT epoch, tx, ordinal, due FROM ", table, " WHERE consumer = ", failing)
+                .query(connection, row -> Map.entry(new LogPosition(row.getLong(1), row.getLong(2), row.getLong(3)), row.getInt(4) != 0))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    int skipFailures(Connection connection) throws SQLException {
+        return Fragment.of("UPDATE ", table, " SET due = 1 WHERE consumer = ", failing).update(connection);
+    }
+
+    public int forgetFailure(Connection connection, LogPosition place) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, " WHERE consumer = ", failing, " AND (epoch, tx, ordinal) = (", values(place), ")")
+                .update(connection);
+    }
+
+    int forgetFailures(Connection connection) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, " WHERE consumer = ", failing).update(connection);
+    }
+
+    public int requestResnapshot(Connection connection, String tables) throws SQLException {
+        return insert(connection, resending, new LogPosition(0, LetterIds.nextTime(), 0), new byte[1], tables);
+    }
+
+    public List<Resnapshot> resnapshots(Connection connection) throws SQLException {
+        return Fragment.of("SELECT tx, error FROM ", table, " WHERE consumer = ", resending)
+                .query(connection, row -> new Resnapshot(row.getLong(1), row.getString(2)));
+    }
+
+    public int forgetResnapshots(Connection connection, List<Resnapshot> done) throws SQLException {
+        return Fragment.batch(connection, done.stream()
+                .map(request -> Fragment.of("DELETE FROM ", table, " WHERE consumer = ", resending, " AND tx = ", Fragment.value(request.id())))
+                .toList());
+    }
+
+    int forgetAll(Connection connection) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ")").update(connection);
+    }
+
+    private int insert(Connection connection, Fragment kind, LogPosition place, byte[] body, String text) throws SQLException {
+        return Fragment.of(
+                        "INSERT INTO ", table, " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
+                        kind, ", ", values(place), ", ",
+                        new Fragment("?, ?, ?, 0", List.of(body, text.replace('\0', ' '), System.currentTimeMillis())),
+                        ") ON CONFLICT (consumer, epoch, tx, ordinal) DO UPDATE SET error = excluded.error")
+                .update(connection);
+    }
+
+    private static Fragment values(LogPosition place) {
+        return new Fragment("?, ?, ?", List.of(place.epoch(), place.transaction(), place.ordinal()));
+    }
+}

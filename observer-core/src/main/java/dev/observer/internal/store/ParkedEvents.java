@@ -1,0 +1,69 @@
+package dev.observer.internal.store;
+
+import dev.observer.DurableConsumers;
+import dev.observer.internal.entry.ChunkCodec;
+import dev.observer.internal.jdbc.Fragment;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The dead letters of a consumer that follows the log. */
+final class ParkedEvents implements DeadLetters {
+
+    private static final String ID = LetterIds.sql("parked_at", "tx + ordinal");
+
+    /** What {@link #read} takes. */
+    static final String COLUMNS = ID + ", body, error, parked_at";
+
+    private final String table;
+    private final Fragment own;
+    private final ConsumerNotes notes;
+
+    ParkedEvents(String table, String consumer, ConsumerNotes notes) {
+        this.table = table;
+        this.own = Fragment.of(" WHERE consumer = ", Fragment.value(consumer));
+        this.notes = notes;
+    }
+
+    static ConsumerStore.Letter read(ResultSet row) throws SQLException {
+        return new ConsumerStore.Letter(
+                row.getLong(1), ChunkCodec.decode(row.getBytes(2)), row.getString(3), Instant.ofEpochMilli(row.getLong(4)));
+    }
+
+    @Override public long count(Connection connection) throws SQLException {
+        return Fragment.of("SELECT count(*) FROM ", table, own).query(connection, row -> row.getLong(1)).get(0);
+    }
+
+    @Override public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
+        return Fragment.of("SELECT ", COLUMNS, " FROM ", table, own, " AND ", ID, " > ", Fragment.value(afterId), " ORDER BY 1 LIMIT ", limit)
+                .query(connection, ParkedEvents::read);
+    }
+
+    @Override public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
+        // A note may outlast its failure, as when an instance of an earlier release has taken over.
+        return notes.failures(connection).stream()
+                .filter(letter -> letter.chunk().epoch() == record.place().epoch()
+                        ? !record.place().covers(ConsumerNotes.placeOf(letter.chunk()))
+                        : record.state() != DurableConsumers.State.ACTIVE)
+                .findFirst();
+    }
+
+    @Override public int skip(Connection connection) throws SQLException {
+        return notes.skipFailures(connection);
+    }
+
+    @Override public int retryAll(Connection connection) throws SQLException {
+        return Fragment.of("UPDATE ", table, " SET due = 1", own).update(connection);
+    }
+
+    @Override public int retry(Connection connection, long id) throws SQLException {
+        return Fragment.of("UPDATE ", table, " SET due = 1", own, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    }
+
+    @Override public int discard(Connection connection, long id) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, own, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    }
+}
