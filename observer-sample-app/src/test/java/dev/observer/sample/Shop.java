@@ -11,17 +11,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.StringUtils;
 
 /** The running shop, on a database of its own. */
 final class Shop implements AutoCloseable {
     private final ConfigurableApplicationContext context;
 
-    Shop(Path folder, int port) {
-        context = SpringApplication.run(
-                ShopApplication.class,
-                "--server.port=" + port,
-                "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db")
-                        + "?journal_mode=WAL&foreign_keys=on&busy_timeout=10000");
+    Shop(Path folder, int port, String... more) {
+        String[] usual = {
+            "--server.port=" + port,
+            "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db")
+                    + "?journal_mode=WAL&foreign_keys=on&busy_timeout=10000"
+        };
+        context = SpringApplication.run(ShopApplication.class, StringUtils.concatenateStringArrays(usual, more));
     }
 
     URI address() {
@@ -47,6 +49,12 @@ final class Shop implements AutoCloseable {
                     .isTrue();
         }
         return response;
+    }
+
+    HttpResponse<String> request(String method, String path, String json) throws Exception {
+        return send(HttpRequest.newBuilder(address().resolve(path))
+                .header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofString(json)));
     }
 
     private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {

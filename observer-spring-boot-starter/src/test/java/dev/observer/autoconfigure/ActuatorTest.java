@@ -12,6 +12,7 @@ import dev.observer.support.TestDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -77,5 +78,29 @@ class ActuatorTest extends DatabaseTest {
         TestApp.eventually(() -> assertThat(health(app).toString()).contains("DOWN", "the log cannot be read"));
         database.execute("ALTER TABLE observer.tock RENAME TO tick");
         TestApp.eventually(() -> assertThat(health(app).getStatus().getCode()).isEqualTo("UP"));
+    }
+
+    @Test
+    void metersShowAgeDeadLettersTheLogsSizeAndEachListenersCalls() {
+        DurableContract.Index index = new DurableContract.Index();
+        index.failOn("bad");
+        TestApp app = startWithTable(index, "observer.retry.max-attempts=1");
+        MeterRegistry meters = new SimpleMeterRegistry();
+        app.bean(MeterBinder.class).bindTo(meters);
+        app.observer().subscribe(event -> {}, "t");
+        double logged = meters.get("observer.log.size").gauge().value();
+        app.execute("INSERT INTO t VALUES (1, 'bad'), (2, 'b')");
+        app.awaitDelivery();
+        app.consumers().pause("index");
+        app.execute("INSERT INTO t VALUES (3, 'c')");
+        app.awaitDelivery();
+
+        assertThat(meters.get("observer.consumer.age").gauge().value()).isPositive();
+        assertThat(meters.get("observer.consumer.dead.letters").gauge().value()).isOne();
+        assertThat(meters.get("observer.consumer.stalled").gauge().value()).isZero();
+        assertThat(meters.get("observer.log.size").gauge().value()).isEqualTo(logged + 2);
+        for (String listener : List.of("index", "subscriptions")) {
+            assertThat(meters.get("observer.listener").tag("listener", listener).functionTimer().count()).as(listener).isEqualTo(2);
+        }
     }
 }

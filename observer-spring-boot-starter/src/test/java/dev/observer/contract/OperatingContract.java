@@ -1,6 +1,5 @@
 package dev.observer.contract;
 
-import org.springframework.boot.logging.LoggingSystem;
 import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -12,6 +11,7 @@ import dev.observer.DurableConsumers;
 import dev.observer.DurableConsumers.DeadLetter;
 import dev.observer.DurableConsumers.State;
 import dev.observer.NonRetryableException;
+import dev.observer.Operation;
 import dev.observer.Position;
 import dev.observer.RowChange;
 import dev.observer.messaging.Inbox;
@@ -19,6 +19,7 @@ import dev.observer.messaging.InboxListener;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.Gate;
+import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
@@ -28,12 +29,16 @@ import io.micrometer.tracing.brave.bridge.BraveTracer;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -193,6 +198,46 @@ public abstract class OperatingContract extends DatabaseTest {
         app.consumers().retry("copy");
         app.execute("DELETE FROM t");
         copy.expect("DELETE t {id=1, v=b}");
+    }
+
+    /** Follows one counter in each table, and notes a value that does not follow from the last. */
+    static class Counters {
+        final Map<String, Integer> values = new ConcurrentHashMap<>();
+        final List<String> faults = new CopyOnWriteArrayList<>();
+        final AtomicInteger snapshots = new AtomicInteger();
+
+        @ChangeListener(tables = {"a", "b"}, durable = "counters", snapshot = true)
+        void on(RowChange change) {
+            Integer last = values.put(change.table(), change.after().get("n", Integer.class));
+            if (change.operation() == Operation.SNAPSHOT) {
+                snapshots.incrementAndGet();
+            } else if (!change.before().get("n", Integer.class).equals(last)) {
+                faults.add(TestApp.text(change) + " after " + last);
+            }
+        }
+    }
+
+    @Test
+    void aSnapshotOfOneTableIsExactBesideAWriter() throws Exception {
+        database.execute("CREATE TABLE a (n INTEGER)", "CREATE TABLE b (n INTEGER)", "INSERT INTO a VALUES (0)", "INSERT INTO b VALUES (0)");
+        Counters counters = new Counters();
+        TestApp app = start(counters, "test.record=false");
+        app.awaitDelivery();
+        AtomicInteger written = new AtomicInteger();
+        Parallel.run(2, thread -> {
+            while (thread == 0 && counters.snapshots.get() < 10 && counters.faults.isEmpty()) {
+                app.transaction().executeWithoutResult(status -> app.jdbc().batchUpdate("UPDATE a SET n = n + 1", "UPDATE b SET n = n + 1"));
+                written.incrementAndGet();
+            }
+            while (thread == 1 && counters.snapshots.get() < 10) {
+                int before = counters.snapshots.get();
+                app.consumers().resnapshot("counters", "a");
+                eventually(() -> assertThat(counters.snapshots).hasValueGreaterThan(before));
+            }
+        });
+        app.awaitDelivery();
+        assertThat(counters.faults).isEmpty();
+        assertThat(counters.values).containsOnly(Map.entry("a", written.get()), Map.entry("b", written.get()));
     }
 
     static class Hung {

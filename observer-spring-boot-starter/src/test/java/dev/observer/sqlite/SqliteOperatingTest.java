@@ -1,15 +1,18 @@
 package dev.observer.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
+import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
 import dev.observer.contract.OperatingContract;
 import dev.observer.support.Gate;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -77,5 +80,25 @@ class SqliteOperatingTest extends OperatingContract {
         app.observer().subscribe(event -> gate.pass(), "t");
         IntStream.range(0, 5).forEach(id -> app.execute("INSERT INTO t VALUES (" + id + ", '')"));
         assertThat(output.getAll()).contains("Changes are being dropped", "spill-size");
+    }
+
+    @Test
+    void aReplicaCanBePausedAndRefusesWhatWouldMakeItDiffer() {
+        TestDatabase target = closing(new SqliteDatabase("journal_mode=WAL&busy_timeout=20000"));
+        target.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)");
+        TestApp app = startWithTable("observer.replicas.r.url=" + target.url(), "observer.replicas.r.tables=t");
+        DurableConsumers consumers = app.consumers();
+        app.awaitDelivery();
+        consumers.pause("replica.r");
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        app.awaitDelivery();
+        assertThat(target.jdbc().queryForList("SELECT id FROM t")).isEmpty();
+        assertThat(app.status("replica.r").age()).isPositive();
+
+        assertThatThrownBy(() -> consumers.skip("replica.r")).hasMessageContaining("cannot skip");
+        assertThatThrownBy(() -> consumers.rewind("replica.r", Instant.now())).hasMessageContaining("cannot be rewound");
+        assertThatThrownBy(() -> consumers.resnapshot("replica.r", "t")).hasMessageContaining("Name no tables");
+        consumers.resume("replica.r");
+        TestApp.eventually(() -> assertThat(target.jdbc().queryForList("SELECT id FROM t")).hasSize(1));
     }
 }

@@ -188,6 +188,7 @@ public final class ConsumerSession {
     /** Stays paused after this place, until an operator retries. */
     void pauseAfter(LogPosition place, String reason) throws SQLException {
         LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
+        failing.handled(place);
         record = record.at(place).in(DurableConsumers.State.PAUSED, reason, true);
         save(true);
     }
@@ -247,8 +248,7 @@ public final class ConsumerSession {
         LogFeed.Page page = feed.next();
         if (page.head().epoch() != record.place().epoch()) {
             // The consumer's row may have gone with the old log, and must be back before the cursor moves.
-            nextCheck = Deadline.after(Duration.ZERO);
-            check();
+            checkNow();
         }
         List<Chunk> chunks = partialSnapshot.withoutReflected(page.chunks());
         if (partialSnapshot.isSpoiltBy(page.chunks())) {

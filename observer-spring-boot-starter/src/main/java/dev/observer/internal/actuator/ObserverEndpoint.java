@@ -1,6 +1,5 @@
 package dev.observer.internal.actuator;
 
-import org.springframework.context.EnvironmentAware;
 import dev.observer.internal.engine.Engine;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +17,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.EnvironmentAware;
 import org.springframework.core.env.Environment;
 import org.springframework.lang.Nullable;
 
@@ -67,8 +67,9 @@ public final class ObserverEndpoint implements EnvironmentAware {
     }
 
     @DeleteOperation
-    public void remove(@Selector String consumer, @Nullable String dataSource) {
+    public Map<String, ?> remove(@Selector String consumer, @Nullable String dataSource) {
         find(consumer, dataSource).remove();
+        return Map.of("removed", consumer);
     }
 
     ConsumerOperations find(String consumer, @Nullable String dataSource) {

@@ -36,10 +36,7 @@ public final class ObserverWebEndpoint {
 
     @DeleteOperation
     public WebEndpointResponse<Map<String, ?>> remove(@Selector String consumer, @Nullable String dataSource) {
-        return answer(() -> {
-            endpoint.remove(consumer, dataSource);
-            return Map.of("removed", consumer);
-        });
+        return answer(() -> endpoint.remove(consumer, dataSource));
     }
 
     private static WebEndpointResponse<Map<String, ?>> answer(Supplier<Map<String, ?>> operation) {
