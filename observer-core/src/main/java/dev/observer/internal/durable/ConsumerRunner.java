@@ -49,6 +49,7 @@ final class ConsumerRunner {
     private volatile @Nullable Deadline cutOff;
     private final ConsumerLease stallFlag;
     private final Calls.Timer timer;
+    private @Nullable ConsumerRecord lastEnded;
     private int failures;
 
     ConsumerRunner(
@@ -210,7 +211,7 @@ final class ConsumerRunner {
             flushes.complete(asked);
             return null;
         }
-        run = new ConsumerSession(this, storage, record);
+        run = new ConsumerSession(this, storage, lastEnded == null ? record : record.continuing(lastEnded));
         return run;
     }
 
@@ -286,6 +287,7 @@ final class ConsumerRunner {
         ConsumerSession ended = run;
         sink.reset();
         if (ended != null) {
+            lastEnded = ended.record();
             ended.forgetFeed();
 
             try {

@@ -30,6 +30,12 @@ public record ConsumerRecord(
         return new ConsumerRecord(name, token, next, declaration, due, state, reason, awaitsOperator);
     }
 
+    /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
+    public ConsumerRecord continuing(ConsumerRecord last) {
+        boolean savable = (token - last.token) % ConsumerStore.NUDGE == 0 && !last.awaitsOperator;
+        return savable && last.place().covers(place()) && !last.place().equals(place()) ? at(last.bookmark, last.snapshotDue) : this;
+    }
+
     public boolean hasHandled(LogPosition end) {
         return !snapshotDue && place().covers(end);
     }

@@ -29,7 +29,7 @@ public final class ConsumerStore {
      * An action that leaves the cursor alone raises the token by this much. The holder starts again as after any other, but
      * can still save how far it got, and so repeats nothing.
      */
-    private static final long NUDGE = 1L << 32;
+    static final long NUDGE = 1L << 32;
 
 
     private static final String COLUMNS =
