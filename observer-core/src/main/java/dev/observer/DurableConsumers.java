@@ -23,7 +23,10 @@ public interface DurableConsumers {
 
     /** At most {@code limit} of them whose {@link DeadLetter#id() id} is above {@code afterId}. Start with 0. */
     default List<DeadLetter> deadLetters(String name, long afterId, int limit) {
-        return deadLetters(name).stream().filter(letter -> letter.id() > afterId).limit(limit).toList();
+        return deadLetters(name).stream()
+                .filter(letter -> letter.id() > afterId)
+                .limit(limit)
+                .toList();
     }
 
     /**

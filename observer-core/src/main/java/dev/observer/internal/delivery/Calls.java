@@ -60,7 +60,9 @@ public final class Calls {
                         + stalledAfter.toMillis() + "ms), and holds up "
                         + (call.timer.durable ? "its later changes" : "every live listener")
                         + ". Give what it waits for a time-out. Thread " + call.thread.getName() + " is"
-                        + Arrays.stream(call.thread.getStackTrace()).map(frame -> "\n\tat " + frame).collect(Collectors.joining()));
+                        + Arrays.stream(call.thread.getStackTrace())
+                                .map(frame -> "\n\tat " + frame)
+                                .collect(Collectors.joining()));
             }
         }
     }
@@ -111,7 +113,8 @@ public final class Calls {
             return nanos.sum();
         }
 
-        @Override public String toString() {
+        @Override
+        public String toString() {
             return durable ? "durable consumer \"" + listener + "\"" : "listener " + listener;
         }
     }
@@ -146,7 +149,8 @@ public final class Calls {
             }
         }
 
-        @Override public void close() {
+        @Override
+        public void close() {
             running.remove(this);
             timer.nanos.add(System.nanoTime() - began);
             returned();

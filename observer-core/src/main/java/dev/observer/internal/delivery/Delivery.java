@@ -63,7 +63,8 @@ public final class Delivery {
     }
 
     private Recipient timed(TableFilter filter, Listener listener, String name) {
-        return new Recipient(filter, new TimedListener(listener, statistics.calls().timer(name, false)));
+        return new Recipient(
+                filter, new TimedListener(listener, statistics.calls().timer(name, false)));
     }
 
     private Subscription register(Registration registration) {
@@ -132,7 +133,9 @@ public final class Delivery {
         registrations.forEach(registration -> registration.recipient.discardPart());
         deliver(
                 Chunk.ofGap(
-                        LogPosition.after(last.chunk()), tables, "their delivery broke off, as when the heap is full or a shutdown times out"),
+                        LogPosition.after(last.chunk()),
+                        tables,
+                        "their delivery broke off, as when the heap is full or a shutdown times out"),
                 last.count(),
                 events);
         endRound(last.count());

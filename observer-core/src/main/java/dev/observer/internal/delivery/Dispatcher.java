@@ -55,6 +55,4 @@ public final class Dispatcher {
         }
         recipients.each(null, recipient -> recipient.endPart(chunk, events));
     }
-
-    
 }

@@ -40,7 +40,8 @@ final class Recipient {
                 return;
             }
             part.add(change);
-            String trace = entry instanceof Entry.Change stored ? stored.context().get(Traces.KEY) : null;
+            String trace =
+                    entry instanceof Entry.Change stored ? stored.context().get(Traces.KEY) : null;
             if (trace != null && listener.isCalledWith(change)) {
                 events.traces().continuing(trace, change.operation() + " " + change.table(), () -> listener.on(event));
                 return;

@@ -16,7 +16,8 @@ final class TimedListener implements Listener {
         this.timer = timer;
     }
 
-    @Override public void on(DatabaseEvent event) {
+    @Override
+    public void on(DatabaseEvent event) {
         if (!inTransaction) {
             timer.countOne();
         }
@@ -27,29 +28,34 @@ final class TimedListener implements Listener {
         }
     }
 
-    @Override public boolean wants(RowChange change) {
+    @Override
+    public boolean wants(RowChange change) {
         return listener.wants(change);
     }
 
-    @Override public boolean isCalledWith(RowChange change) {
+    @Override
+    public boolean isCalledWith(RowChange change) {
         return listener.isCalledWith(change);
     }
 
-    @Override public void transactionEnded() {
+    @Override
+    public void transactionEnded() {
         try (Calls.Call ignored = inTransaction ? timer.resume() : null) {
             inTransaction = false;
             listener.transactionEnded();
         }
     }
 
-    @Override public void flush() {
+    @Override
+    public void flush() {
         try (Calls.Call ignored = mayHoldBack ? timer.resume() : null) {
             mayHoldBack = false;
             listener.flush();
         }
     }
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return listener.toString();
     }
 }

@@ -47,7 +47,12 @@ public final class ConsumerAdmin implements DurableConsumers {
     private final LogTimes times;
     private final ConsumerStatuses statuses;
 
-    public ConsumerAdmin(SqlCall<Optional<Storage>> logs, Supplier<Events> events, Consumers local, Supplier<Selection> selection, Duration retention) {
+    public ConsumerAdmin(
+            SqlCall<Optional<Storage>> logs,
+            Supplier<Events> events,
+            Consumers local,
+            Supplier<Selection> selection,
+            Duration retention) {
         this.logs = logs;
         this.events = events;
         this.local = local;
@@ -67,30 +72,39 @@ public final class ConsumerAdmin implements DurableConsumers {
         }
 
         public static NotFoundException ofConsumer(String name, List<String> known) {
-            return new NotFoundException("There is no durable consumer \"" + name + "\"." + Suggestions.didYouMean(name, known));
+            return new NotFoundException(
+                    "There is no durable consumer \"" + name + "\"." + Suggestions.didYouMean(name, known));
         }
     }
 
     private record Parked(long id, List<DatabaseEvent> events, String error, Instant parkedAt) implements DeadLetter {}
 
-    @Override public List<Status> list() {
+    @Override
+    public List<Status> list() {
         return ifLogExists(storage -> statuses.of(storage, statuses.records(storage)), List.of());
     }
 
     public List<String> names() {
-        return ifLogExists(storage -> statuses.records(storage).stream().map(ConsumerRecord::name).toList(), List.of());
+        return ifLogExists(
+                storage -> statuses.records(storage).stream()
+                        .map(ConsumerRecord::name)
+                        .toList(),
+                List.of());
     }
 
     public Status status(String name) {
-        return on(name, (storage, record) -> statuses.of(storage, List.of(record)).get(0));
+        return on(
+                name, (storage, record) -> statuses.of(storage, List.of(record)).get(0));
     }
 
     /** How many transactions the stored log holds. */
     public long logSize() {
-        return ifLogExists(storage -> {
-            ChangeLog.Bounds bounds = storage.log().bounds(0);
-            return bounds == null ? 0L : bounds.head() - bounds.prunedTo();
-        }, 0L);
+        return ifLogExists(
+                storage -> {
+                    ChangeLog.Bounds bounds = storage.log().bounds(0);
+                    return bounds == null ? 0L : bounds.head() - bounds.prunedTo();
+                },
+                0L);
     }
 
     /** What {@link #skip} would park; the oldest, if there are several. */
@@ -99,127 +113,200 @@ public final class ConsumerAdmin implements DurableConsumers {
     }
 
     private static Optional<ConsumerStore.Letter> failing(Storage storage, ConsumerRecord record) throws SQLException {
-        return storage.state().read(connection -> DeadLetters.of(storage.state(), record.name()).failing(connection, record));
+        return storage.state()
+                .read(connection ->
+                        DeadLetters.of(storage.state(), record.name()).failing(connection, record));
     }
 
-    @Override public List<DeadLetter> deadLetters(String name) {
+    @Override
+    public List<DeadLetter> deadLetters(String name) {
         return deadLetters(name, 0, Integer.MAX_VALUE);
     }
 
-    @Override public List<DeadLetter> deadLetters(String name, long afterId, int limit) {
+    @Override
+    public List<DeadLetter> deadLetters(String name, long afterId, int limit) {
         Assert.isTrue(limit > 0, "The limit must be 1 or more.");
-        return on(name, (storage, record) -> storage.state()
-                .read(connection -> DeadLetters.of(storage.state(), name).page(connection, afterId, limit))
-                .stream()
-                .map(this::shown)
-                .toList());
+        return on(
+                name,
+                (storage, record) -> storage
+                        .state()
+                        .read(connection ->
+                                DeadLetters.of(storage.state(), name).page(connection, afterId, limit))
+                        .stream()
+                        .map(this::shown)
+                        .toList());
     }
 
     private DeadLetter shown(ConsumerStore.Letter letter) {
         Chunk chunk = letter.chunk();
-        return new Parked(letter.id(), chunk.entries().stream().map(entry -> events.get().of(chunk, entry)).toList(), letter.error(), letter.parkedAt());
+        return new Parked(
+                letter.id(),
+                chunk.entries().stream()
+                        .map(entry -> events.get().of(chunk, entry))
+                        .toList(),
+                letter.error(),
+                letter.parkedAt());
     }
 
-    @Override public void pause(String name) {
-        act(name, "was paused", (storage, record) -> storage.state().write(connection -> storage.state().consumers().pause(connection, name)));
+    @Override
+    public void pause(String name) {
+        act(
+                name,
+                "was paused",
+                (storage, record) -> storage.state()
+                        .write(connection -> storage.state().consumers().pause(connection, name)));
     }
 
-    @Override public void resume(String name) {
-        act(name, "was resumed", (storage, record) -> storage.state().write(connection -> {
-            savePauseAtGap(storage, connection, name);
-            return storage.state().consumers().resume(connection, name);
-        }));
+    @Override
+    public void resume(String name) {
+        act(
+                name,
+                "was resumed",
+                (storage, record) -> storage.state().write(connection -> {
+                    savePauseAtGap(storage, connection, name);
+                    return storage.state().consumers().resume(connection, name);
+                }));
     }
 
     /** This instance shows a pause a moment before it has saved it, and would otherwise meet the same gap again. */
     private void savePauseAtGap(Storage storage, Connection connection, String name) throws SQLException {
-        Optional<ConsumerRecord> own = local.runner(name).flatMap(ConsumerRunner::record).filter(ConsumerRecord::awaitsOperator);
+        Optional<ConsumerRecord> own =
+                local.runner(name).flatMap(ConsumerRunner::record).filter(ConsumerRecord::awaitsOperator);
         if (own.isPresent()) {
             storage.state().consumers().save(connection, own.get(), false);
         }
     }
 
-    @Override public void skip(String name) {
+    @Override
+    public void skip(String name) {
         act(name, "is to skip what it is failing on", (storage, record) -> {
-            Assert.isTrue(!isReplica(name), "A replica cannot skip a change, since it would differ from its source. Remove the cause that its status names, or use resnapshot.");
-            Assert.isTrue(failing(storage, record).isPresent(), () -> "\"" + name + "\" is not failing on an event, so there is nothing to skip. It is "
-                    + record.state() + (record.reason() == null ? "." : ": " + record.reason()));
+            Assert.isTrue(
+                    !isReplica(name),
+                    "A replica cannot skip a change, since it would differ from its source. Remove the cause that its status names, or use resnapshot.");
+            Assert.isTrue(
+                    failing(storage, record).isPresent(),
+                    () -> "\"" + name + "\" is not failing on an event, so there is nothing to skip. It is "
+                            + record.state() + (record.reason() == null ? "." : ": " + record.reason()));
             return storage.state().write(DeadLetters.of(storage.state(), name)::skip);
         });
     }
 
-    @Override public void retry(String name) {
-        act(name, "is to try again, with all its dead letters", (storage, record) -> storage.state().write(connection -> {
-            savePauseAtGap(storage, connection, name);
-            DeadLetters.of(storage.state(), name).retryAll(connection);
-            return storage.state().consumers().retry(connection, name);
-        }));
+    @Override
+    public void retry(String name) {
+        act(
+                name,
+                "is to try again, with all its dead letters",
+                (storage, record) -> storage.state().write(connection -> {
+                    savePauseAtGap(storage, connection, name);
+                    DeadLetters.of(storage.state(), name).retryAll(connection);
+                    return storage.state().consumers().retry(connection, name);
+                }));
     }
 
-    @Override public void retry(String name, long id) {
-        act(name, "is to retry dead letter " + id, (storage, record) -> requireLetter(name, id, storage.state()
-                .write(connection -> DeadLetters.of(storage.state(), name).retry(connection, id) > 0 && storage.state().consumers().nudge(connection, name))));
+    @Override
+    public void retry(String name, long id) {
+        act(
+                name,
+                "is to retry dead letter " + id,
+                (storage, record) -> requireLetter(
+                        name,
+                        id,
+                        storage.state()
+                                .write(connection ->
+                                        DeadLetters.of(storage.state(), name).retry(connection, id) > 0
+                                                && storage.state().consumers().nudge(connection, name))));
     }
 
-    @Override public void discard(String name, long id) {
-        act(name, "had dead letter " + id + " discarded", (storage, record) -> requireLetter(name, id, storage.state()
-                .write(connection -> DeadLetters.of(storage.state(), name).discard(connection, id) > 0)));
+    @Override
+    public void discard(String name, long id) {
+        act(
+                name,
+                "had dead letter " + id + " discarded",
+                (storage, record) -> requireLetter(
+                        name,
+                        id,
+                        storage.state()
+                                .write(connection ->
+                                        DeadLetters.of(storage.state(), name).discard(connection, id) > 0)));
     }
 
     private static boolean requireLetter(String name, long id, boolean found) {
         if (!found) {
-            throw new NotFoundException("\"" + name + "\" has no dead letter " + id + ". It may have been retried or discarded already.");
+            throw new NotFoundException(
+                    "\"" + name + "\" has no dead letter " + id + ". It may have been retried or discarded already.");
         }
         return true;
     }
 
-    @Override public void rewind(String name, Position after) {
+    @Override
+    public void rewind(String name, Position after) {
         LogPosition place = LogPosition.of(after);
         act(name, "was rewound to position " + after, (storage, record) -> {
             requireOwnCursor(name);
-            Assert.isTrue(storage.log().head().covers(place), () -> "Position " + after + " is not in the present log. It may be a snapshot's, or older than a restore.");
-            return storage.state().write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
+            Assert.isTrue(
+                    storage.log().head().covers(place),
+                    () -> "Position " + after
+                            + " is not in the present log. It may be a snapshot's, or older than a restore.");
+            return storage.state()
+                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
         });
     }
 
-    @Override public void rewind(String name, Instant from) {
+    @Override
+    public void rewind(String name, Instant from) {
         act(name, "was rewound to " + from, (storage, record) -> {
             requireOwnCursor(name);
-            Assert.isTrue(!name.equals(InboxMessages.CONSUMER), "The inbox handles each message once, and cannot be rewound. Use retry for one that has failed.");
+            Assert.isTrue(
+                    !name.equals(InboxMessages.CONSUMER),
+                    "The inbox handles each message once, and cannot be rewound. Use retry for one that has failed.");
             Assert.isTrue(!from.isAfter(Instant.now()), () -> from + " is in the future. Check the time zone.");
-            Assert.isTrue(!record.snapshotDue(), () -> "\"" + name + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
+            Assert.isTrue(
+                    !record.snapshotDue(),
+                    () -> "\"" + name
+                            + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
             LogPosition place = times.placeBefore(storage.log(), record, from, retention);
-            return storage.state().write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
+            return storage.state()
+                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
         });
     }
 
     private static void requireOwnCursor(String name) {
-        Assert.isTrue(!isReplica(name), "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
+        Assert.isTrue(
+                !isReplica(name), "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
     }
 
-    @Override public void resnapshot(String name) {
+    @Override
+    public void resnapshot(String name) {
         act(name, "is to be sent all rows again", (storage, record) -> {
             requireSnapshots(record);
-            return storage.state().write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
+            return storage.state()
+                    .write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
         });
     }
 
-    @Override public void resnapshot(String name, String... tables) {
+    @Override
+    public void resnapshot(String name, String... tables) {
         if (tables.length == 0) {
             resnapshot(name);
             return;
         }
         act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
             requireSnapshots(record);
-            Assert.isTrue(!isReplica(name), "A replica resyncs all its tables together, so that its foreign keys hold. Name no tables.");
+            Assert.isTrue(
+                    !isReplica(name),
+                    "A replica resyncs all its tables together, so that its foreign keys hold. Name no tables.");
             String request = PartialSnapshot.text(ownTables(storage, record, tables));
             ConsumerStore store = storage.state().consumers();
-            return storage.state().write(connection -> store.notes(name).requestResnapshot(connection, request) > 0 && store.nudge(connection, name));
+            return storage.state()
+                    .write(connection -> store.notes(name).requestResnapshot(connection, request) > 0
+                            && store.nudge(connection, name));
         });
     }
 
     private List<TableName> ownTables(Storage storage, ConsumerRecord record, String[] names) throws SQLException {
-        List<TableName> own = storage.snapshots().layouts(record.declaration().within(selection.get())).stream().map(Layout::table).toList();
+        List<TableName> own = storage.snapshots().layouts(record.declaration().within(selection.get())).stream()
+                .map(Layout::table)
+                .toList();
         List<TablePattern> patterns;
         try {
             patterns = TablePattern.parseAll("resnapshot", List.of(names));
@@ -229,17 +316,26 @@ public final class ConsumerAdmin implements DurableConsumers {
         Assert.isTrue(!patterns.isEmpty(), "The list of tables is blank. Name some, or leave it out for all.");
         Naming naming = storage.log().naming();
         for (TablePattern pattern : patterns) {
-            Assert.isTrue(own.stream().anyMatch(table -> pattern.matches(table, naming)), () -> "\"" + record.name() + "\" has no table \"" + pattern + "\". Its tables are " + own + ".");
+            Assert.isTrue(
+                    own.stream().anyMatch(table -> pattern.matches(table, naming)),
+                    () -> "\"" + record.name() + "\" has no table \"" + pattern + "\". Its tables are " + own + ".");
         }
-        return own.stream().filter(table -> TablePattern.anyMatches(patterns, table, naming)).toList();
+        return own.stream()
+                .filter(table -> TablePattern.anyMatches(patterns, table, naming))
+                .toList();
     }
 
     private static void requireSnapshots(ConsumerRecord record) {
-        Assert.isTrue(!record.name().equals(InboxMessages.CONSUMER), "The inbox handles each message once, and takes no snapshots.");
-        Assert.isTrue(record.declaration().snapshot(), () -> "Listener \"" + record.name() + "\" does not expect snapshots. Declare it with snapshot = true.");
+        Assert.isTrue(
+                !record.name().equals(InboxMessages.CONSUMER),
+                "The inbox handles each message once, and takes no snapshots.");
+        Assert.isTrue(
+                record.declaration().snapshot(),
+                () -> "Listener \"" + record.name() + "\" does not expect snapshots. Declare it with snapshot = true.");
     }
 
-    @Override public void remove(String name) {
+    @Override
+    public void remove(String name) {
         act(name, "was removed, with its cursor and its dead letters", (storage, record) -> {
             storage.state().remove(name);
             return true;
@@ -261,14 +357,20 @@ public final class ConsumerAdmin implements DurableConsumers {
     }
 
     private <T> T on(String name, Work<T> work) {
-        return ifLogExists(storage -> {
-                    List<ConsumerRecord> all = statuses.records(storage);
-                    ConsumerRecord record = all.stream()
-                            .filter(known -> known.name().equals(name))
-                            .findFirst()
-                            .orElseThrow(() -> NotFoundException.ofConsumer(name, all.stream().map(ConsumerRecord::name).toList()));
-                    return Optional.of(work.run(storage, record));
-                }, Optional.<T>empty())
+        return ifLogExists(
+                        storage -> {
+                            List<ConsumerRecord> all = statuses.records(storage);
+                            ConsumerRecord record = all.stream()
+                                    .filter(known -> known.name().equals(name))
+                                    .findFirst()
+                                    .orElseThrow(() -> NotFoundException.ofConsumer(
+                                            name,
+                                            all.stream()
+                                                    .map(ConsumerRecord::name)
+                                                    .toList()));
+                            return Optional.of(work.run(storage, record));
+                        },
+                        Optional.<T>empty())
                 .orElseThrow(() -> NotFoundException.ofConsumer(name, List.of()));
     }
 
@@ -277,7 +379,8 @@ public final class ConsumerAdmin implements DurableConsumers {
             Storage storage = logs.call().orElse(null);
             return storage != null && storage.log().exists() ? work.apply(storage) : otherwise;
         } catch (SQLException failure) {
-            throw new DataAccessResourceFailureException("Could not reach the durable consumers: " + failure.getMessage(), failure);
+            throw new DataAccessResourceFailureException(
+                    "Could not reach the durable consumers: " + failure.getMessage(), failure);
         }
     }
 }

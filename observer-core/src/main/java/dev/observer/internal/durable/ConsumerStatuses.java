@@ -47,15 +47,18 @@ final class ConsumerStatuses {
         Map<String, ConsumerRecord> own = new HashMap<>();
         local.runners().forEach(runner -> runner.record().ifPresent(record -> own.put(record.name(), record)));
         return storage.state().read(storage.state().consumers()::all).stream()
-                .map(stored -> Optional.ofNullable(own.get(stored.name())).filter(record -> record.token() == stored.token()).orElse(stored))
+                .map(stored -> Optional.ofNullable(own.get(stored.name()))
+                        .filter(record -> record.token() == stored.token())
+                        .orElse(stored))
                 .toList();
     }
 
     List<DurableConsumers.Status> of(Storage storage, List<ConsumerRecord> records) throws SQLException {
         LogPosition head = storage.log().head();
-        Map<String, String> holders = storage.leases().holders(records.stream()
-                .flatMap(record -> Stream.of(record.name(), ConsumerLease.stalled(record.name())))
-                .toList());
+        Map<String, String> holders = storage.leases()
+                .holders(records.stream()
+                        .flatMap(record -> Stream.of(record.name(), ConsumerLease.stalled(record.name())))
+                        .toList());
         Set<String> stalledHere = local.stalled();
         List<DurableConsumers.Status> all = new ArrayList<>();
         for (ConsumerRecord record : records) {
@@ -66,15 +69,35 @@ final class ConsumerStatuses {
                 InboxMessages.Pending pending = storage.state().read(new InboxMessages(storage.state())::pending);
                 ConsumerRecord shown = pending.failing() == 0 || record.state() != DurableConsumers.State.ACTIVE
                         ? record
-                        : record.in(DurableConsumers.State.RETRYING, pending.failing() + " of its messages failed, and will be tried again", false);
-                all.add(new Status(name, shown.state(), shown.reason(), pending.count(), letters, null, ageOf(pending.since()), holders.get(name), stalled));
-            } else {
-                long lag = head.transaction() - (record.place().epoch() == head.epoch() ? record.place().passed() : 0);
+                        : record.in(
+                                DurableConsumers.State.RETRYING,
+                                pending.failing() + " of its messages failed, and will be tried again",
+                                false);
                 all.add(new Status(
-                        name, record.state(), record.reason(), Math.max(0, lag), letters,
+                        name,
+                        shown.state(),
+                        shown.reason(),
+                        pending.count(),
+                        letters,
+                        null,
+                        ageOf(pending.since()),
+                        holders.get(name),
+                        stalled));
+            } else {
+                long lag = head.transaction()
+                        - (record.place().epoch() == head.epoch()
+                                ? record.place().passed()
+                                : 0);
+                all.add(new Status(
+                        name,
+                        record.state(),
+                        record.reason(),
+                        Math.max(0, lag),
+                        letters,
                         record.snapshotDue() ? null : record.place().position(),
                         ageOf(times.oldestUnhandled(storage.log(), record, head)),
-                        holders.get(name), stalled));
+                        holders.get(name),
+                        stalled));
             }
         }
         return all;
@@ -82,6 +105,8 @@ final class ConsumerStatuses {
 
     /** At least a millisecond if something waits, since the database's clock may be ahead of ours. */
     private static Duration ageOf(@Nullable Instant oldest) {
-        return oldest == null ? Duration.ZERO : Duration.ofMillis(Math.max(1, System.currentTimeMillis() - oldest.toEpochMilli()));
+        return oldest == null
+                ? Duration.ZERO
+                : Duration.ofMillis(Math.max(1, System.currentTimeMillis() - oldest.toEpochMilli()));
     }
 }

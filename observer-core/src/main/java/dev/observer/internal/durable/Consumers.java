@@ -88,7 +88,8 @@ public final class Consumers {
         for (ConsumerSpec consumer : declared()) {
             storage.state().register(consumer, storage.state().consumers().registrar(consumer));
             if (settings.consuming().excludes(consumer.name())) {
-                LOG.info("Durable consumer \"" + consumer.name() + "\" is left to other instances, as observer.consumers.exclude says.");
+                LOG.info("Durable consumer \"" + consumer.name()
+                        + "\" is left to other instances, as observer.consumers.exclude says.");
                 wanted.add(new ConsumerLease(storage, ConsumerLease.excluded(consumer.name())));
                 continue;
             }
@@ -113,8 +114,9 @@ public final class Consumers {
         List<String> names = List.copyOf(declared.keySet());
         for (String pattern : settings.consuming().excluded()) {
             if (names.stream().noneMatch(name -> PatternMatchUtils.simpleMatch(pattern, name))) {
-                LOG.warn("observer.consumers.exclude has \"" + pattern + "\", which matches none of the durable consumers "
-                        + names + "." + Suggestions.didYouMean(pattern, names));
+                LOG.warn("observer.consumers.exclude has \"" + pattern
+                        + "\", which matches none of the durable consumers " + names + "."
+                        + Suggestions.didYouMean(pattern, names));
             }
         }
     }

@@ -44,7 +44,8 @@ final class FailingEvents {
                 state.writeLater(key(place), connection -> notes.noteFailure(connection, chunk, error));
             } catch (SQLException unwritable) {
                 noted.put(place, "");
-                LOG.warn("Could not note the failing event, so it cannot be skipped yet: " + DataSources.describe(unwritable));
+                LOG.warn("Could not note the failing event, so it cannot be skipped yet: "
+                        + DataSources.describe(unwritable));
             }
         }
     }

@@ -142,7 +142,8 @@ public final class ListenerSink implements Sink {
         }
     }
 
-    @Override public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+    @Override
+    public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
         if (!spec.snapshot()) {
             // It was asked of an earlier declaration.
             some.finish();
@@ -162,7 +163,8 @@ public final class ListenerSink implements Sink {
         deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), run, false);
     }
 
-    @Override public boolean timesItsCalls() {
+    @Override
+    public boolean timesItsCalls() {
         return true;
     }
 
@@ -283,7 +285,8 @@ public final class ListenerSink implements Sink {
 
     private static String describe(Chunk chunk) {
         Entry last = chunk.lastEntry();
-        return chunk.position(last) + (last instanceof Entry.Change change ? ", " + change.operation() : "") + " on " + last.tables();
+        return chunk.position(last) + (last instanceof Entry.Change change ? ", " + change.operation() : "") + " on "
+                + last.tables();
     }
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */

@@ -37,28 +37,38 @@ final class LogTimes {
     private final Map<String, Search> searches = new ConcurrentHashMap<>();
 
     /** What lies after a consumer's cursor: none of its changes up to {@code reached}, and then one of the time {@code found}. */
-    private record Search(Bookmark cursor, String tables, LogPosition reached, @Nullable Instant found) {}
+    private record Search(
+            Bookmark cursor,
+            String tables,
+            LogPosition reached,
+            @Nullable Instant found) {}
 
     LogTimes(Supplier<Selection> all) {
         this.all = all;
     }
 
     /** When the oldest change was written that the consumer has yet to handle. */
-    @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head) throws SQLException {
+    @Nullable
+    Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head) throws SQLException {
         return oldestUnhandled(log, record, head, PAGES_AT_ONCE);
     }
 
-    private @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head, int pages) throws SQLException {
+    private @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head, int pages)
+            throws SQLException {
         String tables = record.declaration().signature();
         Search search = searches.get(record.name());
-        if (search == null || !search.cursor().equals(record.bookmark()) || !search.tables().equals(tables)) {
+        if (search == null
+                || !search.cursor().equals(record.bookmark())
+                || !search.tables().equals(tables)) {
             search = new Search(record.bookmark(), tables, record.place(), null);
         }
         if (search.found() != null || search.reached().covers(head)) {
             return search.found();
         }
         LogPosition reached = search.reached();
-        Bookmark start = reached.epoch() == head.epoch() ? new Bookmark(reached, record.bookmark().seen()) : new Bookmark(LogFeed.BEFORE_ANY, "");
+        Bookmark start = reached.epoch() == head.epoch()
+                ? new Bookmark(reached, record.bookmark().seen())
+                : new Bookmark(LogFeed.BEFORE_ANY, "");
         LogFeed feed = feed(log, start, record.declaration().within(all.get()));
         Instant found = null;
         for (int read = 0; read < pages && found == null && !reached.covers(head); read++) {
@@ -78,20 +88,26 @@ final class LogTimes {
      *
      * @throws IllegalArgumentException if the log starts later, or the consumer would pass over older changes
      */
-    LogPosition placeBefore(ChangeLog log, ConsumerRecord record, Instant from, Duration retention) throws SQLException {
+    LogPosition placeBefore(ChangeLog log, ConsumerRecord record, Instant from, Duration retention)
+            throws SQLException {
         ChangeLog.Bounds bounds = requireNonNull(log.bounds(0));
         Selection own = record.declaration().within(all.get());
         Bookmark start = new Bookmark(LogPosition.after(bounds.epoch(), bounds.prunedTo()), "");
-        Chunk oldest = first(feed(log, start, own.with(new TableFilter(List.of(TablePattern.parse("rewind", "*.*")), List.of()))), Instant.MIN);
+        Chunk oldest = first(
+                feed(log, start, own.with(new TableFilter(List.of(TablePattern.parse("rewind", "*.*")), List.of()))),
+                Instant.MIN);
         Instant kept = oldest == null ? Instant.now() : oldest.entries().get(0).at();
         // A log that was never pruned also covers the quiet time before its first entry.
-        if (from.isBefore(kept) && (bounds.prunedTo() > 0 || from.isBefore(Instant.now().minus(retention)))) {
-            throw new IllegalArgumentException("The log does not reach back to " + from + ". The oldest time that it keeps is "
-                    + kept + ". Rewind to that, or use resnapshot; observer.log.retention says how much is kept.");
+        if (from.isBefore(kept)
+                && (bounds.prunedTo() > 0 || from.isBefore(Instant.now().minus(retention)))) {
+            throw new IllegalArgumentException(
+                    "The log does not reach back to " + from + ". The oldest time that it keeps is " + kept
+                            + ". Rewind to that, or use resnapshot; observer.log.retention says how much is kept.");
         }
         Chunk first = first(feed(log, start, own), from);
         LogPosition place = first == null ? bounds.end() : LogPosition.after(first.epoch(), first.transaction() - 1);
-        Instant unhandled = record.place().covers(place) ? null : oldestUnhandled(log, record, bounds.end(), Integer.MAX_VALUE);
+        Instant unhandled =
+                record.place().covers(place) ? null : oldestUnhandled(log, record, bounds.end(), Integer.MAX_VALUE);
         if (unhandled != null && unhandled.isBefore(from)) {
             throw new IllegalArgumentException("\"" + record.name() + "\" has not come as far as " + from
                     + ", and would lose its changes since " + unhandled + ". Use skip for one that it fails on.");
@@ -104,7 +120,9 @@ final class LogTimes {
         Instant earliest = from.truncatedTo(ChronoUnit.MILLIS);
         while (true) {
             LogFeed.Page page = feed.next();
-            Optional<Chunk> found = page.chunks().stream().filter(chunk -> times(chunk).anyMatch(at -> !at.isBefore(earliest))).findFirst();
+            Optional<Chunk> found = page.chunks().stream()
+                    .filter(chunk -> times(chunk).anyMatch(at -> !at.isBefore(earliest)))
+                    .findFirst();
             if (found.isPresent() || page.atEnd()) {
                 return found.orElse(null);
             }
@@ -113,7 +131,9 @@ final class LogTimes {
 
     /** A gap that the feed has made up has the time of reading, and is left out. */
     private static Stream<Instant> times(Chunk chunk) {
-        return chunk.entries().stream().filter(entry -> entry.ordinal() != LogPosition.END).map(Entry::at);
+        return chunk.entries().stream()
+                .filter(entry -> entry.ordinal() != LogPosition.END)
+                .map(Entry::at);
     }
 
     private static LogFeed feed(ChangeLog log, Bookmark after, Selection selection) {

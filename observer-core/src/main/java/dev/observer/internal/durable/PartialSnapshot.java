@@ -42,7 +42,9 @@ public final class PartialSnapshot {
     private record Reflected(Set<TableName> tables, LogPosition end, Set<Long> later) {
 
         boolean reaches(Chunk chunk) {
-            return chunk.epoch() == end.epoch() && chunk.transaction() <= end.transaction() && !later.contains(chunk.transaction());
+            return chunk.epoch() == end.epoch()
+                    && chunk.transaction() <= end.transaction()
+                    && !later.contains(chunk.transaction());
         }
     }
 
@@ -54,7 +56,9 @@ public final class PartialSnapshot {
 
     /** The tables as a request stores them. */
     static String text(List<TableName> tables) {
-        return tables.stream().map(table -> SqlText.quote(table.schema(), table.table())).collect(Collectors.joining(", "));
+        return tables.stream()
+                .map(table -> SqlText.quote(table.schema(), table.table()))
+                .collect(Collectors.joining(", "));
     }
 
     boolean isDue() {
@@ -63,14 +67,18 @@ public final class PartialSnapshot {
 
     /** Reads those of the requested tables that the consumer still has. */
     SnapshotFile take(Selection own, int maxRows) throws SQLException {
-        List<TablePattern> asked = TablePattern.parseAll(ORIGIN, requests.stream().map(ConsumerNotes.Resnapshot::tables).toList());
+        List<TablePattern> asked = TablePattern.parseAll(
+                ORIGIN, requests.stream().map(ConsumerNotes.Resnapshot::tables).toList());
         List<TableName> tables = storage.snapshots().layouts(own).stream()
                 .map(Layout::table)
-                .filter(table -> TablePattern.anyMatches(asked, table, storage.log().naming()))
+                .filter(table ->
+                        TablePattern.anyMatches(asked, table, storage.log().naming()))
                 .toList();
         Selection some = new Selection(
                 List.of(new TableFilter(TablePattern.parseAll(ORIGIN, List.of(text(tables))), List.of())),
-                own.excluded(), own.keysOnly(), own.hidden());
+                own.excluded(),
+                own.keysOnly(),
+                own.hidden());
         SnapshotFile file = new SnapshotFile(storage, tables, some, maxRows);
         try {
             LogPosition end = storage.log().head();
@@ -101,12 +109,13 @@ public final class PartialSnapshot {
     /** Whether a rename has moved rows between the tables that were sent and the others, so that only all rows will do. */
     boolean isSpoiltBy(List<Chunk> chunks) {
         Reflected reflected = sent;
-        return reflected != null && chunks.stream()
-                .filter(reflected::reaches)
-                .flatMap(chunk -> chunk.entries().stream())
-                .anyMatch(entry -> entry instanceof Entry.Ddl
-                        && !reflected.tables().containsAll(entry.tables())
-                        && !Collections.disjoint(reflected.tables(), entry.tables()));
+        return reflected != null
+                && chunks.stream()
+                        .filter(reflected::reaches)
+                        .flatMap(chunk -> chunk.entries().stream())
+                        .anyMatch(entry -> entry instanceof Entry.Ddl
+                                && !reflected.tables().containsAll(entry.tables())
+                                && !Collections.disjoint(reflected.tables(), entry.tables()));
     }
 
     List<Chunk> withoutReflected(List<Chunk> chunks) {
@@ -116,9 +125,11 @@ public final class PartialSnapshot {
         }
         List<Chunk> kept = new ArrayList<>();
         for (Chunk chunk : chunks) {
-            List<Entry> entries = !reflected.reaches(chunk) ? chunk.entries() : chunk.entries().stream()
-                    .filter(entry -> !reflected.tables().containsAll(entry.tables()))
-                    .toList();
+            List<Entry> entries = !reflected.reaches(chunk)
+                    ? chunk.entries()
+                    : chunk.entries().stream()
+                            .filter(entry -> !reflected.tables().containsAll(entry.tables()))
+                            .toList();
             int last = kept.size() - 1;
             if (!entries.isEmpty()) {
                 kept.add(chunk.with(entries, chunk.last()));

@@ -38,18 +38,28 @@ public final class UnattendedConsumers {
 
     /** For one thread, several times within the timeout. */
     public void check(Storage storage) throws SQLException {
-        List<String> names = storage.state().read(storage.state().consumers()::all).stream().map(ConsumerRecord::name).toList();
-        Map<String, String> holders = storage.leases().holders(names.stream().flatMap(name -> Stream.of(name, ConsumerLease.excluded(name))).toList());
-        Set<String> idle = names.stream().filter(name -> !holders.containsKey(name)).collect(Collectors.toSet());
+        List<String> names = storage.state().read(storage.state().consumers()::all).stream()
+                .map(ConsumerRecord::name)
+                .toList();
+        Map<String, String> holders = storage.leases()
+                .holders(names.stream()
+                        .flatMap(name -> Stream.of(name, ConsumerLease.excluded(name)))
+                        .toList());
+        Set<String> idle =
+                names.stream().filter(name -> !holders.containsKey(name)).collect(Collectors.toSet());
         overdueAt.keySet().retainAll(idle);
         warned.retainAll(idle);
         Set<String> declared = local.declared().stream().map(ConsumerSpec::name).collect(Collectors.toSet());
         for (String name : idle) {
             overdueAt.putIfAbsent(name, Deadline.after(timeout));
-            if (contains(name) && !declared.contains(name) && !holders.containsKey(ConsumerLease.excluded(name)) && warned.add(name)) {
+            if (contains(name)
+                    && !declared.contains(name)
+                    && !holders.containsKey(ConsumerLease.excluded(name))
+                    && warned.add(name)) {
                 LOG.warn("No instance has run durable consumer \"" + name + "\" for " + timeout.toMillis()
                         + "ms, and none that is running declares it. The log keeps its changes for up to observer.log.max-age."
-                        + " If it is gone for good, call DurableConsumers.remove(\"" + name + "\"), or DELETE /actuator/observer/" + name + ".");
+                        + " If it is gone for good, call DurableConsumers.remove(\"" + name
+                        + "\"), or DELETE /actuator/observer/" + name + ".");
             }
         }
     }

@@ -9,12 +9,14 @@ import java.util.Map;
 /** Stores the writer's trace with its changes, and continues it for their listeners. */
 record ChangeTraces(Tracing tracing) implements Traces, ChangeContextProvider {
 
-    @Override public Map<String, String> values() {
+    @Override
+    public Map<String, String> values() {
         Map<String, String> headers = tracing.current();
         return headers.isEmpty() ? Map.of() : Map.of(KEY, Pairs.encode(headers));
     }
 
-    @Override public void continuing(String trace, String name, Runnable work) {
+    @Override
+    public void continuing(String trace, String name, Runnable work) {
         tracing.continuing(Pairs.decode(trace), name, work);
     }
 }

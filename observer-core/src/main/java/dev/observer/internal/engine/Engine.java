@@ -98,7 +98,10 @@ public final class Engine {
                 .excluding(TablePattern.parse("Liquibase", "*.databasechangeloglock"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica"))
                 .excluding(TablePattern.parse("Observer", "*." + settings.prefix() + "_replica_table")));
-        this.delivery = new Delivery(backlog, settings.delivery().maxBatchSize(), settings.consuming().stalledAfter());
+        this.delivery = new Delivery(
+                backlog,
+                settings.delivery().maxBatchSize(),
+                settings.consuming().stalledAfter());
         this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics());
         this.database = new Database(new CaptureContext(
                 name,
@@ -111,8 +114,14 @@ public final class Engine {
                 consumers::declared,
                 consumers::announceStart,
                 contextValues));
-        this.admin = new ConsumerAdmin(this::storage, database::events, consumers, this::selection, settings.log().retention());
-        this.watchdog = new Watchdog(delivery.statistics().calls(), consumers, settings.consuming().stalledAfter());
+        this.admin = new ConsumerAdmin(
+                this::storage,
+                database::events,
+                consumers,
+                this::selection,
+                settings.log().retention());
+        this.watchdog = new Watchdog(
+                delivery.statistics().calls(), consumers, settings.consuming().stalledAfter());
         this.migrations = new Migrations(this, database);
         this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
@@ -165,7 +174,8 @@ public final class Engine {
         }
         Tracing tracing = available.get();
         if (tracing.equals(Tracing.NONE)) {
-            LOG.warn("observer.tracing.enabled is true, but the application has no Tracer and Propagator, so changes carry no trace. Add Micrometer Tracing.");
+            LOG.warn(
+                    "observer.tracing.enabled is true, but the application has no Tracer and Propagator, so changes carry no trace. Add Micrometer Tracing.");
             return;
         }
         ChangeTraces carried = new ChangeTraces(tracing);
@@ -346,12 +356,14 @@ public final class Engine {
 
     private String summary(Inventory inventory, Capture capture) throws SQLException {
         List<String> tables = inventory.tables().keySet().stream()
-                .filter(table -> selection().observes(table, inventory.naming()) && !inventory.naming().system().holdsMessages(table))
+                .filter(table -> selection().observes(table, inventory.naming())
+                        && !inventory.naming().system().holdsMessages(table))
                 .map(TableName::toString)
                 .sorted()
                 .toList();
         int more = tables.size() - MOST_TABLES_LOGGED;
-        return "Observing " + (more > 0 ? tables.subList(0, MOST_TABLES_LOGGED) + " and " + more + " more tables" : tables)
+        return "Observing "
+                + (more > 0 ? tables.subList(0, MOST_TABLES_LOGGED) + " and " + more + " more tables" : tables)
                 + " of DataSource \"" + name + "\" by triggers, with the log "
                 + (capture.storage().isPresent() ? "in the database" : "in memory") + ". Durable consumers: "
                 + consumers.declared().stream().map(ConsumerSpec::name).sorted().toList() + ".";

@@ -170,16 +170,20 @@ final class EngineObserver implements DatabaseObserver {
         }
     }
 
-    @Override public Position currentPosition() {
+    @Override
+    public Position currentPosition() {
         Capture capture = database.known();
         try {
-            return capture == null || !engine.isActive() ? CatchUpResult.UNKNOWN.position() : capture.history().end().position();
+            return capture == null || !engine.isActive()
+                    ? CatchUpResult.UNKNOWN.position()
+                    : capture.history().end().position();
         } catch (SQLException failure) {
             throw engine.failed("read its log", failure);
         }
     }
 
-    @Override public void refreshSchema() {
+    @Override
+    public void refreshSchema() {
         engine.clock().tick();
         Capture capture = database.known();
         try {

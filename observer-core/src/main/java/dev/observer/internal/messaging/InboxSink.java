@@ -54,12 +54,19 @@ final class InboxSink implements Sink {
             List<Pending> retries = pending(storage, table, "due_at > 0");
             // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
             if (fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began)) {
-                retries.stream().findFirst().ifPresent(next -> run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis())));
+                retries.stream()
+                        .findFirst()
+                        .ifPresent(next ->
+                                run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis())));
                 return;
             }
             run.checkNow();
             Deadline round = Deadline.after(ROUND);
-            List<Pending> due = alternate(retries.stream().filter(next -> next.dueAt() <= Math.max(began, System.currentTimeMillis())).toList(), fresh);
+            List<Pending> due = alternate(
+                    retries.stream()
+                            .filter(next -> next.dueAt() <= Math.max(began, System.currentTimeMillis()))
+                            .toList(),
+                    fresh);
             for (int i = 0; i < due.size() && (i < 2 || !round.hasPassed()); i++) {
                 run.check();
                 handle(due.get(i), table, run);
@@ -68,20 +75,29 @@ final class InboxSink implements Sink {
     }
 
     private static List<Pending> pending(Storage storage, String table, String condition) throws SQLException {
-        return storage.state().read(connection -> Fragment.of(
-                        "SELECT key, attempts, due_at FROM ", table, " WHERE state = 'PENDING' AND ", condition, " ORDER BY due_at, seq LIMIT ", AT_ONCE)
-                .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
+        return storage.state()
+                .read(connection -> Fragment.of(
+                                "SELECT key, attempts, due_at FROM ",
+                                table,
+                                " WHERE state = 'PENDING' AND ",
+                                condition,
+                                " ORDER BY due_at, seq LIMIT ",
+                                AT_ONCE)
+                        .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))));
     }
 
     /** Retries and new messages take turns, so that neither kind can starve the other. */
     private static List<Pending> alternate(List<Pending> retries, List<Pending> fresh) {
         return IntStream.range(0, AT_ONCE)
                 .boxed()
-                .flatMap(i -> Stream.of(retries, fresh).filter(list -> i < list.size()).map(list -> list.get(i)))
+                .flatMap(i -> Stream.of(retries, fresh)
+                        .filter(list -> i < list.size())
+                        .map(list -> list.get(i)))
                 .toList();
     }
 
-    @Override public boolean timesItsCalls() {
+    @Override
+    public boolean timesItsCalls() {
         return true;
     }
 
@@ -99,11 +115,11 @@ final class InboxSink implements Sink {
                                     " RETURNING ",
                                     Message.COLUMNS)
                             .query(connection, Message::read),
-                    messages -> messages.forEach(
-                            message -> receivers.of(message).forEach(receiver -> {
-                        run.proceed(call);
-                        receivers.call(receiver, message);
-                    })),
+                    messages ->
+                            messages.forEach(message -> receivers.of(message).forEach(receiver -> {
+                                run.proceed(call);
+                                receivers.call(receiver, message);
+                            })),
                     connection -> true);
         } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
@@ -134,7 +150,10 @@ final class InboxSink implements Sink {
                                     ", error = ",
                                     Fragment.value(failure.toString().replace('\0', ' ')),
                                     ", due_at = ",
-                                    Fragment.value(givenUp ? LetterIds.nextTime() : System.currentTimeMillis() + delay.toMillis()),
+                                    Fragment.value(
+                                            givenUp
+                                                    ? LetterIds.nextTime()
+                                                    : System.currentTimeMillis() + delay.toMillis()),
                                     row)
                             .update(connection));
         }

@@ -85,11 +85,13 @@ final class MessageFeed implements Listener {
     }
 
     /** A message carries a trace of its own. */
-    @Override public boolean isCalledWith(RowChange change) {
+    @Override
+    public boolean isCalledWith(RowChange change) {
         return false;
     }
 
-    @Override public void flush() {
+    @Override
+    public void flush() {
         flush.run();
     }
 

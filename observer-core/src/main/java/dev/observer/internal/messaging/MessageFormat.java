@@ -3,8 +3,8 @@ package dev.observer.internal.messaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.config.Settings;
 import dev.observer.NonRetryableException;
+import dev.observer.internal.config.Settings;
 import dev.observer.messaging.MessageCodec;
 import java.time.Instant;
 import java.util.UUID;

@@ -34,7 +34,8 @@ public final class ConsumerNotes {
 
     /** The place that a chunk is stored under. */
     public static LogPosition placeOf(Chunk chunk) {
-        return new LogPosition(chunk.epoch(), chunk.transaction(), chunk.lastEntry().ordinal());
+        return new LogPosition(
+                chunk.epoch(), chunk.transaction(), chunk.lastEntry().ordinal());
     }
 
     public int noteFailure(Connection connection, Chunk chunk, String error) throws SQLException {
@@ -42,24 +43,42 @@ public final class ConsumerNotes {
     }
 
     public List<ConsumerStore.Letter> failures(Connection connection) throws SQLException {
-        return Fragment.of("SELECT ", ParkedEvents.COLUMNS, " FROM ", table, " WHERE consumer = ", failing, " ORDER BY tx, ordinal")
+        return Fragment.of(
+                        "SELECT ",
+                        ParkedEvents.COLUMNS,
+                        " FROM ",
+                        table,
+                        " WHERE consumer = ",
+                        failing,
+                        " ORDER BY tx, ordinal")
                 .query(connection, ParkedEvents::read);
     }
 
     /** The places of the failures, each with whether it is to be skipped. */
     public Map<LogPosition, Boolean> skipped(Connection connection) throws SQLException {
         return Fragment.of("SELECT epoch, tx, ordinal, due FROM ", table, " WHERE consumer = ", failing)
-                .query(connection, row -> Map.entry(new LogPosition(row.getLong(1), row.getLong(2), row.getLong(3)), row.getInt(4) != 0))
+                .query(
+                        connection,
+                        row -> Map.entry(
+                                new LogPosition(row.getLong(1), row.getLong(2), row.getLong(3)), row.getInt(4) != 0))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     int skipFailures(Connection connection) throws SQLException {
-        return Fragment.of("UPDATE ", table, " SET due = 1 WHERE consumer = ", failing).update(connection);
+        return Fragment.of("UPDATE ", table, " SET due = 1 WHERE consumer = ", failing)
+                .update(connection);
     }
 
     public int forgetFailure(Connection connection, LogPosition place) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, " WHERE consumer = ", failing, " AND (epoch, tx, ordinal) = (", values(place), ")")
+        return Fragment.of(
+                        "DELETE FROM ",
+                        table,
+                        " WHERE consumer = ",
+                        failing,
+                        " AND (epoch, tx, ordinal) = (",
+                        values(place),
+                        ")")
                 .update(connection);
     }
 
@@ -77,19 +96,34 @@ public final class ConsumerNotes {
     }
 
     public int forgetResnapshots(Connection connection, List<Resnapshot> done) throws SQLException {
-        return Fragment.batch(connection, done.stream()
-                .map(request -> Fragment.of("DELETE FROM ", table, " WHERE consumer = ", resending, " AND tx = ", Fragment.value(request.id())))
-                .toList());
+        return Fragment.batch(
+                connection,
+                done.stream()
+                        .map(request -> Fragment.of(
+                                "DELETE FROM ",
+                                table,
+                                " WHERE consumer = ",
+                                resending,
+                                " AND tx = ",
+                                Fragment.value(request.id())))
+                        .toList());
     }
 
     int forgetAll(Connection connection) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ")").update(connection);
+        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ")")
+                .update(connection);
     }
 
-    private int insert(Connection connection, Fragment kind, LogPosition place, byte[] body, String text) throws SQLException {
+    private int insert(Connection connection, Fragment kind, LogPosition place, byte[] body, String text)
+            throws SQLException {
         return Fragment.of(
-                        "INSERT INTO ", table, " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
-                        kind, ", ", values(place), ", ",
+                        "INSERT INTO ",
+                        table,
+                        " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
+                        kind,
+                        ", ",
+                        values(place),
+                        ", ",
                         new Fragment("?, ?, ?, 0", List.of(body, text.replace('\0', ' '), System.currentTimeMillis())),
                         ") ON CONFLICT (consumer, epoch, tx, ordinal) DO UPDATE SET error = excluded.error")
                 .update(connection);

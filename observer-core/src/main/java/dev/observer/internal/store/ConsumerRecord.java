@@ -33,7 +33,9 @@ public record ConsumerRecord(
     /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
     public ConsumerRecord continuing(ConsumerRecord last) {
         boolean savable = (token - last.token) % ConsumerStore.NUDGE == 0 && !last.awaitsOperator;
-        return savable && last.place().covers(place()) && !last.place().equals(place()) ? at(last.bookmark, last.snapshotDue) : this;
+        return savable && last.place().covers(place()) && !last.place().equals(place())
+                ? at(last.bookmark, last.snapshotDue)
+                : this;
     }
 
     public boolean hasHandled(LogPosition end) {

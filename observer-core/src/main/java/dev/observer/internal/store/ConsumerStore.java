@@ -31,7 +31,6 @@ public final class ConsumerStore {
      */
     static final long NUDGE = 1L << 32;
 
-
     private static final String COLUMNS =
             "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
 
@@ -201,7 +200,8 @@ public final class ConsumerStore {
                                         + " state = CASE token WHEN ? THEN ? ELSE state END,"
                                         + " reason = CASE token WHEN ? THEN ? ELSE reason END,"
                                         + " awaits_operator = CASE token WHEN ? THEN ? ELSE awaits_operator END"
-                                        + " WHERE name = ? AND " + (record.awaitsOperator() ? "token - ?" : "(token - ?) % " + NUDGE)
+                                        + " WHERE name = ? AND "
+                                        + (record.awaitsOperator() ? "token - ?" : "(token - ?) % " + NUDGE)
                                         + " = 0 AND (epoch <> ? OR (tx, ordinal) "
                                         + (mustAdvance ? "<" : "<=") + " (?, ?))",
                                 place.epoch(),
@@ -209,7 +209,12 @@ public final class ConsumerStore {
                                 place.ordinal(),
                                 record.bookmark().seen(),
                                 record.snapshotDue() ? 1 : 0,
-                                record.token(), record.state().name(), record.token(), record.reason(), record.token(), record.awaitsOperator() ? 1 : 0,
+                                record.token(),
+                                record.state().name(),
+                                record.token(),
+                                record.reason(),
+                                record.token(),
+                                record.awaitsOperator() ? 1 : 0,
                                 record.name(),
                                 record.token(),
                                 place.epoch(),
@@ -226,16 +231,23 @@ public final class ConsumerStore {
 
     /** Has the holder start again, and so look at what an operator has left for it. */
     public boolean nudge(Connection connection, String name) throws SQLException {
-        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE + " WHERE name = ?", name).update(connection) > 0;
+        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE + " WHERE name = ?", name)
+                        .update(connection)
+                > 0;
     }
 
     /** A gap that has paused it already stays in the reason. */
     public boolean pause(Connection connection, String name) throws SQLException {
-        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE + ", state = 'PAUSED', awaits_operator = 1,"
-                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END"
-                        + " WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
-                        PAUSED_BY_OPERATOR, name, PAUSED_BY_OPERATOR + "%")
-                .update(connection) > 0;
+        return sql(
+                                "UPDATE " + consumers + " SET token = token + " + NUDGE
+                                        + ", state = 'PAUSED', awaits_operator = 1,"
+                                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END"
+                                        + " WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
+                                PAUSED_BY_OPERATOR,
+                                name,
+                                PAUSED_BY_OPERATOR + "%")
+                        .update(connection)
+                > 0;
     }
 
     /** Ends any pause. False if there was none. */
@@ -249,9 +261,12 @@ public final class ConsumerStore {
     }
 
     private boolean activate(Connection connection, String condition, Object... values) throws SQLException {
-        return sql("UPDATE " + consumers + " SET token = token + " + NUDGE
-                        + ", state = 'ACTIVE', reason = NULL, awaits_operator = 0 WHERE " + condition, values)
-                .update(connection) > 0;
+        return sql(
+                                "UPDATE " + consumers + " SET token = token + " + NUDGE
+                                        + ", state = 'ACTIVE', reason = NULL, awaits_operator = 0 WHERE " + condition,
+                                values)
+                        .update(connection)
+                > 0;
     }
 
     public boolean resumeAfter(Connection connection, String name, LogPosition place) throws SQLException {
@@ -324,7 +339,10 @@ public final class ConsumerStore {
 
     /** A few of those that are to be delivered again. */
     public List<Letter> dueLetters(Connection connection, String name) throws SQLException {
-        return sql("SELECT " + ParkedEvents.COLUMNS + " FROM " + deadLetters + " WHERE consumer = ? AND due = 1 ORDER BY 1 LIMIT 20", name)
+        return sql(
+                        "SELECT " + ParkedEvents.COLUMNS + " FROM " + deadLetters
+                                + " WHERE consumer = ? AND due = 1 ORDER BY 1 LIMIT 20",
+                        name)
                 .query(connection, ParkedEvents::read);
     }
 

@@ -9,7 +9,9 @@ import java.util.Optional;
 public interface DeadLetters {
 
     static DeadLetters of(StateStore state, String consumer) {
-        return consumer.equals(InboxMessages.CONSUMER) ? new InboxMessages(state) : state.consumers().parked(consumer);
+        return consumer.equals(InboxMessages.CONSUMER)
+                ? new InboxMessages(state)
+                : state.consumers().parked(consumer);
     }
 
     long count(Connection connection) throws SQLException;

@@ -82,7 +82,10 @@ public record Declaration(
     /** Its tables under the application's exclusions, for an instance that may not declare it. All, if they cannot be made out. */
     public Selection within(Selection all) {
         List<TableFilter> filters = FILTER.matcher(signature).replaceAll("").isEmpty()
-                ? FILTER.matcher(signature).results().map(filter -> new TableFilter(patterns(filter.group(1)), patterns(filter.group(2)))).toList()
+                ? FILTER.matcher(signature)
+                        .results()
+                        .map(filter -> new TableFilter(patterns(filter.group(1)), patterns(filter.group(2))))
+                        .toList()
                 : List.of(new TableFilter(patterns("*.*"), List.of()));
         return new Selection(filters, all.excluded(), all.keysOnly(), all.hidden());
     }

@@ -36,24 +36,41 @@ public final class InboxMessages implements DeadLetters {
     }
 
     /** How many messages are pending, how many of those have failed before, and when the oldest was accepted. */
-    public record Pending(long count, long failing, @Nullable Instant since) {}
+    public record Pending(
+            long count, long failing, @Nullable Instant since) {}
 
     public Pending pending(Connection connection) throws SQLException {
-        return Fragment.of("SELECT count(*), count(CASE WHEN due_at > 0 THEN 1 END), min(at) FROM ", table, " WHERE state = 'PENDING'")
-                .query(connection, row -> new Pending(row.getLong(1), row.getLong(2), row.getLong(1) == 0 ? null : Instant.ofEpochMilli(row.getLong(3))))
+        return Fragment.of(
+                        "SELECT count(*), count(CASE WHEN due_at > 0 THEN 1 END), min(at) FROM ",
+                        table,
+                        " WHERE state = 'PENDING'")
+                .query(
+                        connection,
+                        row -> new Pending(
+                                row.getLong(1),
+                                row.getLong(2),
+                                row.getLong(1) == 0 ? null : Instant.ofEpochMilli(row.getLong(3))))
                 .get(0);
     }
 
-    @Override public long count(Connection connection) throws SQLException {
-        return Fragment.of("SELECT count(*) FROM ", table, FAILED).query(connection, row -> row.getLong(1)).get(0);
+    @Override
+    public long count(Connection connection) throws SQLException {
+        return Fragment.of("SELECT count(*) FROM ", table, FAILED)
+                .query(connection, row -> row.getLong(1))
+                .get(0);
     }
 
-    @Override public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
-        return select(connection, Fragment.of(FAILED, " AND ", ID, " > ", Fragment.value(afterId), " ORDER BY 1 LIMIT ", limit));
+    @Override
+    public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
+        return select(
+                connection,
+                Fragment.of(FAILED, " AND ", ID, " > ", Fragment.value(afterId), " ORDER BY 1 LIMIT ", limit));
     }
 
-    @Override public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
-        return select(connection, Fragment.of(FAILING, " ORDER BY seq LIMIT 1")).stream().findFirst();
+    @Override
+    public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
+        return select(connection, Fragment.of(FAILING, " ORDER BY seq LIMIT 1")).stream()
+                .findFirst();
     }
 
     private List<ConsumerStore.Letter> select(Connection connection, Fragment rest) throws SQLException {
@@ -61,8 +78,17 @@ public final class InboxMessages implements DeadLetters {
         Layout layout = Layout.of(new TableName(name.get(0).text(), name.get(1).text()), SHOWN, List.of("key"), false);
         return Fragment.of("SELECT ", ID, ", error, due_at, seq, at, ", String.join(", ", SHOWN), " FROM ", table, rest)
                 .query(connection, row -> {
-                    @Nullable Object[] values = {row.getString(6), row.getString(7), row.getString(8), row.getString(9)};
-                    Entry insert = new Entry.Change(0, Instant.ofEpochMilli(row.getLong(5)), layout, Operation.INSERT, null, values, null, Map.of());
+                    @Nullable
+                    Object[] values = {row.getString(6), row.getString(7), row.getString(8), row.getString(9)};
+                    Entry insert = new Entry.Change(
+                            0,
+                            Instant.ofEpochMilli(row.getLong(5)),
+                            layout,
+                            Operation.INSERT,
+                            null,
+                            values,
+                            null,
+                            Map.of());
                     return new ConsumerStore.Letter(
                             row.getLong(1),
                             new Chunk(0, row.getLong(4), List.of(insert), true, 0),
@@ -71,23 +97,38 @@ public final class InboxMessages implements DeadLetters {
                 });
     }
 
-    @Override public int skip(Connection connection) throws SQLException {
-        return Fragment.batch(connection, Fragment.of("SELECT key FROM ", table, FAILING, " ORDER BY seq")
-                .query(connection, row -> Fragment.of(
-                        "UPDATE ", table, " SET state = 'FAILED', due_at = ", Fragment.value(LetterIds.nextTime()),
-                        FAILING, " AND key = ", Fragment.value(row.getString(1)))));
+    @Override
+    public int skip(Connection connection) throws SQLException {
+        return Fragment.batch(
+                connection,
+                Fragment.of("SELECT key FROM ", table, FAILING, " ORDER BY seq")
+                        .query(
+                                connection,
+                                row -> Fragment.of(
+                                        "UPDATE ",
+                                        table,
+                                        " SET state = 'FAILED', due_at = ",
+                                        Fragment.value(LetterIds.nextTime()),
+                                        FAILING,
+                                        " AND key = ",
+                                        Fragment.value(row.getString(1)))));
     }
 
-    @Override public int retryAll(Connection connection) throws SQLException {
+    @Override
+    public int retryAll(Connection connection) throws SQLException {
         return Fragment.of("UPDATE ", table, " SET due_at = 1", FAILING).update(connection)
                 + Fragment.of("UPDATE ", table, AFRESH, FAILED).update(connection);
     }
 
-    @Override public int retry(Connection connection, long id) throws SQLException {
-        return Fragment.of("UPDATE ", table, AFRESH, FAILED, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    @Override
+    public int retry(Connection connection, long id) throws SQLException {
+        return Fragment.of("UPDATE ", table, AFRESH, FAILED, " AND ", ID, " = ", Fragment.value(id))
+                .update(connection);
     }
 
-    @Override public int discard(Connection connection, long id) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, FAILED, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    @Override
+    public int discard(Connection connection, long id) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, FAILED, " AND ", ID, " = ", Fragment.value(id))
+                .update(connection);
     }
 }

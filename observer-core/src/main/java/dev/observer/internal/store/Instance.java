@@ -7,7 +7,8 @@ import org.springframework.util.function.SingletonSupplier;
 /** This process, as an operator would look for it. */
 public final class Instance {
 
-    private static final Supplier<String> NAME = SingletonSupplier.of(() -> ManagementFactory.getRuntimeMXBean().getName());
+    private static final Supplier<String> NAME =
+            SingletonSupplier.of(() -> ManagementFactory.getRuntimeMXBean().getName());
 
     private Instance() {}
 

@@ -30,19 +30,38 @@ final class ParkedEvents implements DeadLetters {
 
     static ConsumerStore.Letter read(ResultSet row) throws SQLException {
         return new ConsumerStore.Letter(
-                row.getLong(1), ChunkCodec.decode(row.getBytes(2)), row.getString(3), Instant.ofEpochMilli(row.getLong(4)));
+                row.getLong(1),
+                ChunkCodec.decode(row.getBytes(2)),
+                row.getString(3),
+                Instant.ofEpochMilli(row.getLong(4)));
     }
 
-    @Override public long count(Connection connection) throws SQLException {
-        return Fragment.of("SELECT count(*) FROM ", table, own).query(connection, row -> row.getLong(1)).get(0);
+    @Override
+    public long count(Connection connection) throws SQLException {
+        return Fragment.of("SELECT count(*) FROM ", table, own)
+                .query(connection, row -> row.getLong(1))
+                .get(0);
     }
 
-    @Override public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
-        return Fragment.of("SELECT ", COLUMNS, " FROM ", table, own, " AND ", ID, " > ", Fragment.value(afterId), " ORDER BY 1 LIMIT ", limit)
+    @Override
+    public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
+        return Fragment.of(
+                        "SELECT ",
+                        COLUMNS,
+                        " FROM ",
+                        table,
+                        own,
+                        " AND ",
+                        ID,
+                        " > ",
+                        Fragment.value(afterId),
+                        " ORDER BY 1 LIMIT ",
+                        limit)
                 .query(connection, ParkedEvents::read);
     }
 
-    @Override public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
+    @Override
+    public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
         // A note may outlast its failure, as when an instance of an earlier release has taken over.
         return notes.failures(connection).stream()
                 .filter(letter -> letter.chunk().epoch() == record.place().epoch()
@@ -51,19 +70,25 @@ final class ParkedEvents implements DeadLetters {
                 .findFirst();
     }
 
-    @Override public int skip(Connection connection) throws SQLException {
+    @Override
+    public int skip(Connection connection) throws SQLException {
         return notes.skipFailures(connection);
     }
 
-    @Override public int retryAll(Connection connection) throws SQLException {
+    @Override
+    public int retryAll(Connection connection) throws SQLException {
         return Fragment.of("UPDATE ", table, " SET due = 1", own).update(connection);
     }
 
-    @Override public int retry(Connection connection, long id) throws SQLException {
-        return Fragment.of("UPDATE ", table, " SET due = 1", own, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    @Override
+    public int retry(Connection connection, long id) throws SQLException {
+        return Fragment.of("UPDATE ", table, " SET due = 1", own, " AND ", ID, " = ", Fragment.value(id))
+                .update(connection);
     }
 
-    @Override public int discard(Connection connection, long id) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, own, " AND ", ID, " = ", Fragment.value(id)).update(connection);
+    @Override
+    public int discard(Connection connection, long id) throws SQLException {
+        return Fragment.of("DELETE FROM ", table, own, " AND ", ID, " = ", Fragment.value(id))
+                .update(connection);
     }
 }
