@@ -2,6 +2,7 @@ package dev.observer.autoconfigure;
 
 import dev.observer.internal.actuator.ObserverEndpoint;
 import dev.observer.internal.actuator.ObserverMeters;
+import dev.observer.internal.actuator.ObserverWebEndpoint;
 import dev.observer.internal.flyway.FlywayPostProcessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -71,6 +72,11 @@ public final class ObserverAutoConfiguration {
         @Bean
         ObserverEndpoint observerEndpoint(ObservedDataSources dataSources) {
             return new ObserverEndpoint(dataSources::engines);
+        }
+
+        @Bean
+        ObserverWebEndpoint observerWebEndpoint(ObserverEndpoint endpoint) {
+            return new ObserverWebEndpoint(endpoint);
         }
     }
 }

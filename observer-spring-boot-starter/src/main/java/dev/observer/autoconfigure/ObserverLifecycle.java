@@ -1,6 +1,7 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.ChangeContextProvider;
+import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.engine.Engine;
@@ -72,6 +73,7 @@ final class ObserverLifecycle implements SmartLifecycle {
         engine.useContextOf(context.getBeanProvider(ChangeContextProvider.class)
                 .orderedStream()
                 .toList());
+        engine.traceWith(() -> Adapters.tracing(context, context.getClassLoader()));
         Function<String, Transactions> transactions = user -> dataSources.transactions(engine.name(), user);
         if (engine.name().equals(dataSources.main())) {
             dataSources.messages().attach(engine, transactions);

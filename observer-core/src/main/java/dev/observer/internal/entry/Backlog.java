@@ -92,6 +92,10 @@ public final class Backlog {
             run.add(chunk);
         } else {
             slots.add(new Run(chunk, dropReason));
+            if (dropReason != null) {
+                LOG.warn("Changes are being dropped for live listeners, because " + dropReason
+                        + ". That goes on until they have caught up, and then they get ChangesMissed.");
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.observer.internal.listener;
 
+import org.springframework.context.event.ApplicationListenerMethodAdapter;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
 import java.lang.reflect.Method;
@@ -67,18 +69,25 @@ public final class ApplicationEventBridge implements Listener {
     public void on(DatabaseEvent event) {
         for (Object multicaster : multicasters) {
             if (multicaster instanceof AbstractApplicationEventMulticaster) {
-                Object listeners = ReflectionUtils.invokeMethod(
-                        LISTENERS, multicaster, event, ResolvableType.forClass(event.getClass()));
-                ((Collection<?>) requireNonNull(listeners))
-                        .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
+                listeners(multicaster, event).forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
             } else {
                 ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
             }
         }
     }
 
-    @Override
-    public String toString() {
+    private static Collection<?> listeners(Object multicaster, DatabaseEvent event) {
+        return (Collection<?>) requireNonNull(ReflectionUtils.invokeMethod(LISTENERS, multicaster, event, ResolvableType.forClass(event.getClass())));
+    }
+
+    /** Boot's own listeners take every event, and are not the application's code. */
+    @Override public boolean isCalledWith(RowChange change) {
+        return multicasters.stream().anyMatch(multicaster -> !(multicaster instanceof AbstractApplicationEventMulticaster)
+                || listeners(multicaster, change).stream().anyMatch(listener -> listener instanceof ApplicationListenerMethodAdapter
+                        || !listener.getClass().getName().startsWith("org.springframework.")));
+    }
+
+    @Override public String toString() {
         return "of context " + context.getId();
     }
 
@@ -93,7 +102,9 @@ public final class ApplicationEventBridge implements Listener {
 
         void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
             try {
-                invokeListener(listener, event);
+                if (statistics.admitCall()) {
+                    invokeListener(listener, event);
+                }
             } catch (Throwable failure) {
                 statistics.failed(listener, event, failure);
             }

@@ -21,8 +21,11 @@ abstract class MethodListener implements Listener {
         return method.passesFilters(change);
     }
 
-    @Override
-    public String toString() {
+    @Override public boolean isCalledWith(RowChange change) {
+        return method.takes(RowChange.class);
+    }
+
+    @Override public String toString() {
         return method.toString();
     }
 

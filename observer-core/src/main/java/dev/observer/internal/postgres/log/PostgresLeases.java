@@ -5,7 +5,10 @@ import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.Leases;
 import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A lease is a row that expires. Taking a consumer over raises its token, which fences off the earlier holder. */
@@ -55,5 +58,16 @@ public final class PostgresLeases implements Leases {
     public void release(String name) throws SQLException {
         dedicated.call(queries -> queries.write(
                 "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
+    }
+
+    @Override
+    public Map<String, String> holders(Collection<String> names) throws SQLException {
+        // An owner is the instance's name and a UUID; of an earlier release, the UUID alone.
+        return dedicated
+                .call(queries -> queries.query(
+                        "SELECT name, split_part(owner, ' ', 1) FROM @schema@.lease WHERE until >= clock_timestamp()",
+                        row -> Map.entry(row.getString(1), row.getString(2))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

@@ -3,6 +3,7 @@ package dev.observer.internal.postgres.log;
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.Installer;
+import dev.observer.internal.store.Instance;
 import java.sql.SQLException;
 import java.util.UUID;
 
@@ -14,7 +15,7 @@ public final class Timeline {
 
     private final Installer installer;
     private final HighWaterMark seen;
-    private final String instance = UUID.randomUUID().toString();
+    private final String instance = Instance.name() + " " + UUID.randomUUID();
 
     public Timeline(Installer installer, HighWaterMark seen) {
         this.installer = installer;

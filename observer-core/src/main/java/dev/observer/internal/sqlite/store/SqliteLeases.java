@@ -8,6 +8,9 @@ import dev.observer.internal.store.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -50,5 +53,14 @@ final class SqliteLeases implements Leases {
         } finally {
             locks.release(name);
         }
+    }
+
+    @Override
+    public Map<String, String> holders(Collection<String> names) throws SQLException {
+        Map<String, String> holders = new HashMap<>();
+        for (String name : names) {
+            locks.holder(name).ifPresent(holder -> holders.put(name, holder));
+        }
+        return holders;
     }
 }
