@@ -4,6 +4,7 @@ import dev.observer.DurableConsumers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.store.ConsumerRecord;
@@ -45,6 +46,10 @@ final class ConsumerRunner {
     private volatile @Nullable ConsumerSession run;
     private volatile @Nullable Thread thread;
 
+    private volatile @Nullable Deadline cutOff;
+    private final ConsumerLease stallFlag;
+    private final Calls.Timer timer;
+    private @Nullable ConsumerRecord lastEnded;
     private int failures;
 
     ConsumerRunner(
@@ -62,11 +67,27 @@ final class ConsumerRunner {
         this.all = all;
         this.settings = settings;
         this.lease = new ConsumerLease(storage, spec.name());
+        this.stallFlag = new ConsumerLease(storage, ConsumerLease.stalled(spec.name()), false);
+        this.timer = statistics.calls().timer(spec.name(), true);
         this.registration = new ConsumerRegistration(spec, storage, lease);
     }
 
     ConsumerLease lease() {
         return lease;
+    }
+
+    ConsumerLease stallFlag() {
+        return stallFlag;
+    }
+
+    Calls.Timer timer() {
+        return timer;
+    }
+
+    /** Whether a shutdown has given up waiting for it. */
+    boolean isCutOff() {
+        Deadline deadline = cutOff;
+        return deadline != null && deadline.hasPassed();
     }
 
     ConsumerRegistration registration() {
@@ -124,6 +145,7 @@ final class ConsumerRunner {
 
     /** False if its listener is still busy. */
     boolean join(Duration grace) {
+        cutOff = Deadline.after(grace.minusMillis(1));
         Thread ending = thread;
         Threads.join(ending, grace);
         return ending == null || !ending.isAlive();
@@ -189,7 +211,7 @@ final class ConsumerRunner {
             flushes.complete(asked);
             return null;
         }
-        run = new ConsumerSession(this, storage, record);
+        run = new ConsumerSession(this, storage, lastEnded == null ? record : record.continuing(lastEnded));
         return run;
     }
 
@@ -217,6 +239,8 @@ final class ConsumerRunner {
         sink.prepare(current);
         if (current.isSnapshotDue()) {
             sink.snapshot(current);
+        } else if (current.partialSnapshot().isDue()) {
+            sink.snapshotSome(current, current.partialSnapshot());
         } else if (current.readOn(sink)) {
             current.recovered();
             flushes.complete(asked);
@@ -263,6 +287,7 @@ final class ConsumerRunner {
         ConsumerSession ended = run;
         sink.reset();
         if (ended != null) {
+            lastEnded = ended.record();
             ended.forgetFeed();
 
             try {

@@ -3,6 +3,7 @@ package dev.observer.internal.listener;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
 import java.lang.reflect.Method;
@@ -17,6 +18,7 @@ import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.AbstractApplicationEventMulticaster;
 import org.springframework.context.event.ApplicationEventMulticaster;
+import org.springframework.context.event.ApplicationListenerMethodAdapter;
 import org.springframework.context.event.SimpleApplicationEventMulticaster;
 import org.springframework.context.support.AbstractApplicationContext;
 import org.springframework.core.ResolvableType;
@@ -70,18 +72,25 @@ public final class ApplicationEventBridge implements Listener {
     public void on(DatabaseEvent event) {
         for (Object multicaster : multicasters) {
             if (listeners != null && multicaster instanceof AbstractApplicationEventMulticaster) {
-                Object found = ReflectionUtils.invokeMethod(
-                        listeners, multicaster, event, ResolvableType.forClass(event.getClass()));
-                ((Collection<?>) requireNonNull(found))
-                        .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
+                listeners(multicaster, event).forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
             } else {
                 ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
             }
         }
     }
 
-    @Override
-    public String toString() {
+    private Collection<?> listeners(Object multicaster, DatabaseEvent event) {
+        return (Collection<?>) requireNonNull(ReflectionUtils.invokeMethod(requireNonNull(listeners), multicaster, event, ResolvableType.forClass(event.getClass())));
+    }
+
+    /** Boot's own listeners take every event, and are not the application's code. */
+    @Override public boolean isCalledWith(RowChange change) {
+        return multicasters.stream().anyMatch(multicaster -> listeners == null || !(multicaster instanceof AbstractApplicationEventMulticaster)
+                || listeners(multicaster, change).stream().anyMatch(listener -> listener instanceof ApplicationListenerMethodAdapter
+                        || !listener.getClass().getName().startsWith("org.springframework.")));
+    }
+
+    @Override public String toString() {
         return "of context " + context.getId();
     }
 
@@ -96,7 +105,9 @@ public final class ApplicationEventBridge implements Listener {
 
         void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
             try {
-                invokeListener(listener, event);
+                if (statistics.admitCall()) {
+                    invokeListener(listener, event);
+                }
             } catch (Throwable failure) {
                 statistics.failed(listener, event, failure);
             }
