@@ -13,17 +13,19 @@ import java.lang.annotation.Target;
  * @ChangeListener(tables = "orders", operations = Operation.UPDATE, columns = "status")
  * void on(RowChange change) { ... }
  * }</pre>
- *
- * <p>The method takes one of the event types, {@link DatabaseEvent} for all of them, or {@code List<RowChange>}
- * for batches that may span transactions. With no parameter it means "these tables may have changed", and runs after
- * a commit, a schema change or a gap.
+ * <p>The method takes a {@link Change} of a record or an entity, one of the event types, or {@link DatabaseEvent} for
+ * all of them. A {@code List} of {@code Change} or {@code RowChange} gets batches that may span transactions. With no
+ * parameter it means "these tables may have changed", and runs after a commit, a schema change or a gap.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface ChangeListener {
 
-    /** Names or patterns, which may hold property placeholders. By default every table that is observed anyway. */
+    /**
+     * Names or patterns, which may hold property placeholders. By default the table of a {@link Change}'s type, and for
+     * other parameters every table that is observed anyway.
+     */
     String[] tables() default {};
 
     /** Names or patterns that this method does not hear. */
@@ -37,7 +39,8 @@ public @interface ChangeListener {
 
     /**
      * A SpEL condition on the event, which is its root and also {@code #event} and the parameter's name. For a list, or
-     * with no parameter, it is asked of each row change.
+     * with no parameter, it is asked of each row change. Where the method takes a {@link Change}, the parameter's name
+     * and {@code #change} stand for that.
      */
     String condition() default "";
 

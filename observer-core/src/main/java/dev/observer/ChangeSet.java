@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,7 +11,10 @@ public final class ChangeSet extends DatabaseEvent {
 
     private static final long serialVersionUID = 1L;
 
+    @JsonProperty
     private final List<RowChange> changes;
+
+    @JsonProperty
     private final boolean last;
 
     private ChangeSet(Builder builder) {

@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -9,7 +10,9 @@ public final class ChangesMissed extends DatabaseEvent {
 
     private static final long serialVersionUID = 1L;
 
+    @JsonProperty
     private final String reason;
+
     private final Set<String> tables;
 
     private ChangesMissed(Builder builder) {

@@ -1,14 +1,22 @@
 package dev.observer;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.support.DefaultConversionService;
@@ -17,9 +25,54 @@ import org.springframework.util.Assert;
 /** Converts a column's value to the type that a caller asks for. */
 final class Conversions {
 
+    /** The custom conversion that has nothing to say. */
+    static final BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> NONE =
+            (stored, type) -> stored.apply(Object.class);
+
     private Conversions() {}
 
+    /**
+     * Asks {@code custom} first. That is given the stored value as whichever type it asks for, and returns the value
+     * as it is stored if it has nothing to say.
+     */
+    @SuppressWarnings("ReferenceEquality")
     static @Nullable Object convert(
+            String column,
+            @Nullable Object value,
+            TypeDescriptor type,
+            @Nullable BiFunction<Object, Class<?>, Object> timeReader,
+            BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+        if (type.getType() == Optional.class) {
+            ResolvableType content = type.getResolvableType().getGeneric(0);
+            TypeDescriptor within = new TypeDescriptor(content, content.toClass(), type.getAnnotations());
+            return Optional.ofNullable(convert(column, value, within, timeReader, custom));
+        }
+        if (value == null) {
+            return convert(column, null, type, timeReader);
+        }
+        Object converted;
+        try {
+            converted = custom.apply(
+                    stored -> requireNonNull(convert(column, value, TypeDescriptor.valueOf(stored), timeReader)), type);
+        } catch (RuntimeException failure) {
+            // The cause stays out, since it may quote the value.
+            throw new IllegalArgumentException("Column \"" + column + "\" could not be converted to " + type.getName()
+                    + " (" + failure.getClass().getName()
+                    + "). Correct the type or its converter, or take the column as it is stored.");
+        }
+        if (converted != value && converted != null) {
+            return converted;
+        }
+        TypeDescriptor element = type.isCollection() || type.isArray() ? type.getElementTypeDescriptor() : null;
+        if (converted instanceof List<?> items && element != null) {
+            converted = items.stream()
+                    .map(item -> convert(column, item, element, timeReader, custom))
+                    .collect(Collectors.toCollection(ArrayList::new));
+        }
+        return convert(column, converted, type, timeReader);
+    }
+
+    private static @Nullable Object convert(
             String column,
             @Nullable Object value,
             TypeDescriptor type,

@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.time.Instant;
@@ -16,8 +17,12 @@ public abstract class DatabaseEvent extends ApplicationEvent {
 
     private static final long serialVersionUID = 1L;
 
+    @JsonProperty
     private final String dataSource;
+
+    @JsonProperty
     private final Position position;
+
     private final Instant occurredAt;
     private final String defaultSchema;
 
@@ -57,6 +62,22 @@ public abstract class DatabaseEvent extends ApplicationEvent {
      */
     public final boolean affects(String tablePattern) {
         return tables().stream().anyMatch(table -> TableLabels.matches(tablePattern, table, defaultSchema));
+    }
+
+    // Jackson writes an event by these getters and by the annotated fields. It is optional at run time.
+    @JsonProperty
+    final String getType() {
+        return getClass().getSimpleName();
+    }
+
+    @JsonProperty
+    final String getOccurredAt() {
+        return occurredAt.toString();
+    }
+
+    @JsonProperty
+    final Set<String> getTables() {
+        return tables();
     }
 
     final String schemaOrDefault(@Nullable String schema) {

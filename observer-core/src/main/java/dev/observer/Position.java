@@ -1,5 +1,7 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ public final class Position implements Serializable {
      *
      * @throws IllegalArgumentException if it is not such a text
      */
+    @JsonCreator
     public static Position parse(String text) {
         int first = text.indexOf('-');
         int second = text.indexOf('-', first + 1);
@@ -51,6 +54,7 @@ public final class Position implements Serializable {
         return text.hashCode();
     }
 
+    @JsonValue
     @Override
     public String toString() {
         return text;

@@ -2,7 +2,13 @@ package dev.observer;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -12,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.TypeDescriptor;
@@ -77,12 +84,15 @@ public final class Row implements Serializable {
      */
     @SuppressWarnings("unchecked")
     public <T> @Nullable T get(String column, Class<T> type) {
-        return (T) convert(column, TypeDescriptor.valueOf(type));
+        return (T) convert(column, TypeDescriptor.valueOf(type), Conversions.NONE);
     }
 
     @Nullable
-    Object convert(String column, TypeDescriptor type) {
-        return Conversions.convert(column, get(column), type, timeReader);
+    Object convert(
+            String column,
+            TypeDescriptor type,
+            BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+        return Conversions.convert(column, get(column), type, timeReader, custom);
     }
 
     List<String> columns() {
@@ -90,13 +100,21 @@ public final class Row implements Serializable {
     }
 
     /**
-     * This row as a record or a bean. The column {@code unit_price} fills {@code unitPrice}, and a column that fills
-     * nothing is left out.
+     * This row as a record, a bean or an entity. The column {@code unit_price} fills {@code unitPrice}, or whatever has
+     * a {@code @Column} of that name. A column that fills nothing is left out, and a constructor's parameter that has no
+     * column gets null or an empty {@code Optional}.
      *
-     * @throws IllegalArgumentException if a constructor parameter has no column, or a value does not fit
+     * @throws IllegalArgumentException if no column fills anything, a primitive parameter has no column, or a value
+     *     does not fit
      */
     public <T> T as(Class<T> type) {
-        return RowBinder.bind(this, type);
+        return binding(type, Conversions.NONE).apply(this);
+    }
+
+    // RowFactory calls this through a method handle too.
+    static <T> Function<Row, T> binding(
+            Class<T> type, BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+        return RowBinder.binding(type, custom);
     }
 
     /** An unmodifiable map in table order. */
@@ -106,6 +124,32 @@ public final class Row implements Serializable {
             map.put(columns[i], copy(values[i]));
         }
         return Collections.unmodifiableMap(map);
+    }
+
+    /** What Jackson writes. Times are text, since Jackson 2 cannot write them without a module. */
+    @JsonValue
+    Map<String, @Nullable Object> json() {
+        Map<String, @Nullable Object> map = new LinkedHashMap<>();
+        for (int i = 0; i < columns.length; i++) {
+            map.put(columns[i], json(values[i]));
+        }
+        return map;
+    }
+
+    private static @Nullable Object json(@Nullable Object value) {
+        if (value instanceof OffsetDateTime time) {
+            return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
+        }
+        if (value instanceof LocalDateTime time) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+        }
+        if (value instanceof LocalTime time) {
+            return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        }
+        if (value instanceof List<?> list) {
+            return list.stream().map(Row::json).toList();
+        }
+        return value instanceof Temporal ? value.toString() : copy(value);
     }
 
     /** The columns of this row that the other lacks, or holds with another value. */

@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -19,13 +20,28 @@ public final class RowChange extends DatabaseEvent {
 
     private static final long serialVersionUID = 1L;
 
+    @JsonProperty
     private final String schema;
+
+    @JsonProperty
     private final String table;
+
+    @JsonProperty
     private final Operation operation;
+
+    @JsonProperty
     private final Row key;
+
+    @JsonProperty
     private final @Nullable Row before;
+
+    @JsonProperty
     private final @Nullable Row after;
+
+    @JsonProperty
     private final @Nullable Long rowId;
+
+    @JsonProperty
     private final Map<String, String> context;
 
     private RowChange(Builder builder) {
@@ -48,6 +64,11 @@ public final class RowChange extends DatabaseEvent {
     /** Unique, and the same on redelivery and on every instance. */
     public String id() {
         return position().toString();
+    }
+
+    @JsonProperty
+    String getId() {
+        return id();
     }
 
     public String schema() {

@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,12 +23,25 @@ public final class SchemaChange extends DatabaseEvent {
         DROPPED
     }
 
+    @JsonProperty
     private final Kind kind;
+
+    @JsonProperty
     private final String schema;
+
+    @JsonProperty
     private final String table;
+
+    @JsonProperty
     private final @Nullable String previousTable;
+
+    @JsonProperty
     private final List<String> columnsBefore;
+
+    @JsonProperty
     private final List<String> columnsAfter;
+
+    @JsonProperty
     private final boolean requiresReread;
 
     private SchemaChange(Builder builder) {

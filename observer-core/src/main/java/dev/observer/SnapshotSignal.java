@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,9 @@ public final class SnapshotSignal extends DatabaseEvent {
         FINISHED
     }
 
+    @JsonProperty
     private final Kind kind;
+
     private final Set<String> tables;
 
     private SnapshotSignal(Builder builder) {

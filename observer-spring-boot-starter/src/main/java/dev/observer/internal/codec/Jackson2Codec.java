@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.observer.messaging.MessageCodec;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 
@@ -42,8 +43,15 @@ final class Jackson2Codec implements MessageCodec {
 
     @Override
     public <T> @Nullable T read(String json, Class<T> type) {
+        @SuppressWarnings("unchecked")
+        T value = (T) read(json, (Type) type);
+        return value;
+    }
+
+    @Override
+    public @Nullable Object read(String json, Type type) {
         try {
-            return mapper.readValue(json, type);
+            return mapper.readValue(json, mapper.constructType(type));
         } catch (JsonProcessingException failure) {
             throw new UncheckedIOException(failure);
         }

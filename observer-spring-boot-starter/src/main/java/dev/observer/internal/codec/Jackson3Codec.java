@@ -1,6 +1,7 @@
 package dev.observer.internal.codec;
 
 import dev.observer.messaging.MessageCodec;
+import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import tools.jackson.databind.DeserializationFeature;
@@ -36,5 +37,10 @@ final class Jackson3Codec implements MessageCodec {
     @Override
     public <T> @Nullable T read(String json, Class<T> type) {
         return mapper.readValue(json, type);
+    }
+
+    @Override
+    public @Nullable Object read(String json, Type type) {
+        return mapper.readValue(json, mapper.constructType(type));
     }
 }

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.Ordered;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.Order;
 import org.springframework.scheduling.annotation.Async;
@@ -24,13 +26,15 @@ final class BeanMethod {
 
     private final BeanFactory beans;
     private final String beanName;
+    private final Class<?> beanClass;
     private final Method method;
     private volatile @Nullable Synchronous last;
 
     /** A bean, and the way to call it without {@code @Async}. */
     private record Synchronous(Object bean, Object callee) {}
 
-    BeanMethod(BeanFactory beans, String beanName, Method method) {
+    BeanMethod(BeanFactory beans, String beanName, Class<?> beanClass, Method method) {
+        this.beanClass = beanClass;
         this.beans = beans;
         this.beanName = beanName;
         this.method = method;
@@ -42,6 +46,11 @@ final class BeanMethod {
 
     Method method() {
         return method;
+    }
+
+    /** The first parameter's type, with what the bean's class says of a superclass's variables. */
+    ResolvableType parameter() {
+        return ResolvableType.forType(GenericTypeResolver.resolveType(method.getGenericParameterTypes()[0], beanClass));
     }
 
     <A extends Annotation> A annotation(Class<A> type) {

@@ -6,6 +6,7 @@ import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Suggestions;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
@@ -26,6 +28,7 @@ public final class ChangeListenerMethod {
     private final BeanMethod target;
     private final Method method;
     private final Signature signature;
+    private final @Nullable TypedParameter typed;
     private final TableFilter tables;
     private final Set<Operation> operations;
     private final List<String> columns;
@@ -35,19 +38,21 @@ public final class ChangeListenerMethod {
     private final boolean transactional;
     private final boolean snapshot;
 
-    ChangeListenerMethod(BeanMethod target, Environment environment) {
+    ChangeListenerMethod(BeanMethod target, Environment environment, RowFactory.Conversion conversion) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
         this.target = target;
         this.method = target.method();
         this.signature = Signature.of(method);
+        this.typed = TypedParameter.of(target, conversion);
+        List<TablePattern> named = TablePattern.parseAll(origin(), resolve(annotation.tables(), environment));
         this.tables = new TableFilter(
-                TablePattern.parseAll(origin(), resolve(annotation.tables(), environment)),
+                named.isEmpty() && typed != null ? List.of(typed.table(origin())) : named,
                 TablePattern.parseAll(origin(), resolve(annotation.excludeTables(), environment)));
         this.operations = Set.copyOf(Arrays.asList(annotation.operations()));
         this.columns = resolve(annotation.columns(), environment);
         this.condition = annotation.condition().isBlank()
                 ? event -> true
-                : new SpelCondition(annotation.condition(), method, target.beans());
+                : new SpelCondition(annotation.condition(), method, target.beans(), this::argument);
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
@@ -96,7 +101,16 @@ public final class ChangeListenerMethod {
     }
 
     boolean takes(Class<?> event) {
-        return signature == Signature.EVENT && method.getParameterTypes()[0].isAssignableFrom(event);
+        return signature == Signature.EVENT && eventType().isAssignableFrom(event);
+    }
+
+    private Class<?> eventType() {
+        return typed != null ? RowChange.class : method.getParameterTypes()[0];
+    }
+
+    /** The event as the method takes it. */
+    Object argument(DatabaseEvent event) {
+        return typed != null && event instanceof RowChange change ? typed.bind(change) : event;
     }
 
     public boolean receives(String dataSourceName) {
@@ -132,7 +146,7 @@ public final class ChangeListenerMethod {
     /** A listener for one thread. */
     public Listener newListener(int maxBatchSize) {
         return switch (signature) {
-            case EVENT -> new MethodListener.OfEvents(this, method.getParameterTypes()[0]);
+            case EVENT -> new MethodListener.OfEvents(this, eventType());
             case LIST -> new MethodListener.OfLists(this, maxBatchSize);
             case NOTHING -> new MethodListener.OfNothing(this);
         };

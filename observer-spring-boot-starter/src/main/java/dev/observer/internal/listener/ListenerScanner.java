@@ -1,7 +1,10 @@
 package dev.observer.internal.listener;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
+import dev.observer.internal.codec.ApplicationConversion;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.OutboxListener;
@@ -40,11 +43,13 @@ public final class ListenerScanner {
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Map<Class<?>, Set<Method>> annotated = new ConcurrentHashMap<>();
+    private final ApplicationConversion conversion;
     private volatile boolean foundEventListeners;
 
     public ListenerScanner(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
+        this.conversion = new ApplicationConversion(beans);
     }
 
     /**
@@ -54,7 +59,7 @@ public final class ListenerScanner {
      */
     public List<ChangeListenerMethod> changeListeners() {
         return methods(ChangeListener.class).stream()
-                .map(method -> new ChangeListenerMethod(method, environment))
+                .map(method -> new ChangeListenerMethod(method, environment, conversion))
                 .toList();
     }
 
@@ -68,7 +73,7 @@ public final class ListenerScanner {
             Class<?> type = ScopedProxyUtils.isScopedTarget(name) ? null : targetType(name);
             for (Method method : type == null ? Set.<Method>of() : annotated.computeIfAbsent(type, this::scan)) {
                 if (AnnotatedElementUtils.hasAnnotation(method, annotation)) {
-                    methods.add(new BeanMethod(beans, name, method));
+                    methods.add(new BeanMethod(beans, name, requireNonNull(type), method));
                 }
             }
         }

@@ -38,7 +38,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void on(DatabaseEvent event) {
             if (type.isInstance(event) && method.passesCondition(event)) {
-                method.invoke(event);
+                method.invoke(method.argument(event));
             }
         }
     }
@@ -46,7 +46,7 @@ abstract class MethodListener implements Listener {
     static final class OfLists extends MethodListener {
 
         private final int maxBatchSize;
-        private final List<RowChange> batch = new ArrayList<>();
+        private final List<Object> batch = new ArrayList<>();
 
         OfLists(ChangeListenerMethod method, int maxBatchSize) {
             super(method);
@@ -56,7 +56,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void on(DatabaseEvent event) {
             if (event instanceof RowChange change && method.passesCondition(change)) {
-                batch.add(change);
+                batch.add(method.argument(change));
             }
             if (batch.size() >= maxBatchSize) {
                 flush();
@@ -66,7 +66,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void flush() {
             if (!batch.isEmpty()) {
-                List<RowChange> changes = List.copyOf(batch);
+                List<Object> changes = List.copyOf(batch);
                 batch.clear();
                 method.invoke(changes);
             }

@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import dev.observer.Change;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.support.ConfigurationException;
@@ -19,12 +20,12 @@ enum Signature {
             return NOTHING;
         }
         ResolvableType parameter = ResolvableType.forMethodParameter(method, 0);
-        if (method.getParameterCount() == 1 && DatabaseEvent.class.isAssignableFrom(parameter.toClass())) {
+        if (method.getParameterCount() == 1 && (DatabaseEvent.class.isAssignableFrom(parameter.toClass()) || parameter.toClass() == Change.class)) {
             return EVENT;
         }
         if (method.getParameterCount() == 1
                 && parameter.toClass() == List.class
-                && parameter.resolveGeneric(0) == RowChange.class) {
+                && (parameter.resolveGeneric(0) == RowChange.class || parameter.resolveGeneric(0) == Change.class)) {
             return LIST;
         }
         throw new ConfigurationException(
@@ -33,6 +34,6 @@ enum Signature {
                         + Arrays.stream(method.getGenericParameterTypes())
                                 .map(type -> type.getTypeName())
                                 .toList() + ".",
-                "Give it one RowChange, ChangeSet, SchemaChange, ChangesMissed, DatabaseEvent or List<RowChange>, or no parameter.");
+                "Give it one Change<T>, RowChange, ChangeSet, SchemaChange, ChangesMissed or DatabaseEvent, a List of Change<T> or of RowChange, or no parameter.");
     }
 }

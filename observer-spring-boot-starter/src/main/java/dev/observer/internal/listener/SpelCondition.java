@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -25,11 +26,13 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
 
     private final Expression expression;
     private final BeanFactory beans;
-    private final List<String> variables = new ArrayList<>(List.of("event", "change", "a0", "p0"));
+    private final Function<DatabaseEvent, Object> arguments;
+    private final List<String> variables = new ArrayList<>(List.of("change", "a0", "p0"));
     private final List<PropertyAccessor> accessors =
             List.of(new EventAccessor(), new ReflectivePropertyAccessor(false));
 
-    SpelCondition(String text, Method method, BeanFactory beans) {
+    /** {@code arguments} gives an event as the method takes it, which is what its parameter's name stands for. */
+    SpelCondition(String text, Method method, BeanFactory beans, Function<DatabaseEvent, Object> arguments) {
         try {
             this.expression = new SpelExpressionParser().parseExpression(text);
         } catch (ParseException failure) {
@@ -40,6 +43,7 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
                     failure);
         }
         this.beans = beans;
+        this.arguments = arguments;
         Arrays.stream(method.getParameters()).forEach(parameter -> variables.add(parameter.getName()));
     }
 
@@ -48,7 +52,9 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
         StandardEvaluationContext context = new StandardEvaluationContext(event);
         context.setBeanResolver(new BeanFactoryResolver(beans));
         context.setPropertyAccessors(accessors);
-        variables.forEach(name -> context.setVariable(name, event));
+        context.setVariable("event", event);
+        Object argument = arguments.apply(event);
+        variables.forEach(name -> context.setVariable(name, argument));
         return Boolean.TRUE.equals(expression.getValue(context, Boolean.class));
     }
 

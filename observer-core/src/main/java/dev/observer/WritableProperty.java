@@ -1,0 +1,118 @@
+package dev.observer;
+
+import java.beans.PropertyDescriptor;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Something of a class that a column can fill.
+ *
+ * @param writer sets it on an instance; null for a constructor's parameter
+ */
+record WritableProperty(
+        String name,
+        ResolvableType type,
+        MappingAnnotations annotations,
+        @Nullable BiConsumer<Object, @Nullable Object> writer) {
+
+    /** An entity is made as JPA makes it, since its other constructors are for new entities. */
+    static <T> Constructor<T> constructor(Class<T> type) {
+        boolean entity = isEntity(type);
+        for (Constructor<?> candidate : type.getDeclaredConstructors()) {
+            if (entity ? candidate.getParameterCount() == 0 : new MappingAnnotations(candidate).isCreator()) {
+                @SuppressWarnings("unchecked")
+                Constructor<T> chosen = (Constructor<T>) candidate;
+                return chosen;
+            }
+        }
+        return BeanUtils.getResolvableConstructor(type);
+    }
+
+    /** The constructor's parameters in their order, and then the setters and fields that it leaves. */
+    static List<WritableProperty> of(Constructor<?> constructor) {
+        Class<?> type = constructor.getDeclaringClass();
+        Map<String, WritableProperty> found = new LinkedHashMap<>();
+        String[] names =
+                constructor.getParameterCount() == 0 ? new String[0] : BeanUtils.getParameterNames(constructor);
+        for (int i = 0; i < names.length; i++) {
+            found.put(
+                    names[i],
+                    new WritableProperty(
+                            names[i],
+                            ResolvableType.forConstructorParameter(constructor, i),
+                            new MappingAnnotations(
+                                    constructor.getParameters()[i], ReflectionUtils.findField(type, names[i])),
+                            null));
+        }
+        boolean fieldAccess = hasFieldAccess(type);
+        for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
+            Method setter = property.getWriteMethod();
+            if (setter != null && !fieldAccess) {
+                found.computeIfAbsent(property.getName(), name -> ofSetter(name, setter, property.getReadMethod(), type));
+            }
+        }
+        for (Field field : fields(type)) {
+            if (fieldAccess || !Modifier.isFinal(field.getModifiers())) {
+                found.computeIfAbsent(field.getName(), name -> ofField(field, type));
+            }
+        }
+        return List.copyOf(found.values());
+    }
+
+    private static boolean isEntity(Class<?> type) {
+        return !type.isRecord() && new MappingAnnotations(type).isJpaClass();
+    }
+
+    // JPA then bypasses the setters, and so they are free to hash a password or to refuse a state.
+    private static boolean hasFieldAccess(Class<?> type) {
+        return isEntity(type)
+                && Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(type))
+                        .noneMatch(method -> new MappingAnnotations(method).isJpaId());
+    }
+
+    private static List<Field> fields(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        ReflectionUtils.doWithFields(
+                type,
+                fields::add,
+                field -> !field.isSynthetic()
+                        && !Modifier.isStatic(field.getModifiers())
+                        && !Modifier.isTransient(field.getModifiers())
+                        && !field.getDeclaringClass().getName().startsWith("java."));
+        return fields;
+    }
+
+    private static WritableProperty ofSetter(String name, Method setter, @Nullable Method getter, Class<?> owner) {
+        return new WritableProperty(
+                name,
+                ResolvableType.forMethodParameter(setter, 0, owner),
+                new MappingAnnotations(setter, getter, ReflectionUtils.findField(owner, name)),
+                (instance, value) -> {
+                    ReflectionUtils.makeAccessible(setter);
+                    ReflectionUtils.invokeMethod(setter, instance, value);
+                });
+    }
+
+    private static WritableProperty ofField(Field field, Class<?> owner) {
+        return new WritableProperty(
+                field.getName(),
+                ResolvableType.forField(field, owner),
+                new MappingAnnotations(field),
+                (instance, value) -> {
+                    ReflectionUtils.makeAccessible(field);
+                    ReflectionUtils.setField(field, instance, value);
+                });
+    }
+}
