@@ -59,6 +59,9 @@ public @interface ChangeListener {
     /** For a durable listener: runs it in a transaction that also saves its cursor, so that its writes to the same database take effect exactly once. */
     boolean transactional() default false;
 
-    /** For a durable listener: first sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap. */
+    /**
+     * First sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap. A durable listener gets
+     * them when it is new. Any other gets them on every instance at each start, as a cache in memory needs.
+     */
     boolean snapshot() default false;
 }

@@ -3,10 +3,12 @@ package dev.observer.autoconfigure;
 import dev.observer.ChangeContextProvider;
 import dev.observer.Subscription;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.engine.LiveSnapshot;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.ListenerScanner;
 import dev.observer.internal.listener.MessageListeners;
+import dev.observer.internal.listener.SnapshotListeners;
 import dev.observer.internal.messaging.Receivers;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.Deadline;
@@ -40,16 +42,29 @@ final class ChildListeners {
             return;
         }
         engines = started;
-        attempt(
-                "The @ChangeListener methods",
-                () -> scanner.changeListeners()
-                        .forEach(method -> attempt(method.origin(), () -> subscribeChanges(method))));
+        attempt("The @ChangeListener methods", () -> subscribeChanges(scanner.changeListeners()));
         attempt("The message listeners", () -> subscribeMessages(scanner.messageListeners()));
         if (scanner.foundEventListeners()) {
             attempt("The event listeners", this::subscribeEvents);
         }
         for (String provider : child.getBeanNamesForType(ChangeContextProvider.class, true, false)) {
             refuse("ChangeContextProvider \"" + provider + "\"", "providers serve every writer of the DataSource");
+        }
+    }
+
+    private void subscribeChanges(List<ChangeListenerMethod> methods) {
+        methods.forEach(method -> attempt(method.origin(), () -> subscribeChanges(method)));
+        for (Engine engine : engines) {
+            attempt("The methods with snapshot = true", () -> subscribeSnapshots(engine, methods));
+        }
+    }
+
+    private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {
+        List<ChangeListenerMethod> own =
+                methods.stream().filter(method -> method.receives(engine.name())).toList();
+        for (LiveSnapshot snapshot : SnapshotListeners.among(own, engine, dataSources.settings().delivery().maxBatchSize())) {
+            subscriptions.add(snapshot);
+            snapshot.start();
         }
     }
 
@@ -62,7 +77,7 @@ final class ChildListeners {
         method.requireInvocable();
         int batchSize = dataSources.settings().delivery().maxBatchSize();
         for (Engine engine : engines) {
-            if (method.receives(engine.name())) {
+            if (method.receives(engine.name()) && !method.followsLiveSnapshot()) {
                 subscriptions.add(engine.subscribe(method.tables(), method.newListener(batchSize)));
             }
         }

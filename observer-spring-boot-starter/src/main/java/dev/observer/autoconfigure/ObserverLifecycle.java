@@ -4,13 +4,23 @@ import dev.observer.ChangeContextProvider;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.engine.LiveSnapshot;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
+import dev.observer.internal.listener.SnapshotListeners;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -27,7 +37,9 @@ final class ObserverLifecycle implements SmartLifecycle {
     private final ConfigurableApplicationContext context;
     private final ChildContexts children;
     private List<Engine> engines = List.of();
+    private final List<LiveSnapshot> snapshots = new ArrayList<>();
     private boolean wired;
+    private volatile boolean consuming;
     private volatile boolean running;
 
     ObserverLifecycle(ObservedDataSources dataSources, ChildContexts children, ConfigurableApplicationContext context) {
@@ -52,18 +64,61 @@ final class ObserverLifecycle implements SmartLifecycle {
             wired = true;
         }
         running = true;
-        for (Engine engine : engines) {
-            engine.start()
-                    .ifPresent(inventory -> listeners.stream()
-                            .filter(listener -> listener.receives(engine.name()))
-                            .flatMap(listener -> listener.check(inventory).stream())
-                            .forEach(LOG::warn));
-        }
+        consuming = true;
+        startEngines(listeners);
+        snapshots.forEach(LiveSnapshot::start);
         children.start(engines);
         boolean listening = !listeners.isEmpty() || dataSources.scanner().foundEventListeners();
         if (listening && !engines.isEmpty() && engines.stream().allMatch(Engine::wantsNothing)) {
             LOG.warn(
                     "The application listens for database events, but no table is observed. Name some in observer.tables.");
+        }
+    }
+
+    private void startEngines(List<ChangeListenerMethod> listeners) {
+        Set<TablePattern> shared = sharedNames(listeners);
+        Map<String, Inventory> inventories = new LinkedHashMap<>();
+        for (Engine engine : engines) {
+            engine.share(shared);
+            engine.start().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+        }
+        inventories.forEach((name, inventory) -> listeners.stream()
+                .filter(listener -> listener.receives(name))
+                .flatMap(listener -> listener.check(inventory).stream())
+                .forEach(LOG::warn));
+        if (!inventories.isEmpty()) {
+            Inventory.checkShared(shared, inventories).forEach(LOG::warn);
+        }
+    }
+
+    /** The tables that are named for several DataSources at once. */
+    private Set<TablePattern> sharedNames(List<ChangeListenerMethod> listeners) {
+        Set<TablePattern> names = new LinkedHashSet<>();
+        if (engines.size() > 1) {
+            Selection configured = dataSources.settings().selection();
+            configured.wanted().forEach(filter -> names.addAll(filter.included()));
+            names.addAll(configured.keysOnly());
+            listeners.stream()
+                    .filter(listener -> engines.stream().map(Engine::name).allMatch(listener::receives))
+                    .forEach(listener -> names.addAll(listener.tables().included()));
+        }
+        return names;
+    }
+
+    /** Leaves the durable consumers to another context of the same tests. False if this one was not running them. */
+    boolean stopConsumers() {
+        if (!running || !consuming) {
+            return false;
+        }
+        consuming = false;
+        engines.forEach(engine -> engine.stopConsumers(shutdownTimeout(context)));
+        return true;
+    }
+
+    void startConsumers() {
+        if (running && !consuming) {
+            consuming = true;
+            engines.forEach(Engine::startConsumers);
         }
     }
 
@@ -84,11 +139,14 @@ final class ObserverLifecycle implements SmartLifecycle {
             if (!listener.isDurable()) {
                 listener.requireInvocable();
                 engine.observe(listener.tables());
-                engine.listen(
-                        listener.tables(),
-                        listener.newListener(settings.delivery().maxBatchSize()));
+                if (!listener.followsLiveSnapshot()) {
+                    engine.listen(
+                            listener.tables(),
+                            listener.newListener(settings.delivery().maxBatchSize()));
+                }
             }
         }
+        snapshots.addAll(SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
         for (DurableListener listener : DurableListener.among(own, settings.selection())) {
             engine.declare(listener.spec());
             engine.attach(listener.spec().name(), listener.sink(settings, transactions));

@@ -6,6 +6,7 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.store.Snapshots;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -38,6 +39,11 @@ public interface Capture {
 
     /** The tables of the present selection, each with the columns that its events have. */
     List<Layout> layouts() throws SQLException;
+
+    /** Snapshots whose bookmarks are in the terms of the positions that live listeners see. */
+    default Snapshots snapshots() throws SQLException {
+        return storage().orElseThrow().snapshots();
+    }
 
     History history() throws SQLException;
 

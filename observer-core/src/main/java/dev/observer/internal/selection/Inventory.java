@@ -26,9 +26,10 @@ public record Inventory(
     /**
      * The warnings that the selection deserves.
      *
+     * @param shared names whose tables may as well be in another database
      * @throws ConfigurationException if a secret could leak because its exclusion matches nothing
      */
-    public List<String> check(Selection selection) {
+    public List<String> check(Selection selection, Set<TablePattern> shared) {
         List<String> warnings = new ArrayList<>();
         for (ColumnPattern hidden : selection.hidden()) {
             if (!knownExclusions.contains(hidden)) {
@@ -37,15 +38,19 @@ public record Inventory(
         }
         selection.wanted().stream()
                 .filter(filter -> !filter.wantsMessages())
-                .forEach(filter -> warnings.addAll(check(filter, selection)));
-        selection.keysOnly().stream().filter(this::namesNothing).forEach(pattern -> warnings.add(noSuchTable(pattern)));
+                .forEach(filter -> warnings.addAll(check(filter, selection, shared)));
+        selection.keysOnly().stream()
+                .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern)).forEach(pattern -> warnings.add(noSuchTable(pattern)));
         return warnings;
     }
 
     /** The warnings that one party's tables deserve. */
-    public List<String> check(TableFilter filter, Selection selection) {
+    private List<String> check(TableFilter filter, Selection selection, Set<TablePattern> shared) {
         List<String> warnings = new ArrayList<>();
         for (TablePattern pattern : filter.included()) {
+            if (shared.contains(pattern) && lacks(pattern)) {
+                continue;
+            }
             if (namesNothing(pattern)) {
                 warnings.add(unobservable.entrySet().stream()
                         .filter(relation -> pattern.matches(relation.getKey(), naming))
@@ -61,6 +66,25 @@ public record Inventory(
             }
         }
         return warnings;
+    }
+
+    /** A warning for each of the shared names that none of the databases has. They are given by their DataSources. */
+    public static List<String> checkShared(Set<TablePattern> shared, Map<String, Inventory> databases) {
+        return shared.stream()
+                .filter(pattern -> databases.values().stream().allMatch(database -> database.lacks(pattern)))
+                .map(pattern -> names(pattern) + ", but none of the DataSources " + databases.keySet()
+                        + " has such a table."
+                        + databases.values().stream()
+                                .map(database -> database.nearestTable(pattern))
+                                .filter(suggestion -> !suggestion.isEmpty())
+                                .findFirst()
+                                .orElse("")
+                        + " It will be observed once it exists.")
+                .toList();
+    }
+
+    private boolean lacks(TablePattern pattern) {
+        return namesNothing(pattern) && unobservable.keySet().stream().noneMatch(name -> pattern.matches(name, naming));
     }
 
     private String unknownColumn(ColumnPattern hidden) {

@@ -44,6 +44,10 @@ final class BeanMethod {
         return beans;
     }
 
+    String beanName() {
+        return beanName;
+    }
+
     Method method() {
         return method;
     }

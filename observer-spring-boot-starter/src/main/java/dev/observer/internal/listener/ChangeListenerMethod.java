@@ -57,11 +57,9 @@ public final class ChangeListenerMethod {
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
         this.snapshot = annotation.snapshot();
-        if (durable.isEmpty()
-                && (transactional || snapshot || (takes(SnapshotSignal.class) && !takes(RowChange.class)))) {
+        if (durable.isEmpty() && transactional) {
             throw new ConfigurationException(
-                    origin() + " asks for " + (transactional ? "a transaction" : "snapshots")
-                            + ", which only a durable listener can have.",
+                    origin() + " asks for a transaction, which only a durable listener can have.",
                     "Give it a name, as in durable = \"search-index\".");
         }
     }
@@ -94,6 +92,15 @@ public final class ChangeListenerMethod {
 
     boolean snapshot() {
         return snapshot;
+    }
+
+    /** Whether it is live, and hears the rows or the signals of its bean's snapshots. */
+    public boolean followsLiveSnapshot() {
+        return !isDurable() && (snapshot || (takes(SnapshotSignal.class) && !takes(RowChange.class)));
+    }
+
+    String beanName() {
+        return target.beanName();
     }
 
     Signature signature() {

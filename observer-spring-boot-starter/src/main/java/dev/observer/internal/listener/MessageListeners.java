@@ -100,7 +100,7 @@ public final class MessageListeners {
         return new Receivers.Receiver(
                 description,
                 name,
-                parameters[0],
+                method.parameter().getType(),
                 (message, envelope) ->
                         method.invoke(durable, Arrays.copyOf(new Object[] {message, envelope}, parameters.length)));
     }

@@ -1,0 +1,308 @@
+package dev.observer.internal.engine;
+
+import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
+import dev.observer.SchemaChange;
+import dev.observer.SnapshotSignal;
+import dev.observer.Subscription;
+import dev.observer.internal.delivery.Dispatcher;
+import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.dialect.Capture;
+import dev.observer.internal.durable.SnapshotFile;
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.store.Snapshots;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives live listeners the existing rows and then exactly the changes that those do not reflect, and starts over
+ * whenever their copy may have gone wrong.
+ *
+ * <p>It subscribes first and reads the tables afterwards, so nothing falls in between. What both have is left out of
+ * the subscription by its position.
+ */
+public final class LiveSnapshot implements Subscription {
+
+    private static final Log LOG = LogFactory.getLog(LiveSnapshot.class);
+    private static final Duration BETWEEN_RETRIES = Duration.ofSeconds(1);
+
+    /** DDL can make a snapshot fail as it begins. */
+    private static final int ATTEMPTS = 3;
+
+    private final Engine engine;
+    private final String description;
+    private final List<Member> members;
+    private final int maxRows;
+
+    /** Held for each call of a listener and for a whole load, which need not be on the delivery thread. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private volatile List<Subscription> subscriptions = List.of();
+    private volatile boolean closed;
+    private int loads;
+    private boolean due = true;
+    private boolean loading;
+    private boolean retrying;
+
+    /** Up to here the last load has delivered all. */
+    private @Nullable LogPosition loaded;
+
+    /** One of the listeners that share the snapshot. */
+    public record Member(TableFilter tables, Listener listener) {}
+
+    public LiveSnapshot(Engine engine, String description, List<Member> members, int maxRows) {
+        this.engine = engine;
+        this.description = description;
+        this.members = members;
+        this.maxRows = maxRows;
+    }
+
+    /** Loads on the caller's thread, unless the listeners are up to date. The engine must have been started. */
+    public void start() {
+        lock.lock();
+        try {
+            if (loads == 0) {
+                // This is what starts an engine that had nothing to observe.
+                subscribeAnew();
+            }
+            loadIfDue();
+            // The load may itself have met a gap.
+            reload();
+        } catch (SQLException failure) {
+            throw engine.failed("read the existing rows for " + description, failure);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean isDue() {
+        return due && !closed && engine.isActive();
+    }
+
+    private void loadIfDue() throws SQLException {
+        if (!isDue()) {
+            return;
+        }
+        boolean complete = false;
+        loading = true;
+        due = false;
+        try {
+            load(engine.requireCapture(description));
+            complete = true;
+        } catch (IOException failure) {
+            throw new UncheckedIOException("A snapshot could not be kept in a temporary file. Check java.io.tmpdir.", failure);
+        } finally {
+            loading = false;
+            due |= !complete;
+        }
+    }
+
+    private void load(Capture capture) throws SQLException, IOException {
+        loads++;
+        loaded = null;
+        Dispatcher dispatcher = new Dispatcher(engine.events());
+        members.forEach(member -> dispatcher.add(member.tables(), new Gate(member.listener())));
+        subscribeAnew();
+        Selection selection = selection(capture);
+        try (SnapshotFile rows = read(capture, selection)) {
+            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.STARTED)));
+            for (Chunk chunk = rows.next(); chunk != null; chunk = rows.next()) {
+                deliver(dispatcher, List.of(chunk));
+            }
+            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.FINISHED)));
+            loaded = rows.bookmark().seen().isEmpty()
+                    ? rows.bookmark().place()
+                    : catchUp(capture.storage().orElseThrow().log(), rows.bookmark(), selection, dispatcher);
+        }
+    }
+
+    // The new ones first, so that the tables are observed without a break.
+    private void subscribeAnew() {
+        List<Subscription> earlier = subscriptions;
+        List<Subscription> fresh = new ArrayList<>();
+        try {
+            members.forEach(member -> fresh.add(engine.subscribe(member.tables(), new Gate(member.listener()))));
+        } finally {
+            subscriptions = List.copyOf(fresh);
+            earlier.forEach(Subscription::close);
+        }
+    }
+
+    private Selection selection(Capture capture) {
+        Selection all = engine.selection();
+        List<TableFilter> filters = members.stream().map(Member::tables).toList();
+        return filters.stream().anyMatch(filter -> filter.included().isEmpty())
+                ? all.narrowedTo(TableFilter.ANY, capture.naming())
+                : new Selection(filters, all.excluded(), all.keysOnly(), all.hidden());
+    }
+
+    private SnapshotFile read(Capture capture, Selection selection) throws SQLException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Snapshots snapshots = capture.snapshots();
+                List<TableName> tables =
+                        snapshots.layouts(selection).stream().map(Layout::table).toList();
+                return new SnapshotFile(snapshots, tables, selection, maxRows);
+            } catch (SQLException failure) {
+                if (attempt == ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    /** Only the log can tell which of the transactions after the bookmark a snapshot held, so those come from there. */
+    private LogPosition catchUp(ChangeLog log, Bookmark bookmark, Selection selection, Dispatcher dispatcher)
+            throws SQLException {
+        LogPosition head = log.head();
+        LogFeed feed = new LogFeed(log, bookmark, () -> selection, maxRows);
+        while (!due) {
+            LogFeed.Page page = feed.next();
+            deliver(dispatcher, page.chunks());
+            LogPosition reached = page.reached();
+            if (reached != null && (page.atEnd() || reached.covers(head))) {
+                return reached;
+            }
+        }
+        return head;
+    }
+
+    private void deliver(Dispatcher dispatcher, List<Chunk> chunks) throws SQLException {
+        if (closed || !engine.isActive()) {
+            throw new SQLException("it was stopped during a snapshot");
+        }
+        dispatcher.dispatch(chunks);
+    }
+
+    /** No event may follow that would prompt another attempt, so a thread of its own makes those. */
+    private void reload() {
+        if (loading || retrying) {
+            return;
+        }
+        Throwable failure = tryLoad();
+        if (isDue()) {
+            if (failure != null) {
+                LOG.error("Could not read the existing rows for " + description
+                        + ", which hears no change until that has worked. It is tried again every second.", failure);
+            }
+            engine.workers().start("snapshot", this::retry);
+            retrying = true;
+        }
+    }
+
+    private @Nullable Throwable tryLoad() {
+        try {
+            loadIfDue();
+            return null;
+        } catch (SQLException | RuntimeException failure) {
+            return failure;
+        }
+    }
+
+    private void retry() {
+        for (boolean again = true; again; ) {
+            LockSupport.parkNanos(BETWEEN_RETRIES.toNanos());
+            lock.lock();
+            try {
+                if (tryLoad() == null && !due) {
+                    LOG.info("The existing rows for " + description + " have been read again.");
+                }
+                again = isDue();
+                retrying = again;
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        subscriptions.forEach(Subscription::close);
+    }
+
+    /** Stands before a listener for one load and for what follows it. */
+    private final class Gate implements Listener {
+
+        private final Listener listener;
+        private final int load = loads;
+
+        Gate(Listener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public boolean wants(RowChange change) {
+            lock.lock();
+            try {
+                return !due && isNews(change) && listener.wants(change);
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        private boolean isNews(DatabaseEvent event) {
+            return load == loads && (loaded == null || !loaded.covers(LogPosition.of(event.position())));
+        }
+
+        @Override
+        public void on(DatabaseEvent event) {
+            call(event, () -> {
+                if (event instanceof SchemaChange change) {
+                    if (!isNews(change)) {
+                        return;
+                    }
+                    due |= change.requiresReread();
+                }
+                // A gap may bear an earlier position than the time when it was found.
+                due |= event instanceof ChangesMissed;
+                listener.on(event);
+            });
+        }
+
+        @Override
+        public void transactionEnded() {
+            call(null, listener::transactionEnded);
+        }
+
+        @Override
+        public void flush() {
+            call(null, listener::flush);
+            call(null, LiveSnapshot.this::reload);
+        }
+
+        private void call(@Nullable DatabaseEvent event, Runnable call) {
+            lock.lock();
+            try {
+                call.run();
+            } catch (RuntimeException | Error failure) {
+                engine.statistics().failed(listener, event, failure);
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        @Override
+        public String toString() {
+            return listener.toString();
+        }
+    }
+}
