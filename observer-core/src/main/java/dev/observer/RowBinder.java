@@ -30,7 +30,10 @@ final class RowBinder {
      * @param embedded binds it if it is spread over several columns
      */
     private record Target(
-            WritableProperty property, TypeDescriptor type, @Nullable String column, @Nullable RowBinder embedded) {}
+            WritableProperty property,
+            TypeDescriptor type,
+            @Nullable String column,
+            @Nullable RowBinder embedded) {}
 
     private RowBinder(Class<?> type, String prefix, Map<String, String> outerOverrides) {
         Map<String, String> overrides = new MappingAnnotations(type).overrides();
@@ -81,7 +84,9 @@ final class RowBinder {
 
     private static List<String> columnsOf(Target target, Source source) {
         List<String> within = columnsWithin(target, source);
-        return within.isEmpty() ? Stream.ofNullable(source.find(target.column())).toList() : within;
+        return within.isEmpty()
+                ? Stream.ofNullable(source.find(target.column())).toList()
+                : within;
     }
 
     private static List<String> columnsWithin(Target target, Source source) {
@@ -97,7 +102,8 @@ final class RowBinder {
         Object instance = BeanUtils.instantiateClass(constructor, arguments);
         for (Target target : targets) {
             BiConsumer<Object, @Nullable Object> writer = target.property().writer();
-            if (writer != null && (isOptional(target) || !columnsOf(target, source).isEmpty())) {
+            if (writer != null
+                    && (isOptional(target) || !columnsOf(target, source).isEmpty())) {
                 writer.accept(instance, value(target, source));
             }
         }

@@ -60,7 +60,8 @@ record WritableProperty(
         for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
             Method setter = property.getWriteMethod();
             if (setter != null && !fieldAccess) {
-                found.computeIfAbsent(property.getName(), name -> ofSetter(name, setter, property.getReadMethod(), type));
+                found.computeIfAbsent(
+                        property.getName(), name -> ofSetter(name, setter, property.getReadMethod(), type));
             }
         }
         for (Field field : fields(type)) {

@@ -112,7 +112,8 @@ class RowTest {
 
         assertThat(row.as(Order.class)).isEqualTo(new Order(1, Status.NEW, new BigDecimal("2.5"), List.of(3L)));
         assertThat(row.as(Bean.class).paid).isTrue();
-        assertThatThrownBy(() -> Row.of(Map.of("status", "NEW")).as(Order.class)).hasMessageContaining("needs \"id\"");
+        assertThatThrownBy(() -> Row.of(Map.of("status", "NEW")).as(Order.class))
+                .hasMessageContaining("needs \"id\"");
     }
 
     @Test

@@ -55,7 +55,7 @@ public abstract class LiveSnapshotContract extends DatabaseTest {
             cache.expect("UPDATE t {id=1, v=a} {id=1, v=b}");
         }
 
-        TestApp app = start(cache, hide);
+        TestApp app = start(cache, hide, "spring.datasource.hikari.maximum-pool-size=1");
         assertThat(cache.take()).containsExactly("STARTED t", "SNAPSHOT t {id=1, v=b}", "FINISHED t");
 
         writeUnheard(app, "UPDATE t SET v = 'c'");

@@ -108,7 +108,8 @@ public final class LiveSnapshot implements Subscription {
             load(engine.requireCapture(description));
             complete = true;
         } catch (IOException failure) {
-            throw new UncheckedIOException("A snapshot could not be kept in a temporary file. Check java.io.tmpdir.", failure);
+            throw new UncheckedIOException(
+                    "A snapshot could not be kept in a temporary file. Check java.io.tmpdir.", failure);
         } finally {
             loading = false;
             due |= !complete;
@@ -200,8 +201,10 @@ public final class LiveSnapshot implements Subscription {
         Throwable failure = tryLoad();
         if (isDue()) {
             if (failure != null) {
-                LOG.error("Could not read the existing rows for " + description
-                        + ", which hears no change until that has worked. It is tried again every second.", failure);
+                LOG.error(
+                        "Could not read the existing rows for " + description
+                                + ", which hears no change until that has worked. It is tried again every second.",
+                        failure);
             }
             engine.workers().start("snapshot", this::retry);
             retrying = true;

@@ -18,7 +18,8 @@ final class DeclaredTypes {
         if (parameter.toClass() == message) {
             return declared;
         }
-        ResolvableType[] passedUp = ResolvableType.forClass(message).as(parameter.toClass()).getGenerics();
+        ResolvableType[] passedUp =
+                ResolvableType.forClass(message).as(parameter.toClass()).getGenerics();
         ResolvableType[] arguments = Arrays.stream(message.getTypeParameters())
                 .map(variable -> {
                     for (int i = 0; i < passedUp.length; i++) {
@@ -26,7 +27,8 @@ final class DeclaredTypes {
                             return parameter.getGeneric(i);
                         }
                     }
-                    return ResolvableType.forClass(ResolvableType.forType(variable).toClass());
+                    return ResolvableType.forClass(
+                            ResolvableType.forType(variable).toClass());
                 })
                 .toArray(ResolvableType[]::new);
         return ResolvableType.forClassWithGenerics(message, arguments).getType();

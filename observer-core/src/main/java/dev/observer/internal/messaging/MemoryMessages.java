@@ -32,10 +32,19 @@ public final class MemoryMessages {
     private final List<Stored> recorded = new ArrayList<>();
 
     /** Its transaction is null once it has committed. */
-    private record Stored(MessageTable table, Message message, Object content, @Nullable Open transaction) {}
+    private record Stored(
+            MessageTable table,
+            Message message,
+            Object content,
+            @Nullable Open transaction) {}
 
-    private record Pending(String key, String type, Inbox.State state, int attempts, @Nullable String error, Instant acceptedAt)
-            implements Inbox.Receipt {}
+    private record Pending(
+            String key,
+            String type,
+            Inbox.State state,
+            int attempts,
+            @Nullable String error,
+            Instant acceptedAt) implements Inbox.Receipt {}
 
     public MemoryMessages(MessageFormat format) {
         this.format = format;
@@ -57,11 +66,16 @@ public final class MemoryMessages {
                         .anyMatch(stored -> current.equals(stored.transaction())
                                 && stored.table() != MessageTable.INBOX
                                 && type.isInstance(stored.content()))) {
-            LOG.warn("A " + type.getSimpleName() + " is not among the published messages, since its transaction is still open."
+            LOG.warn("A " + type.getSimpleName()
+                    + " is not among the published messages, since its transaction is still open."
                     + " If that is the test's, call TestTransaction.flagForCommit() and TestTransaction.end() first,"
                     + " or annotate the test @Transactional(propagation = NOT_SUPPORTED).");
         }
-        return recorded.stream().map(Stored::content).filter(type::isInstance).map(type::cast).toList();
+        return recorded.stream()
+                .map(Stored::content)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
     }
 
     /** Begins the recording anew. Latest values and the inbox's keys stay. */
@@ -101,11 +115,14 @@ public final class MemoryMessages {
     /** The newest that the caller can see: its own transaction's, or else a committed one. */
     private synchronized Optional<Stored> newest(MessageTable table, String key) {
         Open current = current();
-        List<Stored> found = all.stream().filter(under(table, MessageFormat.checked(key))).toList();
+        List<Stored> found =
+                all.stream().filter(under(table, MessageFormat.checked(key))).toList();
         return found.stream()
                 .filter(stored -> current != null && current.equals(stored.transaction()))
                 .reduce((older, newer) -> newer)
-                .or(() -> found.stream().filter(stored -> stored.transaction() == null).reduce((older, newer) -> newer));
+                .or(() -> found.stream()
+                        .filter(stored -> stored.transaction() == null)
+                        .reduce((older, newer) -> newer));
     }
 
     private static Predicate<Stored> under(MessageTable table, String key) {
@@ -161,7 +178,9 @@ public final class MemoryMessages {
 
         private List<Stored> own() {
             synchronized (MemoryMessages.this) {
-                return all.stream().filter(stored -> equals(stored.transaction())).toList();
+                return all.stream()
+                        .filter(stored -> equals(stored.transaction()))
+                        .toList();
             }
         }
     }
@@ -180,7 +199,10 @@ public final class MemoryMessages {
 
         @Override
         public <T> Optional<T> latest(String key, Class<T> type) {
-            return newest(MessageTable.LATEST, key).map(Stored::content).filter(type::isInstance).map(type::cast);
+            return newest(MessageTable.LATEST, key)
+                    .map(Stored::content)
+                    .filter(type::isInstance)
+                    .map(type::cast);
         }
     }
 
@@ -195,7 +217,8 @@ public final class MemoryMessages {
         public Optional<Receipt> find(String idempotencyKey) {
             return newest(MessageTable.INBOX, idempotencyKey)
                     .map(Stored::message)
-                    .map(message -> new Pending(idempotencyKey, message.type(), State.PENDING, 0, null, message.storedAt()));
+                    .map(message ->
+                            new Pending(idempotencyKey, message.type(), State.PENDING, 0, null, message.storedAt()));
         }
 
         /** Nothing handles a message, so none fails. */

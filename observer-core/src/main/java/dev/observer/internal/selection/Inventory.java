@@ -40,7 +40,8 @@ public record Inventory(
                 .filter(filter -> !filter.wantsMessages())
                 .forEach(filter -> warnings.addAll(check(filter, selection, shared)));
         selection.keysOnly().stream()
-                .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern)).forEach(pattern -> warnings.add(noSuchTable(pattern)));
+                .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern))
+                .forEach(pattern -> warnings.add(noSuchTable(pattern)));
         return warnings;
     }
 

@@ -93,7 +93,8 @@ public final class UnloggedSnapshots implements Snapshots {
     private void requireNoLog(Map<Attachment, Catalog> catalogs) throws SQLException {
         if (storedLog.isOn()
                 && catalogs.entrySet().stream()
-                        .anyMatch(schema -> schema.getKey().isMain() && schema.getValue().hasLog())) {
+                        .anyMatch(schema ->
+                                schema.getKey().isMain() && schema.getValue().hasLog())) {
             throw new SQLException("The file was given a log while a snapshot began");
         }
     }
