@@ -32,6 +32,12 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Jackson 2 and 3 share these annotations. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- The PostgreSQL driver's classes carry its annotations, and the compiler warns where they are absent. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

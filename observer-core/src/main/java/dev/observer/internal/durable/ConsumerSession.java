@@ -63,7 +63,7 @@ public final class ConsumerSession {
     }
 
     public SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException {
-        return new SnapshotFile(storage, tables, selection(), maxRows);
+        return new SnapshotFile(storage.snapshots(), tables, selection(), maxRows);
     }
 
     /** All up to here has been handled. */

@@ -10,7 +10,7 @@ import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.store.Snapshots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
@@ -32,17 +32,17 @@ public final class SnapshotFile implements AutoCloseable {
     private long ordinal;
     private long chunks;
 
-    SnapshotFile(Storage storage, List<TableName> tables, Selection selection, int maxRows) throws SQLException {
+    public SnapshotFile(Snapshots snapshots, List<TableName> tables, Selection selection, int maxRows)
+            throws SQLException {
         this.tables = tables;
         ChunkAssembler assembler = new ChunkAssembler(epoch, 1, maxRows, this::keep);
         Instant now = Instant.now();
         try {
-            bookmark = storage.snapshots()
-                    .read(
-                            tables,
-                            selection,
-                            (layout, values) -> assembler.add(new Entry.Change(
-                                    nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
+            bookmark = snapshots.read(
+                    tables,
+                    selection,
+                    (layout, values) -> assembler.add(new Entry.Change(
+                            nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
             assembler.finish();
         } catch (SQLException | RuntimeException failure) {
             close();
@@ -68,7 +68,7 @@ public final class SnapshotFile implements AutoCloseable {
         return chunks-- > 0 ? file.take() : null;
     }
 
-    Chunk signal(SnapshotSignal.Kind kind) {
+    public Chunk signal(SnapshotSignal.Kind kind) {
         return new Chunk(
                 epoch,
                 kind == SnapshotSignal.Kind.STARTED ? 0 : 2,

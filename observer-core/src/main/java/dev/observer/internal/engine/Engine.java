@@ -37,6 +37,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -71,6 +72,7 @@ public final class Engine {
     private final EngineObserver observer;
     private final Migrations migrations;
     private volatile @Nullable Supplier<DataSource> exposed;
+    private volatile Set<TablePattern> shared = Set.of();
     private @Nullable PeriodicTask pruning;
 
     private final DataSource dataSource;
@@ -227,6 +229,27 @@ public final class Engine {
                 consumers);
     }
 
+    /** Names that other DataSources are asked for too, so that it is no mistake if this one lacks their tables. */
+    public void share(Set<TablePattern> names) {
+        shared = names;
+    }
+
+    /** Gives up the durable consumers' leases. Live listeners go on. */
+    public void stopConsumers(Duration timeout) {
+        consumers.stop(Deadline.after(timeout));
+    }
+
+    /** Undoes {@link #stopConsumers}, and has the leases that are free when it returns. */
+    public void startConsumers() {
+        try {
+            if (active && !consumers.declared().isEmpty()) {
+                consumers.start(requireNonNull(database.known()).storage().orElseThrow(), events());
+            }
+        } catch (SQLException failure) {
+            throw failed("start its durable consumers", failure);
+        }
+    }
+
     public void neverObserve(TablePattern pattern) {
         select(current -> current.excluding(pattern));
     }
@@ -301,7 +324,7 @@ public final class Engine {
             return null;
         }
         Inventory inventory = capture.inventory();
-        inventory.check(selection()).forEach(LOG::warn);
+        inventory.check(selection(), shared).forEach(LOG::warn);
         migrations.reportUnseen(inventory, backlog);
         capture.start();
         Events events = events();

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.NonRetryableException;
 import dev.observer.messaging.MessageCodec;
+import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -67,11 +68,16 @@ public final class MessageFormat {
     }
 
     /** Throws {@link NonRetryableException} if it cannot. */
+    @SuppressWarnings("unchecked")
     public <T> T read(Message message, Class<T> type) {
+        return (T) read(message, (Type) type);
+    }
+
+    Object read(Message message, Type type) {
         MessageCodec json = codec.get();
         String cause;
         try {
-            T content = json.read(message.body(), type);
+            Object content = json.read(message.body(), type);
             if (content != null) {
                 return content;
             }
@@ -81,7 +87,7 @@ public final class MessageFormat {
             cause = failure.getClass().getSimpleName();
         }
         throw new NonRetryableException(
-                "The body of " + message + " cannot be read as " + type.getName() + " (" + cause + ").");
+                "The body of " + message + " cannot be read as " + type.getTypeName() + " (" + cause + ").");
     }
 
     Tracing tracing() {

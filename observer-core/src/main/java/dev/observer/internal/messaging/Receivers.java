@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.durable.NonRetryableException;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.Envelope;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.springframework.core.ResolvableType;
 
 /** Listener methods by the type names that they declare. No other class is ever instantiated for a stored message. */
 public final class Receivers {
@@ -18,12 +20,12 @@ public final class Receivers {
     private final Map<String, List<Receiver>> byType = new HashMap<>();
 
     /** A listener method. {@code durable} is empty for a live one. */
-    public record Receiver(String description, String durable, Class<?> type, BiConsumer<Object, Envelope> method) {}
+    public record Receiver(String description, String durable, Type type, BiConsumer<Object, Envelope> method) {}
 
     public Receivers(List<Receiver> receivers, MessageFormat format) {
         this.format = format;
         for (Receiver receiver : receivers) {
-            TypeNames.declaredBy(receiver.type(), receiver.description())
+            TypeNames.declaredBy(ResolvableType.forType(receiver.type()).toClass(), receiver.description())
                     .distinct()
                     .forEach(type -> {
                         String name = TypeNames.of(type);
@@ -54,7 +56,8 @@ public final class Receivers {
 
     /** Each method gets an object of its own, since a message need not be immutable. */
     void call(Receiver receiver, Message message) {
-        Object content = format.read(message, requireNonNull(classes.get(message.type())));
+        Object content =
+                format.read(message, DeclaredTypes.of(requireNonNull(classes.get(message.type())), receiver.type()));
         format.tracing()
                 .continuing(
                         message.trace(), message.type(), () -> receiver.method().accept(content, message));

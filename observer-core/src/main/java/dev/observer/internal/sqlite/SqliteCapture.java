@@ -34,7 +34,9 @@ import dev.observer.internal.sqlite.session.CommitPath;
 import dev.observer.internal.sqlite.session.Sessions;
 import dev.observer.internal.sqlite.session.SqliteSession;
 import dev.observer.internal.sqlite.store.DurableMode;
+import dev.observer.internal.sqlite.store.UnloggedSnapshots;
 import dev.observer.internal.sqlite.trigger.LayoutIds;
+import dev.observer.internal.store.Snapshots;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
@@ -195,6 +197,13 @@ final class SqliteCapture implements Capture {
     @Override
     public List<Layout> layouts() throws SQLException {
         return durable.layouts(context.selection().get());
+    }
+
+    @Override
+    public Snapshots snapshots() {
+        return storedLog.isOn() && storedLog.exists()
+                ? durable.storage().orElseThrow().snapshots()
+                : new UnloggedSnapshots(durable, sessions, sequencer, storedLog);
     }
 
     @Override

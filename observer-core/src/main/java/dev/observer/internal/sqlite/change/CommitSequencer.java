@@ -2,13 +2,16 @@ package dev.observer.internal.sqlite.change;
 
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.ChunkAssembler;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Progress;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * holds the write lock and uses it afterwards, so a turn never waits for the database or for a listener.
  */
 public final class CommitSequencer {
+
+    private static final Duration LONGEST_HOLD = Duration.ofMillis(20);
 
     private final long epoch;
     private final int maxBatchSize;
@@ -29,6 +34,9 @@ public final class CommitSequencer {
 
     /** A transaction could not be published, and at that time there may have been no memory even to say so. */
     private volatile boolean lost;
+
+    /** The thread that is beginning a snapshot, and needs a moment without commits for that. */
+    private volatile @Nullable Thread holder;
 
     /** Where transactions go, each in its turn. */
     public interface Destination {
@@ -56,7 +64,28 @@ public final class CommitSequencer {
 
     /** Every ticket must be used, or all later ones wait for ever. */
     public long ticket() {
+        if (isHeld()) {
+            Deadline deadline = Deadline.after(LONGEST_HOLD);
+            while (isHeld() && !deadline.hasPassed()) {
+                LockSupport.parkNanos(100_000);
+            }
+        }
         return tickets.incrementAndGet();
+    }
+
+    private boolean isHeld() {
+        Thread holding = holder;
+        return holding != null && !holding.equals(Thread.currentThread());
+    }
+
+    /** Has other threads' commits wait for their tickets, though only briefly, or ends that. */
+    public void holdCommits(boolean hold) {
+        holder = hold ? Thread.currentThread() : null;
+    }
+
+    /** The place after the last transaction that has taken a ticket. */
+    public LogPosition issued() {
+        return LogPosition.after(epoch, tickets.get());
     }
 
     public void publish(long ticket, Consumer<EntryCollector> writer) {

@@ -33,6 +33,7 @@ public final class DurableMode {
     private final LogConnection connection;
     private final StoredLogMaintenance maintenance;
     private final SqliteStateStore state;
+    private final SqliteSnapshots snapshots;
     private final Storage storage;
     /** It exists from when there is first something to observe, since that is "now" to live listeners. */
     private volatile @Nullable LogReader reader;
@@ -56,9 +57,10 @@ public final class DurableMode {
         this.maintenance = new StoredLogMaintenance(context, storedLog, writer, naming, connection, main);
         StoredLogTables.Meta meta = firstLook(first);
         this.state = new SqliteStateStore(context.selection(), prefix, storedLog, connection, maintenance);
+        this.snapshots = new SqliteSnapshots(captureRules, sessions, storedLog, maintenance);
         this.storage = new Storage(
                 new SqliteChangeLog(connection, storedLog, naming, new MarkFile(main.path(), prefix), first, meta),
-                new SqliteSnapshots(captureRules, sessions, storedLog, maintenance),
+                snapshots,
                 new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, storedLog, maintenance),
                 state);
         storedLog.whenOn(() -> {
@@ -137,6 +139,10 @@ public final class DurableMode {
 
     public Optional<Storage> storage() {
         return storedLog.isOn() ? Optional.of(storage) : Optional.empty();
+    }
+
+    SqliteSnapshots snapshots() {
+        return snapshots;
     }
 
     /** They can be read with or without a log. */

@@ -57,15 +57,26 @@ final class SqliteSnapshots implements Snapshots {
         return sessions.with((session, justBorrowed) -> storedLog
                 .idleGate()
                 .exclusively(() -> session.inSnapshot((sql, catalogs) -> {
-                    Map<TableName, Layout> layouts = layouts(catalogs, selection);
-                    if (!layouts.keySet().equals(Set.copyOf(tables))) {
-                        throw new SQLException("Tables were created or dropped while a snapshot began");
-                    }
-                    for (TableName table : tables) {
-                        read(sql, requireNonNull(layouts.get(table)), rows);
-                    }
+                    read(sql, catalogs, tables, selection, rows);
                     return new Bookmark(storedLog.tables().meta(sql).end(), "");
                 })));
+    }
+
+    /** In the caller's transaction. */
+    void read(
+            RawConnection sql,
+            Map<Attachment, Catalog> catalogs,
+            List<TableName> tables,
+            Selection selection,
+            BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        Map<TableName, Layout> layouts = layouts(catalogs, selection);
+        if (!layouts.keySet().equals(Set.copyOf(tables))) {
+            throw new SQLException("Tables were created or dropped while a snapshot began");
+        }
+        for (TableName table : tables) {
+            read(sql, requireNonNull(layouts.get(table)), rows);
+        }
     }
 
     private static void read(RawConnection sql, Layout layout, BiConsumer<Layout, @Nullable Object[]> rows)
