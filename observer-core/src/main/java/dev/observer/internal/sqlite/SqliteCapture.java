@@ -70,6 +70,7 @@ final class SqliteCapture implements Capture {
     private final AtomicBoolean warned = new AtomicBoolean();
     private final String path;
     private volatile @Nullable PeriodicTask schemaCheck;
+    private volatile boolean stopped;
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
@@ -166,25 +167,29 @@ final class SqliteCapture implements Capture {
 
     @Override
     public Inventory inventory() throws SQLException {
-        Set<String> schemas = new HashSet<>();
+        // We start again before a pool that was suspended for a checkpoint is resumed, so borrowing would wait for ever.
+        if (stopped) {
+            return inventoryOf(schemas.catalogs());
+        }
+        return sessions.with((session, justBorrowed) -> {
+            Map<Attachment, Catalog> catalogs = session.look(justBorrowed, false);
+            for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
+                session.warnings(schema.getKey(), schema.getValue()).forEach(LOG::warn);
+            }
+            return inventoryOf(catalogs);
+        });
+    }
+
+    private Inventory inventoryOf(Map<Attachment, Catalog> catalogs) {
+        Set<String> schemaNames = new HashSet<>();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        return sessions.with((session, justBorrowed) -> {
-            for (Map.Entry<Attachment, Catalog> schema :
-                    session.look(justBorrowed, false).entrySet()) {
-                Attachment attachment = schema.getKey();
-                schemas.add(attachment.schema());
-                schema.getValue()
-                        .tables()
-                        .values()
-                        .forEach(table -> tables.put(attachment.name(table), table.columnNames()));
-                schema.getValue()
-                        .unobservable()
-                        .forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
-                session.warnings(attachment, schema.getValue()).forEach(LOG::warn);
-            }
-            return new Inventory(naming(), schemas, tables, unobservable, captureRules.knownExclusions());
+        catalogs.forEach((attachment, catalog) -> {
+            schemaNames.add(attachment.schema());
+            catalog.tables().values().forEach(table -> tables.put(attachment.name(table), table.columnNames()));
+            catalog.unobservable().forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
         });
+        return new Inventory(naming(), schemaNames, tables, unobservable, captureRules.knownExclusions());
     }
 
     @Override
@@ -224,6 +229,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public void start() throws SQLException {
+        stopped = false;
         durable.start();
         schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
@@ -243,6 +249,7 @@ final class SqliteCapture implements Capture {
         if (schemaCheck != null) {
             schemaCheck.stop();
             schemaCheck = null;
+            stopped = true;
         }
         durable.stop();
     }
@@ -250,6 +257,6 @@ final class SqliteCapture implements Capture {
     @Override
     public void close() {
         stop();
-        sessions.forgetClosed();
+        sessions.close();
     }
 }

@@ -5,7 +5,10 @@ import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The databases that the connections of one DataSource reach, each with the schema that listeners know. */
 public final class PublishedSchemas {
@@ -27,6 +30,11 @@ public final class PublishedSchemas {
     public void publish(Attachment attachment, Catalog catalog) {
         attachment.file().publish(catalog);
         known.put(attachment.schema(), attachment);
+    }
+
+    public Map<Attachment, Catalog> catalogs() {
+        return known.values().stream()
+                .collect(Collectors.toMap(Function.identity(), attachment -> Objects.requireNonNull(attachment.file().published())));
     }
 
     public List<TableName> tables() {

@@ -23,16 +23,19 @@ public final class DeferredWrites {
     private final Map<Object, Write> waiting = new LinkedHashMap<>();
     private volatile boolean empty = true;
 
-    /** Work to do, and then entries to log. */
+    /**
+     * Work to do, and then entries to log.
+     *
+     * @param urgent whether it is worth a transaction of our own while other processes are writing
+     */
     public record Write(
             Object key,
             SqlFunction<RawConnection, ?> work,
-            Consumer<EntryCollector> entries,
-            CompletableFuture<Boolean> outcome) {}
+            Consumer<EntryCollector> entries, boolean urgent, CompletableFuture<Boolean> outcome) {}
 
     /** It replaces one that waits under the same key. */
-    synchronized Write add(Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
-        Write deferred = new Write(key, work, entries, new CompletableFuture<>());
+    synchronized Write add(Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries, boolean urgent) {
+        Write deferred = new Write(key, work, entries, urgent, new CompletableFuture<>());
         waiting.remove(key);
         waiting.put(key, deferred);
         empty = false;
@@ -41,6 +44,10 @@ public final class DeferredWrites {
 
     public boolean isEmpty() {
         return empty;
+    }
+
+    synchronized boolean hasUrgent() {
+        return waiting.values().stream().anyMatch(Write::urgent);
     }
 
     public synchronized void withdraw(Write deferred) {

@@ -1,44 +1,32 @@
 package dev.observer.internal.sqlite.durable;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.observer.internal.entry.Chunk;
-import dev.observer.internal.entry.ChunkAssembler;
-import dev.observer.internal.entry.ChunkCodec;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.sqlite.change.CaptureRules;
-import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.UncategorizedSQLException;
 
 /** Writes one transaction's entries to the log in the file, as that transaction's last act. Deferred writes travel with it. */
 public final class LogWriter {
     private final StoredLog storedLog;
     private final StoredLogTables tables;
     private final Names names;
-    private final CaptureRules captureRules;
-    private final int maxBatchSize;
+    private final LogAppender appender;
 
     public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize) {
         this.storedLog = storedLog;
         this.tables = storedLog.tables();
         this.names = names;
-        this.captureRules = captureRules;
-        this.maxBatchSize = maxBatchSize;
+        this.appender = new LogAppender(tables, captureRules, maxBatchSize);
     }
 
     /**
@@ -64,10 +52,7 @@ public final class LogWriter {
         return Optional.of(write(sql, main, catalog, catalog, null, collector -> {}));
     }
 
-    /** The entries' source. */
-    interface Entries {
-        void writeTo(EntryCollector collector) throws SQLException;
-    }
+    
 
     /**
      * @param began the schema when the transaction took the lock
@@ -80,8 +65,7 @@ public final class LogWriter {
             Catalog began,
             Catalog latest,
             @Nullable Written earlier,
-            Entries entries)
-            throws SQLException {
+            LogAppender.Entries entries) throws SQLException {
         if (!latest.hasLog()) {
             tables.create(sql);
         } else if (earlier != null) {
@@ -93,16 +77,7 @@ public final class LogWriter {
             tables.upgrade(sql);
         }
         Catalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
-        AtomicInteger parts = new AtomicInteger();
-
-        Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, published != null ? published : began));
-        ChunkAssembler assembler = new ChunkAssembler(
-                meta.epoch(), meta.head() + 1, maxBatchSize, chunk -> insert(sql, chunk, parts.getAndIncrement()));
-        EntryCollector collector = new EntryCollector(assembler, captureRules.rules(), step -> {
-            Catalog before = known.put(step.attachment(), step.catalog());
-            return before != null ? before : step.attachment().file().published();
-        });
-        try {
+        boolean logged = appender.append(sql, meta, main, published != null ? published : began, collector -> {
             if (published == null) {
                 collector.gap(
                         began.tables().values().stream().map(main::name).toList(),
@@ -111,10 +86,7 @@ public final class LogWriter {
             deferredWrites.forEach(deferred -> deferred.entries().accept(collector));
             collector.add(SchemaStep.found(main, began));
             entries.writeTo(collector);
-            assembler.finish();
-        } catch (UncategorizedSQLException failure) {
-            throw requireNonNull(failure.getSQLException());
-        }
+            });
 
         boolean moved =
                 !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
@@ -130,7 +102,7 @@ public final class LogWriter {
                 meta.head() + 1,
                 published != null ? published : began,
                 deferredWrites,
-                moved || parts.get() > 0 || !deferredWrites.isEmpty());
+                moved || logged || !deferredWrites.isEmpty());
     }
 
     private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)
@@ -160,17 +132,5 @@ public final class LogWriter {
         }
     }
 
-    private void insert(RawConnection sql, Chunk chunk, int part) {
-        try {
-            sql.write(
-                    tables.sql("INSERT INTO @log VALUES (?, ?, ?, ?, ?)"),
-                    chunk.transaction(),
-                    part,
-                    chunk.last() ? 1 : 0,
-                    System.currentTimeMillis(),
-                    ChunkCodec.encode(chunk));
-        } catch (SQLException failure) {
-            throw new UncategorizedSQLException("Writing the log", null, failure);
-        }
-    }
+    
 }

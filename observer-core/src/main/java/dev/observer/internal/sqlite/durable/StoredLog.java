@@ -118,17 +118,22 @@ public final class StoredLog {
     }
 
     public DeferredWrites.Write later(Object key, SqlFunction<RawConnection, ?> work) {
-        return later(key, work, collector -> {});
+        return later(key, work, collector -> {}, true);
+    }
+
+    /** For a write that can wait until no other process is writing. */
+    public void whenQuiet(Object key, SqlFunction<RawConnection, ?> work) {
+        later(key, work, collector -> {}, false);
     }
 
     /** Logs entries that belong to no transaction of the application. */
     void logLater(Object key, Consumer<EntryCollector> entries) {
-        later(key, sql -> true, entries);
+        later(key, sql -> true, entries, true);
     }
 
     private DeferredWrites.Write later(
-            Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries) {
-        DeferredWrites.Write deferred = deferredWrites.add(key, work, entries);
+            Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries, boolean urgent) {
+        DeferredWrites.Write deferred = deferredWrites.add(key, work, entries, urgent);
         activity.advance();
         return deferred;
     }

@@ -24,9 +24,7 @@ public final class StoredLogMaintenance {
     private static final Duration DRAIN = Duration.ofMillis(20);
 
     private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
-    private static final String PRUNABLE = """
-            SELECT max(tx) FROM (SELECT tx, at FROM @log ORDER BY tx, part LIMIT 500) WHERE at < ?2 OR (at < ?1 AND tx <= coalesce(
-                (SELECT min(c.tx - (c.ordinal < 999999999999999999)) FROM @consumer c JOIN @meta USING (epoch)), tx))""";
+    
 
     private final CaptureContext context;
     private final LogWriter writer;
@@ -34,6 +32,7 @@ public final class StoredLogMaintenance {
     private final StoredLog storedLog;
     private final LogConnection connection;
     private final Attachment main;
+    private final QuietMoment quietMoment;
 
     private Deadline nextDrain = Deadline.after(BETWEEN_DRAINS);
     private volatile @Nullable Deadline claimLapses;
@@ -52,6 +51,7 @@ public final class StoredLogMaintenance {
         this.naming = naming;
         this.connection = connection;
         this.main = main;
+        this.quietMoment = new QuietMoment(connection);
     }
 
     public boolean isFailing() {
@@ -59,14 +59,21 @@ public final class StoredLogMaintenance {
     }
 
     public void pruneLater() {
-        storedLog.later("prune", this::prune);
+        storedLog.whenQuiet("prune", this::prune);
     }
 
     /** For the reader's thread. */
     public void runDue() {
         boolean drain = nextDrain.hasPassed();
         try {
+            DeferredWrites waiting = storedLog.deferredWrites();
+            if (!waiting.isEmpty() && !waiting.hasUrgent() && !quietMoment.hasCome()) {
+                return;
+            }
             boolean done = flushDeferred(drain);
+            if (done) {
+                quietMoment.reset();
+            }
             if (done || drain) {
                 nextDrain = Deadline.after(BETWEEN_DRAINS);
             }
@@ -124,17 +131,8 @@ public final class StoredLogMaintenance {
         storedLog.claims().dropLapsed(sql);
         Settings.Log limits = context.settings().log();
         long now = System.currentTimeMillis();
-        long[] upTo = {0};
-        sql.read(
-                storedLog.tables().sql(PRUNABLE),
-                statement -> upTo[0] = sql.db().column_long(statement, 0),
-                now - limits.retention().toMillis(),
-                now - limits.maxAge().toMillis());
-        if (upTo[0] > 0) {
-            sql.write(storedLog.tables().sql("UPDATE @meta SET pruned_to = max(pruned_to, ?)"), upTo[0]);
-            sql.write(storedLog.tables().sql("DELETE FROM @log WHERE tx <= ?"), upTo[0]);
-            storedLog.tables().pruneDropped(sql);
-            pruneLater();
+        if (LogPruning.prune(sql, storedLog.tables(), now - limits.retention().toMillis(), now - limits.maxAge().toMillis())) {
+            storedLog.later("prune", this::prune);
         }
         return true;
     }

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Catalog;
@@ -8,6 +9,7 @@ import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.RecursiveTriggers;
+import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -29,10 +31,13 @@ public final class BorrowedConnection {
     private final CommitTracker commits;
     private final CallGuard guard;
     private final SchemaWatcher watcher;
+    private final TriggerInstaller installer;
     private final CommitPath commitPath;
     private final Duration schemaCheckInterval;
     private final AtomicInteger borrowers = new AtomicInteger();
     private volatile @Nullable Thread borrower;
+    private volatile boolean retired;
+    private boolean uninstalled;
     private boolean databasesRead;
     private @Nullable String path;
     private Deadline nextLookForLog = Deadline.after(Duration.ZERO);
@@ -47,6 +52,7 @@ public final class BorrowedConnection {
             CommitTracker commits,
             CallGuard guard,
             SchemaWatcher watcher,
+            TriggerInstaller installer,
             Duration schemaCheckInterval) {
         this.sql = sql;
         this.captureRules = captureRules;
@@ -55,6 +61,7 @@ public final class BorrowedConnection {
         this.commits = commits;
         this.guard = guard;
         this.watcher = watcher;
+        this.installer = installer;
         this.commitPath = commits.path();
         this.schemaCheckInterval = schemaCheckInterval;
     }
@@ -85,6 +92,9 @@ public final class BorrowedConnection {
     public void borrowed() {
         boolean alone = borrowers.incrementAndGet() == 1;
         borrower = Thread.currentThread();
+        if (retired) {
+            listenAgain();
+        }
         Rules rules = captureRules.rules();
         try {
             commitPath.during(null, () -> {
@@ -106,6 +116,44 @@ public final class BorrowedConnection {
         borrower = null;
         if (borrowers.decrementAndGet() == 0) {
             commitPath.released();
+            if (retired) {
+                uninstallIfIdle();
+            }
+        }
+    }
+
+    /** The observer has closed. From now on the connection has our triggers only while it is borrowed through the wrapper. */
+    void retire() {
+        retired = true;
+        uninstallIfIdle();
+    }
+
+    private synchronized void uninstallIfIdle() {
+        if (uninstalled || borrowers.get() > 0 || isClosed()) {
+            return;
+        }
+        // Stepping out of a transaction would commit it.
+        boolean writing = commits.hasUnseenWrites() || !commits.transaction().isEmpty();
+        SqlCall<Boolean> uninstall = () -> {
+            installer.uninstall();
+            return true;
+        };
+        try {
+            guard.call(() -> writing ? uninstall.call() : sql.outsideTransaction(uninstall));
+        } catch (SQLException failure) {
+            if (!isClosed()) {
+                LOG.warn("Could not remove Observer's TEMP objects from a connection. They go when it is closed: " + failure.getMessage());
+            }
+        }
+        sql.connection().removeCommitListener(commits);
+        readiedUnder = null;
+        uninstalled = true;
+    }
+
+    private synchronized void listenAgain() {
+        if (uninstalled) {
+            sql.connection().addCommitListener(commits);
+            uninstalled = false;
         }
     }
 

@@ -70,6 +70,11 @@ final class CommitTracker implements SQLiteCommitListener {
         return path.beforeCommit(this::transaction, control, call);
     }
 
+    /** Whether the open transaction has been written to past the wrapper. */
+    boolean hasUnseenWrites() {
+        return totalChanges() != accounted;
+    }
+
     /** A new object for each transaction. */
     Transaction transaction() {
         return transaction;

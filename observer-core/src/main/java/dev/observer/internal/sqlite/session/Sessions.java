@@ -16,6 +16,8 @@ public final class Sessions {
     private final Function<RawConnection, SqliteSession> factory;
     private final Map<SQLiteConnection, SqliteSession> sessions = new ConcurrentHashMap<>();
 
+    private volatile boolean closed;
+
     public Sessions(DataSource pool, Function<RawConnection, SqliteSession> factory) {
         this.pool = pool;
         this.factory = factory;
@@ -32,7 +34,11 @@ public final class Sessions {
             return session;
         }
         forgetClosed();
-        return sessions.computeIfAbsent(physical, key -> factory.apply(new RawConnection(key)));
+        SqliteSession made = sessions.computeIfAbsent(physical, key -> factory.apply(new RawConnection(key)));
+        if (closed) {
+            made.borrowed().retire();
+        }
+        return made;
     }
 
     // A caller that holds the pool's only connection could not get another.
@@ -61,7 +67,14 @@ public final class Sessions {
         }
     }
 
-    public void forgetClosed() {
+    /** Takes our triggers off the connections, for a pool that lives on. One that is in use follows when it is returned. */
+    public void close() {
+        closed = true;
+        forgetClosed();
+        sessions.values().forEach(session -> session.borrowed().retire());
+    }
+
+    private void forgetClosed() {
         sessions.values().removeIf(session -> session.borrowed().isClosed());
     }
 }

@@ -85,7 +85,7 @@ public final class SqliteSession implements Session {
         this.guard = new CallGuard(commits, lock);
         SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
-                connection, captureRules, databases, recursion, commits, guard, watcher, schemaCheckInterval);
+                connection, captureRules, databases, recursion, commits, guard, watcher, installer, schemaCheckInterval);
         this.restores = new RestoreDetector(connection);
         connection.connection().addCommitListener(commits);
     }

@@ -1,9 +1,9 @@
 package dev.observer.internal.sqlite.store;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.entry.EntryFilter;
+import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -14,6 +14,7 @@ import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.RowSize;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.session.Sessions;
@@ -70,10 +71,13 @@ final class SqliteSnapshots implements Snapshots {
 
     private static void read(RawConnection sql, Layout layout, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
-        String columns = layout.columns().stream().map(SqlText::quote).collect(joining(", "));
+        List<String> columns = layout.columns().stream().map(SqlText::quote).toList();
+        String table = SqlText.quote(layout.table().schema(), layout.table().table());
+        if (!sql.query("SELECT 1 FROM " + table + " WHERE " + RowSize.of(columns) + " > " + RowSize.LIMIT + " LIMIT 1").isEmpty()) {
+            throw new RowTooLargeException("a row of " + layout.table() + " is larger than " + RowSize.describeLimit() + ".");
+        }
         sql.readOnce(
-                "SELECT " + (columns.isEmpty() ? "1" : columns) + " FROM "
-                        + SqlText.quote(layout.table().schema(), layout.table().table()),
+                "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + table,
                 statement -> {
                     @Nullable Object[] values = new Object[layout.columns().size()];
                     for (int i = 0; i < values.length; i++) {

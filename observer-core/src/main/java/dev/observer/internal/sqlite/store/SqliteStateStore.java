@@ -130,7 +130,7 @@ final class SqliteStateStore implements StateStore {
 
     @Override
     public void writeLater(String key, SqlFunction<Connection, ?> work) {
-        storedLog.later(key, sql -> work.apply(sql.connection()));
+        storedLog.whenQuiet(key, sql -> work.apply(sql.connection()));
     }
 
     /** Takes the write lock first. A listener that read and then wrote could otherwise fail with BUSY_SNAPSHOT. */

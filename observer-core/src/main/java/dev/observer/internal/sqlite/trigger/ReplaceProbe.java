@@ -129,8 +129,7 @@ final class ReplaceProbe {
         List<String> values = layout.columns().stream()
                 .map(column -> replacedRows + ".c" + table.indexOf(column))
                 .toList();
-        return TempLog.insert(
-                        names,
+        return ChangeRows.insert(names.log(),
                         layoutId,
                         Operation.DELETE,
                         logsRowId ? replacedRows + ".rowid" : "NULL",

@@ -79,8 +79,7 @@ final class TableTriggers {
         List<String> values = Arrays.stream(rows)
                 .flatMap(row -> layout.columns().stream().map(column -> row + "." + SqlText.quote(column)))
                 .toList();
-        return TempLog.insert(
-                names,
+        return ChangeRows.insert(names.log(),
                 layoutId,
                 operation,
                 rowId == null ? "NULL" : rows[rows.length - 1] + "." + rowId,

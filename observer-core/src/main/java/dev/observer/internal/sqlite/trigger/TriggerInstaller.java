@@ -226,6 +226,22 @@ public final class TriggerInstaller {
         }
     }
 
+    /** Leaves the connection as it was before the first {@link #install}. */
+    public void uninstall() throws SQLException {
+        recursion.force(false);
+        remove(trigger -> true);
+        if (state != 0) {
+            sql.run(MARK + " = 0");
+            history.clear();
+            state = 0;
+            for (RawConnection.Values table : sql.query("SELECT name FROM sqlite_temp_master WHERE type = 'table'")) {
+                if (names.isOurs(table.text(0))) {
+                    sql.run("DROP TABLE temp." + table.text(0));
+                }
+            }
+        }
+    }
+
     private void enter(Map<Attachment, Built> next) throws SQLException {
         settled = false;
         int number = STATES.incrementAndGet();

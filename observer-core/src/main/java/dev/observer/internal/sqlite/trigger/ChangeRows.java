@@ -1,0 +1,135 @@
+package dev.observer.internal.sqlite.trigger;
+
+import dev.observer.Operation;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.sqlite.change.EntryCollector;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.RowSize;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that triggers write for a change. A change takes as many rows as its values need, so one narrow table serves
+ * tables of any width. The first row's tag holds the layout and the operation.
+ */
+@SuppressWarnings("EnumOrdinal")
+final class ChangeRows {
+
+    private static final int WIDTH = 20;
+    private static final int FIRST_VALUE = 3;
+    private static final int SIZE = FIRST_VALUE + WIDTH;
+    private static final int CONTINUED = 0;
+    private static final Operation[] OPERATIONS = Operation.values();
+    private static final double JULIAN_EPOCH = 2_440_587.5;
+    private static final List<String> SLOTS = IntStream.range(0, WIDTH).mapToObj(i -> "v" + i).toList();
+
+    /** The table's columns. BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type. */
+    static final String COLUMNS = "tag INTEGER,at REAL,rid INTEGER," + String.join(" BLOB,", SLOTS) + " BLOB";
+
+    /** What a query selects for this class to read. */
+    static final String SELECTED = "*," + RowSize.of(SLOTS);
+
+    private final RawConnection sql;
+    private final long statement;
+    private long steps;
+    private long size;
+
+    /** The statement stands on its first row. */
+    ChangeRows(RawConnection sql, long statement) {
+        this.sql = sql;
+        this.statement = statement;
+    }
+
+    /** A trigger statement that logs one change, or one for each row of {@code from} that passes {@code where}. */
+    static String insert(String into, int layout, Operation operation, String rowId, List<String> values, String from, String where) {
+        int tag = layout * OPERATIONS.length + operation.ordinal();
+        int parts = Math.max(1, (values.size() + WIDTH - 1) / WIDTH);
+        if (parts == 1 || from.isEmpty()) {
+            return IntStream.range(0, parts)
+                    .mapToObj(part -> insert(
+                            into,
+                            String.valueOf(part == 0 ? tag : CONTINUED),
+                            rowId,
+                            values.subList(part * WIDTH, Math.min(values.size(), (part + 1) * WIDTH)),
+                            from,
+                            where))
+                    .collect(Collectors.joining());
+        }
+        List<String> chosen = IntStream.range(0, WIDTH)
+                .mapToObj(slot -> IntStream.iterate(slot, i -> i < values.size(), i -> i + WIDTH)
+                        .mapToObj(i -> " WHEN " + i / WIDTH + " THEN " + values.get(i))
+                        .collect(Collectors.joining("", "CASE part.column1", " END")))
+                .toList();
+        String numbers = IntStream.range(0, parts).mapToObj(part -> "(" + part + ")").collect(Collectors.joining(","));
+        return insert(
+                into,
+                "CASE part.column1 WHEN 0 THEN " + tag + " ELSE " + CONTINUED + " END",
+                rowId,
+                chosen,
+                from + " CROSS JOIN (VALUES " + numbers + ") part",
+                where);
+    }
+
+    private static String insert(String into, String tag, String rowId, List<String> values, String from, String where) {
+        String columns = IntStream.range(0, values.size()).mapToObj(i -> ",v" + i).collect(Collectors.joining());
+        String row = tag + ",julianday()," + rowId + values.stream().map(value -> "," + value).collect(Collectors.joining());
+        return "INSERT INTO " + into + "(tag,at,rid" + columns + ") "
+                + (from.isEmpty() ? "VALUES(" + row + ")" : "SELECT " + row + " FROM " + from + " WHERE " + where) + ";";
+    }
+
+    static int layoutOf(int tag) {
+        return tag / OPERATIONS.length;
+    }
+
+    int tag() throws SQLException {
+        return (int) sql.db().column_long(statement, 0);
+    }
+
+    /** How many rows lie before the present one. */
+    long passed() {
+        return steps;
+    }
+
+    /** False after the last row. */
+    boolean next() throws SQLException {
+        steps++;
+        return sql.step(statement);
+    }
+
+    /** Hands on the change that starts at the present row, or a gap if it is too large, and stays on its last row. */
+    void read(int tag, Layout layout, Map<String, String> context, EntryCollector collector) throws SQLException {
+        Operation operation = OPERATIONS[tag % OPERATIONS.length];
+        Instant at = Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
+        Long rowId = (Long) sql.value(statement, 2);
+        int width = layout.columns().size();
+        size = sql.db().column_long(statement, SIZE);
+        @Nullable Object[] before = operation == Operation.INSERT ? null : readValues(0, width);
+        @Nullable Object[] after = operation == Operation.DELETE ? null : readValues(before == null ? 0 : width, width);
+        if (size > RowSize.LIMIT) {
+            collector.gap(List.of(layout.table()), "a change is larger than " + RowSize.describeLimit());
+        } else {
+            collector.add(new Entry.Change(collector.nextOrdinal(), at, layout, operation, before, after, rowId, context));
+        }
+    }
+
+    private @Nullable Object[] readValues(int offset, int count) throws SQLException {
+        @Nullable Object[] values = new Object[count];
+        for (int i = 0; i < count; i++) {
+            int slot = (offset + i) % WIDTH;
+            if (slot == 0 && offset + i > 0) {
+                if (!next()) {
+                    throw new SQLException("The log ends within a change");
+                }
+                size += sql.db().column_long(statement, SIZE);
+            }
+            values[i] = size > RowSize.LIMIT ? null : sql.value(statement, FIRST_VALUE + slot);
+        }
+        return values;
+    }
+}
