@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /**
- * Contending writers in two JVMs run while faults strike. By default this is the short form; the properties
+ * Contending writers in two JVMs, and on SQLite the {@code sqlite3} program, run while faults strike. By default this is the short form; the properties
  * {@code faults}, {@code changes} and {@code seed} make it longer or different.
  */
 @Timeout(value = 1, unit = TimeUnit.DAYS) // It has a limit of its own, which grows with its length.
@@ -102,7 +102,7 @@ class FaultRunTest extends DatabaseTest {
 
         Map<String, Integer> struck = new TreeMap<>();
         AtomicBoolean over = new AtomicBoolean();
-        Parallel.run(3, LIMIT, thread -> {
+        Parallel.run(source instanceof SqliteDatabase ? 4 : 3, LIMIT, thread -> {
             if (thread == 0) {
                 try {
                     strike(source, struck);
@@ -111,10 +111,18 @@ class FaultRunTest extends DatabaseTest {
                 }
             }
             for (Random own = new Random(SEED + thread); !over.get(); ) {
-                Workload.write(app, own);
+                if (thread == 3) {
+                    Workload.writeAsAnotherProgram(source, own);
+                } else {
+                    Workload.write(app, own);
+                }
             }
         });
         kill();
+        // Our next commit logs what another program wrote last.
+        if (source instanceof SqliteDatabase) {
+            app.execute("DELETE FROM w WHERE id < 0");
+        }
         verify(app, source);
         Files.writeString(
                 Path.of("target", "faults-" + name + ".txt"),

@@ -3,7 +3,9 @@ package dev.observer.fault;
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.RowChange;
+import dev.observer.support.Sqlite3;
 import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -59,6 +61,7 @@ final class Workload {
                                 Stream.of(
                                         Ledger.class,
                                         "observer.tables=w",
+                                        "observer.sqlite.other-writers=capture",
                                         "test.record=false",
                                         "observer.retry.initial-delay=20ms",
                                         "observer.retry.max-delay=500ms",
@@ -104,6 +107,19 @@ final class Workload {
             LockSupport.parkNanos(20_000_000);
         }
         LockSupport.parkNanos(5_000_000);
+    }
+
+    /** A few writes by the {@code sqlite3} program, on the same rows. */
+    static void writeAsAnotherProgram(TestDatabase source, Random random) {
+        int from = random.nextInt(ROWS);
+        Sqlite3.run(
+                source,
+                "INSERT INTO w (id, n) VALUES (" + from + ", 0) ON CONFLICT (id) DO UPDATE SET n = n + 1",
+                "BEGIN IMMEDIATE",
+                "DELETE FROM w WHERE id = " + (from + 1),
+                "UPDATE w SET n = n + 1 WHERE id BETWEEN " + from + " AND " + (from + 20),
+                random.nextInt(10) == 0 ? "ROLLBACK" : "COMMIT");
+        LockSupport.parkNanos(50_000_000);
     }
 
     /** The JVM that is killed. */

@@ -66,5 +66,14 @@ public sealed interface Entry {
     record Signal(long ordinal, Instant at, List<TableName> tables, SnapshotSignal.Kind kind) implements Entry {}
 
     /** The parts are those of {@link ChangesMissed}. */
-    record Gap(long ordinal, Instant at, List<TableName> tables, String reason) implements Entry {}
+    record Gap(long ordinal, Instant at, List<TableName> tables, String reason) implements Entry {
+
+        /** How the reason starts where another program has written. It is stored, so it must not change. */
+        public static final String OTHER_WRITER = "another program";
+
+        /** Applications have always run beside such writers, so this gap pauses no listener. */
+        public boolean isFromOtherWriter() {
+            return reason.startsWith(OTHER_WRITER);
+        }
+    }
 }

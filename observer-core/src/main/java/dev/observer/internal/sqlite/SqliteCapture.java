@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
@@ -23,6 +24,8 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.WriteMonitor;
+import dev.observer.internal.sqlite.driver.DataVersion;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import dev.observer.internal.sqlite.durable.LogOrBacklog;
@@ -67,6 +70,7 @@ final class SqliteCapture implements Capture {
     private final Sessions sessions;
     private final DatabaseFile main;
     private final DurableMode durable;
+    private final WriteMonitor monitor;
     private final AtomicBoolean warned = new AtomicBoolean();
     private final String path;
     private volatile @Nullable PeriodicTask schemaCheck;
@@ -88,7 +92,11 @@ final class SqliteCapture implements Capture {
                 schemas,
                 context.clock(),
                 new LogOrBacklog(storedLog, recent, context.backlog()));
-        LogWriter writer = new LogWriter(storedLog, names, captureRules, maxBatchSize);
+        LogWriter writer = new LogWriter(storedLog, names, captureRules, maxBatchSize, settings.otherWriters());
+        RawConnection sql = new RawConnection(first.unwrap(SQLiteConnection.class));
+        Attachment attachment = mainOf(sql);
+        boolean reports = settings.otherWriters() != OtherWriters.IGNORE && sql.sharesFile(attachment.path());
+        this.monitor = new WriteMonitor(new DataVersion(sql), () -> reports && !storedLog.isOn(), sequencer, schemas);
         LayoutIds layouts = new LayoutIds();
         CommitPath.Factory paths = (connection, databases, installer, log, reader) ->
                 new PreCommitWriter(storedLog, writer, sequencer, connection, databases, installer, log, reader);
@@ -102,10 +110,9 @@ final class SqliteCapture implements Capture {
                         captureRules,
                         sequencer,
                         paths,
+                        monitor,
                         context.values(),
-                        settings.schemaCheckInterval()));
-        RawConnection sql = new RawConnection(first.unwrap(SQLiteConnection.class));
-        Attachment attachment = mainOf(sql);
+                        settings));
         this.main = attachment.file();
         this.path = attachment.path();
         this.durable = new DurableMode(context, storedLog, writer, captureRules, sessions, sql, attachment);
@@ -231,10 +238,18 @@ final class SqliteCapture implements Capture {
     public void start() throws SQLException {
         stopped = false;
         durable.start();
+        monitor.start();
         schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
                     sequencer.reportLoss();
-                    refreshSchema();
+                    // The schema in between, since a commit that made the log was not another program's.
+                    monitor.look();
+                    try {
+                        refreshSchema();
+                    } finally {
+                        monitor.report();
+                    }
+                    durable.lookForOtherWriters();
                     return true;
                 });
     }
@@ -251,6 +266,7 @@ final class SqliteCapture implements Capture {
             schemaCheck = null;
             stopped = true;
         }
+        monitor.stop();
         durable.stop();
     }
 

@@ -62,7 +62,7 @@ public record Catalog(
         List<UserTrigger> triggers = new ArrayList<>();
         for (RawConnection.Values entry : entries) {
             String name = entry.text(1);
-            if (entry.text(0).equals("trigger")) {
+            if (entry.text(0).equals("trigger") && !ours.contains(name)) {
                 triggers.add(UserTrigger.parse(name, entry.text(2), entry.text(4)));
             } else if (entry.text(0).equals("table") && !unobservable.containsKey(name)) {
                 tables.put(SqlText.fold(name), table(sql, schema, entry, known == null ? null : known.table(name)));
@@ -74,6 +74,11 @@ public record Catalog(
     @Nullable
     public Table table(String name) {
         return tables.get(SqlText.fold(name));
+    }
+
+    /** Whether it has this table of ours. */
+    public boolean hasOwn(String name) {
+        return unobservable.containsKey(name);
     }
 
     /** The version alone does not tell: it repeats after a rollback. */

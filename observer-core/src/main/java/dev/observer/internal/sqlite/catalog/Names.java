@@ -28,6 +28,16 @@ public record Names(String prefix) {
                 prefix + "_meta", prefix + "_log", prefix + "_claim", prefix + "_consumer", prefix + "_dead_letter");
     }
 
+    /** The stored table in which other programs' writes mark a table as written. */
+    public String written() {
+        return prefix + "$written";
+    }
+
+    /** The stored table that takes other programs' changes until they are logged. */
+    public String staged() {
+        return prefix + "$staged";
+    }
+
     public String echo() {
         return prefix + "_capture_echo";
     }

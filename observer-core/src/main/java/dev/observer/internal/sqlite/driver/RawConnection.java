@@ -150,6 +150,20 @@ public final class RawConnection {
         }
     }
 
+    public static boolean isBusy(SQLException failure) {
+        int code = failure.getErrorCode() & 0xff;
+        return code == Codes.SQLITE_BUSY || code == Codes.SQLITE_LOCKED;
+    }
+
+    /** Whether a second connection can reach the main database, which has this path. */
+    public boolean sharesFile(String path) throws SQLException {
+        return !path.isEmpty() && !db.getUrl().contains("vfs=memdb") && !locksExclusively();
+    }
+
+    public boolean locksExclusively() throws SQLException {
+        return !query("PRAGMA main.locking_mode").get(0).text(0).equals("normal");
+    }
+
     public static boolean isWriteInProgress(SQLException failure) {
         return String.valueOf(failure.getMessage()).contains("statements in progress");
     }

@@ -16,7 +16,6 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
 import org.sqlite.SQLiteConnection;
-import org.sqlite.core.Codes;
 
 /**
  * Where we read the log and run deferred writes: on a connection outside the pool, or on a borrowed one where no second can
@@ -45,11 +44,7 @@ public final class LogConnection {
         this.sessions = sessions;
         this.idleGate = idleGate;
         this.url = first.db().getUrl();
-        boolean reachable = !path.isEmpty()
-                && !url.contains("vfs=memdb")
-                && first.query("PRAGMA main.locking_mode").get(0).text(0).equals("normal");
-        this.properties =
-                reachable ? (Properties) first.db().getConfig().toProperties().clone() : null;
+        this.properties = first.sharesFile(path) ? (Properties) first.db().getConfig().toProperties().clone() : null;
     }
 
     public boolean isOutsidePool() {
@@ -67,7 +62,7 @@ public final class LogConnection {
                     return result;
                 })));
             } catch (SQLException failure) {
-                if (!isBusy(failure) || deadline.hasPassed()) {
+                if (!RawConnection.isBusy(failure) || deadline.hasPassed()) {
                     throw failure;
                 }
                 LockSupport.parkNanos(1_000_000);
@@ -84,7 +79,7 @@ public final class LogConnection {
                 return true;
             }));
         } catch (SQLException failure) {
-            if (isBusy(failure)) {
+            if (RawConnection.isBusy(failure)) {
                 return false;
             }
             throw failure;
@@ -120,8 +115,5 @@ public final class LogConnection {
         }
     }
 
-    private static boolean isBusy(SQLException failure) {
-        int code = failure.getErrorCode() & 0xff;
-        return code == Codes.SQLITE_BUSY || code == Codes.SQLITE_LOCKED;
-    }
+    
 }

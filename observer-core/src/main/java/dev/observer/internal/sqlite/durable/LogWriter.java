@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.durable;
 
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Catalog;
@@ -21,12 +22,18 @@ public final class LogWriter {
     private final StoredLogTables tables;
     private final Names names;
     private final LogAppender appender;
+    private final OtherWritersLog others;
 
-    public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize) {
+    public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
         this.storedLog = storedLog;
         this.tables = storedLog.tables();
         this.names = names;
         this.appender = new LogAppender(tables, captureRules, maxBatchSize);
+        this.others = new OtherWritersLog(storedLog, names, captureRules, appender, otherWriters);
+    }
+
+    OtherWritersLog others() {
+        return others;
     }
 
     /**
@@ -71,6 +78,8 @@ public final class LogWriter {
         } else if (earlier != null) {
             sql.write(tables.sql("DELETE FROM @log WHERE tx >= ?"), earlier.transaction());
         }
+        // First, so that a consumer which is registered now starts after them.
+        boolean forOthers = others.logWrites(sql, main, began, latest, earlier != null);
         List<DeferredWrites.Write> deferredWrites = storedLog.deferredWrites().run(sql);
         StoredLogTables.Meta meta = tables.meta(sql);
         if (meta.isOutdated()) {
@@ -88,8 +97,7 @@ public final class LogWriter {
             entries.writeTo(collector);
             });
 
-        boolean moved =
-                !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
+        boolean moved = others.reconcile(sql, main, began, latest) || !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
         if (moved) {
             noteDropped(sql, main, published != null ? published : began, latest, meta.head() + 1);
             Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
@@ -102,7 +110,7 @@ public final class LogWriter {
                 meta.head() + 1,
                 published != null ? published : began,
                 deferredWrites,
-                moved || logged || !deferredWrites.isEmpty());
+                moved || logged || forOthers || !deferredWrites.isEmpty());
     }
 
     private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)

@@ -62,6 +62,20 @@ public final class StoredLogMaintenance {
         storedLog.whenQuiet("prune", this::prune);
     }
 
+    /** Has this process's value of {@code other-writers} hold for the file. */
+    public void announceOtherWriters() {
+        writer.others().announceMode();
+    }
+
+    /** Has other programs' writes logged soon, if there are any. */
+    public void lookForOtherWriters() throws SQLException {
+        Catalog known = main.file().published();
+        if (known != null && connection.isOutsidePool() && connection.read(
+                sql -> sql.number("PRAGMA main.schema_version") != known.version() || writer.others().hasWrites(sql, known))) {
+            storedLog.logLater("other writers", collector -> {});
+        }
+    }
+
     /** For the reader's thread. */
     public void runDue() {
         boolean drain = nextDrain.hasPassed();

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
@@ -35,6 +36,7 @@ final class CommitTracker implements SQLiteCommitListener {
     private final TempLog log;
     private final TransactionReader reader;
     private final CommitPath path;
+    private final OwnWrites ownWrites;
     private Transaction transaction = new Transaction();
     private @Nullable Transaction committing;
     private long ticket;
@@ -49,7 +51,9 @@ final class CommitTracker implements SQLiteCommitListener {
             ConnectionCatalog databases,
             TriggerInstaller installer,
             TempLog log,
+            OwnWrites ownWrites,
             CommitPath.Factory paths) {
+        this.ownWrites = ownWrites;
         this.sql = sql;
         this.captureRules = captureRules;
         this.sequencer = sequencer;
@@ -65,9 +69,19 @@ final class CommitTracker implements SQLiteCommitListener {
         return path;
     }
 
+    /** The open transaction has taken the write lock on the main database, which has this schema. */
+    void locked(Catalog main) throws SQLException {
+        path.locked(transaction, main);
+        ownWrites.locked();
+    }
+
     /** Makes a call that steers the transaction, and so may commit it. */
     <T> T steer(Session.Control control, SqlCall<T> call) throws SQLException {
-        return path.beforeCommit(this::transaction, control, call);
+        T result = path.beforeCommit(this::transaction, control, call);
+        if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
+            ownWrites.steeredToEnd();
+        }
+        return result;
     }
 
     /** Whether the open transaction has been written to past the wrapper. */
@@ -90,7 +104,11 @@ final class CommitTracker implements SQLiteCommitListener {
 
     void leave(boolean failed) {
         try {
-            publishCommitted(failed);
+            try {
+                ownWrites.leave(failed);
+            } finally {
+                publishCommitted(failed);
+            }
         } finally {
             accounted = totalChanges();
             inCall = false;
@@ -99,6 +117,7 @@ final class CommitTracker implements SQLiteCommitListener {
 
     @Override
     public void onCommit() {
+        ownWrites.transactionEnds(inCall);
         Transaction ended = transaction;
         transaction = new Transaction();
         if (captureRules.rules().selection().isEmpty() && !path.logs(ended)) {
@@ -120,6 +139,7 @@ final class CommitTracker implements SQLiteCommitListener {
 
     @Override
     public void onRollback() {
+        ownWrites.transactionEnds(inCall);
         transaction = new Transaction();
         accounted = totalChanges();
         if (committing != null) {

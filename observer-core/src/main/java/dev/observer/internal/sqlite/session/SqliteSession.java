@@ -1,5 +1,7 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
@@ -13,6 +15,7 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.WriteMonitor;
 import dev.observer.internal.sqlite.driver.Batches;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.RecursiveTriggers;
@@ -25,10 +28,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.sqlite.SQLiteConfig;
 
 /**
  * One physical connection, across all its loans from the pool.
@@ -58,6 +61,7 @@ public final class SqliteSession implements Session {
     private final CallGuard guard;
     private final BorrowedConnection borrowed;
     private final RestoreDetector restores;
+    private final OwnWrites ownWrites;
 
     public SqliteSession(
             RawConnection connection,
@@ -67,8 +71,9 @@ public final class SqliteSession implements Session {
             CaptureRules captureRules,
             CommitSequencer sequencer,
             CommitPath.Factory paths,
+            WriteMonitor monitor,
             Supplier<Map<String, String>> contextValues,
-            Duration schemaCheckInterval) {
+            Settings settings) {
         this.connection = connection;
         this.captureRules = captureRules;
         this.sequencer = sequencer;
@@ -76,8 +81,9 @@ public final class SqliteSession implements Session {
         this.databases = new ConnectionCatalog(connection, names, schemas);
         this.log = new TempLog(connection, names, layouts);
         this.recursion = new RecursiveTriggers(connection);
-        this.installer = new TriggerInstaller(connection, names, layouts, databases, log, recursion);
-        this.commits = new CommitTracker(connection, captureRules, sequencer, databases, installer, log, paths);
+        this.installer = new TriggerInstaller(connection, names, layouts, databases, log, recursion, settings.sqliteDurability() != Durability.NEVER);
+        this.ownWrites = new OwnWrites(connection, monitor);
+        this.commits = new CommitTracker(connection, captureRules, sequencer, databases, installer, log, ownWrites, paths);
         this.commitPath = commits.path();
         this.lock = new WriteLock(connection, databases, commits);
         this.preparer =
@@ -85,7 +91,7 @@ public final class SqliteSession implements Session {
         this.guard = new CallGuard(commits, lock);
         SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
-                connection, captureRules, databases, recursion, commits, guard, watcher, installer, schemaCheckInterval);
+                connection, captureRules, databases, recursion, commits, guard, watcher, installer, settings.schemaCheckInterval());
         this.restores = new RestoreDetector(connection);
         connection.connection().addCommitListener(commits);
     }
@@ -109,7 +115,7 @@ public final class SqliteSession implements Session {
                     return preparer.compile(call);
                 });
             // Some pragmas take effect when they are compiled.
-            case OTHER -> guard.call(() -> other(statement, call));
+            case OTHER -> guard.call(() -> ownWrites.other(statement, null, () -> other(statement, call)));
             default -> call.call();
         };
     }
@@ -161,12 +167,18 @@ public final class SqliteSession implements Session {
 
     @Override
     public void resultsEnded(Statement statement) throws SQLException {
+        if (ownWrites.resultsEnded(statement)) {
+            guard.call(() -> true);
+        }
         guard.resultsEnded(statement);
         commitPath.resultsEnded(statement);
     }
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        if (control == Control.BEGIN && connection.connection().getConnectionConfig().getTransactionMode() == SQLiteConfig.TransactionMode.EXCLUSIVE) {
+            ownWrites.beforeExclusiveBegin();
+        }
         return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
                 ? steerGuarded(control, call)
                 : lock.lockingAfter(() -> steerGuarded(control, call));
@@ -189,6 +201,7 @@ public final class SqliteSession implements Session {
             guard.call(() -> {
                 noticeRestore();
                 restores.watch();
+                ownWrites.unwrapped();
                 return true;
             });
         }
@@ -217,6 +230,7 @@ public final class SqliteSession implements Session {
             if (restores.isWatching()) {
                 guard.call(this::noticeRestore);
             }
+            ownWrites.release();
         } finally {
             restores.stopWatching();
             borrowed.returned();
@@ -229,11 +243,14 @@ public final class SqliteSession implements Session {
             // A query may call a function of the application's that writes.
             commits.transaction().contexts().attach(contextValues.get(), log::end);
         }
+        if (sql.kind() == SqlStatement.Kind.CONTROL && sql.mentions("exclusive")) {
+            ownWrites.beforeExclusiveBegin();
+        }
         return switch (sql.kind()) {
             case READ, EMPTY -> commitPath.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
             case WRITE, DDL -> commitPath.during(statement, () -> guard.call(() -> write(sql, statement, call)));
             case CONTROL -> steerGuarded(controlOf(sql), call);
-            case OTHER -> commitPath.during(statement, () -> guard.call(() -> other(sql, call)));
+            case OTHER -> commitPath.during(statement, () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
         };
     }
 
@@ -251,7 +268,7 @@ public final class SqliteSession implements Session {
             borrowed.forgetDatabases();
             commits.transaction().writesUnder(captureRules.rules().selection());
             commitPath.wroteUnobserved();
-            return guard.noteOpenWrite(statement, call.call());
+            return guard.noteOpenWrite(statement, ownWrites.unobserved(statement, call));
         }
         noticeRestore();
         if (sql.kind() == SqlStatement.Kind.DDL) {

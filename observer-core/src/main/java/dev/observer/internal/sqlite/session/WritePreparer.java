@@ -18,6 +18,7 @@ import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.ExclusionTracker;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.trigger.StoredTriggers;
 import dev.observer.internal.sqlite.trigger.TempLog;
 import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import java.sql.SQLException;
@@ -126,6 +127,9 @@ final class WritePreparer {
             commits.transaction()
                     .writesUnder((targets.isEmpty() ? captureRules.rules() : requireNonNull(checkedUnder)).selection());
         }
+        if (statement.kind() == SqlStatement.Kind.DDL && targets.contains(databases.main()) && StoredTriggers.makeWayFor(statement, sql, names)) {
+            invalidate();
+        }
         if (statement.verb().equals("alter")) {
             invalidate();
             installer.makeWayForAlter(StatementTarget.of(statement).orElse(""), targets);
@@ -194,14 +198,15 @@ final class WritePreparer {
             // Sharing the known object makes the next comparison one of identity.
             catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
             if (target.isMain() && !transaction.locked().contains(target)) {
-                commits.path().locked(transaction, catalog);
+                commits.locked(catalog);
             }
             if (!catalog.sameAs(known)) {
                 // The DDL may be that of a transaction which has committed, but has not had its turn yet.
                 sequencer.catchUp();
                 Catalog before = transaction.latest(target);
                 captureRules.learn(target, before, catalog, afterOwnDdl);
-                if (afterOwnDdl && before != null) {
+                // Under the lock, a difference that leaves the tables alone is one in our stored triggers.
+                if (before != null && (afterOwnDdl || (transaction.locked().contains(target) && before.tables().equals(catalog.tables())))) {
                     replaced.put(target, before);
                 } else {
                     transaction.add(SchemaStep.found(target, catalog));

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.store;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.log.LogReader;
@@ -105,12 +106,19 @@ public final class DurableMode {
                     "observer.sqlite.durable is \"never\", but durable consumers and messages need the log in the database file.",
                     "Set it to \"auto\".");
         }
-        if (mode == Durability.ALWAYS || needed) {
+        boolean captures = context.settings().otherWriters() == OtherWriters.CAPTURE;
+        if (mode == Durability.NEVER && captures) {
+            throw new ConfigurationException(
+                    "observer.sqlite.durable is \"never\", but observer.sqlite.other-writers is \"capture\", which needs the log in the database file.",
+                    "Set observer.sqlite.durable to \"auto\", or other-writers to \"report\".");
+        }
+        if (mode == Durability.ALWAYS || needed || captures) {
             storedLog.switchOn();
         }
         if (storedLog.isOn()) {
             maintenance.claim();
             if (!started) {
+                maintenance.announceOtherWriters();
                 consumers.forEach(consumer ->
                         state.registerLater(consumer, state.consumers().registrar(consumer)));
                 context.registered().accept(storage);
@@ -150,6 +158,12 @@ public final class DurableMode {
             maintenance.flushDeferred(true);
         }
         readIfDue();
+    }
+
+    public void lookForOtherWriters() throws SQLException {
+        if (storedLog.isOn() && storedLog.exists()) {
+            maintenance.lookForOtherWriters();
+        }
     }
 
     private void readIfDue() {

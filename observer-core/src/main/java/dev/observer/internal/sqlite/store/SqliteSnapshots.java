@@ -52,8 +52,9 @@ final class SqliteSnapshots implements Snapshots {
     @Override
     public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
-        // Other clients' DDL is logged first, so that it does not follow the snapshot as if it were news.
+        // Other clients' DDL and writes are logged first, so that they do not follow the snapshot as if they were news.
         layouts(selection);
+        maintenance.lookForOtherWriters();
         maintenance.flushDeferred(true);
         return sessions.with((session, justBorrowed) -> storedLog
                 .idleGate()

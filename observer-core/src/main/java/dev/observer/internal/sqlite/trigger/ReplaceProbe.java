@@ -89,12 +89,10 @@ final class ReplaceProbe {
 
     String beforeWrite(boolean update) {
         String row = SqlText.quote(table.name());
-        List<String> conflicts =
-                new ArrayList<>(keys.stream().map(this::conflict).toList());
-        table.rowIdName().map(SqlText::quote).ifPresent(name -> conflicts.add(name + " = NEW." + name));
+        
         StringBuilder body = new StringBuilder(counted(
                 "DELETE FROM " + replacedRows + " WHERE (SELECT count(*) FROM " + replacedRows + ") > " + CROWDED));
-        for (String conflict : conflicts) {
+        for (String conflict : conflicts()) {
             body.append(counted("INSERT INTO " + replacedRows + list(copied, Field::inCopy, "(", ")") + " SELECT "
                     + list(copied, Field::inTable, "", "")
                     + " FROM " + source + " WHERE " + conflict + " AND NOT EXISTS (SELECT 1 FROM " + replacedRows
@@ -103,6 +101,21 @@ final class ReplaceProbe {
                     + (update ? " AND NOT " + same(field -> row + "." + field.inTable(), "OLD") : "")));
         }
         return body.toString();
+    }
+
+    /** For a BEFORE trigger: whether any row is in the way of the write. */
+    String findsConflict(boolean update) {
+        String row = SqlText.quote(table.name());
+        String other = update ? " AND NOT " + same(field -> row + "." + field.inTable(), "OLD") : "";
+        return conflicts().stream()
+                .map(conflict -> "EXISTS (SELECT 1 FROM " + row + " WHERE " + conflict + other + ")")
+                .collect(joining(" OR "));
+    }
+
+    private List<String> conflicts() {
+        List<String> conflicts = new ArrayList<>(keys.stream().map(this::conflict).toList());
+        table.rowIdName().map(SqlText::quote).ifPresent(name -> conflicts.add(name + " = NEW." + name));
+        return conflicts;
     }
 
     String beforeDelete() {

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.trigger;
 
+import java.util.function.ToIntFunction;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -27,13 +28,13 @@ final class TableTriggers {
     private final int layoutId;
     private final @Nullable String rowId;
 
-    TableTriggers(Names names, LayoutIds layouts, Rules rules, Attachment attachment, Table table) {
+    TableTriggers(Names names, ToIntFunction<Layout> layoutIds, Rules rules, Attachment attachment, Table table) {
         TableName name = attachment.name(table);
         this.names = names;
         this.attachment = attachment;
         this.table = table;
         this.layout = rules.layout(name, table);
-        this.layoutId = layouts.idOf(layout);
+        this.layoutId = layoutIds.applyAsInt(layout);
         boolean excluded =
                 table.rowIdAlias().filter(alias -> rules.hides(name, alias)).isPresent();
         this.rowId = excluded ? null : table.rowIdName().map(SqlText::quote).orElse(null);
@@ -42,14 +43,14 @@ final class TableTriggers {
     /** By name, each as it follows the words CREATE TRIGGER. */
     Map<String, String> definitions(@Nullable ReplaceProbe probe) {
         Map<String, String> triggers = new LinkedHashMap<>();
-        define(triggers, "AFTER INSERT", (probe == null ? "" : probe.afterInsert()) + log(Operation.INSERT, "NEW"));
+        define(triggers, "AFTER INSERT", (probe == null ? "" : probe.afterInsert()) + log(names.log(), Operation.INSERT));
         define(
                 triggers,
                 "AFTER UPDATE",
-                (probe == null ? "" : probe.afterUpdate()) + log(Operation.UPDATE, "OLD", "NEW"));
+                (probe == null ? "" : probe.afterUpdate()) + log(names.log(), Operation.UPDATE));
         // Pruning messages is no news, and would log their bodies again.
         if (!names.system().holdsMessages(layout.table())) {
-            define(triggers, "AFTER DELETE", log(Operation.DELETE, "OLD"));
+            define(triggers, "AFTER DELETE", log(names.log(), Operation.DELETE));
         }
         if (probe != null) {
             define(triggers, "BEFORE INSERT", probe.beforeWrite(false));
@@ -75,11 +76,17 @@ final class TableTriggers {
                 rowId != null);
     }
 
-    private String log(Operation operation, String... rows) {
+    Layout layout() {
+        return layout;
+    }
+
+    /** The statements that write a change to this table of {@link ChangeRows}. */
+    String log(String into, Operation operation) {
+        String[] rows = operation == Operation.UPDATE ? new String[] {"OLD", "NEW"} : new String[] {operation == Operation.INSERT ? "NEW" : "OLD"};
         List<String> values = Arrays.stream(rows)
                 .flatMap(row -> layout.columns().stream().map(column -> row + "." + SqlText.quote(column)))
                 .toList();
-        return ChangeRows.insert(names.log(),
+        return ChangeRows.insert(into,
                 layoutId,
                 operation,
                 rowId == null ? "NULL" : rows[rows.length - 1] + "." + rowId,

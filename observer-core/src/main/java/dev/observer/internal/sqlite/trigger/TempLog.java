@@ -41,6 +41,11 @@ public final class TempLog {
         return "INSERT INTO " + names.log() + "(tag,rid) SELECT " + TALLY + ",changes() WHERE changes() > 0;";
     }
 
+    /** A trigger statement that notes one write of a stored trigger's. */
+    static String tallyOne(Names names) {
+        return "INSERT INTO " + names.log() + "(tag,rid) VALUES(" + TALLY + ",1);";
+    }
+
     void create() throws SQLException {
         sql.run("CREATE TABLE IF NOT EXISTS " + table + "(" + ChangeRows.COLUMNS + ")");
         sql.run("CREATE TABLE IF NOT EXISTS temp." + names.echo() + "(id INTEGER PRIMARY KEY,one INTEGER UNIQUE)");

@@ -43,6 +43,7 @@ public final class TriggerInstaller {
     private final TempLog log;
     private final RecursiveTriggers recursion;
     private final TempTriggers triggers;
+    private final boolean joinsLog;
     private final Map<Integer, Map<Attachment, Built>> history = new HashMap<>();
     private int state;
     /** Whether the state is a committed one, which no rollback can take back. */
@@ -60,7 +61,9 @@ public final class TriggerInstaller {
             LayoutIds layouts,
             ConnectionCatalog databases,
             TempLog log,
-            RecursiveTriggers recursion) {
+            RecursiveTriggers recursion,
+            boolean joinsLog) {
+        this.joinsLog = joinsLog;
         this.sql = sql;
         this.names = names;
         this.layouts = layouts;
@@ -182,7 +185,7 @@ public final class TriggerInstaller {
                                                 .anyMatch(trigger ->
                                                         trigger.writes().contains(name)))
                                 || new SqlStatement(table.sql(), SqliteSyntax.SYNTAX).mentions("replace"));
-                TableTriggers writer = new TableTriggers(names, layouts, rules, attachment, table);
+                TableTriggers writer = new TableTriggers(names, layouts::idOf, rules, attachment, table);
                 ReplaceProbe probe = probed ? writer.probe(sql) : null;
                 if (probe != null) {
                     sql.run(probe.createReplacedRows());
@@ -191,6 +194,7 @@ public final class TriggerInstaller {
                 wanted.putAll(writer.definitions(probe));
             }
         }
+        wanted.putAll(StoredTriggers.companions(names, attachment, catalog, joinsLog && attachment.isMain()));
         return new Built(catalog, rules, databases.tempTriggers(), probing, replacedRows);
     }
 

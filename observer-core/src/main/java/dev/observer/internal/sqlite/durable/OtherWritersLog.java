@@ -1,0 +1,159 @@
+package dev.observer.internal.sqlite.durable;
+
+import dev.observer.internal.config.OtherWriters;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.sqlite.catalog.Attachment;
+import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.change.CaptureRules;
+import dev.observer.internal.sqlite.change.Rules;
+import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.trigger.StoredTriggers;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * In durable mode, moves what other programs' writes have left with the {@link StoredTriggers} to the log, and keeps those
+ * triggers up to date. All but {@link #hasWrites} and {@link #announceMode} runs under the write lock.
+ *
+ * <p>The process that started last decides what they do, and says so in a claim. Otherwise two would undo each other's work.
+ */
+public final class OtherWritersLog {
+
+    private static final Log LOG = LogFactory.getLog(OtherWritersLog.class);
+    private static final String HOLDER = "other-writers:";
+    private static final Selection NOTHING = new Selection(List.of(), List.of(), List.of(), List.of());
+
+    private final StoredLog storedLog;
+    private final Names names;
+    private final CaptureRules captureRules;
+    private final LogAppender appender;
+    private final OtherWriters ownMode;
+    private final StoredTriggers triggers;
+    private volatile boolean announcing;
+    private volatile @Nullable Fit fit;
+    private volatile boolean warned;
+
+    /** What the triggers were last found to fit. */
+    private record Fit(Catalog catalog, Rules rules) {}
+
+    OtherWritersLog(StoredLog storedLog, Names names, CaptureRules captureRules, LogAppender appender, OtherWriters ownMode) {
+        this.storedLog = storedLog;
+        this.names = names;
+        this.captureRules = captureRules;
+        this.appender = appender;
+        this.ownMode = ownMode;
+        this.triggers = new StoredTriggers(names);
+    }
+
+    /** Puts this process's setting in force with the next write, which also logs what was written while it was down. */
+    void announceMode() {
+        storedLog.later(HOLDER, sql -> {
+            announcing = true;
+            return true;
+        });
+    }
+
+    boolean hasWrites(RawConnection sql, Catalog catalog) throws SQLException {
+        return triggers.hasWrites(sql, catalog);
+    }
+
+    /**
+     * Logs other programs' writes as a transaction that precedes the open one. False if nothing was written.
+     *
+     * @param again whether the open transaction has been here before, for a commit that did not come about
+     */
+    @SuppressWarnings("ReferenceEquality")
+    boolean logWrites(RawConnection sql, Attachment main, Catalog began, Catalog latest, boolean again) throws SQLException {
+        Fit known = fit;
+        boolean mayBeStale = !again && (known == null || known.catalog() != began);
+        Catalog now = again ? present(sql, latest) : latest;
+        boolean hasStaged = now.hasOwn(names.staged());
+        if (!began.hasOwn(names.written()) || !now.hasOwn(names.written())) {
+            if (now.hasOwn(names.written())) {
+                // This transaction made the triggers, and may have fired them since.
+                triggers.clear(sql, hasStaged);
+                return true;
+            }
+            OtherWriters mode = mayBeStale && !began.hasOwn(names.written()) ? storedMode(sql) : null;
+            return mode != null && mode != OtherWriters.IGNORE && append(sql, main, began,
+                    collector -> StoredTriggers.gapOfStale(
+                            began.tables().values().stream().map(main::name).filter(table -> !names.system().holdsMessages(table)).toList(), collector));
+        }
+        Set<String> stale = mayBeStale ? triggers.stale(sql, began) : Set.of();
+        if (stale.isEmpty() && !triggers.hasWrites(sql, now)) {
+            return false;
+        }
+        if (hasStaged || !storedLog.claims().includeFirstRelease(sql)) {
+            append(sql, main, began, collector -> triggers.read(sql, hasStaged, stale, collector));
+        }
+        triggers.clear(sql, hasStaged);
+        return true;
+    }
+
+    private boolean append(RawConnection sql, Attachment main, Catalog began, LogAppender.Entries entries) throws SQLException {
+        return appender.append(sql, storedLog.tables().meta(sql), main, began, entries);
+    }
+
+    /** Brings the triggers up to date, after {@link #logWrites}. False if nothing was written. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean reconcile(RawConnection sql, Attachment main, Catalog began, Catalog latest) throws SQLException {
+        Fit known = fit;
+        Rules rules = captureRules.rules();
+        if (main.path().isEmpty() || (!announcing && known != null && known.catalog() == latest && known.rules() == rules && version(sql) == latest.version())) {
+            return false;
+        }
+        OtherWriters stored = storedMode(sql);
+        OtherWriters mode = announcing || stored == null ? ownMode : stored;
+        announcing = false;
+        boolean changed = mode != stored;
+        if (changed) {
+            storeMode(sql, stored, mode);
+        }
+        Catalog now = present(sql, latest);
+        changed |= mode == OtherWriters.IGNORE
+                ? triggers.remove(sql, now)
+                : triggers.reconcile(sql, main, now, mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules, mode == OtherWriters.CAPTURE, began != latest);
+        fit = changed || now != latest ? null : new Fit(latest, rules);
+        return changed;
+    }
+
+    private Rules unlessShared(RawConnection sql, Rules rules) throws SQLException {
+        if (!storedLog.claims().includeFirstRelease(sql)) {
+            return rules;
+        }
+        if (!warned) {
+            warned = true;
+            LOG.warn("Other programs' writes are not reported yet, because a process of Observer's first release may be using the"
+                    + " database file. They are once its claim has lapsed, which takes observer.log.retention.");
+        }
+        return new Rules(rules.naming(), NOTHING, Set.of(), Set.of());
+    }
+
+    private @Nullable OtherWriters storedMode(RawConnection sql) throws SQLException {
+        List<String> holders = sql.query(storedLog.tables().sql("SELECT holder FROM @claim")).stream().map(row -> row.text(0)).toList();
+        return Arrays.stream(OtherWriters.values()).filter(mode -> holders.contains(HOLDER + mode)).findFirst().orElse(null);
+    }
+
+    private void storeMode(RawConnection sql, @Nullable OtherWriters former, OtherWriters mode) throws SQLException {
+        storedLog.claims().drop(sql, HOLDER + former);
+        storedLog.claims().put(sql, HOLDER + mode, NOTHING, null);
+        if (mode == OtherWriters.CAPTURE) {
+            // The first release's writes would be both logged and staged.
+            sql.write(storedLog.tables().sql("UPDATE @meta SET oldest_format = max(oldest_format, 2)"));
+        }
+    }
+
+    private Catalog present(RawConnection sql, Catalog likely) throws SQLException {
+        return Catalog.read(sql, names, "main", version(sql), likely);
+    }
+
+    private static long version(RawConnection sql) throws SQLException {
+        return sql.number("PRAGMA main.schema_version");
+    }
+}
