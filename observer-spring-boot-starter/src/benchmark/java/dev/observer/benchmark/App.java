@@ -10,12 +10,16 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
 
 /** A Boot application on a table of orders, with the starter or with only the bare pool. */
@@ -96,6 +100,27 @@ final class App implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** As {@link #timeToListener}, but through JdbcTemplate, with an INSERT that binds one value. */
+    double timeWithOneValue(int transactions, int rows) throws Exception {
+        JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+        TransactionTemplate transaction = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+        String insert = "INSERT INTO orders VALUES (?, 'customer', 3, 9.5, 'a note of ordinary length')";
+        return Rounds.seconds(() -> {
+            for (int i = 0; i < transactions; i++) {
+                long first = nextIds(rows);
+                LongStream ids = LongStream.range(first, first + rows);
+                if (rows == 1) {
+                    jdbc.update(insert, first);
+                } else if (rows <= 10) {
+                    transaction.executeWithoutResult(status -> ids.forEach(id -> jdbc.update(insert, id)));
+                } else {
+                    transaction.executeWithoutResult(status -> jdbc.batchUpdate(insert, ids.mapToObj(id -> new Object[] {id}).toList()));
+                }
+            }
+            awaitDelivery();
+        });
     }
 
     /** More than ten rows go as a JDBC batch. */
