@@ -124,7 +124,7 @@ public abstract class SchemaContract extends DatabaseTest {
 
     @Test
     void namesColumnsRightAfterAnotherClientsDdl() {
-        TestApp app = startWithTable("observer.schema-check-interval=1h");
+        TestApp app = startWithTable("observer.sqlite.other-writers=ignore", "observer.schema-check-interval=1h");
         app.execute("INSERT INTO t VALUES (1, 'a')");
         database.execute("ALTER TABLE t RENAME COLUMN v TO w", "ALTER TABLE t ADD COLUMN n INTEGER");
         app.execute("INSERT INTO t VALUES (2, 'b', 7)");
@@ -136,7 +136,7 @@ public abstract class SchemaContract extends DatabaseTest {
 
     @Test
     void noticesAnotherClientsDdlWithoutAWrite() {
-        TestApp app = startWithTable("observer.schema-check-interval=50ms");
+        TestApp app = startWithTable("observer.sqlite.other-writers=ignore", "observer.schema-check-interval=50ms");
         database.execute("ALTER TABLE t DROP COLUMN v");
 
         await().until(app::heard, List.of("ALTERED t [id]")::equals);

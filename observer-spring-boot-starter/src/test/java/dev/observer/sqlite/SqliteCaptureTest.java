@@ -133,7 +133,7 @@ class SqliteCaptureTest extends DatabaseTest {
     @Test
     void survivesAnotherClientDroppingAndRemakingTables() {
         database.execute("CREATE TABLE gone (id INTEGER)");
-        TestApp app = startWithTable("observer.schema-check-interval=1h");
+        TestApp app = startWithTable("observer.sqlite.other-writers=ignore", "observer.schema-check-interval=1h");
         app.transaction().executeWithoutResult(status -> {
             database.execute("DROP TABLE gone", "DROP TABLE t", "CREATE TABLE t (v TEXT PRIMARY KEY, id INTEGER)");
             app.jdbc().update("INSERT INTO t VALUES ('a', 1)");
