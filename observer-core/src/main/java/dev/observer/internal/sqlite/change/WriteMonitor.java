@@ -221,17 +221,23 @@ public final class WriteMonitor {
                 expected = UNKNOWN;
                 long now = isActive() && holder == null ? version.read() : UNKNOWN;
                 long own = now == UNKNOWN ? UNKNOWN : ownVersion.getAsLong();
-                if (own != UNKNOWN) {
+                if (own != UNKNOWN && now == before) {
+                    // Nobody had committed. A rollback without a journal moves the connection's own version even so.
+                    expected = now;
+                    seen = own == seen ? own : UNKNOWN;
+                } else if (own != UNKNOWN) {
                     found |= provesOthers(own);
                     expected = now;
+                    seen = own;
                 } else if (!held) {
                     expected = now;
+                    seen = UNKNOWN;
                 } else if (holder == null && unlocked.isEmpty() && seenIn == generation && !beginsExclusively) {
                     // Whoever locks readers out is committing, and is not one of ours. The next look will say so.
                     expected = before;
                 }
                 generation++;
-                note(own != UNKNOWN || !held ? own : seen);
+                note(seen);
             });
         }
 
