@@ -12,7 +12,7 @@ install_packages() {
   fi
 }
 
-install_servers() { install_packages postgresql pgbouncer mariadb-server chromium chromium-driver; }
+install_servers() { install_packages sqlite3 postgresql pgbouncer mariadb-server chromium chromium-driver; }
 
 free_port() {
   local port=$((20000 + RANDOM % 10000))

@@ -1,6 +1,7 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.Timestamps;
@@ -115,8 +116,9 @@ record ObserverProperties(
      * SQLite.
      *
      * @param durable Whether the log is kept in the database file, as durable consumers and other processes need.
+     * @param otherWriters What a row write by another program gives: a ChangesMissed event, row changes, or nothing.
      */
-    record Sqlite(@DefaultValue("auto") Durability durable) {}
+    record Sqlite(@DefaultValue("auto") Durability durable, @DefaultValue("report") OtherWriters otherWriters) {}
 
     /**
      * The outbox and the inbox.
@@ -150,7 +152,7 @@ record ObserverProperties(
                 new Settings.Log(log.retention(), log.maxAge()),
                 postgres.install() == Install.AUTO,
                 timestamps.toTimestamps(),
-                sqlite.durable(),
+                sqlite.durable(), sqlite.otherWriters(),
                 retry.toRetries());
     }
 

@@ -19,7 +19,7 @@ public record Settings(
         Log log,
         boolean mayInstall,
         Timestamps timestamps,
-        Durability sqliteDurability,
+        Durability sqliteDurability, OtherWriters otherWriters,
         Function<String, Retry> retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
@@ -52,7 +52,7 @@ public record Settings(
                 new Log(Duration.ofHours(1), Duration.ofDays(30)),
                 true,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
-                Durability.AUTO,
+                Durability.AUTO, OtherWriters.REPORT,
                 consumer -> retry);
     }
 

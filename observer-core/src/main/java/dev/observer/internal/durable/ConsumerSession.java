@@ -32,6 +32,7 @@ public final class ConsumerSession {
     private Deadline nextSave = Deadline.after(Duration.ZERO);
     private Deadline nextCheck = Deadline.after(BETWEEN_CHECKS);
     private long checkedAt;
+    private @Nullable String warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
 
@@ -40,6 +41,7 @@ public final class ConsumerSession {
         this.storage = storage;
         this.record = record;
         this.saved = record;
+        this.warning = record.state() == DurableConsumers.State.ACTIVE ? record.reason() : null;
     }
 
     public Storage storage() {
@@ -152,6 +154,15 @@ public final class ConsumerSession {
         save(true);
     }
 
+    /** Goes on, and shows the reason until an operator retries. */
+    void warn(String reason) throws SQLException {
+        if (!reason.equals(warning)) {
+            LOG.warn("Durable consumer \"" + record.name() + "\" goes on, but " + reason);
+            warning = reason;
+            report(DurableConsumers.State.ACTIVE, reason);
+        }
+    }
+
     void report(DurableConsumers.State state, String reason) throws SQLException {
         record = record.in(state, reason, false);
         save(true);
@@ -160,7 +171,7 @@ public final class ConsumerSession {
     void recovered() {
         if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
             LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
-            record = record.in(DurableConsumers.State.ACTIVE, null, false);
+            record = record.in(DurableConsumers.State.ACTIVE, warning, false);
         }
     }
 

@@ -162,10 +162,11 @@ public final class ListenerSink implements Sink {
     public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
+            warnOfOtherWriters(chunk, run);
             Entry gap = methods.receivesGaps() && !spec.snapshot()
                     ? null
                     : chunk.entries().stream()
-                            .filter(Entry.Gap.class::isInstance)
+                            .filter(entry -> entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
                             .findFirst()
                             .orElse(null);
             if (gap != null) {
@@ -185,6 +186,15 @@ public final class ListenerSink implements Sink {
             before.add(chunk);
         }
         deliver(before, run, true);
+    }
+
+    private void warnOfOtherWriters(Chunk chunk, ConsumerSession run) throws SQLException {
+        for (Entry entry : methods.receivesGaps() || spec.snapshot() ? List.<Entry>of() : chunk.entries()) {
+            if (entry instanceof Entry.Gap gap && gap.isFromOtherWriter()) {
+                run.warn("changes to " + gap.tables() + " may have been missed, because " + gap.reason()
+                        + ". Make up for them and call DurableConsumers.retry; or see observer.sqlite.other-writers.");
+            }
+        }
     }
 
     private void meet(Entry.Gap gap, Chunk alone, ConsumerSession run) throws SQLException {

@@ -5,6 +5,7 @@ import dev.observer.SnapshotSignal;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.entry.SpillFile;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.Bookmark;
@@ -44,6 +45,9 @@ public final class SnapshotFile implements AutoCloseable {
                             (layout, values) -> assembler.add(new Entry.Change(
                                     nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
             assembler.finish();
+        } catch (RowTooLargeException obstacle) {
+            close();
+            throw RestartOrPause.pause(String.valueOf(obstacle.getMessage()));
         } catch (SQLException | RuntimeException failure) {
             close();
             throw failure;

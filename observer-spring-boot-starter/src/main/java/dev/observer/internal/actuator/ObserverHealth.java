@@ -69,7 +69,7 @@ public final class ObserverHealth {
             details.put("consumers", ObserverEndpoint.describe(consumers));
             if (consumers.stream()
                     .anyMatch(consumer ->
-                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.deadLetters() > 0)) {
+                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.reason() != null || consumer.deadLetters() > 0)) {
                 statuses.add("DEGRADED");
             }
         } catch (DataAccessException unreachable) {
