@@ -74,7 +74,7 @@ public final class ObserverHealth {
             details.put("consumers", Descriptions.of(consumers));
             if (consumers.stream()
                     .anyMatch(consumer ->
-                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.deadLetters() > 0 || consumer.stalled() || report.isUnattended(consumer))) {
+                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.reason() != null || consumer.deadLetters() > 0 || consumer.stalled() || report.isUnattended(consumer))) {
                 statuses.add("DEGRADED");
             }
         } catch (DataAccessException unreachable) {
