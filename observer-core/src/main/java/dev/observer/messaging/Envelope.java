@@ -9,7 +9,7 @@ public interface Envelope {
     /** Unique, and the same on redelivery and on every instance. */
     String id();
 
-    /** The key of a latest value, or an inbox message's idempotency key. Otherwise null. */
+    /** The key that it was published with, or an inbox message's idempotency key. Null if it has none. */
     @Nullable
     String key();
 

@@ -13,4 +13,10 @@ import java.lang.annotation.Target;
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
-public @interface InboxListener {}
+public @interface InboxListener {
+    /**
+     * How many messages are handled at once, as a number or a placeholder. Each call holds a connection of the pool. All
+     * methods must agree. SQLite has one writer, and so handles one at a time whatever this says.
+     */
+    String concurrency() default "1";
+}

@@ -116,7 +116,7 @@ final class ConsumerRunner {
     }
 
     boolean isOwnThread() {
-        return Thread.currentThread().equals(thread);
+        return Thread.currentThread().equals(thread) || KeyedCalls.isWorkerThread();
     }
 
     boolean mayRun() {
@@ -241,8 +241,7 @@ final class ConsumerRunner {
             sink.snapshot(current);
         } else if (current.partialSnapshot().isDue()) {
             sink.snapshotSome(current, current.partialSnapshot());
-        } else if (current.readOn(sink)) {
-            current.recovered();
+        } else if (current.readOn(sink) && sink.awaitIdle(current, news)) {
             flushes.complete(asked);
             idle(current, news);
         }

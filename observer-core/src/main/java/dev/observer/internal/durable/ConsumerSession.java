@@ -81,7 +81,13 @@ public final class ConsumerSession {
         save(false);
     }
 
-    /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
+    /** As {@link #advance}, though something after it may be failing. */
+void checkpoint(LogPosition place) { record = record.at(place); }
+
+/** Whether a call may begin. Any thread may ask. */
+public boolean mayCall() { return runner.mayRun(); }
+
+/** Nothing up to this place, of the log or of a snapshot, is failing any more. */
     void handled(LogPosition place) throws SQLException {
         failing.handled(place);
         recovered();
@@ -275,7 +281,7 @@ public final class ConsumerSession {
             return false;
         }
         if (page.reached() != null && !record.place().covers(page.reached())) {
-            advance(page.reached());
+            sink.reached(page.reached(), this);
         }
         if (partialSnapshot.isPassedAt(record.place())) {
             save(true);

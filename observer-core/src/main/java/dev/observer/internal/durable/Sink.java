@@ -1,7 +1,9 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.Selection;
+import java.sql.SQLException;
 import java.util.List;
 
 /** What a durable consumer does with the log. If a method throws, the consumer backs off and resumes at its cursor. */
@@ -31,7 +33,18 @@ public interface Sink {
     /** Handles chunks that lie after the cursor, and moves it as it goes. */
     void accept(List<Chunk> chunks, ConsumerSession run) throws Exception;
 
-    /** A failure in words that hold no row data. */
+    /** The log holds nothing more for it up to here. */
+default void reached(LogPosition place, ConsumerSession run) throws SQLException { run.advance(place); }
+
+/**
+ * It has been given all of the log. A sink that has calls under way waits for them here.
+ *
+ * @param news the count of the log's news before it was read
+ * @return false if it needs another turn first
+ */
+default boolean awaitIdle(ConsumerSession run, long news) throws SQLException { run.recovered(); return true; }
+
+/** A failure in words that hold no row data. */
     String describe(Throwable failure);
 
     /** Drops what is unfinished. Another run may follow. */

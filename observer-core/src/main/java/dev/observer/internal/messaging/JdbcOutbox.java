@@ -25,8 +25,11 @@ final class JdbcOutbox implements Outbox {
     }
 
     @Override
-    public void publish(Object message) {
-        Message stored = format.write(null, message);
+    public void publish(Object message) { store(format.write(null, message)); }
+
+@Override public void publish(String key, Object message) { store(format.write(MessageFormat.checked(key), message)); }
+
+private void store(Message stored) {
         jdbc.write(
                 MessageTable.OUTBOX,
                 (connection, table) -> insert(table, stored, "").update(connection));

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message as it is stored. Nothing in it is trusted. */
@@ -39,8 +40,7 @@ public record Message(
     /** From a change of the outbox. */
     static Message of(Row row) {
         return new Message(
-                String.valueOf(row.get("id")),
-                null,
+                String.valueOf(row.get("id")), Objects.toString(row.get("key"), null),
                 TypeNames.safe(String.valueOf(row.get("type"))),
                 String.valueOf(row.get("body")),
                 Pairs.decode(String.valueOf(row.get("trace"))),

@@ -1,11 +1,15 @@
 package dev.observer.internal.messaging;
 
+import dev.observer.Row;
+import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.durable.Concurrency;
 import dev.observer.internal.durable.ListenerSink;
+import dev.observer.internal.durable.Parallelism;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.schema.MessageTable;
@@ -65,8 +69,7 @@ public final class Messaging {
         return new JdbcInbox(new CallersConnection(dataSource, tables), format);
     }
 
-    public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions) {
-        return new InboxSink(new Receivers(methods, format), transactions, settings.retry(INBOX));
+    public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions, Concurrency concurrency) { return new InboxSink(new Receivers(methods, format), transactions, settings.retry(INBOX), concurrency);
     }
 
     /** Hands every message to {@code receiver}, and runs {@code flush} before a cursor moves past any. */
@@ -100,7 +103,7 @@ public final class Messaging {
     }
 
     /** Those of one durable name. With {@code relayed}, a type that no method declares has a taker all the same. */
-    public Function<Events, Sink> durable(ConsumerSpec spec, List<Receivers.Receiver> methods, boolean relayed) {
+    public Function<Events, Sink> durable(ConsumerSpec spec, List<Receivers.Receiver> methods, boolean relayed, Concurrency concurrency) {
         Receivers receivers = new Receivers(methods, format);
         Consumer<Message> receiver = message -> {
             if (!relayed || receivers.declares(message)) {
@@ -112,9 +115,14 @@ public final class Messaging {
         return events -> new ListenerSink(
                 spec,
                 ListenerSink.Methods.of(
-                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerSink.Unit.EVENT),
-                settings);
-    }
+                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerSink.Unit.EVENT), new Parallelism(concurrency, Messaging::keysOf, events), settings); }
+
+/** A message with no key waits for no other. */
+private static Set<Object> keysOf(RowChange change) {
+    Row row = change.after();
+    Object key = row == null ? null : row.get("key");
+    return key == null ? Set.of() : Set.of(key);
+}
 
     public MessageFormat format() {
         return format;

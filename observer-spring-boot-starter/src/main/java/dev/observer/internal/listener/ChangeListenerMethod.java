@@ -37,6 +37,7 @@ public final class ChangeListenerMethod {
     private final String durable;
     private final boolean transactional;
     private final boolean snapshot;
+private final MethodOrdering ordering;
 
     ChangeListenerMethod(BeanMethod target, Environment environment, RowFactory.Conversion conversion) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
@@ -52,11 +53,12 @@ public final class ChangeListenerMethod {
         this.columns = resolve(annotation.columns(), environment);
         this.condition = annotation.condition().isBlank()
                 ? event -> true
-                : new SpelCondition(annotation.condition(), method, target.beans(), this::argument);
+                : new SpelCondition("condition",annotation.condition(), method, target.beans(), this::argument);
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
         this.snapshot = annotation.snapshot();
+this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
         if (durable.isEmpty() && transactional) {
             throw new ConfigurationException(
                     origin() + " asks for a transaction, which only a durable listener can have.",
@@ -103,7 +105,9 @@ public final class ChangeListenerMethod {
         return target.beanName();
     }
 
-    Signature signature() {
+    MethodOrdering ordering() { return ordering; }
+
+Signature signature() {
         return signature;
     }
 

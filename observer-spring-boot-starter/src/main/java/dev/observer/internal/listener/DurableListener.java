@@ -10,6 +10,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.durable.ListenerSink;
+import dev.observer.internal.durable.Parallelism;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.selection.Selection;
@@ -63,6 +64,7 @@ public final class DurableListener {
     /** {@code transactions} is asked only for a transactional listener, and is told who asks. */
     public Function<Events, Sink> sink(Settings settings, Function<String, Transactions> transactions) {
         methods.forEach(ChangeListenerMethod::requireInvocable);
+Function<Events, Parallelism> parallelism = MethodOrdering.of(spec.name(), methods);
         Transactions transaction = methods.stream().anyMatch(ChangeListenerMethod::transactional)
                 ? transactions.apply("Durable listener \"" + spec.name() + "\"")
                 : null;
@@ -85,8 +87,7 @@ public final class DurableListener {
                         largest,
                         smallest,
                         methods.stream().allMatch(this::receivesGaps),
-                        transaction),
-                settings);
+                        transaction), parallelism.apply(events), settings);
     }
 
     private boolean has(Signature signature) {

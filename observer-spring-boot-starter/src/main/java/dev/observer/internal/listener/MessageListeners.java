@@ -3,10 +3,12 @@ package dev.observer.internal.listener;
 import dev.observer.Position;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.durable.Concurrency;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.messaging.Receivers;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.Envelope;
+import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.OutboxListener;
 import java.util.Arrays;
 import java.util.List;
@@ -43,7 +45,7 @@ public final class MessageListeners {
                 .toList();
     }
 
-    public void requireInvocable() {
+    public void requireInvocable() { outbox.forEach(this::outboxCalls);
         outbox.forEach(method -> method.requireInvocable(!durable(method).isEmpty()));
         inbox.forEach(method -> method.requireInvocable(true));
     }
@@ -66,7 +68,19 @@ public final class MessageListeners {
                 .toList();
     }
 
-    private String durable(BeanMethod method) {
+    public Concurrency outboxConcurrency(String name) {
+    return ConcurrencyAttribute.agreed(outbox.stream().filter(method -> durable(method).equals(name)).map(this::outboxCalls).toList(), "durable listener \"" + name + "\"", environment);
+}
+
+private int outboxCalls(BeanMethod method) {
+    return ConcurrencyAttribute.parse(method.annotation(OutboxListener.class).concurrency(), "@OutboxListener", method, !durable(method).isEmpty(), environment);
+}
+
+public Concurrency inboxConcurrency() {
+    return ConcurrencyAttribute.agreed(inbox.stream().map(method -> ConcurrencyAttribute.parse(method.annotation(InboxListener.class).concurrency(), "@InboxListener", method, true, environment)).toList(), "the inbox", environment);
+}
+
+private String durable(BeanMethod method) {
         return environment.resolveRequiredPlaceholders(
                 method.annotation(OutboxListener.class).durable());
     }

@@ -21,7 +21,7 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.ReflectivePropertyAccessor;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 
-/** The {@code condition} of a {@code @ChangeListener}. */
+/** The {@code condition} or {@code orderBy} of a {@code @ChangeListener}. */
 final class SpelCondition implements Predicate<DatabaseEvent> {
 
     private final Expression expression;
@@ -32,12 +32,12 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
             List.of(new EventAccessor(), new ReflectivePropertyAccessor(false));
 
     /** {@code arguments} gives an event as the method takes it, which is what its parameter's name stands for. */
-    SpelCondition(String text, Method method, BeanFactory beans, Function<DatabaseEvent, Object> arguments) {
+    SpelCondition(String attribute, String text, Method method, BeanFactory beans, Function<DatabaseEvent, Object> arguments) {
         try {
             this.expression = new SpelExpressionParser().parseExpression(text);
         } catch (ParseException failure) {
             throw new ConfigurationException(
-                    "The condition of @ChangeListener method " + ChangeListenerMethod.describe(method)
+                    "The " + attribute + " of @ChangeListener method " + ChangeListenerMethod.describe(method)
                             + " is not valid SpEL: " + failure.getMessage(),
                     "Write it as in \"#event.after().get('status') == 'PAID'\".",
                     failure);
@@ -48,14 +48,16 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
     }
 
     @Override
-    public boolean test(DatabaseEvent event) {
+    public boolean test(DatabaseEvent event) { return Boolean.TRUE.equals(evaluate(event, Boolean.class)); }
+
+<T> @Nullable T evaluate(DatabaseEvent event, Class<T> type) {
         StandardEvaluationContext context = new StandardEvaluationContext(event);
         context.setBeanResolver(new BeanFactoryResolver(beans));
         context.setPropertyAccessors(accessors);
         context.setVariable("event", event);
         Object argument = arguments.apply(event);
         variables.forEach(name -> context.setVariable(name, argument));
-        return Boolean.TRUE.equals(expression.getValue(context, Boolean.class));
+        return expression.getValue(context, type);
     }
 
     /** Lets {@code event} and {@code #root.event} mean what they mean in an {@code @EventListener}. */

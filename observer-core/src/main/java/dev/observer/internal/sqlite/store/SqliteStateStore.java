@@ -143,4 +143,6 @@ final class SqliteStateStore implements StateStore {
     private static String holder(String consumer) {
         return "consumer:" + consumer;
     }
+
+@Override public int mostWriters() { return 1; }
 }
