@@ -79,7 +79,7 @@ public final class PartialSnapshot {
                 own.excluded(),
                 own.keysOnly(),
                 own.hidden());
-        SnapshotFile file = new SnapshotFile(storage, tables, some, maxRows);
+        SnapshotFile file = new SnapshotFile(storage.snapshots(), tables, some, maxRows);
         try {
             LogPosition end = storage.log().head();
             taken = new Reflected(Set.copyOf(tables), end, transactionsAfter(file.bookmark(), end, some));

@@ -190,7 +190,7 @@ public final class LiveSnapshot implements Subscription {
         if (closed || !engine.isActive()) {
             throw new SQLException("it was stopped during a snapshot");
         }
-        dispatcher.dispatch(chunks);
+        dispatcher.dispatch(chunks, () -> {});
     }
 
     /** No event may follow that would prompt another attempt, so a thread of its own makes those. */

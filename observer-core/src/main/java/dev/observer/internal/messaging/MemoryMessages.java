@@ -192,8 +192,9 @@ public final class MemoryMessages {
             store(MessageTable.OUTBOX, null, message);
         }
 
-        @Override
-        public void publishLatest(String key, Object message) {
+        @Override public void publish(String key, Object message) { store(MessageTable.OUTBOX, MessageFormat.checked(key), message); }
+
+@Override public void publishLatest(String key, Object message) {
             store(MessageTable.LATEST, MessageFormat.checked(key), message);
         }
 
