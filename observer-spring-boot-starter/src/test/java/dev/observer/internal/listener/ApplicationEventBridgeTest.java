@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.internal.delivery.Statistics;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,7 @@ class ApplicationEventBridgeTest {
             context.addApplicationListener(heard::add);
 
             new ApplicationEventBridge(
-                            List.of(context), new Statistics(), ApplicationEventBridge.listenersMethod("renamed"))
+                            List.of(context), new Statistics(Duration.ofMinutes(1)), ApplicationEventBridge.listenersMethod("renamed"))
                     .on(event);
 
             assertThat(heard).containsExactly(event);
