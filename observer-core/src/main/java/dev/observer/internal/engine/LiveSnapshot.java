@@ -262,7 +262,9 @@ public final class LiveSnapshot implements Subscription {
             }
         }
 
-        private boolean isNews(DatabaseEvent event) {
+        @Override public boolean isCalledWith(RowChange change) { return listener.isCalledWith(change); }
+
+private boolean isNews(DatabaseEvent event) {
             return load == loads && (loaded == null || !loaded.covers(LogPosition.of(event.position())));
         }
 

@@ -18,7 +18,5 @@ public interface Leases {
     void release(String name) throws SQLException;
 
     /** Who holds each of these leases, as {@link Instance#name()} gives it there. A free one is left out. */
-    default Map<String, String> holders(Collection<String> names) throws SQLException {
-        return Map.of();
-    }
+    Map<String, String> holders(Collection<String> names) throws SQLException;
 }
