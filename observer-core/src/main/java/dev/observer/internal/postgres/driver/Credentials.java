@@ -12,9 +12,10 @@ final class Credentials {
 
     private Credentials() {}
 
-    /** The driver's properties, with {@code user} and {@code password} where the pool or what it wraps shows them. */
+    /** The driver's properties, with the {@code user} and {@code password} of the outermost DataSource that shows them. */
     static Properties of(DataSource pool) {
         Properties properties = new Properties();
+        Properties login = new Properties();
         for (Object source = pool;
                 source != null;
                 source = first(source, DataSource.class, "dataSource", "targetDataSource", "resolvedDefaultDataSource")) {
@@ -26,8 +27,9 @@ final class Credentials {
             Object holder = first(source, Object.class, "credentialsProvider", "poolProperties");
             holder = holder != null ? holder : source;
             Object pair = first(holder, Object.class, "credentials");
-            copy(pair != null ? pair : holder, properties);
+            copy(pair != null ? pair : holder, login);
         }
+        properties.putAll(login);
         return properties;
     }
 
@@ -35,10 +37,10 @@ final class Credentials {
         String user = first(holder, String.class, "username", "user");
         String password = first(holder, String.class, "password");
         if (user != null && !user.isEmpty()) {
-            properties.setProperty("user", user);
+            properties.putIfAbsent("user", user);
         }
         if (password != null) {
-            properties.setProperty("password", password);
+            properties.putIfAbsent("password", password);
         }
     }
 

@@ -32,6 +32,7 @@ class CredentialsTest {
     void asksHikarisProvider() {
         try (HikariDataSource pool = new HikariDataSource()) {
             pool.setUsername("stale");
+            pool.setDataSource(new DriverManagerDataSource("jdbc:postgresql:shop", "inner", "unused"));
             pool.setCredentialsProvider(() -> com.zaxxer.hikari.util.Credentials.of("fresh", "secret"));
             assertThat(Credentials.of(pool)).containsOnly(Map.entry("user", "fresh"), Map.entry("password", "secret"));
         }
