@@ -116,7 +116,9 @@ public final class LogReader {
             } catch (InterruptedException interrupted) {
                 LOG.debug("The reader was interrupted.");
             } catch (SQLException | RuntimeException failure) {
-                if (failures++ == 0 && running) {
+                int before = failures;
+failures = before + 1;
+if (before == 0 && running) {
                     LOG.warn("Could not read the log, and will go on from the same place: " + failure);
                 }
                 driver.disconnect();
