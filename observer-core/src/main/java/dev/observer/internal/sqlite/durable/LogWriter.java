@@ -24,7 +24,8 @@ public final class LogWriter {
     private final LogAppender appender;
     private final OtherWritersLog others;
 
-    public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
+    public LogWriter(
+            StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
         this.storedLog = storedLog;
         this.tables = storedLog.tables();
         this.names = names;
@@ -59,8 +60,6 @@ public final class LogWriter {
         return Optional.of(write(sql, main, catalog, catalog, null, collector -> {}));
     }
 
-    
-
     /**
      * @param began the schema when the transaction took the lock
      * @param latest the schema now
@@ -72,7 +71,8 @@ public final class LogWriter {
             Catalog began,
             Catalog latest,
             @Nullable Written earlier,
-            LogAppender.Entries entries) throws SQLException {
+            LogAppender.Entries entries)
+            throws SQLException {
         if (!latest.hasLog()) {
             tables.create(sql);
         } else if (earlier != null) {
@@ -95,9 +95,13 @@ public final class LogWriter {
             deferredWrites.forEach(deferred -> deferred.entries().accept(collector));
             collector.add(SchemaStep.found(main, began));
             entries.writeTo(collector);
-            });
+        });
 
-        boolean moved = others.reconcile(sql, main, began, latest) || !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
+        boolean moved = others.reconcile(sql, main, began, latest)
+                || !latest.hasLog()
+                || meta.isOutdated()
+                || earlier != null
+                || latest.version() != meta.schemaVersion();
         if (moved) {
             noteDropped(sql, main, published != null ? published : began, latest, meta.head() + 1);
             Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
@@ -139,6 +143,4 @@ public final class LogWriter {
             return null;
         }
     }
-
-    
 }

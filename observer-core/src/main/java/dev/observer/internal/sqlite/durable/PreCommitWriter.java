@@ -171,6 +171,7 @@ public final class PreCommitWriter implements CommitPath {
         if (logged.written == null || !logged.complete) {
             collector.gap(databases.publishedTables(), TransactionReader.BYPASSED);
         } else if (!transaction.commitFailed()) {
+            storedLog.applicationCommits().incrementAndGet();
             storedLog.committed(logged.written.deferredWrites(), logged.written.wrote());
         }
         return true;

@@ -3,6 +3,7 @@ package dev.observer.internal.sqlite.durable;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,24 +17,30 @@ final class QuietMoment {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     private final LogConnection connection;
+    private final LongSupplier ownCommits;
     private long version;
+    private long commits;
     private Deadline quiet = Deadline.after(Duration.ZERO);
     private @Nullable Deadline overdue;
 
-    QuietMoment(LogConnection connection) {
+    QuietMoment(LogConnection connection, LongSupplier ownCommits) {
+        this.ownCommits = ownCommits;
         this.connection = connection;
     }
 
-    /** Whether nobody has committed for a while, or the writes have waited long enough. */
+    /** Whether no other process seems to have committed for a while, or the writes have waited long enough. */
     boolean hasCome() throws SQLException {
         if (!connection.isOutsidePool()) {
             return true;
         }
         long now = connection.read(sql -> sql.number("PRAGMA main.data_version"));
+        long own = ownCommits.getAsLong();
         if (now != version) {
-            version = now;
-            quiet = Deadline.after(QUIET);
+            // Where this process writes too, its transactions disturb the others as much as ours would.
+            quiet = Deadline.after(own == commits ? QUIET : Duration.ZERO);
         }
+        version = now;
+        commits = own;
         Deadline latest = overdue != null ? overdue : Deadline.after(LONGEST_WAIT);
         overdue = latest;
         return quiet.hasPassed() || latest.hasPassed();

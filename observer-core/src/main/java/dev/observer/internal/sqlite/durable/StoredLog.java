@@ -10,6 +10,7 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.support.Progress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -26,6 +27,7 @@ public final class StoredLog {
     private final IdleGate idleGate = new IdleGate();
     private final Progress activity = new Progress();
     private final Progress news = new Progress();
+    private final AtomicLong applicationCommits = new AtomicLong();
     private final AtomicBoolean on = new AtomicBoolean();
     private final AtomicBoolean warned = new AtomicBoolean();
     private volatile Runnable whenOn = () -> {};
@@ -65,6 +67,11 @@ public final class StoredLog {
     /** Rises when the log has grown. */
     public Progress news() {
         return news;
+    }
+
+    /** Counts the transactions of this process's application that have gone to the log. */
+    AtomicLong applicationCommits() {
+        return applicationCommits;
     }
 
     public boolean isOn() {
