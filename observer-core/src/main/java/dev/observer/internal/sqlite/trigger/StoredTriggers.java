@@ -231,7 +231,8 @@ public final class StoredTriggers {
         for (Map.Entry<Watched, List<String>> table : missing.entrySet()) {
             create(sql, table.getKey(), table.getValue());
         }
-        return changed | !missing.isEmpty() | (!capture && dropTable(sql, catalog, names.staged()));
+        changed |= !capture && dropTable(sql, catalog, names.staged());
+        return changed || !missing.isEmpty();
     }
 
     /** Removes all that {@link #reconcile} has stored, the triggers first. False if there was nothing. */
@@ -240,7 +241,9 @@ public final class StoredTriggers {
         if (catalog.hasOwn(names.written())) {
             sql.write("DELETE FROM main." + marks);
         }
-        return changed | dropTable(sql, catalog, names.staged()) | dropTable(sql, catalog, names.written());
+        changed |= dropTable(sql, catalog, names.staged());
+        changed |= dropTable(sql, catalog, names.written());
+        return changed;
     }
 
     private boolean createTables(RawConnection sql, Catalog catalog, boolean capture) throws SQLException {
