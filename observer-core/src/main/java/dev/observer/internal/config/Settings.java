@@ -20,6 +20,7 @@ public record Settings(
         boolean mayInstall,
         Timestamps timestamps,
         Durability sqliteDurability,
+        OtherWriters otherWriters,
         Function<String, Retry> retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
@@ -53,6 +54,7 @@ public record Settings(
                 true,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
                 Durability.AUTO,
+                OtherWriters.REPORT,
                 consumer -> retry);
     }
 
