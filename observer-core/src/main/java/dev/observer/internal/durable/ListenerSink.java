@@ -200,7 +200,8 @@ this.spec = spec;
             Entry gap = methods.receivesGaps() && !spec.snapshot()
                     ? null
                     : chunk.entries().stream()
-                            .filter(entry -> entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
+                            .filter(entry ->
+                                    entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
                             .findFirst()
                             .orElse(null);
             if (gap != null) {
