@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

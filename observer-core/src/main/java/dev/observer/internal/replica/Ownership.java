@@ -8,7 +8,7 @@ import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.replica.source.Source;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;

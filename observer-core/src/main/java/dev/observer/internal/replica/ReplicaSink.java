@@ -14,7 +14,7 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.replica.source.Source;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;

@@ -5,7 +5,7 @@ import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.observer.internal.replica;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
-import dev.observer.internal.replica.target.Target;
+import dev.observer.internal.replica.connection.Target;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;

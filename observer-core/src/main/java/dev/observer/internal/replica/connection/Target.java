@@ -1,4 +1,4 @@
-package dev.observer.internal.replica.target;
+package dev.observer.internal.replica.connection;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.observer.internal.replica.target;
+package dev.observer.internal.replica.connection;
 
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.jdbc.Fragment;
