@@ -1,6 +1,7 @@
 package dev.observer.internal.durable;
 
 import dev.observer.DurableConsumers;
+import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
@@ -32,14 +33,21 @@ public final class ConsumerSession {
     private Deadline nextSave = Deadline.after(Duration.ZERO);
     private Deadline nextCheck = Deadline.after(BETWEEN_CHECKS);
     private long checkedAt;
+    private @Nullable String warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
 
-    ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) {
+    private final FailingEvents failing;
+    private final PartialSnapshot partialSnapshot;
+
+    ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) throws SQLException {
+        this.failing = new FailingEvents(storage.state(), record.name());
+        this.partialSnapshot = new PartialSnapshot(storage, record.name());
         this.runner = runner;
         this.storage = storage;
         this.record = record;
         this.saved = record;
+        this.warning = record.state() == DurableConsumers.State.ACTIVE ? record.reason() : null;
     }
 
     public Storage storage() {
@@ -63,14 +71,47 @@ public final class ConsumerSession {
     }
 
     public SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException {
-        return new SnapshotFile(storage, tables, selection(), maxRows);
+        return new SnapshotFile(storage.snapshots(), tables, selection(), maxRows);
     }
 
     /** All up to here has been handled. */
     public void advance(LogPosition place) throws SQLException {
         record = record.at(place);
-        recovered();
+        handled(place);
         save(false);
+    }
+
+    /** As {@link #advance}, though something after it may be failing. */
+void checkpoint(LogPosition place) { record = record.at(place); }
+
+/** Whether a call may begin. Any thread may ask. */
+public boolean mayCall() { return runner.mayRun(); }
+
+/** Nothing up to this place, of the log or of a snapshot, is failing any more. */
+    void handled(LogPosition place) throws SQLException {
+        failing.handled(place);
+        recovered();
+    }
+
+    FailingEvents failing() {
+        return failing;
+    }
+
+    PartialSnapshot partialSnapshot() {
+        return partialSnapshot;
+    }
+
+    /** Notes a call of the listener on this thread, until it is closed. Any number may be open at once. */
+    public Calls.Call beginCall() {
+        return runner.timer().begin();
+    }
+
+    /** Comes before each method within a call. It ends the run if a shutdown has timed out. Any thread may call it. */
+    public void proceed(Calls.Call call) {
+        call.progress();
+        if (runner.isCutOff()) {
+            throw RestartOrPause.restart();
+        }
     }
 
     /** Reads on from elsewhere, which may be an earlier place. */
@@ -105,6 +146,13 @@ public final class ConsumerSession {
         forgetFeed();
         recovered();
         save(true);
+        partialSnapshot.finish();
+    }
+
+    /** As {@link #check}, but it surely asks the database. So what was read before it was not committed after a pause. */
+    public void checkNow() throws SQLException {
+        nextCheck = Deadline.after(Duration.ZERO);
+        check();
     }
 
     /** Ends the run if it is stopping, has lost the consumer to another instance, or an operator has stepped in. */
@@ -148,8 +196,18 @@ public final class ConsumerSession {
     /** Stays paused after this place, until an operator retries. */
     void pauseAfter(LogPosition place, String reason) throws SQLException {
         LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
+        failing.handled(place);
         record = record.at(place).in(DurableConsumers.State.PAUSED, reason, true);
         save(true);
+    }
+
+    /** Goes on, and shows the reason until an operator retries. */
+    void warn(String reason) throws SQLException {
+        if (!reason.equals(warning)) {
+            LOG.warn("Durable consumer \"" + record.name() + "\" goes on, but " + reason);
+            warning = reason;
+            report(DurableConsumers.State.ACTIVE, reason);
+        }
     }
 
     void report(DurableConsumers.State state, String reason) throws SQLException {
@@ -160,7 +218,7 @@ public final class ConsumerSession {
     void recovered() {
         if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
             LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
-            record = record.in(DurableConsumers.State.ACTIVE, null, false);
+            record = record.in(DurableConsumers.State.ACTIVE, warning, false);
         }
     }
 
@@ -171,6 +229,19 @@ public final class ConsumerSession {
             check();
             runner.rest(deadline);
         }
+    }
+
+    /** Waits before a failing chunk is tried again. False as soon as an operator wants it skipped. */
+    boolean pauseUnlessSkipped(Chunk chunk, Duration time) throws SQLException {
+        Deadline deadline = Deadline.after(time);
+        while (!failing.isSkipped(chunk)) {
+            if (deadline.hasPassed()) {
+                return true;
+            }
+            check();
+            runner.rest(deadline);
+        }
+        return false;
     }
 
     void save(boolean now) throws SQLException {
@@ -194,18 +265,27 @@ public final class ConsumerSession {
         LogFeed.Page page = feed.next();
         if (page.head().epoch() != record.place().epoch()) {
             // The consumer's row may have gone with the old log, and must be back before the cursor moves.
-            nextCheck = Deadline.after(Duration.ZERO);
-            check();
+            checkNow();
         }
-        if (!page.chunks().isEmpty()) {
-            sink.accept(page.chunks(), this);
+        List<Chunk> chunks = partialSnapshot.withoutReflected(page.chunks());
+        if (partialSnapshot.isSpoiltBy(page.chunks())) {
+            requestSnapshot();
+        } else if (!chunks.isEmpty()) {
+            checkNow();
+            try (Calls.Call ignored = sink.timesItsCalls() ? null : beginCall()) {
+                sink.accept(chunks, this);
+            }
         }
         if (record.snapshotDue() || record.awaitsOperator()) {
             forgetFeed();
             return false;
         }
         if (page.reached() != null && !record.place().covers(page.reached())) {
-            advance(page.reached());
+            sink.reached(page.reached(), this);
+        }
+        if (partialSnapshot.isPassedAt(record.place())) {
+            save(true);
+            partialSnapshot.finish();
         }
         return page.atEnd();
     }

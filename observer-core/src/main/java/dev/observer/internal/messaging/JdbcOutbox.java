@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.observer.internal.durable.NonRetryableException;
+import dev.observer.NonRetryableException;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.messaging.Outbox;
@@ -25,8 +25,11 @@ final class JdbcOutbox implements Outbox {
     }
 
     @Override
-    public void publish(Object message) {
-        Message stored = format.write(null, message);
+    public void publish(Object message) { store(format.write(null, message)); }
+
+@Override public void publish(String key, Object message) { store(format.write(MessageFormat.checked(key), message)); }
+
+private void store(Message stored) {
         jdbc.write(
                 MessageTable.OUTBOX,
                 (connection, table) -> insert(table, stored, "").update(connection));

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
@@ -23,6 +24,8 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
+import dev.observer.internal.sqlite.change.WriteMonitor;
+import dev.observer.internal.sqlite.driver.DataVersion;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import dev.observer.internal.sqlite.durable.LogOrBacklog;
@@ -34,7 +37,9 @@ import dev.observer.internal.sqlite.session.CommitPath;
 import dev.observer.internal.sqlite.session.Sessions;
 import dev.observer.internal.sqlite.session.SqliteSession;
 import dev.observer.internal.sqlite.store.DurableMode;
+import dev.observer.internal.sqlite.store.UnloggedSnapshots;
 import dev.observer.internal.sqlite.trigger.LayoutIds;
+import dev.observer.internal.store.Snapshots;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
@@ -67,9 +72,11 @@ final class SqliteCapture implements Capture {
     private final Sessions sessions;
     private final DatabaseFile main;
     private final DurableMode durable;
+    private final WriteMonitor monitor;
     private final AtomicBoolean warned = new AtomicBoolean();
     private final String path;
     private volatile @Nullable PeriodicTask schemaCheck;
+    private volatile boolean stopped;
 
     SqliteCapture(CaptureContext context, Connection first) throws SQLException {
         this.context = context;
@@ -87,7 +94,11 @@ final class SqliteCapture implements Capture {
                 schemas,
                 context.clock(),
                 new LogOrBacklog(storedLog, recent, context.backlog()));
-        LogWriter writer = new LogWriter(storedLog, names, captureRules, maxBatchSize);
+        LogWriter writer = new LogWriter(storedLog, names, captureRules, maxBatchSize, settings.otherWriters());
+        RawConnection sql = new RawConnection(first.unwrap(SQLiteConnection.class));
+        Attachment attachment = mainOf(sql);
+        boolean reports = settings.otherWriters() != OtherWriters.IGNORE && sql.sharesFile(attachment.path());
+        this.monitor = new WriteMonitor(new DataVersion(sql), () -> reports && !storedLog.isOn(), sequencer, schemas);
         LayoutIds layouts = new LayoutIds();
         CommitPath.Factory paths = (connection, databases, installer, log, reader) ->
                 new PreCommitWriter(storedLog, writer, sequencer, connection, databases, installer, log, reader);
@@ -101,10 +112,9 @@ final class SqliteCapture implements Capture {
                         captureRules,
                         sequencer,
                         paths,
+                        monitor,
                         context.values(),
-                        settings.schemaCheckInterval()));
-        RawConnection sql = new RawConnection(first.unwrap(SQLiteConnection.class));
-        Attachment attachment = mainOf(sql);
+                        settings));
         this.main = attachment.file();
         this.path = attachment.path();
         this.durable = new DurableMode(context, storedLog, writer, captureRules, sessions, sql, attachment);
@@ -166,25 +176,29 @@ final class SqliteCapture implements Capture {
 
     @Override
     public Inventory inventory() throws SQLException {
-        Set<String> schemas = new HashSet<>();
+        // We start again before a pool that was suspended for a checkpoint is resumed, so borrowing would wait for ever.
+        if (stopped) {
+            return inventoryOf(schemas.catalogs());
+        }
+        return sessions.with((session, justBorrowed) -> {
+            Map<Attachment, Catalog> catalogs = session.look(justBorrowed, false);
+            for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
+                session.warnings(schema.getKey(), schema.getValue()).forEach(LOG::warn);
+            }
+            return inventoryOf(catalogs);
+        });
+    }
+
+    private Inventory inventoryOf(Map<Attachment, Catalog> catalogs) {
+        Set<String> schemaNames = new HashSet<>();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        return sessions.with((session, justBorrowed) -> {
-            for (Map.Entry<Attachment, Catalog> schema :
-                    session.look(justBorrowed, false).entrySet()) {
-                Attachment attachment = schema.getKey();
-                schemas.add(attachment.schema());
-                schema.getValue()
-                        .tables()
-                        .values()
-                        .forEach(table -> tables.put(attachment.name(table), table.columnNames()));
-                schema.getValue()
-                        .unobservable()
-                        .forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
-                session.warnings(attachment, schema.getValue()).forEach(LOG::warn);
-            }
-            return new Inventory(naming(), schemas, tables, unobservable, captureRules.knownExclusions());
+        catalogs.forEach((attachment, catalog) -> {
+            schemaNames.add(attachment.schema());
+            catalog.tables().values().forEach(table -> tables.put(attachment.name(table), table.columnNames()));
+            catalog.unobservable().forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
         });
+        return new Inventory(naming(), schemaNames, tables, unobservable, captureRules.knownExclusions());
     }
 
     @Override
@@ -195,6 +209,13 @@ final class SqliteCapture implements Capture {
     @Override
     public List<Layout> layouts() throws SQLException {
         return durable.layouts(context.selection().get());
+    }
+
+    @Override
+    public Snapshots snapshots() {
+        return storedLog.isOn() && storedLog.exists()
+                ? durable.storage().orElseThrow().snapshots()
+                : new UnloggedSnapshots(durable, sessions, sequencer, storedLog);
     }
 
     @Override
@@ -224,11 +245,20 @@ final class SqliteCapture implements Capture {
 
     @Override
     public void start() throws SQLException {
+        stopped = false;
         durable.start();
+        monitor.start();
         schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
                     sequencer.reportLoss();
-                    refreshSchema();
+                    // The schema in between, since a commit that made the log was not another program's.
+                    monitor.look();
+                    try {
+                        refreshSchema();
+                    } finally {
+                        monitor.report();
+                    }
+                    durable.lookForOtherWriters();
                     return true;
                 });
     }
@@ -243,13 +273,15 @@ final class SqliteCapture implements Capture {
         if (schemaCheck != null) {
             schemaCheck.stop();
             schemaCheck = null;
+            stopped = true;
         }
+        monitor.stop();
         durable.stop();
     }
 
     @Override
     public void close() {
         stop();
-        sessions.forgetClosed();
+        sessions.close();
     }
 }

@@ -3,6 +3,7 @@ package dev.observer.internal.listener;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
 import java.lang.reflect.Method;
@@ -11,11 +12,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.AbstractApplicationEventMulticaster;
 import org.springframework.context.event.ApplicationEventMulticaster;
+import org.springframework.context.event.ApplicationListenerMethodAdapter;
 import org.springframework.context.event.SimpleApplicationEventMulticaster;
 import org.springframework.context.support.AbstractApplicationContext;
 import org.springframework.core.ResolvableType;
@@ -27,13 +30,17 @@ import org.springframework.util.ReflectionUtils;
  */
 public final class ApplicationEventBridge implements Listener {
 
-    private static final Method LISTENERS = listenersMethod();
+    private static final @Nullable Method LISTENERS = listenersMethod("getApplicationListeners");
 
     private final ApplicationContext context;
     private final List<Object> multicasters = new ArrayList<>();
     private final Invoker invoker;
 
-    private ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics) {
+    private final @Nullable Method listeners;
+
+    /** Without the method that lists a multicaster's listeners, the multicaster calls them itself. */
+    ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics, @Nullable Method listeners) {
+        this.listeners = listeners;
         this.context = levels.get(0);
         this.invoker = new Invoker(statistics);
         for (ApplicationContext level : levels) {
@@ -45,40 +52,45 @@ public final class ApplicationEventBridge implements Listener {
         return new ApplicationEventBridge(
                 Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent)
                         .toList(),
-                statistics);
+                statistics,
+                LISTENERS);
     }
 
     /** For a child context, whose parents have a bridge already. */
     public static Listener withoutParents(ApplicationContext context, Statistics statistics) {
-        return new ApplicationEventBridge(List.of(context), statistics);
+        return new ApplicationEventBridge(List.of(context), statistics, LISTENERS);
     }
 
-    private static Method listenersMethod() {
-        Method method = requireNonNull(ReflectionUtils.findMethod(
-                AbstractApplicationEventMulticaster.class,
-                "getApplicationListeners",
-                ApplicationEvent.class,
-                ResolvableType.class));
-        ReflectionUtils.makeAccessible(method);
-        return method;
+    /** Spring's method is protected, so a later version may lack it or close it to us. */
+    static @Nullable Method listenersMethod(String name) {
+        Method method = ReflectionUtils.findMethod(
+                AbstractApplicationEventMulticaster.class, name, ApplicationEvent.class, ResolvableType.class);
+        return method != null && method.trySetAccessible() ? method : null;
     }
 
     @Override
     public void on(DatabaseEvent event) {
         for (Object multicaster : multicasters) {
-            if (multicaster instanceof AbstractApplicationEventMulticaster) {
-                Object listeners = ReflectionUtils.invokeMethod(
-                        LISTENERS, multicaster, event, ResolvableType.forClass(event.getClass()));
-                ((Collection<?>) requireNonNull(listeners))
-                        .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
+            if (listeners != null && multicaster instanceof AbstractApplicationEventMulticaster) {
+                listeners(multicaster, event).forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
             } else {
                 ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
             }
         }
     }
 
-    @Override
-    public String toString() {
+    private Collection<?> listeners(Object multicaster, DatabaseEvent event) {
+        return (Collection<?>) requireNonNull(ReflectionUtils.invokeMethod(requireNonNull(listeners), multicaster, event, ResolvableType.forClass(event.getClass())));
+    }
+
+    /** Boot's own listeners take every event, and are not the application's code. */
+    @Override public boolean isCalledWith(RowChange change) {
+        return multicasters.stream().anyMatch(multicaster -> listeners == null || !(multicaster instanceof AbstractApplicationEventMulticaster)
+                || listeners(multicaster, change).stream().anyMatch(listener -> listener instanceof ApplicationListenerMethodAdapter
+                        || !listener.getClass().getName().startsWith("org.springframework.")));
+    }
+
+    @Override public String toString() {
         return "of context " + context.getId();
     }
 
@@ -93,7 +105,9 @@ public final class ApplicationEventBridge implements Listener {
 
         void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
             try {
-                invokeListener(listener, event);
+                if (statistics.admitCall()) {
+                    invokeListener(listener, event);
+                }
             } catch (Throwable failure) {
                 statistics.failed(listener, event, failure);
             }

@@ -6,6 +6,7 @@ import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Suggestions;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
@@ -26,6 +28,7 @@ public final class ChangeListenerMethod {
     private final BeanMethod target;
     private final Method method;
     private final Signature signature;
+    private final @Nullable TypedParameter typed;
     private final TableFilter tables;
     private final Set<Operation> operations;
     private final List<String> columns;
@@ -34,29 +37,31 @@ public final class ChangeListenerMethod {
     private final String durable;
     private final boolean transactional;
     private final boolean snapshot;
+private final MethodOrdering ordering;
 
-    ChangeListenerMethod(BeanMethod target, Environment environment) {
+    ChangeListenerMethod(BeanMethod target, Environment environment, RowFactory.Conversion conversion) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
         this.target = target;
         this.method = target.method();
         this.signature = Signature.of(method);
+        this.typed = TypedParameter.of(target, conversion);
+        List<TablePattern> named = TablePattern.parseAll(origin(), resolve(annotation.tables(), environment));
         this.tables = new TableFilter(
-                TablePattern.parseAll(origin(), resolve(annotation.tables(), environment)),
+                named.isEmpty() && typed != null ? List.of(typed.table(origin())) : named,
                 TablePattern.parseAll(origin(), resolve(annotation.excludeTables(), environment)));
         this.operations = Set.copyOf(Arrays.asList(annotation.operations()));
         this.columns = resolve(annotation.columns(), environment);
         this.condition = annotation.condition().isBlank()
                 ? event -> true
-                : new SpelCondition(annotation.condition(), method, target.beans());
+                : new SpelCondition("condition",annotation.condition(), method, target.beans(), this::argument);
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
         this.snapshot = annotation.snapshot();
-        if (durable.isEmpty()
-                && (transactional || snapshot || (takes(SnapshotSignal.class) && !takes(RowChange.class)))) {
+this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
+        if (durable.isEmpty() && transactional) {
             throw new ConfigurationException(
-                    origin() + " asks for " + (transactional ? "a transaction" : "snapshots")
-                            + ", which only a durable listener can have.",
+                    origin() + " asks for a transaction, which only a durable listener can have.",
                     "Give it a name, as in durable = \"search-index\".");
         }
     }
@@ -91,12 +96,32 @@ public final class ChangeListenerMethod {
         return snapshot;
     }
 
-    Signature signature() {
+    /** Whether it is live, and hears the rows or the signals of its bean's snapshots. */
+    public boolean followsLiveSnapshot() {
+        return !isDurable() && (snapshot || (takes(SnapshotSignal.class) && !takes(RowChange.class)));
+    }
+
+    String beanName() {
+        return target.beanName();
+    }
+
+    MethodOrdering ordering() { return ordering; }
+
+Signature signature() {
         return signature;
     }
 
     boolean takes(Class<?> event) {
-        return signature == Signature.EVENT && method.getParameterTypes()[0].isAssignableFrom(event);
+        return signature == Signature.EVENT && eventType().isAssignableFrom(event);
+    }
+
+    private Class<?> eventType() {
+        return typed != null ? RowChange.class : method.getParameterTypes()[0];
+    }
+
+    /** The event as the method takes it. */
+    Object argument(DatabaseEvent event) {
+        return typed != null && event instanceof RowChange change ? typed.bind(change) : event;
     }
 
     public boolean receives(String dataSourceName) {
@@ -132,7 +157,7 @@ public final class ChangeListenerMethod {
     /** A listener for one thread. */
     public Listener newListener(int maxBatchSize) {
         return switch (signature) {
-            case EVENT -> new MethodListener.OfEvents(this, method.getParameterTypes()[0]);
+            case EVENT -> new MethodListener.OfEvents(this, eventType());
             case LIST -> new MethodListener.OfLists(this, maxBatchSize);
             case NOTHING -> new MethodListener.OfNothing(this);
         };

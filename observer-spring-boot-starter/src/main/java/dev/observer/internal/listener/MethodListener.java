@@ -21,8 +21,11 @@ abstract class MethodListener implements Listener {
         return method.passesFilters(change);
     }
 
-    @Override
-    public String toString() {
+    @Override public boolean isCalledWith(RowChange change) {
+        return method.takes(RowChange.class);
+    }
+
+    @Override public String toString() {
         return method.toString();
     }
 
@@ -38,7 +41,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void on(DatabaseEvent event) {
             if (type.isInstance(event) && method.passesCondition(event)) {
-                method.invoke(event);
+                method.invoke(method.argument(event));
             }
         }
     }
@@ -46,7 +49,7 @@ abstract class MethodListener implements Listener {
     static final class OfLists extends MethodListener {
 
         private final int maxBatchSize;
-        private final List<RowChange> batch = new ArrayList<>();
+        private final List<Object> batch = new ArrayList<>();
 
         OfLists(ChangeListenerMethod method, int maxBatchSize) {
             super(method);
@@ -56,7 +59,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void on(DatabaseEvent event) {
             if (event instanceof RowChange change && method.passesCondition(change)) {
-                batch.add(change);
+                batch.add(method.argument(change));
             }
             if (batch.size() >= maxBatchSize) {
                 flush();
@@ -66,7 +69,7 @@ abstract class MethodListener implements Listener {
         @Override
         public void flush() {
             if (!batch.isEmpty()) {
-                List<RowChange> changes = List.copyOf(batch);
+                List<Object> changes = List.copyOf(batch);
                 batch.clear();
                 method.invoke(changes);
             }

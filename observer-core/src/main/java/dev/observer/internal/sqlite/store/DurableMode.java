@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.store;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.log.LogReader;
@@ -33,6 +34,7 @@ public final class DurableMode {
     private final LogConnection connection;
     private final StoredLogMaintenance maintenance;
     private final SqliteStateStore state;
+    private final SqliteSnapshots snapshots;
     private final Storage storage;
     /** It exists from when there is first something to observe, since that is "now" to live listeners. */
     private volatile @Nullable LogReader reader;
@@ -56,9 +58,10 @@ public final class DurableMode {
         this.maintenance = new StoredLogMaintenance(context, storedLog, writer, naming, connection, main);
         StoredLogTables.Meta meta = firstLook(first);
         this.state = new SqliteStateStore(context.selection(), prefix, storedLog, connection, maintenance);
+        this.snapshots = new SqliteSnapshots(captureRules, sessions, storedLog, maintenance);
         this.storage = new Storage(
                 new SqliteChangeLog(connection, storedLog, naming, new MarkFile(main.path(), prefix), first, meta),
-                new SqliteSnapshots(captureRules, sessions, storedLog, maintenance),
+                snapshots,
                 new SqliteLeases(new ConsumerLocks(main.path(), prefix), state, storedLog, maintenance),
                 state);
         storedLog.whenOn(() -> {
@@ -105,12 +108,19 @@ public final class DurableMode {
                     "observer.sqlite.durable is \"never\", but durable consumers and messages need the log in the database file.",
                     "Set it to \"auto\".");
         }
-        if (mode == Durability.ALWAYS || needed) {
+        boolean captures = context.settings().otherWriters() == OtherWriters.CAPTURE;
+        if (mode == Durability.NEVER && captures) {
+            throw new ConfigurationException(
+                    "observer.sqlite.durable is \"never\", but observer.sqlite.other-writers is \"capture\", which needs the log in the database file.",
+                    "Set observer.sqlite.durable to \"auto\", or other-writers to \"report\".");
+        }
+        if (mode == Durability.ALWAYS || needed || captures) {
             storedLog.switchOn();
         }
         if (storedLog.isOn()) {
             maintenance.claim();
             if (!started) {
+                maintenance.announceOtherWriters();
                 consumers.forEach(consumer ->
                         state.registerLater(consumer, state.consumers().registrar(consumer)));
                 context.registered().accept(storage);
@@ -139,6 +149,10 @@ public final class DurableMode {
         return storedLog.isOn() ? Optional.of(storage) : Optional.empty();
     }
 
+    SqliteSnapshots snapshots() {
+        return snapshots;
+    }
+
     /** They can be read with or without a log. */
     public List<Layout> layouts(Selection selection) throws SQLException {
         return storage.snapshots().layouts(selection);
@@ -150,6 +164,12 @@ public final class DurableMode {
             maintenance.flushDeferred(true);
         }
         readIfDue();
+    }
+
+    public void lookForOtherWriters() throws SQLException {
+        if (storedLog.isOn() && storedLog.exists()) {
+            maintenance.lookForOtherWriters();
+        }
     }
 
     private void readIfDue() {
