@@ -82,12 +82,16 @@ public final class ConsumerSession {
     }
 
     /** As {@link #advance}, though something after it may be failing. */
-void checkpoint(LogPosition place) { record = record.at(place); }
+    void checkpoint(LogPosition place) {
+        record = record.at(place);
+    }
 
-/** Whether a call may begin. Any thread may ask. */
-public boolean mayCall() { return runner.mayRun(); }
+    /** Whether a call may begin. Any thread may ask. */
+    public boolean mayCall() {
+        return runner.mayRun();
+    }
 
-/** Nothing up to this place, of the log or of a snapshot, is failing any more. */
+    /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
     void handled(LogPosition place) throws SQLException {
         failing.handled(place);
         recovered();
@@ -95,6 +99,11 @@ public boolean mayCall() { return runner.mayRun(); }
 
     FailingEvents failing() {
         return failing;
+    }
+
+    /** The tables of which an operator has asked for a snapshot. {@link #finishSnapshot} counts that request as met. */
+    public List<TableName> requestedTables() throws SQLException {
+        return partialSnapshot.isDue() ? partialSnapshot.tables(selection()) : List.of();
     }
 
     PartialSnapshot partialSnapshot() {

@@ -7,14 +7,15 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.ConsumerSession;
+import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
@@ -100,6 +101,11 @@ public final class ReplicaSink implements Sink {
     public void snapshot(ConsumerSession run) throws SQLException, IOException {
         prepare(run);
         requireNonNull(push).resync(Set.of(), null, run);
+    }
+
+    @Override
+    public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+        requireNonNull(push).resync(Set.copyOf(run.requestedTables()), null, run);
     }
 
     @Override
