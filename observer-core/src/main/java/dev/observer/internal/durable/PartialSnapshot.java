@@ -65,15 +65,19 @@ public final class PartialSnapshot {
         return !requests.isEmpty() && sent == null;
     }
 
-    /** Reads those of the requested tables that the consumer still has. */
-    SnapshotFile take(Selection own, int maxRows) throws SQLException {
+    /** Those of the requested tables that the consumer still has. */
+    List<TableName> tables(Selection own) throws SQLException {
         List<TablePattern> asked = TablePattern.parseAll(
                 ORIGIN, requests.stream().map(ConsumerNotes.Resnapshot::tables).toList());
-        List<TableName> tables = storage.snapshots().layouts(own).stream()
+        return storage.snapshots().layouts(own).stream()
                 .map(Layout::table)
                 .filter(table ->
                         TablePattern.anyMatches(asked, table, storage.log().naming()))
                 .toList();
+    }
+
+    SnapshotFile take(Selection own, int maxRows) throws SQLException {
+        List<TableName> tables = tables(own);
         Selection some = new Selection(
                 List.of(new TableFilter(TablePattern.parseAll(ORIGIN, List.of(text(tables))), List.of())),
                 own.excluded(),

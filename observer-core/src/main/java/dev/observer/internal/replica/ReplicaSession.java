@@ -11,11 +11,11 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.connection.TargetCursor;
 import dev.observer.internal.replica.source.PendingChanges;
 import dev.observer.internal.replica.source.Snapshot;
 import dev.observer.internal.replica.source.Source;
-import dev.observer.internal.replica.target.Target;
-import dev.observer.internal.replica.target.TargetCursor;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.Deadline;
@@ -225,6 +225,7 @@ final class ReplicaSession implements AutoCloseable {
         begin(present);
         acquire(present);
         target.rollBack();
+        scope.add(run.requestedTables());
         PendingChanges pending = new PendingChanges(source, run.bookmark(), run.selection(), batchSize);
         if (!scope.isWhole()) {
             pending.read(chunks -> {
