@@ -29,7 +29,8 @@ class EventJsonTest {
     record Order(long id) {}
 
     private static JsonNode written(int jackson, Object value) throws Exception {
-        return JSON.readTree(jackson == 2 ? new ObjectMapper().writeValueAsString(value) : JSON.writeValueAsString(value));
+        return JSON.readTree(
+                jackson == 2 ? new ObjectMapper().writeValueAsString(value) : JSON.writeValueAsString(value));
     }
 
     private static void assertHas(JsonNode actual, String expected) {
@@ -44,7 +45,8 @@ class EventJsonTest {
                  "occurredAt": "2024-02-29T10:20:30Z", "schema": "main", "table": "orders", "operation": "UPDATE",
                  "key": {"id": 1}, "before": {"at": null}, "after": {"at": ["2024-02-29T10:20:00Z"], "bytes": "AQ=="},
                  "context": {"who": "ann"}}""");
-        JsonNode typed = written(jackson, Change.builder(CHANGE).after(new Order(1)).build());
+        JsonNode typed =
+                written(jackson, Change.builder(CHANGE).after(new Order(1)).build());
         assertHas(typed, """
                 {"operation": "UPDATE", "before": null, "after": {"id": 1}}""");
         assertThat(typed.get("row")).isEqualTo(written(jackson, CHANGE));
@@ -58,9 +60,20 @@ class EventJsonTest {
         assertHas(written(jackson, ChangesMissed.builder("lost").table("t").build()), """
                 {"type": "ChangesMissed", "reason": "lost", "tables": ["t"]}""");
         assertHas(
-                written(jackson, SchemaChange.builder(SchemaChange.Kind.CREATED, "t").columnsAfter(List.of("id")).build()), """
+                written(
+                        jackson,
+                        SchemaChange.builder(SchemaChange.Kind.CREATED, "t")
+                                .columnsAfter(List.of("id"))
+                                .build()),
+                """
                 {"type": "SchemaChange", "kind": "CREATED", "table": "t", "columnsAfter": ["id"], "requiresReread": true}""");
-        assertHas(written(jackson, SnapshotSignal.builder(SnapshotSignal.Kind.STARTED).table("main", "t").build()), """
+        assertHas(
+                written(
+                        jackson,
+                        SnapshotSignal.builder(SnapshotSignal.Kind.STARTED)
+                                .table("main", "t")
+                                .build()),
+                """
                 {"type": "SnapshotSignal", "kind": "STARTED", "tables": ["t"]}""");
     }
 
@@ -68,7 +81,10 @@ class EventJsonTest {
     @ValueSource(ints = {2, 3})
     void readsAPositionBack(int jackson) throws Exception {
         String text = written(jackson, POSITION).toString();
-        assertThat(jackson == 2 ? new ObjectMapper().readValue(text, Position.class) : JSON.readValue(text, Position.class))
+        assertThat(
+                        jackson == 2
+                                ? new ObjectMapper().readValue(text, Position.class)
+                                : JSON.readValue(text, Position.class))
                 .isEqualTo(POSITION);
     }
 }

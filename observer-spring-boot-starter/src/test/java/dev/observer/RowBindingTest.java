@@ -63,7 +63,22 @@ class RowBindingTest {
     @Test
     void fillsAnEntitysFieldsAsJpaDoes() {
         Map<String, Object> values = new HashMap<>(Map.of(
-                "id", 7L, "Surname", "Davis", "last_name", "wrong", "password", "stored", "work_city", "Oslo", "work_zip", 150L, "heirs", 1L, "mood", "glad"));
+                "id",
+                7L,
+                "Surname",
+                "Davis",
+                "last_name",
+                "wrong",
+                "password",
+                "stored",
+                "work_city",
+                "Oslo",
+                "work_zip",
+                150L,
+                "heirs",
+                1L,
+                "mood",
+                "glad"));
         values.put("city", null);
         values.put("zip", null);
         Owner owner = Row.of(values).as(Owner.class);
@@ -96,13 +111,16 @@ class RowBindingTest {
     record Place(String city) {}
 
     record Pet(
-            @org.springframework.data.relational.core.mapping.Column("called") String name,
+            @org.springframework.data.relational.core.mapping.Column("called")
+            String name,
+
             @Embedded.Nullable(prefix = "born_") Place birth,
             AggregateReference<Owner, Long> owner) {}
 
     @Test
     void followsSpringDatasAnnotations() {
-        assertThat(Row.of(Map.of("called", "Rex", "born_city", "Rome", "owner", 1L)).as(Pet.class))
+        assertThat(Row.of(Map.of("called", "Rex", "born_city", "Rome", "owner", 1L))
+                        .as(Pet.class))
                 .isEqualTo(new Pet("Rex", new Place("Rome"), null));
     }
 

@@ -52,7 +52,9 @@ class OperatingTest {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        await().pollInterval(Duration.ofMillis(50)).atMost(Duration.ofSeconds(30)).untilAsserted(assertion);
+        await().pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofSeconds(30))
+                .untilAsserted(assertion);
     }
 
     private static JsonNode show(Shop shop, String query) throws Exception {
@@ -70,11 +72,13 @@ class OperatingTest {
     }
 
     private static void order(String customer) throws Exception {
-        assertThat(post("orders", "{'customer': '" + customer + "', 'product': 'tea', 'quantity': 1}")).startsWith("201 ");
+        assertThat(post("orders", "{'customer': '" + customer + "', 'product': 'tea', 'quantity': 1}"))
+                .startsWith("201 ");
     }
 
     private static int indexed(String customer) {
-        return jdbc.queryForList("SELECT 1 FROM search_index WHERE words LIKE ?", customer + " %").size();
+        return jdbc.queryForList("SELECT 1 FROM search_index WHERE words LIKE ?", customer + " %")
+                .size();
     }
 
     private static void awaitIndexed(String customer) {
@@ -108,13 +112,18 @@ class OperatingTest {
 
     @Test
     void skipsPoisonAndRetriesOrDiscardsIt() throws Exception {
-        jdbc.execute("CREATE TRIGGER poison BEFORE INSERT ON search_index WHEN NEW.words LIKE 'poison%' BEGIN SELECT RAISE(ABORT, 'confidential'); END");
+        jdbc.execute(
+                "CREATE TRIGGER poison BEFORE INSERT ON search_index WHEN NEW.words LIKE 'poison%' BEGIN SELECT RAISE(ABORT, 'confidential'); END");
         for (String customer : new String[] {"poison1", "poison2"}) {
             order(customer);
-            eventually(() -> assertThat(show(operator, "").get("failing").toString()).contains(customer, "\"key\"", "confidential"));
-            assertThat(show(worker, "").toString()).contains("\"orders\"", "INSERT", "Exception").doesNotContain("poison", "\"key\"", "confidential");
+            eventually(() -> assertThat(show(operator, "").get("failing").toString())
+                    .contains(customer, "\"key\"", "confidential"));
+            assertThat(show(worker, "").toString())
+                    .contains("\"orders\"", "INSERT", "Exception")
+                    .doesNotContain("poison", "\"key\"", "confidential");
             act("{'action': 'skip'}");
-            eventually(() -> assertThat(show(operator, "").get("parked").toString()).contains(customer));
+            eventually(() ->
+                    assertThat(show(operator, "").get("parked").toString()).contains(customer));
         }
         long first = show(operator, "?limit=1").at("/parked/0/id").asLong();
         long second = show(operator, "?afterId=" + first).at("/parked/0/id").asLong();
@@ -131,8 +140,12 @@ class OperatingTest {
 
     @Test
     void refusesBadInputWithItsCause() throws Exception {
-        assertThat(post("actuator/observer/search-indx", "{'action': 'pause'}")).startsWith("404 ").contains("Did you mean 'search-index'");
-        assertThat(post(INDEX, "{'action': 'discard', 'id': 7}")).startsWith("404 ").contains("no dead letter 7");
+        assertThat(post("actuator/observer/search-indx", "{'action': 'pause'}"))
+                .startsWith("404 ")
+                .contains("Did you mean 'search-index'");
+        assertThat(post(INDEX, "{'action': 'discard', 'id': 7}"))
+                .startsWith("404 ")
+                .contains("no dead letter 7");
         Map.of(
                         "{}", "must be one of",
                         "{'action': 'puase'}", "Did you mean 'pause'",
@@ -143,28 +156,37 @@ class OperatingTest {
                         "{'action': 'rewind', 'from': '2001-01-01T00:00:00+01:00'}", "oldest time",
                         "{'action': 'resnapshot', 'tables': 'orders,products'}", "no table 'products'",
                         "{'action': 'resnapshot', 'tables': 'a.b.c'}", "not a table name")
-                .forEach((json, cause) -> eventually(() -> assertThat(post(INDEX, json)).startsWith("400 ").contains(cause)));
+                .forEach((json, cause) -> eventually(
+                        () -> assertThat(post(INDEX, json)).startsWith("400 ").contains(cause)));
         assertThat(operator.request("GET", INDEX + "?limit=0", "").statusCode()).isEqualTo(400);
     }
 
     @Test
     void isReadOnlyUnlessConfiguredOtherwise() throws Exception {
-        assertThat(worker.request("POST", INDEX, "{\"action\": \"pause\"}").statusCode()).isEqualTo(405);
+        assertThat(worker.request("POST", INDEX, "{\"action\": \"pause\"}").statusCode())
+                .isEqualTo(405);
         assertThat(worker.request("DELETE", INDEX, "").statusCode()).isEqualTo(405);
     }
 
     @Test
     void removesAConsumer() throws Exception {
-        assertThat(operator.request("DELETE", "actuator/observer/audit", "").statusCode()).isEqualTo(200);
-        assertThat(worker.request("GET", "actuator/observer/audit", "").statusCode()).isEqualTo(404);
-        assertThat(operator.request("DELETE", "actuator/observer/audit", "").body()).contains("no durable consumer");
+        assertThat(operator.request("DELETE", "actuator/observer/audit", "").statusCode())
+                .isEqualTo(200);
+        assertThat(worker.request("GET", "actuator/observer/audit", "").statusCode())
+                .isEqualTo(404);
+        assertThat(operator.request("DELETE", "actuator/observer/audit", "").body())
+                .contains("no durable consumer");
     }
 
     @Test
     void worksOverJmx() throws Exception {
-        assertThat(jmx("act", "inbox", "pause", "", null, null, null)).asString().contains("state=PAUSED");
+        assertThat(jmx("act", "inbox", "pause", "", null, null, null))
+                .asString()
+                .contains("state=PAUSED");
         assertThat(jmx("consumer", "inbox", null, null, null)).asString().contains("state=PAUSED", "parked=[]");
-        assertThat(jmx("act", "inbox", "resume", null, null, null, null)).asString().contains("state=ACTIVE");
+        assertThat(jmx("act", "inbox", "resume", null, null, null, null))
+                .asString()
+                .contains("state=ACTIVE");
         assertThatThrownBy(() -> jmx("remove", "inbx", null)).hasStackTraceContaining("Did you mean \"inbox\"");
     }
 

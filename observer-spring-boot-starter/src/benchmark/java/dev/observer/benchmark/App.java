@@ -116,7 +116,8 @@ final class App implements AutoCloseable {
                 } else if (rows <= 10) {
                     transaction.executeWithoutResult(status -> ids.forEach(id -> jdbc.update(insert, id)));
                 } else {
-                    transaction.executeWithoutResult(status -> jdbc.batchUpdate(insert, ids.mapToObj(id -> new Object[] {id}).toList()));
+                    transaction.executeWithoutResult(status -> jdbc.batchUpdate(
+                            insert, ids.mapToObj(id -> new Object[] {id}).toList()));
                 }
             }
             awaitDelivery();

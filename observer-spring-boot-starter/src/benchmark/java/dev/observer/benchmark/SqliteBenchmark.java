@@ -68,7 +68,8 @@ class SqliteBenchmark extends DatabaseTest {
                 closing(new App(url("c"), ignore)),
                 closing(new App(url("d"), durable)),
                 closing(new App(url("e"), durable, ignore)));
-        List<String> others = List.of("ignoring other writers", "in durable mode", "in durable mode, ignoring other writers");
+        List<String> others =
+                List.of("ignoring other writers", "in durable mode", "in durable mode, ignoring other writers");
         for (int i = 0; i < SHAPES.length; i++) {
             int[] shape = SHAPES[i];
             Rounds rounds = new Rounds(
@@ -77,9 +78,17 @@ class SqliteBenchmark extends DatabaseTest {
                     apps.stream()
                             .<Rounds.Side>map(app -> () -> app.timeWithOneValue(shape[0], shape[1]) / shape[0] * 1e6)
                             .toArray(Rounds.Side[]::new));
-            Report.atMost("SQLite, one value bound, rows in a transaction: " + shape[1], targets[i], rounds.ratio(1, 0), micros(rounds, 1, 0));
+            Report.atMost(
+                    "SQLite, one value bound, rows in a transaction: " + shape[1],
+                    targets[i],
+                    rounds.ratio(1, 0),
+                    micros(rounds, 1, 0));
             for (int side = 2; side < apps.size(); side++) {
-                Report.add("the same, " + others.get(side - 2), "none", Report.number(rounds.ratio(side, 0)), micros(rounds, side, 0));
+                Report.add(
+                        "the same, " + others.get(side - 2),
+                        "none",
+                        Report.number(rounds.ratio(side, 0)),
+                        micros(rounds, side, 0));
             }
         }
     }

@@ -60,9 +60,11 @@ final class ChildListeners {
     }
 
     private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {
-        List<ChangeListenerMethod> own =
-                methods.stream().filter(method -> method.receives(engine.name())).toList();
-        for (LiveSnapshot snapshot : SnapshotListeners.among(own, engine, dataSources.settings().delivery().maxBatchSize())) {
+        List<ChangeListenerMethod> own = methods.stream()
+                .filter(method -> method.receives(engine.name()))
+                .toList();
+        for (LiveSnapshot snapshot : SnapshotListeners.among(
+                own, engine, dataSources.settings().delivery().maxBatchSize())) {
             subscriptions.add(snapshot);
             snapshot.start();
         }

@@ -71,7 +71,8 @@ final class LeaseHandover extends AbstractTestExecutionListener {
         for (ApplicationContext context = test.hasApplicationContext() ? test.getApplicationContext() : null;
                 context != null;
                 context = context.getParent()) {
-            found.addAll(context.getBeansOfType(ObserverLifecycle.class, false, false).values());
+            found.addAll(context.getBeansOfType(ObserverLifecycle.class, false, false)
+                    .values());
         }
         return found;
     }

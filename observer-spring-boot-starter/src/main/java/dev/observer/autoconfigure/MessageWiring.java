@@ -84,10 +84,14 @@ final class MessageWiring {
             engine.attach(
                     consumer.name(),
                     messaging.durable(
-                            consumer, outbox, kafka.messageConsumer(settings).isPresent(), listeners.outboxConcurrency(consumer.name())));
+                            consumer,
+                            outbox,
+                            kafka.messageConsumer(settings).isPresent(),
+                            listeners.outboxConcurrency(consumer.name())));
         }
         if (!listeners.inbox().isEmpty()) {
-            Sink sink = messaging.inboxSink(listeners.inbox(), transactions.apply("An @InboxListener"), listeners.inboxConcurrency());
+            Sink sink = messaging.inboxSink(
+                    listeners.inbox(), transactions.apply("An @InboxListener"), listeners.inboxConcurrency());
             engine.attach(Messaging.INBOX, events -> sink);
         }
         if (kafka.enabled()) {

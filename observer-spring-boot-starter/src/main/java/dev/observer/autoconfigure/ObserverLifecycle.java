@@ -148,7 +148,8 @@ final class ObserverLifecycle implements SmartLifecycle {
                 }
             }
         }
-        snapshots.addAll(SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
+        snapshots.addAll(
+                SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
         for (DurableListener listener : DurableListener.among(own, settings.selection())) {
             engine.declare(listener.spec());
             engine.attach(listener.spec().name(), listener.sink(settings, transactions));

@@ -65,7 +65,9 @@ record ObserverProperties(
      * @param stalledAfter How long one call of a listener may last, or a consumer go without an instance, before that is
      *     logged and health is degraded.
      */
-    record Consuming(@DefaultValue List<String> exclude, @DefaultValue("1m") Duration stalledAfter) {}
+    record Consuming(
+            @DefaultValue List<String> exclude,
+            @DefaultValue("1m") Duration stalledAfter) {}
 
     /**
      * Traces.
@@ -137,7 +139,9 @@ record ObserverProperties(
      * @param durable Whether the log is kept in the database file, as durable consumers and other processes need.
      * @param otherWriters What a row write by another program gives: a ChangesMissed event, row changes, or nothing.
      */
-    record Sqlite(@DefaultValue("auto") Durability durable, @DefaultValue("report") OtherWriters otherWriters) {}
+    record Sqlite(
+            @DefaultValue("auto") Durability durable,
+            @DefaultValue("report") OtherWriters otherWriters) {}
 
     /**
      * The outbox and the inbox.
@@ -171,7 +175,8 @@ record ObserverProperties(
                 new Settings.Log(log.retention(), log.maxAge()),
                 postgres.install() == Install.AUTO,
                 timestamps.toTimestamps(),
-                sqlite.durable(), sqlite.otherWriters(),
+                sqlite.durable(),
+                sqlite.otherWriters(),
                 new Settings.Consuming(NamePattern.splitLists(consumers.exclude()), consumers.stalledAfter()),
                 tracing.enabled(),
                 retry.toRetries());

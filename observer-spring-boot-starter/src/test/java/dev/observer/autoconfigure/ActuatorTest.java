@@ -100,7 +100,12 @@ class ActuatorTest extends DatabaseTest {
         assertThat(meters.get("observer.consumer.stalled").gauge().value()).isZero();
         assertThat(meters.get("observer.log.size").gauge().value()).isEqualTo(logged + 2);
         for (String listener : List.of("index", "subscriptions")) {
-            assertThat(meters.get("observer.listener").tag("listener", listener).functionTimer().count()).as(listener).isEqualTo(2);
+            assertThat(meters.get("observer.listener")
+                            .tag("listener", listener)
+                            .functionTimer()
+                            .count())
+                    .as(listener)
+                    .isEqualTo(2);
         }
     }
 }

@@ -44,6 +44,8 @@ class TwoDataSourcesWarningTest {
                 .satisfiesExactly(
                         line -> assertThat(line).contains("misplaced names \"orders\""),
                         line -> assertThat(line)
-                                .contains("any names \"ordres\", but none of the DataSources [shop, billing]", "Did you mean \"orders\""));
+                                .contains(
+                                        "any names \"ordres\", but none of the DataSources [shop, billing]",
+                                        "Did you mean \"orders\""));
     }
 }

@@ -218,8 +218,10 @@ public abstract class CaptureContract extends DatabaseTest {
 
     @Test
     void worksWithAPoolThatDoesNotAutoCommit() throws SQLException {
-        TestApp app =
-                startWithTable("observer.sqlite.other-writers=ignore", "spring.datasource.hikari.auto-commit=false", "observer.schema-check-interval=5ms");
+        TestApp app = startWithTable(
+                "observer.sqlite.other-writers=ignore",
+                "spring.datasource.hikari.auto-commit=false",
+                "observer.schema-check-interval=5ms");
         app.jdbc().update("INSERT INTO t VALUES (1, 'never committed')");
         app.observer().refreshSchema();
         database.execute("CREATE TABLE other (id INTEGER)");

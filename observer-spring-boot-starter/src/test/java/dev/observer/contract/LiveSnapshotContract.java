@@ -102,7 +102,8 @@ public abstract class LiveSnapshotContract extends DatabaseTest {
     @Test
     void loadsAmidWritersWithNoGapAndNoOverlap() throws Exception {
         database.execute(
-                "CREATE TABLE counter (id INTEGER PRIMARY KEY, n INTEGER)", "INSERT INTO counter VALUES (1, 0), (2, 0)");
+                "CREATE TABLE counter (id INTEGER PRIMARY KEY, n INTEGER)",
+                "INSERT INTO counter VALUES (1, 0), (2, 0)");
         TestApp app = start("test.record=false");
         AtomicBoolean writing = new AtomicBoolean(true);
         Parallel.run(3, thread -> {

@@ -65,7 +65,10 @@ public abstract class OperatingContract extends DatabaseTest {
     }
 
     private static List<String> texts(List<DeadLetter> letters) {
-        return letters.stream().flatMap(letter -> letter.events().stream()).map(TestApp::text).toList();
+        return letters.stream()
+                .flatMap(letter -> letter.events().stream())
+                .map(TestApp::text)
+                .toList();
     }
 
     @AfterEach
@@ -82,7 +85,8 @@ public abstract class OperatingContract extends DatabaseTest {
         TestApp worker = start(index, "observer.retry.initial-delay=1h");
         operator.execute("INSERT INTO t VALUES (1, 'a')");
         index.expect("INSERT t {id=1, v=a}");
-        assertThat(operator.status("index").instance()).startsWith(ProcessHandle.current().pid() + "@");
+        assertThat(operator.status("index").instance())
+                .startsWith(ProcessHandle.current().pid() + "@");
 
         operator.consumers().pause("index");
         operator.execute("INSERT INTO t VALUES (2, 'bad'), (3, 'c')");
@@ -92,7 +96,9 @@ public abstract class OperatingContract extends DatabaseTest {
         assertThat(index.take()).isEmpty();
         operator.awaitState("index", State.PAUSED, "operator");
         assertThat(operator.status("index").age()).isPositive();
-        assertThatIllegalArgumentException().isThrownBy(() -> operator.consumers().skip("index")).withMessageContaining("not failing");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> operator.consumers().skip("index"))
+                .withMessageContaining("not failing");
 
         index.failOn("v=bad");
         operator.consumers().resume("index");
@@ -105,14 +111,17 @@ public abstract class OperatingContract extends DatabaseTest {
             assertThat(status.age()).isZero();
             assertThat(status.position()).isEqualTo(operator.observer().currentPosition());
         }));
-        assertThatIllegalArgumentException().isThrownBy(() -> operator.consumers().skip("index")).withMessageContaining("not failing");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> operator.consumers().skip("index"))
+                .withMessageContaining("not failing");
         assertThat(excluded.take()).isEmpty();
-        assertThat(output).contains(
-                "Observing [" + database.defaultSchema() + ".t]",
-                "has won the lease of durable consumer \"index\"",
-                "has given up the lease",
-                "\"index\" was paused",
-                "has \"indx\", which matches none");
+        assertThat(output)
+                .contains(
+                        "Observing [" + database.defaultSchema() + ".t]",
+                        "has won the lease of durable consumer \"index\"",
+                        "has given up the lease",
+                        "\"index\" was paused",
+                        "has \"indx\", which matches none");
     }
 
     @Test
@@ -127,14 +136,18 @@ public abstract class OperatingContract extends DatabaseTest {
 
         List<DeadLetter> first = consumers.deadLetters("index", 0, 2);
         assertThat(texts(first)).containsExactly("INSERT t {id=1, v=refused}", "INSERT t {id=2, v=refused}");
-        assertThat(texts(consumers.deadLetters("index", first.get(1).id(), 2))).containsExactly("INSERT t {id=3, v=refused}");
+        assertThat(texts(consumers.deadLetters("index", first.get(1).id(), 2)))
+                .containsExactly("INSERT t {id=3, v=refused}");
 
         index.refusing = false;
         consumers.discard("index", first.get(0).id());
         consumers.retry("index", first.get(1).id());
         index.expect("INSERT t {id=2, v=refused}");
-        eventually(() -> assertThat(texts(consumers.deadLetters("index"))).containsExactly("INSERT t {id=3, v=refused}"));
-        assertThatIllegalArgumentException().isThrownBy(() -> consumers.retry("index", first.get(0).id())).withMessageContaining("no dead letter");
+        eventually(
+                () -> assertThat(texts(consumers.deadLetters("index"))).containsExactly("INSERT t {id=3, v=refused}"));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> consumers.retry("index", first.get(0).id()))
+                .withMessageContaining("no dead letter");
     }
 
     @Test
@@ -152,14 +165,21 @@ public abstract class OperatingContract extends DatabaseTest {
         consumers.pause("index");
         app.execute("INSERT INTO other VALUES (1)");
         app.awaitDelivery();
-        eventually(() -> assertThat(app.status("index").age()).as("another table's change").isZero());
+        eventually(() -> assertThat(app.status("index").age())
+                .as("another table's change")
+                .isZero());
         consumers.rewind("index", second);
         assertThat(app.status("index").state()).isEqualTo(State.PAUSED);
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> consumers.rewind("index", after(index.events().get(1).occurredAt())))
+                .isThrownBy(() ->
+                        consumers.rewind("index", after(index.events().get(1).occurredAt())))
                 .withMessageContaining("would lose");
-        assertThatIllegalArgumentException().isThrownBy(() -> consumers.rewind("index", Instant.EPOCH)).withMessageContaining("oldest time");
-        assertThatIllegalArgumentException().isThrownBy(() -> consumers.rewind("index", Instant.now().plusSeconds(60))).withMessageContaining("future");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> consumers.rewind("index", Instant.EPOCH))
+                .withMessageContaining("oldest time");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> consumers.rewind("index", Instant.now().plusSeconds(60)))
+                .withMessageContaining("future");
         consumers.resume("index");
         index.expect("INSERT t {id=2, v=b}");
     }
@@ -171,7 +191,10 @@ public abstract class OperatingContract extends DatabaseTest {
     }
 
     static class Copy extends Ear {
-        @ChangeListener(tables = {"t", "u"}, durable = "copy", snapshot = true)
+        @ChangeListener(
+                tables = {"t", "u"},
+                durable = "copy",
+                snapshot = true)
         void on(DatabaseEvent event) {
             if (!(event instanceof ChangeSet)) {
                 hear(event);
@@ -188,7 +211,9 @@ public abstract class OperatingContract extends DatabaseTest {
         app.awaitDelivery();
         app.consumers().pause("copy");
         app.execute("INSERT INTO t VALUES (1, 'a')", "INSERT INTO u VALUES (1)", "UPDATE t SET v = 'b'");
-        assertThatIllegalArgumentException().isThrownBy(() -> app.consumers().resnapshot("copy", "v")).withMessageContaining("has no table \"v\"");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.consumers().resnapshot("copy", "v"))
+                .withMessageContaining("has no table \"v\"");
 
         app.consumers().resnapshot("copy", "t");
         app.consumers().resume("copy");
@@ -206,7 +231,10 @@ public abstract class OperatingContract extends DatabaseTest {
         final List<String> faults = new CopyOnWriteArrayList<>();
         final AtomicInteger snapshots = new AtomicInteger();
 
-        @ChangeListener(tables = {"a", "b"}, durable = "counters", snapshot = true)
+        @ChangeListener(
+                tables = {"a", "b"},
+                durable = "counters",
+                snapshot = true)
         void on(RowChange change) {
             Integer last = values.put(change.table(), change.after().get("n", Integer.class));
             if (change.operation() == Operation.SNAPSHOT) {
@@ -219,14 +247,20 @@ public abstract class OperatingContract extends DatabaseTest {
 
     @Test
     void aSnapshotOfOneTableIsExactBesideAWriter() throws Exception {
-        database.execute("CREATE TABLE a (n INTEGER)", "CREATE TABLE b (n INTEGER)", "INSERT INTO a VALUES (0)", "INSERT INTO b VALUES (0)");
+        database.execute(
+                "CREATE TABLE a (n INTEGER)",
+                "CREATE TABLE b (n INTEGER)",
+                "INSERT INTO a VALUES (0)",
+                "INSERT INTO b VALUES (0)");
         Counters counters = new Counters();
         TestApp app = start(counters, "test.record=false");
         app.awaitDelivery();
         AtomicInteger written = new AtomicInteger();
         Parallel.run(2, thread -> {
             while (thread == 0 && counters.snapshots.get() < 10 && counters.faults.isEmpty()) {
-                app.transaction().executeWithoutResult(status -> app.jdbc().batchUpdate("UPDATE a SET n = n + 1", "UPDATE b SET n = n + 1"));
+                app.transaction()
+                        .executeWithoutResult(
+                                status -> app.jdbc().batchUpdate("UPDATE a SET n = n + 1", "UPDATE b SET n = n + 1"));
                 written.incrementAndGet();
             }
             while (thread == 1 && counters.snapshots.get() < 10) {
@@ -312,7 +346,9 @@ public abstract class OperatingContract extends DatabaseTest {
         closing(worker.halfway);
         Inbox inbox = app.bean(Inbox.class);
         DurableConsumers consumers = app.consumers();
-        app.transaction().executeWithoutResult(status -> IntStream.range(0, 70).forEach(i -> inbox.accept("job-" + i, new Job(i))));
+        app.transaction()
+                .executeWithoutResult(
+                        status -> IntStream.range(0, 70).forEach(i -> inbox.accept("job-" + i, new Job(i))));
 
         worker.halfway.awaitArrival();
         assertThat(Collections.frequency(worker.calls, 0)).isGreaterThan(1);
@@ -324,15 +360,20 @@ public abstract class OperatingContract extends DatabaseTest {
 
         consumers.skip("inbox");
         List<DeadLetter> letters = consumers.deadLetters("inbox");
-        assertThat(letters).map(letter -> ((RowChange) letter.events().get(0)).key().get("key")).containsExactly("job-0", "job-1");
+        assertThat(letters)
+                .map(letter -> ((RowChange) letter.events().get(0)).key().get("key"))
+                .containsExactly("job-0", "job-1");
         assertThat(app.status("inbox").state()).isEqualTo(State.ACTIVE);
         assertThat(app.status("inbox").deadLetters()).isEqualTo(2);
-        assertThatIllegalArgumentException().isThrownBy(() -> consumers.rewind("inbox", Instant.now())).withMessageContaining("cannot be rewound");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> consumers.rewind("inbox", Instant.now()))
+                .withMessageContaining("cannot be rewound");
 
         worker.broken = false;
         consumers.retry("inbox", letters.get(0).id());
         consumers.discard("inbox", letters.get(1).id());
-        eventually(() -> assertThat(inbox.find("job-0")).map(Inbox.Receipt::state).contains(Inbox.State.COMPLETED));
+        eventually(
+                () -> assertThat(inbox.find("job-0")).map(Inbox.Receipt::state).contains(Inbox.State.COMPLETED));
         assertThat(inbox.find("job-1")).isEmpty();
         assertThat(health(app)).startsWith("UP");
     }
@@ -366,7 +407,11 @@ public abstract class OperatingContract extends DatabaseTest {
 
         private void note(String kind, RowChange change) {
             Span span = tracer.currentSpan();
-            calls.add(span == null ? kind : kind + " " + span.context().traceId() + " " + span.context().parentId() + " " + change.context());
+            calls.add(
+                    span == null
+                            ? kind
+                            : kind + " " + span.context().traceId() + " "
+                                    + span.context().parentId() + " " + change.context());
         }
     }
 }

@@ -40,21 +40,31 @@ public abstract class ParallelContract extends DatabaseTest {
         void handle(String text) {
             calls.incrementAndGet();
             TestApp.eventually(() -> assertThat(held).doesNotContain(text));
-            if (refused.contains(text)) { throw new IllegalStateException("refused"); }
+            if (refused.contains(text)) {
+                throw new IllegalStateException("refused");
+            }
             done.add(text);
         }
 
-        void expect(String... texts) { TestApp.eventually(() -> assertThat(done).containsExactlyInAnyOrder(texts)); }
+        void expect(String... texts) {
+            TestApp.eventually(() -> assertThat(done).containsExactlyInAnyOrder(texts));
+        }
 
-        static String value(RowChange change) { return String.valueOf((change.after() != null ? change.after() : change.before()).get("v")); }
+        static String value(RowChange change) {
+            return String.valueOf((change.after() != null ? change.after() : change.before()).get("v"));
+        }
     }
 
     static class ByRow extends Probe {
         @ChangeListener(tables = "t", durable = "hook", concurrency = "${hook.threads: 4 }")
-        void on(RowChange change) { handle(value(change)); }
+        void on(RowChange change) {
+            handle(value(change));
+        }
 
         @ChangeListener(tables = "t", durable = "hook")
-        void on(SchemaChange change) { handle("ddl"); }
+        void on(SchemaChange change) {
+            handle("ddl");
+        }
     }
 
     @Test
@@ -62,8 +72,13 @@ public abstract class ParallelContract extends DatabaseTest {
         ByRow hook = new ByRow();
         TestApp app = startWithTable(hook);
         hook.held.add("a1");
-        app.execute("INSERT INTO t VALUES (1, 'a1'), (2, 'b1')", "UPDATE t SET id = 3, v = 'moved' WHERE id = 1", "UPDATE t SET v = 'c2' WHERE id = 3",
-            "UPDATE t SET v = 'b2' WHERE id = 2", "ALTER TABLE t ADD COLUMN w TEXT", "INSERT INTO t (id, v) VALUES (4, 'd1')");
+        app.execute(
+                "INSERT INTO t VALUES (1, 'a1'), (2, 'b1')",
+                "UPDATE t SET id = 3, v = 'moved' WHERE id = 1",
+                "UPDATE t SET v = 'c2' WHERE id = 3",
+                "UPDATE t SET v = 'b2' WHERE id = 2",
+                "ALTER TABLE t ADD COLUMN w TEXT",
+                "INSERT INTO t (id, v) VALUES (4, 'd1')");
         hook.expect("b1", "b2");
         hook.held.clear();
         app.awaitDelivery();
@@ -77,7 +92,10 @@ public abstract class ParallelContract extends DatabaseTest {
         try (TestApp app = startWithTable(first, QUICK)) {
             app.execute("INSERT INTO t VALUES (9, 'early')");
             app.awaitDelivery();
-            app.execute("INSERT INTO t VALUES (1, 'a1')", "UPDATE t SET v = 'a2' WHERE id = 1", "INSERT INTO t VALUES (2, 'b1')");
+            app.execute(
+                    "INSERT INTO t VALUES (1, 'a1')",
+                    "UPDATE t SET v = 'a2' WHERE id = 1",
+                    "INSERT INTO t VALUES (2, 'b1')");
             first.expect("early", "b1");
             app.awaitState("hook", DurableConsumers.State.RETRYING);
         }
@@ -85,15 +103,22 @@ public abstract class ParallelContract extends DatabaseTest {
         second.refused.add("a1");
         TestApp app = start(second, QUICK);
         second.expect("b1");
-        TestApp.eventually(() -> assertThatNoException().isThrownBy(() -> app.consumers().skip("hook")));
+        TestApp.eventually(
+                () -> assertThatNoException().isThrownBy(() -> app.consumers().skip("hook")));
         TestApp.eventually(() -> assertThat(second.done).contains("a2").doesNotContain("a1", "early"));
         app.awaitState("hook", DurableConsumers.State.ACTIVE);
         assertThat(app.consumers().deadLetters("hook")).hasSize(1);
     }
 
     static class ByValue extends Probe {
-        @ChangeListener(tables = "t", durable = "hook", concurrency = "4", orderBy = "#change.after().get('v').substring(0, 1)")
-        void on(RowChange change) { handle(value(change)); }
+        @ChangeListener(
+                tables = "t",
+                durable = "hook",
+                concurrency = "4",
+                orderBy = "#change.after().get('v').substring(0, 1)")
+        void on(RowChange change) {
+            handle(value(change));
+        }
     }
 
     @Test
@@ -112,10 +137,14 @@ public abstract class ParallelContract extends DatabaseTest {
 
     static class Mail extends Probe {
         @OutboxListener(durable = "mail", concurrency = "4")
-        void on(Note note, Envelope envelope) { handle(envelope.key() + note.text()); }
+        void on(Note note, Envelope envelope) {
+            handle(envelope.key() + note.text());
+        }
 
         @InboxListener(concurrency = "4")
-        void accept(Note note) { handle(note.text()); }
+        void accept(Note note) {
+            handle(note.text());
+        }
     }
 
     @Test
@@ -147,7 +176,9 @@ public abstract class ParallelContract extends DatabaseTest {
         void on(List<RowChange> changes) {
             calls.incrementAndGet();
             List<String> values = changes.stream().map(Probe::value).toList();
-            if (values.contains("v100")) { throw new NonRetryableException("refused"); }
+            if (values.contains("v100")) {
+                throw new NonRetryableException("refused");
+            }
             done.addAll(values);
         }
     }
@@ -156,7 +187,8 @@ public abstract class ParallelContract extends DatabaseTest {
     void findsTheRowThatAListFailsOnByHalving() {
         Lists bulk = new Lists();
         TestApp app = startWithTable(bulk);
-        app.execute("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 256) INSERT INTO t SELECT i, 'v' || i FROM n");
+        app.execute(
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 256) INSERT INTO t SELECT i, 'v' || i FROM n");
         app.awaitDelivery();
         assertThat(bulk.done).hasSize(255).doesNotHaveDuplicates();
         assertThat(bulk.calls).hasValue(17);

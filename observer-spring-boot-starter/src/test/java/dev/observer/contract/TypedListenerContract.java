@@ -77,10 +77,13 @@ public abstract class TypedListenerContract extends DatabaseTest {
 
         @ChangeListener
         void any(Change<Order> change) {
-            all.add(change.operation() + " " + change.before() + " > " + change.after() + " " + change.row().key());
+            all.add(change.operation() + " " + change.before() + " > " + change.after() + " "
+                    + change.row().key());
         }
 
-        @ChangeListener(operations = Operation.UPDATE, condition = "#order.after().toString().contains('PAID') && #event.table() == 'orders'")
+        @ChangeListener(
+                operations = Operation.UPDATE,
+                condition = "#order.after().toString().contains('PAID') && #event.table() == 'orders'")
         void paid(Change<Order> order) {
             paid.add(order.after().id);
         }
@@ -179,7 +182,9 @@ public abstract class TypedListenerContract extends DatabaseTest {
                                 List.of(new Address("Low")),
                                 Map.of("a", 1),
                                 new JsonMapper().readTree("\"text\""),
-                                new com.fasterxml.jackson.databind.ObjectMapper().createObjectNode().put("b", 2)),
+                                new com.fasterxml.jackson.databind.ObjectMapper()
+                                        .createObjectNode()
+                                        .put("b", 2)),
                         new Parcel(null, null, null, null, null, null, null));
     }
 }

@@ -33,14 +33,21 @@ class ParallelKillTest {
     private static final int KILLS = 4;
 
     static class Hook {
-        @Value("${hook.file}") Path file;
+        @Value("${hook.file}")
+        Path file;
+
         private final Random random = new Random(20261227);
 
         @ChangeListener(tables = "t", durable = "hook", concurrency = "8")
         void on(RowChange change) throws Exception {
             TimeUnit.MILLISECONDS.sleep(random.nextInt(8));
-            if (random.nextInt(40) == 0) { throw new IOException("unavailable"); }
-            Files.writeString(file, change.key().get("id") + " " + change.after().get("version") + "\n", StandardOpenOption.APPEND);
+            if (random.nextInt(40) == 0) {
+                throw new IOException("unavailable");
+            }
+            Files.writeString(
+                    file,
+                    change.key().get("id") + " " + change.after().get("version") + "\n",
+                    StandardOpenOption.APPEND);
         }
     }
 
@@ -49,7 +56,12 @@ class ParallelKillTest {
         private Victim() {}
 
         public static void main(String[] arguments) throws InterruptedException {
-            new TestApp(arguments[0], Hook.class, "hook.file=" + arguments[1], "observer.retry.initial-delay=20ms", "logging.level.root=off");
+            new TestApp(
+                    arguments[0],
+                    Hook.class,
+                    "hook.file=" + arguments[1],
+                    "observer.retry.initial-delay=20ms",
+                    "logging.level.root=off");
             new CountDownLatch(1).await();
         }
     }
@@ -62,10 +74,18 @@ class ParallelKillTest {
             int[] newest = new int[KEYS];
             for (int life = 1; life <= KILLS + 1; life++) {
                 Path file = Files.createFile(folder.resolve("life-" + life));
-                if (kind == PostgresDatabase.class) { database.execute("DELETE FROM observer.lease"); }
+                if (kind == PostgresDatabase.class) {
+                    database.execute("DELETE FROM observer.lease");
+                }
                 boolean last = life > KILLS;
                 try (Jvm victim = new Jvm("128m", Victim.class, database.url(), file.toString())) {
-                    TestApp.eventually(() -> assertThat(last ? Arrays.stream(follow(newest, file)).allMatch(version -> version == VERSIONS) : Files.readAllLines(file).size() > 300).as(victim.output()).isTrue());
+                    TestApp.eventually(() -> assertThat(
+                                    last
+                                            ? Arrays.stream(follow(newest, file))
+                                                    .allMatch(version -> version == VERSIONS)
+                                            : Files.readAllLines(file).size() > 300)
+                            .as(victim.output())
+                            .isTrue());
                 }
                 System.arraycopy(follow(newest, file), 0, newest, 0, KEYS);
             }
@@ -88,7 +108,9 @@ class ParallelKillTest {
         for (String line : Files.readAllLines(file)) {
             int key = Integer.parseInt(line.substring(0, line.indexOf(' ')));
             int version = Integer.parseInt(line.substring(line.indexOf(' ') + 1));
-            assertThat(version).as("key %d", key).isBetween(previous[key] + 1, (previous[key] == 0 ? before[key] : previous[key]) + 1);
+            assertThat(version)
+                    .as("key %d", key)
+                    .isBetween(previous[key] + 1, (previous[key] == 0 ? before[key] : previous[key]) + 1);
             previous[key] = version;
             newest[key] = Math.max(newest[key], version);
         }

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 /** Counts the tables that the server looks at. The benchmark has the times. */
 class PostgresCatalogCostTest extends PostgresTest {
 
-    private static final String LOOKS = "SELECT coalesce(pg_stat_get_xact_function_calls('observer.facts_of'::regproc), 0)";
+    private static final String LOOKS =
+            "SELECT coalesce(pg_stat_get_xact_function_calls('observer.facts_of'::regproc), 0)";
 
     @Test
     void aStatementOfAMigrationLooksOnlyAtItsOwnTables() throws SQLException {
@@ -47,16 +48,22 @@ class PostgresCatalogCostTest extends PostgresTest {
                 "ALTER TABLE HEIR RENAME TO Child",
                 "DROP TABLE child",
                 "COMMIT");
-        assertThat(heardAfterCheck(app)).containsExactly(
-                "CREATED It's $observer$ \\ [id]", "CREATED heir [id]", "ALTERED It's $observer$ \\ [id, v]",
-                "ALTERED heir [id, v]", "RENAMED child heir [id, v]", "DROPPED child []");
+        assertThat(heardAfterCheck(app))
+                .containsExactly(
+                        "CREATED It's $observer$ \\ [id]",
+                        "CREATED heir [id]",
+                        "ALTERED It's $observer$ \\ [id, v]",
+                        "ALTERED heir [id, v]",
+                        "RENAMED child heir [id, v]",
+                        "DROPPED child []");
     }
 
     @Test
     void goesThroughAllTablesOnlyWhenTheCatalogHasChanged() throws Exception {
         Relay relay = closing(new Relay(postgres().server()));
         database.execute(TABLE, "CREATE TYPE mood AS ENUM ('sad')", "CREATE TABLE u (id INTEGER PRIMARY KEY, m mood)");
-        TestApp app = closing(new TestApp(postgres().urlVia(relay.port()) + "&sslmode=disable", "observer.schema-check-interval=20ms"));
+        TestApp app = closing(new TestApp(
+                postgres().urlVia(relay.port()) + "&sslmode=disable", "observer.schema-check-interval=20ms"));
         awaitChecks(relay);
         int scans = relay.count("due(NULL)");
         database.execute("INSERT INTO t VALUES (1, 'a')");
@@ -103,9 +110,13 @@ class PostgresCatalogCostTest extends PostgresTest {
         TestApp app = startWithTable();
         AtomicInteger results = new AtomicInteger();
         for (int i = 0; i < 40; i++) {
-            app.observer().watch(
-                    "SELECT count(*) FROM t, pg_advisory_xact_lock_shared(1)", List.of(), (row, n) -> row.getInt(1),
-                    rows -> results.addAndGet(rows.get(0)), error -> {});
+            app.observer()
+                    .watch(
+                            "SELECT count(*) FROM t, pg_advisory_xact_lock_shared(1)",
+                            List.of(),
+                            (row, n) -> row.getInt(1),
+                            rows -> results.addAndGet(rows.get(0)),
+                            error -> {});
         }
         app.awaitDelivery();
         long before = queryThreads();

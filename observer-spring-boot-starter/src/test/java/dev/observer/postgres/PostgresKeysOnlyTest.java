@@ -21,7 +21,8 @@ class PostgresKeysOnlyTest extends PostgresTest {
         keys.execute("INSERT INTO t VALUES (1, 'hush')", "ALTER TABLE t ADD w TEXT");
         database.execute("ALTER TABLE t RENAME id TO n", "UPDATE t SET w = 'hush'");
         List<DatabaseEvent> events = keys.events();
-        assertThat(events).filteredOn(RowChange.class::isInstance)
+        assertThat(events)
+                .filteredOn(RowChange.class::isInstance)
                 .extracting(event -> ((RowChange) event).key().toString())
                 .containsExactly("{id=1}", "{n=1}");
         assertThat(events).extracting(TestApp::text).contains("ALTERED t [id, v, w]");
@@ -40,7 +41,8 @@ class PostgresKeysOnlyTest extends PostgresTest {
     void aReplicaStillGetsWholeRows() {
         PostgresDatabase target = closing(new PostgresDatabase());
         target.execute(TABLE);
-        TestApp app = startWithTable("observer.keys-only=t", "observer.replicas.r.url=" + target.url(), "observer.replicas.r.tables=t");
+        TestApp app = startWithTable(
+                "observer.keys-only=t", "observer.replicas.r.url=" + target.url(), "observer.replicas.r.tables=t");
         app.awaitDelivery();
         app.execute("INSERT INTO t VALUES (1, 'whole')");
         app.awaitDelivery();

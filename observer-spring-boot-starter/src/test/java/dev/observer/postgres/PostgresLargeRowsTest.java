@@ -29,7 +29,8 @@ class PostgresLargeRowsTest extends PostgresTest {
             try (TestApp app = new TestApp(arguments[0], listener, "consumer=first", "test.record=false")) {
                 app.awaitDelivery();
                 assertThat(listener.characters).hasValue(1 + 250 * 600_000L);
-                app.execute("ALTER TABLE t ALTER v TYPE text USING CASE id WHEN 0 THEN repeat('x', 20000000) ELSE '' END");
+                app.execute(
+                        "ALTER TABLE t ALTER v TYPE text USING CASE id WHEN 0 THEN repeat('x', 20000000) ELSE '' END");
             }
             try (TestApp app = new TestApp(arguments[0], new Main(), "consumer=second", "test.record=false")) {
                 app.awaitState("second", DurableConsumers.State.PAUSED, "public.t", "a tenth of the heap");
@@ -39,7 +40,10 @@ class PostgresLargeRowsTest extends PostgresTest {
 
     @Test
     void aSmallRowBeforeLargeOnesDoesNotFillTheHeapAndAHugeOnePauses() throws Exception {
-        database.execute(TABLE, "INSERT INTO t VALUES (0, 'a')", "INSERT INTO t SELECT i, repeat('x', 600000) FROM generate_series(1, 250) i");
+        database.execute(
+                TABLE,
+                "INSERT INTO t VALUES (0, 'a')",
+                "INSERT INTO t SELECT i, repeat('x', 600000) FROM generate_series(1, 250) i");
         try (Jvm jvm = new Jvm("128m", Main.class, database.url() + "&preferQueryMode=simple")) {
             jvm.assertSucceeds();
         }

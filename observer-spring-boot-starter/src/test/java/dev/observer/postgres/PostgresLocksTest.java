@@ -1,7 +1,7 @@
 package dev.observer.postgres;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.support.IndexListener;
 import dev.observer.support.Sql;
@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 /** Observer takes no lock that it can do without, and a wait for one holds up nothing else. */
 class PostgresLocksTest extends PostgresTest {
 
-    private static final String TRIGGERS = "SELECT oid || ':' || xmin FROM pg_trigger WHERE tgrelid IN ('sale'::regclass, 'low'::regclass) ORDER BY oid";
+    private static final String TRIGGERS =
+            "SELECT oid || ':' || xmin FROM pg_trigger WHERE tgrelid IN ('sale'::regclass, 'low'::regclass) ORDER BY oid";
 
     @Test
     void ddlOnOnePartitionLeavesTheOthersAndTheirWritersAlone() throws SQLException {
@@ -32,12 +33,21 @@ class PostgresLocksTest extends PostgresTest {
         try (Connection writer = database.connect();
                 Connection migration = app.connect()) {
             Sql.run(writer, "SET lock_timeout = '5s'", "BEGIN", "INSERT INTO sale VALUES (1)");
-            Sql.run(migration, "BEGIN", "ALTER TABLE sale ATTACH PARTITION high FOR VALUES FROM (10) TO (20)", "ALTER TABLE high DISABLE TRIGGER USER");
+            Sql.run(
+                    migration,
+                    "BEGIN",
+                    "ALTER TABLE sale ATTACH PARTITION high FOR VALUES FROM (10) TO (20)",
+                    "ALTER TABLE high DISABLE TRIGGER USER");
             Sql.run(writer, "INSERT INTO sale VALUES (2)", "COMMIT");
             Sql.run(migration, "INSERT INTO sale VALUES (11)", "COMMIT", "TRUNCATE high");
         }
-        assertThat(app.heard()).containsExactly(
-                "INSERT sale {id=1}", "INSERT sale {id=2}", "MISSED sale", "INSERT sale {id=11}", "MISSED sale");
+        assertThat(app.heard())
+                .containsExactly(
+                        "INSERT sale {id=1}",
+                        "INSERT sale {id=2}",
+                        "MISSED sale",
+                        "INSERT sale {id=11}",
+                        "MISSED sale");
         app.execute("DROP TABLE high");
         assertThat(app.heard()).containsExactly("MISSED sale");
         assertThat(heardAfterCheck(app)).isEmpty();
@@ -46,13 +56,21 @@ class PostgresLocksTest extends PostgresTest {
 
     @Test
     void deliveryAndLeasesGoOnWhileTriggersAndPruningWaitForLocks() throws Exception {
-        database.execute(IntStream.range(0, 30).mapToObj(i -> "CREATE TABLE busy_" + i + " (id INTEGER)").toArray(String[]::new));
+        database.execute(IntStream.range(0, 30)
+                .mapToObj(i -> "CREATE TABLE busy_" + i + " (id INTEGER)")
+                .toArray(String[]::new));
         IndexListener index = new IndexListener();
         TestApp app = startWithTable("observer.tables=t", index);
         app.awaitDelivery();
         Connection writer = closing(database.connect());
-        Sql.run(writer, "BEGIN", IntStream.range(0, 30).mapToObj(i -> "busy_" + i).collect(Collectors.joining(", ", "LOCK ", " IN ROW EXCLUSIVE MODE")));
-        CompletableFuture<?> subscribing = CompletableFuture.runAsync(() -> app.observer().subscribe(event -> {}, "busy_*"));
+        Sql.run(
+                writer,
+                "BEGIN",
+                IntStream.range(0, 30)
+                        .mapToObj(i -> "busy_" + i)
+                        .collect(Collectors.joining(", ", "LOCK ", " IN ROW EXCLUSIVE MODE")));
+        CompletableFuture<?> subscribing =
+                CompletableFuture.runAsync(() -> app.observer().subscribe(event -> {}, "busy_*"));
         await().until(() -> count("pg_locks WHERE NOT granted") > 0);
         String leased = "SELECT max(until)::text FROM observer.lease";
         String until = database.jdbc().queryForObject(leased, String.class);
@@ -62,15 +80,18 @@ class PostgresLocksTest extends PostgresTest {
         index.expect("INSERT t {id=1, v=a}");
         await().until(() -> !until.equals(database.jdbc().queryForObject(leased, String.class)));
         assertThat(subscribing).isNotDone();
-        assertThat(postgres().admin().queryForList(
-                        "SELECT application_name FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'observer%'",
-                        String.class))
+        assertThat(postgres()
+                        .admin()
+                        .queryForList(
+                                "SELECT application_name FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'observer%'",
+                                String.class))
                 .containsExactlyInAnyOrder("observer", "observer-maintenance", "observer-leases", "observer-state");
         Sql.run(writer, "COMMIT");
         subscribing.join();
 
         Sql.run(writer, "BEGIN", "LOCK observer.dead_letter");
-        CompletableFuture<?> listing = CompletableFuture.runAsync(() -> app.consumers().list());
+        CompletableFuture<?> listing =
+                CompletableFuture.runAsync(() -> app.consumers().list());
         await().pollInterval(Duration.ofMillis(10)).until(() -> count("pg_locks WHERE NOT granted") > 0);
         app.execute("INSERT INTO t VALUES (2, 'b')");
         assertThat(app.heard()).containsExactly("INSERT t {id=2, v=b}");

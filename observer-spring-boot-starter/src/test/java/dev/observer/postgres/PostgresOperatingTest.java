@@ -6,7 +6,8 @@ import dev.observer.support.TestDatabase;
 
 class PostgresOperatingTest extends OperatingContract {
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new PostgresDatabase();
     }
 }

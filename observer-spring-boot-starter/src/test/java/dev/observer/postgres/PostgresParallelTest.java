@@ -5,5 +5,8 @@ import dev.observer.support.PostgresDatabase;
 import dev.observer.support.TestDatabase;
 
 class PostgresParallelTest extends ParallelContract {
-    @Override protected TestDatabase newDatabase() { return new PostgresDatabase(); }
+    @Override
+    protected TestDatabase newDatabase() {
+        return new PostgresDatabase();
+    }
 }

@@ -1,8 +1,8 @@
 package dev.observer.postgres;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.ChangeContext;
 import dev.observer.ChangeListener;
@@ -41,7 +41,10 @@ class PostgresSettingsTest extends PostgresTest {
     static class Copy {
         private final Mirror mirror = new Mirror();
 
-        @ChangeListener(tables = {"t", "pgx.price"}, durable = "copy", snapshot = true)
+        @ChangeListener(
+                tables = {"t", "pgx.price"},
+                durable = "copy",
+                snapshot = true)
         void on(RowChange change) {
             mirror.apply(change);
         }
@@ -49,20 +52,26 @@ class PostgresSettingsTest extends PostgresTest {
 
     /** Each is a list of the database's defaults, and the driver's settings. */
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "default_transaction_isolation=serializable standard_conforming_strings=off | autosave=conservative",
-        "default_transaction_read_only=on | prepareThreshold=-1",
-        "standard_conforming_strings=off | preferQueryMode=simple"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "default_transaction_isolation=serializable standard_conforming_strings=off | autosave=conservative",
+                "default_transaction_read_only=on | prepareThreshold=-1",
+                "standard_conforming_strings=off | preferQueryMode=simple"
+            })
     void theApplicationCannotTell(String defaults, String driver, CapturedOutput output) throws Exception {
         assertTwins(defaults, driver, output);
     }
 
     @Tag("postgres-tools")
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "default_transaction_isolation=serializable | autosave=always",
-        "default_transaction_isolation=serializable default_transaction_deferrable=on | preferQueryMode=extendedForPrepared",
-        "statement_timeout=2000 lock_timeout=1 idle_in_transaction_session_timeout=2000 | defaultRowFetchSize=1"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "default_transaction_isolation=serializable | autosave=always",
+                "default_transaction_isolation=serializable default_transaction_deferrable=on | preferQueryMode=extendedForPrepared",
+                "statement_timeout=2000 lock_timeout=1 idle_in_transaction_session_timeout=2000 | defaultRowFetchSize=1"
+            })
     void norUnderRarerSettings(String defaults, String driver, CapturedOutput output) throws Exception {
         assertTwins(defaults, driver, output);
     }
@@ -78,14 +87,16 @@ class PostgresSettingsTest extends PostgresTest {
         Copy copy = new Copy();
         TestApp app = closing(new TestApp(database.url() + "&" + driver, "observer.tables=*.*", copy));
         app.awaitDelivery();
-        closing(app.observer().watch("SELECT count(*) FROM t", List.of(), (row, n) -> row.getInt(1), rows -> {}, error -> {
-            throw error;
-        }));
+        closing(app.observer()
+                .watch("SELECT count(*) FROM t", List.of(), (row, n) -> row.getInt(1), rows -> {}, error -> {
+                    throw error;
+                }));
 
         assertThat(work(app.bean(DataSource.class), app::awaitDelivery))
                 .isEqualTo(work(new DriverManagerDataSource(bare.url() + "&" + driver), () -> {}));
 
-        assertThat(app.heard()).contains("CREATED u [id, v]", "INSERT t {id=1, v=null}", "UPDATE pgx.price {id=1, v=1} {id=1, v=2}")
+        assertThat(app.heard())
+                .contains("CREATED u [id, v]", "INSERT t {id=1, v=null}", "UPDATE pgx.price {id=1, v=1} {id=1, v=2}")
                 .noneMatch(event -> event.startsWith("MISSED"));
         copy.mirror.assertEquals(database.jdbc(), "t");
         assertThat(output).doesNotContain("WARN", "ERROR");
@@ -98,7 +109,10 @@ class PostgresSettingsTest extends PostgresTest {
                 Connection seller = source.getConnection()) {
             results.add(attempt(buyer, "INSERT INTO t VALUES (-1)"));
             for (Connection connection : List.of(buyer, seller)) {
-                Sql.run(connection, "SET default_transaction_read_only = off", "SET idle_in_transaction_session_timeout = 0");
+                Sql.run(
+                        connection,
+                        "SET default_transaction_read_only = off",
+                        "SET idle_in_transaction_session_timeout = 0");
             }
             buyer.setAutoCommit(false);
             for (int id = 1; id <= 3; id++) {
@@ -119,7 +133,8 @@ class PostgresSettingsTest extends PostgresTest {
                     batch.setInt(1, id < 700 ? id : 0);
                     batch.addBatch();
                 }
-                results.add(catchThrowableOfType(SQLException.class, batch::executeBatch).getSQLState());
+                results.add(catchThrowableOfType(SQLException.class, batch::executeBatch)
+                        .getSQLState());
             }
             results.add(attempt(seller, "SELECT count(*) FROM t"));
         }
@@ -128,7 +143,8 @@ class PostgresSettingsTest extends PostgresTest {
 
     private static String attempt(Connection connection, String sql) {
         try (Statement statement = connection.createStatement()) {
-            return sql + ": " + (statement.execute(sql) ? Sql.column(statement.getResultSet()) : statement.getUpdateCount());
+            return sql + ": "
+                    + (statement.execute(sql) ? Sql.column(statement.getResultSet()) : statement.getUpdateCount());
         } catch (SQLException failure) {
             return sql + ": SQLSTATE " + failure.getSQLState();
         }
@@ -140,15 +156,19 @@ class PostgresSettingsTest extends PostgresTest {
         first.execute("INSERT INTO t VALUES (1, 'a')");
         first.close();
         // This takes in transaction_timeout, on the servers that have it.
-        postgres().admin().queryForList(
+        postgres()
+                .admin()
+                .queryForList(
                         "SELECT name FROM pg_settings WHERE name ~ '^(statement|lock|transaction|idle_in_transaction_session)_timeout$'",
                         String.class)
-                .forEach(name -> postgres().admin().execute("ALTER ROLE " + postgres().name() + " SET " + name + " = 300"));
+                .forEach(name ->
+                        postgres().admin().execute("ALTER ROLE " + postgres().name() + " SET " + name + " = 300"));
         Connection holder = closing(postgres().admin().getDataSource().getConnection());
         Sql.run(holder, "BEGIN", "LOCK t");
         Copy copy = new Copy();
         TestApp app = start(copy);
-        await().until(() -> count("pg_stat_activity WHERE query LIKE 'LOCK TABLE%' AND now() - query_start > '600ms'") == 1);
+        await().until(() ->
+                count("pg_stat_activity WHERE query LIKE 'LOCK TABLE%' AND now() - query_start > '600ms'") == 1);
         Sql.run(holder, "COMMIT");
         app.awaitDelivery();
         copy.mirror.assertEquals(postgres().admin(), "t");

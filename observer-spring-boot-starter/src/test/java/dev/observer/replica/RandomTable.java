@@ -55,7 +55,13 @@ final class RandomTable {
             new Type("uuid", "@", "TEXT", "@", "'123e4567-e89b-12d3-a456-426614174000'"),
             new Type("jsonb", "@", "TEXT", "@", "'{\"a\": 1}'", "'[1, 2]'"),
             new Type("date", "@", "DATE", "date(@)", "'2024-02-29'", "'1969-12-31'"),
-            new Type("time", "to_char(@, 'HH24:MI:SS.MS')", "TIME", "strftime('%H:%M:%f', @)", "'10:20:30.5'", "'00:00:00'"),
+            new Type(
+                    "time",
+                    "to_char(@, 'HH24:MI:SS.MS')",
+                    "TIME",
+                    "strftime('%H:%M:%f', @)",
+                    "'10:20:30.5'",
+                    "'00:00:00'"),
             new Type("timestamp", "to_char(@, 'YYYY-MM-DD HH24:MI:SS.MS')", "TEXT", MILLIS, "'2024-03-10 02:30:00.25'"),
             new Type(
                     "timestamptz",
@@ -64,8 +70,12 @@ final class RandomTable {
                     MILLIS,
                     "'2024-01-02 03:04:05.5+02:00'",
                     "'2024-07-02 03:04:05+00:00'"),
-            new Type(new Spelling("bytea", "upper(encode(@, 'hex'))", "'\\x00ff'", "'\\x22'"), new Spelling("BLOB", "nullif(hex(@), '')", "x'00ff'", "x'22'")),
-            new Type(new Spelling("text[]", "to_json(@)", "'{\"a,b\",NULL}'", "'{}'"), new Spelling("TEXT", "@", "'[\"a,b\",null]'", "'[]'")));
+            new Type(
+                    new Spelling("bytea", "upper(encode(@, 'hex'))", "'\\x00ff'", "'\\x22'"),
+                    new Spelling("BLOB", "nullif(hex(@), '')", "x'00ff'", "x'22'")),
+            new Type(
+                    new Spelling("text[]", "to_json(@)", "'{\"a,b\",NULL}'", "'{}'"),
+                    new Spelling("TEXT", "@", "'[\"a,b\",null]'", "'[]'")));
 
     private final String name;
     private final Random random;
@@ -98,7 +108,8 @@ final class RandomTable {
     List<String> create(Pair.Kind kind) {
         String create = "CREATE TABLE " + name + " (id INTEGER NOT NULL, n INTEGER, parent INTEGER" + reference
                 + columns.entrySet().stream()
-                        .map(column -> ", " + column.getKey() + " " + column.getValue().in(kind).type())
+                        .map(column -> ", " + column.getKey() + " "
+                                + column.getValue().in(kind).type())
                         .collect(joining());
         boolean keysOnPartitions = shape == Shape.KEYS_ON_PARTITIONS;
         if (kind == Pair.Kind.SQLITE || !shape.partitioned) {
@@ -112,7 +123,6 @@ final class RandomTable {
                 "CREATE TABLE " + name + "_high" + partition + " DEFAULT");
     }
 
-    
     List<String> createHarmlessTrigger(Pair.Kind kind) {
         return trigger(kind, "feeds", "INSERT INTO feed VALUES (new.id)");
     }
@@ -133,7 +143,8 @@ final class RandomTable {
         return kind == Pair.Kind.SQLITE
                 ? List.of(head + " BEGIN " + body + "; END")
                 : List.of(
-                        "CREATE FUNCTION " + trigger + "() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN " + body + "; RETURN NULL; END$$",
+                        "CREATE FUNCTION " + trigger + "() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN " + body
+                                + "; RETURN NULL; END$$",
                         head + " FOR EACH ROW EXECUTE FUNCTION " + trigger + "()");
     }
 
@@ -143,7 +154,8 @@ final class RandomTable {
         String column = anew ? pick(List.copyOf(columns.keySet())) : "c" + made++;
         Type type = columns.computeIfAbsent(column, added -> pick(TYPES));
         return kind -> {
-            String add = "ALTER TABLE " + name + " ADD COLUMN " + column + " " + type.in(kind).type();
+            String add = "ALTER TABLE " + name + " ADD COLUMN " + column + " "
+                    + type.in(kind).type();
             return anew ? List.of("ALTER TABLE " + name + " DROP COLUMN " + column, add) : List.of(add);
         };
     }
@@ -157,9 +169,12 @@ final class RandomTable {
             case 1 -> "UPDATE " + name + " SET id = " + id() + where;
             case 2 -> "UPDATE " + name + " SET parent = " + parent + where;
             case 3, 4 -> "UPDATE " + name + " SET " + column + " = " + value(column, kind) + where;
-            default -> "INSERT INTO " + name + " (id, n, parent, " + String.join(", ", columns.keySet()) + ") VALUES ("
-                    + id() + ", " + (shape == Shape.KEYS_ON_PARTITIONS ? "NULL" : "1") + ", " + parent
-                    + columns.keySet().stream().map(each -> ", " + value(each, kind)).collect(joining()) + ")";
+            default ->
+                "INSERT INTO " + name + " (id, n, parent, " + String.join(", ", columns.keySet()) + ") VALUES ("
+                        + id() + ", " + (shape == Shape.KEYS_ON_PARTITIONS ? "NULL" : "1") + ", " + parent
+                        + columns.keySet().stream()
+                                .map(each -> ", " + value(each, kind))
+                                .collect(joining()) + ")";
         };
     }
 
@@ -167,14 +182,17 @@ final class RandomTable {
     String select(Pair.Kind kind) {
         return "SELECT id, n, parent"
                 + columns.entrySet().stream()
-                        .map(column -> ", CAST(" + column.getValue().in(kind).read().replace("@", column.getKey())
-                                + " AS text) AS " + column.getKey())
+                        .map(column ->
+                                ", CAST(" + column.getValue().in(kind).read().replace("@", column.getKey())
+                                        + " AS text) AS " + column.getKey())
                         .collect(joining())
                 + " FROM " + name;
     }
 
     private String value(String column, Pair.Kind kind) {
-        return random.nextInt(4) == 0 ? "NULL" : pick(columns.get(column).in(kind).values());
+        return random.nextInt(4) == 0
+                ? "NULL"
+                : pick(columns.get(column).in(kind).values());
     }
 
     private String id() {

@@ -101,7 +101,9 @@ class ReplicaOwnershipTest extends DatabaseTest {
 
     @Test
     void refusesATableWithoutAKeyThatOthersReferTo() {
-        pair.both("CREATE TABLE notes (v TEXT UNIQUE)", "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT REFERENCES notes (v))");
+        pair.both(
+                "CREATE TABLE notes (v TEXT UNIQUE)",
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT REFERENCES notes (v))");
         pair.start();
         pair.awaitPause("notes has no key", "Give it a primary key");
     }

@@ -57,7 +57,11 @@ class ReplicaRandomSchemaTest {
             RandomTable table = tables.get(random.nextInt(tables.size()));
             switch (random.nextInt(20)) {
                 case 0, 1 -> alter(table);
-                case 2 -> attempt(pairing.source == Pair.Kind.POSTGRES ? "TRUNCATE " + table.name() + " CASCADE" : "DELETE FROM " + table.name());
+                case 2 ->
+                    attempt(
+                            pairing.source == Pair.Kind.POSTGRES
+                                    ? "TRUNCATE " + table.name() + " CASCADE"
+                                    : "DELETE FROM " + table.name());
                 case 3 -> pair.target.execute("CREATE INDEX i" + step + " ON " + table.name() + " (n)");
                 case 4 -> sufferTrigger(table);
                 // A later resync would hide a change that was replayed wrongly.
@@ -145,7 +149,8 @@ class ReplicaRandomSchemaTest {
         try (Connection connection = database.connect()) {
             JdbcTemplate jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
             return tables.stream()
-                    .flatMap(table -> jdbc.queryForList(table.select(kind)).stream().map(row -> table.name() + row))
+                    .flatMap(table ->
+                            jdbc.queryForList(table.select(kind)).stream().map(row -> table.name() + row))
                     .sorted()
                     .toList();
         }

@@ -59,7 +59,8 @@ class ReplicaResyncTest {
             pair.awaitRows("SELECT v FROM big WHERE id = 1", "{v=edited}");
             app.consumers().resnapshot(Pair.REPLICA);
             pair.awaitEqual("small", "big", "bag");
-            TestApp.eventually(() -> assertThat(output.toString().substring(before)).contains("bag]. Rows corrected: 1."));
+            TestApp.eventually(
+                    () -> assertThat(output.toString().substring(before)).contains("bag]. Rows corrected: 1."));
         }
     }
 
@@ -67,7 +68,9 @@ class ReplicaResyncTest {
     @EnumSource(names = {"SQLITE_TO_SQLITE", "SQLITE_TO_POSTGRES"})
     void removesMoreSurplusRowsThanItWouldKeepInMemory(Pair.Pairing pairing) {
         try (Pair pair = new Pair(pairing)) {
-            pair.both("CREATE TABLE chain (id INTEGER PRIMARY KEY, previous INTEGER REFERENCES chain)", "CREATE INDEX i ON chain (previous)");
+            pair.both(
+                    "CREATE TABLE chain (id INTEGER PRIMARY KEY, previous INTEGER REFERENCES chain)",
+                    "CREATE INDEX i ON chain (previous)");
             pair.source.execute("INSERT INTO chain VALUES (2, NULL)");
             pair.target.execute(numbers(10_100) + "INSERT INTO chain SELECT i, nullif(i - 1, 0) FROM n");
             pair.start("observer.replicas.r.overwrite=true");

@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the target does of its own accord never leaves a replica well and different. */
 class ReplicaTriggersTest {
-    private static final String POST = "CREATE TABLE post (id INTEGER PRIMARY KEY, body TEXT, replies INTEGER DEFAULT 0)";
+    private static final String POST =
+            "CREATE TABLE post (id INTEGER PRIMARY KEY, body TEXT, replies INTEGER DEFAULT 0)";
     private static final String REPLY = "CREATE TABLE reply (id INTEGER PRIMARY KEY, post INTEGER)";
 
     @Test
@@ -25,16 +26,19 @@ class ReplicaTriggersTest {
             pair.app.execute("INSERT INTO post (id, body) VALUES (1, 'hello')");
             pair.awaitRows("SELECT body FROM search('hello')", "{body=hello}");
 
-            pair.both("CREATE TRIGGER tally AFTER INSERT ON reply BEGIN UPDATE post SET replies = replies + 1 WHERE id = new.post; END");
+            pair.both(
+                    "CREATE TRIGGER tally AFTER INSERT ON reply BEGIN UPDATE post SET replies = replies + 1 WHERE id = new.post; END");
             pair.app.awaitDelivery();
             pair.app.execute("INSERT INTO reply VALUES (1, 1)");
-            pair.awaitPause("trigger \"tally\" on main.reply", "column \"replies\"", "observer.replicas.r.exclude-columns");
+            pair.awaitPause(
+                    "trigger \"tally\" on main.reply", "column \"replies\"", "observer.replicas.r.exclude-columns");
             assertThat(Pair.rows(pair.target, "SELECT * FROM reply")).isEmpty();
 
             pair.start("observer.replicas.r.exclude-columns=post.replies");
             pair.awaitEqual("post", "reply");
 
-            pair.target.execute("CREATE TRIGGER audited AFTER DELETE ON reply BEGIN INSERT INTO audit VALUES ('gone'); END");
+            pair.target.execute(
+                    "CREATE TRIGGER audited AFTER DELETE ON reply BEGIN INSERT INTO audit VALUES ('gone'); END");
             pair.app.execute("DELETE FROM reply");
             pair.awaitPause("trigger \"audited\"", "table main.audit");
             assertThatThrownBy(() -> pair.start("observer.replicas.r.target-triggers=skip"))

@@ -54,7 +54,8 @@ class SqliteGenericMessageTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {com.fasterxml.jackson.databind.ObjectMapper.class, tools.jackson.databind.json.JsonMapper.class})
+    @ValueSource(
+            classes = {com.fasterxml.jackson.databind.ObjectMapper.class, tools.jackson.databind.json.JsonMapper.class})
     void givesAListenerItsTypeArguments(Class<?> mapper) {
         Items items = new Items();
         TestApp app = startWithTable(items, BeanUtils.instantiateClass(mapper));

@@ -2,9 +2,8 @@ package dev.observer.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.sqlite.SQLiteException;
-import com.zaxxer.hikari.HikariPoolMXBean;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
@@ -33,6 +32,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.sqlite.SQLiteException;
 
 /** Observer at the edges of the heap, the file and the application's life. */
 class SqliteLimitsTest extends DatabaseTest {
@@ -58,7 +58,8 @@ class SqliteLimitsTest extends DatabaseTest {
     @Tag("postgres-tools")
     void aRowPastTheLimitIsWrittenAsOnATwinAndGivesAGap() {
         String[] statements = {
-            "INSERT INTO t VALUES (1, 'a'), (2, zeroblob(" + (RowSize.LIMIT + 1) + ")), (3, 'c')", "DELETE FROM t WHERE id = 2"
+            "INSERT INTO t VALUES (1, 'a'), (2, zeroblob(" + (RowSize.LIMIT + 1) + ")), (3, 'c')",
+            "DELETE FROM t WHERE id = 2"
         };
         TestDatabase twin = closing(newDatabase());
         twin.execute(TABLE);
@@ -67,9 +68,13 @@ class SqliteLimitsTest extends DatabaseTest {
         assertThat(outcomes(app.jdbc(), statements)).isEqualTo(outcomes(twin.jdbc(), statements));
 
         List<DatabaseEvent> events = app.events();
-        assertThat(events).filteredOn(event -> !(event instanceof ChangeSet)).map(TestApp::text)
+        assertThat(events)
+                .filteredOn(event -> !(event instanceof ChangeSet))
+                .map(TestApp::text)
                 .containsExactly("INSERT t {id=1, v=a}", "MISSED t", "INSERT t {id=3, v=c}", "MISSED t");
-        assertThat(events).filteredOn(ChangesMissed.class::isInstance).allMatch(gap -> gap.toString().contains((RowSize.LIMIT >> 20) + " MB"));
+        assertThat(events)
+                .filteredOn(ChangesMissed.class::isInstance)
+                .allMatch(gap -> gap.toString().contains((RowSize.LIMIT >> 20) + " MB"));
     }
 
     static class Copy {
@@ -100,7 +105,8 @@ class SqliteLimitsTest extends DatabaseTest {
         app.jdbc().queryForList("PRAGMA max_page_count = 1");
         // One row in four frees no page, so at last not even a gap has room.
         String[] deletes = Stream.concat(
-                        IntStream.range(1, 70).mapToObj(i -> "DELETE FROM t WHERE id = " + i * 4), Stream.of("DELETE FROM t WHERE id > 2"))
+                        IntStream.range(1, 70).mapToObj(i -> "DELETE FROM t WHERE id = " + i * 4),
+                        Stream.of("DELETE FROM t WHERE id > 2"))
                 .toArray(String[]::new);
 
         assertThat(outcomes(app.jdbc(), deletes)).isEqualTo(outcomes(twin.jdbc(), deletes));
@@ -130,7 +136,9 @@ class SqliteLimitsTest extends DatabaseTest {
         }
 
         assertThat(busy).isLessThanOrEqualTo(2);
-        TestApp.eventually(() -> assertThat(other.status(other.consumers().list().get(0).name()).lag()).isZero());
+        TestApp.eventually(() -> assertThat(
+                        other.status(other.consumers().list().get(0).name()).lag())
+                .isZero());
     }
 
     @ParameterizedTest
@@ -152,10 +160,14 @@ class SqliteLimitsTest extends DatabaseTest {
             observed.close();
         }
 
-        try (Connection one = pool.getConnection(); Connection two = pool.getConnection()) {
+        try (Connection one = pool.getConnection();
+                Connection two = pool.getConnection()) {
             for (Connection connection : List.of(one, two)) {
-                assertThat(Sql.column(connection, "SELECT name FROM sqlite_temp_master")).isEmpty();
-                assertThat(Sql.column(connection, "PRAGMA recursive_triggers")).map(String::valueOf).containsExactly("0");
+                assertThat(Sql.column(connection, "SELECT name FROM sqlite_temp_master"))
+                        .isEmpty();
+                assertThat(Sql.column(connection, "PRAGMA recursive_triggers"))
+                        .map(String::valueOf)
+                        .containsExactly("0");
             }
             Sql.run(one, "ALTER TABLE t DROP COLUMN v");
         }
@@ -168,7 +180,8 @@ class SqliteLimitsTest extends DatabaseTest {
         String suspension = "spring.datasource.hikari.allow-pool-suspension=true";
         TestApp app = durable ? startWithTable(suspension, new DurableContract.Index()) : startWithTable(suspension);
         app.execute("INSERT INTO t VALUES (1, 'a')");
-        HikariPoolMXBean pool = app.bean(DataSource.class).unwrap(HikariDataSource.class).getHikariPoolMXBean();
+        HikariPoolMXBean pool =
+                app.bean(DataSource.class).unwrap(HikariDataSource.class).getHikariPoolMXBean();
 
         pool.suspendPool();
         pool.softEvictConnections();

@@ -23,7 +23,8 @@ import org.springframework.boot.test.system.CapturedOutput;
 
 class SqliteOperatingTest extends OperatingContract {
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
     }
 
@@ -96,8 +97,10 @@ class SqliteOperatingTest extends OperatingContract {
         assertThat(app.status("replica.r").age()).isPositive();
 
         assertThatThrownBy(() -> consumers.skip("replica.r")).hasMessageContaining("cannot skip");
-        assertThatThrownBy(() -> consumers.rewind("replica.r", Instant.now())).hasMessageContaining("cannot be rewound");
+        assertThatThrownBy(() -> consumers.rewind("replica.r", Instant.now()))
+                .hasMessageContaining("cannot be rewound");
         consumers.resume("replica.r");
-        TestApp.eventually(() -> assertThat(target.jdbc().queryForList("SELECT id FROM t")).hasSize(1));
+        TestApp.eventually(
+                () -> assertThat(target.jdbc().queryForList("SELECT id FROM t")).hasSize(1));
     }
 }

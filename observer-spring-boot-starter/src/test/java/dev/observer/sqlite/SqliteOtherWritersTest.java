@@ -70,7 +70,10 @@ class SqliteOtherWritersTest extends DatabaseTest {
         Parallel.run(4, TestApp.PATIENCE, thread -> {
             try {
                 for (int round = 0; thread == 0 && round < 8; round++) {
-                    Sqlite3.run(database, Collections.nCopies(10, "UPDATE theirs SET n = n + 1").toArray(String[]::new));
+                    Sqlite3.run(
+                            database,
+                            Collections.nCopies(10, "UPDATE theirs SET n = n + 1")
+                                    .toArray(String[]::new));
                 }
             } finally {
                 over.compareAndSet(false, thread == 0);
@@ -98,7 +101,8 @@ class SqliteOtherWritersTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"journal_mode=WAL", "journal_mode=DELETE", "journal_mode=DELETE&transaction_mode=EXCLUSIVE"})
+    @ValueSource(
+            strings = {"journal_mode=WAL", "journal_mode=DELETE", "journal_mode=DELETE&transaction_mode=EXCLUSIVE"})
     void ourContendingWritersRaiseNoAlarm(String options) throws Exception {
         TestApp app = startOn(options, OFTEN);
         Parallel.run(4, TestApp.PATIENCE, thread -> {
@@ -127,7 +131,8 @@ class SqliteOtherWritersTest extends DatabaseTest {
     @ValueSource(strings = {"journal_mode=WAL", "journal_mode=DELETE"})
     void ourOwnMaintenanceRaisesNoAlarmAndHidesNoWrite(String options) throws SQLException {
         TestApp app = startOn(options, NEVER);
-        String spill = "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 60) INSERT INTO t SELECT i, zeroblob(100000) FROM n";
+        String spill =
+                "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 60) INSERT INTO t SELECT i, zeroblob(100000) FROM n";
         List<List<String>> chores = List.of(
                 List.of("PRAGMA auto_vacuum = INCREMENTAL", "VACUUM"),
                 List.of("PRAGMA wal_checkpoint(TRUNCATE)"),
@@ -135,7 +140,8 @@ class SqliteOtherWritersTest extends DatabaseTest {
                 List.of("BEGIN", "PRAGMA user_version = 7", "COMMIT"),
                 List.of("BEGIN EXCLUSIVE", "PRAGMA user_version = 8", "DELETE FROM t WHERE 0", "COMMIT"),
                 List.of("PRAGMA incremental_vacuum", "PRAGMA optimize", "REINDEX", "ANALYZE"));
-        try (Connection one = app.connect(); Connection two = app.connect()) {
+        try (Connection one = app.connect();
+                Connection two = app.connect()) {
             for (List<String> chore : chores) {
                 Sql.run(one, chore.toArray(String[]::new));
                 Sql.run(two, "INSERT INTO t VALUES (1, 'a')");
@@ -155,7 +161,12 @@ class SqliteOtherWritersTest extends DatabaseTest {
         try (Connection connection = app.connect()) {
             Sql.run(connection, "INSERT INTO t VALUES (1, 'a')");
             assertThat(Sql.column(connection, "PRAGMA journal_mode = DELETE")).containsExactly("delete");
-            Sql.run(connection, "PRAGMA journal_mode = WAL", "DELETE FROM t", "PRAGMA locking_mode = EXCLUSIVE", "INSERT INTO t VALUES (2, 'b')");
+            Sql.run(
+                    connection,
+                    "PRAGMA journal_mode = WAL",
+                    "DELETE FROM t",
+                    "PRAGMA locking_mode = EXCLUSIVE",
+                    "INSERT INTO t VALUES (2, 'b')");
         }
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}", "DELETE t {id=1, v=a}", "INSERT t {id=2, v=b}");

@@ -5,5 +5,8 @@ import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestDatabase;
 
 class SqliteParallelTest extends ParallelContract {
-    @Override protected TestDatabase newDatabase() { return new SqliteDatabase(); }
+    @Override
+    protected TestDatabase newDatabase() {
+        return new SqliteDatabase();
+    }
 }

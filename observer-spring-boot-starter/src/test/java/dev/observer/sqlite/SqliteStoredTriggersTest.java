@@ -29,7 +29,8 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     private static final String CAPTURE = "observer.sqlite.other-writers=capture";
     private static final String OFTEN = "observer.schema-check-interval=20ms";
     private static final String NEVER = "observer.schema-check-interval=1h";
-    private static final String STORED = "SELECT count(*) FROM sqlite_master WHERE name GLOB 'observer$written*' OR name = 'observer$staged'";
+    private static final String STORED =
+            "SELECT count(*) FROM sqlite_master WHERE name GLOB 'observer$written*' OR name = 'observer$staged'";
 
     @Override
     protected TestDatabase newDatabase() {
@@ -83,12 +84,22 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     void captureGivesRowsToLiveAndDurableListenersAndAGapForWhatReplaceDeletes() {
         Rows rows = new Rows();
         TestApp app = startWithTable(rows, CAPTURE, OFTEN, "observer.sqlite.durable=auto");
-        Sqlite3.run(database, "INSERT INTO t VALUES (1, 'a')", "INSERT OR IGNORE INTO t VALUES (1, 'x')",
-                "INSERT INTO t VALUES (1, 'x') ON CONFLICT (id) DO UPDATE SET v = 'b'", "BEGIN", "DELETE FROM t", "ROLLBACK");
+        Sqlite3.run(
+                database,
+                "INSERT INTO t VALUES (1, 'a')",
+                "INSERT OR IGNORE INTO t VALUES (1, 'x')",
+                "INSERT INTO t VALUES (1, 'x') ON CONFLICT (id) DO UPDATE SET v = 'b'",
+                "BEGIN",
+                "DELETE FROM t",
+                "ROLLBACK");
         assertThat(app.jdbc().update("UPDATE t SET v = 'c'")).isOne();
         Sqlite3.run(database, "DELETE FROM t");
 
-        List<String> expected = List.of("INSERT t {id=1, v=a}", "UPDATE t {id=1, v=a} {id=1, v=b}", "UPDATE t {id=1, v=b} {id=1, v=c}", "DELETE t {id=1, v=c}");
+        List<String> expected = List.of(
+                "INSERT t {id=1, v=a}",
+                "UPDATE t {id=1, v=a} {id=1, v=b}",
+                "UPDATE t {id=1, v=b} {id=1, v=c}",
+                "DELETE t {id=1, v=c}");
         TestApp.eventually(() -> assertThat(rows.heard).isEqualTo(expected));
         assertThat(app.heard()).isEqualTo(expected);
 
@@ -101,17 +112,36 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     void captureFollowsOurDdlAndGivesAGapForAnothers() throws SQLException {
         TestApp app = startWithTable(CAPTURE, NEVER, "observer.exclude-columns=t.v");
         Sqlite3.run(database, "INSERT INTO t VALUES (1, 'hush')");
-        assertThat(Sqlite3.run(database, "SELECT count(*) FROM \"observer$staged\" WHERE 'hush' IN (v0, v1)")).isEqualTo("0");
+        assertThat(Sqlite3.run(database, "SELECT count(*) FROM \"observer$staged\" WHERE 'hush' IN (v0, v1)"))
+                .isEqualTo("0");
         try (Connection connection = app.connect()) {
-            Sql.run(connection, "BEGIN", "ALTER TABLE t ADD COLUMN w TEXT", "ALTER TABLE t ADD COLUMN x TEXT", "COMMIT", "BEGIN", "ALTER TABLE t DROP COLUMN x");
-            assertThatThrownBy(() -> Sql.run(connection, "ALTER TABLE t DROP COLUMN id")).isInstanceOf(SQLException.class);
-            Sql.run(connection, "CREATE TRIGGER stamp AFTER INSERT ON t BEGIN UPDATE t SET w = 's' WHERE id = NEW.id; END", "COMMIT");
-            assertThatThrownBy(() -> Sql.run(connection, "ALTER TABLE t DROP COLUMN id")).isInstanceOf(SQLException.class);
+            Sql.run(
+                    connection,
+                    "BEGIN",
+                    "ALTER TABLE t ADD COLUMN w TEXT",
+                    "ALTER TABLE t ADD COLUMN x TEXT",
+                    "COMMIT",
+                    "BEGIN",
+                    "ALTER TABLE t DROP COLUMN x");
+            assertThatThrownBy(() -> Sql.run(connection, "ALTER TABLE t DROP COLUMN id"))
+                    .isInstanceOf(SQLException.class);
+            Sql.run(
+                    connection,
+                    "CREATE TRIGGER stamp AFTER INSERT ON t BEGIN UPDATE t SET w = 's' WHERE id = NEW.id; END",
+                    "COMMIT");
+            assertThatThrownBy(() -> Sql.run(connection, "ALTER TABLE t DROP COLUMN id"))
+                    .isInstanceOf(SQLException.class);
         }
         Sqlite3.run(database, "INSERT INTO t (id) VALUES (2)");
         app.execute("DELETE FROM t WHERE 0");
-        assertThat(app.heard()).containsExactly("INSERT t {id=1}", "ALTERED t [id, w]", "ALTERED t [id, w, x]", "ALTERED t [id, w]",
-                "INSERT t {id=2, w=null}", "UPDATE t {id=2, w=null} {id=2, w=s}");
+        assertThat(app.heard())
+                .containsExactly(
+                        "INSERT t {id=1}",
+                        "ALTERED t [id, w]",
+                        "ALTERED t [id, w, x]",
+                        "ALTERED t [id, w]",
+                        "INSERT t {id=2, w=null}",
+                        "UPDATE t {id=2, w=null} {id=2, w=s}");
 
         Sqlite3.run(database, "ALTER TABLE t RENAME COLUMN w TO y", "DELETE FROM t WHERE id = 1");
         app.execute("DELETE FROM t WHERE 0");
@@ -139,8 +169,10 @@ class SqliteStoredTriggersTest extends DatabaseTest {
         });
         app.execute(increment);
 
-        assertThat(app.heard()).isEqualTo(IntStream.range(0, 151)
-                .mapToObj(n -> "UPDATE t {id=1, v=" + n + "} {id=1, v=" + (n + 1) + "}").toList());
+        assertThat(app.heard())
+                .isEqualTo(IntStream.range(0, 151)
+                        .mapToObj(n -> "UPDATE t {id=1, v=" + n + "} {id=1, v=" + (n + 1) + "}")
+                        .toList());
     }
 
     @Test
@@ -157,7 +189,8 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     @Test
     void aProcessThatKeepsOutOfTheLogIsAnotherProgramAndKeepsItsCounts() {
         TestApp durable = startWithTable(NEVER);
-        assertThat(start("observer.sqlite.durable=never").jdbc().update("INSERT INTO t VALUES (1, 'a')")).isOne();
+        assertThat(start("observer.sqlite.durable=never").jdbc().update("INSERT INTO t VALUES (1, 'a')"))
+                .isOne();
         durable.execute("DELETE FROM t");
 
         assertThat(durable.heard()).containsExactly("MISSED t", "DELETE t {id=1, v=a}");
@@ -166,16 +199,21 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     @Test
     void theTriggersStayAwayWhileTheFirstReleaseHoldsAClaim() {
         TestApp app = startWithTable(NEVER);
-        Sqlite3.run(database, "INSERT INTO observer_claim SELECT substr(holder, 1, 41), patterns, expires_at FROM observer_claim WHERE holder GLOB 'instance:*'",
-                "UPDATE observer_meta SET claims = claims + 1", "INSERT INTO t VALUES (1, 'a')");
+        Sqlite3.run(
+                database,
+                "INSERT INTO observer_claim SELECT substr(holder, 1, 41), patterns, expires_at FROM observer_claim WHERE holder GLOB 'instance:*'",
+                "UPDATE observer_meta SET claims = claims + 1",
+                "INSERT INTO t VALUES (1, 'a')");
         app.execute("DELETE FROM t");
 
         assertThat(app.heard()).containsExactly("DELETE t {id=1, v=a}");
-        assertThat(Sqlite3.run(database, "SELECT count(*) FROM sqlite_master WHERE type = 'trigger'")).isEqualTo("0");
+        assertThat(Sqlite3.run(database, "SELECT count(*) FROM sqlite_master WHERE type = 'trigger'"))
+                .isEqualTo("0");
     }
 
     @Test
     void captureNeedsTheLog() {
-        assertThatThrownBy(() -> startWithTable(CAPTURE, "observer.sqlite.durable=never")).hasStackTraceContaining("other-writers is \"capture\"");
+        assertThatThrownBy(() -> startWithTable(CAPTURE, "observer.sqlite.durable=never"))
+                .hasStackTraceContaining("other-writers is \"capture\"");
     }
 }

@@ -29,7 +29,9 @@ class SqliteTypedListenerTest extends TypedListenerContract {
 
     @Test
     void refusesATypeThatNoRowCanBeBoundTo() {
-        assertThatThrownBy(() -> start(Vague.class)).rootCause().hasMessageContainingAll("Vague.on", "no row can be bound");
+        assertThatThrownBy(() -> start(Vague.class))
+                .rootCause()
+                .hasMessageContainingAll("Vague.on", "no row can be bound");
         assertThatThrownBy(() -> start(OfMaps.class)).rootCause().hasMessageContaining("no row can be bound");
     }
 }

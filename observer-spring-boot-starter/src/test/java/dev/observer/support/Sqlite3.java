@@ -15,9 +15,12 @@ public final class Sqlite3 {
     public static String run(TestDatabase database, String... statements) {
         String file = ((SqliteDatabase) database).file("app.db").toString();
         try {
-            Process process = new ProcessBuilder("sqlite3", "-bail", file).redirectErrorStream(true).start();
+            Process process = new ProcessBuilder("sqlite3", "-bail", file)
+                    .redirectErrorStream(true)
+                    .start();
             try (OutputStream in = process.getOutputStream()) {
-                in.write((".timeout 20000\nPRAGMA synchronous = OFF;\n" + String.join(";\n", statements) + ";\n").getBytes(StandardCharsets.UTF_8));
+                in.write((".timeout 20000\nPRAGMA synchronous = OFF;\n" + String.join(";\n", statements) + ";\n")
+                        .getBytes(StandardCharsets.UTF_8));
             }
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
             assertThat(process.waitFor()).as(output).isZero();

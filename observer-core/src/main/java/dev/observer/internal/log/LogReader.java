@@ -117,8 +117,8 @@ public final class LogReader {
                 LOG.debug("The reader was interrupted.");
             } catch (SQLException | RuntimeException failure) {
                 int before = failures;
-failures = before + 1;
-if (before == 0 && running) {
+                failures = before + 1;
+                if (before == 0 && running) {
                     LOG.warn("Could not read the log, and will go on from the same place: " + failure);
                 }
                 driver.disconnect();

@@ -1,7 +1,5 @@
 package dev.observer.internal.actuator;
 
-import java.time.format.DateTimeParseException;
-import java.util.SortedMap;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.observer.DurableConsumers;
@@ -10,11 +8,13 @@ import dev.observer.internal.engine.Engine;
 import dev.observer.internal.selection.Suggestions;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -30,13 +30,29 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
 
     /** The actions, each with the parameter that it takes. */
     private static final SortedMap<String, String> ACTIONS = new TreeMap<>(Map.of(
-            "pause", "", "resume", "", "skip", "", "retry", "id", "discard", "id", "rewind", "from", "resnapshot", "tables"));
+            "pause",
+            "",
+            "resume",
+            "",
+            "skip",
+            "",
+            "retry",
+            "id",
+            "discard",
+            "id",
+            "rewind",
+            "from",
+            "resnapshot",
+            "tables"));
 
     /** {@code dataSource} is needed only where several have a consumer of this name. */
     static ConsumerOperations find(List<Engine> engines, String name, @Nullable String dataSource) {
-        List<Engine> chosen = engines.stream().filter(engine -> !hasText(dataSource) || engine.name().equals(dataSource)).toList();
+        List<Engine> chosen = engines.stream()
+                .filter(engine -> !hasText(dataSource) || engine.name().equals(dataSource))
+                .toList();
         if (chosen.isEmpty() && hasText(dataSource)) {
-            throw new ConsumerAdmin.NotFoundException("No DataSource \"" + dataSource + "\" is observed, only " + namesOf(engines) + ".");
+            throw new ConsumerAdmin.NotFoundException(
+                    "No DataSource \"" + dataSource + "\" is observed, only " + namesOf(engines) + ".");
         }
         List<String> known = new ArrayList<>();
         List<Engine> having = new ArrayList<>();
@@ -50,7 +66,10 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
         if (having.isEmpty()) {
             throw ConsumerAdmin.NotFoundException.ofConsumer(name, known);
         }
-        Assert.isTrue(having.size() == 1, () -> "The DataSources " + namesOf(having) + " each have a consumer \"" + name + "\". Name one as \"dataSource\".");
+        Assert.isTrue(
+                having.size() == 1,
+                () -> "The DataSources " + namesOf(having) + " each have a consumer \"" + name
+                        + "\". Name one as \"dataSource\".");
         return new ConsumerOperations(having.get(0).durableConsumers(), name);
     }
 
@@ -61,17 +80,30 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
     Map<String, @Nullable Object> describe(@Nullable String afterId, @Nullable String limit, boolean showValues) {
         long size = hasText(limit) ? number("limit", limit) : PAGE;
         Assert.isTrue(size >= 1 && size <= LARGEST_PAGE, "\"limit\" must be from 1 to " + LARGEST_PAGE + ".");
-        List<DurableConsumers.DeadLetter> letters = admin.deadLetters(name, hasText(afterId) ? number("afterId", afterId) : 0, (int) size);
+        List<DurableConsumers.DeadLetter> letters =
+                admin.deadLetters(name, hasText(afterId) ? number("afterId", afterId) : 0, (int) size);
         Map<String, @Nullable Object> shown = Descriptions.of(admin.status(name));
-        shown.put("failing", admin.failing(name).map(letter -> Descriptions.ofFailing(letter, showValues)).orElse(null));
-        shown.put("parked", letters.stream().map(letter -> Descriptions.ofParked(letter, showValues)).toList());
+        shown.put(
+                "failing",
+                admin.failing(name)
+                        .map(letter -> Descriptions.ofFailing(letter, showValues))
+                        .orElse(null));
+        shown.put(
+                "parked",
+                letters.stream()
+                        .map(letter -> Descriptions.ofParked(letter, showValues))
+                        .toList());
         return shown;
     }
 
     /** Returns the consumer's status just after the action. */
-    Map<String, @Nullable Object> act(@Nullable String action, @Nullable String id, @Nullable String from, @Nullable String tables) {
+    Map<String, @Nullable Object> act(
+            @Nullable String action, @Nullable String id, @Nullable String from, @Nullable String tables) {
         String verb = Objects.requireNonNullElse(action, "").strip().toLowerCase(Locale.ROOT);
-        Assert.isTrue(ACTIONS.containsKey(verb), () -> "\"action\" must be one of " + ACTIONS.keySet() + "." + Suggestions.didYouMean(verb, List.copyOf(ACTIONS.keySet())));
+        Assert.isTrue(
+                ACTIONS.containsKey(verb),
+                () -> "\"action\" must be one of " + ACTIONS.keySet() + "."
+                        + Suggestions.didYouMean(verb, List.copyOf(ACTIONS.keySet())));
         requireTaken(verb, "id", id);
         requireTaken(verb, "from", from);
         requireTaken(verb, "tables", tables);
@@ -101,7 +133,9 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
 
     // A JMX console sends an empty text for what is left out.
     private static void requireTaken(String action, String parameter, @Nullable String value) {
-        Assert.isTrue(!hasText(value) || parameter.equals(ACTIONS.get(action)), () -> "Action \"" + action + "\" takes no \"" + parameter + "\".");
+        Assert.isTrue(
+                !hasText(value) || parameter.equals(ACTIONS.get(action)),
+                () -> "Action \"" + action + "\" takes no \"" + parameter + "\".");
     }
 
     private static long number(String parameter, @Nullable String text) {
@@ -114,9 +148,11 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
 
     private static Instant time(@Nullable String text) {
         try {
-            return OffsetDateTime.parse(Objects.requireNonNullElse(text, "").strip()).toInstant();
+            return OffsetDateTime.parse(Objects.requireNonNullElse(text, "").strip())
+                    .toInstant();
         } catch (DateTimeParseException malformed) {
-            throw new IllegalArgumentException("\"from\" must be given as a time with its offset, such as 2026-03-01T09:30:00Z.", malformed);
+            throw new IllegalArgumentException(
+                    "\"from\" must be given as a time with its offset, such as 2026-03-01T09:30:00Z.", malformed);
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.observer.internal.actuator;
 
-import org.springframework.boot.actuate.endpoint.SanitizableData;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Row;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.SanitizableData;
 
 /** Consumers and their dead letters as Actuator shows them. Keys, values and error messages are row data, and need {@code showValues}. */
 final class Descriptions {
@@ -47,7 +47,9 @@ final class Descriptions {
     static Map<String, Object> ofFailing(DurableConsumers.DeadLetter letter, boolean showValues) {
         Map<String, Object> shown = new LinkedHashMap<>();
         shown.put("error", showValues ? letter.error() : exceptionClass(letter.error()));
-        shown.put("events", letter.events().stream().map(event -> of(event, showValues)).toList());
+        shown.put(
+                "events",
+                letter.events().stream().map(event -> of(event, showValues)).toList());
         return shown;
     }
 
@@ -60,7 +62,11 @@ final class Descriptions {
     private static Map<String, @Nullable Object> of(DatabaseEvent event, boolean showValues) {
         Map<String, @Nullable Object> shown = new LinkedHashMap<>();
         shown.put("table", String.join(", ", event.tables()));
-        shown.put("operation", event instanceof RowChange change ? change.operation().name() : event.getClass().getSimpleName());
+        shown.put(
+                "operation",
+                event instanceof RowChange change
+                        ? change.operation().name()
+                        : event.getClass().getSimpleName());
         shown.put("position", event.position().toString());
         shown.put("occurredAt", event.occurredAt().toString());
         if (showValues && event instanceof RowChange change) {

@@ -36,7 +36,8 @@ public final class ObserverEndpoint implements EnvironmentAware {
         this.engines = engines;
     }
 
-    @Override public void setEnvironment(Environment environment) {
+    @Override
+    public void setEnvironment(Environment environment) {
         Binder binder = Binder.get(environment);
         showValues = binder.bind(PROPERTIES + "show-values", Show.class).orElseGet(() -> Show.NEVER);
         roles = binder.bind(PROPERTIES + "roles", Bindable.setOf(String.class)).orElseGet(Set::of);
@@ -47,22 +48,43 @@ public final class ObserverEndpoint implements EnvironmentAware {
         Map<String, Object> all = new LinkedHashMap<>();
         for (Engine engine : engines.get()) {
             Map<String, Object> tables = new TreeMap<>();
-            engine.report().layouts().forEach(layout -> tables.put(
-                    layout.table().toString(),
-                    Map.of("columns", layout.columns(), "key", layout.keyColumns(), "keysOnly", layout.keysOnly())));
-            all.put(engine.name(), Map.of("tables", tables, "consumers", Descriptions.of(engine.durableConsumers().list())));
+            engine.report()
+                    .layouts()
+                    .forEach(layout -> tables.put(
+                            layout.table().toString(),
+                            Map.of(
+                                    "columns",
+                                    layout.columns(),
+                                    "key",
+                                    layout.keyColumns(),
+                                    "keysOnly",
+                                    layout.keysOnly())));
+            all.put(
+                    engine.name(),
+                    Map.of(
+                            "tables",
+                            tables,
+                            "consumers",
+                            Descriptions.of(engine.durableConsumers().list())));
         }
         return all;
     }
 
     /** As in Boot's {@code env} endpoint, whoever can reach JMX counts as authorized. */
     @ReadOperation
-    public Map<String, ?> consumer(@Selector String consumer, @Nullable String afterId, @Nullable String limit, @Nullable String dataSource) {
+    public Map<String, ?> consumer(
+            @Selector String consumer, @Nullable String afterId, @Nullable String limit, @Nullable String dataSource) {
         return find(consumer, dataSource).describe(afterId, limit, showValues.isShown(true));
     }
 
     @WriteOperation
-    public Map<String, ?> act(@Selector String consumer, @Nullable String action, @Nullable String id, @Nullable String from, @Nullable String tables, @Nullable String dataSource) {
+    public Map<String, ?> act(
+            @Selector String consumer,
+            @Nullable String action,
+            @Nullable String id,
+            @Nullable String from,
+            @Nullable String tables,
+            @Nullable String dataSource) {
         return find(consumer, dataSource).act(action, id, from, tables);
     }
 

@@ -73,8 +73,11 @@ public final class ObserverHealth {
                     : List.of();
             details.put("consumers", Descriptions.of(consumers));
             if (consumers.stream()
-                    .anyMatch(consumer ->
-                            consumer.state() != DurableConsumers.State.ACTIVE || consumer.reason() != null || consumer.deadLetters() > 0 || consumer.stalled() || report.isUnattended(consumer))) {
+                    .anyMatch(consumer -> consumer.state() != DurableConsumers.State.ACTIVE
+                            || consumer.reason() != null
+                            || consumer.deadLetters() > 0
+                            || consumer.stalled()
+                            || report.isUnattended(consumer))) {
                 statuses.add("DEGRADED");
             }
         } catch (DataAccessException unreachable) {

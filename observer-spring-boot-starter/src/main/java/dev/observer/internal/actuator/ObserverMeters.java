@@ -1,6 +1,5 @@
 package dev.observer.internal.actuator;
 
-import java.util.function.ToDoubleFunction;
 import dev.observer.DurableConsumers;
 import dev.observer.Operation;
 import dev.observer.internal.delivery.Calls;
@@ -16,6 +15,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
@@ -61,32 +61,58 @@ public final class ObserverMeters implements MeterBinder {
                     .description("Transactions that wait for live listeners")
                     .tags(tags)
                     .register(registry);
-            Gauge.builder("observer.log.size", engine, observed -> read(observed, () -> (double) observed.durableConsumers().logSize(), Double.NaN))
+            Gauge.builder(
+                            "observer.log.size",
+                            engine,
+                            observed -> read(
+                                    observed,
+                                    () -> (double) observed.durableConsumers().logSize(),
+                                    Double.NaN))
                     .description("Transactions in the stored log")
                     .tags(tags)
                     .register(registry);
-            Gauge.builder("observer.listener.stalled", statistics, counts -> (double) counts.calls().stalled(false).size())
+            Gauge.builder("observer.listener.stalled", statistics, counts ->
+                            (double) counts.calls().stalled(false).size())
                     .description("Live listeners with a call that hangs")
                     .tags(tags)
                     .register(registry);
-            statistics.calls().onEachTimer(timer -> FunctionTimer.builder("observer.listener", timer, Calls.Timer::count, calls -> (double) calls.nanos(), TimeUnit.NANOSECONDS)
-                    .description("The calls of one live listener or durable consumer")
-                    .tags(tags)
-                    .tags("listener", timer.listener(), "durable", String.valueOf(timer.isDurable()))
-                    .register(registry));
+            statistics
+                    .calls()
+                    .onEachTimer(timer -> FunctionTimer.builder(
+                                    "observer.listener",
+                                    timer,
+                                    Calls.Timer::count,
+                                    calls -> (double) calls.nanos(),
+                                    TimeUnit.NANOSECONDS)
+                            .description("The calls of one live listener or durable consumer")
+                            .tags(tags)
+                            .tags("listener", timer.listener(), "durable", String.valueOf(timer.isDurable()))
+                            .register(registry));
             bindConsumers(engine, tags, registry);
         }
     }
 
-    private record Measure(String name, @Nullable String unit, String description, ToDoubleFunction<DurableConsumers.Status> value) {}
+    private record Measure(
+            String name, @Nullable String unit, String description, ToDoubleFunction<DurableConsumers.Status> value) {}
 
     private static void bindConsumers(Engine engine, Tags tags, MeterRegistry registry) {
         ScrapedStatuses statuses = new ScrapedStatuses(() -> read(engine, engine.durableConsumers()::list, List.of()));
         for (Measure measure : List.of(
-                new Measure("observer.consumer.lag", null, "Transactions that a durable consumer has yet to pass", status -> (double) status.lag()),
-                new Measure("observer.consumer.age", "seconds", "The age of the oldest change that it has yet to handle", status -> status.age().toMillis() / 1000.0),
-                new Measure("observer.consumer.dead.letters", null, "What it has given up on", status -> (double) status.deadLetters()),
-                new Measure("observer.consumer.stalled", null, "1 while one of its calls hangs", status -> status.stalled() ? 1 : 0))) {
+                new Measure(
+                        "observer.consumer.lag", null, "Transactions that a durable consumer has yet to pass", status ->
+                                (double) status.lag()),
+                new Measure(
+                        "observer.consumer.age",
+                        "seconds",
+                        "The age of the oldest change that it has yet to handle",
+                        status -> status.age().toMillis() / 1000.0),
+                new Measure("observer.consumer.dead.letters", null, "What it has given up on", status ->
+                        (double) status.deadLetters()),
+                new Measure(
+                        "observer.consumer.stalled",
+                        null,
+                        "1 while one of its calls hangs",
+                        status -> status.stalled() ? 1 : 0))) {
             for (String consumer : engine.report().declaredConsumers()) {
                 Gauge.builder(measure.name(), () -> statuses.value(measure.name(), consumer, measure.value()))
                         .description(measure.description())

@@ -25,12 +25,23 @@ public final class ObserverWebEndpoint {
     }
 
     @ReadOperation
-    public WebEndpointResponse<Map<String, ?>> consumer(SecurityContext user, @Selector String consumer, @Nullable String afterId, @Nullable String limit, @Nullable String dataSource) {
+    public WebEndpointResponse<Map<String, ?>> consumer(
+            SecurityContext user,
+            @Selector String consumer,
+            @Nullable String afterId,
+            @Nullable String limit,
+            @Nullable String dataSource) {
         return answer(() -> endpoint.find(consumer, dataSource).describe(afterId, limit, endpoint.showsValuesTo(user)));
     }
 
     @WriteOperation
-    public WebEndpointResponse<Map<String, ?>> act(@Selector String consumer, @Nullable String action, @Nullable String id, @Nullable String from, @Nullable String tables, @Nullable String dataSource) {
+    public WebEndpointResponse<Map<String, ?>> act(
+            @Selector String consumer,
+            @Nullable String action,
+            @Nullable String id,
+            @Nullable String from,
+            @Nullable String tables,
+            @Nullable String dataSource) {
         return answer(() -> endpoint.act(consumer, action, id, from, tables, dataSource));
     }
 

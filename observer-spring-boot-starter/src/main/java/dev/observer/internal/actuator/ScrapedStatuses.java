@@ -1,6 +1,5 @@
 package dev.observer.internal.actuator;
 
-import java.util.function.ToDoubleFunction;
 import dev.observer.DurableConsumers;
 import dev.observer.internal.support.Deadline;
 import java.time.Duration;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /** Reads all consumers' statuses once for each scrape, which asks gauge by gauge. A gauge that asks again starts the next. */
@@ -34,7 +34,8 @@ final class ScrapedStatuses {
         try {
             if (outdated.hasPassed() || asked.contains(asker)) {
                 asked.clear();
-                statuses = source.get().stream().collect(Collectors.toMap(DurableConsumers.Status::name, status -> status));
+                statuses = source.get().stream()
+                        .collect(Collectors.toMap(DurableConsumers.Status::name, status -> status));
                 outdated = Deadline.after(LONGEST_SCRAPE);
             }
             asked.add(asker);

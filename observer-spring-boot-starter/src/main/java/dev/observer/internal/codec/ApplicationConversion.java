@@ -89,13 +89,16 @@ public final class ApplicationConversion implements RowFactory.Conversion {
         }
         MergedAnnotation<?> convert =
                 MergedAnnotations.from(wanted.getAnnotations()).get(CONVERT);
-        return convert.isPresent() && convert.hasNonDefaultValue("converter") && !convert.getBoolean("disableConversion")
+        return convert.isPresent()
+                        && convert.hasNonDefaultValue("converter")
+                        && !convert.getBoolean("disableConversion")
                 ? convert.getClass("converter")
                 : null;
     }
 
     private Rule attributeConverter(Class<?> type) {
-        Class<?> contract = ClassUtils.resolveClassName("jakarta.persistence.AttributeConverter", type.getClassLoader());
+        Class<?> contract =
+                ClassUtils.resolveClassName("jakarta.persistence.AttributeConverter", type.getClassLoader());
         Method read = ClassUtils.getMethod(contract, "convertToEntityAttribute", Object.class);
         Object bean = beans.getBeanProvider(type).getIfUnique();
         Object converter = bean != null ? bean : beans.createBean(type);
@@ -115,7 +118,8 @@ public final class ApplicationConversion implements RowFactory.Conversion {
             ResolvableType generics = ResolvableType.forClass(type).as(Converter.class);
             if (generics.resolveGeneric(1) == null && beans.containsBeanDefinition(name)) {
                 // A lambda's types are known only to its @Bean method.
-                generics = beans.getMergedBeanDefinition(name).getResolvableType().as(Converter.class);
+                generics =
+                        beans.getMergedBeanDefinition(name).getResolvableType().as(Converter.class);
             }
             Class<?> source = generics.resolveGeneric(0);
             if (source != null

@@ -36,7 +36,8 @@ final class JsonColumns {
     }
 
     private static boolean isTree(Class<?> type) {
-        return type.getName().startsWith("com.fasterxml.jackson.") || type.getName().startsWith("tools.jackson.");
+        return type.getName().startsWith("com.fasterxml.jackson.")
+                || type.getName().startsWith("tools.jackson.");
     }
 
     private static boolean isStructure(Class<?> type) {

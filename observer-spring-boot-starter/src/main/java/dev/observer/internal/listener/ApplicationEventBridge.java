@@ -72,7 +72,8 @@ public final class ApplicationEventBridge implements Listener {
     public void on(DatabaseEvent event) {
         for (Object multicaster : multicasters) {
             if (listeners != null && multicaster instanceof AbstractApplicationEventMulticaster) {
-                listeners(multicaster, event).forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
+                listeners(multicaster, event)
+                        .forEach(listener -> invoker.invoke((ApplicationListener<?>) listener, event));
             } else {
                 ((ApplicationEventMulticaster) multicaster).multicastEvent(event);
             }
@@ -80,17 +81,23 @@ public final class ApplicationEventBridge implements Listener {
     }
 
     private Collection<?> listeners(Object multicaster, DatabaseEvent event) {
-        return (Collection<?>) requireNonNull(ReflectionUtils.invokeMethod(requireNonNull(listeners), multicaster, event, ResolvableType.forClass(event.getClass())));
+        return (Collection<?>) requireNonNull(ReflectionUtils.invokeMethod(
+                requireNonNull(listeners), multicaster, event, ResolvableType.forClass(event.getClass())));
     }
 
     /** Boot's own listeners take every event, and are not the application's code. */
-    @Override public boolean isCalledWith(RowChange change) {
-        return multicasters.stream().anyMatch(multicaster -> listeners == null || !(multicaster instanceof AbstractApplicationEventMulticaster)
-                || listeners(multicaster, change).stream().anyMatch(listener -> listener instanceof ApplicationListenerMethodAdapter
-                        || !listener.getClass().getName().startsWith("org.springframework.")));
+    @Override
+    public boolean isCalledWith(RowChange change) {
+        return multicasters.stream()
+                .anyMatch(multicaster -> listeners == null
+                        || !(multicaster instanceof AbstractApplicationEventMulticaster)
+                        || listeners(multicaster, change).stream()
+                                .anyMatch(listener -> listener instanceof ApplicationListenerMethodAdapter
+                                        || !listener.getClass().getName().startsWith("org.springframework.")));
     }
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return "of context " + context.getId();
     }
 

@@ -37,7 +37,7 @@ public final class ChangeListenerMethod {
     private final String durable;
     private final boolean transactional;
     private final boolean snapshot;
-private final MethodOrdering ordering;
+    private final MethodOrdering ordering;
 
     ChangeListenerMethod(BeanMethod target, Environment environment, RowFactory.Conversion conversion) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
@@ -53,12 +53,12 @@ private final MethodOrdering ordering;
         this.columns = resolve(annotation.columns(), environment);
         this.condition = annotation.condition().isBlank()
                 ? event -> true
-                : new SpelCondition("condition",annotation.condition(), method, target.beans(), this::argument);
+                : new SpelCondition("condition", annotation.condition(), method, target.beans(), this::argument);
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
         this.snapshot = annotation.snapshot();
-this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
+        this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
         if (durable.isEmpty() && transactional) {
             throw new ConfigurationException(
                     origin() + " asks for a transaction, which only a durable listener can have.",
@@ -105,9 +105,11 @@ this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, e
         return target.beanName();
     }
 
-    MethodOrdering ordering() { return ordering; }
+    MethodOrdering ordering() {
+        return ordering;
+    }
 
-Signature signature() {
+    Signature signature() {
         return signature;
     }
 

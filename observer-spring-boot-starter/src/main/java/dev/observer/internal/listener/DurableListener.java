@@ -64,7 +64,7 @@ public final class DurableListener {
     /** {@code transactions} is asked only for a transactional listener, and is told who asks. */
     public Function<Events, Sink> sink(Settings settings, Function<String, Transactions> transactions) {
         methods.forEach(ChangeListenerMethod::requireInvocable);
-Function<Events, Parallelism> parallelism = MethodOrdering.of(spec.name(), methods);
+        Function<Events, Parallelism> parallelism = MethodOrdering.of(spec.name(), methods);
         Transactions transaction = methods.stream().anyMatch(ChangeListenerMethod::transactional)
                 ? transactions.apply("Durable listener \"" + spec.name() + "\"")
                 : null;
@@ -87,7 +87,9 @@ Function<Events, Parallelism> parallelism = MethodOrdering.of(spec.name(), metho
                         largest,
                         smallest,
                         methods.stream().allMatch(this::receivesGaps),
-                        transaction), parallelism.apply(events), settings);
+                        transaction),
+                parallelism.apply(events),
+                settings);
     }
 
     private boolean has(Signature signature) {

@@ -45,7 +45,8 @@ public final class MessageListeners {
                 .toList();
     }
 
-    public void requireInvocable() { outbox.forEach(this::outboxCalls);
+    public void requireInvocable() {
+        outbox.forEach(this::outboxCalls);
         outbox.forEach(method -> method.requireInvocable(!durable(method).isEmpty()));
         inbox.forEach(method -> method.requireInvocable(true));
     }
@@ -69,18 +70,39 @@ public final class MessageListeners {
     }
 
     public Concurrency outboxConcurrency(String name) {
-    return ConcurrencyAttribute.agreed(outbox.stream().filter(method -> durable(method).equals(name)).map(this::outboxCalls).toList(), "durable listener \"" + name + "\"", environment);
-}
+        return ConcurrencyAttribute.agreed(
+                outbox.stream()
+                        .filter(method -> durable(method).equals(name))
+                        .map(this::outboxCalls)
+                        .toList(),
+                "durable listener \"" + name + "\"",
+                environment);
+    }
 
-private int outboxCalls(BeanMethod method) {
-    return ConcurrencyAttribute.parse(method.annotation(OutboxListener.class).concurrency(), "@OutboxListener", method, !durable(method).isEmpty(), environment);
-}
+    private int outboxCalls(BeanMethod method) {
+        return ConcurrencyAttribute.parse(
+                method.annotation(OutboxListener.class).concurrency(),
+                "@OutboxListener",
+                method,
+                !durable(method).isEmpty(),
+                environment);
+    }
 
-public Concurrency inboxConcurrency() {
-    return ConcurrencyAttribute.agreed(inbox.stream().map(method -> ConcurrencyAttribute.parse(method.annotation(InboxListener.class).concurrency(), "@InboxListener", method, true, environment)).toList(), "the inbox", environment);
-}
+    public Concurrency inboxConcurrency() {
+        return ConcurrencyAttribute.agreed(
+                inbox.stream()
+                        .map(method -> ConcurrencyAttribute.parse(
+                                method.annotation(InboxListener.class).concurrency(),
+                                "@InboxListener",
+                                method,
+                                true,
+                                environment))
+                        .toList(),
+                "the inbox",
+                environment);
+    }
 
-private String durable(BeanMethod method) {
+    private String durable(BeanMethod method) {
         return environment.resolveRequiredPlaceholders(
                 method.annotation(OutboxListener.class).durable());
     }

@@ -21,11 +21,13 @@ abstract class MethodListener implements Listener {
         return method.passesFilters(change);
     }
 
-    @Override public boolean isCalledWith(RowChange change) {
+    @Override
+    public boolean isCalledWith(RowChange change) {
         return method.takes(RowChange.class);
     }
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return method.toString();
     }
 

@@ -20,7 +20,8 @@ enum Signature {
             return NOTHING;
         }
         ResolvableType parameter = ResolvableType.forMethodParameter(method, 0);
-        if (method.getParameterCount() == 1 && (DatabaseEvent.class.isAssignableFrom(parameter.toClass()) || parameter.toClass() == Change.class)) {
+        if (method.getParameterCount() == 1
+                && (DatabaseEvent.class.isAssignableFrom(parameter.toClass()) || parameter.toClass() == Change.class)) {
             return EVENT;
         }
         if (method.getParameterCount() == 1

@@ -32,7 +32,8 @@ public final class SnapshotListeners {
     private static List<LiveSnapshot.Member> members(List<ChangeListenerMethod> methods, int maxBatchSize) {
         if (methods.stream().noneMatch(ChangeListenerMethod::snapshot)) {
             throw new ConfigurationException(
-                    methods.get(0).origin() + " takes a SnapshotSignal, but no live method of its bean has snapshot = true.",
+                    methods.get(0).origin()
+                            + " takes a SnapshotSignal, but no live method of its bean has snapshot = true.",
                     "Set that on the method that takes the rows. If that method is durable, give this one the same name.");
         }
         List<TablePattern> named = methods.stream()

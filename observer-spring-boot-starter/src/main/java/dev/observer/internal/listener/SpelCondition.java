@@ -32,7 +32,12 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
             List.of(new EventAccessor(), new ReflectivePropertyAccessor(false));
 
     /** {@code arguments} gives an event as the method takes it, which is what its parameter's name stands for. */
-    SpelCondition(String attribute, String text, Method method, BeanFactory beans, Function<DatabaseEvent, Object> arguments) {
+    SpelCondition(
+            String attribute,
+            String text,
+            Method method,
+            BeanFactory beans,
+            Function<DatabaseEvent, Object> arguments) {
         try {
             this.expression = new SpelExpressionParser().parseExpression(text);
         } catch (ParseException failure) {
@@ -48,9 +53,11 @@ final class SpelCondition implements Predicate<DatabaseEvent> {
     }
 
     @Override
-    public boolean test(DatabaseEvent event) { return Boolean.TRUE.equals(evaluate(event, Boolean.class)); }
+    public boolean test(DatabaseEvent event) {
+        return Boolean.TRUE.equals(evaluate(event, Boolean.class));
+    }
 
-<T> @Nullable T evaluate(DatabaseEvent event, Class<T> type) {
+    <T> @Nullable T evaluate(DatabaseEvent event, Class<T> type) {
         StandardEvaluationContext context = new StandardEvaluationContext(event);
         context.setBeanResolver(new BeanFactoryResolver(beans));
         context.setPropertyAccessors(accessors);

@@ -35,7 +35,10 @@ final class TypedParameter {
                 + ", and no row can be bound to that.";
         String remedy = "Name a record, an entity, or a class with one constructor or one without parameters, as in"
                 + " Change<Order>. For plain rows take a RowChange.";
-        if (Modifier.isAbstract(type.getModifiers()) || type.isEnum() || type == Row.class || type.getName().startsWith("java.")) {
+        if (Modifier.isAbstract(type.getModifiers())
+                || type.isEnum()
+                || type == Row.class
+                || type.getName().startsWith("java.")) {
             throw new ConfigurationException(problem, remedy);
         }
         try {

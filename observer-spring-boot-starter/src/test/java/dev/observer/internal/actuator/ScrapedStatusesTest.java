@@ -10,20 +10,26 @@ import org.junit.jupiter.api.Test;
 
 class ScrapedStatusesTest {
 
-    record Lagging(String name, DurableConsumers.State state, String reason, long lag, long deadLetters) implements DurableConsumers.Status {}
+    record Lagging(String name, DurableConsumers.State state, String reason, long lag, long deadLetters)
+            implements DurableConsumers.Status {}
 
     @Test
     void eachScrapeReadsTheStatusesOnceHoweverManyGaugesItHas() {
-        List<String> names = IntStream.range(0, 50).mapToObj(i -> "consumer-" + i).toList();
+        List<String> names =
+                IntStream.range(0, 50).mapToObj(i -> "consumer-" + i).toList();
         AtomicInteger reads = new AtomicInteger();
         ScrapedStatuses statuses = new ScrapedStatuses(() -> {
             int read = reads.incrementAndGet();
-            return names.stream().<DurableConsumers.Status>map(name -> new Lagging(name, DurableConsumers.State.ACTIVE, null, read, 0)).toList();
+            return names.stream()
+                    .<DurableConsumers.Status>map(
+                            name -> new Lagging(name, DurableConsumers.State.ACTIVE, null, read, 0))
+                    .toList();
         });
         for (int scrape = 1; scrape <= 2; scrape++) {
             for (String gauge : List.of("lag", "age")) {
                 for (String name : names) {
-                    assertThat(statuses.value(gauge, name, status -> (double) status.lag())).isEqualTo(scrape);
+                    assertThat(statuses.value(gauge, name, status -> (double) status.lag()))
+                            .isEqualTo(scrape);
                 }
             }
         }

@@ -23,7 +23,9 @@ class ApplicationEventBridgeTest {
             context.addApplicationListener(heard::add);
 
             new ApplicationEventBridge(
-                            List.of(context), new Statistics(Duration.ofMinutes(1)), ApplicationEventBridge.listenersMethod("renamed"))
+                            List.of(context),
+                            new Statistics(Duration.ofMinutes(1)),
+                            ApplicationEventBridge.listenersMethod("renamed"))
                     .on(event);
 
             assertThat(heard).containsExactly(event);

@@ -36,8 +36,24 @@ class TableOfTypeTest {
 
     @Test
     void namesATableAsJpaAndSpringDataDo() {
-        assertThat(Stream.of(HTTPRequestLog.class, PetOwner.class, Breeder.class, Lead.class, Line.class, Order.class, Person.class, PostalAddress.class)
+        assertThat(Stream.of(
+                                HTTPRequestLog.class,
+                                PetOwner.class,
+                                Breeder.class,
+                                Lead.class,
+                                Line.class,
+                                Order.class,
+                                Person.class,
+                                PostalAddress.class)
                         .map(type -> TableOfType.of(type, "test").toString()))
-                .containsExactly("http_request_log", "pet_owner", "pet_owner", "sales_lead", "shop.order_lines", "\"Order\"", "crm.people", "postal_address");
+                .containsExactly(
+                        "http_request_log",
+                        "pet_owner",
+                        "pet_owner",
+                        "sales_lead",
+                        "shop.order_lines",
+                        "\"Order\"",
+                        "crm.people",
+                        "postal_address");
     }
 }

@@ -57,7 +57,7 @@ final class Scripts {
     private static String upgrades() {
         return Stream.concat(
                         IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
-                        Stream.of("upgrade-2-keys", "log", "epoch", "capture", "mend", "follow", "finish"))
+                        Stream.of("log", "epoch", "capture", "mend", "follow", "finish"))
                 .map(Scripts::load)
                 .collect(joining("\n"));
     }

@@ -18,7 +18,9 @@ BEGIN
         -- How many entries the transaction has. It is null if it was numbered in format 1.
         ALTER TABLE tx ADD COLUMN entries bigint;
         -- stamps has attnum:xmin for each column, and labels has type:member:hash for each enum value and composite type.
-        ALTER TYPE facts ADD ATTRIBUTE stamps text[], ADD ATTRIBUTE labels text[];
+        ALTER TYPE facts ADD ATTRIBUTE stamps text[], ADD ATTRIBUTE labels text[], ADD ATTRIBUTE keys_only boolean;
+        -- Where it is true, a row's text has null for each column outside the key. Otherwise it is null.
+        ALTER TABLE layout ADD COLUMN keys_only boolean;
         DROP FUNCTION IF EXISTS ended_between;
     END IF;
 END $$;
