@@ -59,9 +59,7 @@ public final class PostgresLiterals {
             return text(type, text, source);
         }
         if (value instanceof List<?> list) {
-            return type.equals("json") || type.equals("jsonb")
-                    ? JsonText.of(list)
-                    : array(type.endsWith("]") ? type : "text[,]", list, source, false);
+            return list(type, list, source);
         }
         if (value instanceof Number number) {
             return TIMES.containsKey(type)
@@ -75,6 +73,12 @@ public final class PostgresLiterals {
             return type.equals("int8") ? String.valueOf(as(Instant.class, time).toEpochMilli()) : time(time);
         }
         return PostgresValues.text(value);
+    }
+
+    private static String list(String type, List<?> list, RowFactory source) {
+        return type.equals("json") || type.equals("jsonb")
+                ? JsonText.of(list)
+                : array(type.endsWith("]") ? type : "text[,]", list, source, false);
     }
 
     private static String text(String type, String text, RowFactory source) {
