@@ -54,9 +54,12 @@ class ReplicaResyncTest {
 
             app.awaitDelivery();
             int before = output.length();
+            app.consumers().resnapshot(Pair.REPLICA, "bag");
+            pair.awaitEqual("bag");
+            pair.awaitRows("SELECT v FROM big WHERE id = 1", "{v=edited}");
             app.consumers().resnapshot(Pair.REPLICA);
             pair.awaitEqual("small", "big", "bag");
-            TestApp.eventually(() -> assertThat(output.toString().substring(before)).contains("Rows corrected: 2."));
+            TestApp.eventually(() -> assertThat(output.toString().substring(before)).contains("bag]. Rows corrected: 1."));
         }
     }
 

@@ -97,7 +97,6 @@ class SqliteOperatingTest extends OperatingContract {
 
         assertThatThrownBy(() -> consumers.skip("replica.r")).hasMessageContaining("cannot skip");
         assertThatThrownBy(() -> consumers.rewind("replica.r", Instant.now())).hasMessageContaining("cannot be rewound");
-        assertThatThrownBy(() -> consumers.resnapshot("replica.r", "t")).hasMessageContaining("Name no tables");
         consumers.resume("replica.r");
         TestApp.eventually(() -> assertThat(target.jdbc().queryForList("SELECT id FROM t")).hasSize(1));
     }

@@ -292,9 +292,6 @@ public final class ConsumerAdmin implements DurableConsumers {
         }
         act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
             requireSnapshots(record);
-            Assert.isTrue(
-                    !isReplica(name),
-                    "A replica resyncs all its tables together, so that its foreign keys hold. Name no tables.");
             String request = PartialSnapshot.text(ownTables(storage, record, tables));
             ConsumerStore store = storage.state().consumers();
             return storage.state()

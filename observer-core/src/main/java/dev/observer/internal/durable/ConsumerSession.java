@@ -97,6 +97,11 @@ public boolean mayCall() { return runner.mayRun(); }
         return failing;
     }
 
+    /** The tables of which an operator has asked for a snapshot. {@link #finishSnapshot} counts that request as met. */
+    public List<TableName> requestedTables() throws SQLException {
+        return partialSnapshot.isDue() ? partialSnapshot.tables(selection()) : List.of();
+    }
+
     PartialSnapshot partialSnapshot() {
         return partialSnapshot;
     }

@@ -225,6 +225,7 @@ final class ReplicaSession implements AutoCloseable {
         begin(present);
         acquire(present);
         target.rollBack();
+        scope.add(run.requestedTables());
         PendingChanges pending = new PendingChanges(source, run.bookmark(), run.selection(), batchSize);
         if (!scope.isWhole()) {
             pending.read(chunks -> {

@@ -7,6 +7,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.ConsumerSession;
+import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.entry.Chunk;
@@ -102,8 +103,11 @@ public final class ReplicaSink implements Sink {
         requireNonNull(push).resync(Set.of(), null, run);
     }
 
-    @Override
-    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
+    @Override public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+        requireNonNull(push).resync(Set.copyOf(run.requestedTables()), null, run);
+    }
+
+    @Override public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
         ReplicaSession current = requireNonNull(push);
         for (Chunk chunk : chunks) {
             for (Entry entry : chunk.entries()) {
