@@ -34,9 +34,7 @@ public final class PublishedSchemas {
 
     public Map<Attachment, Catalog> catalogs() {
         return known.values().stream()
-                .collect(Collectors.toMap(
-                        Function.identity(),
-                        attachment -> Objects.requireNonNull(attachment.file().published())));
+                .collect(Collectors.toMap(Function.identity(), attachment -> Objects.requireNonNull(attachment.file().published())));
     }
 
     public List<TableName> tables() {

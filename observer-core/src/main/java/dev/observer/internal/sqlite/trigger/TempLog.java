@@ -12,6 +12,7 @@ public final class TempLog {
     /** A row that only counts our triggers' other writes. */
     private static final int TALLY = -1;
 
+    
     private static final int ROWS_WORTH_PURGING = 200;
 
     private final RawConnection sql;
