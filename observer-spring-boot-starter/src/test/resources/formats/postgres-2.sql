@@ -22,7 +22,8 @@ CREATE TYPE observer.facts AS (
 	storage text,
 	touched text,
 	stamps text[],
-	labels text[]
+	labels text[],
+	keys_only boolean
 );
 CREATE FUNCTION observer.add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[]) RETURNS void
     LANGUAGE sql SECURITY DEFINER
@@ -38,19 +39,46 @@ CREATE FUNCTION observer.after_ddl(exact boolean) RETURNS void
     SET jit TO 'off'
     AS $$
 DECLARE
-    scope oid[] := ARRAY(
-        SELECT unnest(ARRAY[relation, pg_partition_root(relation)::oid]) FROM pg_locks
-        WHERE pid = pg_backend_pid() AND locktype = 'relation'
-          AND mode IN ('ShareUpdateExclusiveLock', 'ShareRowExclusiveLock', 'AccessExclusiveLock')
-        UNION SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
+    scope oid[] := locked_by_ddl() || ARRAY(
+        SELECT c.oid FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
         WHERE n.xmin = pg_current_xact_id_if_assigned()::xid AND c.relkind IN ('r', 'p'));
 BEGIN
     -- ALTER TYPE locks none of the tables that use the type.
     IF EXISTS (SELECT FROM pg_enum WHERE age(xmin) <= 0) OR EXISTS (SELECT FROM pg_class WHERE oid = ANY (scope) AND relkind = 'c') THEN
         scope := scope || ARRAY(SELECT relation::oid FROM watched WHERE (facts).labels <> '{}');
     END IF;
-    PERFORM note_secrets(scope);
-    PERFORM mend(target, exact) FROM due(scope);
+    PERFORM mend_touched(scope, exact);
+END $$;
+CREATE FUNCTION observer.after_named_ddl(verb text, names name[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET lock_timeout TO '500ms'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    locked oid[] := CASE WHEN verb <> 'create' THEN locked_by_ddl() END;
+    touched oid[];
+BEGIN
+    IF verb = 'create' THEN
+        touched := ARRAY(SELECT oid FROM pg_class WHERE relname = ANY (names) AND is_own(xmin));
+    ELSIF verb = 'drop' THEN
+        -- A partition that has gone cannot tell its parent, but that is locked.
+        touched := ARRAY(
+            SELECT relation::oid FROM watched WHERE relation = ANY (locked)
+            AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation OFFSET 0)
+            UNION ALL SELECT partrelid FROM pg_partitioned_table WHERE partrelid = ANY (locked));
+    ELSE
+        touched := ARRAY(
+            WITH RECURSIVE heir(oid, relkind) AS (
+                SELECT oid, relkind FROM pg_class WHERE relname = ANY (names)
+                UNION
+                SELECT unnest(ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = heir.oid)), relkind FROM heir WHERE relkind <> 'p'
+            )
+            SELECT oid FROM heir WHERE oid = ANY (locked));
+    END IF;
+    PERFORM mend_touched(touched, true);
 END $$;
 CREATE FUNCTION observer.attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
     LANGUAGE plpgsql
@@ -63,7 +91,7 @@ BEGIN
             WHEN (SELECT relnamespace FROM pg_class WHERE oid = target) = '"observer"'::regnamespace THEN 'INSERT OR UPDATE'
             ELSE 'INSERT OR UPDATE OR DELETE' END,
         target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
-    IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target) THEN
+    IF may_alter(target) THEN
         EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
     END IF;
 END $$;
@@ -71,152 +99,16 @@ CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, sch
     LANGUAGE sql STABLE
     AS $_$
     SELECT c.oid, n.nspname::text, c.relname::text, n.nspname || chr(31) || c.relname
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE (scope IS NULL OR c.oid = ANY (scope)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
-      AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema'
-      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid)
+    FROM (SELECT DISTINCT unnest(coalesce(scope, ARRAY(SELECT oid FROM pg_class WHERE relkind IN ('r', 'p'))))) asked(oid),
+    LATERAL (SELECT oid, relname, relnamespace FROM pg_class
+             WHERE oid = asked.oid AND relkind IN ('r', 'p') AND NOT relispartition OFFSET 0) c,
+    LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n
+    WHERE NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'
+      AND (NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'number_commits' AND pronamespace = n.oid OFFSET 0)
             OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
-      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $_$;
-CREATE FUNCTION observer.capture_220124729995486219() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16398::oid THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 526521875607820312
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (526521875607820312, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (526521875607820312, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_233079589873414328() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16386::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16386::oid THEN
-            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 522707327522365895
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (522707327522365895, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (522707327522365895, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_260410859604718938() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16510::oid THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 431742009626253120
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (431742009626253120, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (431742009626253120, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_598268551775097023() RETURNS trigger
+CREATE FUNCTION observer.capture_199423055112547321() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET "DateStyle" TO 'ISO, YMD'
@@ -248,7 +140,7 @@ CREATE FUNCTION observer.capture_598268551775097023() RETURNS trigger
             END;
         ELSIF TG_RELID = 16527::oid THEN
             drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 150512265444436061
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 56160644753423827
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -256,13 +148,151 @@ CREATE FUNCTION observer.capture_598268551775097023() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (150512265444436061, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (56160644753423827, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (150512265444436061, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (56160644753423827, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
-CREATE FUNCTION observer.capture_994209750653253423() RETURNS trigger
+CREATE FUNCTION observer.capture_426637614545594608() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16510::oid THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 35470390843992649
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (35470390843992649, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (35470390843992649, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_460684728729394191() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16398::oid THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 759799785347673014
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (759799785347673014, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (759799785347673014, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_642995980413646318() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16386::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16386::oid THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 449915833129949655
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (449915833129949655, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (449915833129949655, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_932737450485049675() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET "DateStyle" TO 'ISO, YMD'
@@ -294,7 +324,7 @@ CREATE FUNCTION observer.capture_994209750653253423() RETURNS trigger
             END;
         ELSIF TG_RELID = 16519::oid THEN
             drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 504038683405987276
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 937187681389852702
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -302,12 +332,41 @@ CREATE FUNCTION observer.capture_994209750653253423() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (504038683405987276, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (937187681389852702, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (504038683405987276, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (937187681389852702, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
+CREATE FUNCTION observer.catalog_version(known text) RETURNS text
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET max_parallel_workers_per_gather TO '0'
+    AS $$
+DECLARE
+    seen text := pg_current_snapshot();
+    catalog text := split_part(known, '|', 2);
+    -- age() is the one cheap way from an xid to a number. Less this, it does not move with time.
+    base bigint := age('3'::xid);
+BEGIN
+    IF seen <> split_part(known, '|', 1) THEN
+        WITH passing AS (SELECT oid FROM pg_class WHERE relpersistence = 't')
+        SELECT count(*) || ':' || sum(hashint8((base - age(written)) & 4294967295)) INTO catalog FROM (
+            SELECT xmin FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't'
+            UNION ALL SELECT xmin FROM pg_attribute WHERE attnum > 0 AND attrelid >= 16384 AND attrelid NOT IN (TABLE passing)
+            UNION ALL SELECT xmin FROM pg_constraint WHERE contype = 'p' AND conrelid >= 16384 AND conrelid NOT IN (TABLE passing)
+            UNION ALL SELECT xmin FROM pg_trigger WHERE NOT tgisinternal OR tgparentid <> 0
+            UNION ALL SELECT xmin FROM pg_namespace WHERE oid >= 2200 AND age(xmin) < 2147483647
+            UNION ALL SELECT xmin FROM pg_inherits
+            UNION ALL SELECT xmin FROM pg_enum
+            UNION ALL SELECT xmin FROM watched
+            UNION ALL SELECT xmin FROM secret
+            UNION ALL SELECT xmin FROM marker
+        ) version(written);
+    END IF;
+    RETURN concat(seen, '|', catalog, '|', (SELECT md5(string_agg(concat(holder, expires_at < now()), ',' ORDER BY holder)) FROM claim));
+END $$;
 CREATE FUNCTION observer.check_timeline(instance text, seen_epoch bigint, seen_position bigint, fingerprint text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -380,6 +439,8 @@ CREATE FUNCTION observer.due(scope oid[]) RETURNS TABLE(target oid, schema_name 
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
     AS $$
 BEGIN
     RETURN QUERY
@@ -387,9 +448,11 @@ BEGIN
     SELECT coalesce(c.relation, w.relation), coalesce(c.schema_name, (w.facts).schema_name),
            coalesce(c.table_name, (w.facts).table_name),
            c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
-               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed))
+               IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed)
+               OR ((w.facts).keys_only IS TRUE AND (f.facts).keys_only IS NULL))
     FROM wanted c
-    FULL JOIN (SELECT * FROM watched WHERE scope IS NULL OR relation = ANY (scope)) w ON w.relation::oid = c.relation,
+    FULL JOIN (SELECT * FROM watched WHERE relation = ANY (coalesce(scope, ARRAY(SELECT relation::oid FROM watched)))) w
+        ON w.relation::oid = c.relation,
     LATERAL (SELECT facts_of(c.relation) AS facts OFFSET 0) f
     WHERE c.relation IS NULL OR w.id IS NULL OR w.facts::text IS DISTINCT FROM f.facts::text
     ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
@@ -416,9 +479,14 @@ CREATE FUNCTION observer.facts_of(target oid) RETURNS observer.facts
     SET search_path TO 'observer', 'pg_temp'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
     AS $_$
 DECLARE
     f facts;
+    label text;
+    ours name[];
     tree oid[];
     guarded boolean;
 BEGIN
@@ -427,15 +495,18 @@ BEGIN
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
-    WITH RECURSIVE member(oid) AS (
-        SELECT target
+    label := f.schema_name || chr(31) || f.table_name;
+    WITH RECURSIVE member(oid, relkind, relfilenode) AS (
+        SELECT oid, relkind, relfilenode FROM pg_class WHERE oid = target
         UNION ALL
-        SELECT i.inhrelid FROM member JOIN pg_inherits i ON i.inhparent = member.oid
-        WHERE (SELECT relispartition FROM pg_class WHERE pg_class.oid = i.inhrelid)
+        SELECT c.* FROM member, LATERAL (
+            SELECT oid, relkind, relfilenode FROM pg_class
+            WHERE oid = ANY (ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = member.oid)) OFFSET 0) c
+        WHERE member.relkind = 'p'
     )
-    SELECT array_agg(c.oid), coalesce(array_agg(c.oid ORDER BY c.oid) FILTER (WHERE c.relkind = 'r' AND c.oid <> target), '{}'),
-           md5(coalesce(string_agg(c.relfilenode::text, ',' ORDER BY c.oid), ''))
-    INTO tree, f.leaves, f.storage FROM pg_class c WHERE c.oid = ANY (ARRAY(SELECT member.oid FROM member));
+    SELECT array_agg(oid), coalesce(array_agg(oid ORDER BY oid) FILTER (WHERE relkind = 'r' AND oid <> target), '{}'),
+           md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), ''))
+    INTO tree, f.leaves, f.storage FROM member;
     -- A virtual column has no value in a trigger, so it is left out as a secret one is.
     SELECT coalesce(array_agg(attnum || ':' || atttypid || ':' || attname ORDER BY attnum), '{}'),
            md5(coalesce(string_agg(xmin::text, ',' ORDER BY attnum), '')), bool_or(attgenerated = 'v'),
@@ -445,7 +516,7 @@ BEGIN
     FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped;
     IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM secret WHERE relation = target) AND NOT EXISTS (
         SELECT FROM claim, unnest(hide) p
-        WHERE f.schema_name || chr(31) || f.table_name LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+        WHERE label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
     ) THEN
         f.allowed := NULL;
     END IF;
@@ -453,11 +524,13 @@ BEGIN
         SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
     f.labels := labels_of(target);
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
+    -- A claim lists its keys-only tables among those that it excludes, behind chr(30), where they match no table.
+    f.keys_only := (SELECT nullif(bool_and(chr(30) || label LIKE ANY (exclude)), false) FROM claims_on(label) WHERE f.schema_name <> 'observer');
+    SELECT ARRAY[trigger_name(id, false), trigger_name(id, true)] INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
-        SELECT t.tgrelid || ':' || t.oid || ':' || t.xmin FROM pg_trigger t, watched w
-        WHERE t.tgrelid = ANY (tree) AND w.relation = target AND t.tgname IN (trigger_name(w.id, false), trigger_name(w.id, true))
-        ORDER BY t.oid);
+        SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
+        FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
     RETURN f;
 END $_$;
 CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts, exact boolean) RETURNS text
@@ -466,10 +539,8 @@ CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts,
     AS $$
     SELECT CASE
         WHEN was.relation <> present.relation THEN 'the table was restored'
-        WHEN NOT was.leaves <@ present.leaves THEN 'one of its partitions was detached or dropped'
-        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves))) THEN 'it gained a partition with rows in it'
-        WHEN EXISTS (SELECT FROM unnest(was.triggers) t WHERE t <> ALL (present.triggers) AND NOT (exact AND EXISTS (
-            SELECT FROM pg_trigger WHERE oid = split_part(t, ':', 2)::oid AND age(xmin) <= 0)))
+        WHEN EXISTS (SELECT FROM unnest(lost_triggers(was, present)) t WHERE NOT (exact AND EXISTS (
+            SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
         WHEN exact THEN NULL
         WHEN was.key <> present.key THEN 'its primary key was changed unseen'
@@ -488,11 +559,28 @@ $$;
 CREATE FUNCTION observer.installed_format() RETURNS integer
     LANGUAGE sql IMMUTABLE
     AS $$SELECT 2$$;
+CREATE FUNCTION observer.is_own(written xid) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    own xid8 := pg_current_xact_id_if_assigned();
+    later bigint := age(own::xid)::bigint - age(written);
+BEGIN
+    -- The id in a frozen row may be anything.
+    IF later BETWEEN 0 AND 10000000 THEN
+        RETURN pg_xact_status((own::text::bigint + later)::text::xid8) = 'in progress';
+    END IF;
+    RETURN false;
+END $$;
 CREATE FUNCTION observer.labels_of(target oid) RETURNS text[]
     LANGUAGE plpgsql STABLE
     SET search_path TO 'observer', 'pg_temp'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
     AS $$
 BEGIN
     RETURN ARRAY(
@@ -511,6 +599,25 @@ BEGIN
         WHERE attnum > 0 AND NOT attisdropped GROUP BY t.oid
         ORDER BY 1);
 END $$;
+CREATE FUNCTION observer.locked_by_ddl() RETURNS oid[]
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT DISTINCT relation FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'relation'
+        AND mode IN ('ShareUpdateExclusiveLock', 'ShareRowExclusiveLock', 'AccessExclusiveLock'));
+END $$;
+CREATE FUNCTION observer.lost_triggers(was observer.facts, present observer.facts) RETURNS oid[]
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT ARRAY(
+        SELECT split_part(t, ':', 2)::oid FROM (
+            SELECT unnest(was.triggers) EXCEPT SELECT unnest(present.triggers)
+            UNION SELECT t FROM unnest(present.triggers) t WHERE t LIKE '%:off') lost(t)
+        WHERE present.relation IN (split_part(t, ':', 1)::oid, pg_partition_root(split_part(t, ':', 1)::oid)::oid))
+$$;
 CREATE FUNCTION observer.marker_is_intact() RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -518,11 +625,20 @@ CREATE FUNCTION observer.marker_is_intact() RETURNS boolean
 BEGIN
     RETURN (SELECT count(*) = 1 AND bool_and(marker.epoch = meta.epoch AND marker.xmin::text = meta.marker) FROM marker, meta);
 END $$;
+CREATE FUNCTION observer.may_alter(target oid) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target);
+END $$;
 CREATE FUNCTION observer.mend(target oid, exact boolean) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     SET client_min_messages TO 'error'
     SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
     AS $$
 DECLARE
     w watched;
@@ -549,10 +665,22 @@ CREATE FUNCTION observer.mend_all() RETURNS void
     SELECT note_secrets(NULL);
     SELECT mend(target, false) FROM due(NULL);
 $$;
+CREATE FUNCTION observer.mend_touched(touched oid[], exact boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    scope oid[] := ARRAY(SELECT DISTINCT unnest(ARRAY[t, pg_partition_root(t)::oid]) FROM unnest(touched) t);
+BEGIN
+    PERFORM note_secrets(scope);
+    PERFORM mend(target, exact) FROM due(scope);
+END $$;
 CREATE FUNCTION observer.note_secrets(scope oid[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
     AS $_$
 BEGIN
     PERFORM notice_restore();
@@ -560,21 +688,25 @@ BEGIN
         DELETE FROM claim WHERE expires_at < now();
         DELETE FROM secret WHERE NOT EXISTS (SELECT FROM claim WHERE secret.pattern = ANY (hide));
     END IF;
+    IF NOT EXISTS (SELECT FROM claim WHERE hide <> '{}') THEN
+        RETURN;
+    END IF;
     INSERT INTO secret
     SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
-    FROM claim, unnest(hide) p, candidates(scope) c, pg_attribute a
-    WHERE c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
-      AND a.attrelid = c.relation AND a.attnum > 0 AND NOT a.attisdropped AND c.label || chr(31) || a.attname LIKE p AND c.schema_name <> 'observer'
+    FROM (SELECT DISTINCT unnest(hide) FROM claim) hidden(p), candidates(scope) c, LATERAL (
+        SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped
+        AND c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '') OFFSET 0) a
+    WHERE c.label || chr(31) || a.attname LIKE p AND c.schema_name <> 'observer'
       AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
     -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
     INSERT INTO secret
-    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c, pg_attribute a
-    WHERE c.label = gone.label AND a.attrelid = c.relation AND a.attname = gone.name
-      AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation)
+    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c,
+    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attname = gone.name::name OFFSET 0) a
+    WHERE c.label = gone.label AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation OFFSET 0)
       AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (gone.pattern, c.relation, a.attnum));
-    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c, pg_attribute a
-    WHERE c.relation = secret.relation AND a.attrelid = c.relation AND a.attnum = secret.attnum
-      AND secret.attnum > 0 AND NOT a.attisdropped AND (a.attname <> secret.name OR c.label <> secret.label);
+    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c,
+    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped OFFSET 0) a
+    WHERE c.relation = secret.relation AND a.attnum = secret.attnum AND (a.attname <> secret.name OR c.label <> secret.label);
 END $_$;
 CREATE FUNCTION observer.notice_restore() RETURNS void
     LANGUAGE plpgsql
@@ -675,7 +807,14 @@ CREATE FUNCTION observer.projection(shape text[], of_row text) RETURNS text
     LANGUAGE sql IMMUTABLE
     SET search_path TO 'observer', 'pg_temp'
     AS $$
-    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(format('%s.%I', of_row, shape[i]), ',' ORDER BY i), '') || ')))'
+    SELECT projection(shape, of_row, NULL)
+$$;
+CREATE FUNCTION observer.projection(shape text[], of_row text, kept smallint[]) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT 'textin(record_out(ROW(' || coalesce(string_agg(
+        CASE WHEN shape[i - 1]::int2 <> ALL (kept) THEN 'NULL::text' ELSE format('%s.%I', of_row, shape[i]) END, ',' ORDER BY i), '') || ')))'
     FROM generate_series(4, cardinality(shape), 3) i
 $$;
 CREATE FUNCTION observer.prune(at_least interval, at_most interval) RETURNS boolean
@@ -812,27 +951,42 @@ DECLARE
     was facts := w.facts;
     gap text := gap_between(was, present, exact);
     rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
+    lost oid[] := lost_triggers(was, present);
+    gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
+    gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
     layout_id bigint := w.layout;
-    former oid;
+    t record;
 BEGIN
-    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed) IS DISTINCT FROM
-        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed)
+    IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
+        (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
         OR gap IS NOT NULL THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
-    -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
-    IF gap IS NOT NULL OR NOT was.triggers <@ present.triggers THEN
+    IF gap IS NOT NULL THEN
+        -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
         PERFORM attach(w.id, present.relation, false);
-        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+        PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
+        gone := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
+                      EXCEPT SELECT unnest(present.relation || present.leaves));
     ELSE
-        PERFORM attach(w.id, t, true) FROM unnest(present.leaves) t WHERE t <> ALL (was.leaves);
+        -- Only what is missing, which is on tables that the DDL itself has locked. Any other lock could stop its writers.
+        PERFORM attach(w.id, leaf, true) FROM unnest(gained) leaf;
+        FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE oid = ANY (lost) AND tgenabled <> 'A' LOOP
+            IF may_alter(t.tgrelid) THEN
+                EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.tgrelid::regclass, t.tgname);
+            ELSIF t.tgname = trigger_name(w.id, true) THEN
+                PERFORM attach(w.id, t.tgrelid, true);
+            ELSE
+                PERFORM attach(w.id, present.relation, false);
+            END IF;
+        END LOOP;
+        gap := CASE WHEN gone <> '{}' THEN 'one of its partitions was detached or dropped'
+                    WHEN has_rows(gained) THEN 'it gained a partition with rows in it' END;
     END IF;
-    FOR former IN SELECT tgrelid FROM pg_trigger
-        WHERE tgname = trigger_name(w.id, true) AND tgrelid <> ALL (present.relation || present.leaves)
-    LOOP
-        IF (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = former) THEN
-            EXECUTE format('DROP TRIGGER %I ON %s', trigger_name(w.id, true), former::regclass);
+    FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE tgrelid = ANY (gone) AND tgname = trigger_name(w.id, true) LOOP
+        IF may_alter(t.tgrelid) THEN
+            EXECUTE format('DROP TRIGGER %I ON %s', t.tgname, t.tgrelid::regclass);
         END IF;
     END LOOP;
     IF rewritten OR (SELECT (a.shape, a.key) <> (b.shape, b.key) FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id) THEN
@@ -846,7 +1000,9 @@ BEGIN
     IF gap IS NOT NULL THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
     END IF;
-    present.triggers := (facts_of(present.relation)).triggers;
+    IF layout_id <> w.layout OR lost || gained <> '{}' THEN
+        present.triggers := (facts_of(present.relation)).triggers;
+    END IF;
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
 CREATE FUNCTION observer.settle_claims(claimants text[]) RETURNS void
@@ -897,6 +1053,22 @@ CREATE FUNCTION observer.trigger_name(watch_id bigint, of_truncate boolean) RETU
     AS $$
     SELECT '!observer_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
 $$;
+CREATE FUNCTION observer.try_logging() RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO log (layout, kind, new) SELECT 0, 'I', textin(record_out(ROW(n))) FROM generate_series(1, 2) n;
+    RAISE SQLSTATE 'OB000';
+EXCEPTION
+    WHEN SQLSTATE 'OB000' THEN
+        RETURN;
+    WHEN syntax_error_or_access_rule_violation OR feature_not_supported OR object_not_in_prerequisite_state
+        OR integrity_constraint_violation OR internal_error THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format(
+            'no trigger was created, because role %I cannot write to the log (%s). Have a DBA grant it what is missing, '
+            'usually EXECUTE on pg_current_wal_insert_lsn(). A server that lacks that function cannot be observed', current_user, SQLERRM);
+END $$;
 CREATE FUNCTION observer.type_name(type_id oid) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'observer', 'pg_temp'
@@ -951,7 +1123,6 @@ CREATE FUNCTION observer.watch(present observer.facts, exact boolean, quiet bool
     AS $$
 DECLARE
     watch_id bigint := random_id();
-    known_name boolean := EXISTS (SELECT FROM layout WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]);
     layout_id bigint;
     filled boolean;
 BEGIN
@@ -969,7 +1140,9 @@ BEGIN
     END IF;
     filled := has_rows(present.relation || present.leaves);
     INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN filled OR NOT exact THEN 'reread' END);
-    IF filled OR (known_name AND NOT exact) THEN
+    IF filled OR (NOT exact AND EXISTS (
+        SELECT FROM layout WHERE id <> layout_id AND shape[1:2] = ARRAY[present.schema_name, present.table_name]))
+    THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
     END IF;
 END $$;
@@ -985,13 +1158,15 @@ DECLARE
     root text := format('%L::regclass', present.relation);
     shape_now text := format('"observer".shape_of(%s, %L, %L)', root, present.allowed, secret_names);
     function_name text := format('"observer".capture_%s()', watch_id);
+    kept int2[] := CASE WHEN present.keys_only THEN present.key END;
     encode text;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
     END IF;
-    INSERT INTO layout VALUES (layout_id, shape, present.key);
-    IF present.allowed IS NULL THEN
+    PERFORM try_logging();
+    INSERT INTO layout (id, shape, key, keys_only) VALUES (layout_id, shape, present.key, present.keys_only);
+    IF present.allowed IS NULL AND kept IS NULL THEN
         encode := $body$
             IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
             IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
@@ -1007,8 +1182,8 @@ BEGIN
             ELSE
                 IF TG_OP <> 'INSERT' THEN EXECUTE %3$s INTO old_text USING OLD; END IF;
                 IF TG_OP <> 'DELETE' THEN EXECUTE %3$s INTO new_text USING NEW; END IF;
-            END IF;$body$, projection(shape, 'OLD'), projection(shape, 'NEW'),
-            format('''SELECT '' || "observer".projection(%s, ''($1)'')', shape_now));
+            END IF;$body$, projection(shape, 'OLD', kept), projection(shape, 'NEW', kept),
+            format('''SELECT '' || "observer".projection(%s, ''($1)'', %L)', shape_now, kept));
     END IF;
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
@@ -1086,7 +1261,8 @@ CREATE TABLE observer.layout (
     id bigint NOT NULL,
     shape text[] NOT NULL,
     key smallint[] NOT NULL,
-    retired_at timestamp with time zone
+    retired_at timestamp with time zone,
+    keys_only boolean
 );
 CREATE TABLE observer.lease (
     name text NOT NULL,
@@ -1197,69 +1373,69 @@ CREATE TABLE public.t (
     v text,
     w double precision
 );
-INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.716491+05:45');
-INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.718827+05:45');
-INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.720029+05:45');
-INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 15:39:31.720963+05:45');
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.632674+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.763552+05:45');
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.941961+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.94739+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.951957+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.953398+05:45');
 INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
-INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.70641+05:45');
-INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.707368+05:45');
-INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 16:39:32.708159+05:45');
-INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 693100667140185854, 2, 999999999999999999, '775:775:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 693100667140185854, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 693100667140185854, 2, 999999999999999999, '776:776:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 693100667140185854, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.dead_letter VALUES ('index', 693100667140185854, 1, 25070904, '\x040000000501000000000000000101099e6362727a1efe0100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017e8d38010006639a8b3756da0100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798365272072, 0);
-INSERT INTO observer.layout VALUES (526521875607820312, '{public,from_postgres,1,id,int4}', '{1}', NULL);
-INSERT INTO observer.layout VALUES (431742009626253120, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL);
-INSERT INTO observer.layout VALUES (504038683405987276, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL);
-INSERT INTO observer.layout VALUES (150512265444436061, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL);
-INSERT INTO observer.layout VALUES (522707327522365895, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL);
-INSERT INTO observer.layout VALUES (569430486129089614, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 15:39:32.599301+05:45');
-INSERT INTO observer.log VALUES (777, 25070904, '2026-12-27 15:39:32.037082+05:45', 569430486129089614, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
-INSERT INTO observer.log VALUES (778, 25071448, '2026-12-27 15:39:32.040814+05:45', 526521875607820312, 'I', NULL, NULL, NULL, '(1)', NULL);
-INSERT INTO observer.log VALUES (794, 25075040, '2026-12-27 15:39:32.592723+05:45', 569430486129089614, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
-INSERT INTO observer.log VALUES (796, 25079784, '2026-12-27 15:39:32.645746+05:45', 522707327522365895, 'A', NULL, NULL, '569430486129089614', NULL, NULL);
-INSERT INTO observer.log VALUES (799, 25080752, '2026-12-27 15:39:32.651812+05:45', 522707327522365895, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
-INSERT INTO observer.log VALUES (800, 25081120, '2026-12-27 15:39:32.654033+05:45', 526521875607820312, 'I', NULL, NULL, NULL, '(2)', NULL);
-INSERT INTO observer.log VALUES (806, 25083528, '2026-12-27 15:39:32.698709+05:45', 431742009626253120, 'I', NULL, NULL, NULL, '(25083032,1b96da42-eb00-407b-99c9-34188f589b13,,note,"{""text"":""published""}","",1798365272693)', NULL);
-INSERT INTO observer.log VALUES (807, 25084568, '2026-12-27 15:39:32.703397+05:45', 504038683405987276, 'I', NULL, NULL, NULL, '(25083840,5c91ec99-3dca-4619-8540-1c500c71e559,key,note,"{""text"":""latest""}","",1798365272699)', NULL);
-INSERT INTO observer.log VALUES (815, 25086872, '2026-12-27 15:39:32.737147+05:45', 150512265444436061, 'I', NULL, NULL, NULL, '(25086120,12c8b37a-c43e-4531-a2f0-3c68eaea06de,key,note,"{""text"":""accepted""}","",1798365272732,PENDING,0,0,)', NULL);
-INSERT INTO observer.marker VALUES (693100667140185854);
-INSERT INTO observer.meta VALUES (2, 1, 693100667140185854, '744', 0, '4f46f40c-a237-4908-8ca0-59d7b2b3eeda');
-INSERT INTO observer."observer$inbox" VALUES (25086120, '12c8b37a-c43e-4531-a2f0-3c68eaea06de', 'key', 'note', '{"text":"accepted"}', '', 1798365272732, 'PENDING', 0, 0, NULL);
-INSERT INTO observer."observer$latest" VALUES (25083840, '5c91ec99-3dca-4619-8540-1c500c71e559', 'key', 'note', '{"text":"latest"}', '', 1798365272699);
-INSERT INTO observer."observer$outbox" VALUES (25083032, '1b96da42-eb00-407b-99c9-34188f589b13', NULL, 'note', '{"text":"published"}', '', 1798365272693);
-INSERT INTO observer.origin VALUES ('7723920002431987154', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.821891+05:45');
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 470473485402310206, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 470473485402310206, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 470473485402310206, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 470473485402310206, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 470473485402310206, 1, 25106752, '\x040000000501000000000000000101068775246da5063e0100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017f1940010006639bb221d6740100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798370219990, 0);
+INSERT INTO observer.layout VALUES (759799785347673014, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (35470390843992649, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
+INSERT INTO observer.layout VALUES (937187681389852702, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (56160644753423827, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (449915833129949655, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (73683440922478814, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 17:02:00.703622+05:45', NULL);
+INSERT INTO observer.log VALUES (786, 25106752, '2026-12-27 17:01:59.906676+05:45', 73683440922478814, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (787, 25107200, '2026-12-27 17:01:59.911805+05:45', 759799785347673014, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (803, 25110816, '2026-12-27 17:02:00.691915+05:45', 73683440922478814, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (805, 25114608, '2026-12-27 17:02:00.733406+05:45', 449915833129949655, 'A', NULL, NULL, '73683440922478814', NULL, NULL);
+INSERT INTO observer.log VALUES (810, 25115928, '2026-12-27 17:02:00.747658+05:45', 449915833129949655, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (812, 25116336, '2026-12-27 17:02:00.750741+05:45', 759799785347673014, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (817, 25118368, '2026-12-27 17:02:00.805455+05:45', 35470390843992649, 'I', NULL, NULL, NULL, '(25117872,16cf7191-05bc-4f32-8ff9-6527abcba5a3,,note,"{""text"":""published""}","",1798370220799)', NULL);
+INSERT INTO observer.log VALUES (818, 25119032, '2026-12-27 17:02:00.812244+05:45', 937187681389852702, 'I', NULL, NULL, NULL, '(25118680,70763543-e797-4382-8648-9e9a6b880aed,key,note,"{""text"":""latest""}","",1798370220806)', NULL);
+INSERT INTO observer.log VALUES (823, 25121208, '2026-12-27 17:02:00.848133+05:45', 56160644753423827, 'I', NULL, NULL, NULL, '(25120648,70ac7471-b392-4c61-9d51-90be4ebf0e3e,key,note,"{""text"":""accepted""}","",1798370220839,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (470473485402310206);
+INSERT INTO observer.meta VALUES (2, 1, 470473485402310206, '744', 0, '206eb5d7-fc50-4c8d-af17-bc26d11e6255');
+INSERT INTO observer."observer$inbox" VALUES (25120648, '70ac7471-b392-4c61-9d51-90be4ebf0e3e', 'key', 'note', '{"text":"accepted"}', '', 1798370220839, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25118680, '70763543-e797-4382-8648-9e9a6b880aed', 'key', 'note', '{"text":"latest"}', '', 1798370220806);
+INSERT INTO observer."observer$outbox" VALUES (25117872, '16cf7191-05bc-4f32-8ff9-6527abcba5a3', NULL, 'note', '{"text":"published"}', '', 1798370220799);
+INSERT INTO observer.origin VALUES ('7723941230954676020', '00000001', 16385, 16481, '{}', NULL);
 INSERT INTO observer.tick VALUES (0, '744:744:');
-INSERT INTO observer.tick VALUES (2, '779:779:');
-INSERT INTO observer.tick VALUES (3, '795:795:');
-INSERT INTO observer.tick VALUES (6, '801:801:');
-INSERT INTO observer.tick VALUES (7, '807:807:');
-INSERT INTO observer.tick VALUES (8, '814:814:');
-INSERT INTO observer.tick VALUES (9, '817:817:');
-INSERT INTO observer.tx VALUES (1, 777, 25070904, '2026-12-27 15:39:32.04434+05:45', 1);
-INSERT INTO observer.tx VALUES (2, 778, 25071448, '2026-12-27 15:39:32.0446+05:45', 1);
-INSERT INTO observer.tx VALUES (3, 794, 25075040, '2026-12-27 15:39:32.597437+05:45', 1);
-INSERT INTO observer.tx VALUES (4, 796, 25079784, '2026-12-27 15:39:32.655238+05:45', 1);
-INSERT INTO observer.tx VALUES (5, 799, 25080752, '2026-12-27 15:39:32.655265+05:45', 1);
-INSERT INTO observer.tx VALUES (6, 800, 25081120, '2026-12-27 15:39:32.65527+05:45', 1);
-INSERT INTO observer.tx VALUES (7, 806, 25083528, '2026-12-27 15:39:32.701482+05:45', 1);
-INSERT INTO observer.tx VALUES (8, 807, 25084568, '2026-12-27 15:39:32.733815+05:45', 1);
-INSERT INTO observer.tx VALUES (9, 815, 25086872, '2026-12-27 15:39:32.743458+05:45', 1);
-INSERT INTO observer.watched VALUES ('public.from_postgres', 220124729995486219, 526521875607820312, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16593:750,16398:16594:750}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{})');
-INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 260410859604718938, 431742009626253120, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16596:751,16510:16597:751}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{})');
-INSERT INTO observer.watched VALUES ('observer."observer$latest"', 994209750653253423, 504038683405987276, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16599:752,16519:16600:752}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{})');
-INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 598268551775097023, 150512265444436061, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16602:753,16527:16603:753}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{})');
-INSERT INTO observer.watched VALUES ('public.t', 233079589873414328, 522707327522365895, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16590:749,16386:16591:749}",97d874c5aaa9be3fa256de891418b0d7,1eabd7fe87b872314d43d369dd48be5d,"{1:735,2:735,3:796}",{})');
+INSERT INTO observer.tick VALUES (2, '788:788:');
+INSERT INTO observer.tick VALUES (3, '804:804:');
+INSERT INTO observer.tick VALUES (4, '809:809:');
+INSERT INTO observer.tick VALUES (6, '813:813:');
+INSERT INTO observer.tick VALUES (8, '819:819:');
+INSERT INTO observer.tick VALUES (9, '824:824:');
+INSERT INTO observer.tx VALUES (1, 786, 25106752, '2026-12-27 17:01:59.917792+05:45', 1);
+INSERT INTO observer.tx VALUES (2, 787, 25107200, '2026-12-27 17:01:59.918496+05:45', 1);
+INSERT INTO observer.tx VALUES (3, 803, 25110816, '2026-12-27 17:02:00.699924+05:45', 1);
+INSERT INTO observer.tx VALUES (4, 805, 25114608, '2026-12-27 17:02:00.737674+05:45', 1);
+INSERT INTO observer.tx VALUES (5, 810, 25115928, '2026-12-27 17:02:00.752372+05:45', 1);
+INSERT INTO observer.tx VALUES (6, 812, 25116336, '2026-12-27 17:02:00.752421+05:45', 1);
+INSERT INTO observer.tx VALUES (7, 817, 25118368, '2026-12-27 17:02:00.816055+05:45', 1);
+INSERT INTO observer.tx VALUES (8, 818, 25119032, '2026-12-27 17:02:00.816099+05:45', 1);
+INSERT INTO observer.tx VALUES (9, 823, 25121208, '2026-12-27 17:02:00.850334+05:45', 1);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 460684728729394191, 759799785347673014, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16602:751,16398:16603:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 426637614545594608, 35470390843992649, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16605:753,16510:16606:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 932737450485049675, 937187681389852702, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16608:755,16519:16609:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 199423055112547321, 56160644753423827, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16611:757,16527:16612:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
+INSERT INTO observer.watched VALUES ('public.t', 642995980413646318, 449915833129949655, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16599:749,16386:16600:749}",97d874c5aaa9be3fa256de891418b0d7,d83910aea6411861bb985dd69d03bf6e,"{1:735,2:735,3:805}",{},)');
 INSERT INTO public.from_postgres VALUES (1);
 INSERT INTO public.from_postgres VALUES (2);
 INSERT INTO public.from_sqlite VALUES (1);
-INSERT INTO public.observer_replica VALUES ('9c759fde-d99f-4f4c-9e51-62bf14ee4a74/r', 790733379261590273, 2, '', '1798365270391', '4ed35b410aaaee45a656515fd9a532b0');
-INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '9c759fde-d99f-4f4c-9e51-62bf14ee4a74/r', '', '', '16393', '9c759fde-d99f-4f4c-9e51-62bf14ee4a74');
+INSERT INTO public.observer_replica VALUES ('543f746c-5ca0-4580-beae-f704027eb3c5/r', 1082640050237138363, 2, '', '1798370216545', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '543f746c-5ca0-4580-beae-f704027eb3c5/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', '543f746c-5ca0-4580-beae-f704027eb3c5');
 INSERT INTO public.t VALUES (1, 'parked', NULL);
 INSERT INTO public.t VALUES (2, 'waits', 1.5);
 ALTER TABLE ONLY observer.claim
@@ -1306,23 +1482,23 @@ ALTER TABLE ONLY public.t
     ADD CONSTRAINT t_pkey PRIMARY KEY (id);
 CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
 CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
-CREATE TRIGGER "!observer_260410859604718938" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_260410859604718938();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_260410859604718938";
-CREATE TRIGGER "!observer_260410859604718938_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_260410859604718938();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_260410859604718938_truncate";
-CREATE TRIGGER "!observer_598268551775097023" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_598268551775097023();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_598268551775097023";
-CREATE TRIGGER "!observer_598268551775097023_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_598268551775097023();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_598268551775097023_truncate";
-CREATE TRIGGER "!observer_994209750653253423" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_994209750653253423();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_994209750653253423";
-CREATE TRIGGER "!observer_994209750653253423_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_994209750653253423();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_994209750653253423_truncate";
-CREATE TRIGGER "!observer_220124729995486219" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_220124729995486219();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_220124729995486219";
-CREATE TRIGGER "!observer_220124729995486219_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_220124729995486219();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_220124729995486219_truncate";
-CREATE TRIGGER "!observer_233079589873414328" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_233079589873414328();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_233079589873414328";
-CREATE TRIGGER "!observer_233079589873414328_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_233079589873414328();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_233079589873414328_truncate";
+CREATE TRIGGER "!observer_199423055112547321" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_199423055112547321();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199423055112547321";
+CREATE TRIGGER "!observer_199423055112547321_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_199423055112547321();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199423055112547321_truncate";
+CREATE TRIGGER "!observer_426637614545594608" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_426637614545594608();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_426637614545594608";
+CREATE TRIGGER "!observer_426637614545594608_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_426637614545594608();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_426637614545594608_truncate";
+CREATE TRIGGER "!observer_932737450485049675" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_932737450485049675();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_932737450485049675";
+CREATE TRIGGER "!observer_932737450485049675_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_932737450485049675();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_932737450485049675_truncate";
+CREATE TRIGGER "!observer_460684728729394191" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_460684728729394191();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_460684728729394191";
+CREATE TRIGGER "!observer_460684728729394191_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_460684728729394191();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_460684728729394191_truncate";
+CREATE TRIGGER "!observer_642995980413646318" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_642995980413646318();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_642995980413646318";
+CREATE TRIGGER "!observer_642995980413646318_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_642995980413646318();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_642995980413646318_truncate";

@@ -65,15 +65,15 @@ public @interface ChangeListener {
      */
     boolean snapshot() default false;
 
-/**
- * For a durable listener that is not transactional: how many calls it gets at once, as a number or a placeholder. Changes
- * with the same {@link #orderBy} keep their order. A schema change, a truncate, a gap and a snapshot's signals wait for all.
- */
-String concurrency() default "1";
+    /**
+     * For a durable listener that is not transactional: how many calls it gets at once, as a number or a placeholder. Changes
+     * with the same {@link #orderBy} keep their order. A schema change, a truncate, a gap and a snapshot's signals wait for all.
+     */
+    String concurrency() default "1";
 
-/**
- * SpEL as in {@link #condition}. Under {@link #concurrency}, changes with equal results keep their order. By default those
- * of one table and primary key do.
- */
-String orderBy() default "";
+    /**
+     * SpEL as in {@link #condition}. Under {@link #concurrency}, changes with equal results keep their order. By default those
+     * of one table and primary key do.
+     */
+    String orderBy() default "";
 }

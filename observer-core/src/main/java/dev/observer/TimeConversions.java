@@ -85,6 +85,10 @@ final class TimeConversions {
         if (value instanceof LocalTime time && type == Time.class) {
             return new Time(Timestamp.valueOf(time.atDate(LocalDate.EPOCH)).getTime());
         }
+        return convertTimestamp(value, type);
+    }
+
+    private static Object convertTimestamp(Object value, Class<?> type) {
         if (value instanceof Timestamp time && WITHOUT_ZONE.contains(type)) {
             // java.sql has a calendar and zone offsets of its own, which differ from java.time's before 1900.
             return convert(time.toLocalDateTime(), type);
@@ -99,9 +103,10 @@ final class TimeConversions {
             // The JVM's zone would move a time that its clocks skip.
             return as(time.atZone(ZoneOffset.UTC), type);
         }
-        if (value.getClass() == type) {
-            return value;
-        }
+        return value.getClass() == type ? value : convertByZone(value, type);
+    }
+
+    private static Object convertByZone(Object value, Class<?> type) {
         if (type == Instant.class && (value.equals(OffsetDateTime.MAX) || value.equals(LocalDateTime.MAX))) {
             return Instant.MAX;
         }

@@ -23,12 +23,14 @@ public interface Outbox {
     void publish(Object message);
 
     /**
- * The same, with a key. Messages with one key keep their order under a listener's {@code concurrency}, and it is their
- * key in Kafka. An outbox that knows no keys publishes the message without it.
- */
-default void publish(String key, Object message) { publish(message); }
+     * The same, with a key. Messages with one key keep their order under a listener's {@code concurrency}, and it is their
+     * key in Kafka. An outbox that knows no keys publishes the message without it.
+     */
+    default void publish(String key, Object message) {
+        publish(message);
+    }
 
-/** The same for a state: only the newest message of each key is kept, and listeners may be spared the others. */
+    /** The same for a state: only the newest message of each key is kept, and listeners may be spared the others. */
     void publishLatest(String key, Object message);
 
     /** The newest message of this key, if there is one of this type. */

@@ -23,9 +23,9 @@ public @interface OutboxListener {
     /** For a durable name that is new: the text of the position to start after. By default it starts at the oldest message that is kept. */
     String after() default "";
 
-/**
- * For a durable listener: how many calls it gets at once, as a number or a placeholder. Only messages that were published
- * with the same key then keep their order.
- */
-String concurrency() default "1";
+    /**
+     * For a durable listener: how many calls it gets at once, as a number or a placeholder. Only messages that were published
+     * with the same key then keep their order.
+     */
+    String concurrency() default "1";
 }

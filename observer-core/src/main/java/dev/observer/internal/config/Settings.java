@@ -20,7 +20,8 @@ public record Settings(
         Log log,
         boolean mayInstall,
         Timestamps timestamps,
-        Durability sqliteDurability, OtherWriters otherWriters,
+        Durability sqliteDurability,
+        OtherWriters otherWriters,
         Consuming consuming,
         boolean tracing,
         Function<String, Retry> retries) {
@@ -55,7 +56,8 @@ public record Settings(
                 new Log(Duration.ofHours(1), Duration.ofDays(30)),
                 true,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
-                Durability.AUTO, OtherWriters.REPORT,
+                Durability.AUTO,
+                OtherWriters.REPORT,
                 new Consuming(List.of(), Duration.ofMinutes(1)),
                 false,
                 consumer -> retry);

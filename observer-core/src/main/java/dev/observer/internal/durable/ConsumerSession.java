@@ -82,12 +82,16 @@ public final class ConsumerSession {
     }
 
     /** As {@link #advance}, though something after it may be failing. */
-void checkpoint(LogPosition place) { record = record.at(place); }
+    void checkpoint(LogPosition place) {
+        record = record.at(place);
+    }
 
-/** Whether a call may begin. Any thread may ask. */
-public boolean mayCall() { return runner.mayRun(); }
+    /** Whether a call may begin. Any thread may ask. */
+    public boolean mayCall() {
+        return runner.mayRun();
+    }
 
-/** Nothing up to this place, of the log or of a snapshot, is failing any more. */
+    /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
     void handled(LogPosition place) throws SQLException {
         failing.handled(place);
         recovered();

@@ -8,6 +8,7 @@ import dev.observer.internal.store.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -61,13 +62,17 @@ final class FailingEvents {
 
     /** Forgets those up to here, and those of another log or snapshot. */
     void handled(LogPosition upTo) throws SQLException {
-        forget(place -> place.epoch() != upTo.epoch() || upTo.covers(place)); }
+        forget(place -> place.epoch() != upTo.epoch() || upTo.covers(place));
+    }
 
-/** Whether this session noted it, and not an earlier one. */
-boolean isOwn(LogPosition place) { return !noted.getOrDefault(place, "").isEmpty(); }
+    /** Whether this session noted it, and not an earlier one. */
+    boolean isOwn(LogPosition place) {
+        return !noted.getOrDefault(place, "").isEmpty();
+    }
 
-void forget(Predicate<LogPosition> which) throws SQLException {
-for (LogPosition place : noted.keySet()) { if (which.test(place)) {
+    void forget(Predicate<LogPosition> which) throws SQLException {
+        for (LogPosition place : List.copyOf(noted.keySet())) {
+            if (which.test(place)) {
                 state.writeLater(key(place), connection -> notes.forgetFailure(connection, place));
                 noted.remove(place);
             }

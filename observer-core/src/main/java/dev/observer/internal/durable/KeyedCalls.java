@@ -63,28 +63,46 @@ public final class KeyedCalls<T> {
         private long retryAt;
         private @Nullable Throwable failure;
 
-        private Call(T item, Set<Object> keys, long size) { this.item = item; this.keys = keys; this.size = size; }
+        private Call(T item, Set<Object> keys, long size) {
+            this.item = item;
+            this.keys = keys;
+            this.size = size;
+        }
 
-        public T item() { return item; }
+        public T item() {
+            return item;
+        }
 
-        public int attempts() { return attempts; }
+        public int attempts() {
+            return attempts;
+        }
 
-        public Throwable failure() { return requireNonNull(failure); }
+        public Throwable failure() {
+            return requireNonNull(failure);
+        }
     }
 
     /**
      * @param work returns what a call threw, or null
      * @param mayStart asked before each call
      */
-    public KeyedCalls(String name, Concurrency concurrency, int mostInOneCall, Function<List<T>, @Nullable Throwable> work, BooleanSupplier mayStart) {
+    public KeyedCalls(
+            String name,
+            Concurrency concurrency,
+            int mostInOneCall,
+            Function<List<T>, @Nullable Throwable> work,
+            BooleanSupplier mayStart) {
         this.mostAtOnce = concurrency.calls();
         this.mostInOneCall = mostInOneCall;
         this.work = work;
         this.mayStart = mayStart;
-        this.threads = Executors.newCachedThreadPool(concurrency.threadsByName().apply("observer-consumer-" + name + "-"));
+        this.threads =
+                Executors.newCachedThreadPool(concurrency.threadsByName().apply("observer-consumer-" + name + "-"));
     }
 
-    static boolean isWorkerThread() { return WORKER.get() != null; }
+    static boolean isWorkerThread() {
+        return WORKER.get() != null;
+    }
 
     public void add(T item, Set<Object> keys, long size) {
         change(() -> {
@@ -98,7 +116,9 @@ public final class KeyedCalls<T> {
             }
             unfinished.add(call);
             bytes += size;
-            if (call.predecessors == 0) { ready.add(call); }
+            if (call.predecessors == 0) {
+                ready.add(call);
+            }
         });
     }
 
@@ -107,26 +127,40 @@ public final class KeyedCalls<T> {
     }
 
     /** The earliest item that is not done. */
-    public Optional<T> oldest() { return read(() -> unfinished.stream().findFirst().map(Call::item)); }
+    public Optional<T> oldest() {
+        return read(() -> unfinished.stream().findFirst().map(Call::item));
+    }
 
-    public List<T> unfinished() { return read(() -> unfinished.stream().map(Call::item).toList()); }
+    public List<T> unfinished() {
+        return read(() -> unfinished.stream().map(Call::item).toList());
+    }
 
     /** Whether anything is left that does not wait for a retry. */
-    public boolean isBusy() { return read(() -> running > 0 || !ready.isEmpty() || !failed.isEmpty()); }
+    public boolean isBusy() {
+        return read(() -> running > 0 || !ready.isEmpty() || !failed.isEmpty());
+    }
 
     /** The items that have failed, and have not succeeded or been given up since. */
-public List<T> failing() { return read(() -> unfinished.stream().filter(call -> call.attempts > 0).map(Call::item).toList()); }
+    public List<T> failing() {
+        return read(() -> unfinished.stream()
+                .filter(call -> call.attempts > 0)
+                .map(Call::item)
+                .toList());
+    }
 
     /** Starts the retries that are due, and returns the next failure to decide on. */
     public Optional<Call> nextFailure() {
         change(() -> {
-            while (!delayed.isEmpty() && delayed.element().retryAt - System.nanoTime() <= 0) { ready.addFirst(delayed.remove()); }
+            while (!delayed.isEmpty() && delayed.element().retryAt - System.nanoTime() <= 0) {
+                ready.addFirst(delayed.remove());
+            }
         });
         return read(() -> Optional.ofNullable(failed.poll()));
     }
 
     public Optional<Duration> untilNextRetry() {
-        return read(() -> Optional.ofNullable(delayed.peek()).map(call -> Duration.ofNanos(call.retryAt - System.nanoTime())));
+        return read(() ->
+                Optional.ofNullable(delayed.peek()).map(call -> Duration.ofNanos(call.retryAt - System.nanoTime())));
     }
 
     public void retry(Call call, Duration delay) {
@@ -137,15 +171,25 @@ public List<T> failing() { return read(() -> unfinished.stream().filter(call -> 
     }
 
     /** Those that wait for a retry. */
-public List<Call> delayed() { return read(() -> List.copyOf(delayed)); }
+    public List<Call> delayed() {
+        return read(() -> List.copyOf(delayed));
+    }
 
-public void giveUp(Call call) { change(() -> { delayed.remove(call); finish(call); }); }
+    public void giveUp(Call call) {
+        change(() -> {
+            delayed.remove(call);
+            finish(call);
+        });
+    }
 
-    /** Waits until a call ends, or for this long. */
+    /** Waits until a call ends, for this long at most. It may return sooner, so the caller loops. */
+    @SuppressWarnings("WaitNotInLoop")
     public void await(Duration time) {
         lock.lock();
         try {
-            if (failed.isEmpty()) { changed.awaitNanos(time.toNanos()); }
+            if (failed.isEmpty()) {
+                changed.awaitNanos(time.toNanos());
+            }
         } catch (InterruptedException interrupted) {
             threads.shutdownNow();
             throw RestartOrPause.restart();
@@ -191,11 +235,18 @@ public void giveUp(Call call) { change(() -> { delayed.remove(call); finish(call
         return read(() -> {
             List<Call> batch = new ArrayList<>();
             int share = Math.min(mostInOneCall, Math.max(1, ready.size() / mostAtOnce));
-            while (batch.size() < share && !ready.isEmpty() && !threads.isShutdown() && mayStart.getAsBoolean()
+            while (batch.size() < share
+                    && !ready.isEmpty()
+                    && !threads.isShutdown()
+                    && mayStart.getAsBoolean()
                     && (batch.isEmpty() || !(batch.get(0).alone || ready.element().alone))) {
                 batch.add(ready.remove());
             }
-            if (batch.isEmpty()) { workers--; } else { running++; }
+            if (batch.isEmpty()) {
+                workers--;
+            } else {
+                running++;
+            }
             return batch;
         });
     }
@@ -222,7 +273,9 @@ public void giveUp(Call call) { change(() -> { delayed.remove(call); finish(call
         bytes -= call.size;
         call.keys.forEach(key -> newestByKey.remove(key, call));
         for (Call next : call.successors) {
-            if (--next.predecessors == 0) { ready.add(next); }
+            if (--next.predecessors == 0) {
+                ready.add(next);
+            }
         }
     }
 

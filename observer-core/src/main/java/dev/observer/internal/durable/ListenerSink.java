@@ -80,17 +80,19 @@ public final class ListenerSink implements Sink {
     private final Retry retry;
     private final int maxBatchSize;
     private final long bufferSize;
-private final @Nullable Parallelism parallelism;
-private @Nullable ParallelDelivery parallel;
-private @Nullable Dispatcher dispatcher;
+    private final @Nullable Parallelism parallelism;
+    private @Nullable ParallelDelivery parallel;
+    private @Nullable Dispatcher dispatcher;
     private @Nullable ConsumerSession lettersRetriedIn;
 
-    public ListenerSink(ConsumerSpec spec, Methods methods, Settings settings) { this(spec, methods, null, settings); }
+    public ListenerSink(ConsumerSpec spec, Methods methods, Settings settings) {
+        this(spec, methods, null, settings);
+    }
 
-public ListenerSink(ConsumerSpec spec, Methods methods, @Nullable Parallelism parallelism, Settings settings) {
-this.parallelism = parallelism == null || parallelism.concurrency().calls() == 1 ? null : parallelism;
-this.bufferSize = settings.delivery().bufferSize();
-this.spec = spec;
+    public ListenerSink(ConsumerSpec spec, Methods methods, @Nullable Parallelism parallelism, Settings settings) {
+        this.parallelism = parallelism == null || parallelism.concurrency().calls() == 1 ? null : parallelism;
+        this.bufferSize = settings.delivery().bufferSize();
+        this.spec = spec;
         this.methods = methods;
         this.retry = settings.retry(spec.name());
         this.maxBatchSize = settings.delivery().maxBatchSize();
@@ -200,7 +202,8 @@ this.spec = spec;
             Entry gap = methods.receivesGaps() && !spec.snapshot()
                     ? null
                     : chunk.entries().stream()
-                            .filter(entry -> entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
+                            .filter(entry ->
+                                    entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
                             .findFirst()
                             .orElse(null);
             if (gap != null) {
@@ -208,7 +211,9 @@ this.spec = spec;
                 if (at > 0) {
                     before.add(chunk.with(chunk.entries().subList(0, at), false));
                 }
-                deliver(before, run, true); drain(); meet(
+                deliver(before, run, true);
+                drain();
+                meet(
                         (Entry.Gap) gap,
                         chunk.with(
                                 List.of(gap),
@@ -244,56 +249,92 @@ this.spec = spec;
 
     // In a transaction a failure undoes the whole part, so there is no harm in trying it whole first.
     private void deliver(List<Chunk> chunks, ConsumerSession run, boolean inLog) throws SQLException {
-if (parallelism != null) { deliverAtOnce(chunks, parallelism, run, inLog); return; }
-Unit unit = methods.largest() == Unit.EVENT && methods.transaction() != null ? Unit.PART : methods.largest();
+        if (parallelism != null) {
+            deliverAtOnce(chunks, parallelism, run, inLog);
+            return;
+        }
+        Unit unit = methods.largest() == Unit.EVENT && methods.transaction() != null ? Unit.PART : methods.largest();
         for (List<Chunk> piece : cut(chunks, unit)) {
             insist(piece, run, inLog);
         }
     }
 
-    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ConsumerSession run, boolean inLog) throws SQLException {
-    ParallelDelivery delivery = parallel != null ? parallel : startParallel(how.concurrency(), run);
-    for (Chunk chunk : chunks) {
-        for (List<Chunk> one : cut(List.of(chunk), Unit.EVENT)) {
-            Set<Object> keys = how.keysOf(one.get(0));
-            if (keys == null) {
-                delivery.drain();
-                insist(one, run, inLog);
-            } else {
-                delivery.add(one.get(0), keys, chunk.size() / chunk.entries().size(), inLog ? LogPosition.after(one.get(0)) : null);
+    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ConsumerSession run, boolean inLog)
+            throws SQLException {
+        ParallelDelivery delivery = parallel != null ? parallel : startParallel(how.concurrency(), run);
+        for (Chunk chunk : chunks) {
+            for (List<Chunk> one : cut(List.of(chunk), Unit.EVENT)) {
+                Set<Object> keys = how.keysOf(one.get(0));
+                if (keys == null) {
+                    delivery.drain();
+                    insist(one, run, inLog);
+                } else {
+                    delivery.add(
+                            one.get(0),
+                            keys,
+                            chunk.size() / chunk.entries().size(),
+                            inLog ? LogPosition.after(one.get(0)) : null);
+                }
             }
         }
     }
-}
 
-private ParallelDelivery startParallel(Concurrency concurrency, ConsumerSession run) {
-    // Each call has listeners of its own, since they keep what they have been given.
-    KeyedCalls<ParallelDelivery.Change> calls = new KeyedCalls<>(spec.name(), concurrency, methods.largest() == Unit.BATCH ? maxBatchSize : 1,
-        changes -> call(methods.dispatchers().get(), changes.stream().map(ParallelDelivery.Change::chunk).toList(), run, connection -> true), run::mayCall);
-    parallel = new ParallelDelivery(run, calls, new ParallelDelivery.Failures() {
-        @Override public Optional<Duration> after(Chunk chunk, Throwable failure, int attempts) throws SQLException {
-            if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) { throw (RuntimeException) failure; }
-            return parksAtOnce(chunk, failure, attempts, null, run) ? Optional.empty() : Optional.of(retry.delayAfter(attempts));
+    private ParallelDelivery startParallel(Concurrency concurrency, ConsumerSession run) {
+        // Each call has listeners of its own, since they keep what they have been given.
+        KeyedCalls<ParallelDelivery.Change> calls = new KeyedCalls<>(
+                spec.name(),
+                concurrency,
+                methods.largest() == Unit.BATCH ? maxBatchSize : 1,
+                changes -> call(
+                        methods.dispatchers().get(),
+                        changes.stream().map(ParallelDelivery.Change::chunk).toList(),
+                        run,
+                        connection -> true),
+                run::mayCall);
+        parallel = new ParallelDelivery(
+                run,
+                calls,
+                new ParallelDelivery.Failures() {
+                    @Override
+                    public Optional<Duration> after(Chunk chunk, Throwable failure, int attempts) throws SQLException {
+                        if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) {
+                            throw (RuntimeException) failure;
+                        }
+                        return parksAtOnce(chunk, failure, attempts, null, run)
+                                ? Optional.empty()
+                                : Optional.of(retry.delayAfter(attempts));
+                    }
+
+                    @Override
+                    public boolean skips(Chunk chunk, Throwable failure) throws SQLException {
+                        return run.failing().isSkipped(chunk) && parkSkipped(chunk, failure, null, run);
+                    }
+                },
+                bufferSize);
+        return parallel;
+    }
+
+    private void drain() throws SQLException {
+        if (parallel != null) {
+            parallel.drain();
         }
+    }
 
-        @Override public boolean skips(Chunk chunk, Throwable failure) throws SQLException {
-            return run.failing().isSkipped(chunk) && parkSkipped(chunk, failure, null, run);
+    @Override
+    public void reached(LogPosition place, ConsumerSession run) throws SQLException {
+        if (parallel != null) {
+            parallel.reached(place);
+        } else {
+            run.advance(place);
         }
-    }, bufferSize);
-    return parallel;
-}
+    }
 
-private void drain() throws SQLException { if (parallel != null) { parallel.drain(); } }
+    @Override
+    public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
+        return parallel != null ? parallel.awaitIdle(news) : Sink.super.awaitIdle(run, news);
+    }
 
-@Override public void reached(LogPosition place, ConsumerSession run) throws SQLException {
-    if (parallel != null) { parallel.reached(place); } else { run.advance(place); }
-}
-
-@Override public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
-    return parallel != null ? parallel.awaitIdle(news) : Sink.super.awaitIdle(run, news);
-}
-
-private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throws SQLException {
+    private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throws SQLException {
         LogPosition end = inLog ? LogPosition.after(piece.get(piece.size() - 1)) : null;
         for (int attempts = 1; ; attempts++) {
             run.check();
@@ -312,7 +353,9 @@ private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throw
                 return;
             }
             Chunk chunk = piece.get(0);
-if (parksAtOnce(chunk, failure, attempts, end, run) || (!run.pauseUnlessSkipped(chunk, retry.delayAfter(attempts)) && parkSkipped(chunk, failure, end, run))) {
+            if (parksAtOnce(chunk, failure, attempts, end, run)
+                    || (!run.pauseUnlessSkipped(chunk, retry.delayAfter(attempts))
+                            && parkSkipped(chunk, failure, end, run))) {
                 break;
             }
         }
@@ -324,22 +367,26 @@ if (parksAtOnce(chunk, failure, attempts, end, run) || (!run.pauseUnlessSkipped(
     }
 
     /** Finds what a method fails on in few calls. It is one piece if the methods can take no less. */
-private List<List<Chunk>> halve(List<Chunk> piece) {
-    if (piece.size() > 1) {
-        return List.of(piece.subList(0, piece.size() / 2), piece.subList(piece.size() / 2, piece.size()));
+    private List<List<Chunk>> halve(List<Chunk> piece) {
+        if (piece.size() > 1) {
+            return List.of(piece.subList(0, piece.size() / 2), piece.subList(piece.size() / 2, piece.size()));
+        }
+        Chunk chunk = piece.get(0);
+        int size = chunk.entries().size();
+        return size == 1 || methods.smallest() != Unit.EVENT
+                ? List.of(piece)
+                : List.of(
+                        List.of(chunk.with(chunk.entries().subList(0, size / 2), false)),
+                        List.of(chunk.with(chunk.entries().subList(size / 2, size), chunk.last())));
     }
-    Chunk chunk = piece.get(0);
-    int size = chunk.entries().size();
-    return size == 1 || methods.smallest() != Unit.EVENT ? List.of(piece)
-        : List.of(List.of(chunk.with(chunk.entries().subList(0, size / 2), false)), List.of(chunk.with(chunk.entries().subList(size / 2, size), chunk.last())));
-}
 
-/** Reports a failure. False if it is to be tried again. */
-private boolean parksAtOnce(
+    /** Reports a failure. False if it is to be tried again. */
+    private boolean parksAtOnce(
             Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ConsumerSession run)
             throws SQLException {
         run.check();
-        String failed = failedAt(chunk); run.countFailure();
+        String failed = failedAt(chunk);
+        run.countFailure();
         if (retry.givesUp(failure, attempts)) {
             LOG.error(failed + ". After attempt " + attempts + " that is parked as a dead letter.", failure);
             run.park(chunk, failure.toString(), end);
@@ -348,13 +395,20 @@ private boolean parksAtOnce(
         LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
         run.failing().note(chunk, failure);
         run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
-        return false; }
+        return false;
+    }
 
-private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ConsumerSession run) throws SQLException {
-run.park(chunk, failure.toString(), end); LOG.warn(failedAt(chunk) + ". That is parked as a dead letter, since an operator has skipped it."); return true; }
+    private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ConsumerSession run)
+            throws SQLException {
+        run.park(chunk, failure.toString(), end);
+        LOG.warn(failedAt(chunk) + ". That is parked as a dead letter, since an operator has skipped it.");
+        return true;
+    }
 
-private String failedAt(Chunk chunk) {
-return "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry()) + " on " + chunk.lastEntry().tables(); }
+    private String failedAt(Chunk chunk) {
+        return "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(chunk.lastEntry()) + " on "
+                + chunk.lastEntry().tables();
+    }
 
     private static String describe(Chunk chunk) {
         Entry last = chunk.lastEntry();
@@ -368,14 +422,18 @@ return "Durable listener \"" + spec.name() + "\" failed at " + chunk.position(ch
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;
-Throwable failure = call(current, piece, run, inTransaction);
-if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) { throw (RuntimeException) failure; }
-dispatcher = failure == null ? current : null;
-return failure; }
+        Throwable failure = call(current, piece, run, inTransaction);
+        if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) {
+            throw (RuntimeException) failure;
+        }
+        dispatcher = failure == null ? current : null;
+        return failure;
+    }
 
-/** Any thread may make a call. */
-private @Nullable Throwable call(Dispatcher current, List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
-Transactions transaction = methods.transaction();
+    /** Any thread may make a call. */
+    private @Nullable Throwable call(
+            Dispatcher current, List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
+        Transactions transaction = methods.transaction();
         try (Calls.Call call = run.beginCall()) {
             Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> run.proceed(call));
             if (transaction == null) {
@@ -389,7 +447,8 @@ Transactions transaction = methods.transaction();
                         dispatch,
                         inTransaction);
             }
-            return null; } catch (RuntimeException | Error failure) {
+            return null;
+        } catch (RuntimeException | Error failure) {
             return failure instanceof UndeclaredThrowableException && failure.getCause() != null
                     ? failure.getCause()
                     : failure;
@@ -420,8 +479,11 @@ Transactions transaction = methods.transaction();
     }
 
     @Override
-    public void reset() { dispatcher = null;
-if (parallel != null) { parallel.close(); }
-parallel = null;
+    public void reset() {
+        dispatcher = null;
+        if (parallel != null) {
+            parallel.close();
+        }
+        parallel = null;
     }
 }

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 public interface Ordering {
 
     /** The key of a change that must keep its order among all others. */
-Object ALL = new Object();
+    Object ALL = new Object();
 
-/** Changes that share a key keep their order. */
+    /** Changes that share a key keep their order. */
     Set<Object> keysOf(RowChange change);
 
     /** The default. The changes of a table that has no primary key all keep their order. */
@@ -27,7 +27,11 @@ Object ALL = new Object();
 
     /** Makes values equal that SQL finds equal, such as an integer column's and a bigint column's. */
     static Object key(@Nullable Object value) {
-        if (value instanceof Integer || value instanceof Short || value instanceof Long || value instanceof BigInteger || value instanceof BigDecimal) {
+        if (value instanceof Integer
+                || value instanceof Short
+                || value instanceof Long
+                || value instanceof BigInteger
+                || value instanceof BigDecimal) {
             return new BigDecimal(value.toString()).stripTrailingZeros();
         }
         if (value instanceof Collection<?> values) {

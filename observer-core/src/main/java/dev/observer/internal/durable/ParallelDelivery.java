@@ -29,7 +29,7 @@ final class ParallelDelivery {
     private final KeyedCalls<Change> calls;
     private final Failures failures;
     private final long mostBytes;
-private Deadline nextTurn = Deadline.after(TURN);
+    private Deadline nextTurn = Deadline.after(TURN);
 
     /** Up to here all has been handed over. Null where that is the cursor. */
     private @Nullable LogPosition read;
@@ -43,22 +43,31 @@ private Deadline nextTurn = Deadline.after(TURN);
         /** The time until the next attempt, or empty if the change has been parked. */
         Optional<Duration> after(Chunk chunk, Throwable failure, int attempts) throws SQLException;
 
-/** Parks the change if an operator wants it skipped. */
-boolean skips(Chunk chunk, Throwable failure) throws SQLException; }
+        /** Parks the change if an operator wants it skipped. */
+        boolean skips(Chunk chunk, Throwable failure) throws SQLException;
+    }
 
     ParallelDelivery(ConsumerSession session, KeyedCalls<Change> calls, Failures failures, long mostBytes) {
-        this.session = session; this.calls = calls; this.failures = failures; this.mostBytes = mostBytes;
+        this.session = session;
+        this.calls = calls;
+        this.failures = failures;
+        this.mostBytes = mostBytes;
     }
 
     /** Waits while too much is unfinished. {@code end} is null for a snapshot's row. */
     void add(Chunk row, Set<Object> keys, long size, @Nullable LogPosition end) throws SQLException {
         awaitUntil(() -> calls.hasRoom(MOST_UNFINISHED, mostBytes));
-        calls.add(new Change(row, read), keys, size); read = end;
-if (nextTurn.hasPassed()) { settle(); }
+        calls.add(new Change(row, read), keys, size);
+        read = end;
+        if (nextTurn.hasPassed()) {
+            settle();
+        }
     }
 
     /** The log holds nothing more for this listener up to here. */
-    void reached(LogPosition place) { read = place; }
+    void reached(LogPosition place) {
+        read = place;
+    }
 
     /** Waits until all is done, so that the caller can move the cursor itself. */
     void drain() throws SQLException {
@@ -88,33 +97,48 @@ if (nextTurn.hasPassed()) { settle(); }
             if (calls.isBusy()) {
                 calls.await(TURN);
             } else if (!done.getAsBoolean()) {
-                session.pause(Collections.min(List.of(TURN, calls.untilNextRetry().orElse(Duration.ZERO))));
+                session.pause(
+                        Collections.min(List.of(TURN, calls.untilNextRetry().orElse(Duration.ZERO))));
             }
         }
     }
 
-    private void settle() throws SQLException { nextTurn = Deadline.after(TURN);
+    private void settle() throws SQLException {
+        nextTurn = Deadline.after(TURN);
         session.check();
         for (var next = calls.nextFailure(); next.isPresent(); next = calls.nextFailure()) {
             KeyedCalls<Change>.Call call = next.get();
             failures.after(call.item().chunk(), call.failure(), call.attempts())
-                    .ifPresentOrElse(delay -> calls.retry(call, delay), () -> calls.giveUp(call)); }
-for (KeyedCalls<Change>.Call call : calls.delayed()) {
-    if (failures.skips(call.item().chunk(), call.failure())) { calls.giveUp(call); }
-}
-moveCursor();
-if (read != null) { session.failing().handled(session.bookmark().place()); }
-if (session.record().state() != DurableConsumers.State.ACTIVE) {
-    Set<LogPosition> failing = calls.failing().stream().map(change -> ConsumerNotes.placeOf(change.chunk())).collect(Collectors.toSet());
-    session.failing().forget(place -> !failing.contains(place) && session.failing().isOwn(place));
-    if (failing.isEmpty()) { session.recovered(); }
-}
+                    .ifPresentOrElse(delay -> calls.retry(call, delay), () -> calls.giveUp(call));
+        }
+        for (KeyedCalls<Change>.Call call : calls.delayed()) {
+            if (failures.skips(call.item().chunk(), call.failure())) {
+                calls.giveUp(call);
+            }
+        }
+        moveCursor();
+        if (read != null) {
+            session.failing().handled(session.bookmark().place());
+        }
+        if (session.record().state() != DurableConsumers.State.ACTIVE) {
+            Set<LogPosition> failing = calls.failing().stream()
+                    .map(change -> ConsumerNotes.placeOf(change.chunk()))
+                    .collect(Collectors.toSet());
+            session.failing()
+                    .forget(place ->
+                            !failing.contains(place) && session.failing().isOwn(place));
+            if (failing.isEmpty()) {
+                session.recovered();
+            }
+        }
         session.save(false);
     }
 
     private void moveCursor() {
         Optional<Change> oldest = calls.oldest();
         LogPosition done = oldest.isPresent() ? oldest.get().before() : read;
-        if (done != null && !session.bookmark().place().covers(done)) { session.checkpoint(done); }
+        if (done != null && !session.bookmark().place().covers(done)) {
+            session.checkpoint(done);
+        }
     }
 }

@@ -74,7 +74,7 @@ public final class PartialSnapshot {
                 .filter(table ->
                         TablePattern.anyMatches(asked, table, storage.log().naming()))
                 .toList();
-        }
+    }
 
     SnapshotFile take(Selection own, int maxRows) throws SQLException {
         List<TableName> tables = tables(own);

@@ -34,17 +34,22 @@ public interface Sink {
     void accept(List<Chunk> chunks, ConsumerSession run) throws Exception;
 
     /** The log holds nothing more for it up to here. */
-default void reached(LogPosition place, ConsumerSession run) throws SQLException { run.advance(place); }
+    default void reached(LogPosition place, ConsumerSession run) throws SQLException {
+        run.advance(place);
+    }
 
-/**
- * It has been given all of the log. A sink that has calls under way waits for them here.
- *
- * @param news the count of the log's news before it was read
- * @return false if it needs another turn first
- */
-default boolean awaitIdle(ConsumerSession run, long news) throws SQLException { run.recovered(); return true; }
+    /**
+     * It has been given all of the log. A sink that has calls under way waits for them here.
+     *
+     * @param news the count of the log's news before it was read
+     * @return false if it needs another turn first
+     */
+    default boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
+        run.recovered();
+        return true;
+    }
 
-/** A failure in words that hold no row data. */
+    /** A failure in words that hold no row data. */
     String describe(Throwable failure);
 
     /** Drops what is unfinished. Another run may follow. */

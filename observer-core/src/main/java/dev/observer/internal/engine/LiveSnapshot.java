@@ -262,9 +262,12 @@ public final class LiveSnapshot implements Subscription {
             }
         }
 
-        @Override public boolean isCalledWith(RowChange change) { return listener.isCalledWith(change); }
+        @Override
+        public boolean isCalledWith(RowChange change) {
+            return listener.isCalledWith(change);
+        }
 
-private boolean isNews(DatabaseEvent event) {
+        private boolean isNews(DatabaseEvent event) {
             return load == loads && (loaded == null || !loaded.covers(LogPosition.of(event.position())));
         }
 

@@ -43,10 +43,11 @@ final class InboxSink implements Sink {
     private final Retry retry;
 
     private final Concurrency concurrency;
-private @Nullable KeyedCalls<Pending> calls;
-private boolean handedOut;
+    private @Nullable KeyedCalls<Pending> calls;
+    private boolean handedOut;
 
-InboxSink(Receivers receivers, Transactions transactions, Retry retry, Concurrency concurrency) { this.concurrency = concurrency;
+    InboxSink(Receivers receivers, Transactions transactions, Retry retry, Concurrency concurrency) {
+        this.concurrency = concurrency;
         this.receivers = receivers;
         this.transactions = transactions;
         this.retry = retry;
@@ -61,9 +62,11 @@ InboxSink(Receivers receivers, Transactions transactions, Retry retry, Concurren
         long began = System.currentTimeMillis();
         while (true) {
             // Taken before the table is read, so that no row is read as it was before a call that has ended since.
-Set<String> inHand = calls == null ? Set.of() : calls.unfinished().stream().map(Pending::key).collect(Collectors.toSet());
-List<Pending> fresh = pending(storage, table, "due_at <= 0", inHand);
-List<Pending> retries = pending(storage, table, "due_at > 0", inHand);
+            Set<String> inHand = calls == null
+                    ? Set.of()
+                    : calls.unfinished().stream().map(Pending::key).collect(Collectors.toSet());
+            List<Pending> fresh = pending(storage, table, "due_at <= 0", inHand);
+            List<Pending> retries = pending(storage, table, "due_at > 0", inHand);
             // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
             if (fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began)) {
                 retries.stream()
@@ -81,42 +84,79 @@ List<Pending> retries = pending(storage, table, "due_at > 0", inHand);
                     fresh);
             for (int i = 0; i < due.size() && (i < 2 || !round.hasPassed()); i++) {
                 run.check();
-                start(due.get(i), table, run); } } }
+                start(due.get(i), table, run);
+            }
+        }
+    }
 
-private void start(Pending pending, String table, ConsumerSession run) throws SQLException {
-    Concurrency possible = concurrency.atMost(run.storage().state().mostWriters());
-    if (possible.calls() == 1) { handle(pending, table, run); return; }
-    KeyedCalls<Pending> workers = calls != null ? calls : new KeyedCalls<>(Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), table, run), run::mayCall);
-    calls = workers;
-    while (!workers.hasRoom(2 * possible.calls(), Long.MAX_VALUE)) { awaitCall(workers, run); }
-    workers.add(pending, Set.of(), 0);
-    handedOut = true;
-}
+    private void start(Pending pending, String table, ConsumerSession run) throws SQLException {
+        Concurrency possible = concurrency.atMost(run.storage().state().mostWriters());
+        if (possible.calls() == 1) {
+            handle(pending, table, run);
+            return;
+        }
+        KeyedCalls<Pending> workers = calls != null
+                ? calls
+                : new KeyedCalls<>(
+                        Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), table, run), run::mayCall);
+        calls = workers;
+        while (!workers.hasRoom(2 * possible.calls(), Long.MAX_VALUE)) {
+            awaitCall(workers, run);
+        }
+        workers.add(pending, Set.of(), 0);
+        handedOut = true;
+    }
 
-/** A listener's failure is stored with its message, so any that is left is the database's. */
-private @Nullable Throwable failureOf(Pending pending, String table, ConsumerSession run) {
-    try { handle(pending, table, run); return null; } catch (SQLException failure) { return new DatabaseUnavailableException("store a message's failure", failure); }
-    catch (RuntimeException failure) { return failure; }
-}
+    /** A listener's failure is stored with its message, so any that is left is the database's. */
+    private @Nullable Throwable failureOf(Pending pending, String table, ConsumerSession run) {
+        try {
+            handle(pending, table, run);
+            return null;
+        } catch (SQLException failure) {
+            return new DatabaseUnavailableException("store a message's failure", failure);
+        } catch (RuntimeException failure) {
+            return failure;
+        }
+    }
 
-private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession run) throws SQLException {
-    run.check();
-    workers.nextFailure().ifPresent(call -> ReflectionUtils.rethrowRuntimeException(call.failure()));
-    workers.await(Duration.ofMillis(20));
-}
+    private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession run) throws SQLException {
+        run.check();
+        workers.nextFailure().ifPresent(call -> ReflectionUtils.rethrowRuntimeException(call.failure()));
+        workers.await(Duration.ofMillis(20));
+    }
 
-/** After any call it takes another turn, since the message may have become due for a retry. */
-@Override public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
-    KeyedCalls<Pending> workers = calls;
-    if (workers == null || !handedOut) { return Sink.super.awaitIdle(run, news); }
-    for (Deadline round = Deadline.after(ROUND); workers.isBusy() && !round.hasPassed() && run.storage().log().news().count() == news; ) { awaitCall(workers, run); }
-    handedOut = workers.isBusy();
-    return false;
-}
+    /** After any call it takes another turn, since the message may have become due for a retry. */
+    @Override
+    public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
+        KeyedCalls<Pending> workers = calls;
+        if (workers == null || !handedOut) {
+            return Sink.super.awaitIdle(run, news);
+        }
+        for (Deadline round = Deadline.after(ROUND);
+                workers.isBusy()
+                        && !round.hasPassed()
+                        && run.storage().log().news().count() == news; ) {
+            awaitCall(workers, run);
+        }
+        handedOut = workers.isBusy();
+        return false;
+    }
 
-    private static List<Pending> pending(Storage storage, String table, String condition, Set<String> except) throws SQLException {
-        return storage.state().read(connection -> Fragment.of(
-                        "SELECT key, attempts, due_at FROM ", table, " WHERE state = 'PENDING' AND ", condition, " ORDER BY due_at, seq LIMIT ", AT_ONCE + except.size()).query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3)))).stream().filter(next -> !except.contains(next.key())).toList();
+    private static List<Pending> pending(Storage storage, String table, String condition, Set<String> except)
+            throws SQLException {
+        return storage
+                .state()
+                .read(connection -> Fragment.of(
+                                "SELECT key, attempts, due_at FROM ",
+                                table,
+                                " WHERE state = 'PENDING' AND ",
+                                condition,
+                                " ORDER BY due_at, seq LIMIT ",
+                                AT_ONCE + except.size())
+                        .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))))
+                .stream()
+                .filter(next -> !except.contains(next.key()))
+                .toList();
     }
 
     /** Retries and new messages take turns, so that neither kind can starve the other. */
@@ -211,5 +251,11 @@ private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession run) 
                 : failure.getClass().getName();
     }
 
-    @Override public void reset() { if (calls != null) { calls.close(); } calls = null; }
+    @Override
+    public void reset() {
+        if (calls != null) {
+            calls.close();
+        }
+        calls = null;
+    }
 }

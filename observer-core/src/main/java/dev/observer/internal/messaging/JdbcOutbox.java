@@ -25,11 +25,16 @@ final class JdbcOutbox implements Outbox {
     }
 
     @Override
-    public void publish(Object message) { store(format.write(null, message)); }
+    public void publish(Object message) {
+        store(format.write(null, message));
+    }
 
-@Override public void publish(String key, Object message) { store(format.write(MessageFormat.checked(key), message)); }
+    @Override
+    public void publish(String key, Object message) {
+        store(format.write(MessageFormat.checked(key), message));
+    }
 
-private void store(Message stored) {
+    private void store(Message stored) {
         jdbc.write(
                 MessageTable.OUTBOX,
                 (connection, table) -> insert(table, stored, "").update(connection));

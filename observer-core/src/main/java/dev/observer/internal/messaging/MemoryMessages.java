@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
@@ -145,7 +144,7 @@ public final class MemoryMessages {
     private final class Open implements TransactionSynchronization {
 
         /** How many messages it had at each savepoint. */
-        private final Map<Object, Integer> savepoints = new IdentityHashMap<>();
+        private final IdentityHashMap<Object, Integer> savepoints = new IdentityHashMap<>();
 
         MemoryMessages owner() {
             return MemoryMessages.this;
@@ -192,9 +191,13 @@ public final class MemoryMessages {
             store(MessageTable.OUTBOX, null, message);
         }
 
-        @Override public void publish(String key, Object message) { store(MessageTable.OUTBOX, MessageFormat.checked(key), message); }
+        @Override
+        public void publish(String key, Object message) {
+            store(MessageTable.OUTBOX, MessageFormat.checked(key), message);
+        }
 
-@Override public void publishLatest(String key, Object message) {
+        @Override
+        public void publishLatest(String key, Object message) {
             store(MessageTable.LATEST, MessageFormat.checked(key), message);
         }
 

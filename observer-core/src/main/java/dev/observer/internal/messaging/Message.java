@@ -40,7 +40,8 @@ public record Message(
     /** From a change of the outbox. */
     static Message of(Row row) {
         return new Message(
-                String.valueOf(row.get("id")), Objects.toString(row.get("key"), null),
+                String.valueOf(row.get("id")),
+                Objects.toString(row.get("key"), null),
                 TypeNames.safe(String.valueOf(row.get("type"))),
                 String.valueOf(row.get("body")),
                 Pairs.decode(String.valueOf(row.get("trace"))),

@@ -69,7 +69,8 @@ public final class Messaging {
         return new JdbcInbox(new CallersConnection(dataSource, tables), format);
     }
 
-    public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions, Concurrency concurrency) { return new InboxSink(new Receivers(methods, format), transactions, settings.retry(INBOX), concurrency);
+    public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions, Concurrency concurrency) {
+        return new InboxSink(new Receivers(methods, format), transactions, settings.retry(INBOX), concurrency);
     }
 
     /** Hands every message to {@code receiver}, and runs {@code flush} before a cursor moves past any. */
@@ -103,7 +104,8 @@ public final class Messaging {
     }
 
     /** Those of one durable name. With {@code relayed}, a type that no method declares has a taker all the same. */
-    public Function<Events, Sink> durable(ConsumerSpec spec, List<Receivers.Receiver> methods, boolean relayed, Concurrency concurrency) {
+    public Function<Events, Sink> durable(
+            ConsumerSpec spec, List<Receivers.Receiver> methods, boolean relayed, Concurrency concurrency) {
         Receivers receivers = new Receivers(methods, format);
         Consumer<Message> receiver = message -> {
             if (!relayed || receivers.declares(message)) {
@@ -115,14 +117,17 @@ public final class Messaging {
         return events -> new ListenerSink(
                 spec,
                 ListenerSink.Methods.of(
-                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerSink.Unit.EVENT), new Parallelism(concurrency, Messaging::keysOf, events), settings); }
+                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerSink.Unit.EVENT),
+                new Parallelism(concurrency, Messaging::keysOf, events),
+                settings);
+    }
 
-/** A message with no key waits for no other. */
-private static Set<Object> keysOf(RowChange change) {
-    Row row = change.after();
-    Object key = row == null ? null : row.get("key");
-    return key == null ? Set.of() : Set.of(key);
-}
+    /** A message with no key waits for no other. */
+    private static Set<Object> keysOf(RowChange change) {
+        Row row = change.after();
+        Object key = row == null ? null : row.get("key");
+        return key == null ? Set.of() : Set.of(key);
+    }
 
     public MessageFormat format() {
         return format;

@@ -85,7 +85,8 @@ final class PostgresCapture implements Capture {
         return new PostgresSession(
                 connection,
                 prefix,
-                new DdlFollower(prefix, () -> installed != null && context.settings().mayInstall(), installer::wasCurrent),
+                new DdlFollower(
+                        prefix, () -> installed != null && context.settings().mayInstall(), installer::wasCurrent),
                 this::wake,
                 () -> installed == null ? Map.of() : context.values().get());
     }

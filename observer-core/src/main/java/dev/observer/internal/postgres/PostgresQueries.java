@@ -30,7 +30,8 @@ final class PostgresQueries implements QueryDialect {
         boolean autoCommit = connection.getAutoCommit();
         connection.setAutoCommit(false);
         try {
-            // A serializable query would leave predicate locks, and could make the server abort the application's writers.
+            // A serializable query would leave predicate locks, and could make the server abort the application's
+            // writers.
             try (Statement statement = connection.createStatement()) {
                 statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
             }

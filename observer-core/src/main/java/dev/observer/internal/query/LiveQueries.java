@@ -2,7 +2,6 @@ package dev.observer.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.RejectedExecutionException;
 import dev.observer.Subscription;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.dialect.QueryDialect;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;

@@ -14,8 +14,8 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
@@ -103,11 +103,13 @@ public final class ReplicaSink implements Sink {
         requireNonNull(push).resync(Set.of(), null, run);
     }
 
-    @Override public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+    @Override
+    public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
         requireNonNull(push).resync(Set.copyOf(run.requestedTables()), null, run);
     }
 
-    @Override public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
+    @Override
+    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
         ReplicaSession current = requireNonNull(push);
         for (Chunk chunk : chunks) {
             for (Entry entry : chunk.entries()) {

@@ -2,8 +2,8 @@ package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.ConsumerSession;
-import dev.observer.internal.replica.source.Snapshot;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.source.Snapshot;
 import dev.observer.internal.schema.Layout;
 import java.io.IOException;
 import java.sql.SQLException;

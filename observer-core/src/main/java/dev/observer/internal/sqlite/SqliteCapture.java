@@ -176,7 +176,8 @@ final class SqliteCapture implements Capture {
 
     @Override
     public Inventory inventory() throws SQLException {
-        // We start again before a pool that was suspended for a checkpoint is resumed, so borrowing would wait for ever.
+        // We start again before a pool that was suspended for a checkpoint is resumed, so borrowing would wait for
+        // ever.
         if (stopped) {
             return inventoryOf(schemas.catalogs());
         }
@@ -196,7 +197,8 @@ final class SqliteCapture implements Capture {
         catalogs.forEach((attachment, catalog) -> {
             schemaNames.add(attachment.schema());
             catalog.tables().values().forEach(table -> tables.put(attachment.name(table), table.columnNames()));
-            catalog.unobservable().forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
+            catalog.unobservable()
+                    .forEach((name, why) -> unobservable.put(new TableName(attachment.schema(), name), why));
         });
         return new Inventory(naming(), schemaNames, tables, unobservable, captureRules.knownExclusions());
     }

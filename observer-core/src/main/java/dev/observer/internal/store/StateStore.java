@@ -30,6 +30,8 @@ public interface StateStore {
     /** Called first in a listener's transaction that will save its cursor. */
     void lockFirst(Connection listeners) throws SQLException;
 
-/** How many transactions can write at once. */
-default int mostWriters() { return Integer.MAX_VALUE; }
+    /** How many transactions can write at once. */
+    default int mostWriters() {
+        return Integer.MAX_VALUE;
+    }
 }

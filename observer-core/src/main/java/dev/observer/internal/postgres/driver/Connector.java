@@ -42,7 +42,10 @@ final class Connector {
         try {
             connection.setNetworkTimeout(Runnable::run, timeoutMillis);
             int pid = connection.unwrap(PGConnection.class).getBackendPID();
-            return new Opened(connection, pid, Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, pid)));
+            return new Opened(
+                    connection,
+                    pid,
+                    Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, pid)));
         } catch (SQLException failure) {
             JdbcUtils.closeConnection(connection);
             throw failure;
@@ -52,7 +55,9 @@ final class Connector {
     private Connection logIn(String applicationName) throws SQLException {
         Properties credentials = Credentials.of(context.target());
         Refusal last = refusal;
-        if (last != null && last.credentials().equals(credentials) && !last.until().hasPassed()) {
+        if (last != null
+                && last.credentials().equals(credentials)
+                && !last.until().hasPassed()) {
             throw last.failure();
         }
         Properties properties = new Properties();

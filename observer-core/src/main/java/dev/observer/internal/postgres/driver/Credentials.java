@@ -18,8 +18,10 @@ final class Credentials {
         Properties login = new Properties();
         for (Object source = pool;
                 source != null;
-                source = first(source, DataSource.class, "dataSource", "targetDataSource", "resolvedDefaultDataSource")) {
-            Properties more = first(source, Properties.class, "dataSourceProperties", "connectionProperties", "dbProperties");
+                source = first(
+                        source, DataSource.class, "dataSource", "targetDataSource", "resolvedDefaultDataSource")) {
+            Properties more =
+                    first(source, Properties.class, "dataSourceProperties", "connectionProperties", "dbProperties");
             if (more != null) {
                 more.forEach((name, value) -> properties.setProperty(name.toString(), value.toString()));
             }

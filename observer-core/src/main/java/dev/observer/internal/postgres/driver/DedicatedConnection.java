@@ -1,10 +1,10 @@
 package dev.observer.internal.postgres.driver;
 
-import java.net.SocketTimeoutException;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.support.Deadline;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -141,7 +141,8 @@ public final class DedicatedConnection {
                     .unwrap(PGConnection.class)
                     .getNotifications(inDemand.hasPassed() ? LISTENING_TURN_MILLIS : 1);
             Connector.Opened sender = ours.own;
-            return hints != null && Arrays.stream(hints).anyMatch(hint -> sender == null || hint.getPID() != sender.pid())
+            return hints != null
+                            && Arrays.stream(hints).anyMatch(hint -> sender == null || hint.getPID() != sender.pid())
                     ? Heard.HINT
                     : Heard.NOTHING;
         } catch (SQLException | Error failure) {

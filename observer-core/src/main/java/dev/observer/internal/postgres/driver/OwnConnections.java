@@ -13,7 +13,10 @@ import java.util.List;
  * @param state reads and writes cursors, dead letters and messages
  */
 public record OwnConnections(
-        DedicatedConnection reader, DedicatedConnection maintenance, DedicatedConnection leases, DedicatedConnection state) {
+        DedicatedConnection reader,
+        DedicatedConnection maintenance,
+        DedicatedConnection leases,
+        DedicatedConnection state) {
 
     public static OwnConnections of(CaptureContext context, String url, Login login) {
         Connector connector = new Connector(context, url, login);

@@ -62,7 +62,8 @@ public final class PollScheduler {
         signals.drainPermits();
         while (!committed.get()) {
             long left = Math.min(
-                    Math.min(poll.nanosLeft(), latest.nanosLeft()), hinted.get() ? heedHints.nanosLeft() : Long.MAX_VALUE);
+                    Math.min(poll.nanosLeft(), latest.nanosLeft()),
+                    hinted.get() ? heedHints.nanosLeft() : Long.MAX_VALUE);
             if (!signals.tryAcquire(left, TimeUnit.NANOSECONDS)) {
                 break;
             }

@@ -1,6 +1,5 @@
 package dev.observer.internal.postgres.driver;
 
-import org.postgresql.jdbc.AutoSave;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlText;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgConnection;
 
 /**
@@ -127,7 +127,8 @@ public final class Queries {
     }
 
     private String beginWriting() {
-        return "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; " + noTimeouts + "SET LOCAL synchronous_commit = on; ";
+        return "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; " + noTimeouts
+                + "SET LOCAL synchronous_commit = on; ";
     }
 
     // A serializable reader of the log would leave predicate locks, and make the server abort its writers.

@@ -35,8 +35,13 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
                 .map(filter -> new Claim(
                         patterns(filter.included().stream(), naming),
                         Stream.concat(
-                                        patterns(Stream.concat(filter.excluded().stream(), selection.excluded().stream()), naming).stream(),
-                                        patterns(selection.keysOnly().stream(), naming).stream().map(KEYS_ONLY::concat))
+                                        patterns(
+                                                Stream.concat(
+                                                        filter.excluded().stream(), selection.excluded().stream()),
+                                                naming)
+                                                .stream(),
+                                        patterns(selection.keysOnly().stream(), naming).stream()
+                                                .map(KEYS_ONLY::concat))
                                 .toList(),
                         hide,
                         retention))
@@ -94,10 +99,7 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
             tables.addAll(queries.query(
                     """
                     SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-                    WHERE c.relname LIKE ? AND n.nspname || chr(31) || c.relname LIKE ? AND c.relkind IN ('r', 'p')""",
-                    row -> row.getLong(1),
-                    pattern.substring(pattern.lastIndexOf(SEPARATOR) + 1),
-                    pattern));
+                    WHERE c.relname LIKE ? AND n.nspname || chr(31) || c.relname LIKE ? AND c.relkind IN ('r', 'p')""", row -> row.getLong(1), pattern.substring(pattern.lastIndexOf(SEPARATOR) + 1), pattern));
         }
         return tables;
     }
@@ -127,8 +129,12 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
 
     private static String array(List<String> texts) {
         return texts.stream()
-                .map(text ->
-                        "E'" + text.replace("\\", "\\\\").replace("'", "''").replace(SEPARATOR, "\\037").replace(KEYS_ONLY, "\\036") + "'")
+                .map(text -> "E'"
+                        + text.replace("\\", "\\\\")
+                                .replace("'", "''")
+                                .replace(SEPARATOR, "\\037")
+                                .replace(KEYS_ONLY, "\\036")
+                        + "'")
                 .collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 }

@@ -35,9 +35,15 @@ final class DueTables {
         Scan known = last;
         // Before the scan, so that what changes during it is found by the next.
         String version = installer.isCurrent(queries)
-                ? queries.one("SELECT @schema@.catalog_version(?)", row -> row.getString(1), known == null ? "" : known.version())
+                ? queries.one(
+                        "SELECT @schema@.catalog_version(?)",
+                        row -> row.getString(1),
+                        known == null ? "" : known.version())
                 : null;
-        if (version != null && known != null && !known.trusted().hasPassed() && content(version).equals(content(known.version()))) {
+        if (version != null
+                && known != null
+                && !known.trusted().hasPassed()
+                && content(version).equals(content(known.version()))) {
             last = new Scan(version, known.due(), known.trusted());
             return known.due();
         }
@@ -60,7 +66,8 @@ final class DueTables {
         }
         String scope = tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
         return noteSecrets(queries, briefly, scope)
-                && queries.query("SELECT * FROM @schema@.due(?::oid[])", DueTables::read, scope).isEmpty();
+                && queries.query("SELECT * FROM @schema@.due(?::oid[])", DueTables::read, scope)
+                        .isEmpty();
     }
 
     private static String content(String version) {

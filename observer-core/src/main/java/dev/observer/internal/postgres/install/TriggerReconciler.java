@@ -77,7 +77,8 @@ public final class TriggerReconciler {
     /** As {@link #claim} for listeners that start now, but if their tables have their triggers it looks at no others. */
     public void claimAdded(Queries queries, boolean insist) throws SQLException {
         List<Claim> claims = claims();
-        List<Claim> added = claims.stream().filter(claim -> !settled.contains(claim)).toList();
+        List<Claim> added =
+                claims.stream().filter(claim -> !settled.contains(claim)).toList();
         renewClaims(queries, added, true);
         if (added.isEmpty() || dueTables.noneOf(queries, briefly(LONGER_MILLIS), added)) {
             settle(queries, added);
@@ -190,7 +191,9 @@ public final class TriggerReconciler {
             boolean matters = due.uncaptured() && observed;
             try {
                 if (mayRepair) {
-                    queries.write(briefly(observed ? lockMillis : GLANCE_MILLIS) + "SELECT @schema@.mend(?::oid, false)", due.relation());
+                    queries.write(
+                            briefly(observed ? lockMillis : GLANCE_MILLIS) + "SELECT @schema@.mend(?::oid, false)",
+                            due.relation());
                 } else if (matters) {
                     unrepaired.refused().put(due.relation(), due.table());
                 }
@@ -217,6 +220,4 @@ public final class TriggerReconciler {
             unrepaired.failed().put(due.table(), failure);
         }
     }
-
-    
 }

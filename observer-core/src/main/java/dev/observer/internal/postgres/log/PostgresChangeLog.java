@@ -31,8 +31,7 @@ public final class PostgresChangeLog implements ChangeLog {
             SELECT s.*, t.position, t.xid || '/' || t.last_seq FROM @schema@.status(?) s
             LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
     /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
-    private static final String PAGE =
-            "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
+    private static final String PAGE = "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
 
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
@@ -103,7 +102,8 @@ public final class PostgresChangeLog implements ChangeLog {
     void notifyOthers() {
         if (numbered.getAndSet(false)) {
             try {
-                dedicated.call(queries -> queries.write("SET LOCAL synchronous_commit = off; NOTIFY @schema@", row -> true));
+                dedicated.call(
+                        queries -> queries.write("SET LOCAL synchronous_commit = off; NOTIFY @schema@", row -> true));
             } catch (SQLException failure) {
                 LOG.debug("Could not notify other instances. They will poll.", failure);
             }

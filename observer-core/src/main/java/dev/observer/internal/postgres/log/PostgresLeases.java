@@ -35,21 +35,25 @@ public final class PostgresLeases implements Leases {
     public boolean renew(String name) throws SQLException {
         // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
         connections.leases().call(timeline::check);
-        return connections.leases().call(queries -> !queries.write(
-                        BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE,
-                        row -> true,
-                        name,
-                        timeline.instance())
-                .isEmpty());
+        return connections
+                .leases()
+                .call(queries -> !queries.write(
+                                BRIEFLY + "SET LOCAL synchronous_commit = off; " + LEASE,
+                                row -> true,
+                                name,
+                                timeline.instance())
+                        .isEmpty());
     }
 
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        return connections.state()
+        return connections
+                .state()
                 .call(queries -> queries.inTransaction(Duration.ofMillis(500), connection -> {
                     // The lease's row comes last, so that its renewal does not wait while the consumer's is locked.
                     boolean held = store.fence(connection, name)
-                            && !queries.query(LEASE, row -> true, name, timeline.instance()).isEmpty();
+                            && !queries.query(LEASE, row -> true, name, timeline.instance())
+                                    .isEmpty();
                     if (!held) {
                         connection.rollback();
                     }
@@ -60,14 +64,20 @@ public final class PostgresLeases implements Leases {
 
     @Override
     public void release(String name) throws SQLException {
-        connections.leases().call(queries -> queries.write(
-                BRIEFLY + "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?", row -> true, name, timeline.instance()));
+        connections
+                .leases()
+                .call(queries -> queries.write(
+                        BRIEFLY + "DELETE FROM @schema@.lease WHERE name = ? AND owner = ?",
+                        row -> true,
+                        name,
+                        timeline.instance()));
     }
 
     @Override
     public Map<String, String> holders(Collection<String> names) throws SQLException {
         // An owner is the instance's name and a UUID; of an earlier release, the UUID alone.
-        return connections.leases()
+        return connections
+                .leases()
                 .call(queries -> queries.query(
                         "SELECT name, split_part(owner, ' ', 1) FROM @schema@.lease WHERE until >= clock_timestamp()",
                         row -> Map.entry(row.getString(1), row.getString(2))))

@@ -104,10 +104,12 @@ public final class PostgresLogDriver implements LogDriver {
 
     @Override
     public boolean prune() throws SQLException {
-        return connections.maintenance().call(queries -> Queries.first(queries.write(
-                "SELECT @schema@.prune(?::interval, ?::interval)",
-                row -> row.getBoolean(1),
-                settings.log().retention().toString(),
-                settings.log().maxAge().toString())));
+        return connections
+                .maintenance()
+                .call(queries -> Queries.first(queries.write(
+                        "SELECT @schema@.prune(?::interval, ?::interval)",
+                        row -> row.getBoolean(1),
+                        settings.log().retention().toString(),
+                        settings.log().maxAge().toString())));
     }
 }

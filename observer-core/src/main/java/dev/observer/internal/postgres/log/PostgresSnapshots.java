@@ -27,11 +27,7 @@ public final class PostgresSnapshots implements Snapshots {
     private final SqlAction checkSchema;
 
     public PostgresSnapshots(
-            DataSource pool,
-            String prefix,
-            DedicatedConnection dedicated,
-            ChangeLog log,
-            SqlAction checkSchema) {
+            DataSource pool, String prefix, DedicatedConnection dedicated, ChangeLog log, SqlAction checkSchema) {
         this.pool = pool;
         this.prefix = prefix;
         this.dedicated = dedicated;

@@ -37,7 +37,8 @@ public final class DdlFollower {
             return false;
         }
         if (statement.verb().equals("do")) {
-            // The simple protocol runs the statements of one text in a transaction block, where a procedure cannot commit.
+            // The simple protocol runs the statements of one text in a transaction block, where a procedure cannot
+            // commit.
             return !ENDS_TRANSACTIONS.matcher(statement.text()).find()
                     && !(CALLS.matcher(statement.text()).find() && DriverSettings.sendsSimpleQueries(connection));
         }
@@ -50,7 +51,9 @@ public final class DdlFollower {
 
     String after(SqlStatement statement) {
         String verb = current.getAsBoolean() ? effectOnNamedTables(statement) : null;
-        return verb == null ? afterAny(statement) : perform("after_named_ddl('" + verb + "', " + names(statement) + ")");
+        return verb == null
+                ? afterAny(statement)
+                : perform("after_named_ddl('" + verb + "', " + names(statement) + ")");
     }
 
     /** Looks at every table that the transaction has locked, so it serves for other statements before or after this one too. */
@@ -97,7 +100,8 @@ public final class DdlFollower {
             }
         }
         return names.stream()
-                .map(name -> "E'" + name.replace("\\", "\\\\").replace("'", "''").replace("$", "\\044") + "'")
+                .map(name ->
+                        "E'" + name.replace("\\", "\\\\").replace("'", "''").replace("$", "\\044") + "'")
                 .collect(Collectors.joining(", ", "ARRAY[", "]::pg_catalog.name[]"));
     }
 }

@@ -33,7 +33,7 @@ public final class PostgresSession implements Session {
     private static final Splitter SPLITTER_WITH_BACKSLASHES = new Splitter(PostgresSyntax.WITH_BACKSLASHES);
     private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
     private static final ContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
-    
+
     private final Connection connection;
     private final DdlFollower ddl;
     private final Runnable wake;
@@ -103,7 +103,10 @@ public final class PostgresSession implements Session {
                     plan.statements().stream().map(SqlStatement::text).collect(joining(";")));
             if (!plan.added().isEmpty()) {
                 entries++;
-                statement.addBatch(plan.statements().size() == 1 ? ddl.after(plan.statements().get(0)) : ddl.afterAny(plan.statements().get(0)));
+                statement.addBatch(
+                        plan.statements().size() == 1
+                                ? ddl.after(plan.statements().get(0))
+                                : ddl.afterAny(plan.statements().get(0)));
             }
         }
         try {

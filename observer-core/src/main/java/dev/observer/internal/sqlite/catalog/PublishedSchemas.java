@@ -34,7 +34,9 @@ public final class PublishedSchemas {
 
     public Map<Attachment, Catalog> catalogs() {
         return known.values().stream()
-                .collect(Collectors.toMap(Function.identity(), attachment -> Objects.requireNonNull(attachment.file().published())));
+                .collect(Collectors.toMap(
+                        Function.identity(),
+                        attachment -> Objects.requireNonNull(attachment.file().published())));
     }
 
     public List<TableName> tables() {

@@ -48,7 +48,8 @@ public final class WriteMonitor {
     /** Rises with each commit that has been accounted for, be it ours or not. */
     private long generation;
 
-    public WriteMonitor(DataVersion version, BooleanSupplier applies, CommitSequencer sequencer, PublishedSchemas schemas) {
+    public WriteMonitor(
+            DataVersion version, BooleanSupplier applies, CommitSequencer sequencer, PublishedSchemas schemas) {
         this.version = version;
         this.applies = applies;
         this.sequencer = sequencer;
@@ -90,8 +91,13 @@ public final class WriteMonitor {
             lock.unlock();
         }
         if (ticket != 0) {
-            sequencer.publish(ticket, collector -> collector.gap(
-                    schemas.tables().stream().filter(table -> table.schema().equals("main")).toList(), REASON));
+            sequencer.publish(
+                    ticket,
+                    collector -> collector.gap(
+                            schemas.tables().stream()
+                                    .filter(table -> table.schema().equals("main"))
+                                    .toList(),
+                            REASON));
         }
     }
 

@@ -18,7 +18,14 @@ public final class DataVersion {
 
     /** Settings that would write to the file, wait for it, or share the locks of the application's connections. */
     private static final List<String> LEFT_OUT = List.of(
-            "journal_mode", "user_version", "application_id", "default_cache_size", "auto_vacuum", "busy_timeout", "cache", "shared_cache");
+            "journal_mode",
+            "user_version",
+            "application_id",
+            "default_cache_size",
+            "auto_vacuum",
+            "busy_timeout",
+            "cache",
+            "shared_cache");
 
     private final String url;
     private final Properties properties;

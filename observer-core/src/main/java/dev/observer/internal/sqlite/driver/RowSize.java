@@ -26,6 +26,7 @@ public final class RowSize {
         // Only text and blobs sort from the empty text on.
         return columns.isEmpty()
                 ? "0"
-                : "CASE WHEN %1$s >= '' COLLATE BINARY THEN length(CAST(%1$s AS BLOB)) ELSE 0 END".formatted(columns.get(0));
+                : "CASE WHEN %1$s >= '' COLLATE BINARY THEN length(CAST(%1$s AS BLOB)) ELSE 0 END"
+                        .formatted(columns.get(0));
     }
 }

@@ -106,6 +106,8 @@ public record SqliteTimes(DateClass dateClass, long unitMillis, String pattern, 
 
     // The driver's parser is lenient enough to take CURRENT_TIMESTAMP's text, or a 30th of February, for one of its
     // own.
+    // The driver's own format class, which wrote the text, knows only Date.
+    @SuppressWarnings("JavaUtilDate")
     private @Nullable Timestamp parse(String text, boolean exactly) {
         FastDateFormat format = FastDateFormat.getInstance(pattern, TimeZone.getDefault());
         ParsePosition position = new ParsePosition(0);

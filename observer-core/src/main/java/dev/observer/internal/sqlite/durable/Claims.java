@@ -99,7 +99,10 @@ public final class Claims {
 
     /** Whether an instance of the first release may be running. Its writes would fire the stored triggers. */
     boolean includeFirstRelease(RawConnection sql) throws SQLException {
-        return !sql.query(tables.sql("SELECT 1 FROM @claim WHERE holder GLOB 'instance:*' AND holder NOT GLOB 'instance:*:*' AND expires_at > " + System.currentTimeMillis())).isEmpty();
+        return !sql.query(tables.sql(
+                        "SELECT 1 FROM @claim WHERE holder GLOB 'instance:*' AND holder NOT GLOB 'instance:*:*' AND expires_at > "
+                                + System.currentTimeMillis()))
+                .isEmpty();
     }
 
     /** With no expiry it lasts until it is dropped. */

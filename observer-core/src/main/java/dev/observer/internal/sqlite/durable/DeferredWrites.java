@@ -31,10 +31,13 @@ public final class DeferredWrites {
     public record Write(
             Object key,
             SqlFunction<RawConnection, ?> work,
-            Consumer<EntryCollector> entries, boolean urgent, CompletableFuture<Boolean> outcome) {}
+            Consumer<EntryCollector> entries,
+            boolean urgent,
+            CompletableFuture<Boolean> outcome) {}
 
     /** It replaces one that waits under the same key. */
-    synchronized Write add(Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries, boolean urgent) {
+    synchronized Write add(
+            Object key, SqlFunction<RawConnection, ?> work, Consumer<EntryCollector> entries, boolean urgent) {
         Write deferred = new Write(key, work, entries, urgent, new CompletableFuture<>());
         waiting.remove(key);
         waiting.put(key, deferred);

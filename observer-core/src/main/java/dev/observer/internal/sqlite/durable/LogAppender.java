@@ -1,6 +1,5 @@
 package dev.observer.internal.sqlite.durable;
 
-import org.sqlite.SQLiteErrorCode;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.ChunkCodec;
@@ -19,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.springframework.jdbc.UncategorizedSQLException;
+import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 import org.sqlite.core.Codes;
 
@@ -47,7 +47,8 @@ final class LogAppender {
     }
 
     /** Returns whether there was any entry. {@code published} is the main schema that the log has told of. */
-    boolean append(RawConnection sql, StoredLogTables.Meta meta, Attachment main, Catalog published, Entries entries) throws SQLException {
+    boolean append(RawConnection sql, StoredLogTables.Meta meta, Attachment main, Catalog published, Entries entries)
+            throws SQLException {
         Attempt attempt = new Attempt(sql, meta, main, published);
         if (attempt.fits(entries)) {
             return attempt.parts > 0;
@@ -57,12 +58,15 @@ final class LogAppender {
         }
         Set<TableName> written = new LinkedHashSet<>();
         attempt.assemble(entries, chunk -> chunk.entries().forEach(entry -> written.addAll(entry.tables())));
-        Entries gap = collector -> collector.gap(written, "the database file is full, and the log had no room for the changes");
+        Entries gap = collector ->
+                collector.gap(written, "the database file is full, and the log had no room for the changes");
         if (!attempt.fits(gap)) {
             // If the deletion cannot be noted, readers still see that transactions are missing.
             tryToWrite(sql, () -> LogPruning.pruneTo(sql, tables, meta.head()));
             if (!attempt.fits(gap)) {
-                throw new SQLiteException("The database file is full, and has no room for Observer's log. Raise max_page_count.", SQLiteErrorCode.SQLITE_FULL);
+                throw new SQLiteException(
+                        "The database file is full, and has no room for Observer's log. Raise max_page_count.",
+                        SQLiteErrorCode.SQLITE_FULL);
             }
         }
         return true;
@@ -130,7 +134,13 @@ final class LogAppender {
 
         private void insert(Chunk chunk) {
             try {
-                sql.write(insert, chunk.transaction(), parts++, chunk.last() ? 1 : 0, System.currentTimeMillis(), ChunkCodec.encode(chunk));
+                sql.write(
+                        insert,
+                        chunk.transaction(),
+                        parts++,
+                        chunk.last() ? 1 : 0,
+                        System.currentTimeMillis(),
+                        ChunkCodec.encode(chunk));
             } catch (SQLException failure) {
                 throw new UncategorizedSQLException("Writing the log", null, failure);
             }

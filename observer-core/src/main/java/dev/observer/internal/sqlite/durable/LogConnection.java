@@ -44,7 +44,9 @@ public final class LogConnection {
         this.sessions = sessions;
         this.idleGate = idleGate;
         this.url = first.db().getUrl();
-        this.properties = first.sharesFile(path) ? (Properties) first.db().getConfig().toProperties().clone() : null;
+        this.properties = first.sharesFile(path)
+                ? (Properties) first.db().getConfig().toProperties().clone()
+                : null;
     }
 
     public boolean isOutsidePool() {
@@ -114,6 +116,4 @@ public final class LogConnection {
             lock.unlock();
         }
     }
-
-    
 }

@@ -14,9 +14,14 @@ final class LogPruning {
     private LogPruning() {}
 
     /** Deletes some of those that every consumer has handled, or that are too old even so. False if there was none. */
-    static boolean prune(RawConnection sql, StoredLogTables tables, long handledBefore, long anyBefore) throws SQLException {
+    static boolean prune(RawConnection sql, StoredLogTables tables, long handledBefore, long anyBefore)
+            throws SQLException {
         long[] upTo = {0};
-        sql.read(tables.sql(PRUNABLE), statement -> upTo[0] = sql.db().column_long(statement, 0), handledBefore, anyBefore);
+        sql.read(
+                tables.sql(PRUNABLE),
+                statement -> upTo[0] = sql.db().column_long(statement, 0),
+                handledBefore,
+                anyBefore);
         if (upTo[0] > 0) {
             pruneTo(sql, tables, upTo[0]);
         }

@@ -24,7 +24,8 @@ public final class LogWriter {
     private final LogAppender appender;
     private final OtherWritersLog others;
 
-    public LogWriter(StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
+    public LogWriter(
+            StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
         this.storedLog = storedLog;
         this.tables = storedLog.tables();
         this.names = names;
@@ -59,8 +60,6 @@ public final class LogWriter {
         return Optional.of(write(sql, main, catalog, catalog, null, collector -> {}));
     }
 
-    
-
     /**
      * @param began the schema when the transaction took the lock
      * @param latest the schema now
@@ -72,7 +71,8 @@ public final class LogWriter {
             Catalog began,
             Catalog latest,
             @Nullable Written earlier,
-            LogAppender.Entries entries) throws SQLException {
+            LogAppender.Entries entries)
+            throws SQLException {
         if (!latest.hasLog()) {
             tables.create(sql);
         } else if (earlier != null) {
@@ -86,7 +86,8 @@ public final class LogWriter {
             tables.upgrade(sql);
         }
         Catalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
-        boolean logged = appender.append(sql, meta, main, published != null ? published : began, collector -> {
+        Catalog known = Objects.requireNonNullElse(published, began);
+        boolean logged = appender.append(sql, meta, main, known, collector -> {
             if (published == null) {
                 collector.gap(
                         began.tables().values().stream().map(main::name).toList(),
@@ -95,11 +96,15 @@ public final class LogWriter {
             deferredWrites.forEach(deferred -> deferred.entries().accept(collector));
             collector.add(SchemaStep.found(main, began));
             entries.writeTo(collector);
-            });
+        });
 
-        boolean moved = others.reconcile(sql, main, began, latest) || !latest.hasLog() || meta.isOutdated() || earlier != null || latest.version() != meta.schemaVersion();
+        boolean moved = others.reconcile(sql, main, began, latest)
+                || !latest.hasLog()
+                || meta.isOutdated()
+                || earlier != null
+                || latest.version() != meta.schemaVersion();
         if (moved) {
-            noteDropped(sql, main, published != null ? published : began, latest, meta.head() + 1);
+            noteDropped(sql, main, known, latest, meta.head() + 1);
             Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
             sql.write(
                     tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
@@ -107,10 +112,7 @@ public final class LogWriter {
                     StoredCatalog.encode(now));
         }
         return new Written(
-                meta.head() + 1,
-                published != null ? published : began,
-                deferredWrites,
-                moved || logged || forOthers || !deferredWrites.isEmpty());
+                meta.head() + 1, known, deferredWrites, moved || logged || forOthers || !deferredWrites.isEmpty());
     }
 
     private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)
@@ -139,6 +141,4 @@ public final class LogWriter {
             return null;
         }
     }
-
-    
 }

@@ -42,7 +42,8 @@ public final class OtherWritersLog {
     /** What the triggers were last found to fit. */
     private record Fit(Catalog catalog, Rules rules) {}
 
-    OtherWritersLog(StoredLog storedLog, Names names, CaptureRules captureRules, LogAppender appender, OtherWriters ownMode) {
+    OtherWritersLog(
+            StoredLog storedLog, Names names, CaptureRules captureRules, LogAppender appender, OtherWriters ownMode) {
         this.storedLog = storedLog;
         this.names = names;
         this.captureRules = captureRules;
@@ -69,7 +70,8 @@ public final class OtherWritersLog {
      * @param again whether the open transaction has been here before, for a commit that did not come about
      */
     @SuppressWarnings("ReferenceEquality")
-    boolean logWrites(RawConnection sql, Attachment main, Catalog began, Catalog latest, boolean again) throws SQLException {
+    boolean logWrites(RawConnection sql, Attachment main, Catalog began, Catalog latest, boolean again)
+            throws SQLException {
         Fit known = fit;
         boolean mayBeStale = !again && (known == null || known.catalog() != began);
         Catalog now = again ? present(sql, latest) : latest;
@@ -81,9 +83,18 @@ public final class OtherWritersLog {
                 return true;
             }
             OtherWriters mode = mayBeStale && !began.hasOwn(names.written()) ? storedMode(sql) : null;
-            return mode != null && mode != OtherWriters.IGNORE && append(sql, main, began,
-                    collector -> StoredTriggers.gapOfStale(
-                            began.tables().values().stream().map(main::name).filter(table -> !names.system().holdsMessages(table)).toList(), collector));
+            return mode != null
+                    && mode != OtherWriters.IGNORE
+                    && append(
+                            sql,
+                            main,
+                            began,
+                            collector -> StoredTriggers.gapOfStale(
+                                    began.tables().values().stream()
+                                            .map(main::name)
+                                            .filter(table -> !names.system().holdsMessages(table))
+                                            .toList(),
+                                    collector));
         }
         Set<String> stale = mayBeStale ? triggers.stale(sql, began) : Set.of();
         if (stale.isEmpty() && !triggers.hasWrites(sql, now)) {
@@ -96,7 +107,8 @@ public final class OtherWritersLog {
         return true;
     }
 
-    private boolean append(RawConnection sql, Attachment main, Catalog began, LogAppender.Entries entries) throws SQLException {
+    private boolean append(RawConnection sql, Attachment main, Catalog began, LogAppender.Entries entries)
+            throws SQLException {
         return appender.append(sql, storedLog.tables().meta(sql), main, began, entries);
     }
 
@@ -105,7 +117,12 @@ public final class OtherWritersLog {
     boolean reconcile(RawConnection sql, Attachment main, Catalog began, Catalog latest) throws SQLException {
         Fit known = fit;
         Rules rules = captureRules.rules();
-        if (main.path().isEmpty() || (!announcing && known != null && known.catalog() == latest && known.rules() == rules && version(sql) == latest.version())) {
+        if (main.path().isEmpty()
+                || (!announcing
+                        && known != null
+                        && known.catalog() == latest
+                        && known.rules() == rules
+                        && version(sql) == latest.version())) {
             return false;
         }
         OtherWriters stored = storedMode(sql);
@@ -118,7 +135,13 @@ public final class OtherWritersLog {
         Catalog now = present(sql, latest);
         changed |= mode == OtherWriters.IGNORE
                 ? triggers.remove(sql, now)
-                : triggers.reconcile(sql, main, now, mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules, mode == OtherWriters.CAPTURE, began != latest);
+                : triggers.reconcile(
+                        sql,
+                        main,
+                        now,
+                        mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules,
+                        mode == OtherWriters.CAPTURE,
+                        began != latest);
         fit = changed || now != latest ? null : new Fit(latest, rules);
         return changed;
     }
@@ -129,15 +152,21 @@ public final class OtherWritersLog {
         }
         if (!warned) {
             warned = true;
-            LOG.warn("Other programs' writes are not reported yet, because a process of Observer's first release may be using the"
-                    + " database file. They are once its claim has lapsed, which takes observer.log.retention.");
+            LOG.warn(
+                    "Other programs' writes are not reported yet, because a process of Observer's first release may be using the"
+                            + " database file. They are once its claim has lapsed, which takes observer.log.retention.");
         }
         return new Rules(rules.naming(), NOTHING, Set.of(), Set.of());
     }
 
     private @Nullable OtherWriters storedMode(RawConnection sql) throws SQLException {
-        List<String> holders = sql.query(storedLog.tables().sql("SELECT holder FROM @claim")).stream().map(row -> row.text(0)).toList();
-        return Arrays.stream(OtherWriters.values()).filter(mode -> holders.contains(HOLDER + mode)).findFirst().orElse(null);
+        List<String> holders = sql.query(storedLog.tables().sql("SELECT holder FROM @claim")).stream()
+                .map(row -> row.text(0))
+                .toList();
+        return Arrays.stream(OtherWriters.values())
+                .filter(mode -> holders.contains(HOLDER + mode))
+                .findFirst()
+                .orElse(null);
     }
 
     private void storeMode(RawConnection sql, @Nullable OtherWriters former, OtherWriters mode) throws SQLException {

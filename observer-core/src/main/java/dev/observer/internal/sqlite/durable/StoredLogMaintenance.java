@@ -24,7 +24,6 @@ public final class StoredLogMaintenance {
     private static final Duration DRAIN = Duration.ofMillis(20);
 
     private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
-    
 
     private final CaptureContext context;
     private final LogWriter writer;
@@ -70,8 +69,10 @@ public final class StoredLogMaintenance {
     /** Has other programs' writes logged soon, if there are any. */
     public void lookForOtherWriters() throws SQLException {
         Catalog known = main.file().published();
-        if (known != null && connection.isOutsidePool() && connection.read(
-                sql -> sql.number("PRAGMA main.schema_version") != known.version() || writer.others().hasWrites(sql, known))) {
+        if (known != null
+                && connection.isOutsidePool()
+                && connection.read(sql -> sql.number("PRAGMA main.schema_version") != known.version()
+                        || writer.others().hasWrites(sql, known))) {
             storedLog.logLater("other writers", collector -> {});
         }
     }
@@ -145,7 +146,11 @@ public final class StoredLogMaintenance {
         storedLog.claims().dropLapsed(sql);
         Settings.Log limits = context.settings().log();
         long now = System.currentTimeMillis();
-        if (LogPruning.prune(sql, storedLog.tables(), now - limits.retention().toMillis(), now - limits.maxAge().toMillis())) {
+        if (LogPruning.prune(
+                sql,
+                storedLog.tables(),
+                now - limits.retention().toMillis(),
+                now - limits.maxAge().toMillis())) {
             storedLog.later("prune", this::prune);
         }
         return true;

@@ -142,7 +142,8 @@ public final class BorrowedConnection {
             guard.call(() -> writing ? uninstall.call() : sql.outsideTransaction(uninstall));
         } catch (SQLException failure) {
             if (!isClosed()) {
-                LOG.warn("Could not remove Observer's TEMP objects from a connection. They go when it is closed: " + failure.getMessage());
+                LOG.warn("Could not remove Observer's TEMP objects from a connection. They go when it is closed: "
+                        + failure.getMessage());
             }
         }
         sql.connection().removeCommitListener(commits);

@@ -20,7 +20,8 @@ final class OwnWrites {
     private static final Log LOG = LogFactory.getLog(OwnWrites.class);
     private static final Set<String> WRITING_VERBS = Set.of("vacuum", "analyze", "reindex", "restore");
     private static final Set<String> WRITING_PRAGMAS = Set.of("wal_checkpoint", "incremental_vacuum", "optimize");
-    private static final Set<String> STORED_SETTINGS = Set.of("user_version", "application_id", "schema_version", "auto_vacuum", "default_cache_size");
+    private static final Set<String> STORED_SETTINGS =
+            Set.of("user_version", "application_id", "schema_version", "auto_vacuum", "default_cache_size");
     private static final Set<String> MODES = Set.of("journal_mode", "locking_mode");
 
     private enum State {
@@ -79,7 +80,9 @@ final class OwnWrites {
                 return result;
             });
         }
-        boolean writes = WRITING_VERBS.contains(text.verb()) || (pragma && namesAny(text, WRITING_PRAGMAS)) || (sets && namesAny(text, STORED_SETTINGS));
+        boolean writes = WRITING_VERBS.contains(text.verb())
+                || (pragma && namesAny(text, WRITING_PRAGMAS))
+                || (sets && namesAny(text, STORED_SETTINGS));
         return writes && statement != null ? unlocked(State.MAINTAINING, statement, call) : call.call();
     }
 
@@ -196,7 +199,8 @@ final class OwnWrites {
     }
 
     private long readWithoutWaiting() throws SQLException {
-        int timeout = writer.mayWait() ? (int) sql.query("PRAGMA busy_timeout").get(0).number(0) : 0;
+        int timeout =
+                writer.mayWait() ? (int) sql.query("PRAGMA busy_timeout").get(0).number(0) : 0;
         if (timeout == 0) {
             return sql.number(DataVersion.QUERY);
         }

@@ -81,9 +81,11 @@ public final class SqliteSession implements Session {
         this.databases = new ConnectionCatalog(connection, names, schemas);
         this.log = new TempLog(connection, names, layouts);
         this.recursion = new RecursiveTriggers(connection);
-        this.installer = new TriggerInstaller(connection, names, layouts, databases, log, recursion, settings.sqliteDurability() != Durability.NEVER);
+        this.installer = new TriggerInstaller(
+                connection, names, layouts, databases, log, recursion, settings.sqliteDurability() != Durability.NEVER);
         this.ownWrites = new OwnWrites(connection, monitor);
-        this.commits = new CommitTracker(connection, captureRules, sequencer, databases, installer, log, ownWrites, paths);
+        this.commits =
+                new CommitTracker(connection, captureRules, sequencer, databases, installer, log, ownWrites, paths);
         this.commitPath = commits.path();
         this.lock = new WriteLock(connection, databases, commits);
         this.preparer =
@@ -91,7 +93,15 @@ public final class SqliteSession implements Session {
         this.guard = new CallGuard(commits, lock);
         SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
-                connection, captureRules, databases, recursion, commits, guard, watcher, installer, settings.schemaCheckInterval());
+                connection,
+                captureRules,
+                databases,
+                recursion,
+                commits,
+                guard,
+                watcher,
+                installer,
+                settings.schemaCheckInterval());
         this.restores = new RestoreDetector(connection);
         connection.connection().addCommitListener(commits);
     }
@@ -176,7 +186,9 @@ public final class SqliteSession implements Session {
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
-        if (control == Control.BEGIN && connection.connection().getConnectionConfig().getTransactionMode() == SQLiteConfig.TransactionMode.EXCLUSIVE) {
+        if (control == Control.BEGIN
+                && connection.connection().getConnectionConfig().getTransactionMode()
+                        == SQLiteConfig.TransactionMode.EXCLUSIVE) {
             ownWrites.beforeExclusiveBegin();
         }
         return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
@@ -250,7 +262,9 @@ public final class SqliteSession implements Session {
             case READ, EMPTY -> commitPath.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
             case WRITE, DDL -> commitPath.during(statement, () -> guard.call(() -> write(sql, statement, call)));
             case CONTROL -> steerGuarded(controlOf(sql), call);
-            case OTHER -> commitPath.during(statement, () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
+            case OTHER ->
+                commitPath.during(
+                        statement, () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
         };
     }
 

@@ -127,7 +127,9 @@ final class WritePreparer {
             commits.transaction()
                     .writesUnder((targets.isEmpty() ? captureRules.rules() : requireNonNull(checkedUnder)).selection());
         }
-        if (statement.kind() == SqlStatement.Kind.DDL && targets.contains(databases.main()) && StoredTriggers.makeWayFor(statement, sql, names)) {
+        if (statement.kind() == SqlStatement.Kind.DDL
+                && targets.contains(databases.main())
+                && StoredTriggers.makeWayFor(statement, sql, names)) {
             invalidate();
         }
         if (statement.verb().equals("alter")) {
@@ -206,7 +208,10 @@ final class WritePreparer {
                 Catalog before = transaction.latest(target);
                 captureRules.learn(target, before, catalog, afterOwnDdl);
                 // Under the lock, a difference that leaves the tables alone is one in our stored triggers.
-                if (before != null && (afterOwnDdl || (transaction.locked().contains(target) && before.tables().equals(catalog.tables())))) {
+                if (before != null
+                        && (afterOwnDdl
+                                || (transaction.locked().contains(target)
+                                        && before.tables().equals(catalog.tables())))) {
                     replaced.put(target, before);
                 } else {
                     transaction.add(SchemaStep.found(target, catalog));

@@ -85,12 +85,13 @@ final class SqliteSnapshots implements Snapshots {
             throws SQLException {
         List<String> columns = layout.columns().stream().map(SqlText::quote).toList();
         String table = SqlText.quote(layout.table().schema(), layout.table().table());
-        if (!sql.query("SELECT 1 FROM " + table + " WHERE " + RowSize.of(columns) + " > " + RowSize.LIMIT + " LIMIT 1").isEmpty()) {
-            throw new RowTooLargeException("a row of " + layout.table() + " is larger than " + RowSize.describeLimit() + ".");
+        if (!sql.query("SELECT 1 FROM " + table + " WHERE " + RowSize.of(columns) + " > " + RowSize.LIMIT + " LIMIT 1")
+                .isEmpty()) {
+            throw new RowTooLargeException(
+                    "a row of " + layout.table() + " is larger than " + RowSize.describeLimit() + ".");
         }
         sql.readOnce(
-                "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + table,
-                statement -> {
+                "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + table, statement -> {
                     @Nullable Object[] values = new Object[layout.columns().size()];
                     for (int i = 0; i < values.length; i++) {
                         values[i] = sql.value(statement, i);

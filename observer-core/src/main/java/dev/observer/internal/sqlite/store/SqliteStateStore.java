@@ -144,5 +144,8 @@ final class SqliteStateStore implements StateStore {
         return "consumer:" + consumer;
     }
 
-@Override public int mostWriters() { return 1; }
+    @Override
+    public int mostWriters() {
+        return 1;
+    }
 }

@@ -27,7 +27,8 @@ final class ChangeRows {
     private static final int CONTINUED = 0;
     private static final Operation[] OPERATIONS = Operation.values();
     private static final double JULIAN_EPOCH = 2_440_587.5;
-    private static final List<String> SLOTS = IntStream.range(0, WIDTH).mapToObj(i -> "v" + i).toList();
+    private static final List<String> SLOTS =
+            IntStream.range(0, WIDTH).mapToObj(i -> "v" + i).toList();
 
     /** The table's columns. BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type. */
     static final String COLUMNS = "tag INTEGER,at REAL,rid INTEGER," + String.join(" BLOB,", SLOTS) + " BLOB";
@@ -47,7 +48,14 @@ final class ChangeRows {
     }
 
     /** A trigger statement that logs one change, or one for each row of {@code from} that passes {@code where}. */
-    static String insert(String into, int layout, Operation operation, String rowId, List<String> values, String from, String where) {
+    static String insert(
+            String into,
+            int layout,
+            Operation operation,
+            String rowId,
+            List<String> values,
+            String from,
+            String where) {
         int tag = layout * OPERATIONS.length + operation.ordinal();
         int parts = Math.max(1, (values.size() + WIDTH - 1) / WIDTH);
         if (parts == 1 || from.isEmpty()) {
@@ -66,7 +74,8 @@ final class ChangeRows {
                         .mapToObj(i -> " WHEN " + i / WIDTH + " THEN " + values.get(i))
                         .collect(Collectors.joining("", "CASE part.column1", " END")))
                 .toList();
-        String numbers = IntStream.range(0, parts).mapToObj(part -> "(" + part + ")").collect(Collectors.joining(","));
+        String numbers =
+                IntStream.range(0, parts).mapToObj(part -> "(" + part + ")").collect(Collectors.joining(","));
         return insert(
                 into,
                 "CASE part.column1 WHEN 0 THEN " + tag + " ELSE " + CONTINUED + " END",
@@ -76,11 +85,15 @@ final class ChangeRows {
                 where);
     }
 
-    private static String insert(String into, String tag, String rowId, List<String> values, String from, String where) {
-        String columns = IntStream.range(0, values.size()).mapToObj(i -> ",v" + i).collect(Collectors.joining());
-        String row = tag + ",julianday()," + rowId + values.stream().map(value -> "," + value).collect(Collectors.joining());
+    private static String insert(
+            String into, String tag, String rowId, List<String> values, String from, String where) {
+        String columns =
+                IntStream.range(0, values.size()).mapToObj(i -> ",v" + i).collect(Collectors.joining());
+        String row = tag + ",julianday()," + rowId
+                + values.stream().map(value -> "," + value).collect(Collectors.joining());
         return "INSERT INTO " + into + "(tag,at,rid" + columns + ") "
-                + (from.isEmpty() ? "VALUES(" + row + ")" : "SELECT " + row + " FROM " + from + " WHERE " + where) + ";";
+                + (from.isEmpty() ? "VALUES(" + row + ")" : "SELECT " + row + " FROM " + from + " WHERE " + where)
+                + ";";
     }
 
     static int layoutOf(int tag) {
@@ -105,7 +118,8 @@ final class ChangeRows {
     /** Hands on the change that starts at the present row, or a gap if it is too large, and stays on its last row. */
     void read(int tag, Layout layout, Map<String, String> context, EntryCollector collector) throws SQLException {
         Operation operation = OPERATIONS[tag % OPERATIONS.length];
-        Instant at = Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
+        Instant at =
+                Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
         Long rowId = (Long) sql.value(statement, 2);
         int width = layout.columns().size();
         size = sql.db().column_long(statement, SIZE);
@@ -114,7 +128,8 @@ final class ChangeRows {
         if (size > RowSize.LIMIT) {
             collector.gap(List.of(layout.table()), "a change is larger than " + RowSize.describeLimit());
         } else {
-            collector.add(new Entry.Change(collector.nextOrdinal(), at, layout, operation, before, after, rowId, context));
+            collector.add(
+                    new Entry.Change(collector.nextOrdinal(), at, layout, operation, before, after, rowId, context));
         }
     }
 

@@ -89,7 +89,7 @@ final class ReplaceProbe {
 
     String beforeWrite(boolean update) {
         String row = SqlText.quote(table.name());
-        
+
         StringBuilder body = new StringBuilder(counted(
                 "DELETE FROM " + replacedRows + " WHERE (SELECT count(*) FROM " + replacedRows + ") > " + CROWDED));
         for (String conflict : conflicts()) {
@@ -113,7 +113,8 @@ final class ReplaceProbe {
     }
 
     private List<String> conflicts() {
-        List<String> conflicts = new ArrayList<>(keys.stream().map(this::conflict).toList());
+        List<String> conflicts =
+                new ArrayList<>(keys.stream().map(this::conflict).toList());
         table.rowIdName().map(SqlText::quote).ifPresent(name -> conflicts.add(name + " = NEW." + name));
         return conflicts;
     }
@@ -142,7 +143,8 @@ final class ReplaceProbe {
         List<String> values = layout.columns().stream()
                 .map(column -> replacedRows + ".c" + table.indexOf(column))
                 .toList();
-        return ChangeRows.insert(names.log(),
+        return ChangeRows.insert(
+                        names.log(),
                         layoutId,
                         Operation.DELETE,
                         logsRowId ? replacedRows + ".rowid" : "NULL",

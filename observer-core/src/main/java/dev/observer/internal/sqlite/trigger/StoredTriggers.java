@@ -20,6 +20,7 @@ import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -48,7 +49,12 @@ public final class StoredTriggers {
     private final String staged;
 
     /** A row of the table of marks. Only a table that is captured has a layout. */
-    private record Watched(int id, String table, boolean written, String fingerprint, @Nullable Layout layout) {}
+    private record Watched(
+            int id,
+            String table,
+            boolean written,
+            String fingerprint,
+            @Nullable Layout layout) {}
 
     public StoredTriggers(Names names) {
         this.names = names;
@@ -65,8 +71,11 @@ public final class StoredTriggers {
         Map.of("update", names.written(), "insert", names.staged()).forEach((event, table) -> {
             if (catalog.hasOwn(table)) {
                 String name = names.triggers(attachment.id()) + "stored_" + event;
-                triggers.put(name, name + (logsItself ? " BEFORE " : " AFTER ") + event + " ON " + SqlText.quote(attachment.schema(), table)
-                        + " BEGIN " + (logsItself ? "SELECT RAISE(IGNORE);" : TempLog.tallyOne(names)) + " END");
+                triggers.put(
+                        name,
+                        name + (logsItself ? " BEFORE " : " AFTER ") + event + " ON "
+                                + SqlText.quote(attachment.schema(), table) + " BEGIN "
+                                + (logsItself ? "SELECT RAISE(IGNORE);" : TempLog.tallyOne(names)) + " END");
             }
         });
         return triggers;
@@ -82,13 +91,20 @@ public final class StoredTriggers {
         StoredTriggers stored = new StoredTriggers(names);
         List<RawConnection.Values> ours = stored.existing(sql);
         boolean capturing = ours.stream().anyMatch(trigger -> trigger.text(2).contains(stored.staged));
-        return drop(sql, ours.stream().filter(trigger -> all || (capturing && SqlText.fold(trigger.text(1)).equals(target))).toList());
+        return drop(
+                sql,
+                ours.stream()
+                        .filter(trigger -> all
+                                || (capturing && SqlText.fold(trigger.text(1)).equals(target)))
+                        .toList());
     }
 
     /** Whether another program has written since the last {@link #clear}. The schema must be the present one. */
     public boolean hasWrites(RawConnection sql, Catalog catalog) throws SQLException {
-        return (catalog.hasOwn(names.written()) && sql.number("SELECT EXISTS (SELECT 1 FROM main." + marks + " WHERE written)") != 0)
-                || (catalog.hasOwn(names.staged()) && sql.number("SELECT EXISTS (SELECT 1 FROM main." + staged + ")") != 0);
+        return (catalog.hasOwn(names.written())
+                        && sql.number("SELECT EXISTS (SELECT 1 FROM main." + marks + " WHERE written)") != 0)
+                || (catalog.hasOwn(names.staged())
+                        && sql.number("SELECT EXISTS (SELECT 1 FROM main." + staged + ")") != 0);
     }
 
     /** The tables whose triggers someone has dropped or outdated. */
@@ -98,8 +114,14 @@ public final class StoredTriggers {
         for (Watched watched : watched(sql)) {
             Table table = catalog.table(watched.table());
             boolean captured = watched.layout() != null;
-            if (table != null && ((captured && !catalog.hasOwn(names.staged()))
-                    || !watched.fingerprint().equals(fingerprint(present.getOrDefault(watched.id(), List.of()), catalog, table, captured)))) {
+            if (table != null
+                    && ((captured && !catalog.hasOwn(names.staged()))
+                            || !watched.fingerprint()
+                                    .equals(fingerprint(
+                                            present.getOrDefault(watched.id(), List.of()),
+                                            catalog,
+                                            table,
+                                            captured)))) {
                 stale.add(watched.table());
             }
         }
@@ -107,7 +129,8 @@ public final class StoredTriggers {
     }
 
     /** Hands on the staged changes and the marks. Those of a stale table could be misread, and give way to a gap. */
-    public void read(RawConnection sql, boolean hasStaged, Set<String> stale, EntryCollector collector) throws SQLException {
+    public void read(RawConnection sql, boolean hasStaged, Set<String> stale, EntryCollector collector)
+            throws SQLException {
         List<Watched> all = watched(sql);
         Map<Integer, Layout> layouts = new HashMap<>();
         for (Watched watched : all) {
@@ -131,21 +154,28 @@ public final class StoredTriggers {
         for (boolean captured : List.of(false, true)) {
             collector.gap(
                     all.stream()
-                            .filter(watched -> watched.written() && (watched.layout() != null) == captured && !stale.contains(watched.table()))
+                            .filter(watched -> watched.written()
+                                    && (watched.layout() != null) == captured
+                                    && !stale.contains(watched.table()))
                             .map(watched -> name(watched.table()))
                             .toList(),
-                    Entry.Gap.OTHER_WRITER + (captured ? " has deleted rows by REPLACE, which fires no trigger" : " has written to the table"));
+                    Entry.Gap.OTHER_WRITER
+                            + (captured
+                                    ? " has deleted rows by REPLACE, which fires no trigger"
+                                    : " has written to the table"));
         }
         gapOfStale(stale.stream().map(StoredTriggers::name).toList(), collector);
     }
 
     public static void gapOfStale(List<TableName> tables, EntryCollector collector) {
-        collector.gap(tables, Entry.Gap.OTHER_WRITER + " has dropped or outdated the triggers that watch for its writes");
+        collector.gap(
+                tables, Entry.Gap.OTHER_WRITER + " has dropped or outdated the triggers that watch for its writes");
     }
 
     public void clear(RawConnection sql, boolean hasStaged) throws SQLException {
         // Our own connections ignore an UPDATE of this table.
-        sql.write("REPLACE INTO main." + marks + " SELECT id, name, 0, 0, fingerprint, layout FROM main." + marks + " WHERE written");
+        sql.write("REPLACE INTO main." + marks + " SELECT id, name, 0, 0, fingerprint, layout FROM main." + marks
+                + " WHERE written");
         if (hasStaged) {
             sql.write("DELETE FROM main." + staged);
         }
@@ -156,7 +186,9 @@ public final class StoredTriggers {
      *
      * @param afterDdl whether the application may have made one of its triggers anew, which would now fire before ours
      */
-    public boolean reconcile(RawConnection sql, Attachment main, Catalog catalog, Rules rules, boolean capture, boolean afterDdl) throws SQLException {
+    public boolean reconcile(
+            RawConnection sql, Attachment main, Catalog catalog, Rules rules, boolean capture, boolean afterDdl)
+            throws SQLException {
         boolean changed = createTables(sql, catalog, capture);
         Map<Integer, List<String>> present = byId(catalog);
         Map<String, Watched> before = new HashMap<>();
@@ -172,23 +204,42 @@ public final class StoredTriggers {
                 TableTriggers writer = capture ? new TableTriggers(names, layout -> id, rules, main, table) : null;
                 List<String> wanted = writer != null ? capturing(sql, id, table, writer) : reporting(id, table);
                 String fingerprint = fingerprint(wanted, catalog, table, capture);
-                boolean overtaken = capture && afterDdl && catalog.triggers().stream().anyMatch(theirs -> theirs.table().equals(SqlText.fold(table.name())));
-                if (known != null && !overtaken && known.fingerprint().equals(fingerprint) && Set.copyOf(wanted).equals(Set.copyOf(present.getOrDefault(id, List.of())))) {
+                boolean overtaken = capture && afterDdl && hasUserTriggers(catalog, table);
+                if (known != null
+                        && !overtaken
+                        && known.fingerprint().equals(fingerprint)
+                        && Set.copyOf(wanted).equals(Set.copyOf(present.getOrDefault(id, List.of())))) {
                     kept.add(id);
                 } else {
-                    missing.put(new Watched(id, table.name(), false, fingerprint, writer == null ? null : writer.layout()), wanted);
+                    missing.put(
+                            new Watched(id, table.name(), false, fingerprint, writer == null ? null : writer.layout()),
+                            wanted);
                 }
             }
         }
-        changed |= drop(sql, existing(sql).stream().filter(trigger -> !kept.contains(idOf(trigger.text(2)))).toList());
-        for (Watched watched : before.values()) {
-            changed |= !kept.contains(watched.id()) && sql.write("DELETE FROM main." + marks + " WHERE id = ?", watched.id()) > 0;
-        }
+        changed |= dropAllBut(sql, kept, before.values());
         for (Map.Entry<Watched, List<String>> table : missing.entrySet()) {
             create(sql, table.getKey(), table.getValue());
         }
         changed |= !capture && dropTable(sql, catalog, names.staged());
         return changed || !missing.isEmpty();
+    }
+
+    private static boolean hasUserTriggers(Catalog catalog, Table table) {
+        return catalog.triggers().stream().anyMatch(theirs -> theirs.table().equals(SqlText.fold(table.name())));
+    }
+
+    private boolean dropAllBut(RawConnection sql, Set<Integer> kept, Collection<Watched> all) throws SQLException {
+        boolean changed = drop(
+                sql,
+                existing(sql).stream()
+                        .filter(trigger -> !kept.contains(idOf(trigger.text(2))))
+                        .toList());
+        for (Watched watched : all) {
+            changed |= !kept.contains(watched.id())
+                    && sql.write("DELETE FROM main." + marks + " WHERE id = ?", watched.id()) > 0;
+        }
+        return changed;
     }
 
     /** Removes all that {@link #reconcile} has stored, the triggers first. False if there was nothing. */
@@ -206,9 +257,11 @@ public final class StoredTriggers {
         boolean needsMarks = !catalog.hasOwn(names.written());
         boolean needsStaged = capture && !catalog.hasOwn(names.staged());
         if (needsMarks) {
-            sql.run("CREATE TABLE main." + marks + " (" + Names.MARK + "id INTEGER PRIMARY KEY, name TEXT NOT NULL, written INTEGER NOT NULL,"
+            sql.run("CREATE TABLE main." + marks + " (" + Names.MARK
+                    + "id INTEGER PRIMARY KEY, name TEXT NOT NULL, written INTEGER NOT NULL,"
                     + " suspect INTEGER NOT NULL, fingerprint TEXT NOT NULL, layout BLOB)");
-            sql.run("CREATE INDEX " + SqlText.quote("main", names.written() + "_due") + " ON " + marks + " (" + Names.MARK + "id) WHERE written");
+            sql.run("CREATE INDEX " + SqlText.quote("main", names.written() + "_due") + " ON " + marks + " ("
+                    + Names.MARK + "id) WHERE written");
         }
         if (needsStaged) {
             sql.run("CREATE TABLE main." + staged + " (" + Names.MARK + ChangeRows.COLUMNS + ")");
@@ -251,7 +304,9 @@ public final class StoredTriggers {
     }
 
     private List<String> reporting(int id, Table table) {
-        return OPERATIONS.stream().map(operation -> define(id, "AFTER " + operation, table, mark(id, ""))).toList();
+        return OPERATIONS.stream()
+                .map(operation -> define(id, "AFTER " + operation, table, mark(id, "")))
+                .toList();
     }
 
     // A write that found a row in its way, and took place all the same, has replaced that row.
@@ -260,11 +315,19 @@ public final class StoredTriggers {
         List<String> definitions = new ArrayList<>();
         for (Operation operation : OPERATIONS) {
             boolean mayReplace = operation != Operation.DELETE;
-            definitions.add(define(id, "AFTER " + operation, table, writer.log(staged, operation) + (mayReplace ? mark(id, " AND suspect") : "")));
+            definitions.add(define(
+                    id,
+                    "AFTER " + operation,
+                    table,
+                    writer.log(staged, operation) + (mayReplace ? mark(id, " AND suspect") : "")));
             if (mayReplace) {
                 String conflict = probe == null ? "1" : probe.findsConflict(operation == Operation.UPDATE);
-                definitions.add(define(id, "BEFORE " + operation, table,
-                        "UPDATE " + marks + " SET suspect = NOT suspect WHERE id = " + id + " AND suspect <> (" + conflict + ");"));
+                definitions.add(define(
+                        id,
+                        "BEFORE " + operation,
+                        table,
+                        "UPDATE " + marks + " SET suspect = NOT suspect WHERE id = " + id + " AND suspect <> ("
+                                + conflict + ");"));
             }
         }
         return definitions;
@@ -276,8 +339,8 @@ public final class StoredTriggers {
     }
 
     private String define(int id, String event, Table table, String body) {
-        return start() + id + "_" + SqlText.fold(event).replace(' ', '_') + "\" " + event + " ON " + SqlText.quote(table.name())
-                + " BEGIN " + Names.MARK + body + " END";
+        return start() + id + "_" + SqlText.fold(event).replace(' ', '_') + "\" " + event + " ON "
+                + SqlText.quote(table.name()) + " BEGIN " + Names.MARK + body + " END";
     }
 
     private String start() {
@@ -305,9 +368,12 @@ public final class StoredTriggers {
 
     private List<Watched> watched(RawConnection sql) throws SQLException {
         List<Watched> all = new ArrayList<>();
-        for (RawConnection.Values row : sql.query("SELECT id, name, written, fingerprint, layout FROM main." + marks + " ORDER BY id")) {
+        for (RawConnection.Values row :
+                sql.query("SELECT id, name, written, fingerprint, layout FROM main." + marks + " ORDER BY id")) {
             Fields stored = row.all().get(4) instanceof byte[] bytes ? Fields.decode(bytes) : null;
-            Layout layout = stored == null ? null : Layout.of(name(row.text(1)), stored.list(0, String.class), stored.list(1, String.class), false);
+            Layout layout = stored == null
+                    ? null
+                    : Layout.of(name(row.text(1)), stored.list(0, String.class), stored.list(1, String.class), false);
             all.add(new Watched((int) row.number(0), row.text(1), row.number(2) != 0, row.text(3), layout));
         }
         return all;
@@ -320,7 +386,8 @@ public final class StoredTriggers {
             String name = SqlText.fold(table.name());
             sources.add(table.sql());
             catalog.definitions().stream()
-                    .filter(definition -> definition.startsWith("CREATE UNIQUE INDEX") || (definition.startsWith(CREATE) && !definition.contains(Names.MARK)))
+                    .filter(definition -> definition.startsWith("CREATE UNIQUE INDEX")
+                            || (definition.startsWith(CREATE) && !definition.contains(Names.MARK)))
                     .filter(definition -> isOn(definition, name))
                     .forEach(sources::add);
         }
@@ -330,7 +397,8 @@ public final class StoredTriggers {
     private static boolean isOn(String definition, String table) {
         Lexer lexer = new Lexer(definition, SqliteSyntax.SYNTAX);
         String name = lexer.skipTo("on") && lexer.next() ? lexer.name() : "";
-        return SqlText.fold(lexer.next() && lexer.is('.') && lexer.next() ? lexer.name() : name).equals(table);
+        return SqlText.fold(lexer.next() && lexer.is('.') && lexer.next() ? lexer.name() : name)
+                .equals(table);
     }
 
     private static TableName name(String table) {

@@ -1,6 +1,5 @@
 package dev.observer.internal.sqlite.trigger;
 
-import java.util.function.ToIntFunction;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the triggers that capture one table. */
@@ -43,7 +43,10 @@ final class TableTriggers {
     /** By name, each as it follows the words CREATE TRIGGER. */
     Map<String, String> definitions(@Nullable ReplaceProbe probe) {
         Map<String, String> triggers = new LinkedHashMap<>();
-        define(triggers, "AFTER INSERT", (probe == null ? "" : probe.afterInsert()) + log(names.log(), Operation.INSERT));
+        define(
+                triggers,
+                "AFTER INSERT",
+                (probe == null ? "" : probe.afterInsert()) + log(names.log(), Operation.INSERT));
         define(
                 triggers,
                 "AFTER UPDATE",
@@ -82,11 +85,14 @@ final class TableTriggers {
 
     /** The statements that write a change to this table of {@link ChangeRows}. */
     String log(String into, Operation operation) {
-        String[] rows = operation == Operation.UPDATE ? new String[] {"OLD", "NEW"} : new String[] {operation == Operation.INSERT ? "NEW" : "OLD"};
+        String[] rows = operation == Operation.UPDATE
+                ? new String[] {"OLD", "NEW"}
+                : new String[] {operation == Operation.INSERT ? "NEW" : "OLD"};
         List<String> values = Arrays.stream(rows)
                 .flatMap(row -> layout.columns().stream().map(column -> row + "." + SqlText.quote(column)))
                 .toList();
-        return ChangeRows.insert(into,
+        return ChangeRows.insert(
+                into,
                 layoutId,
                 operation,
                 rowId == null ? "NULL" : rows[rows.length - 1] + "." + rowId,

@@ -12,7 +12,6 @@ public final class TempLog {
     /** A row that only counts our triggers' other writes. */
     private static final int TALLY = -1;
 
-    
     private static final int ROWS_WORTH_PURGING = 200;
 
     private final RawConnection sql;
