@@ -276,7 +276,7 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
                 Arguments.of(
                         WrongParameter.class,
                         "WrongParameter.on has parameters that no event can fill",
-                        "List<RowChange>"),
+                        "Give it one Change<T>, RowChange"),
                 Arguments.of(NeverFires.class, "NeverFires.on would never run", "Use @EventListener"),
                 Arguments.of(BadCondition.class, "is not valid SpEL", "Write it as in"),
                 Arguments.of(OfSecond.class, "names the DataSource \"second\"", "observer.data-sources"));

@@ -63,7 +63,8 @@ class StoredTextsTest extends DatabaseTest {
         assertDeclarations(database, "observer_consumer", "from_sqlite");
         assertThat(column(database, "SELECT holder FROM observer_claim"))
                 .containsExactlyInAnyOrder(
-                        "instance:dec889512eef00dd6ad596048996f700",
+                        "instance:dec889512eef00dd6ad596048996f700:2",
+                        "other-writers:REPORT",
                         "consumer:index",
                         "consumer:replica.r",
                         "consumer:inbox",
