@@ -18,8 +18,10 @@
     <without.postgres-tools>postgres-tools</without.postgres-tools>
     <without.postgres-18>postgres-18</without.postgres-18>
     <without.mysql>mysql</without.mysql>
+    <!-- These take too long for every build, and have a profile likewise. -->
+    <without.slow>slow</without.slow>
     <debezium.version>3.7.1.Final</debezium.version>
-    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.slow},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -235,6 +237,12 @@
       <id>postgres-tools</id>
       <properties>
         <without.postgres-tools>nothing</without.postgres-tools>
+      </properties>
+    </profile>
+    <profile>
+      <id>slow</id>
+      <properties>
+        <without.slow>nothing</without.slow>
       </properties>
     </profile>
     <profile>

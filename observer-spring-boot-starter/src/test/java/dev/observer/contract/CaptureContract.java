@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -264,6 +265,7 @@ public abstract class CaptureContract extends DatabaseTest {
     }
 
     @Test
+    @Tag("slow")
     void deliversAMillionRowTransactionWholeInASmallHeap() throws Exception {
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)");
         closing(new Jvm("128m", MillionRows.class, database.url())).assertSucceeds();

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 
 /** A JVM whose parallel listener fails now and then is killed again and again. */
-@Tag("postgres-tools")
+@Tag("slow")
 class ParallelKillTest {
 
     private static final int KEYS = 20;

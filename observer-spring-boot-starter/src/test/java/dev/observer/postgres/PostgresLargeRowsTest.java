@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Snapshots under a small heap. */
-@Tag("postgres-tools")
+@Tag("slow")
 class PostgresLargeRowsTest extends PostgresTest {
 
     /** Takes a snapshot of small and large rows, and then one that meets a row beyond the limit. */

@@ -55,7 +55,7 @@ class SqliteLimitsTest extends DatabaseTest {
     }
 
     @Test
-    @Tag("postgres-tools")
+    @Tag("slow")
     void aRowPastTheLimitIsWrittenAsOnATwinAndGivesAGap() {
         String[] statements = {
             "INSERT INTO t VALUES (1, 'a'), (2, zeroblob(" + (RowSize.LIMIT + 1) + ")), (3, 'c')",
@@ -83,7 +83,7 @@ class SqliteLimitsTest extends DatabaseTest {
     }
 
     @Test
-    @Tag("postgres-tools")
+    @Tag("slow")
     void aSnapshotPausesAtARowPastTheLimitUntilItHasGone() {
         database.execute(TABLE, "INSERT INTO t VALUES (1, zeroblob(" + (RowSize.LIMIT + 1) + "))");
         TestApp app = start(Copy.class, "observer.schema-check-interval=500ms");
