@@ -18,10 +18,11 @@
     <without.postgres-tools>postgres-tools</without.postgres-tools>
     <without.postgres-18>postgres-18</without.postgres-18>
     <without.mysql>mysql</without.mysql>
+    <without.sqlite3>sqlite3</without.sqlite3>
     <!-- These take too long for every build, and have a profile likewise. -->
     <without.slow>slow</without.slow>
     <debezium.version>3.7.1.Final</debezium.version>
-    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.slow},fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -237,6 +238,12 @@
       <id>postgres-tools</id>
       <properties>
         <without.postgres-tools>nothing</without.postgres-tools>
+      </properties>
+    </profile>
+    <profile>
+      <id>sqlite3</id>
+      <properties>
+        <without.sqlite3>nothing</without.sqlite3>
       </properties>
     </profile>
     <profile>

@@ -27,6 +27,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -58,6 +59,7 @@ class FaultRunTest extends DatabaseTest {
     }
 
     @Test
+    @Tag("sqlite3")
     void onSqlite() throws Exception {
         TestDatabase source = closing(newDatabase());
         run("sqlite", source, source.url());

@@ -18,11 +18,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes by the {@code sqlite3} program, with nothing stored in the file. */
+@Tag("sqlite3")
 class SqliteOtherWritersTest extends DatabaseTest {
 
     private static final String OFTEN = "observer.schema-check-interval=5ms";

@@ -19,11 +19,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes by the {@code sqlite3} program in durable mode, where triggers in the file report or capture them. */
+@Tag("sqlite3")
 class SqliteStoredTriggersTest extends DatabaseTest {
 
     private static final String CAPTURE = "observer.sqlite.other-writers=capture";
