@@ -219,6 +219,13 @@
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- A library that the tests use bears its annotations, and javac warns where it cannot find them. -->
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer-junit</artifactId>
