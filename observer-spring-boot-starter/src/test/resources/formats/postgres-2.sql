@@ -108,191 +108,7 @@ CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, sch
             OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $_$;
-CREATE FUNCTION observer.capture_199423055112547321() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16527::oid THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 56160644753423827
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (56160644753423827, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (56160644753423827, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_426637614545594608() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16510::oid THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 35470390843992649
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (35470390843992649, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (35470390843992649, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_460684728729394191() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16398::oid THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 759799785347673014
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (759799785347673014, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (759799785347673014, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_642995980413646318() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16386::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16386::oid THEN
-            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 449915833129949655
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (449915833129949655, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (449915833129949655, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_932737450485049675() RETURNS trigger
+CREATE FUNCTION observer.capture_351336078815023293() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET "DateStyle" TO 'ISO, YMD'
@@ -324,7 +140,7 @@ CREATE FUNCTION observer.capture_932737450485049675() RETURNS trigger
             END;
         ELSIF TG_RELID = 16519::oid THEN
             drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 937187681389852702
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 515274750634595082
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -332,12 +148,196 @@ CREATE FUNCTION observer.capture_932737450485049675() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (937187681389852702, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (515274750634595082, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (937187681389852702, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (515274750634595082, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
+CREATE FUNCTION observer.capture_652175311630312175() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16398::oid THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 462565265060446895
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (462565265060446895, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (462565265060446895, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_794176652807215123() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16527::oid THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 355407391044035761
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (355407391044035761, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (355407391044035761, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_83315307631969367() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16510::oid THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 221250603939137789
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (221250603939137789, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (221250603939137789, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_85225841274679572() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "IntervalStyle" TO 'postgres'
+    SET "TimeZone" TO 'UTC'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN
+        IF TG_RELID IS DISTINCT FROM 16386::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16386::oid THEN
+            drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 314375551630440055
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (314375551630440055, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (314375551630440055, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
 CREATE FUNCTION observer.catalog_version(known text) RETURNS text
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -950,7 +950,8 @@ CREATE FUNCTION observer.rewatch(w observer.watched, present observer.facts, exa
 DECLARE
     was facts := w.facts;
     gap text := gap_between(was, present, exact);
-    rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
+    -- A restored table has new storage too. Its gap says so, and alone can become one with the gap of the new epoch.
+    rewritten boolean := was.relation = present.relation AND (was_rewritten(was, present) OR was_relabelled(was, present));
     lost oid[] := lost_triggers(was, present);
     gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
     gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
@@ -1373,69 +1374,71 @@ CREATE TABLE public.t (
     v text,
     w double precision
 );
-INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.632674+05:45');
-INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.763552+05:45');
-INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.941961+05:45');
-INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.94739+05:45');
-INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.951957+05:45');
-INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:01:58.953398+05:45');
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.813858+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.913392+05:45');
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.445323+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.44906+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.451734+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.453059+05:45');
 INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
-INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:02:00.821891+05:45');
-INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 470473485402310206, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 470473485402310206, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 470473485402310206, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 470473485402310206, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.dead_letter VALUES ('index', 470473485402310206, 1, 25106752, '\x040000000501000000000000000101068775246da5063e0100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017f1940010006639bb221d6740100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798370219990, 0);
-INSERT INTO observer.layout VALUES (759799785347673014, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (35470390843992649, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
-INSERT INTO observer.layout VALUES (937187681389852702, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (56160644753423827, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (449915833129949655, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (73683440922478814, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 17:02:00.703622+05:45', NULL);
-INSERT INTO observer.log VALUES (786, 25106752, '2026-12-27 17:01:59.906676+05:45', 73683440922478814, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
-INSERT INTO observer.log VALUES (787, 25107200, '2026-12-27 17:01:59.911805+05:45', 759799785347673014, 'I', NULL, NULL, NULL, '(1)', NULL);
-INSERT INTO observer.log VALUES (803, 25110816, '2026-12-27 17:02:00.691915+05:45', 73683440922478814, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
-INSERT INTO observer.log VALUES (805, 25114608, '2026-12-27 17:02:00.733406+05:45', 449915833129949655, 'A', NULL, NULL, '73683440922478814', NULL, NULL);
-INSERT INTO observer.log VALUES (810, 25115928, '2026-12-27 17:02:00.747658+05:45', 449915833129949655, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
-INSERT INTO observer.log VALUES (812, 25116336, '2026-12-27 17:02:00.750741+05:45', 759799785347673014, 'I', NULL, NULL, NULL, '(2)', NULL);
-INSERT INTO observer.log VALUES (817, 25118368, '2026-12-27 17:02:00.805455+05:45', 35470390843992649, 'I', NULL, NULL, NULL, '(25117872,16cf7191-05bc-4f32-8ff9-6527abcba5a3,,note,"{""text"":""published""}","",1798370220799)', NULL);
-INSERT INTO observer.log VALUES (818, 25119032, '2026-12-27 17:02:00.812244+05:45', 937187681389852702, 'I', NULL, NULL, NULL, '(25118680,70763543-e797-4382-8648-9e9a6b880aed,key,note,"{""text"":""latest""}","",1798370220806)', NULL);
-INSERT INTO observer.log VALUES (823, 25121208, '2026-12-27 17:02:00.848133+05:45', 56160644753423827, 'I', NULL, NULL, NULL, '(25120648,70ac7471-b392-4c61-9d51-90be4ebf0e3e,key,note,"{""text"":""accepted""}","",1798370220839,PENDING,0,0,)', NULL);
-INSERT INTO observer.marker VALUES (470473485402310206);
-INSERT INTO observer.meta VALUES (2, 1, 470473485402310206, '744', 0, '206eb5d7-fc50-4c8d-af17-bc26d11e6255');
-INSERT INTO observer."observer$inbox" VALUES (25120648, '70ac7471-b392-4c61-9d51-90be4ebf0e3e', 'key', 'note', '{"text":"accepted"}', '', 1798370220839, 'PENDING', 0, 0, NULL);
-INSERT INTO observer."observer$latest" VALUES (25118680, '70763543-e797-4382-8648-9e9a6b880aed', 'key', 'note', '{"text":"latest"}', '', 1798370220806);
-INSERT INTO observer."observer$outbox" VALUES (25117872, '16cf7191-05bc-4f32-8ff9-6527abcba5a3', NULL, 'note', '{"text":"published"}', '', 1798370220799);
-INSERT INTO observer.origin VALUES ('7723941230954676020', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.991682+05:45');
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 1059348317703368546, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 1059348317703368546, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 1059348317703368546, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 1059348317703368546, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 1059348317703368546, 1, 25106944, '\x0400000005010000000000000001010eb38faeaa1def620100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017f1a00010006639c009452e80100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798371536115, 0);
+INSERT INTO observer.layout VALUES (462565265060446895, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (221250603939137789, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
+INSERT INTO observer.layout VALUES (515274750634595082, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (355407391044035761, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (314375551630440055, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (767311217200874038, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 17:23:56.857611+05:45', NULL);
+INSERT INTO observer.log VALUES (782, 25106944, '2026-12-27 17:23:56.032488+05:45', 767311217200874038, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (783, 25107392, '2026-12-27 17:23:56.040591+05:45', 462565265060446895, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (801, 25111240, '2026-12-27 17:23:56.855397+05:45', 767311217200874038, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (802, 25115632, '2026-12-27 17:23:56.890684+05:45', 314375551630440055, 'A', NULL, NULL, '767311217200874038', NULL, NULL);
+INSERT INTO observer.log VALUES (807, 25116912, '2026-12-27 17:23:56.897567+05:45', 314375551630440055, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (809, 25117280, '2026-12-27 17:23:56.90123+05:45', 462565265060446895, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (815, 25119328, '2026-12-27 17:23:56.97981+05:45', 221250603939137789, 'I', NULL, NULL, NULL, '(25118832,3241e8a3-9ccf-4a3c-8fb2-c89e183c31f0,,note,"{""text"":""published""}","",1798371536976)', NULL);
+INSERT INTO observer.log VALUES (817, 25120344, '2026-12-27 17:23:56.987071+05:45', 515274750634595082, 'I', NULL, NULL, NULL, '(25119992,6ec49c0e-598c-412b-90ac-560eb1bfebfd,key,note,"{""text"":""latest""}","",1798371536981)', NULL);
+INSERT INTO observer.log VALUES (823, 25122400, '2026-12-27 17:23:57.009873+05:45', 355407391044035761, 'I', NULL, NULL, NULL, '(25121840,01e6c44c-acdd-4e37-8232-7873a73b7e54,key,note,"{""text"":""accepted""}","",1798371537003,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (1059348317703368546);
+INSERT INTO observer.meta VALUES (2, 1, 1059348317703368546, '744', 0, '1f027e1c-d875-4291-a9f8-e0e77ba0ebac');
+INSERT INTO observer."observer$inbox" VALUES (25121840, '01e6c44c-acdd-4e37-8232-7873a73b7e54', 'key', 'note', '{"text":"accepted"}', '', 1798371537003, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25119992, '6ec49c0e-598c-412b-90ac-560eb1bfebfd', 'key', 'note', '{"text":"latest"}', '', 1798371536981);
+INSERT INTO observer."observer$outbox" VALUES (25118832, '3241e8a3-9ccf-4a3c-8fb2-c89e183c31f0', NULL, 'note', '{"text":"published"}', '', 1798371536976);
+INSERT INTO observer.origin VALUES ('7723946882471232304', '00000001', 16385, 16481, '{}', NULL);
 INSERT INTO observer.tick VALUES (0, '744:744:');
-INSERT INTO observer.tick VALUES (2, '788:788:');
-INSERT INTO observer.tick VALUES (3, '804:804:');
-INSERT INTO observer.tick VALUES (4, '809:809:');
-INSERT INTO observer.tick VALUES (6, '813:813:');
-INSERT INTO observer.tick VALUES (8, '819:819:');
+INSERT INTO observer.tick VALUES (1, '783:783:');
+INSERT INTO observer.tick VALUES (2, '785:785:');
+INSERT INTO observer.tick VALUES (3, '802:802:');
+INSERT INTO observer.tick VALUES (4, '807:807:');
+INSERT INTO observer.tick VALUES (6, '811:811:');
+INSERT INTO observer.tick VALUES (7, '816:816:');
+INSERT INTO observer.tick VALUES (8, '820:820:');
 INSERT INTO observer.tick VALUES (9, '824:824:');
-INSERT INTO observer.tx VALUES (1, 786, 25106752, '2026-12-27 17:01:59.917792+05:45', 1);
-INSERT INTO observer.tx VALUES (2, 787, 25107200, '2026-12-27 17:01:59.918496+05:45', 1);
-INSERT INTO observer.tx VALUES (3, 803, 25110816, '2026-12-27 17:02:00.699924+05:45', 1);
-INSERT INTO observer.tx VALUES (4, 805, 25114608, '2026-12-27 17:02:00.737674+05:45', 1);
-INSERT INTO observer.tx VALUES (5, 810, 25115928, '2026-12-27 17:02:00.752372+05:45', 1);
-INSERT INTO observer.tx VALUES (6, 812, 25116336, '2026-12-27 17:02:00.752421+05:45', 1);
-INSERT INTO observer.tx VALUES (7, 817, 25118368, '2026-12-27 17:02:00.816055+05:45', 1);
-INSERT INTO observer.tx VALUES (8, 818, 25119032, '2026-12-27 17:02:00.816099+05:45', 1);
-INSERT INTO observer.tx VALUES (9, 823, 25121208, '2026-12-27 17:02:00.850334+05:45', 1);
-INSERT INTO observer.watched VALUES ('public.from_postgres', 460684728729394191, 759799785347673014, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16602:751,16398:16603:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 426637614545594608, 35470390843992649, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16605:753,16510:16606:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$latest"', 932737450485049675, 937187681389852702, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16608:755,16519:16609:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 199423055112547321, 56160644753423827, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16611:757,16527:16612:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
-INSERT INTO observer.watched VALUES ('public.t', 642995980413646318, 449915833129949655, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16599:749,16386:16600:749}",97d874c5aaa9be3fa256de891418b0d7,d83910aea6411861bb985dd69d03bf6e,"{1:735,2:735,3:805}",{},)');
+INSERT INTO observer.tx VALUES (1, 782, 25106944, '2026-12-27 17:23:56.04312+05:45', 1);
+INSERT INTO observer.tx VALUES (2, 783, 25107392, '2026-12-27 17:23:56.065416+05:45', 1);
+INSERT INTO observer.tx VALUES (3, 801, 25111240, '2026-12-27 17:23:56.864999+05:45', 1);
+INSERT INTO observer.tx VALUES (4, 802, 25115632, '2026-12-27 17:23:56.897275+05:45', 1);
+INSERT INTO observer.tx VALUES (5, 807, 25116912, '2026-12-27 17:23:56.909211+05:45', 1);
+INSERT INTO observer.tx VALUES (6, 809, 25117280, '2026-12-27 17:23:56.909249+05:45', 1);
+INSERT INTO observer.tx VALUES (7, 815, 25119328, '2026-12-27 17:23:56.981456+05:45', 1);
+INSERT INTO observer.tx VALUES (8, 817, 25120344, '2026-12-27 17:23:56.993153+05:45', 1);
+INSERT INTO observer.tx VALUES (9, 823, 25122400, '2026-12-27 17:23:57.012966+05:45', 1);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 652175311630312175, 462565265060446895, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16603:751,16398:16604:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 83315307631969367, 221250603939137789, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16606:753,16510:16607:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 351336078815023293, 515274750634595082, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16609:755,16519:16610:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 794176652807215123, 355407391044035761, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16612:757,16527:16613:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
+INSERT INTO observer.watched VALUES ('public.t', 85225841274679572, 314375551630440055, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16600:749,16386:16601:749}",97d874c5aaa9be3fa256de891418b0d7,d66fead0e2a415fccc5a5be0955ac28b,"{1:735,2:735,3:802}",{},)');
 INSERT INTO public.from_postgres VALUES (1);
 INSERT INTO public.from_postgres VALUES (2);
 INSERT INTO public.from_sqlite VALUES (1);
-INSERT INTO public.observer_replica VALUES ('543f746c-5ca0-4580-beae-f704027eb3c5/r', 1082640050237138363, 2, '', '1798370216545', '4ed35b410aaaee45a656515fd9a532b0');
-INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '543f746c-5ca0-4580-beae-f704027eb3c5/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', '543f746c-5ca0-4580-beae-f704027eb3c5');
+INSERT INTO public.observer_replica VALUES ('7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b/r', 628986031446755987, 2, '', '1798371533199', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', '7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b');
 INSERT INTO public.t VALUES (1, 'parked', NULL);
 INSERT INTO public.t VALUES (2, 'waits', 1.5);
 ALTER TABLE ONLY observer.claim
@@ -1482,23 +1485,23 @@ ALTER TABLE ONLY public.t
     ADD CONSTRAINT t_pkey PRIMARY KEY (id);
 CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
 CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
-CREATE TRIGGER "!observer_199423055112547321" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_199423055112547321();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199423055112547321";
-CREATE TRIGGER "!observer_199423055112547321_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_199423055112547321();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199423055112547321_truncate";
-CREATE TRIGGER "!observer_426637614545594608" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_426637614545594608();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_426637614545594608";
-CREATE TRIGGER "!observer_426637614545594608_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_426637614545594608();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_426637614545594608_truncate";
-CREATE TRIGGER "!observer_932737450485049675" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_932737450485049675();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_932737450485049675";
-CREATE TRIGGER "!observer_932737450485049675_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_932737450485049675();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_932737450485049675_truncate";
-CREATE TRIGGER "!observer_460684728729394191" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_460684728729394191();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_460684728729394191";
-CREATE TRIGGER "!observer_460684728729394191_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_460684728729394191();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_460684728729394191_truncate";
-CREATE TRIGGER "!observer_642995980413646318" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_642995980413646318();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_642995980413646318";
-CREATE TRIGGER "!observer_642995980413646318_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_642995980413646318();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_642995980413646318_truncate";
+CREATE TRIGGER "!observer_351336078815023293" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_351336078815023293();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_351336078815023293";
+CREATE TRIGGER "!observer_351336078815023293_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_351336078815023293();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_351336078815023293_truncate";
+CREATE TRIGGER "!observer_794176652807215123" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_794176652807215123();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_794176652807215123";
+CREATE TRIGGER "!observer_794176652807215123_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_794176652807215123();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_794176652807215123_truncate";
+CREATE TRIGGER "!observer_83315307631969367" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_83315307631969367();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_83315307631969367";
+CREATE TRIGGER "!observer_83315307631969367_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_83315307631969367();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_83315307631969367_truncate";
+CREATE TRIGGER "!observer_652175311630312175" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_652175311630312175();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_652175311630312175";
+CREATE TRIGGER "!observer_652175311630312175_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_652175311630312175();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_652175311630312175_truncate";
+CREATE TRIGGER "!observer_85225841274679572" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_85225841274679572();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_85225841274679572";
+CREATE TRIGGER "!observer_85225841274679572_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_85225841274679572();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_85225841274679572_truncate";

@@ -267,7 +267,8 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     was facts := w.facts;
     gap text := gap_between(was, present, exact);
-    rewritten boolean := was_rewritten(was, present) OR was_relabelled(was, present);
+    -- A restored table has new storage too. Its gap says so, and alone can become one with the gap of the new epoch.
+    rewritten boolean := was.relation = present.relation AND (was_rewritten(was, present) OR was_relabelled(was, present));
     lost oid[] := lost_triggers(was, present);
     gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
     gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
