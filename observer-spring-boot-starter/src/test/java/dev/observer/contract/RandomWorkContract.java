@@ -62,7 +62,9 @@ public abstract class RandomWorkContract {
     /** Triggers and the like, which half of the runs have. */
     protected abstract List<String> extras();
 
-    /** What must happen after another client's DDL, for its event to come before later rows. */
+    protected Object[] settings() { return new Object[0]; }
+
+/** What must happen after another client's DDL, for its event to come before later rows. */
     protected void afterForeignDdl(TestApp app) {}
 
     @Property(tries = 20, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
@@ -77,7 +79,7 @@ public abstract class RandomWorkContract {
                         "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
                 database.execute(withExtras ? extras().toArray(String[]::new) : new String[0]);
             }
-            try (TestApp app = observed.start();
+            try (TestApp app = observed.start(settings());
                     Clients ours = new Clients(app::connect);
                     Clients theirs = new Clients(twin::connect)) {
                 Mirror mirror = new Mirror();

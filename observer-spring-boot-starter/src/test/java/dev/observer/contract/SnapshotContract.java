@@ -13,6 +13,7 @@ import dev.observer.support.TestApp;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a durable listener with {@code snapshot = true} is sent, on every database. */
@@ -92,6 +93,7 @@ public abstract class SnapshotContract extends DatabaseTest {
     }
 
     @Test
+    @Tag("slow")
     void aSnapshotNeedsLessMemoryThanItsRowsTake() throws Exception {
         database.execute(
                 "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)",

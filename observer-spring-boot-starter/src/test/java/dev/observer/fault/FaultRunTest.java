@@ -37,6 +37,7 @@ import org.springframework.jdbc.core.RowCallbackHandler;
  * {@code faults}, {@code changes} and {@code seed} make it longer or different.
  */
 @Timeout(value = 1, unit = TimeUnit.DAYS) // It has a limit of its own, which grows with its length.
+@Tag("slow")
 class FaultRunTest extends DatabaseTest {
     private static final int FAULTS = Integer.getInteger("faults", 7);
     private static final int CHANGES = Integer.getInteger("changes", 10_000);

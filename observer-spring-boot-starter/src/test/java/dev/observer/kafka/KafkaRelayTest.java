@@ -32,6 +32,7 @@ import org.apache.kafka.common.serialization.LongSerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,6 +43,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 @ParameterizedClass
 @ValueSource(strings = {"main", "public"})
+@Tag("slow")
 class KafkaRelayTest extends DatabaseTest {
     private static Broker broker;
 

@@ -8,8 +8,10 @@ import dev.observer.contract.OutageContract;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class PostgresLifecycleTest {
 
     @Nested

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.support.IndexListener;
 import dev.observer.support.TestApp;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** Maintenance that changes no row is no gap, and what does change rows or stop capture is one. */
+@Tag("slow")
 class PostgresMaintenanceTest extends PostgresTest {
 
     /** A default that only the catalog holds, which the next rewrite clears. */

@@ -26,6 +26,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The same work gives the same results with the starter as without it, under settings that are not the defaults. */
+@Tag("slow")
 class PostgresSettingsTest extends PostgresTest {
 
     private static final String[] SCHEMA = {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,6 +26,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Other roles of the database, and damaged entries, can do no harm. */
+@Tag("slow")
 class PostgresTrustTest extends PostgresTest {
 
     private static final String FILL = "INSERT INTO t SELECT i, 'private' FROM generate_series(1, 100000) i";

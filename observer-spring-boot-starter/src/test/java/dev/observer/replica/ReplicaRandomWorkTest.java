@@ -18,9 +18,11 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import org.springframework.dao.DataAccessException;
 
 /** Random writes, migrations, restarts and outages must end with the target equal to the source. */
+@Tag("slow")
 class ReplicaRandomWorkTest {
     private static final String[] TABLES = {"a", "b", "c"};
     private static final List<String> WRITES = List.of(

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -16,6 +17,7 @@ import org.springframework.util.ObjectUtils;
 /** Values go by name, and never into a column that only shares it. */
 @ParameterizedClass
 @EnumSource(Pair.Pairing.class)
+@Tag("slow")
 class ReplicaSchemaTest {
     private static final String USERS =
             "CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, \"temp\" TEXT, email TEXT)";

@@ -29,4 +29,7 @@ class SqliteRandomWorkTest extends RandomWorkContract {
                 "CREATE TRIGGER count_edits AFTER UPDATE ON a BEGIN UPDATE a SET n = n + 1 WHERE id = NEW.id; END",
                 "CREATE TRIGGER copy AFTER INSERT ON c BEGIN INSERT INTO a (id, u) VALUES (NEW.id + 1, NEW.u); END");
     }
+
+/** With nothing stored in the file, another client's DDL cannot be told from its writes, and would be a gap. */
+@Override protected Object[] settings() { return new Object[] {"observer.sqlite.other-writers=ignore"}; }
 }
