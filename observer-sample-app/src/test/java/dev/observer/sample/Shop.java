@@ -20,8 +20,7 @@ final class Shop implements AutoCloseable {
     Shop(Path folder, int port, String... more) {
         String[] usual = {
             "--server.port=" + port,
-            "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db")
-                    + "?journal_mode=WAL&foreign_keys=on&busy_timeout=10000"
+            "--shop.file=" + folder.resolve("shop.db")
         };
         context = SpringApplication.run(ShopApplication.class, StringUtils.concatenateStringArrays(usual, more));
     }

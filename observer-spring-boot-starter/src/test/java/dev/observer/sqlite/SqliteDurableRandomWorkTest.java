@@ -8,4 +8,6 @@ class SqliteDurableRandomWorkTest extends SqliteRandomWorkTest {
     protected TestDatabase newDatabase() {
         return new SqliteDatabase().durable();
     }
+
+@Override protected Object[] settings() { return new Object[0]; }
 }
