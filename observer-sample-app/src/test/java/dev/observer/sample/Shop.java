@@ -18,10 +18,7 @@ final class Shop implements AutoCloseable {
     private final ConfigurableApplicationContext context;
 
     Shop(Path folder, int port, String... more) {
-        String[] usual = {
-            "--server.port=" + port,
-            "--shop.file=" + folder.resolve("shop.db")
-        };
+        String[] usual = {"--server.port=" + port, "--shop.file=" + folder.resolve("shop.db")};
         context = SpringApplication.run(ShopApplication.class, StringUtils.concatenateStringArrays(usual, more));
     }
 

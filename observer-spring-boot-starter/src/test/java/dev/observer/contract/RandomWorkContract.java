@@ -62,9 +62,11 @@ public abstract class RandomWorkContract {
     /** Triggers and the like, which half of the runs have. */
     protected abstract List<String> extras();
 
-    protected Object[] settings() { return new Object[0]; }
+    protected Object[] settings() {
+        return new Object[0];
+    }
 
-/** What must happen after another client's DDL, for its event to come before later rows. */
+    /** What must happen after another client's DDL, for its event to come before later rows. */
     protected void afterForeignDdl(TestApp app) {}
 
     @Property(tries = 20, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)

@@ -68,25 +68,27 @@ class PostgresRestoreTest extends PostgresTest {
         index.expect("INSERT t {id=2, v=b}");
     }
 
-static class Rows extends Ear {
-    @ChangeListener(tables = "t, u", durable = "rows")
-    void on(RowChange change) { hear(change); }
-}
+    static class Rows extends Ear {
+        @ChangeListener(tables = "t, u", durable = "rows")
+        void on(RowChange change) {
+            hear(change);
+        }
+    }
 
-@Test
-void oneResumeEndsThePauseAfterAWholeDumpIsRestored() throws Exception {
-    TestDatabase source = closing(new PostgresDatabase());
-    source.execute(TABLE, "CREATE TABLE u (id INTEGER PRIMARY KEY)");
-    source.start(new Rows()).close();
-    String dump = folder.resolve("whole.sql").toString();
-    Program.run("pg_dump", address(source), "--no-owner", "--no-privileges", "--file", dump);
-    Program.run("psql", address(database), "--file", dump);
+    @Test
+    void oneResumeEndsThePauseAfterAWholeDumpIsRestored() throws Exception {
+        TestDatabase source = closing(new PostgresDatabase());
+        source.execute(TABLE, "CREATE TABLE u (id INTEGER PRIMARY KEY)");
+        source.start(new Rows()).close();
+        String dump = folder.resolve("whole.sql").toString();
+        Program.run("pg_dump", address(source), "--no-owner", "--no-privileges", "--file", dump);
+        Program.run("psql", address(database), "--file", dump);
 
-    Rows rows = new Rows();
-    TestApp app = start(rows);
-    app.awaitState("rows", DurableConsumers.State.PAUSED, "public.t", "public.u");
-    app.execute("INSERT INTO u VALUES (1)");
-    app.consumers().resume("rows");
-    rows.expect("INSERT u {id=1}");
-}
+        Rows rows = new Rows();
+        TestApp app = start(rows);
+        app.awaitState("rows", DurableConsumers.State.PAUSED, "public.t", "public.u");
+        app.execute("INSERT INTO u VALUES (1)");
+        app.consumers().resume("rows");
+        rows.expect("INSERT u {id=1}");
+    }
 }

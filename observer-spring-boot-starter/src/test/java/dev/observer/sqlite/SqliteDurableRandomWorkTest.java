@@ -9,5 +9,8 @@ class SqliteDurableRandomWorkTest extends SqliteRandomWorkTest {
         return new SqliteDatabase().durable();
     }
 
-@Override protected Object[] settings() { return new Object[0]; }
+    @Override
+    protected Object[] settings() {
+        return new Object[0];
+    }
 }

@@ -30,6 +30,9 @@ class SqliteRandomWorkTest extends RandomWorkContract {
                 "CREATE TRIGGER copy AFTER INSERT ON c BEGIN INSERT INTO a (id, u) VALUES (NEW.id + 1, NEW.u); END");
     }
 
-/** With nothing stored in the file, another client's DDL cannot be told from its writes, and would be a gap. */
-@Override protected Object[] settings() { return new Object[] {"observer.sqlite.other-writers=ignore"}; }
+    /** With nothing stored in the file, another client's DDL cannot be told from its writes, and would be a gap. */
+    @Override
+    protected Object[] settings() {
+        return new Object[] {"observer.sqlite.other-writers=ignore"};
+    }
 }

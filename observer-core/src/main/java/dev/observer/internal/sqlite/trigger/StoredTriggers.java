@@ -219,7 +219,11 @@ public final class StoredTriggers {
         }
         changed |= dropAllBut(sql, kept, before.values());
         for (Map.Entry<Watched, List<String>> table : missing.entrySet()) {
-            create(sql, table.getKey(), table.getValue()); changed = true; } changed |= !capture && dropTable(sql, catalog, names.staged()); return changed;
+            create(sql, table.getKey(), table.getValue());
+            changed = true;
+        }
+        changed |= !capture && dropTable(sql, catalog, names.staged());
+        return changed;
     }
 
     private static boolean hasUserTriggers(Catalog catalog, Table table) {
