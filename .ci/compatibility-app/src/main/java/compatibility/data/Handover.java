@@ -103,7 +103,7 @@ final class Handover {
 
     private void findWhatAwaitsAnOperator(Instance heir) throws Exception {
         heir.await(
-                "backlog ACTIVE, inbox ACTIVE, index ACTIVE, ledger ACTIVE, mail ACTIVE, paused PAUSED, "
+                "backlog ACTIVE, inbox ACTIVE 1, index ACTIVE, ledger ACTIVE, mail ACTIVE, paused PAUSED, "
                         + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE, stock ACTIVE",
                 "states");
         heir.await("[paused]", "lagging");

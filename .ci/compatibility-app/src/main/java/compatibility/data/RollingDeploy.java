@@ -155,7 +155,7 @@ final class RollingDeploy {
         inbox.add("left=1");
         deployed.await("PENDING java.lang.IllegalStateException: refused", "receipt", "left");
         deployed.await(
-                "backlog RETRYING, inbox ACTIVE, index RETRYING, ledger RETRYING, mail RETRYING, paused ACTIVE, "
+                "backlog RETRYING, inbox RETRYING, index RETRYING, ledger RETRYING, mail RETRYING, paused ACTIVE, "
                         + "picky ACTIVE 1, picky-mail ACTIVE, replica.copy ACTIVE, stock RETRYING",
                 "states");
     }
