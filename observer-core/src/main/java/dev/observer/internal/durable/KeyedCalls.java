@@ -2,6 +2,7 @@ package dev.observer.internal.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.delivery.Concurrency;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

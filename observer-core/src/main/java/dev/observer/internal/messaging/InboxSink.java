@@ -2,7 +2,7 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.delivery.Calls;
-import dev.observer.internal.durable.Concurrency;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.DatabaseUnavailableException;
 import dev.observer.internal.durable.KeyedCalls;

@@ -4,10 +4,10 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
-import dev.observer.internal.durable.Concurrency;
 import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Parallelism;
 import dev.observer.internal.durable.Sink;
@@ -116,8 +116,8 @@ public final class Messaging {
         };
         return events -> new ListenerSink(
                 spec,
-                ListenerSink.Methods.of(
-                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerSink.Unit.EVENT),
+                ListenerMethods.of(
+                        events, outboxTables(settings), () -> feed(receiver, () -> {}), ListenerMethods.Unit.EVENT),
                 new Parallelism(concurrency, Messaging::keysOf, events),
                 settings);
     }

@@ -72,14 +72,14 @@ public final class KafkaRelay implements AutoCloseable {
         senders.add(sender);
         return events -> new ListenerSink(
                 spec,
-                ListenerSink.Methods.of(
+                ListenerMethods.of(
                         events,
                         tables,
                         () -> {
                             sender.forget();
                             return listeners.apply(sender);
                         },
-                        ListenerSink.Unit.BATCH),
+                        ListenerMethods.Unit.BATCH),
                 settings);
     }
 

@@ -1,6 +1,6 @@
 package dev.observer.internal.listener;
 
-import dev.observer.internal.durable.Concurrency;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
 import org.springframework.core.env.Environment;

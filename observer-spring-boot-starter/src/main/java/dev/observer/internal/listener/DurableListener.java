@@ -68,15 +68,15 @@ public final class DurableListener {
         Transactions transaction = methods.stream().anyMatch(ChangeListenerMethod::transactional)
                 ? transactions.apply("Durable listener \"" + spec.name() + "\"")
                 : null;
-        ListenerSink.Unit smallest = methods.stream().anyMatch(method -> method.takes(ChangeSet.class))
-                ? ListenerSink.Unit.PART
-                : ListenerSink.Unit.EVENT;
-        ListenerSink.Unit largest = has(Signature.LIST)
-                ? ListenerSink.Unit.BATCH
-                : has(Signature.NOTHING) ? ListenerSink.Unit.PART : smallest;
+        ListenerMethods.Unit smallest = methods.stream().anyMatch(method -> method.takes(ChangeSet.class))
+                ? ListenerMethods.Unit.PART
+                : ListenerMethods.Unit.EVENT;
+        ListenerMethods.Unit largest = has(Signature.LIST)
+                ? ListenerMethods.Unit.BATCH
+                : has(Signature.NOTHING) ? ListenerMethods.Unit.PART : smallest;
         return events -> new ListenerSink(
                 spec,
-                new ListenerSink.Methods(
+                new ListenerMethods(
                         () -> {
                             Dispatcher dispatcher = new Dispatcher(events);
                             methods.forEach(method -> dispatcher.add(

@@ -3,7 +3,7 @@ package dev.observer.internal.listener;
 import dev.observer.Position;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.durable.Concurrency;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.messaging.Receivers;
 import dev.observer.internal.support.ConfigurationException;

@@ -1,4 +1,4 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.delivery;
 
 import dev.observer.internal.support.Threads;
 import java.util.concurrent.ThreadFactory;
