@@ -25,7 +25,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 /** A real JVM is killed again and again, while it writes and while its transactional listener works. */
 @Tag("slow")
 public abstract class KillContract extends DatabaseTest {
-    private static final int KILLS = 10;
+    private static final int KILLS = 20;
 
     /** One connection, since a new one for each poll would take a core from the JVM that is starting. */
     private JdbcTemplate onlooker;

@@ -115,9 +115,13 @@ public abstract class MigrationContract extends DatabaseTest {
         Files.delete(scripts.resolve("V2__bad.sql"));
         flyway.clean();
         flyway.migrate();
-        // Where the log is among the tables that are dropped, a gap comes first.
-        assertThat(app.heard().stream().dropWhile("MISSED item"::equals))
+        assertThat(pastGapOfClean(app.heard()))
                 .containsExactly("DROPPED item []", "CREATED item [legacy, id]", "INSERT item {legacy=x, id=1}");
+    }
+
+    /** Where the log is among the tables that {@code clean} drops, a gap comes first. */
+    protected List<String> pastGapOfClean(List<String> heard) {
+        return heard;
     }
 
     static class OwnFlyway {

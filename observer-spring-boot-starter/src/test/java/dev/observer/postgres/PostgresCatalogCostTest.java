@@ -106,6 +106,24 @@ class PostgresCatalogCostTest extends PostgresTest {
     }
 
     @Test
+    void aNewClaimOnIntactTablesMakesNoInstanceGoThroughAll() throws Exception {
+        Relay relay = closing(new Relay(postgres().server()));
+        database.execute(TABLE, "CREATE TABLE u (id INTEGER, pin TEXT)");
+        TestApp subscriber = start(NO_CHECKS);
+        closing(new TestApp(postgres().urlVia(relay.port()) + "&sslmode=disable", "observer.schema-check-interval=20ms"));
+        awaitChecks(relay);
+        int scans = relay.count("due(NULL)");
+        subscriber.observer().subscribe(event -> {}, "t");
+        awaitChecks(relay);
+        assertThat(relay.count("newly_claimed(")).isPositive();
+        assertThat(relay.count("due(NULL)")).isEqualTo(scans);
+
+        // This one concerns a table that it does not include.
+        postgres().admin().execute("SELECT observer.renew_claim('other', '{}', '{}', ARRAY[concat_ws(chr(31), 'public', 'u', 'pin')], false, '1h')");
+        TestApp.eventually(() -> assertThat(count("observer.secret")).isOne());
+    }
+
+    @Test
     void liveQueriesThatWaitForAConnectionTakeNoThread() throws SQLException {
         TestApp app = startWithTable();
         AtomicInteger results = new AtomicInteger();

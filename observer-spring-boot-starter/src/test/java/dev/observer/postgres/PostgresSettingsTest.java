@@ -77,7 +77,7 @@ class PostgresSettingsTest extends PostgresTest {
         assertTwins(defaults, driver, output);
     }
 
-    private void assertTwins(String defaults, String driver, CapturedOutput output) throws Exception {
+    void assertTwins(String defaults, String driver, CapturedOutput output) throws Exception {
         PostgresDatabase bare = closing(new PostgresDatabase());
         for (PostgresDatabase twin : List.of(bare, postgres())) {
             twin.execute(SCHEMA);

@@ -14,6 +14,7 @@ import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,12 @@ class SqliteDurableModeTest extends DatabaseTest {
         @Override
         protected TestDatabase newDatabase() {
             return new SqliteDatabase("foreign_keys=off").durable();
+        }
+
+        @Override
+        protected List<String> pastGapOfClean(List<String> heard) {
+            assertThat(heard).startsWith("MISSED item");
+            return heard.stream().dropWhile("MISSED item"::equals).toList();
         }
 
         @Override

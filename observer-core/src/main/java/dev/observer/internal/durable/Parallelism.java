@@ -1,5 +1,7 @@
 package dev.observer.internal.durable;
 
+import dev.observer.internal.delivery.Ordering;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.internal.delivery.Events;

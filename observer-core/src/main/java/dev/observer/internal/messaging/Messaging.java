@@ -1,5 +1,6 @@
 package dev.observer.internal.messaging;
 
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;

@@ -1,5 +1,6 @@
 package dev.observer.internal.kafka;
 
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;

@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import dev.observer.internal.durable.ListenerMethods;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 

@@ -79,6 +79,10 @@ public final class DedicatedConnection {
                 disconnect();
             }
             throw failure;
+        } catch (RuntimeException | Error failure) {
+            // On a full heap even the abort can fail, and so can the validation, in the middle of an answer.
+            disconnect();
+            throw failure;
         } finally {
             trusted = Deadline.after(TRUSTED_FOR);
             inDemand = Deadline.after(NEXT_CALL_LIKELY);
@@ -145,7 +149,7 @@ public final class DedicatedConnection {
                             && Arrays.stream(hints).anyMatch(hint -> sender == null || hint.getPID() != sender.pid())
                     ? Heard.HINT
                     : Heard.NOTHING;
-        } catch (SQLException | Error failure) {
+        } catch (SQLException | RuntimeException | Error failure) {
             disconnect();
             throw failure;
         } finally {

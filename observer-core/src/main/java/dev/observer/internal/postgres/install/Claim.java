@@ -92,10 +92,10 @@ public record Claim(List<String> include, List<String> exclude, List<String> hid
                 interval());
     }
 
-    /** The tables that its patterns include. A name without a wildcard is looked up in the catalog's index. */
-    List<Long> tables(Queries queries) throws SQLException {
+    /** The tables that patterns of claims match. A name without a wildcard is looked up in the catalog's index. */
+    static List<Long> tablesMatching(List<String> patterns, Queries queries) throws SQLException {
         List<Long> tables = new ArrayList<>();
-        for (String pattern : include) {
+        for (String pattern : patterns) {
             tables.addAll(queries.query(
                     """
                     SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace

@@ -6,13 +6,12 @@ import dev.observer.internal.support.Deadline;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the tables whose triggers need mending. It goes through all tables only if the catalog or the claims have changed. */
+/** Finds the tables whose triggers need mending. It goes through all tables only if the catalog has changed or a claim has ended. */
 final class DueTables {
 
     /** The version leaves out what hardly ever matters, such as a table joining an extension. */
@@ -24,7 +23,15 @@ final class DueTables {
     /** {@code uncaptured} says that writes may be going unlogged. */
     record Due(long relation, TableName table, boolean uncaptured) {}
 
-    private record Scan(String version, List<Due> due, Deadline trusted) {}
+    /** What {@code catalog_version} returns, in its parts. */
+    private record Version(String snapshot, String catalog, String claims) {
+        static Version parse(String text) {
+            String[] parts = text.split("\\|", -1);
+            return new Version(parts[0], parts[1], parts[2]);
+        }
+    }
+
+    private record Scan(Version version, List<Due> due, Deadline trusted) {}
 
     DueTables(Installer installer) {
         this.installer = installer;
@@ -34,16 +41,18 @@ final class DueTables {
     List<Due> all(Queries queries, String briefly) throws SQLException {
         Scan known = last;
         // Before the scan, so that what changes during it is found by the next.
-        String version = installer.isCurrent(queries)
+        Version version = installer.isCurrent(queries)
                 ? queries.one(
                         "SELECT @schema@.catalog_version(?)",
-                        row -> row.getString(1),
-                        known == null ? "" : known.version())
+                        row -> Version.parse(row.getString(1)),
+                        known == null ? "" : known.version().snapshot() + "|" + known.version().catalog())
                 : null;
         if (version != null
                 && known != null
                 && !known.trusted().hasPassed()
-                && content(version).equals(content(known.version()))) {
+                && version.catalog().equals(known.version().catalog())
+                && (version.claims().equals(known.version().claims())
+                        || onlyGainedIntactTables(queries, briefly, known.version()))) {
             last = new Scan(version, known.due(), known.trusted());
             return known.due();
         }
@@ -58,21 +67,23 @@ final class DueTables {
         last = null;
     }
 
-    /** Whether every table that these claims include is as it should be. */
-    boolean noneOf(Queries queries, String briefly, List<Claim> claims) throws SQLException {
-        List<Long> tables = new ArrayList<>();
-        for (Claim claim : claims) {
-            tables.addAll(claim.tables(queries));
-        }
+    private boolean onlyGainedIntactTables(Queries queries, String briefly, Version known) throws SQLException {
+        List<String[]> added = queries.query(
+                "SELECT * FROM @schema@.newly_claimed(?)", row -> (String[]) row.getArray(1).getArray(), known.claims());
+        
+        return !added.isEmpty() && noneOf(queries, briefly, List.of(added.get(0)));
+    }
+
+    /** Whether every table that these patterns of claims include is as it should be. */
+    boolean noneOf(Queries queries, String briefly, List<String> patterns) throws SQLException {
+        List<Long> tables = Claim.tablesMatching(patterns, queries);
         String scope = tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
         return noteSecrets(queries, briefly, scope)
                 && queries.query("SELECT * FROM @schema@.due(?::oid[])", DueTables::read, scope)
                         .isEmpty();
     }
 
-    private static String content(String version) {
-        return version.substring(version.indexOf('|'));
-    }
+    
 
     private static Due read(ResultSet row) throws SQLException {
         return new Due(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4));

@@ -14,7 +14,7 @@ DECLARE
     reader regrole;
 BEGIN
     FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'number_commits'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline, catalog_version TO %s', reader);
+        EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline, catalog_version, newly_claimed TO %s', reader);
     END LOOP;
     FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'after_ddl'::regproc LOOP
         EXECUTE format('GRANT EXECUTE ON FUNCTION after_named_ddl TO %s', reader);

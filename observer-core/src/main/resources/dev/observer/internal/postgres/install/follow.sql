@@ -25,8 +25,19 @@ BEGIN
             UNION ALL SELECT xmin FROM marker
         ) version(written);
     END IF;
-    RETURN concat(seen, '|', catalog, '|', (SELECT md5(string_agg(concat(holder, expires_at < now()), ',' ORDER BY holder)) FROM claim));
+    RETURN concat(seen, '|', catalog, '|', (
+        SELECT string_agg(md5(holder), ',' ORDER BY holder) FROM claim WHERE (expires_at < now()) IS NOT TRUE));
 END $$;
+
+-- What the claims include that a known version did not list. There is no row if other tables may be concerned too,
+-- because a known claim has ended or a new one hides more columns.
+CREATE OR REPLACE FUNCTION newly_claimed(known text) RETURNS SETOF text[]
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    WITH live AS (SELECT *, md5(holder) = ANY (string_to_array(known, ',')) AS listed FROM claim WHERE (expires_at < now()) IS NOT TRUE)
+    SELECT ARRAY(SELECT DISTINCT unnest(include) FROM live WHERE NOT listed)
+    WHERE (SELECT count(*) FROM live WHERE listed) = cardinality(string_to_array(known, ','))
+      AND ARRAY(SELECT unnest(hide) FROM live) <@ ARRAY(SELECT unnest(hide) FROM live WHERE listed)
+$$;
 
 -- The relations that this transaction has locked as DDL does.
 CREATE OR REPLACE FUNCTION locked_by_ddl() RETURNS oid[] LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
