@@ -89,6 +89,30 @@ EXCEPTION
             'usually EXECUTE on pg_current_wal_insert_lsn(). A server that lacks that function cannot be observed', current_user, SQLERRM);
 END $$;
 
+-- The SET clauses that make the text of a table's rows the same in every session; with no table, of any row.
+-- Each costs every call of a function, so a table gets only those that its types need.
+CREATE OR REPLACE FUNCTION text_settings(root oid) RETURNS text LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+    WITH setting(clause, types) AS (VALUES
+        (NULL, '{bool,int2,int4,int8,oid,numeric,text,varchar,bpchar,name,uuid,json,jsonb,inet,time,enum}'::text[]),
+        ('DateStyle = ''ISO, YMD''', '{date,timestamp,timestamptz}'), ('TimeZone = ''UTC''', '{timestamptz}'),
+        ('IntervalStyle = postgres', '{interval}'), ('extra_float_digits = 1', '{float4,float8}'),
+        ('bytea_output = hex', '{bytea}'), ('lc_monetary = ''C''', '{money}')
+    ), used(name) AS (
+        SELECT (SELECT CASE WHEN typtype = 'e' THEN 'enum' WHEN typnamespace = 'pg_catalog'::regnamespace THEN ltrim(typname, '_')
+                ELSE 'unknown' END FROM pg_type WHERE oid = atttypid)
+        FROM pg_attribute WHERE attrelid = root AND attnum > 0 AND NOT attisdropped
+    )
+    SELECT 'SET search_path = pg_catalog, pg_temp' || coalesce(string_agg(' SET ' || clause, ''), '') FROM setting
+    WHERE root IS NULL OR EXISTS (SELECT FROM used WHERE name = ANY (types) OR name NOT IN (SELECT unnest(types) FROM setting))
+$$;
+
+-- For a row whose table no longer has the types that its trigger's settings were chosen for.
+DO $$
+BEGIN
+    EXECUTE format('CREATE OR REPLACE FUNCTION row_text(whole anyelement) RETURNS text LANGUAGE plpgsql STRICT %s AS %L',
+        text_settings(NULL), 'BEGIN RETURN textin(record_out(whole)); END');
+END $$;
+
 -- Makes a new layout for a table, and a trigger function that logs with it.
 CREATE OR REPLACE FUNCTION write_capture(watch_id bigint, present facts) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
@@ -102,6 +126,9 @@ DECLARE
     function_name text := format('@schema@.capture_%s()', watch_id);
     kept int2[] := CASE WHEN present.keys_only THEN present.key END;
     encode text;
+    root_now text := CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END;
+    order_now text := 'NULL';
+    shortcut text;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
@@ -110,11 +137,26 @@ BEGIN
     INSERT INTO layout (id, shape, key, keys_only) VALUES (layout_id, shape, present.key, present.keys_only);
     IF present.allowed IS NULL AND kept IS NULL THEN
         encode := $body$
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
+            IF TG_OP <> 'INSERT' THEN old_text := @schema@.row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := @schema@.row_text(NEW); END IF;$body$;
         IF partitioned THEN
-            encode := encode || format(' own_order := @schema@.order_of(CASE WHEN false THEN NEW END, %s);', root);
+            order_now := format('@schema@.order_of(CASE WHEN false THEN NEW END, %s)', root);
+            encode := encode || format(' own_order := %s;', order_now);
         END IF;
+        -- The usual row, in few expressions, since each is compiled again in every transaction. Any other goes the long way.
+        shortcut := format($body$
+        IF %1$s = %2$s::oid AND TG_LEVEL = 'ROW' AND %3$s = %4$L::text[] AND %5$s IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO @schema@.log (xid, layout, kind, old, new) VALUES (txid_current(), %6$s, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;$body$, root_now, present.relation, shape_now, shape, order_now, layout_id);
     ELSE
         -- Columns may be named only while the shape is as expected, or another client's DDL would break the writes.
         encode := format($body$
@@ -128,17 +170,15 @@ BEGIN
             format('''SELECT '' || @schema@.projection(%s, ''($1)'', %L)', shape_now, kept));
     END IF;
     EXECUTE format($ddl$
-        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-        SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, YMD' SET IntervalStyle = postgres SET TimeZone = 'UTC'
-        SET extra_float_digits = 1 SET bytea_output = hex SET lc_monetary = 'C' AS %L$ddl$,
-        function_name, format($body$
+        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER %s AS %L$ddl$,
+        function_name, text_settings(CASE WHEN shortcut IS NOT NULL THEN present.relation END), format($body$
     DECLARE
         drift text[];
         own_order text[];
         old_text text;
         new_text text;
         gap text;
-    BEGIN
+    BEGIN %7$s
         IF %1$s IS DISTINCT FROM %2$s::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
@@ -165,8 +205,7 @@ BEGIN
             INSERT INTO @schema@.log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
         END IF;
         RETURN NULL;
-    END$body$, CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END,
-            present.relation, shape_now, shape, encode, layout_id));
+    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut));
     -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
     EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
     IF partitioned THEN
