@@ -78,7 +78,7 @@ class PostgresSettingsTest extends PostgresTest {
     }
 
     void assertTwins(String defaults, String driver, CapturedOutput output) throws Exception {
-        PostgresDatabase bare = closing(new PostgresDatabase());
+        PostgresDatabase bare = closing(new PostgresDatabase(postgres().server()));
         for (PostgresDatabase twin : List.of(bare, postgres())) {
             twin.execute(SCHEMA);
             for (String setting : defaults.split(" ")) {
