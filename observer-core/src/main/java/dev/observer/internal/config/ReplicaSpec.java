@@ -1,10 +1,15 @@
 package dev.observer.internal.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
 
 /**
  * One entry of {@code observer.replicas}, checked.
@@ -27,6 +32,8 @@ public record ReplicaSpec(
         String flywayTable) {
     /** How the names of replicas' consumers start. */
     public static final String CONSUMER = "replica.";
+
+    private static final Pattern SCHEMA_OPTION = Pattern.compile("(?<=[?&])currentSchema=[^&]*");
 
     public ReplicaSpec {
         String property = "observer.replicas." + name;
@@ -55,7 +62,19 @@ public record ReplicaSpec(
     }
 
     public ConsumerSpec consumer() {
-        return new ConsumerSpec(CONSUMER + name, List.of(tables), true);
+        return new ConsumerSpec(CONSUMER + name, List.of(tables), true, null, destination());
+    }
+
+    /** Stands for where it writes. The login and the driver's options are left out, since they may differ by instance. */
+    private String destination() {
+        String place = url.replaceAll("\\?.*", "").replaceAll("//[^/]*@", "//");
+        List<String> schemas =
+                SCHEMA_OPTION.matcher(url).results().map(MatchResult::group).toList();
+        List<String> columns =
+                excludedColumns.stream().map(Object::toString).sorted().toList();
+        return DigestUtils.md5DigestAsHex(List.of(place, schemas, sourceId, sourceColumn, columns)
+                .toString()
+                .getBytes(UTF_8));
     }
 
     // The URL may hold a password too.

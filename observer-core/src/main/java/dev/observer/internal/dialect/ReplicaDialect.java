@@ -7,13 +7,23 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a replica needs of one kind of database. Connections are in autocommit mode, and transactions are begun by SQL. */
 public interface ReplicaDialect {
     /** Sets up a new connection to a target. */
     void configure(Connection connection) throws SQLException;
+
+    /** Tells from now on whether the connection's URL has come to lead to another file than the one that it has open. */
+    default BooleanSupplier watchForReplacement(Connection connection) throws SQLException {
+        return () -> false;
+    }
+
+    /** Comes before closing a connection whose file was replaced, so that it leaves nothing for the new one to read. */
+    default void abandon(Connection connection) throws SQLException {}
 
     /** Begins a transaction in which these tables cannot be altered, and constraints are deferred where they can be. */
     List<String> begin(List<TableName> tables);
@@ -44,6 +54,10 @@ public interface ReplicaDialect {
     List<TargetTable.Trigger> triggers(Connection connection, TableName table, String prefix, boolean skipping)
             throws SQLException;
 
+    /** For these tables, given with their replicated columns. It ends any earlier counter, outside a transaction. */
+    WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables)
+            throws SQLException;
+
     /** All foreign keys. A partition's count as its root's, unless it is one of these tables itself. */
     List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException;
 
@@ -71,7 +85,11 @@ public interface ReplicaDialect {
     /** Changes whenever one of these tables may have been altered or made anew, even with the same column names. */
     String fingerprint(Connection connection, List<TableName> tables) throws SQLException;
 
-    /** A value of an event from any database, as it is bound for this column. Equal results name the same key. */
+    /**
+     * A value of an event from any database, as it is bound for this column. Equal results name the same key.
+     *
+     * @throws MisreadValueException if the column would make something else of it
+     */
     Object convert(TargetTable.Field field, Object value, RowFactory source);
 
     /** A value of the target's own, in the form that {@link #convert} gives. */

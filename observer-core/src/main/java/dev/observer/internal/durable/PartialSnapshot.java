@@ -3,12 +3,10 @@ package dev.observer.internal.durable;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.log.LogScan;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.store.ConsumerNotes;
@@ -16,7 +14,6 @@ import dev.observer.internal.store.Storage;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -38,15 +35,8 @@ public final class PartialSnapshot {
     private @Nullable Reflected taken;
     private @Nullable Reflected sent;
 
-    /** The snapshot reflects the changes to its tables up to {@code end}, but for those of the {@code later} transactions. */
-    private record Reflected(Set<TableName> tables, LogPosition end, Set<Long> later) {
-
-        boolean reaches(Chunk chunk) {
-            return chunk.epoch() == end.epoch()
-                    && chunk.transaction() <= end.transaction()
-                    && !later.contains(chunk.transaction());
-        }
-    }
+    /** The snapshot reflects the changes to its tables that are within its reach. */
+    private record Reflected(Set<TableName> tables, LogScan.Reach reach) {}
 
     PartialSnapshot(Storage storage, String consumer) throws SQLException {
         this.storage = storage;
@@ -78,31 +68,16 @@ public final class PartialSnapshot {
 
     SnapshotFile take(Selection own, int maxRows) throws SQLException {
         List<TableName> tables = tables(own);
-        Selection some = new Selection(
-                List.of(new TableFilter(TablePattern.parseAll(ORIGIN, List.of(text(tables))), List.of())),
-                own.excluded(),
-                own.keysOnly(),
-                own.hidden());
+        Selection some = SnapshotFile.only(tables, own);
         SnapshotFile file = new SnapshotFile(storage.snapshots(), tables, some, maxRows);
         try {
-            LogPosition end = storage.log().head();
-            taken = new Reflected(Set.copyOf(tables), end, transactionsAfter(file.bookmark(), end, some));
+            taken = new Reflected(
+                    Set.copyOf(tables), new LogScan(storage.log(), some, CHUNK_ROWS).reachOf(file.bookmark()));
             return file;
         } catch (SQLException | RuntimeException failure) {
             file.close();
             throw failure;
         }
-    }
-
-    private Set<Long> transactionsAfter(Bookmark snapshot, LogPosition end, Selection some) throws SQLException {
-        Set<Long> found = new HashSet<>();
-        LogFeed feed = new LogFeed(storage.log(), snapshot, () -> some, CHUNK_ROWS);
-        LogFeed.Page page;
-        do {
-            page = feed.next();
-            page.chunks().forEach(chunk -> found.add(chunk.transaction()));
-        } while (!page.atEnd() && (page.reached() == null || !page.reached().covers(end)));
-        return found;
     }
 
     /** What {@link #take} returned has been handled. */
@@ -115,7 +90,7 @@ public final class PartialSnapshot {
         Reflected reflected = sent;
         return reflected != null
                 && chunks.stream()
-                        .filter(reflected::reaches)
+                        .filter(reflected.reach()::holds)
                         .flatMap(chunk -> chunk.entries().stream())
                         .anyMatch(entry -> entry instanceof Entry.Ddl
                                 && !reflected.tables().containsAll(entry.tables())
@@ -129,7 +104,7 @@ public final class PartialSnapshot {
         }
         List<Chunk> kept = new ArrayList<>();
         for (Chunk chunk : chunks) {
-            List<Entry> entries = !reflected.reaches(chunk)
+            List<Entry> entries = !reflected.reach().holds(chunk)
                     ? chunk.entries()
                     : chunk.entries().stream()
                             .filter(entry -> !reflected.tables().containsAll(entry.tables()))
@@ -145,7 +120,7 @@ public final class PartialSnapshot {
     }
 
     boolean isPassedAt(LogPosition cursor) {
-        return sent != null && cursor.covers(sent.end());
+        return sent != null && cursor.covers(sent.reach().end());
     }
 
     /** The requests have been met, by this snapshot or by one of all tables. */

@@ -1,5 +1,7 @@
 package dev.observer.internal.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.Operation;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.entry.Chunk;
@@ -7,18 +9,24 @@ import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.entry.SpillFile;
-import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.store.Snapshots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot in a temporary file, so that the database's transaction is short however slowly the rows are handled. */
@@ -35,15 +43,26 @@ public final class SnapshotFile implements AutoCloseable {
 
     public SnapshotFile(Snapshots snapshots, List<TableName> tables, Selection selection, int maxRows)
             throws SQLException {
+        this(snapshots, tables, selection, maxRows, row -> {});
+    }
+
+    /** {@code adapter} may change each row before it is stored. */
+    public SnapshotFile(
+            Snapshots snapshots,
+            List<TableName> tables,
+            Selection selection,
+            int maxRows,
+            Consumer<@Nullable Object[]> adapter)
+            throws SQLException {
         this.tables = tables;
         ChunkAssembler assembler = new ChunkAssembler(epoch, 1, maxRows, this::keep);
         Instant now = Instant.now();
         try {
-            bookmark = snapshots.read(
-                    tables,
-                    selection,
-                    (layout, values) -> assembler.add(new Entry.Change(
-                            nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of())));
+            bookmark = snapshots.read(tables, selection, (layout, values) -> {
+                adapter.accept(values);
+                assembler.add(
+                        new Entry.Change(nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of()));
+            });
             assembler.finish();
         } catch (RowTooLargeException obstacle) {
             close();
@@ -54,16 +73,38 @@ public final class SnapshotFile implements AutoCloseable {
         }
     }
 
+    /** The selection for a snapshot of some of another's tables. */
+    public static Selection only(List<TableName> tables, Selection all) {
+        List<TablePattern> names = tables.stream()
+                .map(table -> new TablePattern(
+                        "a snapshot", new NamePattern(table.schema(), true), new NamePattern(table.table(), true)))
+                .toList();
+        return new Selection(List.of(new TableFilter(names, List.of())), all.excluded(), all.keysOnly(), all.hidden());
+    }
+
+    /** Where the changes since then begin. */
     public Bookmark bookmark() {
         return bookmark;
     }
 
-    /** Shows each chunk, and keeps them all for {@link #next()}. */
-    public void preview(SqlFunction<Chunk, ?> reader) throws SQLException, IOException {
+    /** Takes some rows of one table. */
+    public interface RowReader {
+        void read(Layout layout, List<@Nullable Object[]> rows) throws SQLException;
+    }
+
+    /** Goes through all rows, and keeps them, so that it can be called again. */
+    public void read(RowReader reader) throws SQLException, IOException {
         for (long left = chunks; left > 0; left--) {
             Chunk chunk = file.take();
             file.offer(chunk);
-            reader.apply(chunk);
+            Map<Layout, List<@Nullable Object[]>> rows = new LinkedHashMap<>();
+            for (Entry entry : chunk.entries()) {
+                Entry.Change row = (Entry.Change) entry;
+                rows.computeIfAbsent(row.layout(), layout -> new ArrayList<>()).add(requireNonNull(row.after()));
+            }
+            for (Map.Entry<Layout, List<@Nullable Object[]>> table : rows.entrySet()) {
+                reader.read(table.getKey(), table.getValue());
+            }
         }
     }
 

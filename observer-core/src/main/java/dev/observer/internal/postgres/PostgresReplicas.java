@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.dialect.WriteCounter;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.postgres.driver.Login;
@@ -19,6 +20,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -126,8 +128,12 @@ final class PostgresReplicas implements ReplicaDialect {
         return PostgresTargetCatalog.triggers(connection, table, prefix, skipping);
     }
 
-    @Override
-    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables) {
+        return new PostgresWriteCounter(
+                connection, tables.keySet().stream().map(TargetTable::name).toList());
+    }
+
+    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         return PostgresTargetCatalog.references(connection, tables);
     }
 

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
-/** Reads what a replica must know of its target's tables. A column's type is named after its output function. */
+/** Reads what a replica must know of its target's tables. A column's type is named after its output function, unless it is a range. */
 final class PostgresTargetCatalog {
     private static final String COLUMNS = """
             ARRAY(SELECT attname FROM unnest(%2$s) WITH ORDINALITY k(number, place)
@@ -35,7 +35,8 @@ final class PostgresTargetCatalog {
                     CASE typtype WHEN 'd' THEN arrays ELSE '[' || typdelim::text || ']' || arrays END,
                     coalesce(whole, CASE WHEN typtype <> 'd' THEN type END)
                 FROM walk JOIN pg_type t ON t.oid = type WHERE typtype = 'd' OR typoutput = 'array_out'::regproc)
-            SELECT attname, regexp_replace(e.typoutput::text, '_?out$', '') || arrays,
+            SELECT attname, CASE WHEN e.typtype IN ('r', 'm') THEN e.typname::text
+                                 ELSE regexp_replace(e.typoutput::text, '_?out$', '') END || arrays,
                 format_type(coalesce(whole, type), CASE WHEN e.typname IN ('varchar', 'varbit', 'bit')
                     OR (e.typname = 'bpchar' AND whole IS NULL) OR arrays LIKE '%][%' THEN -1 ELSE modifier END),
                 greatest(modifier, 4) - 4, NOT (attnotnull OR t.typnotnull),

@@ -1,11 +1,14 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.dialect.WriteCounter;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.connection.WriteTally;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
@@ -38,6 +41,10 @@ final class Applier {
         this.fit = fit;
         this.resynced = resynced;
         this.sequences = new Sequences(target);
+        if (fit.triggers().exist() && !fit.counter().start()) {
+            throw RestartOrPause.pause("the target has triggers, but does not count writes, so the replica cannot tell"
+                    + " what they change. Switch track_counts on.");
+        }
         for (TableWriter writer : fit.writers()) {
             if (fit.triggers().addOrRemoveRowsOf(writer) && !resynced.contains(writer.source())) {
                 sizes.put(writer, writer.count());
@@ -166,8 +173,33 @@ final class Applier {
                     throw fit.triggers().changedRows(size.getKey());
                 }
             }
+            requireNoOtherWrites();
         }
         sequences.advance();
+    }
+
+    /** Only a resync can tell what the rows that were not read back should hold. */
+    private void requireNoOtherWrites() throws SQLException {
+        Map<TableName, WriteCounter.Writes> writes = fit.counter().read();
+        List<TableWriter> doubtful = new ArrayList<>();
+        for (TableWriter writer : fit.writers()) {
+            WriteCounter.Writes all = writes.get(writer.name());
+            if (all != null && !resynced.contains(writer.source()) && !explains(writer, all)) {
+                doubtful.add(writer);
+            }
+        }
+        if (!doubtful.isEmpty()) {
+            throw fit.triggers().wroteOtherRows(doubtful);
+        }
+    }
+
+    private boolean explains(TableWriter writer, WriteCounter.Writes all) throws SQLException {
+        TableChanges table = table(writer.mapping().layout());
+        WriteTally own = table.tally();
+        return own.explainsDeletes(all)
+                && (own.explainsWrites(all)
+                        || (own.explainsKnownWrites(all) && fit.triggers().updateOnlyOwnColumnsOf(writer))
+                        || table.hasChanged(fit.counter().isWritten(writer.name())));
     }
 
     private List<TableChanges> parentsFirst() {

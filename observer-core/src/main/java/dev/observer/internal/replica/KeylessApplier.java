@@ -6,6 +6,7 @@ import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.connection.WriteTally;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,6 +38,7 @@ final class KeylessApplier implements TableChanges {
     private final Map<Key, Long> expected = new HashMap<>();
 
     private final List<NetChange> waiting = new ArrayList<>();
+    private final WriteTally tally = new WriteTally();
     private int searches;
     private @Nullable Refusal refusal;
 
@@ -130,24 +132,38 @@ final class KeylessApplier implements TableChanges {
         if (found[0] < number) {
             throw cannotApply("a row that was to be deleted was not found");
         }
+        tally.add(0, 0, number);
     }
 
     private void insert(List<NetChange> rows) throws SQLException {
-        if (rows.isEmpty()
-                || target.attempt(
-                        () -> writer.insert(rows.stream().map(NetChange::values).toList()))) {
+        if (rows.isEmpty() || tryToInsert(rows)) {
             return;
         }
         for (NetChange row : rows) {
-            if (!target.attempt(() -> writer.insert(List.of(row.values())))) {
+            if (!tryToInsert(List.of(row))) {
                 refusal = new Refusal(target.lastRefusal(), row);
                 waiting.add(row);
             }
         }
     }
 
-    @Override
-    public int retryRows() throws SQLException {
+    private boolean tryToInsert(List<NetChange> rows) throws SQLException {
+        return target.attempt(() -> {
+            tally.add(writer.insert(rows.stream().map(NetChange::values).toList()), 0, 0);
+            return true;
+        });
+    }
+
+    @Override public WriteTally tally() {
+        return tally;
+    }
+
+    /** Nothing tells a row that was inserted from an older one that was made its copy. */
+    @Override public boolean hasChanged(String condition) {
+        return false;
+    }
+
+    @Override public int retryRows() throws SQLException {
         List<NetChange> rows = List.copyOf(waiting);
         waiting.clear();
         refusal = null;

@@ -3,10 +3,11 @@ package dev.observer.internal.replica;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.dialect.MisreadValueException;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
-import dev.observer.internal.replica.source.Source;
+import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.RowFactory;
@@ -47,7 +48,7 @@ final class Mapping {
                                 "table " + table.name() + " of the target lacks the column \"" + spec.sourceColumn()
                                         + "\", which " + spec.property("source-column") + " names. Add it."));
         this.scopeValue =
-                scope == null ? List.of() : List.of(dialect.convert(scope, spec.sourceId(), RowFactory.PLAIN));
+                scope == null ? List.of() : List.of(convert(scope, spec.sourceId(), RowFactory.PLAIN));
         List<String> missing = new ArrayList<>();
         for (int i = 0; i < layout.columns().size(); i++) {
             TargetTable.Field field =
@@ -147,6 +148,13 @@ final class Mapping {
                 .orElse(-1);
     }
 
+    /** Whether the target has a place for a column of the source that the layout lacks. */
+    boolean couldWrite(String column) {
+        return field(column, layout.columns())
+                .filter(field -> field.filled() != TargetTable.Filled.BY_DATABASE && !field.equals(scope))
+                .isPresent();
+    }
+
     /** Whether only all its columns tell a row, so that there may be duplicates. */
     boolean isKeyless() {
         return key.isEmpty();
@@ -193,8 +201,17 @@ final class Mapping {
         Object portable = value instanceof byte[] bytes && dialect.takesJson(field)
                 ? source.json(bytes)
                 : BoundedArray.orText(value);
+        return convert(field, portable, source.rows());
+    }
+
+    private Object convert(TargetTable.Field field, Object value, RowFactory rows) {
         try {
-            return dialect.convert(field, portable, source.rows());
+            return dialect.convert(field, value, rows);
+        } catch (MisreadValueException misread) {
+            throw CannotApplyException.ofValue(
+                    "column \"" + field.name() + "\" of table " + table.name() + " of the target "
+                            + misread.getMessage(),
+                    layout.table());
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException cannotApply) {
             throw CannotApplyException.ofValue(
                     "a value of table " + layout.table() + " does not fit the target's column \"" + field.name()

@@ -7,15 +7,15 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.LogScan;
+import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.replica.connection.TargetCursor;
-import dev.observer.internal.replica.source.PendingChanges;
-import dev.observer.internal.replica.source.Snapshot;
-import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.Deadline;
@@ -87,10 +87,15 @@ final class ReplicaSession implements AutoCloseable {
         return open != null;
     }
 
+    boolean isTargetReplaced() {
+        return target.isReplaced();
+    }
+
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
     void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException, IOException {
         boolean refitted = refit(layouts);
         SchemaCheck.Fit present = requireNonNull(fit);
+        schemaCheck.requireLogged(present, run.selection());
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);
@@ -201,6 +206,7 @@ final class ReplicaSession implements AutoCloseable {
             throw RestartOrPause.restart();
         }
         refit(layouts);
+        schemaCheck.requireLogged(requireNonNull(fit), run.selection());
         resync(cause.tables(), cause, run);
     }
 
@@ -226,9 +232,9 @@ final class ReplicaSession implements AutoCloseable {
         acquire(present);
         target.rollBack();
         scope.add(run.requestedTables());
-        PendingChanges pending = new PendingChanges(source, run.bookmark(), run.selection(), batchSize);
+        LogScan pending = new LogScan(source.storage().log(), run.selection(), batchSize);
         if (!scope.isWhole()) {
-            pending.read(chunks -> {
+            pending.read(run.bookmark(), chunks -> {
                 run.check();
                 scope.addObstructed(chunks);
             });
@@ -252,12 +258,12 @@ final class ReplicaSession implements AutoCloseable {
 
     /** Returns why it could not, with everything undone. */
     private @Nullable CannotApplyException copy(
-            SchemaCheck.Fit present, ResyncScope scope, PendingChanges pending, ConsumerSession run)
+            SchemaCheck.Fit present, ResyncScope scope, LogScan pending, ConsumerSession run)
             throws SQLException, IOException {
         List<TableName> tables =
                 scope.writers().stream().map(TableWriter::source).toList();
         long started = System.nanoTime();
-        try (Snapshot snapshot = new Snapshot(source, run.selection(), tables, batchSize)) {
+        try (SnapshotFile snapshot = source.snapshot(tables, run.selection(), batchSize)) {
             target.timeout(RESYNC_TIMEOUT);
             begin(present);
             if (!source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
@@ -266,7 +272,7 @@ final class ReplicaSession implements AutoCloseable {
             acquire(present);
             Applier applier = new Applier(target, present, scope.tables());
             if (!scope.isWhole()) {
-                pending.readUpTo(snapshot.bookmark(), chunks -> {
+                pending.readUpTo(run.bookmark(), snapshot.bookmark(), chunks -> {
                     run.check();
                     applier.apply(scope.changesToOthers(chunks));
                 });

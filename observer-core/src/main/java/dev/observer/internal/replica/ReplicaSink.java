@@ -14,8 +14,8 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
-import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
@@ -30,10 +30,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A replica as a durable consumer. */
 public final class ReplicaSink implements Sink {
+    private static final Log LOG = LogFactory.getLog(ReplicaSink.class);
+
     private final ReplicaSpec spec;
     private final Settings settings;
     private final Events events;
@@ -63,9 +67,13 @@ public final class ReplicaSink implements Sink {
 
     @Override
     public void prepare(ConsumerSession run) throws SQLException, IOException {
+        if (push != null && push.isTargetReplaced()) {
+            LOG.info("Replica \"" + spec.name() + "\" resyncs, because the target's file was replaced.");
+            reset();
+            run.requestSnapshot();
+        }
         ReplicaSession current = push;
-        if (current != null
-                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
+        if (current != null && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
             return;
         }
         List<Layout> layouts = run.storage().snapshots().layouts(run.selection());

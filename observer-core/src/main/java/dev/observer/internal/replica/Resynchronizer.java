@@ -2,8 +2,8 @@ package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.ConsumerSession;
+import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.replica.connection.Target;
-import dev.observer.internal.replica.source.Snapshot;
 import dev.observer.internal.schema.Layout;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -46,7 +46,7 @@ final class Resynchronizer {
     }
 
     /** Returns how many rows it inserted, updated or deleted. */
-    long resync(Snapshot snapshot) throws SQLException, IOException {
+    long resync(SnapshotFile snapshot) throws SQLException, IOException {
         createStages();
         if (!staged.isEmpty()) {
             snapshot.read(this::stage);
@@ -230,7 +230,7 @@ final class Resynchronizer {
         }
     }
 
-    private void requireSameValues(Snapshot snapshot) throws SQLException, IOException {
+    private void requireSameValues(SnapshotFile snapshot) throws SQLException, IOException {
         for (Map.Entry<TableWriter, KeylessResync> table : keyless.entrySet()) {
             Optional<TargetTable.Field> column = table.getValue().difference();
             if (column.isPresent()) {

@@ -1,17 +1,21 @@
 package dev.observer.internal.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.dialect.WriteCounter;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.replica.connection.FlywayVersions;
+import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
-import dev.observer.internal.replica.source.Source;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,8 +51,14 @@ final class SchemaCheck {
      * How the two schemas fit at one moment.
      *
      * @param writers parents before their children
+     * @param counter has tables to count only if there are triggers
      */
-    record Fit(List<Layout> layouts, List<TableWriter> writers, TargetTriggers triggers, Fingerprint fingerprint) {
+    record Fit(
+            List<Layout> layouts,
+            List<TableWriter> writers,
+            TargetTriggers triggers,
+            WriteCounter counter,
+            Fingerprint fingerprint) {
         List<TableName> targetTables() {
             return writers.stream().map(TableWriter::name).toList();
         }
@@ -130,7 +140,35 @@ final class SchemaCheck {
         }
         List<TableWriter> ordered = new ArrayList<>();
         names.forEach(table -> addParentsFirst(table, writers, ordered));
-        return new Fit(layouts, ordered, new TargetTriggers(spec, triggers), fingerprint);
+        TargetTriggers theirs = new TargetTriggers(spec, triggers);
+        return new Fit(layouts, ordered, theirs, countWrites(theirs.exist() ? ordered : List.of()), fingerprint);
+    }
+
+    private WriteCounter countWrites(List<TableWriter> writers) throws SQLException {
+        return target.dialect()
+                .countWrites(
+                        target.connection(),
+                        writers.stream().map(TableWriter::mapping).collect(toMap(Mapping::table, Mapping::fields)));
+    }
+
+    /** Pauses while the log lacks a column that the target has and this instance does not exclude. It would go stale. */
+    void requireLogged(Fit fit, Selection own) throws SQLException {
+        Map<TableName, List<String>> excluded = source.storage().snapshots().excludedByOthers(own);
+        Naming naming = source.storage().log().naming();
+        for (TableWriter writer : fit.writers()) {
+            List<String> stale = excluded.getOrDefault(writer.source(), List.of()).stream()
+                    .filter(writer.mapping()::couldWrite)
+                    .filter(column ->
+                            own.hidden().stream().noneMatch(hidden -> hidden.matches(writer.source(), column, naming)))
+                    .toList();
+            if (!stale.isEmpty()) {
+                throw RestartOrPause.pause("the log lacks the columns " + stale + " of table " + writer.source()
+                        + ", because another instance or an earlier one has them in observer.exclude-columns."
+                        + " That lasts until observer.log.retention after it has stopped, and while a durable consumer"
+                        + " is left that it was the last to declare. To go on without them, list them in "
+                        + spec.property("exclude-columns") + ".");
+            }
+        }
     }
 
     private TableWriter writer(Layout layout, TargetTable table, List<TargetTable.Reference> references) {

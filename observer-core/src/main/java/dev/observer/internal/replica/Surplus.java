@@ -3,10 +3,8 @@ package dev.observer.internal.replica;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.replica.connection.Target;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The rows of one table whose keys a snapshot lacks. Their keys stay in the target, in a stage. */
 final class Surplus {
@@ -46,17 +44,9 @@ final class Surplus {
 
     /** Up to so many of those that are left, as deletes. */
     List<NetChange> left(int most) throws SQLException {
-        int width = writer.mapping().keyFields().size();
-        return target.query(
-                "SELECT " + writer.keyList() + writer.from(keys) + " LIMIT " + most,
-                writer.mapping().scopeValue(),
-                row -> {
-                    List<@Nullable Object> values = new ArrayList<>();
-                    for (int i = 1; i <= width; i++) {
-                        values.add(target.dialect().read(row, i));
-                    }
-                    return NetChange.gone(new Key(values), true, null);
-                });
+        return writer.keys(writer.from(keys), most).stream()
+                .map(key -> NetChange.gone(key, true, null))
+                .toList();
     }
 
     /** The way out of a cycle of foreign keys. */

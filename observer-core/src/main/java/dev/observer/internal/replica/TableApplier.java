@@ -6,6 +6,7 @@ import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.connection.WriteTally;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +23,7 @@ final class TableApplier implements TableChanges {
     private final Target target;
     private final TableWriter writer;
     private final NetEffect effect = new NetEffect();
+    private final WriteTally tally = new WriteTally();
     private final RowComparer comparer;
     private final TargetTriggers triggers;
     private final Map<TargetTable.Reference, TableWriter> cascades;
@@ -95,6 +97,14 @@ final class TableApplier implements TableChanges {
         if (comparer.hasAny(requireNonNull(gone.get(true)))) {
             throw triggers.changedRows(writer);
         }
+    }
+
+    @Override public WriteTally tally() {
+        return tally;
+    }
+
+    @Override public boolean hasChanged(String condition) throws SQLException {
+        return expected.keySet().containsAll(writer.keys(writer.from() + " AND " + condition, expected.size() + 1));
     }
 
     NetEffect effect() {
@@ -206,19 +216,25 @@ final class TableApplier implements TableChanges {
                 missing.add(known.get(i).values());
             }
         }
+        int updated = known.size() - missing.size();
         for (NetChange row : rows) {
             if (!row.existed()) {
                 missing.add(row.values());
             }
         }
-        return writer.insert(missing);
+        return count(writer.insert(missing), updated);
+    }
+
+    private int count(int inserted, int updated) {
+        tally.add(inserted, writer.hasColumnsToUpdate() ? updated : 0, 0);
+        return inserted + updated;
     }
 
     // Only a trigger or row security keeps an update from a row that is there, and then the row is read back.
     private boolean putOne(NetChange row) throws SQLException {
-        boolean found = writer.update(List.of(row))[0] > 0 || writer.has(row);
+        boolean found = count(0, writer.update(List.of(row))[0]) > 0 || writer.has(row);
         invalidate(found && !row.existed(), "the target already had a row that is new in the source");
-        return found || writer.insert(List.of(row.values())) > 0;
+        return found || count(writer.insert(List.of(row.values())), 0) > 0;
     }
 
     /** Returns the keys that were refused. */
@@ -249,6 +265,8 @@ final class TableApplier implements TableChanges {
         int[] found = writer.delete(keys);
         for (int i = 0; i < found.length; i++) {
             boolean existed = keys.get(i).existed();
+            // Also if a trigger or a cascade was there first.
+            tally.add(0, 0, existed ? 1 : 0);
             invalidate(found[i] > 0 && !existed, "a row gave up a key that another may have taken");
             invalidate(
                     found[i] == 0 && existed && writer.keyFollowsParent(),

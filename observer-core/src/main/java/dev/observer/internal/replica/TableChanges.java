@@ -2,6 +2,7 @@ package dev.observer.internal.replica;
 
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.replica.connection.WriteTally;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -29,4 +30,9 @@ interface TableChanges {
 
     /** Pauses the replica unless the target has what the changes came to. */
     void readBack() throws SQLException;
+
+    WriteTally tally();
+
+    /** Whether it knows that the changes were to all rows which meet the condition, so that those are read back. */
+    boolean hasChanged(String condition) throws SQLException;
 }

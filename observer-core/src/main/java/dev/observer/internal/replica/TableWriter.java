@@ -116,9 +116,13 @@ final class TableWriter {
                 join(mapping.scopeValue(), mapping.scopeValue()));
     }
 
+    boolean hasColumnsToUpdate() {
+        return settable.length > 0;
+    }
+
     /** Returns how many rows each found. */
     int[] update(List<NetChange> rows) throws SQLException {
-        if (settable.length > 0) {
+        if (hasColumnsToUpdate()) {
             return target.batch(
                     update,
                     rows.stream()
@@ -208,6 +212,18 @@ final class TableWriter {
     /** The FROM and WHERE clauses for this source's rows, which take {@link Mapping#scopeValue}. */
     String from() {
         return " FROM " + table + inScope;
+    }
+
+    /** Up to so many keys of the rows that these clauses find. They take {@link Mapping#scopeValue}. */
+    List<Key> keys(String from, int most) throws SQLException {
+        int width = mapping.keyFields().size();
+        return target.query("SELECT " + keyList() + from + " LIMIT " + most, mapping.scopeValue(), row -> {
+            List<@Nullable Object> values = new ArrayList<>();
+            for (int i = 1; i <= width; i++) {
+                values.add(target.dialect().read(row, i));
+            }
+            return new Key(values);
+        });
     }
 
     String keyList() {

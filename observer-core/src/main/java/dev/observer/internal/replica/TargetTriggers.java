@@ -1,14 +1,18 @@
 package dev.observer.internal.replica;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.schema.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The target's own triggers on a replica's tables, and which of those tables they write to, as far as their text shows. */
@@ -66,6 +70,28 @@ final class TargetTriggers {
         return resized.contains(table);
     }
 
+    /** Whether some of them update the table, and none of those sets a replicated column. */
+    boolean updateOnlyOwnColumnsOf(TableWriter table) {
+        String column = table.mapping().fields().stream()
+                .map(field -> Pattern.quote(field.name()))
+                .collect(joining("|", "\"?(", ")\"?\\s*"));
+        Pattern update = Pattern.compile(statement("update", table) + "[^;]*", Pattern.CASE_INSENSITIVE);
+        Pattern sets = Pattern.compile(
+                "(\\bset|,)\\s*(\\([^()]*\\)\\s*=|" + column + "[=\\[.])", Pattern.CASE_INSENSITIVE);
+        Pattern assigns = Pattern.compile("\\bnew\\." + column + ":?=", Pattern.CASE_INSENSITIVE);
+        List<String> updates = triggers.values().stream()
+                .flatMap(List::stream)
+                .flatMap(trigger -> update.matcher(trigger.body()).results())
+                .map(MatchResult::group)
+                .toList();
+        return !updates.isEmpty()
+                && !addOrRemoveRowsOf(table)
+                && updates.stream().noneMatch(sets.asPredicate())
+                && triggers.getOrDefault(table, List.of()).stream()
+                        .map(TargetTable.Trigger::body)
+                        .noneMatch(assigns.asPredicate());
+    }
+
     /** The tables that a write to this one may change. */
     Set<TableWriter> writtenBy(TableWriter table) {
         return written.getOrDefault(table, Set.of());
@@ -83,6 +109,14 @@ final class TargetTriggers {
                 + " of the target does not keep just the rows that the replica writes, because of " + suspects(table)
                 + ". "
                 + remedies() + ", or list the table in " + spec.property("exclude-tables") + ".");
+    }
+
+    CannotApplyException wroteOtherRows(List<TableWriter> tables) {
+        return new CannotApplyException(
+                suspects(tables.get(0)) + " may have written to rows of table "
+                        + tables.get(0).name() + " that did not change in the source. " + remedies()
+                        + ", or list the table in " + spec.property("exclude-tables") + ".",
+                tables.stream().map(TableWriter::source).toArray(TableName[]::new));
     }
 
     private String suspects(TableWriter table) {

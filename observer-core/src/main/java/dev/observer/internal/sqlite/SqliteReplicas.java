@@ -6,6 +6,7 @@ import dev.observer.internal.dialect.JsonText;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.dialect.Times;
+import dev.observer.internal.dialect.WriteCounter;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
@@ -31,9 +32,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
@@ -49,13 +52,26 @@ final class SqliteReplicas implements ReplicaDialect {
     /** The driver takes whatever follows the point for milliseconds, and fails without it. */
     private static final DateTimeFormatter DRIVERS_TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT);
 
-    @Override
-    public void configure(Connection connection) throws SQLException {
+    // In a STRICT table, ANY is what no type is in another.
+    private static final String FIELDS = """
+            SELECT c.name, CASE WHEN t.strict AND lower(c.type) = 'any' THEN '' ELSE lower(c.type) END,
+                   "notnull" OR (pk AND lower(c.type) = 'integer'), hidden
+            FROM pragma_table_list(?) t, pragma_table_xinfo(?) c WHERE t.schema = 'main' ORDER BY cid""";
+
+    @Override public void configure(Connection connection) throws SQLException {
         Fragment.of("PRAGMA foreign_keys = ON").update(connection);
     }
 
-    @Override
-    public List<String> begin(List<TableName> tables) {
+    @Override public BooleanSupplier watchForReplacement(Connection connection) throws SQLException {
+        return new SqliteTargetFile(path(connection), connection.getMetaData().getURL())::isReplaced;
+    }
+
+    // The WAL goes by the file's name, so SQLite would take the old file's for the new one's.
+    @Override public void abandon(Connection connection) throws SQLException {
+        texts(connection, "PRAGMA main.wal_checkpoint(TRUNCATE)");
+    }
+
+    @Override public List<String> begin(List<TableName> tables) {
         return List.of("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
     }
 
@@ -81,9 +97,13 @@ final class SqliteReplicas implements ReplicaDialect {
 
     @Override
     public String location(Connection connection) throws SQLException {
-        String path = texts(connection, "SELECT file FROM pragma_database_list WHERE name = 'main'")
-                .get(0);
+        String path = path(connection);
         return path.isEmpty() ? "memory " + System.identityHashCode(connection) : path;
+    }
+
+    private static String path(Connection connection) throws SQLException {
+        return texts(connection, "SELECT file FROM pragma_database_list WHERE name = 'main'")
+                .get(0);
     }
 
     @Override
@@ -108,9 +128,7 @@ final class SqliteReplicas implements ReplicaDialect {
     @Override
     public TargetTable describe(Connection connection, TableName table) throws SQLException {
         String name = table.table();
-        List<TargetTable.Field> fields = new Fragment(
-                        "SELECT name, lower(type), \"notnull\" OR (pk AND lower(type) = 'integer'), hidden FROM pragma_table_xinfo(?)",
-                        List.of(name))
+        List<TargetTable.Field> fields = new Fragment(FIELDS, List.of(name, name))
                 .query(
                         connection,
                         row -> new TargetTable.Field(
@@ -182,8 +200,12 @@ final class SqliteReplicas implements ReplicaDialect {
                         .toList();
     }
 
-    @Override
-    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables)
+            throws SQLException {
+        return new SqliteWriteCounter(connection, tables);
+    }
+
+    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         // No name has the character 0 in it.
         return Fragment.of("""
                 SELECT child, group_concat("from", char(0)), parent, group_concat(coalesce("to", ''), char(0)),
@@ -233,9 +255,7 @@ final class SqliteReplicas implements ReplicaDialect {
     @Override
     public String same(TargetTable.Field field, String value) {
         // Only a column without an affinity keeps 1 and 1.0 apart.
-        return field.type().isEmpty()
-                        || field.type().equals("any")
-                        || field.type().contains("blob")
+        return field.type().isEmpty() || field.type().contains("blob")
                 ? "quote(" + field.quoted() + ") = quote(" + value + ")"
                 : field.quoted() + " IS " + value + " COLLATE BINARY";
     }
@@ -257,6 +277,9 @@ final class SqliteReplicas implements ReplicaDialect {
 
     @Override
     public Object convert(TargetTable.Field field, Object value, RowFactory source) {
+        if (value instanceof String text) {
+            return SqliteAffinity.text(field.type(), text);
+        }
         if (value instanceof Boolean flag) {
             return flag ? 1L : 0L;
         }
@@ -278,8 +301,7 @@ final class SqliteReplicas implements ReplicaDialect {
     private static Object number(TargetTable.Field field, Number number) {
         if (number instanceof BigDecimal exact) {
             // As text it is exact in a TEXT column, and any other column with a type converts it itself.
-            return field.type().isEmpty() || field.type().equals("any")
-                    ? (Object) exact.doubleValue()
+            return field.type().isEmpty() ? (Object) exact.doubleValue()
                     : exact.toPlainString();
         }
         if (number instanceof Float || number instanceof Double) {
@@ -288,9 +310,10 @@ final class SqliteReplicas implements ReplicaDialect {
                 return "NaN";
             }
             // Widening a float would turn 0.1 into 0.10000000149.
-            return number instanceof Float ? Double.valueOf(number.toString()) : number;
+            return SqliteAffinity.real(
+                    field.type(), number instanceof Double real ? real : Double.valueOf(number.toString()));
         }
-        return number.longValue();
+        return number instanceof Long ? number : (Object) number.longValue();
     }
 
     private static Object time(TargetTable.Field field, Temporal time) {

@@ -62,9 +62,7 @@ public final class PostgresLiterals {
             return list(type, list, source);
         }
         if (value instanceof Number number) {
-            return TIMES.containsKey(type)
-                    ? time(read(requireNonNull(TIMES.get(type)), value, source))
-                    : number(type, number);
+            return TIMES.containsKey(type) ? numberAsTime(type, number, source) : number(type, number);
         }
         if (value instanceof Boolean flag && !type.equals("text") && !type.startsWith("json")) {
             return flag ? "1" : "0";
@@ -73,6 +71,13 @@ public final class PostgresLiterals {
             return type.equals("int8") ? String.valueOf(as(Instant.class, time).toEpochMilli()) : time(time);
         }
         return PostgresValues.text(value);
+    }
+
+    // A SQLite DATE column keeps the text 20240229 as a number.
+    private static String numberAsTime(String type, Number number, RowFactory source) {
+        return type.equals("date") && BASIC_DATE.matcher(number.toString()).matches()
+                ? number.toString()
+                : time(read(requireNonNull(TIMES.get(type)), number, source));
     }
 
     private static String list(String type, List<?> list, RowFactory source) {
@@ -87,7 +92,7 @@ public final class PostgresLiterals {
         }
         Class<? extends Temporal> timeType = TIMES.get(type);
         if (timeType == null) {
-            return type.equals("bytea") ? PostgresValues.text(text.getBytes(UTF_8)) : text;
+            return type.equals("bytea") ? PostgresValues.text(text.getBytes(UTF_8)) : UnconvertedTexts.checked(type, text);
         }
         try {
             // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like
@@ -99,8 +104,8 @@ public final class PostgresLiterals {
                     && WITH_OFFSET.matcher(text).find();
             return time(losesOffset ? inUtc(timeType, text, source) : read(timeType, text, source));
         } catch (IllegalArgumentException | DateTimeException unknownToEvents) {
-            // The server knows more spellings, such as "infinity", and refuses the rest.
-            return text;
+            // The server knows more spellings, such as "infinity".
+            return UnconvertedTexts.checked(type, text);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.TableName;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
 
@@ -37,6 +40,7 @@ public final class Target implements AutoCloseable {
     private final ReplicaDialect dialect;
     private final String defaultSchema;
     private final ReplicaSpec spec;
+    private final BooleanSupplier replaced;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private @Nullable SQLException lastRefusal;
     private boolean inTransaction;
@@ -45,6 +49,7 @@ public final class Target implements AutoCloseable {
         this.spec = spec;
         this.connection = connection;
         this.dialect = dialect;
+        this.replaced = dialect.watchForReplacement(connection);
         timeout(TIMEOUT);
         dialect.configure(connection);
         this.defaultSchema = dialect.defaultSchema(connection);
@@ -80,6 +85,11 @@ public final class Target implements AutoCloseable {
 
     public String defaultSchema() {
         return defaultSchema;
+    }
+
+    /** Whether a new connection would open another file, so that what this one writes is lost. */
+    public boolean isReplaced() {
+        return replaced.getAsBoolean();
     }
 
     public static String quote(TableName table) {
@@ -247,6 +257,17 @@ public final class Target implements AutoCloseable {
 
     @Override
     public void close() {
-        JdbcUtils.closeConnection(connection);
+        try {
+            if (isReplaced()) {
+                rollBack();
+                dialect.abandon(connection);
+            }
+        } catch (SQLException failure) {
+            LogFactory.getLog(Target.class)
+                    .warn("Replica \"" + spec.name() + "\" could not empty the WAL of its target's former file: "
+                            + DataSources.describe(failure));
+        } finally {
+            JdbcUtils.closeConnection(connection);
+        }
     }
 }

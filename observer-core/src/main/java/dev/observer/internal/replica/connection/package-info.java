@@ -1,4 +1,4 @@
-/** A replica's connection to its target, and the cursor that it keeps there. Start at {@code Target}. */
+/** A replica's way to its source and its target, and the cursor that it keeps in the target. Start at {@code Target}. */
 @NullMarked
 package dev.observer.internal.replica.connection;
 

@@ -1,12 +1,19 @@
-package dev.observer.internal.replica.source;
+package dev.observer.internal.replica.connection;
 
 import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.store.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The database that a replica pushes from. */
 public record Source(
@@ -17,6 +24,17 @@ public record Source(
 
     public <T> T read(Reading<T> work) throws SQLException {
         return storage.state().read(connection -> work.run(connection, dialects.apply(connection)));
+    }
+
+    /** Reads some of the selection's tables, in the given order. */
+    public SnapshotFile snapshot(List<TableName> tables, Selection selection, int maxRows) throws SQLException {
+        return new SnapshotFile(
+                storage.snapshots(), tables, SnapshotFile.only(tables, selection), maxRows, Source::keepBounds);
+    }
+
+    // The file would keep only an array's elements.
+    private static void keepBounds(@Nullable Object[] row) {
+        Arrays.setAll(row, i -> row[i] instanceof BoundedArray array ? BoundedArray.orText(array) : row[i]);
     }
 
     public String location() throws SQLException {

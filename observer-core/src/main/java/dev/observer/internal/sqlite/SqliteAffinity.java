@@ -1,0 +1,55 @@
+package dev.observer.internal.sqlite;
+
+import dev.observer.internal.dialect.MisreadValueException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.util.regex.Pattern;
+
+/** Keeps a column's affinity from changing a value where its declared type does not ask for that. Types are in lower case. */
+final class SqliteAffinity {
+
+    /** A column of such a type keeps a text as it is. */
+    private static final Pattern KEEPS_TEXT = Pattern.compile("^$|char|clob|text|blob");
+
+    private static final Pattern NAMES_NUMBER = Pattern.compile("int|real|floa|doub|num|dec");
+    private static final Pattern NUMBER = Pattern.compile("\\s*+[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?\\s*+");
+
+    /** As SQLite spells a number that it does not round. */
+    private static final Pattern PLAIN_NUMBER =
+            Pattern.compile("0|-?[1-9]\\d{0,18}|-?(?=.{3,16}$)(?!0\\.0000)(0|[1-9]\\d*)\\.\\d*[1-9]");
+
+    /** The digits that SQLite is sure to keep when it turns a real number into text. */
+    private static final MathContext DIGITS = new MathContext(15);
+
+    private SqliteAffinity() {}
+
+    /** A type that SQLite does not know, such as json or bit, turns a text that looks like a number into one. */
+    static String text(String type, String text) {
+        boolean mayBeNumber = !text.isEmpty() && text.charAt(0) <= '9';
+        if (mayBeNumber
+                && !KEEPS_TEXT.matcher(type).find()
+                && NUMBER.matcher(text).matches()
+                && !NAMES_NUMBER.matcher(type).find()
+                && !readsBack(text)) {
+            throw new MisreadValueException("would turn a text into a number that reads differently, since SQLite gives"
+                    + " the type " + type + " numeric affinity. Declare the column TEXT.");
+        }
+        return text;
+    }
+
+    private static boolean readsBack(String number) {
+        return PLAIN_NUMBER.matcher(number).matches()
+                && (number.contains(".") || new BigInteger(number).bitLength() < Long.SIZE);
+    }
+
+    /** As text, where a TEXT column would drop digits. */
+    static Object real(String type, Double number) {
+        boolean isText = !type.contains("int") && (type.contains("text") || type.contains("char") || type.contains("clob"));
+        return isText
+                        && Double.isFinite(number)
+                        && BigDecimal.valueOf(number).round(DIGITS).doubleValue() != number
+                ? number.toString()
+                : number;
+    }
+}
