@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,9 @@ final class Applier {
     private final Set<TableName> resynced;
     private final Sequences sequences;
     private final Map<TableName, TableChanges> tables = new HashMap<>();
+
+    /** A chunk's rows share a few layouts, which are thus compared by their columns only once. */
+    private final Map<Layout, TableChanges> byLayout = new IdentityHashMap<>();
 
     /** How many rows there must be in the tables to which triggers may add some. */
     private final Map<TableWriter, Long> sizes = new HashMap<>();
@@ -97,6 +101,7 @@ final class Applier {
     /** The chunks must hold nothing but changes to rows. */
     void apply(List<Chunk> chunks) throws SQLException {
         for (Chunk chunk : chunks) {
+            byLayout.clear();
             for (Entry entry : chunk.entries()) {
                 add((Entry.Change) entry, new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal()));
             }
@@ -113,7 +118,7 @@ final class Applier {
     }
 
     private void add(Entry.Change change, LogPosition position) throws SQLException {
-        TableChanges table = table(change.layout());
+        TableChanges table = byLayout.computeIfAbsent(change.layout(), this::table);
         try {
             table.add(change, position);
         } catch (CannotApplyException cannotApply) {
@@ -123,7 +128,7 @@ final class Applier {
         if (after != null) {
             sequences.note(table.writer().mapping(), after);
         }
-        if (after == null || change.before() == null) {
+        if (!sizes.isEmpty() && (after == null || change.before() == null)) {
             sizes.computeIfPresent(table.writer(), (writer, size) -> size + (after == null ? -1 : 1));
         }
     }

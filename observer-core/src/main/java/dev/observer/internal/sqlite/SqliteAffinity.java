@@ -45,8 +45,8 @@ final class SqliteAffinity {
 
     /** As text, where a TEXT column would drop digits. */
     static Object real(String type, Double number) {
-        boolean isText = !type.contains("int") && (type.contains("text") || type.contains("char") || type.contains("clob"));
-        return isText
+        return (type.contains("text") || type.contains("char") || type.contains("clob"))
+                        && !type.contains("int")
                         && Double.isFinite(number)
                         && BigDecimal.valueOf(number).round(DIGITS).doubleValue() != number
                 ? number.toString()

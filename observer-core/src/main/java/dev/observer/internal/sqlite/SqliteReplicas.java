@@ -277,6 +277,9 @@ final class SqliteReplicas implements ReplicaDialect {
 
     @Override
     public Object convert(TargetTable.Field field, Object value, RowFactory source) {
+        if (value instanceof Long) {
+            return value;
+        }
         if (value instanceof String text) {
             return SqliteAffinity.text(field.type(), text);
         }
@@ -313,7 +316,7 @@ final class SqliteReplicas implements ReplicaDialect {
             return SqliteAffinity.real(
                     field.type(), number instanceof Double real ? real : Double.valueOf(number.toString()));
         }
-        return number instanceof Long ? number : (Object) number.longValue();
+        return number.longValue();
     }
 
     private static Object time(TargetTable.Field field, Temporal time) {
@@ -359,7 +362,12 @@ final class SqliteReplicas implements ReplicaDialect {
 
     @Override
     public void bind(PreparedStatement statement, int index, @Nullable Object converted) throws SQLException {
-        statement.setObject(index, converted);
+        // The driver's setObject tries many other types first.
+        if (converted instanceof String text) {
+            statement.setString(index, text);
+        } else {
+            statement.setObject(index, converted);
+        }
     }
 
     // OR ABORT overrides the table's own ON CONFLICT clauses.

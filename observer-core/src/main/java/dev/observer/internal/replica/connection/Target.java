@@ -173,13 +173,21 @@ public final class Target implements AutoCloseable {
 
     /** Runs a write once for each list of converted values, and returns how many rows each found. */
     public int[] batch(String sql, List<List<@Nullable Object>> rows) throws SQLException {
+        return batch(sql, rows, 1);
+    }
+
+    /** Each run of the statement takes a group of so many rows. */
+    private int[] batch(String sql, List<List<@Nullable Object>> rows, int group) throws SQLException {
         if (rows.isEmpty()) {
             return new int[0];
         }
         PreparedStatement statement = prepare(sql);
-        for (List<@Nullable Object> row : rows) {
-            bind(statement, row);
-            statement.addBatch();
+        for (int i = 0; i < rows.size(); i++) {
+            List<@Nullable Object> row = rows.get(i);
+            bind(statement, i % group * row.size(), row);
+            if ((i + 1) % group == 0) {
+                statement.addBatch();
+            }
         }
         return statement.executeBatch();
     }
@@ -193,16 +201,12 @@ public final class Target implements AutoCloseable {
         String row = "(?" + ", ?".repeat(width - 1) + ")";
         int group = rowsAtOnce(width);
         int grouped = rows.size() - rows.size() % group;
-        List<List<@Nullable Object>> groups = new ArrayList<>();
-        for (int i = 0; i < grouped; i += group) {
-            List<@Nullable Object> values = new ArrayList<>(group * width);
-            rows.subList(i, i + group).forEach(values::addAll);
-            groups.add(values);
-        }
-        return IntStream.of(batch(head + " VALUES " + row + (", " + row).repeat(group - 1), groups))
-                        .sum()
-                + IntStream.of(batch(head + " VALUES " + row, rows.subList(grouped, rows.size())))
-                        .sum();
+        return insert(head + " VALUES " + row + (", " + row).repeat(group - 1), rows.subList(0, grouped), group)
+                + insert(head + " VALUES " + row, rows.subList(grouped, rows.size()), 1);
+    }
+
+    private int insert(String sql, List<List<@Nullable Object>> rows, int group) throws SQLException {
+        return IntStream.of(batch(sql, rows, group)).sum();
     }
 
     /** How many rows of so many values one statement takes. */
@@ -212,7 +216,7 @@ public final class Target implements AutoCloseable {
 
     /** Returns how many rows it found. */
     public long write(String sql, List<@Nullable Object> values) throws SQLException {
-        return bind(prepare(sql), values).executeLargeUpdate();
+        return bind(prepare(sql), 0, values).executeLargeUpdate();
     }
 
     public boolean exists(String query, List<@Nullable Object> values) throws SQLException {
@@ -221,7 +225,7 @@ public final class Target implements AutoCloseable {
 
     public <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row)
             throws SQLException {
-        try (ResultSet results = bind(prepare(sql), values).executeQuery()) {
+        try (ResultSet results = bind(prepare(sql), 0, values).executeQuery()) {
             List<T> rows = new ArrayList<>();
             while (results.next()) {
                 rows.add(row.apply(results));
@@ -230,9 +234,10 @@ public final class Target implements AutoCloseable {
         }
     }
 
-    private PreparedStatement bind(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
+    private PreparedStatement bind(PreparedStatement statement, int skipped, List<@Nullable Object> values)
+            throws SQLException {
         for (int i = 0; i < values.size(); i++) {
-            dialect.bind(statement, i + 1, values.get(i));
+            dialect.bind(statement, skipped + i + 1, values.get(i));
         }
         return statement;
     }
