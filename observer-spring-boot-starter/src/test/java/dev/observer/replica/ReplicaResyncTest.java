@@ -80,6 +80,27 @@ class ReplicaResyncTest {
     }
 
     @Test
+    void oneMayFollowAnotherOfATableWithOtherTypes(CapturedOutput output) {
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
+            pair.both("CREATE TABLE words (id TEXT PRIMARY KEY)", "CREATE TABLE figures (id INTEGER PRIMARY KEY)");
+            pair.source.execute(
+                    numbers(20) + "INSERT INTO words SELECT 'w' || i FROM n",
+                    numbers(20) + "INSERT INTO figures SELECT i FROM n");
+            TestApp app = pair.start();
+            pair.awaitEqual("words", "figures");
+            pair.target.execute("DELETE FROM words WHERE id = 'w1'", "DELETE FROM figures WHERE id = 1");
+
+            // A delete that finds no row brings a resync, on the same connection.
+            for (String table : List.of("words", "figures")) {
+                app.execute("DELETE FROM " + table + " WHERE rowid < 3");
+                pair.awaitEqual(table);
+            }
+
+            assertThat(output).doesNotContain("is of type");
+        }
+    }
+
+    @Test
     void onPostgresItKeepsToItsOwnRowsAndLeavesATargetThatCanTakeWrites() {
         try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
             pair.source.execute(

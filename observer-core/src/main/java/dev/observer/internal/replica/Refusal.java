@@ -27,7 +27,7 @@ record Refusal(SQLException failure, NetChange row) {
             throws SQLException {
         String table = "table " + writer.name() + " of the target";
         for (int i = 0; i < fields.size(); i++) {
-            Stage trial = new Stage(target, writer, List.of(fields.get(i)), "trial");
+            Stage trial = new Stage(target, writer, List.of(fields.get(i)));
             boolean fits = trial.takes(List.of(values.subList(i, i + 1)));
             trial.drop();
             if (!fits) {

@@ -93,7 +93,7 @@ final class Resynchronizer {
     }
 
     private Stage newStage(TableWriter writer, List<TargetTable.Field> fields) throws SQLException {
-        Stage stage = new Stage(target, writer, fields, "stage_" + stages.size());
+        Stage stage = new Stage(target, writer, fields);
         stages.add(stage);
         return stage;
     }

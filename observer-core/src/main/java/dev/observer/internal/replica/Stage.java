@@ -13,11 +13,11 @@ final class Stage {
     private final List<TargetTable.Field> fields;
     private final String name;
 
-    Stage(Target target, TableWriter writer, List<TargetTable.Field> fields, String name) throws SQLException {
+    Stage(Target target, TableWriter writer, List<TargetTable.Field> fields) throws SQLException {
         this.target = target;
         this.writer = writer;
         this.fields = fields;
-        this.name = "observer_" + name;
+        this.name = target.newTemporaryName();
         target.execute(List.of("CREATE TEMP TABLE " + this.name + " AS SELECT " + TableWriter.columns(fields) + " FROM "
                 + Target.quote(writer.name()) + " WHERE false"));
     }

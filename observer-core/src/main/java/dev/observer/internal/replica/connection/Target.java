@@ -44,6 +44,7 @@ public final class Target implements AutoCloseable {
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private @Nullable SQLException lastRefusal;
     private boolean inTransaction;
+    private long temporaryTables;
 
     private Target(ReplicaSpec spec, Connection connection, ReplicaDialect dialect) throws SQLException {
         this.spec = spec;
@@ -94,6 +95,11 @@ public final class Target implements AutoCloseable {
 
     public static String quote(TableName table) {
         return SqlText.quote(table.schema(), table.table());
+    }
+
+    /** None is used twice, since PostgreSQL's driver remembers the parameters' types for the text of a closed statement. */
+    public String newTemporaryName() {
+        return "observer_stage_" + temporaryTables++;
     }
 
     public void timeout(Duration time) throws SQLException {
