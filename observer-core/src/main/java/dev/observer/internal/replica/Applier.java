@@ -34,7 +34,7 @@ final class Applier {
     private final Map<TableName, TableChanges> tables = new HashMap<>();
 
     /** A chunk's rows share a few layouts, which are thus compared by their columns only once. */
-    private final Map<Layout, TableChanges> byLayout = new IdentityHashMap<>();
+    private final IdentityHashMap<Layout, TableChanges> byLayout = new IdentityHashMap<>();
 
     /** How many rows there must be in the tables to which triggers may add some. */
     private final Map<TableWriter, Long> sizes = new HashMap<>();
