@@ -15,14 +15,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshot whether it starts with the existing rows
  * @param after where it starts instead when it is new, or null
+ * @param destination stands for where it writes, if that is a part of its declaration; or else empty
  */
 public record ConsumerSpec(
         String name,
         List<TableFilter> tables,
         boolean snapshot,
-        @Nullable Position after) {
+        @Nullable Position after,
+        String destination) {
     public ConsumerSpec(String name, List<TableFilter> tables, boolean snapshot) {
-        this(name, tables, snapshot, null);
+        this(name, tables, snapshot, null, "");
     }
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
@@ -44,7 +46,7 @@ public record ConsumerSpec(
                             + "\" cannot name a durable listener: \"inbox\" and names that start with \"replica.\" or \"kafka.\" are Observer's own.",
                     "Choose another.");
         }
-        return new ConsumerSpec(name, tables, snapshot, after);
+        return new ConsumerSpec(name, tables, snapshot, after, "");
     }
 
     /** Its own tables, under the application's exclusions. */

@@ -27,6 +27,7 @@ final class ConsumerRegistration {
     private static final Duration BETWEEN_PROBES = Duration.ofMillis(1500);
 
     private static final int VACANT_PROBES = 3;
+    private static final String OTHER_DESTINATION = "another url, source-id or exclude-columns";
 
     private final ConsumerSpec spec;
     private final Declaration own;
@@ -64,11 +65,19 @@ final class ConsumerRegistration {
             ConsumerRecord stored = found.record();
             if (!(stored == null
                     ? restore(found.epoch())
-                    : stored.declaration().sameAs(own) ? resume(stored) : standBy(stored))) {
+                    : stored.declaration().sameAs(own) && hasOwnDestination() ? resume(stored) : standBy(stored))) {
                 return takenOver != null && lease.isHeld() && takenOver.equals(stored) ? takenOver : null;
             }
         }
         return null;
+    }
+
+    private boolean hasOwnDestination() throws SQLException {
+        return spec.destination().isEmpty()
+                || storage.state()
+                        .read(storage.state().consumers().notes(spec.name())::destination)
+                        .map(spec.destination()::equals)
+                        .orElse(true);
     }
 
     /** Whether the token is still good. */
@@ -143,7 +152,7 @@ final class ConsumerRegistration {
         if (vacantProbes < VACANT_PROBES) {
             return false;
         }
-        LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with the tables " + stored.declaration()
+        LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with " + describe(stored.declaration())
                 + " any more, so this one goes on with " + own + ".");
         storage.state()
                 .register(
@@ -151,12 +160,16 @@ final class ConsumerRegistration {
         return true;
     }
 
+    private String describe(Declaration stored) {
+        return stored.sameAs(own) ? OTHER_DESTINATION : "the tables " + stored;
+    }
+
     private void warnOnce(ConsumerRecord stored) {
         if (!warned) {
             warned = true;
             LOG.warn(
                     "Durable consumer \"" + spec.name() + "\" has the tables " + own + " here, but "
-                            + stored.declaration()
+                            + (stored.declaration().sameAs(own) ? OTHER_DESTINATION : stored.declaration())
                             + " on an instance that started later. This instance leaves it to that one. That is as it should be during a deploy; if these are two applications, give each its own name.");
         }
     }

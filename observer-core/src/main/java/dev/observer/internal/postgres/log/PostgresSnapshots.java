@@ -7,18 +7,30 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.Claim;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.store.Snapshots;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each snapshot on a connection of the pool, since it may be long. */
 public final class PostgresSnapshots implements Snapshots {
+
+    private static final String EXCLUDED = """
+            SELECT (w.facts).schema_name, (w.facts).table_name, attname
+            FROM @schema@.watched w JOIN pg_catalog.pg_attribute a ON attrelid = w.relation
+            WHERE (w.facts).allowed IS NOT NULL AND attnum <> ALL ((w.facts).allowed) AND attgenerated <> 'v'
+              AND attnum || ':' || atttypid || ':' || attname = ANY ((w.facts).columns)
+              AND NOT EXISTS (SELECT FROM @schema@.secret s
+                              WHERE s.relation = w.relation AND s.attnum = a.attnum AND pattern = ANY (?))""";
 
     private final DataSource pool;
     private final String prefix;
@@ -40,8 +52,21 @@ public final class PostgresSnapshots implements Snapshots {
         return dedicated.call(queries -> new SnapshotReader(queries, selection, log.naming()).layouts());
     }
 
-    @Override
-    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+    @Override public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+        Object patterns = Claim.of(own, log.naming(), Duration.ZERO).stream()
+                .flatMap(claim -> claim.hide().stream())
+                .toArray(String[]::new);
+        return dedicated
+                .call(queries -> queries.query(
+                        EXCLUDED,
+                        row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)),
+                        patterns))
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    }
+
+    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
         checkSchema.run();
         LogPosition before = log.head();
