@@ -187,7 +187,7 @@ public final class DedicatedConnection {
             own = connector.connect(name, timeout);
             everConnected = true;
         } catch (SQLException failure) {
-            if (everConnected && Queries.isState(failure, "08001", "08006", "57P")) {
+            if (everConnected && Queries.isState(failure, "08001", "08006", "57P", "3D000")) {
                 throw failure;
             }
             nextAttempt = Deadline.after(RETRY_OWN_AFTER);
