@@ -9,6 +9,7 @@ import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.StoredTriggers;
+import dev.observer.internal.sqlite.trigger.StoredWrites;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class OtherWritersLog {
     private final LogAppender appender;
     private final OtherWriters ownMode;
     private final StoredTriggers triggers;
+    private final StoredWrites writes;
     private volatile boolean announcing;
     private volatile @Nullable Fit fit;
     private volatile boolean warned;
@@ -50,6 +52,7 @@ public final class OtherWritersLog {
         this.appender = appender;
         this.ownMode = ownMode;
         this.triggers = new StoredTriggers(names);
+        this.writes = new StoredWrites(names);
     }
 
     /** Puts this process's setting in force with the next write, which also logs what was written while it was down. */
@@ -61,7 +64,7 @@ public final class OtherWritersLog {
     }
 
     boolean hasWrites(RawConnection sql, Catalog catalog) throws SQLException {
-        return triggers.hasWrites(sql, catalog);
+        return writes.exist(sql, catalog);
     }
 
     /**
@@ -79,7 +82,7 @@ public final class OtherWritersLog {
         if (!began.hasOwn(names.written()) || !now.hasOwn(names.written())) {
             if (now.hasOwn(names.written())) {
                 // This transaction made the triggers, and may have fired them since.
-                triggers.clear(sql, hasStaged);
+                writes.clear(sql, hasStaged);
                 return true;
             }
             OtherWriters mode = mayBeStale && !began.hasOwn(names.written()) ? storedMode(sql) : null;
@@ -89,7 +92,7 @@ public final class OtherWritersLog {
                             sql,
                             main,
                             began,
-                            collector -> StoredTriggers.gapOfStale(
+                            collector -> StoredWrites.gapOfStale(
                                     began.tables().values().stream()
                                             .map(main::name)
                                             .filter(table -> !names.system().holdsMessages(table))
@@ -97,13 +100,13 @@ public final class OtherWritersLog {
                                     collector));
         }
         Set<String> stale = mayBeStale ? triggers.stale(sql, began) : Set.of();
-        if (stale.isEmpty() && !triggers.hasWrites(sql, now)) {
+        if (stale.isEmpty() && !writes.exist(sql, now)) {
             return false;
         }
         if (hasStaged || !storedLog.claims().includeFirstRelease(sql)) {
-            append(sql, main, began, collector -> triggers.read(sql, hasStaged, stale, collector));
+            append(sql, main, began, collector -> writes.read(sql, hasStaged, stale, collector));
         }
-        triggers.clear(sql, hasStaged);
+        writes.clear(sql, hasStaged);
         return true;
     }
 

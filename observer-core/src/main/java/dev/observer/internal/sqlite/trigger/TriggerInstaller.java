@@ -194,7 +194,7 @@ public final class TriggerInstaller {
                 wanted.putAll(writer.definitions(probe));
             }
         }
-        wanted.putAll(StoredTriggers.companions(names, attachment, catalog, joinsLog && attachment.isMain()));
+        wanted.putAll(StoredTriggerSql.companions(names, attachment, catalog, joinsLog && attachment.isMain()));
         return new Built(catalog, rules, databases.tempTriggers(), probing, replacedRows);
     }
 
