@@ -1,19 +1,46 @@
 package dev.observer.benchmark;
 
+import dev.observer.ChangeListener;
+import dev.observer.RowChange;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Sql;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestDatabase;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.Assert;
 
 /** What the starter costs on SQLite, against the bare pool. */
 class SqliteBenchmark extends DatabaseTest {
-    private static final int[][] SHAPES = {{2000, 1}, {700, 10}, {3, 10_000}};
-    private static final double[] TARGETS = {1.6, 1.7, 2.5};
+    private static final String IGNORE = "observer.sqlite.other-writers=ignore";
+    private static final String DURABLE = "observer.sqlite.durable=always";
+
+    /** Each with the transactions in a round, and its targets with all values bound and with one. */
+    private static final List<Shape> SHAPES = List.of(
+            new Shape("one row", 3000, 1, 1.5, 1.5),
+            new Shape("ten-row transaction", 700, 10, 1.7, 2.3),
+            new Shape("10,000-row batch", 2, 10_000, 2.5, 4.0));
+
+    private record Shape(String name, int transactions, int rows, double allBound, double oneBound) {}
+
+    private interface Workload {
+        double seconds(App app, int transactions, int rows) throws Exception;
+    }
+
+    static class Consumer {
+        final AtomicLong heard = new AtomicLong();
+
+        @ChangeListener(tables = "orders", durable = "counter")
+        void on(RowChange change) {
+            heard.incrementAndGet();
+        }
+    }
 
     @Override
     protected TestDatabase newDatabase() {
@@ -30,6 +57,21 @@ class SqliteBenchmark extends DatabaseTest {
         return url;
     }
 
+    /** In microseconds per transaction. */
+    private static Rounds rounds(Shape shape, Workload workload, List<App> apps) throws Exception {
+        return new Rounds(
+                7,
+                15,
+                apps.stream()
+                        .<Rounds.Side>map(app -> () ->
+                                workload.seconds(app, shape.transactions(), shape.rows()) / shape.transactions() * 1e6)
+                        .toArray(Rounds.Side[]::new));
+    }
+
+    private static void note(String measure, Rounds rounds, int side) throws IOException {
+        Report.add(measure, "none", Report.number(rounds.ratio(side, 0)), micros(rounds, side, 0));
+    }
+
     @Test
     void writes() throws Exception {
         String trigger =
@@ -39,58 +81,62 @@ class SqliteBenchmark extends DatabaseTest {
                 closing(new App(url("b"))),
                 closing(App.bare(url("c", trigger))),
                 closing(new App(url("d", trigger))),
-                closing(new App(url("e"), "observer.sqlite.durable=always")));
-        for (int i = 0; i < SHAPES.length; i++) {
-            int[] shape = SHAPES[i];
-            Rounds rounds = new Rounds(
-                    4,
-                    15,
-                    apps.stream()
-                            .<Rounds.Side>map(app -> () -> app.timeToListener(shape[0], shape[1]) / shape[0] * 1e6)
-                            .toArray(Rounds.Side[]::new));
-            String name = "SQLite, "
-                    + (shape[1] == 1 ? "one row" : shape[1] == 10 ? "ten-row transaction" : "10,000-row batch");
-            Report.atMost(name + ", time to the listener", TARGETS[i], rounds.ratio(1, 0), micros(rounds, 1, 0));
+                closing(new App(url("e"), DURABLE)));
+        for (Shape shape : SHAPES) {
+            Rounds rounds = rounds(shape, App::timeToListener, apps);
             Report.atMost(
-                    "the same, with triggers of its own", TARGETS[i] * 1.25, rounds.ratio(3, 2), micros(rounds, 3, 2));
-            Report.add("the same, in durable mode", "none", Report.number(rounds.ratio(4, 0)), micros(rounds, 4, 0));
+                    "SQLite, " + shape.name() + ", all values bound",
+                    shape.allBound(),
+                    rounds.ratio(1, 0),
+                    micros(rounds, 1, 0));
+            Report.atMost(
+                    "the same, with triggers of its own",
+                    shape.allBound() * 1.25,
+                    rounds.ratio(3, 2),
+                    micros(rounds, 3, 2));
+            note("the same, in durable mode", rounds, 4);
         }
     }
 
     @Test
     void writesOfOneValue() throws Exception {
-        double[] targets = {1.5, 2.3, 4.0};
-        String ignore = "observer.sqlite.other-writers=ignore";
-        String durable = "observer.sqlite.durable=always";
         List<App> apps = List.of(
                 closing(App.bare(url("a"))),
                 closing(new App(url("b"))),
-                closing(new App(url("c"), ignore)),
-                closing(new App(url("d"), durable)),
-                closing(new App(url("e"), durable, ignore)));
-        List<String> others =
-                List.of("ignoring other writers", "in durable mode", "in durable mode, ignoring other writers");
-        for (int i = 0; i < SHAPES.length; i++) {
-            int[] shape = SHAPES[i];
-            Rounds rounds = new Rounds(
-                    3,
-                    7,
-                    apps.stream()
-                            .<Rounds.Side>map(app -> () -> app.timeWithOneValue(shape[0], shape[1]) / shape[0] * 1e6)
-                            .toArray(Rounds.Side[]::new));
+                closing(new App(url("c"), IGNORE)),
+                closing(new App(url("d"), DURABLE)));
+        for (Shape shape : SHAPES) {
+            Rounds rounds = rounds(shape, App::timeWithOneValue, apps);
             Report.atMost(
-                    "SQLite, one value bound, rows in a transaction: " + shape[1],
-                    targets[i],
+                    "SQLite, " + shape.name() + ", one value bound",
+                    shape.oneBound(),
                     rounds.ratio(1, 0),
                     micros(rounds, 1, 0));
-            for (int side = 2; side < apps.size(); side++) {
-                Report.add(
-                        "the same, " + others.get(side - 2),
-                        "none",
-                        Report.number(rounds.ratio(side, 0)),
-                        micros(rounds, side, 0));
-            }
+            note("the same, ignoring other writers", rounds, 2);
+            note("the same, in durable mode", rounds, 3);
         }
+    }
+
+    @Test
+    void writesWithAConsumer() throws Exception {
+        Consumer consumer = new Consumer();
+        App app = closing(new App(url("b"), consumer));
+        Rounds rounds = rounds(SHAPES.get(0), App::timeToListener, List.of(closing(App.bare(url("a"))), app));
+        Assert.state(consumer.heard.get() == app.counter().heard.get(), "the consumer was not waited for");
+        Report.atMost("SQLite, one row in durable mode, with a consumer", 3.5, rounds.ratio(1, 0), micros(rounds, 1, 0));
+    }
+
+    @Test
+    void writesAmongManyTables() throws Exception {
+        Rounds rounds = rounds(SHAPES.get(0), App::timeToListener, List.of(withTables(20), withTables(200)));
+        Report.atMost("SQLite, one row with 200 tables, against 20", 1.15, rounds.ratio(1, 0), micros(rounds, 1, 0));
+    }
+
+    private App withTables(int count) throws SQLException {
+        String[] more = IntStream.range(2, count)
+                .mapToObj(i -> App.table("orders_" + i, true))
+                .toArray(String[]::new);
+        return closing(new App(url("with" + count, more), "observer.tables=*"));
     }
 
     @Test

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** Writes by the {@code sqlite3} program in durable mode, where triggers in the file report or capture them. */
 @Tag("sqlite3")
@@ -67,7 +68,7 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     }
 
     @Test
-    void aWriteWhileItWasDownWarnsADurableListenerUntilItIsRetried() {
+    void aWriteWhileItWasDownWarnsADurableListenerAndDegradesHealthUntilItIsRetried() {
         Rows rows = new Rows();
         startWithTable(rows).close();
         Sqlite3.run(database, "INSERT INTO t VALUES (1, 'a')");
@@ -78,8 +79,19 @@ class SqliteStoredTriggersTest extends DatabaseTest {
 
         assertThat(rows.heard).containsExactly("INSERT t {id=2, v=b}");
         app.awaitState("rows", DurableConsumers.State.ACTIVE, "another program has written");
+        assertThat(health(app)).isEqualTo("DEGRADED");
+        app.execute("DELETE FROM t WHERE id = 2");
+        app.awaitDelivery();
+        assertThat(health(app)).isEqualTo("DEGRADED");
+
         app.consumers().retry("rows");
-        TestApp.eventually(() -> assertThat(app.status("rows").reason()).isNull());
+
+        TestApp.eventually(() -> assertThat(health(app)).isEqualTo("UP"));
+        assertThat(app.status("rows").reason()).isNull();
+    }
+
+    private static String health(TestApp app) {
+        return app.bean(HealthIndicator.class).health().getStatus().getCode();
     }
 
     @Test

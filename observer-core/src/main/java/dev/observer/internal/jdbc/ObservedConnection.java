@@ -128,7 +128,7 @@ final class ObservedConnection extends ForwardingConnection {
 
     private PreparedStatement prepare(String sql, SqlFunction<String, PreparedStatement> call) throws SQLException {
         Plan plan = plan(sql);
-        return new ObservedPreparedStatement(this, session().prepare(plan, () -> call.apply(plan.sql())), plan);
+        return new ObservedPreparedStatement(this, session().prepare(plan, target, call), plan);
     }
 
     @Override

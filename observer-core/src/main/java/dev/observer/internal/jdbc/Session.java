@@ -1,5 +1,6 @@
 package dev.observer.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -23,8 +24,10 @@ public interface Session {
 
     Plan plan(String sql) throws SQLException;
 
-    default <T> T prepare(Plan plan, SqlCall<T> call) throws SQLException {
-        return call.call();
+    /** The call prepares a text on {@code pooled}, the connection that lies beneath the wrapper. */
+    default PreparedStatement prepare(Plan plan, Connection pooled, SqlFunction<String, PreparedStatement> call)
+            throws SQLException {
+        return call.apply(plan.sql());
     }
 
     /** Any single execution but {@link #executeUpdate}. */

@@ -46,6 +46,11 @@ public final class ConnectionCatalog {
         return attachments.get(0);
     }
 
+    /** Whether every name that the application uses is one of the main database. */
+    public boolean hasOnlyMain() {
+        return attachments.size() == 1 && !hasTempObjects;
+    }
+
     public List<TableName> publishedTables() {
         return Attachment.publishedTables(attachments);
     }
@@ -91,7 +96,7 @@ public final class ConnectionCatalog {
             explained.clear();
             return explain(statement);
         }
-        if (attachments.size() == 1 && !hasTempObjects) {
+        if (hasOnlyMain()) {
             return new Writes(attachments, false);
         }
         Writes writes = explained.get(statement.text());

@@ -19,8 +19,8 @@ import org.sqlite.core.CorePreparedStatement;
 /** Runs a JDBC batch an entry at a time, where each entry needs a lock and a check of its own. */
 public final class Batches {
 
-    private static final @Nullable Field VALUES = driverField("batch");
-    private static final @Nullable Field COUNT = driverField("batchQueryCount");
+    private static final @Nullable Field VALUES = DriverFields.find("batch", Object[].class);
+    private static final @Nullable Field COUNT = DriverFields.find("batchQueryCount", int.class);
 
     private Batches() {}
 
@@ -75,10 +75,5 @@ public final class Batches {
             driver.clearBatch();
         }
         return counts;
-    }
-
-    private static @Nullable Field driverField(String name) {
-        Field field = ReflectionUtils.findField(CorePreparedStatement.class, name);
-        return field != null && field.trySetAccessible() ? field : null;
     }
 }

@@ -8,9 +8,11 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.support.Progress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -33,6 +35,7 @@ public final class StoredLog {
     private volatile Runnable whenOn = () -> {};
     private volatile boolean exists;
     private volatile boolean wroteUnlogged;
+    private volatile boolean gathering;
     private final Supplier<List<TableName>> knownTables;
 
     public StoredLog(
@@ -150,7 +153,24 @@ public final class StoredLog {
         deferredWrites.committed(done);
         if (wrote) {
             activity.advance();
-            news.advance();
+            if (!gathering) {
+                news.advance();
+            }
+        }
+    }
+
+    /** Sleeps, and has the commits of that time wake the consumers only once, at its end. */
+    public void gatherCommits(Duration time) {
+        long before = activity.count();
+        gathering = true;
+        try {
+            LockSupport.parkNanos(time.toNanos());
+        } finally {
+            // In this order: a commit that has found the flag set has already moved the count.
+            gathering = false;
+            if (activity.count() != before) {
+                news.advance();
+            }
         }
     }
 }

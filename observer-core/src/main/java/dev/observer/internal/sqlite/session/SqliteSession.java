@@ -58,6 +58,7 @@ public final class SqliteSession implements Session {
     private final CommitPath commitPath;
     private final WriteLock lock;
     private final WritePreparer preparer;
+    private final WriteCompiler compiler;
     private final CallGuard guard;
     private final BorrowedConnection borrowed;
     private final RestoreDetector restores;
@@ -90,6 +91,7 @@ public final class SqliteSession implements Session {
         this.lock = new WriteLock(connection, databases, commits);
         this.preparer =
                 new WritePreparer(connection, names, captureRules, sequencer, databases, installer, log, commits, lock);
+        this.compiler = new WriteCompiler(connection, databases, installer, preparer);
         this.guard = new CallGuard(commits, lock);
         SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
@@ -116,17 +118,15 @@ public final class SqliteSession implements Session {
     }
 
     @Override
-    public <T> T prepare(Plan plan, SqlCall<T> call) throws SQLException {
+    public PreparedStatement prepare(Plan plan, Connection pooled, SqlFunction<String, PreparedStatement> call)
+            throws SQLException {
         SqlStatement statement = first(plan);
+        SqlCall<PreparedStatement> asItIs = () -> call.apply(plan.sql());
         return switch (statement.kind()) {
-            case WRITE, DDL ->
-                guard.call(() -> {
-                    preparer.expectReplace(statement);
-                    return preparer.compile(call);
-                });
+            case WRITE, DDL -> guard.call(() -> compiler.compile(statement, plan.sql(), pooled, call));
             // Some pragmas take effect when they are compiled.
-            case OTHER -> guard.call(() -> ownWrites.other(statement, null, () -> other(statement, call)));
-            default -> call.call();
+            case OTHER -> guard.call(() -> ownWrites.other(statement, null, () -> other(statement, asItIs)));
+            default -> asItIs.call();
         };
     }
 
@@ -213,6 +213,7 @@ public final class SqliteSession implements Session {
             guard.call(() -> {
                 noticeRestore();
                 restores.watch();
+                compiler.forget();
                 ownWrites.unwrapped();
                 return true;
             });
@@ -346,6 +347,7 @@ public final class SqliteSession implements Session {
         restores.stopWatching();
         installer.invalidate();
         preparer.invalidate();
+        compiler.forget();
         if (sql.verb().equals("attach") || sql.verb().equals("detach")) {
             T result = call.call();
             databases.readDatabases();

@@ -14,6 +14,8 @@ final class SqliteLogDriver implements LogDriver {
 
     private static final Duration RETRY_WRITES = Duration.ofMillis(50);
 
+    private static final Duration LINGER = Duration.ofMillis(2);
+
     private final StoredLog storedLog;
     private final StoredLogMaintenance maintenance;
     private final LogConnection connection;
@@ -36,6 +38,10 @@ final class SqliteLogDriver implements LogDriver {
 
     @Override
     public boolean await(long found, Deadline latest) {
+        // Commits come faster than they are read. Waking the readers for each would slow the writers down.
+        if (found > 1) {
+            storedLog.gatherCommits(LINGER);
+        }
         long wait = Math.min(pollInterval.toNanos(), latest.nanosLeft());
         if (!storedLog.deferredWrites().isEmpty() && storedLog.exists()) {
             wait = Math.min(wait, RETRY_WRITES.toNanos());

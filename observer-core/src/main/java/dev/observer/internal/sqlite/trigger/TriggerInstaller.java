@@ -46,7 +46,6 @@ public final class TriggerInstaller {
     private final boolean joinsLog;
     private final Map<Integer, Map<Attachment, Built>> history = new HashMap<>();
     private int state;
-    /** Whether the state is a committed one, which no rollback can take back. */
     private boolean settled;
 
     private boolean invalidated;
@@ -80,6 +79,11 @@ public final class TriggerInstaller {
     /** The present state's number. Later states have higher ones, and 0 means that not even the log exists. */
     public int state() {
         return state;
+    }
+
+    /** Whether the state is a committed one, which no rollback can take back. */
+    public boolean isSettled() {
+        return settled;
     }
 
     /** Finds out which state holds, since a rollback may have changed it. */
