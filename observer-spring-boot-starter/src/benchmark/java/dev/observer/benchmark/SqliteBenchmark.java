@@ -60,8 +60,8 @@ class SqliteBenchmark extends DatabaseTest {
     /** In microseconds per transaction. */
     private static Rounds rounds(Shape shape, Workload workload, List<App> apps) throws Exception {
         return new Rounds(
-                7,
-                15,
+                5,
+                11,
                 apps.stream()
                         .<Rounds.Side>map(app -> () ->
                                 workload.seconds(app, shape.transactions(), shape.rows()) / shape.transactions() * 1e6)

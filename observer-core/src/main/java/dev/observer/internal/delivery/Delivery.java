@@ -31,7 +31,7 @@ public final class Delivery {
 
     private static final Log LOG = LogFactory.getLog(Delivery.class);
 
-    private static final long LINGER_NANOS = 300_000;
+    private static final long LINGER_NANOS = 1_000_000;
 
     private final Backlog backlog;
     private final int maxBatchSize;
@@ -43,6 +43,7 @@ public final class Delivery {
 
     private Backlog.@Nullable Taken inHand;
     private boolean busy;
+    private volatile boolean lingering;
     private volatile boolean running;
     private volatile @Nullable Thread thread;
 
@@ -111,6 +112,9 @@ public final class Delivery {
     }
 
     public boolean awaitAccepted(Deadline deadline) {
+        if (lingering) {
+            LockSupport.unpark(thread);
+        }
         return delivered.await(backlog.accepted(), deadline);
     }
 
@@ -158,7 +162,9 @@ public final class Delivery {
     // after a moment by itself.
     private void awaitChunk() {
         if (busy && waiting() == 0) {
+            lingering = true;
             LockSupport.parkNanos(LINGER_NANOS);
+            lingering = false;
         }
         long start = System.nanoTime();
         backlog.awaitChunk(() -> running);

@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal")
 final class ChangeRows {
 
-    private static final int WIDTH = 20;
+    /** The values in one row. */
+    static final int WIDTH = 20;
+
     private static final int FIRST_VALUE = 3;
-    private static final int SIZE = FIRST_VALUE + WIDTH;
     private static final int CONTINUED = 0;
     private static final Operation[] OPERATIONS = Operation.values();
     private static final double JULIAN_EPOCH = 2_440_587.5;
@@ -33,18 +34,29 @@ final class ChangeRows {
     /** The table's columns. BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type. */
     static final String COLUMNS = "tag INTEGER,at REAL,rid INTEGER," + String.join(" BLOB,", SLOTS) + " BLOB";
 
-    /** What a query selects for this class to read. */
-    static final String SELECTED = "*," + RowSize.of(SLOTS);
-
     private final RawConnection sql;
     private final long statement;
+    private final int sizeColumn;
     private long steps;
     private long size;
 
-    /** The statement stands on its first row. */
-    ChangeRows(RawConnection sql, long statement) {
+    /** The statement has {@link #selected} this many slots, and stands on its first row. */
+    ChangeRows(RawConnection sql, long statement, int slots) {
         this.sql = sql;
         this.statement = statement;
+        this.sizeColumn = FIRST_VALUE + slots;
+    }
+
+    /** What a query selects for this class to read changes of up to so many slots. Each slot costs, even if it is empty. */
+    static String selected(int slots) {
+        List<String> values = SLOTS.subList(0, slots);
+        return "tag,at,rid," + String.join(",", values) + "," + RowSize.of(values);
+    }
+
+    /** How many slots of a row this change fills, and at least one. */
+    static int slotsOf(int tag, Layout layout) {
+        int images = OPERATIONS[tag % OPERATIONS.length] == Operation.UPDATE ? 2 : 1;
+        return Math.max(1, Math.min(WIDTH, images * layout.columns().size()));
     }
 
     /** A trigger statement that logs one change, or one for each row of {@code from} that passes {@code where}. */
@@ -122,7 +134,7 @@ final class ChangeRows {
                 Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
         Long rowId = (Long) sql.value(statement, 2);
         int width = layout.columns().size();
-        size = sql.db().column_long(statement, SIZE);
+        size = sql.db().column_long(statement, sizeColumn);
         @Nullable Object[] before = operation == Operation.INSERT ? null : readValues(0, width);
         @Nullable Object[] after = operation == Operation.DELETE ? null : readValues(before == null ? 0 : width, width);
         if (size > RowSize.LIMIT) {
@@ -141,7 +153,7 @@ final class ChangeRows {
                 if (!next()) {
                     throw new SQLException("The log ends within a change");
                 }
-                size += sql.db().column_long(statement, SIZE);
+                size += sql.db().column_long(statement, sizeColumn);
             }
             values[i] = size > RowSize.LIMIT ? null : sql.value(statement, FIRST_VALUE + slot);
         }

@@ -46,8 +46,9 @@ public final class StoredWrites {
             }
         }
         if (hasStaged) {
-            sql.read("SELECT " + ChangeRows.SELECTED + " FROM main." + staged + " ORDER BY rowid", statement -> {
-                ChangeRows rows = new ChangeRows(sql, statement);
+            String select = "SELECT " + ChangeRows.selected(ChangeRows.WIDTH) + " FROM main." + staged + " ORDER BY rowid";
+            sql.read(select, statement -> {
+                ChangeRows rows = new ChangeRows(sql, statement, ChangeRows.WIDTH);
                 do {
                     // The rest of a change that is passed over has the tag 0, which names no layout.
                     int tag = rows.tag();

@@ -1,10 +1,13 @@
 package dev.observer.internal.sqlite.trigger;
 
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.schema.Layout;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongConsumer;
 
 /** One connection's log, a TEMP table of {@link ChangeRows}. */
@@ -18,8 +21,12 @@ public final class TempLog {
     private final Names names;
     private final LayoutIds layouts;
     private final String table;
-    private final String select;
+    private final Map<Integer, String> selects = new HashMap<>();
     private final String selectEnd;
+    private final String echoOne;
+
+    /** The most slots that a change has needed in the last reading. The next starts with as many. */
+    private int slots = 1;
     /** Rows up to here have been read. Deleting them at once would change what {@code changes()} returns. */
     private long read;
 
@@ -31,7 +38,7 @@ public final class TempLog {
         this.names = names;
         this.layouts = layouts;
         this.table = "temp." + names.log();
-        this.select = "SELECT " + ChangeRows.SELECTED + " FROM " + table + " WHERE rowid > ?";
+        this.echoOne = "REPLACE INTO temp." + names.echo() + " VALUES (?, 1)";
         this.selectEnd = "SELECT max(rowid) FROM " + table;
     }
 
@@ -100,6 +107,10 @@ public final class TempLog {
 
     /** After writes of ours, makes {@code changes()} and {@code last_insert_rowid()} return these values again. */
     public void echo(long changes, long rowId) throws SQLException {
+        if (changes == 1) {
+            sql.write(echoOne, rowId);
+            return;
+        }
         String echo = "temp." + names.echo();
         sql.write(
                 "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) REPLACE INTO " + echo
@@ -113,19 +124,36 @@ public final class TempLog {
 
     /** Hands the unread changes to the collector. Before each, {@code reached} gets the rowid that it starts at. */
     public void drain(EntryCollector collector, LongConsumer reached, ContextMarks contexts) throws SQLException {
+        int selected;
+        do {
+            selected = slots;
+            drainUpTo(selected, collector, reached, contexts);
+        } while (slots > selected);
+    }
+
+    /** Stops before the first change that needs more slots than are selected. */
+    private void drainUpTo(int selected, EntryCollector collector, LongConsumer reached, ContextMarks contexts)
+            throws SQLException {
         sql.read(
-                select,
+                selects.computeIfAbsent(
+                        selected, count -> "SELECT " + ChangeRows.selected(count) + " FROM " + table + " WHERE rowid > ?"),
                 statement -> {
                     long first = read + 1;
-                    ChangeRows rows = new ChangeRows(sql, statement);
+                    ChangeRows rows = new ChangeRows(sql, statement, selected);
+                    slots = 1;
                     do {
-                        read = first + rows.passed();
                         int tag = rows.tag();
                         if (tag != TALLY) {
-                            reached.accept(read);
-                            rows.read(tag, layouts.layout(ChangeRows.layoutOf(tag)), contexts.of(read), collector);
+                            Layout layout = layouts.layout(ChangeRows.layoutOf(tag));
+                            slots = Math.max(slots, ChangeRows.slotsOf(tag, layout));
+                            if (slots > selected) {
+                                return;
+                            }
                             read = first + rows.passed();
+                            reached.accept(read);
+                            rows.read(tag, layout, contexts.of(read), collector);
                         }
+                        read = first + rows.passed();
                     } while (rows.next());
                 },
                 read);
