@@ -8,11 +8,9 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.support.Progress;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -159,12 +157,12 @@ public final class StoredLog {
         }
     }
 
-    /** Sleeps, and has the commits of that time wake the consumers only once, at its end. */
-    public void gatherCommits(Duration time) {
+    /** Has the commits during the pause wake the consumers only once, at its end. */
+    public void gatherCommits(Runnable pause) {
         long before = activity.count();
         gathering = true;
         try {
-            LockSupport.parkNanos(time.toNanos());
+            pause.run();
         } finally {
             // In this order: a commit that has found the flag set has already moved the count.
             gathering = false;

@@ -6,6 +6,7 @@ import dev.observer.internal.sqlite.durable.LogConnection;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Progress;
 import java.time.Duration;
 import java.util.List;
 
@@ -14,13 +15,15 @@ final class SqliteLogDriver implements LogDriver {
 
     private static final Duration RETRY_WRITES = Duration.ofMillis(50);
 
-    private static final Duration LINGER = Duration.ofMillis(2);
+    private static final Duration LINGER = Duration.ofMillis(5);
 
     private final StoredLog storedLog;
     private final StoredLogMaintenance maintenance;
     private final LogConnection connection;
     private final Duration pollInterval;
+    private final Progress wakes = new Progress();
     private long activity;
+    private long woken;
 
     SqliteLogDriver(
             StoredLog storedLog, StoredLogMaintenance maintenance, LogConnection connection, Duration pollInterval) {
@@ -33,6 +36,7 @@ final class SqliteLogDriver implements LogDriver {
     @Override
     public void prepare(boolean afterFailure) {
         activity = storedLog.activity().count();
+        woken = wakes.count();
         maintenance.runDue();
     }
 
@@ -40,7 +44,7 @@ final class SqliteLogDriver implements LogDriver {
     public boolean await(long found, Deadline latest) {
         // Commits come faster than they are read. Waking the readers for each would slow the writers down.
         if (found > 1) {
-            storedLog.gatherCommits(LINGER);
+            storedLog.gatherCommits(() -> wakes.await(woken + 1, Deadline.after(LINGER)));
         }
         long wait = Math.min(pollInterval.toNanos(), latest.nanosLeft());
         if (!storedLog.deferredWrites().isEmpty() && storedLog.exists()) {
@@ -52,6 +56,7 @@ final class SqliteLogDriver implements LogDriver {
 
     @Override
     public void wake() {
+        wakes.advance();
         storedLog.activity().advance();
     }
 
