@@ -108,61 +108,9 @@ CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, sch
             OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $_$;
-CREATE FUNCTION observer.capture_351336078815023293() RETURNS trigger
+CREATE FUNCTION observer.capture_128623174379915228() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16519::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16519::oid THEN
-            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 515274750634595082
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (515274750634595082, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (515274750634595082, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_652175311630312175() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
     AS $$
     DECLARE
         drift text[];
@@ -170,14 +118,26 @@ CREATE FUNCTION observer.capture_652175311630312175() RETURNS trigger
         old_text text;
         new_text text;
         gap text;
-    BEGIN
+    BEGIN 
+        IF TG_RELID = 16398::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16398'::regclass, NULL, '{}') = '{public,from_postgres,1,id,int4}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 567533874839531909, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
         IF TG_RELID IS DISTINCT FROM 16398::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
             drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
             BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
                 IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
                     gap := 'a row was too large to log';
                 END IF;
@@ -186,7 +146,7 @@ CREATE FUNCTION observer.capture_652175311630312175() RETURNS trigger
             END;
         ELSIF TG_RELID = 16398::oid THEN
             drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 462565265060446895
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 567533874839531909
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -194,21 +154,15 @@ CREATE FUNCTION observer.capture_652175311630312175() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (462565265060446895, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (567533874839531909, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (462565265060446895, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (567533874839531909, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$$;
-CREATE FUNCTION observer.capture_794176652807215123() RETURNS trigger
+CREATE FUNCTION observer.capture_142746966100688642() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
     AS $_$
     DECLARE
         drift text[];
@@ -216,60 +170,26 @@ CREATE FUNCTION observer.capture_794176652807215123() RETURNS trigger
         old_text text;
         new_text text;
         gap text;
-    BEGIN
-        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
+    BEGIN 
+        IF TG_RELID = 16510::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16510'::regclass, NULL, '{}') = '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
             EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+                old_text := NULL;
             END;
-        ELSIF TG_RELID = 16527::oid THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 355407391044035761
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 139040959183248136, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
         END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (355407391044035761, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (355407391044035761, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_83315307631969367() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
-    SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN
         IF TG_RELID IS DISTINCT FROM 16510::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
             drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
             BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
                 IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
                     gap := 'a row was too large to log';
                 END IF;
@@ -278,7 +198,7 @@ CREATE FUNCTION observer.capture_83315307631969367() RETURNS trigger
             END;
         ELSIF TG_RELID = 16510::oid THEN
             drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 221250603939137789
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 139040959183248136
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -286,21 +206,16 @@ CREATE FUNCTION observer.capture_83315307631969367() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (221250603939137789, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (139040959183248136, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (221250603939137789, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (139040959183248136, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
-CREATE FUNCTION observer.capture_85225841274679572() RETURNS trigger
+CREATE FUNCTION observer.capture_165729731008152586() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    SET "DateStyle" TO 'ISO, YMD'
-    SET "IntervalStyle" TO 'postgres'
-    SET "TimeZone" TO 'UTC'
     SET extra_float_digits TO '1'
-    SET bytea_output TO 'hex'
-    SET lc_monetary TO 'C'
     AS $$
     DECLARE
         drift text[];
@@ -308,14 +223,26 @@ CREATE FUNCTION observer.capture_85225841274679572() RETURNS trigger
         old_text text;
         new_text text;
         gap text;
-    BEGIN
+    BEGIN 
+        IF TG_RELID = 16386::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16386'::regclass, NULL, '{}') = '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 1039290540919668610, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
         IF TG_RELID IS DISTINCT FROM 16386::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
             drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
             BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
                 IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
                     gap := 'a row was too large to log';
                 END IF;
@@ -324,7 +251,7 @@ CREATE FUNCTION observer.capture_85225841274679572() RETURNS trigger
             END;
         ELSIF TG_RELID = 16386::oid THEN
             drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 314375551630440055
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 1039290540919668610
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -332,12 +259,116 @@ CREATE FUNCTION observer.capture_85225841274679572() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (314375551630440055, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (1039290540919668610, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (314375551630440055, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (1039290540919668610, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$$;
+CREATE FUNCTION observer.capture_199935485416566350() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16527::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16527'::regclass, NULL, '{}') = '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 220131448179242001, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16527::oid THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 220131448179242001
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (220131448179242001, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (220131448179242001, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_437036137154216829() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16519::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16519'::regclass, NULL, '{}') = '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 509803303882384791, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16519::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16519::oid THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 509803303882384791
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (509803303882384791, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (509803303882384791, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
 CREATE FUNCTION observer.catalog_version(known text) RETURNS text
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -365,7 +396,8 @@ BEGIN
             UNION ALL SELECT xmin FROM marker
         ) version(written);
     END IF;
-    RETURN concat(seen, '|', catalog, '|', (SELECT md5(string_agg(concat(holder, expires_at < now()), ',' ORDER BY holder)) FROM claim));
+    RETURN concat(seen, '|', catalog, '|', (
+        SELECT string_agg(md5(holder), ',' ORDER BY holder) FROM claim WHERE (expires_at < now()) IS NOT TRUE));
 END $$;
 CREATE FUNCTION observer.check_timeline(instance text, seen_epoch bigint, seen_position bigint, fingerprint text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -675,6 +707,15 @@ BEGIN
     PERFORM note_secrets(scope);
     PERFORM mend(target, exact) FROM due(scope);
 END $$;
+CREATE FUNCTION observer.newly_claimed(known text) RETURNS SETOF text[]
+    LANGUAGE sql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    WITH live AS (SELECT *, md5(holder) = ANY (string_to_array(known, ',')) AS listed FROM claim WHERE (expires_at < now()) IS NOT TRUE)
+    SELECT ARRAY(SELECT DISTINCT unnest(include) FROM live WHERE NOT listed)
+    WHERE (SELECT count(*) FROM live WHERE listed) = cardinality(string_to_array(known, ','))
+      AND ARRAY(SELECT unnest(hide) FROM live) <@ ARRAY(SELECT unnest(hide) FROM live WHERE listed)
+$$;
 CREATE FUNCTION observer.note_secrets(scope oid[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -1006,6 +1047,16 @@ BEGIN
     END IF;
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
+CREATE FUNCTION observer.row_text(whole anyelement) RETURNS text
+    LANGUAGE plpgsql STRICT
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET "DateStyle" TO 'ISO, YMD'
+    SET "TimeZone" TO 'UTC'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '1'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$BEGIN RETURN textin(record_out(whole)); END$$;
 CREATE FUNCTION observer.settle_claims(claimants text[]) RETURNS void
     LANGUAGE sql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -1049,6 +1100,23 @@ BEGIN
     SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM "observer".tx WHERE position = witnessed)
     FROM "observer".meta m;
 END $$;
+CREATE FUNCTION observer.text_settings(root oid) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    WITH setting(clause, types) AS (VALUES
+        (NULL, '{bool,int2,int4,int8,oid,numeric,text,varchar,bpchar,name,uuid,json,jsonb,inet,time,enum}'::text[]),
+        ('DateStyle = ''ISO, YMD''', '{date,timestamp,timestamptz}'), ('TimeZone = ''UTC''', '{timestamptz}'),
+        ('IntervalStyle = postgres', '{interval}'), ('extra_float_digits = 1', '{float4,float8}'),
+        ('bytea_output = hex', '{bytea}'), ('lc_monetary = ''C''', '{money}')
+    ), used(name) AS (
+        SELECT (SELECT CASE WHEN typtype = 'e' THEN 'enum' WHEN typnamespace = 'pg_catalog'::regnamespace THEN ltrim(typname, '_')
+                ELSE 'unknown' END FROM pg_type WHERE oid = atttypid)
+        FROM pg_attribute WHERE attrelid = root AND attnum > 0 AND NOT attisdropped
+    )
+    SELECT 'SET search_path = pg_catalog, pg_temp' || coalesce(string_agg(' SET ' || clause, ''), '') FROM setting
+    WHERE root IS NULL OR EXISTS (SELECT FROM used WHERE name = ANY (types) OR name NOT IN (SELECT unnest(types) FROM setting))
+$$;
 CREATE FUNCTION observer.trigger_name(watch_id bigint, of_truncate boolean) RETURNS text
     LANGUAGE sql IMMUTABLE
     AS $$
@@ -1161,6 +1229,9 @@ DECLARE
     function_name text := format('"observer".capture_%s()', watch_id);
     kept int2[] := CASE WHEN present.keys_only THEN present.key END;
     encode text;
+    root_now text := CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END;
+    order_now text := 'NULL';
+    shortcut text;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
@@ -1169,11 +1240,26 @@ BEGIN
     INSERT INTO layout (id, shape, key, keys_only) VALUES (layout_id, shape, present.key, present.keys_only);
     IF present.allowed IS NULL AND kept IS NULL THEN
         encode := $body$
-            IF TG_OP <> 'INSERT' THEN old_text := textin(record_out(OLD)); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := textin(record_out(NEW)); END IF;$body$;
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;$body$;
         IF partitioned THEN
-            encode := encode || format(' own_order := "observer".order_of(CASE WHEN false THEN NEW END, %s);', root);
+            order_now := format('"observer".order_of(CASE WHEN false THEN NEW END, %s)', root);
+            encode := encode || format(' own_order := %s;', order_now);
         END IF;
+        -- The usual row, in few expressions, since each is compiled again in every transaction. Any other goes the long way.
+        shortcut := format($body$
+        IF %1$s = %2$s::oid AND TG_LEVEL = 'ROW' AND %3$s = %4$L::text[] AND %5$s IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), %6$s, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;$body$, root_now, present.relation, shape_now, shape, order_now, layout_id);
     ELSE
         -- Columns may be named only while the shape is as expected, or another client's DDL would break the writes.
         encode := format($body$
@@ -1187,17 +1273,15 @@ BEGIN
             format('''SELECT '' || "observer".projection(%s, ''($1)'', %L)', shape_now, kept));
     END IF;
     EXECUTE format($ddl$
-        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-        SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, YMD' SET IntervalStyle = postgres SET TimeZone = 'UTC'
-        SET extra_float_digits = 1 SET bytea_output = hex SET lc_monetary = 'C' AS %L$ddl$,
-        function_name, format($body$
+        CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER %s AS %L$ddl$,
+        function_name, text_settings(CASE WHEN shortcut IS NOT NULL THEN present.relation END), format($body$
     DECLARE
         drift text[];
         own_order text[];
         old_text text;
         new_text text;
         gap text;
-    BEGIN
+    BEGIN %7$s
         IF %1$s IS DISTINCT FROM %2$s::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
@@ -1224,8 +1308,7 @@ BEGIN
             INSERT INTO "observer".log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
         END IF;
         RETURN NULL;
-    END$body$, CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END,
-            present.relation, shape_now, shape, encode, layout_id));
+    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut));
     -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
     EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
     IF partitioned THEN
@@ -1374,71 +1457,70 @@ CREATE TABLE public.t (
     v text,
     w double precision
 );
-INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.813858+05:45');
-INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.913392+05:45');
-INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.445323+05:45');
-INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.44906+05:45');
-INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.451734+05:45');
-INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 17:23:55.453059+05:45');
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.679871+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.769171+05:45');
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.779409+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.781619+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.782822+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.784709+05:45');
 INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
-INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 18:23:56.991682+05:45');
-INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 1059348317703368546, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 1059348317703368546, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 1059348317703368546, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 1059348317703368546, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.dead_letter VALUES ('index', 1059348317703368546, 1, 25106944, '\x0400000005010000000000000001010eb38faeaa1def620100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c736504000000090500000001520100000000017f1a00010006639c009452e80100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798371536115, 0);
-INSERT INTO observer.layout VALUES (462565265060446895, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (221250603939137789, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
-INSERT INTO observer.layout VALUES (515274750634595082, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (355407391044035761, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (314375551630440055, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (767311217200874038, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 17:23:56.857611+05:45', NULL);
-INSERT INTO observer.log VALUES (782, 25106944, '2026-12-27 17:23:56.032488+05:45', 767311217200874038, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
-INSERT INTO observer.log VALUES (783, 25107392, '2026-12-27 17:23:56.040591+05:45', 462565265060446895, 'I', NULL, NULL, NULL, '(1)', NULL);
-INSERT INTO observer.log VALUES (801, 25111240, '2026-12-27 17:23:56.855397+05:45', 767311217200874038, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
-INSERT INTO observer.log VALUES (802, 25115632, '2026-12-27 17:23:56.890684+05:45', 314375551630440055, 'A', NULL, NULL, '767311217200874038', NULL, NULL);
-INSERT INTO observer.log VALUES (807, 25116912, '2026-12-27 17:23:56.897567+05:45', 314375551630440055, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
-INSERT INTO observer.log VALUES (809, 25117280, '2026-12-27 17:23:56.90123+05:45', 462565265060446895, 'I', NULL, NULL, NULL, '(2)', NULL);
-INSERT INTO observer.log VALUES (815, 25119328, '2026-12-27 17:23:56.97981+05:45', 221250603939137789, 'I', NULL, NULL, NULL, '(25118832,3241e8a3-9ccf-4a3c-8fb2-c89e183c31f0,,note,"{""text"":""published""}","",1798371536976)', NULL);
-INSERT INTO observer.log VALUES (817, 25120344, '2026-12-27 17:23:56.987071+05:45', 515274750634595082, 'I', NULL, NULL, NULL, '(25119992,6ec49c0e-598c-412b-90ac-560eb1bfebfd,key,note,"{""text"":""latest""}","",1798371536981)', NULL);
-INSERT INTO observer.log VALUES (823, 25122400, '2026-12-27 17:23:57.009873+05:45', 355407391044035761, 'I', NULL, NULL, NULL, '(25121840,01e6c44c-acdd-4e37-8232-7873a73b7e54,key,note,"{""text"":""accepted""}","",1798371537003,PENDING,0,0,)', NULL);
-INSERT INTO observer.marker VALUES (1059348317703368546);
-INSERT INTO observer.meta VALUES (2, 1, 1059348317703368546, '744', 0, '1f027e1c-d875-4291-a9f8-e0e77ba0ebac');
-INSERT INTO observer."observer$inbox" VALUES (25121840, '01e6c44c-acdd-4e37-8232-7873a73b7e54', 'key', 'note', '{"text":"accepted"}', '', 1798371537003, 'PENDING', 0, 0, NULL);
-INSERT INTO observer."observer$latest" VALUES (25119992, '6ec49c0e-598c-412b-90ac-560eb1bfebfd', 'key', 'note', '{"text":"latest"}', '', 1798371536981);
-INSERT INTO observer."observer$outbox" VALUES (25118832, '3241e8a3-9ccf-4a3c-8fb2-c89e183c31f0', NULL, 'note', '{"text":"published"}', '', 1798371536976);
-INSERT INTO observer.origin VALUES ('7723946882471232304', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.828361+05:45');
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 830825664136480374, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 830825664136480374, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 830825664136480374, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 830825664136480374, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('destination:replica.r', 0, 0, 0, '\x00', '7849ff6262188f45f1e1a640c244b3ed', 1798381051724, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 830825664136480374, 1, 25175880, '\x0400000005010000000000000001010b87af8a252206760100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c73650400000009050000000152010000000001802748010006639e37c83d110100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798381052148, 0);
+INSERT INTO observer.layout VALUES (567533874839531909, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (139040959183248136, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
+INSERT INTO observer.layout VALUES (509803303882384791, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (220131448179242001, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (1039290540919668610, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (134400989157661514, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 20:02:32.719188+05:45', NULL);
+INSERT INTO observer.log VALUES (782, 25175880, '2026-12-27 20:02:32.116241+05:45', 134400989157661514, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (783, 25176328, '2026-12-27 20:02:32.118674+05:45', 567533874839531909, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (799, 25179824, '2026-12-27 20:02:32.713534+05:45', 134400989157661514, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (800, 25184280, '2026-12-27 20:02:32.747485+05:45', 1039290540919668610, 'A', NULL, NULL, '134400989157661514', NULL, NULL);
+INSERT INTO observer.log VALUES (805, 25185536, '2026-12-27 20:02:32.756879+05:45', 1039290540919668610, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (807, 25185904, '2026-12-27 20:02:32.761074+05:45', 567533874839531909, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (813, 25187952, '2026-12-27 20:02:32.815136+05:45', 139040959183248136, 'I', NULL, NULL, NULL, '(25187456,0b34fa76-5d6a-478c-a886-da7a911e3654,,note,"{""text"":""published""}","",1798381052810)', NULL);
+INSERT INTO observer.log VALUES (814, 25188616, '2026-12-27 20:02:32.821394+05:45', 509803303882384791, 'I', NULL, NULL, NULL, '(25188264,b67c2fb9-e59a-4a4d-826c-ad52dbb0fa3d,key,note,"{""text"":""latest""}","",1798381052816)', NULL);
+INSERT INTO observer.log VALUES (819, 25190816, '2026-12-27 20:02:32.841881+05:45', 220131448179242001, 'I', NULL, NULL, NULL, '(25190232,ac717772-8410-4c7c-8f4a-33468ebfb9eb,key,note,"{""text"":""accepted""}","",1798381052837,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (830825664136480374);
+INSERT INTO observer.meta VALUES (2, 1, 830825664136480374, '744', 0, 'cc885734-5c8a-4329-8495-237c04f8e77b');
+INSERT INTO observer."observer$inbox" VALUES (25190232, 'ac717772-8410-4c7c-8f4a-33468ebfb9eb', 'key', 'note', '{"text":"accepted"}', '', 1798381052837, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25188264, 'b67c2fb9-e59a-4a4d-826c-ad52dbb0fa3d', 'key', 'note', '{"text":"latest"}', '', 1798381052816);
+INSERT INTO observer."observer$outbox" VALUES (25187456, '0b34fa76-5d6a-478c-a886-da7a911e3654', NULL, 'note', '{"text":"published"}', '', 1798381052810);
+INSERT INTO observer.origin VALUES ('7723987768451088227', '00000001', 16385, 16481, '{}', NULL);
 INSERT INTO observer.tick VALUES (0, '744:744:');
-INSERT INTO observer.tick VALUES (1, '783:783:');
-INSERT INTO observer.tick VALUES (2, '785:785:');
-INSERT INTO observer.tick VALUES (3, '802:802:');
-INSERT INTO observer.tick VALUES (4, '807:807:');
-INSERT INTO observer.tick VALUES (6, '811:811:');
-INSERT INTO observer.tick VALUES (7, '816:816:');
-INSERT INTO observer.tick VALUES (8, '820:820:');
-INSERT INTO observer.tick VALUES (9, '824:824:');
-INSERT INTO observer.tx VALUES (1, 782, 25106944, '2026-12-27 17:23:56.04312+05:45', 1);
-INSERT INTO observer.tx VALUES (2, 783, 25107392, '2026-12-27 17:23:56.065416+05:45', 1);
-INSERT INTO observer.tx VALUES (3, 801, 25111240, '2026-12-27 17:23:56.864999+05:45', 1);
-INSERT INTO observer.tx VALUES (4, 802, 25115632, '2026-12-27 17:23:56.897275+05:45', 1);
-INSERT INTO observer.tx VALUES (5, 807, 25116912, '2026-12-27 17:23:56.909211+05:45', 1);
-INSERT INTO observer.tx VALUES (6, 809, 25117280, '2026-12-27 17:23:56.909249+05:45', 1);
-INSERT INTO observer.tx VALUES (7, 815, 25119328, '2026-12-27 17:23:56.981456+05:45', 1);
-INSERT INTO observer.tx VALUES (8, 817, 25120344, '2026-12-27 17:23:56.993153+05:45', 1);
-INSERT INTO observer.tx VALUES (9, 823, 25122400, '2026-12-27 17:23:57.012966+05:45', 1);
-INSERT INTO observer.watched VALUES ('public.from_postgres', 652175311630312175, 462565265060446895, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16603:751,16398:16604:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 83315307631969367, 221250603939137789, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16606:753,16510:16607:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$latest"', 351336078815023293, 515274750634595082, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16609:755,16519:16610:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 794176652807215123, 355407391044035761, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16612:757,16527:16613:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
-INSERT INTO observer.watched VALUES ('public.t', 85225841274679572, 314375551630440055, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16600:749,16386:16601:749}",97d874c5aaa9be3fa256de891418b0d7,d66fead0e2a415fccc5a5be0955ac28b,"{1:735,2:735,3:802}",{},)');
+INSERT INTO observer.tick VALUES (2, '784:784:');
+INSERT INTO observer.tick VALUES (3, '800:800:');
+INSERT INTO observer.tick VALUES (4, '805:805:');
+INSERT INTO observer.tick VALUES (6, '809:809:');
+INSERT INTO observer.tick VALUES (8, '815:815:');
+INSERT INTO observer.tick VALUES (9, '820:820:');
+INSERT INTO observer.tx VALUES (1, 782, 25175880, '2026-12-27 20:02:32.121631+05:45', 1);
+INSERT INTO observer.tx VALUES (2, 783, 25176328, '2026-12-27 20:02:32.121817+05:45', 1);
+INSERT INTO observer.tx VALUES (3, 799, 25179824, '2026-12-27 20:02:32.736404+05:45', 1);
+INSERT INTO observer.tx VALUES (4, 800, 25184280, '2026-12-27 20:02:32.756294+05:45', 1);
+INSERT INTO observer.tx VALUES (5, 805, 25185536, '2026-12-27 20:02:32.767855+05:45', 1);
+INSERT INTO observer.tx VALUES (6, 807, 25185904, '2026-12-27 20:02:32.767885+05:45', 1);
+INSERT INTO observer.tx VALUES (7, 813, 25187952, '2026-12-27 20:02:32.822775+05:45', 1);
+INSERT INTO observer.tx VALUES (8, 814, 25188616, '2026-12-27 20:02:32.82281+05:45', 1);
+INSERT INTO observer.tx VALUES (9, 819, 25190816, '2026-12-27 20:02:32.843564+05:45', 1);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 128623174379915228, 567533874839531909, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16606:751,16398:16607:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 142746966100688642, 139040959183248136, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16609:753,16510:16610:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 437036137154216829, 509803303882384791, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16612:755,16519:16613:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 199935485416566350, 220131448179242001, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16615:757,16527:16616:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
+INSERT INTO observer.watched VALUES ('public.t', 165729731008152586, 1039290540919668610, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16603:749,16386:16604:749}",97d874c5aaa9be3fa256de891418b0d7,4abf2627cda1076ea3f20bf84c1f8b7b,"{1:735,2:735,3:800}",{},)');
 INSERT INTO public.from_postgres VALUES (1);
 INSERT INTO public.from_postgres VALUES (2);
 INSERT INTO public.from_sqlite VALUES (1);
-INSERT INTO public.observer_replica VALUES ('7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b/r', 628986031446755987, 2, '', '1798371533199', '4ed35b410aaaee45a656515fd9a532b0');
-INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', '7ebb8c55-9a63-4eeb-98d8-01e482fe2a4b');
+INSERT INTO public.observer_replica VALUES ('f6002385-6113-4848-903b-7d7d50711fc3/r', 273202970494005621, 2, '', '1798381050211', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', 'f6002385-6113-4848-903b-7d7d50711fc3/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', 'f6002385-6113-4848-903b-7d7d50711fc3');
 INSERT INTO public.t VALUES (1, 'parked', NULL);
 INSERT INTO public.t VALUES (2, 'waits', 1.5);
 ALTER TABLE ONLY observer.claim
@@ -1485,23 +1567,23 @@ ALTER TABLE ONLY public.t
     ADD CONSTRAINT t_pkey PRIMARY KEY (id);
 CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
 CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
-CREATE TRIGGER "!observer_351336078815023293" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_351336078815023293();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_351336078815023293";
-CREATE TRIGGER "!observer_351336078815023293_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_351336078815023293();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_351336078815023293_truncate";
-CREATE TRIGGER "!observer_794176652807215123" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_794176652807215123();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_794176652807215123";
-CREATE TRIGGER "!observer_794176652807215123_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_794176652807215123();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_794176652807215123_truncate";
-CREATE TRIGGER "!observer_83315307631969367" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_83315307631969367();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_83315307631969367";
-CREATE TRIGGER "!observer_83315307631969367_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_83315307631969367();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_83315307631969367_truncate";
-CREATE TRIGGER "!observer_652175311630312175" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_652175311630312175();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_652175311630312175";
-CREATE TRIGGER "!observer_652175311630312175_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_652175311630312175();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_652175311630312175_truncate";
-CREATE TRIGGER "!observer_85225841274679572" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_85225841274679572();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_85225841274679572";
-CREATE TRIGGER "!observer_85225841274679572_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_85225841274679572();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_85225841274679572_truncate";
+CREATE TRIGGER "!observer_142746966100688642" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_142746966100688642();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_142746966100688642";
+CREATE TRIGGER "!observer_142746966100688642_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_142746966100688642();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_142746966100688642_truncate";
+CREATE TRIGGER "!observer_199935485416566350" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_199935485416566350();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199935485416566350";
+CREATE TRIGGER "!observer_199935485416566350_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_199935485416566350();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199935485416566350_truncate";
+CREATE TRIGGER "!observer_437036137154216829" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_437036137154216829();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_437036137154216829";
+CREATE TRIGGER "!observer_437036137154216829_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_437036137154216829();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_437036137154216829_truncate";
+CREATE TRIGGER "!observer_128623174379915228" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_128623174379915228();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_128623174379915228";
+CREATE TRIGGER "!observer_128623174379915228_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_128623174379915228();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_128623174379915228_truncate";
+CREATE TRIGGER "!observer_165729731008152586" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_165729731008152586();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_165729731008152586";
+CREATE TRIGGER "!observer_165729731008152586_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_165729731008152586();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_165729731008152586_truncate";

@@ -123,7 +123,8 @@ class SqliteBenchmark extends DatabaseTest {
         App app = closing(new App(url("b"), consumer));
         Rounds rounds = rounds(SHAPES.get(0), App::timeToListener, List.of(closing(App.bare(url("a"))), app));
         Assert.state(consumer.heard.get() == app.counter().heard.get(), "the consumer was not waited for");
-        Report.atMost("SQLite, one row in durable mode, with a consumer", 3.5, rounds.ratio(1, 0), micros(rounds, 1, 0));
+        Report.atMost(
+                "SQLite, one row in durable mode, with a consumer", 3.5, rounds.ratio(1, 0), micros(rounds, 1, 0));
     }
 
     @Test

@@ -40,9 +40,15 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         ReflectionHints reflection = hints.reflection();
         // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's COPY.
         reflection.registerTypeIfPresent(
-                classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch").withField("sql"));
+                classes,
+                "org.sqlite.core.CoreStatement",
+                type -> type.withField("batch").withField("sql"));
         reflection.registerTypeIfPresent(
-                classes, "org.sqlite.core.CorePreparedStatement", type -> type.withField("batchQueryCount").withField("paramCount").withField("columnCount"));
+                classes,
+                "org.sqlite.core.CorePreparedStatement",
+                type -> type.withField("batchQueryCount")
+                        .withField("paramCount")
+                        .withField("columnCount"));
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.jdbc.PgConnection", type -> type.withField("copyManager"));
         reflection.registerType(AbstractApplicationEventMulticaster.class, INVOKE_DECLARED_METHODS);

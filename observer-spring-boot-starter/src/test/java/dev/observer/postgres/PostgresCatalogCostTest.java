@@ -110,7 +110,8 @@ class PostgresCatalogCostTest extends PostgresTest {
         Relay relay = closing(new Relay(postgres().server()));
         database.execute(TABLE, "CREATE TABLE u (id INTEGER, pin TEXT)");
         TestApp subscriber = start(NO_CHECKS);
-        closing(new TestApp(postgres().urlVia(relay.port()) + "&sslmode=disable", "observer.schema-check-interval=20ms"));
+        closing(new TestApp(
+                postgres().urlVia(relay.port()) + "&sslmode=disable", "observer.schema-check-interval=20ms"));
         awaitChecks(relay);
         int scans = relay.count("due(NULL)");
         subscriber.observer().subscribe(event -> {}, "t");
@@ -119,7 +120,10 @@ class PostgresCatalogCostTest extends PostgresTest {
         assertThat(relay.count("due(NULL)")).isEqualTo(scans);
 
         // This one concerns a table that it does not include.
-        postgres().admin().execute("SELECT observer.renew_claim('other', '{}', '{}', ARRAY[concat_ws(chr(31), 'public', 'u', 'pin')], false, '1h')");
+        postgres()
+                .admin()
+                .execute(
+                        "SELECT observer.renew_claim('other', '{}', '{}', ARRAY[concat_ws(chr(31), 'public', 'u', 'pin')], false, '1h')");
         TestApp.eventually(() -> assertThat(count("observer.secret")).isOne());
     }
 

@@ -37,7 +37,8 @@ class PostgresRowTriggerTest extends PostgresTest {
     void aValueIsTheSameInEverySessionAlsoInAColumnThatTheTriggerDoesNotKnowYet() {
         database.execute("CREATE DOMAIN birthday AS date", "CREATE TYPE stay AS (since date)");
         for (int i = 0; i < COLUMNS.size(); i++) {
-            database.execute("CREATE TABLE known" + i + " (v " + COLUMNS.get(i).type() + ")", "CREATE TABLE later" + i + " ()");
+            database.execute(
+                    "CREATE TABLE known" + i + " (v " + COLUMNS.get(i).type() + ")", "CREATE TABLE later" + i + " ()");
         }
         TestApp app = start(NO_CHECKS);
         for (int i = 0; i < COLUMNS.size(); i++) {
@@ -46,7 +47,8 @@ class PostgresRowTriggerTest extends PostgresTest {
             // The driver hangs up on a session that ends a statement with another DateStyle.
             database.execute(
                     "ALTER TABLE later" + i + " ADD v " + column.type(),
-                    "DO $$ BEGIN " + ODD_SESSION + "INSERT INTO known" + values + "INSERT INTO later" + values + "RESET ALL; END $$");
+                    "DO $$ BEGIN " + ODD_SESSION + "INSERT INTO known" + values + "INSERT INTO later" + values
+                            + "RESET ALL; END $$");
             assertThat(app.events(RowChange.class))
                     .as(column.type())
                     .extracting(change -> change.after().get("v"))

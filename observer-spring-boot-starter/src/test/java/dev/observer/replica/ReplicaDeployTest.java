@@ -72,8 +72,8 @@ class ReplicaDeployTest {
 
             try (TestApp deployed = Pair.push(pair.source, next)) {
                 deployed.execute("INSERT INTO t VALUES (2, 'c', 'd')");
-                TestApp.eventually(() -> assertThat(Pair.rows(next, "SELECT id FROM t"))
-                        .containsExactly("{id=1}", "{id=2}"));
+                TestApp.eventually(
+                        () -> assertThat(Pair.rows(next, "SELECT id FROM t")).containsExactly("{id=1}", "{id=2}"));
             }
         }
     }

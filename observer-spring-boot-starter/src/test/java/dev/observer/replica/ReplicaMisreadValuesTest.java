@@ -11,7 +11,8 @@ class ReplicaMisreadValuesTest {
     @Test
     void sqlitesAffinityChangesNoText() {
         try (Pair pair = new Pair(Pair.Pairing.POSTGRES_TO_SQLITE)) {
-            pair.source.execute("CREATE TABLE t (id int PRIMARY KEY, doc json, bits bit(4), ratio float8, amount text)");
+            pair.source.execute(
+                    "CREATE TABLE t (id int PRIMARY KEY, doc json, bits bit(4), ratio float8, amount text)");
             pair.target.execute(
                     "CREATE TABLE t (id int PRIMARY KEY, doc json, bits bit(4), ratio TEXT, amount NUMERIC)");
             TestApp app = pair.start();
@@ -30,7 +31,8 @@ class ReplicaMisreadValuesTest {
             }
 
             pair.target.execute(
-                    "DROP TABLE t", "CREATE TABLE t (id int PRIMARY KEY, doc ANY, bits TEXT, ratio REAL, amount TEXT) STRICT");
+                    "DROP TABLE t",
+                    "CREATE TABLE t (id int PRIMARY KEY, doc ANY, bits TEXT, ratio REAL, amount TEXT) STRICT");
             pair.awaitRows("SELECT doc, amount FROM t", "{amount=1.50, doc=1.10}");
         }
     }

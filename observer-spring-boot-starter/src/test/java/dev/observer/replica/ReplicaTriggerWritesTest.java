@@ -63,7 +63,8 @@ class ReplicaTriggerWritesTest {
             app.execute("INSERT INTO cause VALUES (" + id + ", 'a')");
             pair.awaitEqual("cause", "other", "bag");
         }
-        assertThat(output).contains("resyncs, because trigger \"first\"", "rows of table", ".other that did not change");
+        assertThat(output)
+                .contains("resyncs, because trigger \"first\"", "rows of table", ".other that did not change");
 
         // This one fires again in the resync.
         app.execute("INSERT INTO cause VALUES (" + writes.size() + ", 'a')");

@@ -353,8 +353,9 @@ class SqliteKeptStatementsTest extends DatabaseTest {
     void keepsOnlyTheTextsLastUsed() throws SQLException {
         HikariDataSource pool = pool(database);
         DataSource source = observe(pool);
-        String[] texts =
-                IntStream.range(0, 100).mapToObj(id -> "DELETE FROM t WHERE id = " + id).toArray(String[]::new);
+        String[] texts = IntStream.range(0, 100)
+                .mapToObj(id -> "DELETE FROM t WHERE id = " + id)
+                .toArray(String[]::new);
 
         warm(source, texts);
 

@@ -36,7 +36,8 @@ class SqliteMixedWidthsTest extends DatabaseTest {
             statements.add("INSERT INTO w" + width + " VALUES (" + list(width, "") + ")");
             statements.add("UPDATE w" + width + " SET c0 = 0");
             statements.add("DELETE FROM w" + width);
-            expected.addAll(List.of("INSERT w" + width + row, "UPDATE w" + width + row + row, "DELETE w" + width + row));
+            expected.addAll(
+                    List.of("INSERT w" + width + row, "UPDATE w" + width + row + row, "DELETE w" + width + row));
         }
 
         app.transaction().executeWithoutResult(status -> statements.forEach(app.jdbc()::update));

@@ -65,7 +65,7 @@ final class ConsumerRegistration {
             ConsumerRecord stored = found.record();
             if (!(stored == null
                     ? restore(found.epoch())
-                    : stored.declaration().sameAs(own) && hasOwnDestination() ? resume(stored) : standBy(stored))) {
+                    : (stored.declaration().sameAs(own) && hasOwnDestination()) ? resume(stored) : standBy(stored))) {
                 return takenOver != null && lease.isHeld() && takenOver.equals(stored) ? takenOver : null;
             }
         }

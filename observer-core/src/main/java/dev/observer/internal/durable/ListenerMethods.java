@@ -14,19 +14,19 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-    /**
-     * The methods that share a durable name.
-     *
-     * @param dispatchers makes a dispatcher to them
-     * @param receivesGaps whether one of them is told of {@code ChangesMissed}
-     * @param transaction null if they run in none
-     */
-    public record ListenerMethods(
-            Supplier<Dispatcher> dispatchers,
-            Unit largest,
-            Unit smallest,
-            boolean receivesGaps,
-            @Nullable Transactions transaction) {
+/**
+ * The methods that share a durable name.
+ *
+ * @param dispatchers makes a dispatcher to them
+ * @param receivesGaps whether one of them is told of {@code ChangesMissed}
+ * @param transaction null if they run in none
+ */
+public record ListenerMethods(
+        Supplier<Dispatcher> dispatchers,
+        Unit largest,
+        Unit smallest,
+        boolean receivesGaps,
+        @Nullable Transactions transaction) {
 
     /** The most that the methods take in one call, and the least that they can be given. */
     public enum Unit {
@@ -35,22 +35,23 @@ import org.jspecify.annotations.Nullable;
         BATCH
     }
 
-        /** One listener that runs in no transaction, is told of no gap, and can take single events. */
-        public static ListenerMethods of(Events events, TableFilter tables, Supplier<Listener> listeners, Unit largest) {
-            return new ListenerMethods(
-                    () -> {
-                        Dispatcher dispatcher = new Dispatcher(events);
-                        dispatcher.add(tables, listeners.get());
-                        return dispatcher;
-                    },
-                    largest,
-                    Unit.EVENT,
-                    false,
-                    null);
-        }
-    
+    /** One listener that runs in no transaction, is told of no gap, and can take single events. */
+    public static ListenerMethods of(Events events, TableFilter tables, Supplier<Listener> listeners, Unit largest) {
+        return new ListenerMethods(
+                () -> {
+                    Dispatcher dispatcher = new Dispatcher(events);
+                    dispatcher.add(tables, listeners.get());
+                    return dispatcher;
+                },
+                largest,
+                Unit.EVENT,
+                false,
+                null);
+    }
+
     /** Returns what the methods threw, or null. Any thread may make a call. */
-    @Nullable Throwable call(
+    @Nullable
+    Throwable call(
             Dispatcher current, List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
         try (Calls.Call call = run.beginCall()) {
             Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> run.proceed(call));
@@ -74,5 +75,4 @@ import org.jspecify.annotations.Nullable;
             Thread.interrupted();
         }
     }
-
 }

@@ -34,7 +34,8 @@ public final class ListenerSink implements Sink {
         this(spec, methods, null, settings);
     }
 
-    public ListenerSink(ConsumerSpec spec, ListenerMethods methods, @Nullable Parallelism parallelism, Settings settings) {
+    public ListenerSink(
+            ConsumerSpec spec, ListenerMethods methods, @Nullable Parallelism parallelism, Settings settings) {
         this.spec = spec;
         this.receivesGaps = methods.receivesGaps();
         this.maxBatchSize = settings.delivery().maxBatchSize();

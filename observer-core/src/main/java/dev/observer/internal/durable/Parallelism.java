@@ -1,10 +1,10 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.delivery.Ordering;
-import dev.observer.internal.delivery.Concurrency;
 import dev.observer.Operation;
 import dev.observer.RowChange;
+import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Ordering;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import java.util.HashSet;

@@ -46,7 +46,8 @@ final class RetryingDelivery {
     }
 
     /** The calls that run at once, if any have been made. */
-    @Nullable ParallelDelivery parallel() {
+    @Nullable
+    ParallelDelivery parallel() {
         return parallel;
     }
 
@@ -207,8 +208,8 @@ final class RetryingDelivery {
     }
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
-    @Nullable Throwable attempt(
-            List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
+    @Nullable
+    Throwable attempt(List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;

@@ -1,6 +1,5 @@
 package dev.observer.internal.messaging;
 
-import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;
@@ -9,6 +8,7 @@ import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Parallelism;
 import dev.observer.internal.durable.Sink;

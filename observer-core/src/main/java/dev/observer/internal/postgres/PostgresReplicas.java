@@ -128,12 +128,14 @@ final class PostgresReplicas implements ReplicaDialect {
         return PostgresTargetCatalog.triggers(connection, table, prefix, skipping);
     }
 
-    @Override public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables) {
+    @Override
+    public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables) {
         return new PostgresWriteCounter(
                 connection, tables.keySet().stream().map(TargetTable::name).toList());
     }
 
-    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         return PostgresTargetCatalog.references(connection, tables);
     }
 

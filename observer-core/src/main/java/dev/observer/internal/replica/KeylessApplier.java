@@ -154,16 +154,19 @@ final class KeylessApplier implements TableChanges {
         });
     }
 
-    @Override public WriteTally tally() {
+    @Override
+    public WriteTally tally() {
         return tally;
     }
 
     /** Nothing tells a row that was inserted from an older one that was made its copy. */
-    @Override public boolean hasChanged(String condition) {
+    @Override
+    public boolean hasChanged(String condition) {
         return false;
     }
 
-    @Override public int retryRows() throws SQLException {
+    @Override
+    public int retryRows() throws SQLException {
         List<NetChange> rows = List.copyOf(waiting);
         waiting.clear();
         refusal = null;

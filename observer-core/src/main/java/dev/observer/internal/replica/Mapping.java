@@ -47,8 +47,7 @@ final class Mapping {
                         .orElseThrow(() -> RestartOrPause.pause(
                                 "table " + table.name() + " of the target lacks the column \"" + spec.sourceColumn()
                                         + "\", which " + spec.property("source-column") + " names. Add it."));
-        this.scopeValue =
-                scope == null ? List.of() : List.of(convert(scope, spec.sourceId(), RowFactory.PLAIN));
+        this.scopeValue = scope == null ? List.of() : List.of(convert(scope, spec.sourceId(), RowFactory.PLAIN));
         List<String> missing = new ArrayList<>();
         for (int i = 0; i < layout.columns().size(); i++) {
             TargetTable.Field field =

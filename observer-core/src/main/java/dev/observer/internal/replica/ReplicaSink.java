@@ -73,7 +73,8 @@ public final class ReplicaSink implements Sink {
             run.requestSnapshot();
         }
         ReplicaSession current = push;
-        if (current != null && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
+        if (current != null
+                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
             return;
         }
         List<Layout> layouts = run.storage().snapshots().layouts(run.selection());

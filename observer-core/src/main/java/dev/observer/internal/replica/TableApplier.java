@@ -99,11 +99,13 @@ final class TableApplier implements TableChanges {
         }
     }
 
-    @Override public WriteTally tally() {
+    @Override
+    public WriteTally tally() {
         return tally;
     }
 
-    @Override public boolean hasChanged(String condition) throws SQLException {
+    @Override
+    public boolean hasChanged(String condition) throws SQLException {
         return expected.keySet().containsAll(writer.keys(writer.from() + " AND " + condition, expected.size() + 1));
     }
 

@@ -76,8 +76,8 @@ final class TargetTriggers {
                 .map(field -> Pattern.quote(field.name()))
                 .collect(joining("|", "\"?(", ")\"?\\s*"));
         Pattern update = Pattern.compile(statement("update", table) + "[^;]*", Pattern.CASE_INSENSITIVE);
-        Pattern sets = Pattern.compile(
-                "(\\bset|,)\\s*(\\([^()]*\\)\\s*=|" + column + "[=\\[.])", Pattern.CASE_INSENSITIVE);
+        Pattern sets =
+                Pattern.compile("(\\bset|,)\\s*(\\([^()]*\\)\\s*=|" + column + "[=\\[.])", Pattern.CASE_INSENSITIVE);
         Pattern assigns = Pattern.compile("\\bnew\\." + column + ":?=", Pattern.CASE_INSENSITIVE);
         List<String> updates = triggers.values().stream()
                 .flatMap(List::stream)

@@ -58,20 +58,24 @@ final class SqliteReplicas implements ReplicaDialect {
                    "notnull" OR (pk AND lower(c.type) = 'integer'), hidden
             FROM pragma_table_list(?) t, pragma_table_xinfo(?) c WHERE t.schema = 'main' ORDER BY cid""";
 
-    @Override public void configure(Connection connection) throws SQLException {
+    @Override
+    public void configure(Connection connection) throws SQLException {
         Fragment.of("PRAGMA foreign_keys = ON").update(connection);
     }
 
-    @Override public BooleanSupplier watchForReplacement(Connection connection) throws SQLException {
+    @Override
+    public BooleanSupplier watchForReplacement(Connection connection) throws SQLException {
         return new SqliteTargetFile(path(connection), connection.getMetaData().getURL())::isReplaced;
     }
 
     // The WAL goes by the file's name, so SQLite would take the old file's for the new one's.
-    @Override public void abandon(Connection connection) throws SQLException {
+    @Override
+    public void abandon(Connection connection) throws SQLException {
         texts(connection, "PRAGMA main.wal_checkpoint(TRUNCATE)");
     }
 
-    @Override public List<String> begin(List<TableName> tables) {
+    @Override
+    public List<String> begin(List<TableName> tables) {
         return List.of("BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
     }
 
@@ -200,12 +204,14 @@ final class SqliteReplicas implements ReplicaDialect {
                         .toList();
     }
 
-    @Override public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables)
+    @Override
+    public WriteCounter countWrites(Connection connection, Map<TargetTable, List<TargetTable.Field>> tables)
             throws SQLException {
         return new SqliteWriteCounter(connection, tables);
     }
 
-    @Override public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
+    @Override
+    public List<TargetTable.Reference> references(Connection connection, List<TableName> tables) throws SQLException {
         // No name has the character 0 in it.
         return Fragment.of("""
                 SELECT child, group_concat("from", char(0)), parent, group_concat(coalesce("to", ''), char(0)),
@@ -304,8 +310,7 @@ final class SqliteReplicas implements ReplicaDialect {
     private static Object number(TargetTable.Field field, Number number) {
         if (number instanceof BigDecimal exact) {
             // As text it is exact in a TEXT column, and any other column with a type converts it itself.
-            return field.type().isEmpty() ? (Object) exact.doubleValue()
-                    : exact.toPlainString();
+            return field.type().isEmpty() ? (Object) exact.doubleValue() : exact.toPlainString();
         }
         if (number instanceof Float || number instanceof Double) {
             // SQLite would store NaN as NULL.

@@ -125,7 +125,8 @@ public final class ConsumerNotes {
     }
 
     int forgetAll(Connection connection) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ", ", destination, ")")
+        return Fragment.of(
+                        "DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ", ", destination, ")")
                 .update(connection);
     }
 

@@ -19,7 +19,8 @@ class WorkersTest {
                     }
                 })
                 .join();
-        assertThat(problems).containsExactly(null, "thread observer-reader-main has crashed, and is being started again");
+        assertThat(problems)
+                .containsExactly(null, "thread observer-reader-main has crashed, and is being started again");
         assertThat(workers.problem()).isNull();
     }
 }

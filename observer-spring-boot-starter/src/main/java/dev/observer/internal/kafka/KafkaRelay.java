@@ -1,11 +1,11 @@
 package dev.observer.internal.kafka;
 
-import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.dialect.JsonText;
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.messaging.Messaging;

@@ -1,6 +1,5 @@
 package dev.observer.internal.listener;
 
-import dev.observer.internal.durable.ListenerMethods;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +9,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.durable.ListenerSink;
 import dev.observer.internal.durable.Parallelism;
 import dev.observer.internal.durable.Sink;

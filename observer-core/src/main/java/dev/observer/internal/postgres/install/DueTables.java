@@ -45,7 +45,10 @@ final class DueTables {
                 ? queries.one(
                         "SELECT @schema@.catalog_version(?)",
                         row -> Version.parse(row.getString(1)),
-                        known == null ? "" : known.version().snapshot() + "|" + known.version().catalog())
+                        known == null
+                                ? ""
+                                : known.version().snapshot() + "|"
+                                        + known.version().catalog())
                 : null;
         if (version != null
                 && known != null
@@ -69,8 +72,10 @@ final class DueTables {
 
     private boolean onlyGainedIntactTables(Queries queries, String briefly, Version known) throws SQLException {
         List<String[]> added = queries.query(
-                "SELECT * FROM @schema@.newly_claimed(?)", row -> (String[]) row.getArray(1).getArray(), known.claims());
-        
+                "SELECT * FROM @schema@.newly_claimed(?)",
+                row -> (String[]) row.getArray(1).getArray(),
+                known.claims());
+
         return !added.isEmpty() && noneOf(queries, briefly, List.of(added.get(0)));
     }
 
@@ -82,8 +87,6 @@ final class DueTables {
                 && queries.query("SELECT * FROM @schema@.due(?::oid[])", DueTables::read, scope)
                         .isEmpty();
     }
-
-    
 
     private static Due read(ResultSet row) throws SQLException {
         return new Due(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4));

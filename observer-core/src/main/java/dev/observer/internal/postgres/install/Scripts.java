@@ -76,7 +76,8 @@ final class Scripts {
                                 "settle_claims",
                                 "note_secrets",
                                 "due",
-                                "catalog_version", "newly_claimed",
+                                "catalog_version",
+                                "newly_claimed",
                                 "add_consumer_claim",
                                 "drop_consumer_claims"),
                         mayRepair ? Stream.of("mend", "after_ddl", "after_named_ddl") : Stream.of())

@@ -80,7 +80,8 @@ public final class TriggerReconciler {
         List<Claim> added =
                 claims.stream().filter(claim -> !settled.contains(claim)).toList();
         renewClaims(queries, added, true);
-        List<String> patterns = added.stream().flatMap(claim -> claim.include().stream()).toList();
+        List<String> patterns =
+                added.stream().flatMap(claim -> claim.include().stream()).toList();
         if (added.isEmpty() || dueTables.noneOf(queries, briefly(LONGER_MILLIS), patterns)) {
             settle(queries, added);
             settled = Set.copyOf(claims);

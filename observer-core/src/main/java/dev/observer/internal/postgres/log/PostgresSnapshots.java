@@ -52,7 +52,8 @@ public final class PostgresSnapshots implements Snapshots {
         return dedicated.call(queries -> new SnapshotReader(queries, selection, log.naming()).layouts());
     }
 
-    @Override public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+    @Override
+    public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
         Object patterns = Claim.of(own, log.naming(), Duration.ZERO).stream()
                 .flatMap(claim -> claim.hide().stream())
                 .toArray(String[]::new);
@@ -66,7 +67,8 @@ public final class PostgresSnapshots implements Snapshots {
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
     }
 
-    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+    @Override
+    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
         checkSchema.run();
         LogPosition before = log.head();

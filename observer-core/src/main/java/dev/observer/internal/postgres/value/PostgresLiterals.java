@@ -92,7 +92,9 @@ public final class PostgresLiterals {
         }
         Class<? extends Temporal> timeType = TIMES.get(type);
         if (timeType == null) {
-            return type.equals("bytea") ? PostgresValues.text(text.getBytes(UTF_8)) : UnconvertedTexts.checked(type, text);
+            return type.equals("bytea")
+                    ? PostgresValues.text(text.getBytes(UTF_8))
+                    : UnconvertedTexts.checked(type, text);
         }
         try {
             // 20240229 is a date to PostgreSQL, and the number that SQLite's driver makes of a date never looks like

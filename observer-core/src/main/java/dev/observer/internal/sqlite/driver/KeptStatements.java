@@ -52,7 +52,11 @@ public final class KeptStatements {
     /** Prepares a write by way of {@code call}, which is one of the methods of {@code pooled}. */
     public PreparedStatement prepare(String text, Connection pooled, SqlFunction<String, PreparedStatement> call)
             throws SQLException {
-        if (TEXT == null || PARAMETERS == null || COLUMNS == null || text.length() > LONGEST_KEPT || !isDirect(pooled)) {
+        if (TEXT == null
+                || PARAMETERS == null
+                || COLUMNS == null
+                || text.length() > LONGEST_KEPT
+                || !isDirect(pooled)) {
             return call.apply(text);
         }
         Program kept = take(text);

@@ -51,7 +51,8 @@ final class SqliteSnapshots implements Snapshots {
                         .values());
     }
 
-    @Override public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+    @Override
+    public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
         Rules all = captureRules.rules();
         List<ColumnPattern> others = all.selection().hidden().stream()
                 .filter(hidden -> own.hidden().stream().map(Object::toString).noneMatch(hidden.toString()::equals))
@@ -74,7 +75,8 @@ final class SqliteSnapshots implements Snapshots {
         return excluded;
     }
 
-    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+    @Override
+    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
         // Other clients' DDL and writes are logged first, so that they do not follow the snapshot as if they were news.
         layouts(selection);

@@ -93,7 +93,8 @@ public final class StoredTriggers {
                 Watched known = before.get(table.name());
                 int id = known != null ? known.id() : ++lastId;
                 TableTriggers writer = capture ? new TableTriggers(names, layout -> id, rules, main, table) : null;
-                List<String> wanted = writer != null ? text.capturing(sql, id, table, writer) : text.reporting(id, table);
+                List<String> wanted =
+                        writer != null ? text.capturing(sql, id, table, writer) : text.reporting(id, table);
                 String fingerprint = StoredTriggerSql.fingerprint(wanted, catalog, table, capture);
                 boolean overtaken = capture && afterDdl && hasUserTriggers(catalog, table);
                 if (known != null
@@ -151,7 +152,8 @@ public final class StoredTriggers {
             tables.create(sql);
         }
         if (needsStaged) {
-            sql.run("CREATE TABLE main." + SqlText.quote(names.staged()) + " (" + Names.MARK + ChangeRows.COLUMNS + ")");
+            sql.run("CREATE TABLE main." + SqlText.quote(names.staged()) + " (" + Names.MARK + ChangeRows.COLUMNS
+                    + ")");
         }
         return needsMarks || needsStaged;
     }

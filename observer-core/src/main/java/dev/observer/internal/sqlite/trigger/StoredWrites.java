@@ -46,7 +46,8 @@ public final class StoredWrites {
             }
         }
         if (hasStaged) {
-            String select = "SELECT " + ChangeRows.selected(ChangeRows.WIDTH) + " FROM main." + staged + " ORDER BY rowid";
+            String select =
+                    "SELECT " + ChangeRows.selected(ChangeRows.WIDTH) + " FROM main." + staged + " ORDER BY rowid";
             sql.read(select, statement -> {
                 ChangeRows rows = new ChangeRows(sql, statement, ChangeRows.WIDTH);
                 do {

@@ -136,7 +136,8 @@ public final class TempLog {
             throws SQLException {
         sql.read(
                 selects.computeIfAbsent(
-                        selected, count -> "SELECT " + ChangeRows.selected(count) + " FROM " + table + " WHERE rowid > ?"),
+                        selected,
+                        count -> "SELECT " + ChangeRows.selected(count) + " FROM " + table + " WHERE rowid > ?"),
                 statement -> {
                     long first = read + 1;
                     ChangeRows rows = new ChangeRows(sql, statement, selected);
