@@ -1,48 +1,62 @@
 package dev.observer.fault;
 
 import dev.observer.ChangeListener;
+import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
-import dev.observer.support.TestApp;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Keeps a copy of the table by live events alone, and notes each that does not follow from the last. */
+/** Keeps a copy by live events, and notes each change that lacks the columns of its time. */
 final class Witness {
-    final Map<Object, Object> rows = new ConcurrentHashMap<>();
-    final List<String> faults = new CopyOnWriteArrayList<>();
-    final List<String> gaps = new CopyOnWriteArrayList<>();
-    final AtomicLong changes = new AtomicLong();
-    final AtomicLong idChecksum = new AtomicLong();
-    private List<String> columns = List.of("id", "n");
+    private final Copy copy = new Copy(Oracle.LIVE, Copy.Repeats.NOTHING);
+    private final AtomicLong changes = new AtomicLong();
+    private final Path folder;
+    private volatile List<String> columns;
+
+    Witness(Path folder) {
+        this.folder = folder;
+    }
+
+    Copy copy() {
+        return copy;
+    }
+
+    long changes() {
+        return changes.get();
+    }
+
+    /** A live listener is promised nothing of the time when its instance is down. */
+    void forget() {
+        copy.forget();
+        columns = null;
+    }
 
     @ChangeListener(tables = "w")
     void on(DatabaseEvent event) {
-        if (event instanceof ChangesMissed missed) {
-            gaps.add(missed.reason());
+        if (event instanceof ChangesMissed) {
+            copy.apply(Copy.line(event));
+            columns = null;
         } else if (event instanceof SchemaChange change) {
             columns = change.columnsAfter();
         } else if (event instanceof RowChange change) {
-            Object id = change.key().get("id");
-            Object known = change.after() == null
-                    ? rows.remove(id)
-                    : rows.put(id, change.after().get("n"));
             Row row = change.after() != null ? change.after() : change.before();
-            if (!Objects.equals(
-                            known,
-                            change.before() == null ? null : change.before().get("n"))
-                    || !List.copyOf(row.asMap().keySet()).equals(columns)) {
-                faults.add(TestApp.text(change) + " after n=" + known + " and " + columns);
+            List<String> present = List.copyOf(row.asMap().keySet());
+            if (columns != null && !present.equals(columns)) {
+                copy.broken(change.id() + " has the columns " + present + " for " + columns);
             }
-            idChecksum.addAndGet(change.id().hashCode());
+            columns = present;
+            copy.apply(Copy.line(change));
             changes.incrementAndGet();
         }
+    }
+
+    @ChangeListener(tables = "w")
+    void misbehave(ChangeSet changes) {
+        Trouble.meet(folder, true);
     }
 }

@@ -1,0 +1,45 @@
+package dev.observer.fault;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.Connection;
+import java.sql.SQLTransientConnectionException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What goes wrong within an application. */
+final class ApplicationFaults {
+    static final Fault THROW = Fault.of("make listeners throw", service -> {
+        Trouble.THROW.during(service.folder(), () -> service.progress(1000));
+        return Cause.NONE;
+    });
+
+    static final Fault HANG = Fault.of("make listeners hang", service -> {
+        Trouble.HANG.during(service.folder(), () -> Thread.sleep(service.random().nextInt(200, 800)));
+        return Cause.NONE;
+    });
+
+    static final Fault EXHAUST_POOL = Fault.of("exhaust the pool", ApplicationFaults::exhaustPool);
+
+    static final List<Fault> ALL = List.of(THROW, HANG, EXHAUST_POOL);
+
+    private ApplicationFaults() {}
+
+    private static Cause exhaustPool(Service service) throws Exception {
+        List<Connection> taken = new ArrayList<>();
+        try {
+            while (true) {
+                taken.add(service.app().connect());
+            }
+        } catch (SQLTransientConnectionException exhausted) {
+            assertThat(taken).isNotEmpty();
+            // Long enough for those who asked after us to time out too.
+            Thread.sleep(300);
+        } finally {
+            for (Connection connection : taken) {
+                connection.close();
+            }
+        }
+        return Cause.NONE;
+    }
+}

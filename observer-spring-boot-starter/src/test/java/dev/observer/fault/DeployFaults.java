@@ -1,0 +1,54 @@
+package dev.observer.fault;
+
+import dev.observer.support.TestApp;
+import java.util.List;
+import java.util.Set;
+
+/** A release that adds the table {@code v} to two listeners starts beside the old one, whose instances write that table. */
+final class DeployFaults {
+    private static final String NEW_RELEASE = "fault.tables=w,v";
+    private static final Set<String> CHANGED = Set.of(Oracle.LEDGER, Oracle.INDEX);
+
+    static final Fault DEPLOY = Fault.of("deploy and roll back", DeployFaults::deploy);
+    static final Fault ABANDON = Fault.slow("abandon a deploy and repeat it", DeployFaults::abandon);
+
+    static final List<Fault> ALL = List.of(DEPLOY, ABANDON);
+
+    private DeployFaults() {}
+
+    private static Cause deploy(Service service) throws Exception {
+        try (TestApp ignored = service.launch(NEW_RELEASE)) {
+            writeAddedTable(service);
+            service.check(Cause.SNAPSHOT);
+            return rollBack(service);
+        }
+    }
+
+    /** The old instances take over and pass changes to the added table by, of which the new release must be told. */
+    private static Cause abandon(Service service) throws Exception {
+        try (TestApp ignored = service.launch(NEW_RELEASE)) {
+            service.check(Cause.SNAPSHOT);
+        }
+        writeAddedTable(service);
+        service.settle();
+        try (TestApp ignored = service.launch(NEW_RELEASE)) {
+            service.check(new Cause("other tables", CHANGED, CHANGED));
+            return rollBack(service);
+        }
+    }
+
+    /** Its ids are not those of {@code w}, so that one copy can hold both. */
+    private static void writeAddedTable(Service service) {
+        for (int id = 1000; id < 1005; id++) {
+            service.app().jdbc().update("INSERT INTO v VALUES (?, 0)", id);
+            service.progress(100);
+        }
+    }
+
+    private static Cause rollBack(Service service) throws Exception {
+        service.app().execute("DELETE FROM v");
+        service.check(Cause.NONE);
+        service.launch().close();
+        return Cause.SNAPSHOT;
+    }
+}

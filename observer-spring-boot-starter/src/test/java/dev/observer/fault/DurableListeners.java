@@ -1,0 +1,68 @@
+package dev.observer.fault;
+
+import dev.observer.ChangeListener;
+import dev.observer.ChangesMissed;
+import dev.observer.RowChange;
+import dev.observer.SnapshotSignal;
+import java.nio.file.Path;
+import java.util.List;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+
+/** One durable listener for each way of meeting a gap. They also run on the released jars, which ignore {@code concurrency}. */
+class DurableListeners implements AutoCloseable {
+    private static final String TABLES = "${fault.tables:w}";
+
+    private final Path folder;
+    private final SingleConnectionDataSource outside;
+    private final Journal ledger;
+    private final Journal index;
+    private final Journal hook;
+
+    DurableListeners(JdbcTemplate jdbc, @Value("${fault.folder}") String folder, @Value("${fault.outside}") String url) {
+        this.folder = Path.of(folder);
+        this.outside = new SingleConnectionDataSource(url, true);
+        this.ledger = new Journal(Oracle.LEDGER, () -> jdbc);
+        this.index = new Journal(Oracle.INDEX, () -> jdbc);
+        this.hook = new Journal(Oracle.HOOK, () -> new JdbcTemplate(outside));
+    }
+
+    @ChangeListener(tables = TABLES, durable = Oracle.LEDGER, transactional = true)
+    void ledger(List<RowChange> changes) {
+        ledger.append(changes);
+        Trouble.meet(folder, false);
+    }
+
+    @ChangeListener(tables = TABLES, durable = Oracle.LEDGER, transactional = true)
+    void ledger(ChangesMissed gap) {
+        ledger.append(List.of(gap));
+    }
+
+    @ChangeListener(tables = TABLES, durable = Oracle.INDEX, transactional = true, snapshot = true)
+    void index(List<RowChange> changes) {
+        index.append(changes);
+        Trouble.meet(folder, false);
+    }
+
+    @ChangeListener(tables = TABLES, durable = Oracle.INDEX, transactional = true, snapshot = true)
+    void index(SnapshotSignal signal) {
+        index.append(List.of(signal));
+    }
+
+    /** It has no method for gaps, so one pauses it. */
+    @ChangeListener(tables = "w", durable = Oracle.HOOK, concurrency = "4")
+    void hook(List<RowChange> changes) {
+        if (Trouble.POISON.isOn(folder)
+                && changes.stream().anyMatch(change -> change.key().get("id", Integer.class) == Oracle.QUIET_ROW)) {
+            throw new IllegalStateException("poison");
+        }
+        hook.append(changes);
+        Trouble.meet(folder, false);
+    }
+
+    @Override
+    public void close() {
+        outside.destroy();
+    }
+}

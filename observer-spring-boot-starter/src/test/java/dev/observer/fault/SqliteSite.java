@@ -1,0 +1,127 @@
+package dev.observer.fault;
+
+import dev.observer.support.Sqlite3;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A SQLite file. */
+final class SqliteSite implements Site {
+    private final SqliteDatabase database = new SqliteDatabase("journal_mode=WAL&busy_timeout=30000");
+    private final boolean durable;
+    private final String otherWriters;
+
+    /** {@code otherWriters} is the value of that property. */
+    SqliteSite(boolean durable, String otherWriters) {
+        this.durable = durable;
+        this.otherWriters = otherWriters;
+    }
+
+    @Override
+    public String name() {
+        return "sqlite-" + (durable ? "durable-" : "") + otherWriters;
+    }
+
+    @Override
+    public TestDatabase database() {
+        return database;
+    }
+
+    /** The released jars do not know the property, so its default is left unsaid. */
+    @Override
+    public List<String> settings() {
+        return otherWriters.equals("report") ? List.of() : List.of("observer.sqlite.other-writers=" + otherWriters);
+    }
+
+    @Override
+    public String journalTable() {
+        return Journal.ON_SQLITE;
+    }
+
+    @Override
+    public boolean storesLog() {
+        return durable;
+    }
+
+    private boolean captures() {
+        return otherWriters.equals("capture");
+    }
+
+    @Override
+    public Copy.Repeats snapshotListenersRepeats() {
+        return captures() ? Copy.Repeats.AFTER_A_SNAPSHOT : Copy.Repeats.NOTHING;
+    }
+
+    @Override
+    public Writers otherPrograms(long seed) {
+        return new Writers(captures() ? 1 : 0, seed, random -> {
+            int from = random.nextInt(Workload.ROWS);
+            Sqlite3.run(
+                    database,
+                    "INSERT INTO w (id, n) VALUES (" + from + ", 0) ON CONFLICT (id) DO UPDATE SET n = n + 1",
+                    "BEGIN IMMEDIATE",
+                    "DELETE FROM w WHERE id = " + (from + 1),
+                    "UPDATE w SET n = n + 1 WHERE id BETWEEN " + from + " AND " + (from + 20),
+                    random.nextInt(10) == 0 ? "ROLLBACK" : "COMMIT");
+            LockSupport.parkNanos(50_000_000);
+            return 0;
+        });
+    }
+
+    @Override
+    public List<Fault> faults() {
+        List<Fault> faults = new ArrayList<>(List.of(
+                Fault.of("VACUUM", SqliteSite::vacuum),
+                Fault.of("write as another program", this::writeAsAnotherProgram),
+                Fault.slow("restore through the driver", this::restoreThroughDriver)));
+        if (durable) {
+            faults.add(Fault.of("put a backup back", this::putBackupBack));
+        }
+        return faults;
+    }
+
+    private static Cause vacuum(Service service) {
+        service.app().execute("VACUUM");
+        return Cause.NONE;
+    }
+
+    Cause writeAsAnotherProgram(Service service) {
+        database.execute(service.quietUpdate());
+        return captures() ? Cause.NONE : Cause.ofAll("another program");
+    }
+
+    private Cause restoreThroughDriver(Service service) throws IOException {
+        Path backup = backUp(service);
+        Patience.until(() -> service.app().execute("restore from '" + backup + "'"));
+        return Cause.RESTORE;
+    }
+
+    private Cause putBackupBack(Service service) throws Exception {
+        Path backup = backUp(service);
+        service.whileDown(() -> {
+            Files.deleteIfExists(database.file("app.db-wal"));
+            Files.deleteIfExists(database.file("app.db-shm"));
+            Files.move(backup, database.file("app.db"), StandardCopyOption.REPLACE_EXISTING);
+        });
+        return Cause.RESTORE_WHILE_DOWN;
+    }
+
+    private Path backUp(Service service) throws IOException {
+        Path backup = database.file("backup.db");
+        Files.deleteIfExists(backup);
+        database.execute("VACUUM INTO '" + backup + "'");
+        service.commitAndHear();
+        return backup;
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}
