@@ -2,6 +2,7 @@ package dev.observer.sample;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.Change;
 import dev.observer.ChangeListener;
 import dev.observer.Operation;
 import dev.observer.RowChange;
@@ -27,9 +28,10 @@ class ChangeLogger {
         LOG.info(change.kind() + " " + change.table() + " " + change.columnsAfter());
     }
 
+    /** A typed listener: it gets the rows as the shop's own record. */
     @ChangeListener(tables = "orders", operations = Operation.UPDATE, columns = "status")
-    void onStatus(RowChange change) {
-        Order order = requireNonNull(change.after()).as(Order.class);
+    void onStatus(Change<Order> change) {
+        Order order = requireNonNull(change.after());
         LOG.info("Order " + order.id() + " is now " + order.status());
     }
 }

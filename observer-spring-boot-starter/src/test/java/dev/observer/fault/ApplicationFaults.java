@@ -9,17 +9,17 @@ import java.util.List;
 
 /** What goes wrong within an application. */
 final class ApplicationFaults {
-    static final Fault THROW = Fault.of("make listeners throw", service -> {
+    static final Fault THROW = new Fault("make listeners throw", service -> {
         Trouble.THROW.during(service.folder(), () -> service.progress(1000));
         return Cause.NONE;
     });
 
-    static final Fault HANG = Fault.of("make listeners hang", service -> {
+    static final Fault HANG = new Fault("make listeners hang", service -> {
         Trouble.HANG.during(service.folder(), () -> Thread.sleep(service.random().nextInt(200, 800)));
         return Cause.NONE;
     });
 
-    static final Fault EXHAUST_POOL = Fault.of("exhaust the pool", ApplicationFaults::exhaustPool);
+    static final Fault EXHAUST_POOL = new Fault("exhaust the pool", ApplicationFaults::exhaustPool);
 
     static final List<Fault> ALL = List.of(THROW, HANG, EXHAUST_POOL);
 

@@ -9,8 +9,8 @@ final class DeployFaults {
     private static final String NEW_RELEASE = "fault.tables=w,v";
     private static final Set<String> CHANGED = Set.of(Oracle.LEDGER, Oracle.INDEX);
 
-    static final Fault DEPLOY = Fault.of("deploy and roll back", DeployFaults::deploy);
-    static final Fault ABANDON = Fault.slow("abandon a deploy and repeat it", DeployFaults::abandon);
+    static final Fault DEPLOY = new Fault("deploy and roll back", DeployFaults::deploy);
+    static final Fault ABANDON = new Fault("abandon a deploy and repeat it", DeployFaults::abandon);
 
     static final List<Fault> ALL = List.of(DEPLOY, ABANDON);
 

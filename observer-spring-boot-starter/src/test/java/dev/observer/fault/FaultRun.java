@@ -15,9 +15,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Strikes a service with faults in a random order, and asks the oracle after each. By default this is the short form, with
- * each quick fault once. The properties {@code faults} and {@code changes} make it a long run of all, {@code seed} makes it
- * another, and {@code only} is a regular expression for the names of the faults.
+ * Strikes a service with faults in a random order, and asks the oracle after each. The properties
+ * {@code faults} and {@code changes} say how many it takes at least, and {@code seed} makes it another run. {@code only} is
+ * a regular expression for the names of the faults. Without {@code faults}, each strikes once.
  */
 final class FaultRun {
     static final String THIS_BUILD = System.getProperty("java.class.path");
@@ -36,7 +36,7 @@ final class FaultRun {
         this.name = name;
         this.site = site;
         this.faults = faults.stream()
-                .filter(fault -> (FAULTS != null || fault.inShortForm()) && ONLY.matcher(fault.name()).find())
+                .filter(fault -> ONLY.matcher(fault.name()).find())
                 .toList();
         assertThat(this.faults).as("the faults that match").isNotEmpty();
     }
@@ -49,6 +49,11 @@ final class FaultRun {
         }
         all.addAll(site.faults());
         return all;
+    }
+
+    /** Whether more than the short form has been asked for. */
+    static boolean isLong() {
+        return FAULTS != null || CHANGES > 0 || !ONLY.pattern().isEmpty();
     }
 
     void run(String peersClassPath) throws Exception {

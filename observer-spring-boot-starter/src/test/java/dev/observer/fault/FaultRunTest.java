@@ -1,39 +1,60 @@
 package dev.observer.fault;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The {@link FaultRun}, for each way of capturing. A new way needs a {@link Site} and a method here. */
+/**
+ * The {@link FaultRun}, for each way of capturing. A new way needs a {@link Site} and a method here. The method names the
+ * faults of the short form, and a long run has them all.
+ */
 @Timeout(value = 1, unit = TimeUnit.DAYS) // Each of its waits has a limit.
 @Tag("slow")
 class FaultRunTest {
 
     @Test
     void onSqlite() throws Exception {
-        run(new SqliteSite(false, "report"));
+        run(new SqliteSite(false, "report"), "make listeners hang", "VACUUM", "write as another program");
     }
 
     @Test
     void onSqliteInDurableMode() throws Exception {
-        run(new SqliteSite(true, "report"));
+        run(new SqliteSite(true, "report"), "write as another program", "prune past the readers", "put a backup back");
     }
 
     @Test
     @Tag("sqlite3")
     void onSqliteCapturingOtherPrograms() throws Exception {
-        run(new SqliteSite(true, "capture"));
+        run(new SqliteSite(true, "capture"), "kill a JVM", "make listeners throw", "skip a poison event, and retry it");
     }
 
     @Test
     void onPostgres() throws Exception {
-        run(new PostgresSite());
+        run(
+                new PostgresSite(),
+                "exhaust the pool",
+                "deploy and roll back",
+                "rewind",
+                "crash the server",
+                "kill backends",
+                "VACUUM FULL",
+                "write with the triggers disabled",
+                "promote a lagging standby");
     }
 
-    private static void run(Site site) throws Exception {
+    private static void run(Site site, String... shortForm) throws Exception {
         try (site) {
-            new FaultRun(site, site.name(), FaultRun.faultsAt(site)).run(FaultRun.THIS_BUILD);
+            List<Fault> faults = new ArrayList<>(FaultRun.faultsAt(site));
+            assertThat(faults).map(Fault::name).contains(shortForm);
+            if (!FaultRun.isLong()) {
+                faults.removeIf(fault -> !List.of(shortForm).contains(fault.name()));
+            }
+            new FaultRun(site, site.name(), faults).run(FaultRun.THIS_BUILD);
         }
     }
 }

@@ -12,12 +12,12 @@ import java.util.List;
 final class OperatorFaults {
     private static final List<String> CONSUMERS = List.of(Oracle.LEDGER, Oracle.INDEX, Oracle.HOOK, Oracle.REPLICA);
 
-    static final Fault PAUSE = Fault.of("pause and resume", OperatorFaults::pause);
-    static final Fault REWIND = Fault.of("rewind", OperatorFaults::rewind);
-    static final Fault RESNAPSHOT = Fault.of("resnapshot", service -> resnapshot(service));
-    static final Fault RESNAPSHOT_TABLE = Fault.slow("resnapshot one table", service -> resnapshot(service, "w"));
-    static final Fault SKIP = Fault.of("skip a poison event, and retry it", OperatorFaults::skip);
-    static final Fault PRUNE = Fault.of("prune past the readers", OperatorFaults::prune);
+    static final Fault PAUSE = new Fault("pause and resume", OperatorFaults::pause);
+    static final Fault REWIND = new Fault("rewind", OperatorFaults::rewind);
+    static final Fault RESNAPSHOT = new Fault("resnapshot", service -> resnapshot(service));
+    static final Fault RESNAPSHOT_TABLE = new Fault("resnapshot one table", service -> resnapshot(service, "w"));
+    static final Fault SKIP = new Fault("skip a poison event, and retry it", OperatorFaults::skip);
+    static final Fault PRUNE = new Fault("prune past the readers", OperatorFaults::prune);
 
     static final List<Fault> ALL = List.of(PAUSE, REWIND, RESNAPSHOT, RESNAPSHOT_TABLE, SKIP, PRUNE);
 

@@ -25,11 +25,11 @@ final class PostgresRestores {
 
     List<Fault> faults() {
         return List.of(
-                Fault.of("promote a lagging standby", this::promoteLagging),
-                Fault.slow("promote a lagging standby while all instances are down", this::promoteWhileDown),
-                Fault.slow("promote a standby that lacks nothing", this::promoteCurrent),
-                Fault.slow("put a copy of the data directory back", this::putCopyBack),
-                Fault.slow("restore a dump", this::restoreDump));
+                new Fault("promote a lagging standby", this::promoteLagging),
+                new Fault("promote a lagging standby while all instances are down", this::promoteWhileDown),
+                new Fault("promote a standby that lacks nothing", this::promoteCurrent),
+                new Fault("put a copy of the data directory back", this::putCopyBack),
+                new Fault("restore a dump", this::restoreDump));
     }
 
     private Cause promoteLagging(Service service) throws IOException {

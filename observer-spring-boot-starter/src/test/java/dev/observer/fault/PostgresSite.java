@@ -47,17 +47,17 @@ final class PostgresSite implements Site {
 
     @Override
     public List<Fault> faults() {
-        Fault crash = Fault.of("crash the server", this::crash);
-        Fault killBackends = Fault.of("kill backends", this::killBackends);
+        Fault crash = new Fault("crash the server", this::crash);
+        Fault killBackends = new Fault("kill backends", this::killBackends);
         List<Fault> faults = new ArrayList<>(List.of(
                 crash,
                 killBackends,
                 ProcessFaults.KILL.then(crash),
                 OperatorFaults.PAUSE.then(killBackends),
-                Fault.slow("restart the server", this::restart),
-                Fault.slow("stall the network", this::stall),
-                Fault.of("VACUUM FULL", this::vacuum),
-                Fault.of("write with the triggers disabled", this::disableTriggers)));
+                new Fault("restart the server", this::restart),
+                new Fault("stall the network", this::stall),
+                new Fault("VACUUM FULL", this::vacuum),
+                new Fault("write with the triggers disabled", this::disableTriggers)));
         faults.addAll(new PostgresRestores(database).faults());
         return faults;
     }

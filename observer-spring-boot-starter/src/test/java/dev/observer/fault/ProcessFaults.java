@@ -5,17 +5,17 @@ import java.util.List;
 
 /** What happens to the JVM that runs the durable consumers. */
 final class ProcessFaults {
-    static final Fault KILL = Fault.of("kill a JVM", service -> {
+    static final Fault KILL = new Fault("kill a JVM", service -> {
         handOver(service);
         return kill(service);
     });
 
-    static final Fault FREEZE = Fault.slow("freeze a JVM", service -> {
+    static final Fault FREEZE = new Fault("freeze a JVM", service -> {
         handOver(service);
         return freeze(service);
     });
 
-    static final Fault RESTART = Fault.slow("restart a JVM", service -> {
+    static final Fault RESTART = new Fault("restart a JVM", service -> {
         service.peer().stop();
         service.startPeer();
         return Cause.NONE;

@@ -46,7 +46,7 @@ class ReleasedFaultRun {
             String released = releasedClassPath();
             List<Fault> faults = new ArrayList<>(FaultRun.faultsAt(site));
             faults.removeIf(fault -> BEYOND_THE_RELEASE.contains(fault.name()));
-            faults.add(Fault.of("upgrade Observer and roll it back", service -> {
+            faults.add(new Fault("upgrade Observer and roll it back", service -> {
                 for (String build : List.of(FaultRun.THIS_BUILD, released)) {
                     service.peer().stop();
                     service.startPeer(build);

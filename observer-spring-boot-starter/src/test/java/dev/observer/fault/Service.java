@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.springframework.util.ObjectUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * What faults strike: an instance in this JVM, which has the live listener and serves the operator, and one in another JVM.
@@ -60,7 +61,7 @@ final class Service implements AutoCloseable {
             Files.deleteIfExists(peersLog);
             startPeer();
         }
-        app = launch(witness);
+        app = startHere(witness);
         check(Cause.SNAPSHOT);
         release();
     }
@@ -89,8 +90,12 @@ final class Service implements AutoCloseable {
         return outside.file("");
     }
 
-    /** Starts one more instance in this JVM. It does not write. */
-    TestApp launch(Object... more) {
+    /** Starts one more instance in this JVM. It does not write, and at its end does not wait long for others' changes. */
+    TestApp launch(String... settings) {
+        return startHere((Object[]) StringUtils.addStringToArray(settings, "spring.lifecycle.timeout-per-shutdown-phase=1s"));
+    }
+
+    private TestApp startHere(Object... more) {
         List<Object> all = new ArrayList<>(settings());
         if (site.storesLog()) {
             all.add(DurableListeners.class);
@@ -140,7 +145,7 @@ final class Service implements AutoCloseable {
         whileHeld(() -> {
             oracle.settle();
             app.close();
-            app = launch(ObjectUtils.addObjectToArray(settings, witness));
+            app = startHere(ObjectUtils.addObjectToArray(settings, witness));
         });
     }
 
@@ -151,7 +156,7 @@ final class Service implements AutoCloseable {
             app.close();
             step.run();
             witness.forget();
-            app = launch(witness);
+            app = startHere(witness);
             startPeer();
         });
     }
@@ -171,7 +176,8 @@ final class Service implements AutoCloseable {
 
     /** Commits a change, and waits until the live listener has it. No earlier backup has that change. */
     void commitAndHear() {
-        app.execute(quietUpdate());
+        String update = quietUpdate();
+        Patience.until(() -> app.execute(update));
         Patience.until(() -> assertThat(witness.copy().has(Oracle.QUIET_ROW, stamp)).as("heard").isTrue());
     }
 

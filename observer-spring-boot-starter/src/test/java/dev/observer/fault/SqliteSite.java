@@ -77,17 +77,17 @@ final class SqliteSite implements Site {
     @Override
     public List<Fault> faults() {
         List<Fault> faults = new ArrayList<>(List.of(
-                Fault.of("VACUUM", SqliteSite::vacuum),
-                Fault.of("write as another program", this::writeAsAnotherProgram),
-                Fault.slow("restore through the driver", this::restoreThroughDriver)));
+                new Fault("VACUUM", SqliteSite::vacuum),
+                new Fault("write as another program", this::writeAsAnotherProgram),
+                new Fault("restore through the driver", this::restoreThroughDriver)));
         if (durable) {
-            faults.add(Fault.of("put a backup back", this::putBackupBack));
+            faults.add(new Fault("put a backup back", this::putBackupBack));
         }
         return faults;
     }
 
     private static Cause vacuum(Service service) {
-        service.app().execute("VACUUM");
+        Patience.until(() -> service.app().execute("VACUUM"));
         return Cause.NONE;
     }
 
