@@ -77,8 +77,8 @@ class PostgresSettingsTest extends PostgresTest {
         assertTwins(defaults, driver, output);
     }
 
-    private void assertTwins(String defaults, String driver, CapturedOutput output) throws Exception {
-        PostgresDatabase bare = closing(new PostgresDatabase());
+    void assertTwins(String defaults, String driver, CapturedOutput output) throws Exception {
+        PostgresDatabase bare = closing(new PostgresDatabase(postgres().server()));
         for (PostgresDatabase twin : List.of(bare, postgres())) {
             twin.execute(SCHEMA);
             for (String setting : defaults.split(" ")) {

@@ -1,5 +1,6 @@
 package dev.observer.internal.kafka;
 
+import dev.observer.internal.durable.ListenerMethods;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
@@ -72,14 +73,14 @@ public final class KafkaRelay implements AutoCloseable {
         senders.add(sender);
         return events -> new ListenerSink(
                 spec,
-                ListenerSink.Methods.of(
+                ListenerMethods.of(
                         events,
                         tables,
                         () -> {
                             sender.forget();
                             return listeners.apply(sender);
                         },
-                        ListenerSink.Unit.BATCH),
+                        ListenerMethods.Unit.BATCH),
                 settings);
     }
 
