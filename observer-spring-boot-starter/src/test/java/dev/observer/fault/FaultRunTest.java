@@ -30,7 +30,7 @@ class FaultRunTest {
     @Test
     @Tag("sqlite3")
     void onSqliteCapturingOtherPrograms() throws Exception {
-        run(new SqliteSite(true, "capture"), "kill a JVM", "make listeners throw", "skip a poison event, and retry it");
+        run(new SqliteSite(true, "capture"), "kill a JVM", "make listeners throw", "rewind", "skip a poison event, and retry it");
     }
 
     @Test
@@ -39,7 +39,6 @@ class FaultRunTest {
                 new PostgresSite(),
                 "exhaust the pool",
                 "deploy and roll back",
-                "rewind",
                 "crash the server",
                 "kill backends",
                 "VACUUM FULL",

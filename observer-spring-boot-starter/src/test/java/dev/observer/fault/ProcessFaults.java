@@ -27,7 +27,9 @@ final class ProcessFaults {
 
     static Cause kill(Service service) throws Exception {
         service.peer().kill();
-        service.startPeer();
+        service.progress(1000);
+        // A JVM starts several times faster without the writers. RESTART has it start among them.
+        service.whileHeld(service::startPeer);
         return Cause.NONE;
     }
 
