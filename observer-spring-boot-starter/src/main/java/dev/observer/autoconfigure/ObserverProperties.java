@@ -2,6 +2,7 @@ package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.Durability;
 import dev.observer.internal.config.OtherWriters;
+import dev.observer.internal.config.PostgresSettings;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.Timestamps;
@@ -130,8 +131,21 @@ record ObserverProperties(
      * PostgreSQL.
      *
      * @param install Whether to install what is missing, or only to check for it and print the SQL for a DBA.
+     * @param capture Whether changes are captured by triggers, or by logical decoding.
      */
-    record Postgres(@DefaultValue("auto") Install install) {}
+    record Postgres(
+            @DefaultValue("auto") Install install,
+            @DefaultValue("triggers") PostgresSettings.Mode capture,
+            @DefaultValue Replication replication) {}
+
+    /**
+     * The connection on which logical decoding is read.
+     *
+     * @param url JDBC URL of the same database, past any pooler. By default the pool's.
+     * @param username Login with the REPLICATION attribute. By default the pool's.
+     * @param password Its password.
+     */
+    record Replication(@Nullable String url, @Nullable String username, @Nullable String password) {}
 
     /**
      * SQLite.
@@ -174,6 +188,11 @@ record ObserverProperties(
                         delivery.spillSize().toBytes()),
                 new Settings.Log(log.retention(), log.maxAge()),
                 postgres.install() == Install.AUTO,
+                new PostgresSettings(
+                        postgres.capture(),
+                        postgres.replication().url(),
+                        postgres.replication().username(),
+                        postgres.replication().password()),
                 timestamps.toTimestamps(),
                 sqlite.durable(),
                 sqlite.otherWriters(),

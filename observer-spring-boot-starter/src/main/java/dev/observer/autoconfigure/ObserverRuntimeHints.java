@@ -38,7 +38,9 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         BindableRuntimeHintsRegistrar.forTypes(ObserverProperties.class).registerHints(hints);
 
         ReflectionHints reflection = hints.reflection();
-        // The drivers' private fields: SQLite's batch, and PostgreSQL's COPY.
+        // The drivers' private fields: SQLite's batch, and PostgreSQL's COPY and socket.
+        reflection.registerTypeIfPresent(
+                classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
         reflection.registerTypeIfPresent(classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch"));
         reflection.registerTypeIfPresent(
                 classes, "org.sqlite.core.CorePreparedStatement", type -> type.withField("batchQueryCount"));

@@ -57,15 +57,15 @@ class PostgresTrustTest extends PostgresTest {
         }
 
         Sql.run(stranger, "UNLISTEN *");
-        int looksBefore = relay.count("number_commits");
-        int pagesBefore = relay.count("read_page");
+        int looksBefore = relay.count("number_log");
+        int pagesBefore = relay.count("read_log");
         long start = System.nanoTime();
         for (int i = 0; i < 10_000; i++) {
             Sql.run(stranger, "NOTIFY observer, '{\"position\": " + i + "}'");
         }
         long polls = Duration.ofNanos(System.nanoTime() - start).dividedBy(Duration.ofMillis(250));
-        assertThat(relay.count("number_commits") - looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
-        assertThat(relay.count("read_page")).isEqualTo(pagesBefore);
+        assertThat(relay.count("number_log") -  looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
+        assertThat(relay.count("read_log")).isEqualTo(pagesBefore);
 
         Sql.run(stranger, "BEGIN", "SELECT pg_current_xact_id(), pg_advisory_lock(hashtext('observer'))");
         database.execute("DELETE FROM t WHERE id = 1");

@@ -29,6 +29,7 @@ public final class Jvm implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName()));
+        command.add(1, "-Dobserver.test.capture=" + (PostgresServer.LOGICAL ? "logical" : "triggers"));
         command.addAll(1, options);
         command.addAll(List.of(arguments));
         output = Files.createTempFile("observer-test", ".log");

@@ -1,5 +1,7 @@
 package dev.observer.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -28,6 +30,13 @@ public final class PostgresDatabase implements TestDatabase {
         server.admin("postgres")
                 .execute("CREATE DATABASE " + name + " OWNER " + newRole("")
                         + " TEMPLATE template0 LOCALE 'C' ENCODING '" + encoding + "'");
+        if (PostgresServer.LOGICAL) {
+            allowReplication(name);
+        }
+    }
+
+    public void allowReplication(String role) {
+        server.admin("postgres").execute("ALTER ROLE " + role + " REPLICATION");
     }
 
     /** The database's name, and its owner's. */
@@ -79,6 +88,10 @@ public final class PostgresDatabase implements TestDatabase {
 
     @Override
     public void close() {
+        // FORCE does not end a replication stream, and one that was closed may take a moment to give up its slot.
+        TestApp.eventually(() -> assertThat(server.admin("postgres").queryForList(
+                        "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active AND database = ?", name))
+                .isEmpty());
         server.admin("postgres").execute("DROP DATABASE " + name + " WITH (FORCE)");
         roles.forEach(role -> server.admin("postgres").execute("DROP ROLE " + role));
     }

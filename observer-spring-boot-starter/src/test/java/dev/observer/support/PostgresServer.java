@@ -19,6 +19,14 @@ import org.springframework.util.FileSystemUtils;
 /** A PostgreSQL server, reached as a superuser. */
 public final class PostgresServer implements AutoCloseable {
 
+    /** Whether every application that a test starts on PostgreSQL captures by logical decoding. */
+    public static final boolean LOGICAL =
+            "logical".equals(System.getProperty("observer.test.capture", System.getenv("OBSERVER_TEST_CAPTURE")));
+
+    /** What a server needs for that. */
+    public static final Map<String, String> LOGICAL_SETTINGS = Map.of(
+            "wal_level", "logical", "max_wal_senders", "20", "max_replication_slots", "20", "max_slot_wal_keep_size", "4GB");
+
     private static PostgresServer shared;
 
     private final String url;
@@ -34,7 +42,8 @@ public final class PostgresServer implements AutoCloseable {
     /** The one in {@code OBSERVER_TEST_POSTGRES_URL}, or else an embedded one that lasts as long as the JVM. */
     public static synchronized PostgresServer shared() {
         if (shared == null) {
-            String url = System.getenv("OBSERVER_TEST_POSTGRES_URL");
+            // Making a slot waits for the open transactions of all databases, so JVMs cannot share a server then.
+            String url = System.getenv(LOGICAL ? "OBSERVER_TEST_POSTGRES_LOGICAL_URL" : "OBSERVER_TEST_POSTGRES_URL");
             shared = url != null ? new PostgresServer(url, null) : own();
             Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
@@ -68,6 +77,9 @@ public final class PostgresServer implements AutoCloseable {
 
     public void start() throws IOException {
         EmbeddedPostgres.Builder builder = EmbeddedPostgres.builder();
+        if (LOGICAL) {
+            LOGICAL_SETTINGS.forEach(builder::setServerConfig);
+        }
         settings.forEach(builder::setServerConfig);
         embedded = builder.setDataDirectory(data.resolve("data"))
                 .setCleanDataDirectory(false)

@@ -61,6 +61,9 @@ public final class TestApp implements AutoCloseable {
                         "spring.flyway.enabled=false",
                         "logging.level.root=warn",
                         "observer.tables=*");
+        if (PostgresServer.LOGICAL) {
+            builder.properties("observer.postgres.capture=logical");
+        }
         for (Object setting : settings) {
             if (setting instanceof String property) {
                 builder.properties(property);

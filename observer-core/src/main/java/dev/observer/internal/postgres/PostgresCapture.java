@@ -16,6 +16,7 @@ import dev.observer.internal.log.LogReader;
 import dev.observer.internal.postgres.driver.Login;
 import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.Installer;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
@@ -25,25 +26,34 @@ import dev.observer.internal.postgres.log.PostgresLogDriver;
 import dev.observer.internal.postgres.log.PostgresSnapshots;
 import dev.observer.internal.postgres.log.PostgresStateStore;
 import dev.observer.internal.postgres.log.Timeline;
+import dev.observer.internal.postgres.logical.LogicalCapture;
+import dev.observer.internal.postgres.session.ContextRoute;
 import dev.observer.internal.postgres.session.DdlFollower;
 import dev.observer.internal.postgres.session.PostgresSession;
+import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Installs what one DataSource needs when it first has something to observe, and runs its reader. */
-final class PostgresCapture implements Capture {
+final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute {
+
+    private static final Log LOG = LogFactory.getLog(PostgresCapture.class);
 
     private final CaptureContext context;
     private final String url;
@@ -60,8 +70,7 @@ final class PostgresCapture implements Capture {
             OwnConnections connections,
             LogDriver driver,
             LogReader reader,
-            PostgresStateStore state,
-            Storage storage) {}
+            PostgresStateStore state, Storage storage, LogicalCapture logical) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -87,8 +96,18 @@ final class PostgresCapture implements Capture {
                 prefix,
                 new DdlFollower(
                         prefix, () -> installed != null && context.settings().mayInstall(), installer::wasCurrent),
-                this::wake,
-                () -> installed == null ? Map.of() : context.values().get());
+                this::committed,
+                () -> installed == null ? Map.of() : context.values().get(),
+                this);
+    }
+
+    @Override public boolean needsMessages() {
+        Installed known = installed;
+        return known != null && known.logical().isInUse();
+    }
+
+    @Override public void prepareForOwnTransactions() {
+        requireNonNull(installed).logical().markContexts(() -> checkSchema(false));
     }
 
     /** The migrations' role is the one that will own the tables, so it is the one to install. */
@@ -130,13 +149,18 @@ final class PostgresCapture implements Capture {
                 login = application;
                 installer.install(queries, application, reconciler.claims());
                 // Notices a restore, which must come before any repair.
-                PostgresChangeLog.bounds(queries);
+                PostgresChangeLog.bounds(installer, queries);
                 Timeline.checkAtStart(installer, queries);
-                reconciler.claim(queries, true, false);
-                known = assemble(application, PostgresChangeLog.bounds(queries));
-                PostgresStateStore state = known.state();
-                for (ConsumerSpec consumer : context.consumers().get()) {
-                    state.register(queries, consumer, state.consumers().registrar(consumer));
+                OwnConnections connections = OwnConnections.of(context, url, application);
+                LogicalCapture logical = new LogicalCapture(
+                        context, connections, new ReplicationConnector(context, url, application), this::wake);
+                try {
+                    known = beginCapture(queries, connections, logical);
+                } finally {
+                    if (known == null) {
+                        logical.stop();
+                        connections.disconnect();
+                    }
                 }
                 installed = known;
                 context.registered().accept(known.storage());
@@ -147,9 +171,24 @@ final class PostgresCapture implements Capture {
         }
     }
 
-    private Installed assemble(Login application, ChangeLog.Bounds found) {
-        OwnConnections connections = OwnConnections.of(context, url, application);
-        PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, found);
+    private Installed beginCapture(Queries queries, OwnConnections connections, LogicalCapture logical) throws SQLException {
+        logical.prepare(queries, installer, reconciler.claims());
+        reconciler.claim(queries, true, false);
+        try {
+            logical.catchUp();
+        } catch (SQLTransientException behind) {
+            LOG.warn(behind.getMessage() + ". So new listeners will also hear changes from before this start.");
+        }
+        Installed known = assemble(connections, logical, PostgresChangeLog.bounds(installer, queries));
+        PostgresStateStore state = known.state();
+        for (ConsumerSpec consumer : context.consumers().get()) {
+            state.register(queries, consumer, state.consumers().registrar(consumer));
+        }
+        return known;
+    }
+
+    private Installed assemble(OwnConnections connections, LogicalCapture logical, ChangeLog.Bounds found) {
+        PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, installer, logical, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(
                 context.settings(), connections, changes, reconciler, timeline, this::reinstallIfGone);
@@ -159,7 +198,7 @@ final class PostgresCapture implements Capture {
                 new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),
                 new PostgresLeases(connections, timeline, state.consumers()),
                 state);
-        return new Installed(connections, driver, context.newReader(changes, driver, found.end()), state, storage);
+        return new Installed(connections, driver, context.newReader(changes, driver, found.end()), state, storage, logical);
     }
 
     private void checkSchema(boolean thorough) throws SQLException {
@@ -220,6 +259,7 @@ final class PostgresCapture implements Capture {
     @Override
     public void start() throws SQLException {
         started = true;
+        installed().logical().start();
         installed().reader().start(context.workers());
     }
 
@@ -249,7 +289,28 @@ final class PostgresCapture implements Capture {
     @Override
     public @Nullable String trouble() {
         Installed known = installed;
-        return known != null && known.reader().isFailing() ? "the log cannot be read" : reconciler.trouble();
+        if (known != null && known.reader().isFailing()) {
+            return "the log cannot be read";
+        }
+        String relay = known == null ? null : known.logical().trouble();
+        return relay != null ? relay : reconciler.trouble();
+    }
+
+    @Override public @Nullable RelayStatus relayStatus() {
+        Installed known = installed;
+        return known == null ? null : known.logical().status();
+    }
+
+    @Override public Map<TableName, String> keptTriggers() throws SQLException {
+        return installed().logical().keptTriggers();
+    }
+
+    // A commit that is to be relayed is not in the log yet. The relay tells the readers when it is.
+    private void committed() {
+        Installed known = installed;
+        if (known != null && !known.logical().isRelayed()) {
+            known.driver().wake();
+        }
     }
 
     private void wake() {
@@ -262,13 +323,18 @@ final class PostgresCapture implements Capture {
     @Override
     public boolean flush(Deadline deadline) {
         Installed known = installed;
-        return known == null || known.reader().flush(deadline);
+        // The first look also finds out whether there is a relay to wait for.
+        return known == null
+                || (known.reader().flush(deadline)
+                        && (!known.logical().isInUse()
+                                || (known.logical().awaitRelayed(deadline) && known.reader().flush(deadline))));
     }
 
     @Override
     public void stop() {
         Installed known = installed;
         if (known != null) {
+            known.logical().stop();
             known.reader().stop();
         }
     }

@@ -1,6 +1,7 @@
 package dev.observer.internal.actuator;
 
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.relay.RelayStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,13 +60,14 @@ public final class ObserverEndpoint implements EnvironmentAware {
                                     layout.keyColumns(),
                                     "keysOnly",
                                     layout.keysOnly())));
-            all.put(
-                    engine.name(),
-                    Map.of(
-                            "tables",
-                            tables,
-                            "consumers",
-                            Descriptions.of(engine.durableConsumers().list())));
+            Map<String, Object> shown = new LinkedHashMap<>();
+            shown.put("tables", tables);
+            shown.put("consumers", Descriptions.of(engine.durableConsumers().list()));
+            RelayStatus relay = Relays.status(engine);
+            if (relay != null) {
+                shown.put("relay", Relays.describe(engine, relay, tables.keySet()));
+            }
+            all.put(engine.name(), shown);
         }
         return all;
     }

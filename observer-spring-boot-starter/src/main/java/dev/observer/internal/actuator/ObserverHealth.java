@@ -3,6 +3,7 @@ package dev.observer.internal.actuator;
 import dev.observer.DurableConsumers;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.engine.Report;
+import dev.observer.internal.relay.RelayStatus;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.HashSet;
@@ -61,6 +62,10 @@ public final class ObserverHealth {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("capturing", report.capturing());
         details.put("lag", report.waiting());
+        RelayStatus relay = Relays.status(engine);
+        if (relay != null) {
+            details.put("relay", Relays.describe(relay));
+        }
         Set<String> stalled = report.stalledListeners();
         if (!stalled.isEmpty()) {
             details.put("stalled", stalled);

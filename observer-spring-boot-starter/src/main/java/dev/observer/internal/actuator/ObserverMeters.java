@@ -5,6 +5,7 @@ import dev.observer.Operation;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.relay.RelayStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -88,8 +89,21 @@ public final class ObserverMeters implements MeterBinder {
                             .tags(tags)
                             .tags("listener", timer.listener(), "durable", String.valueOf(timer.isDurable()))
                             .register(registry));
+            bindRelay(engine, tags, registry);
             bindConsumers(engine, tags, registry);
         }
+    }
+
+    // Always, since another instance can switch the database to logical capture at any time.
+    private static void bindRelay(Engine engine, Tags tags, MeterRegistry registry) {
+        Gauge.builder("observer.slot.held", engine, observed -> {
+                    RelayStatus relay = Relays.status(observed);
+                    return relay == null ? 0 : (double) relay.heldBytes();
+                })
+                .description("WAL that the server keeps for the replication slot")
+                .baseUnit("bytes")
+                .tags(tags)
+                .register(registry);
     }
 
     private record Measure(

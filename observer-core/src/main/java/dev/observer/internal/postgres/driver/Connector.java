@@ -1,15 +1,12 @@
 package dev.observer.internal.postgres.driver;
 
 import dev.observer.internal.dialect.CaptureContext;
-import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.springframework.jdbc.support.JdbcUtils;
 
@@ -17,28 +14,26 @@ import org.springframework.jdbc.support.JdbcUtils;
 final class Connector {
 
     private static final Log LOG = LogFactory.getLog(Connector.class);
-    /** Failed logins fill the server's log, and may lock the account. */
+    
     private static final Duration RETRY_REFUSED_AFTER = Duration.ofHours(1);
 
     private final CaptureContext context;
-    private final String url;
+    private final DriverLogin driver;
     private final Login login;
     private final AtomicBoolean warned = new AtomicBoolean();
-    private volatile @Nullable Refusal refusal;
-
-    private record Refusal(Properties credentials, SQLException failure, Deadline until) {}
+    
 
     /** {@code direct} is false behind a pooler, which shares the session with other clients. */
     record Opened(Connection connection, int pid, boolean direct) {}
 
     Connector(CaptureContext context, String url, Login login) {
         this.context = context;
-        this.url = url;
+        this.driver = new DriverLogin(url, RETRY_REFUSED_AFTER);
         this.login = login;
     }
 
     Opened connect(String applicationName, int timeoutMillis) throws SQLException {
-        Connection connection = logIn(applicationName);
+        Connection connection = driver.connect(login.user(), Credentials.of(context.target()), applicationName);
         try {
             connection.setNetworkTimeout(Runnable::run, timeoutMillis);
             int pid = connection.unwrap(PGConnection.class).getBackendPID();
@@ -48,33 +43,6 @@ final class Connector {
                     Queries.on(connection, context.settings().prefix(), queries -> setUp(queries, pid)));
         } catch (SQLException failure) {
             JdbcUtils.closeConnection(connection);
-            throw failure;
-        }
-    }
-
-    private Connection logIn(String applicationName) throws SQLException {
-        Properties credentials = Credentials.of(context.target());
-        Refusal last = refusal;
-        if (last != null
-                && last.credentials().equals(credentials)
-                && !last.until().hasPassed()) {
-            throw last.failure();
-        }
-        Properties properties = new Properties();
-        properties.setProperty("loginTimeout", "10");
-        properties.setProperty("user", login.user());
-        properties.putAll(credentials);
-        properties.setProperty("ApplicationName", applicationName);
-        try {
-            Connection connection = new org.postgresql.Driver().connect(url, properties);
-            if (connection == null) {
-                throw new SQLException("the URL is not one of the PostgreSQL driver's");
-            }
-            return connection;
-        } catch (SQLException failure) {
-            if (Queries.isState(failure, "28P01")) {
-                refusal = new Refusal(credentials, failure, Deadline.after(RETRY_REFUSED_AFTER));
-            }
             throw failure;
         }
     }

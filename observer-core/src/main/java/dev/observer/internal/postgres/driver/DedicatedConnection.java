@@ -122,7 +122,7 @@ public final class DedicatedConnection {
      * Waits a short while for a notification from another backend than {@code ours}. Nothing of a notification is read
      * but its sender. Having only just begun to listen counts as a hint, since one may have been missed.
      */
-    Heard awaitHint(DedicatedConnection ours) throws SQLException, InterruptedException {
+    Heard awaitHint(DedicatedConnection... ours) throws SQLException, InterruptedException {
         if (!lock.tryLock(LISTENING_TURN_MILLIS, TimeUnit.MILLISECONDS)) {
             return Heard.NOTHING;
         }
@@ -140,9 +140,9 @@ public final class DedicatedConnection {
             PGNotification[] hints = opened.connection()
                     .unwrap(PGConnection.class)
                     .getNotifications(inDemand.hasPassed() ? LISTENING_TURN_MILLIS : 1);
-            Connector.Opened sender = ours.own;
+            
             return hints != null
-                            && Arrays.stream(hints).anyMatch(hint -> sender == null || hint.getPID() != sender.pid())
+                            && Arrays.stream(hints).anyMatch(hint -> Arrays.stream(ours).noneMatch(one -> one.sent(hint)))
                     ? Heard.HINT
                     : Heard.NOTHING;
         } catch (SQLException | Error failure) {
@@ -151,6 +151,11 @@ public final class DedicatedConnection {
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean sent(PGNotification hint) {
+        Connector.Opened opened = own;
+        return opened != null && opened.pid() == hint.getPID();
     }
 
     /** Closes the connection, also under a call that hangs. The next call makes a new one. */

@@ -34,7 +34,7 @@ public final class HintListener {
             return true;
         }
         try {
-            switch (connections.maintenance().awaitHint(connections.reader())) {
+            switch (connections.maintenance().awaitHint(connections.reader(), connections.relay())) {
                 case HINT -> hinted.run();
                 case NOT_LISTENING -> nextAttempt = Deadline.after(RETRY_AFTER);
                 case NOTHING -> {}

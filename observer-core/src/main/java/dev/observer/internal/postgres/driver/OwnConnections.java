@@ -11,12 +11,14 @@ import java.util.List;
  * @param maintenance installs triggers and prunes the log, and listens for hints in between
  * @param leases renews the leases of durable consumers
  * @param state reads and writes cursors, dead letters and messages
+ * @param relay under logical capture, stands for election and stores what the slot gives
  */
 public record OwnConnections(
         DedicatedConnection reader,
         DedicatedConnection maintenance,
         DedicatedConnection leases,
-        DedicatedConnection state) {
+        DedicatedConnection state,
+        DedicatedConnection relay) {
 
     public static OwnConnections of(CaptureContext context, String url, Login login) {
         Connector connector = new Connector(context, url, login);
@@ -25,10 +27,11 @@ public record OwnConnections(
                 new DedicatedConnection(context, connector, prefix),
                 new DedicatedConnection(context, connector, prefix + "-maintenance"),
                 new DedicatedConnection(context, connector, prefix + "-leases"),
-                new DedicatedConnection(context, connector, prefix + "-state"));
+                new DedicatedConnection(context, connector, prefix + "-state"),
+                new DedicatedConnection(context, connector, prefix + "-relay"));
     }
 
     public void disconnect() {
-        List.of(reader, maintenance, leases, state).forEach(DedicatedConnection::disconnect);
+        List.of(reader, maintenance, leases, state, relay).forEach(DedicatedConnection::disconnect);
     }
 }

@@ -102,6 +102,17 @@ public final class Installer {
         }
     }
 
+    /** Refuses a setting that the format of an earlier release cannot serve. */
+    public void requireCurrent(Queries queries, String setting, List<Claim> claims) throws SQLException {
+        if (!isCurrent(queries)) {
+            throw needsDba(
+                    setting + ", but schema \"" + settings.prefix() + "\" is that of an earlier release of Observer, and "
+                            + upgradeFailure,
+                    scripts.forDba(scripts.upgrade(), claims),
+                    null);
+        }
+    }
+
     /** Whether this release's functions are installed. */
     public boolean isCurrent(Queries queries) throws SQLException {
         return current || find(queries).format() >= Scripts.FORMAT;

@@ -19,6 +19,11 @@ final class Scripts {
     /** The format of the oldest release that can still use the schema. */
     private static final int OLDEST_FORMAT = 1;
 
+    /** What a reader of the log needs for logical capture, whichever way it is configured itself. */
+    private static final List<String> RELAY_FUNCTIONS = List.of(
+            "number_log", "read_log", "steer_relay", "drop_relay_claim", "start_relay", "lead_relay", "store_part",
+            "store_relayed", "published_at", "send_barrier", "is_relayed", "mark_contexts");
+
     private static final String SETTINGS =
             "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
 
@@ -57,7 +62,7 @@ final class Scripts {
     private static String upgrades() {
         return Stream.concat(
                         IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
-                        Stream.of("log", "epoch", "capture", "mend", "follow", "finish"))
+                        Stream.of("log", "epoch", "capture", "mend", "follow", "publish", "relay", "finish"))
                 .map(Scripts::load)
                 .collect(joining("\n"));
     }
@@ -79,13 +84,15 @@ final class Scripts {
                                 "catalog_version",
                                 "add_consumer_claim",
                                 "drop_consumer_claims"),
-                        mayRepair ? Stream.of("mend", "after_ddl", "after_named_ddl") : Stream.of())
+                        mayRepair ? Stream.of("mend", "after_ddl", "after_named_ddl", "create_publications") : Stream.of())
                 .map(name -> "@schema@." + name)
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"
                         + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.consumer, @schema@.lease, @schema@.dead_letter TO %1$s;\n"
                         + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.\"@prefix@$outbox\", @schema@.\"@prefix@$latest\", @schema@.\"@prefix@$inbox\" TO %1$s;\n"
-                        + "GRANT EXECUTE ON FUNCTION " + functions + " TO %1$s;\n")
+                        + "GRANT EXECUTE ON FUNCTION " + functions + " TO %1$s;\n"
+                        + RELAY_FUNCTIONS.stream()
+                                .collect(joining(", @schema@.", "GRANT EXECUTE ON FUNCTION @schema@.", " TO %1$s;\n")))
                 .formatted(SqlText.quote(role));
     }
 
@@ -102,6 +109,7 @@ final class Scripts {
     private String fill(String sql) {
         return sql.replace("@schema@", SqlText.quote(prefix))
                 .replace("@prefix@", prefix)
+                .replace("@relay_functions@", String.join(", ", RELAY_FUNCTIONS))
                 .replace("@format@", String.valueOf(FORMAT))
                 .replace("@oldest_format@", String.valueOf(OLDEST_FORMAT));
     }

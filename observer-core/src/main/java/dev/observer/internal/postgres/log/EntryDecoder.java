@@ -13,17 +13,21 @@ import dev.observer.internal.postgres.value.StoredLayout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Turns stored entries into those that one selection is told of. What cannot be understood becomes a gap. */
 final class EntryDecoder {
@@ -64,6 +68,7 @@ final class EntryDecoder {
                             layout(Long.parseLong(String.valueOf(row.oldText())), queries),
                             layout(row.layout(), queries));
                 case "X" -> ddl(row, layout(row.layout(), queries), null);
+                case "P" -> unpack(row, queries);
                 case "G" -> gap(row, String.valueOf(row.newText()), queries);
                 case "?" -> gap(row, "a log entry was too large or too damaged to be read", queries);
                 default -> throw new IllegalArgumentException("an unknown kind");
@@ -75,7 +80,17 @@ final class EntryDecoder {
         }
     }
 
-    /** The selection's tables that have triggers. */
+    private List<Entry> unpack(LogRow piece, Queries queries) throws SQLException {
+        ByteBuffer body = piece.packed();
+        Assert.isTrue(body != null, "a piece has no body");
+        List<Entry> entries = new ArrayList<>();
+        for (LogRow row : PackedCodec.unpack(piece, requireNonNull(body))) {
+            entries.addAll(decode(row, queries));
+        }
+        return entries;
+    }
+
+    /** The selection's tables that are captured. */
     List<TableName> observedTables(Queries queries) throws SQLException {
         return queries
                 .query(
@@ -110,10 +125,16 @@ final class EntryDecoder {
                 row.at(),
                 decoder.layout(),
                 operation,
-                update || operation == Operation.DELETE ? decoder.decode(row.oldText()) : null,
-                update || operation == Operation.INSERT ? decoder.decode(row.newText()) : null,
+                update || operation == Operation.DELETE ? values(decoder, row.oldText(), row, LogRow.Streamed::before) : null,
+                update || operation == Operation.INSERT ? values(decoder, row.newText(), row, LogRow.Streamed::after) : null,
                 null,
                 Pairs.decode(row.context())));
+    }
+
+    private static @Nullable Object[] values(
+            RowDecoder decoder, @Nullable String text, LogRow row, Function<LogRow.Streamed, @Nullable ByteBuffer> side) {
+        ByteBuffer tuple = row.streamed() == null ? null : side.apply(row.streamed());
+        return tuple == null ? decoder.decode(text) : decoder.decodeFields(Tuples.fields(tuple));
     }
 
     private List<Entry> ddl(LogRow row, @Nullable StoredLayout before, @Nullable StoredLayout after) {

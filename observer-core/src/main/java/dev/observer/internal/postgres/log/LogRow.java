@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.log;
 
+import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint set on a transaction's last entry: what tells it from another that is given the same position
  * @param shape set where the table no longer had its layout's shape
  * @param columnOrder set where a partition's columns are not in the table's order
+ * @param streamed set where the rows came from the slot, and so have no texts
+ * @param packed set where it stands for a piece of a relayed transaction, which {@link PackedCodec} takes apart
  */
 record LogRow(
         long position,
@@ -25,12 +28,18 @@ record LogRow(
         @Nullable String columnOrder,
         @Nullable String oldText,
         @Nullable String newText,
-        @Nullable String context) {
+        @Nullable String context,
+        @Nullable Streamed streamed,
+        @Nullable ByteBuffer packed) {
+
+    /** A change's rows as {@link Tuples}. */
+    record Streamed(@Nullable ByteBuffer before, @Nullable ByteBuffer after) {}
 
     /** The kind of an entry that stands for a transaction of which some entries are missing. */
     static final String INCOMPLETE = "!";
 
     static LogRow read(ResultSet row) throws SQLException {
+        String kind = row.getString(7);
         return new LogRow(
                 row.getLong(1),
                 row.getLong(2),
@@ -38,12 +47,20 @@ record LogRow(
                 row.getLong(4),
                 row.getLong(5),
                 row.getLong(6),
-                row.getString(7),
+                kind,
                 row.getString(8),
                 row.getString(9),
                 row.getString(10),
                 row.getString(11),
-                row.getString(12));
+                row.getString(12),
+                null,
+                kind.equals("P") ? packed(row) : null);
+    }
+
+    // Format 1 has no such column.
+    private static @Nullable ByteBuffer packed(ResultSet row) throws SQLException {
+        byte[] body = row.getMetaData().getColumnCount() > 12 ? row.getBytes(13) : null;
+        return body == null ? null : ByteBuffer.wrap(body);
     }
 
     Instant at() {

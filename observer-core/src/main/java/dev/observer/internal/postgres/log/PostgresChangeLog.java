@@ -5,6 +5,7 @@ import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Queries;
+import dev.observer.internal.postgres.install.Installer;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.Progress;
@@ -26,33 +27,34 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private static final Log LOG = LogFactory.getLog(PostgresChangeLog.class);
 
-    private static final String NUMBER = "SELECT * FROM @schema@.number_commits()";
+    
     private static final String STATUS = """
             SELECT s.*, t.position, t.xid || '/' || t.last_seq FROM @schema@.status(?) s
             LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
-    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
-    private static final String PAGE = "SELECT * FROM @schema@.read_page(?, ?, ?, ?, ?); " + STATUS;
-
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
     /** An entry is on the heap several times over while it is decoded. */
-    static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
+    public static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
 
     private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
+    private final Installer installer;
+    private final Relaying relaying;
     private final HighWaterMark mark;
     private final Progress news = new Progress();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Bounds found) {
+    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Installer installer, Relaying relaying, Bounds found) {
+        this.installer = installer;
+        this.relaying = relaying;
         this.dedicated = dedicated;
         this.naming = naming;
         this.mark = new HighWaterMark(found.newest(), newest -> {});
     }
 
     /** The end of the log, and how many transactions this very call numbered. */
-    private record Head(long epoch, long position, long numbered) {}
+    private record Head(long epoch, long position, long numbered, boolean relaying) {}
 
     private record Status(long prunedTo, String fingerprint, HighWaterMark.Mark newest) {}
 
@@ -78,21 +80,40 @@ public final class PostgresChangeLog implements ChangeLog {
         }
     }
 
-    public static Bounds bounds(Queries queries) throws SQLException {
-        return look(queries, 0).bounds();
+    public static Bounds bounds(Installer installer, Queries queries) throws SQLException {
+        installer.isCurrent(queries);
+        return look(installer, queries, 0).bounds();
+    }
+
+    private static String number(Installer installer) {
+        return installer.wasCurrent()
+                ? "SELECT * FROM @schema@.number_log()"
+                : "SELECT *, false FROM @schema@.number_commits()";
+    }
+
+    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
+    private String page() {
+        return "SELECT * FROM @schema@." + (installer.wasCurrent() ? "read_log" : "read_page") + "(?, ?, ?, ?, ?); " + STATUS;
+    }
+
+    @Override public LogPosition head() throws SQLException {
+        LogPosition numberedEnd = bounds(0).end();
+        return relaying.catchUp() ? bounds(0).end() : numberedEnd;
     }
 
     @Override
     public Bounds bounds(long fingerprinted) throws SQLException {
-        return boundsOf(dedicated.call(queries -> look(queries, fingerprinted)));
+        return boundsOf(dedicated.call(queries -> look(installer, queries, fingerprinted)));
     }
 
-    private static Results look(Queries queries, long fingerprinted) throws SQLException {
-        return new Results(queries.write(NUMBER + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
+    private static Results look(Installer installer, Queries queries, long fingerprinted) throws SQLException {
+        return new Results(queries.write(number(installer) + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
     }
 
     private Bounds boundsOf(Results results) throws SQLException {
-        if (Queries.first(results.all(Head.class)).numbered() > 0) {
+        Head head = Queries.first(results.all(Head.class));
+        relaying.found(head.relaying());
+        if (head.numbered() > 0) {
             numbered.set(true);
         }
         return results.bounds();
@@ -157,7 +178,7 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private static Object row(ResultSet row) throws SQLException {
         return switch (row.getMetaData().getColumnCount()) {
-            case 3 -> new Head(row.getLong(1), row.getLong(2), row.getLong(3));
+            case 4 -> new Head(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4));
             case 5 ->
                 new Status(
                         row.getLong(2),
@@ -202,8 +223,8 @@ public final class PostgresChangeLog implements ChangeLog {
 
         private Results fetch(Request request, Queries queries, int rows, long largest) throws SQLException {
             return new Results(queries.writeThenQuery(
-                    NUMBER,
-                    PAGE,
+                    number(installer),
+                    page(),
                     PostgresChangeLog::row,
                     request.transaction(),
                     request.offset(),

@@ -10,6 +10,8 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ import org.postgresql.core.TransactionState;
  * <p>In the application's transaction the setting is local to that. In autocommit mode it is local to a transaction of
  * ours around the statement. A statement that would behave differently there has it set for the session instead, and
  * reset straight after, but only if no pooler shares that session.
+ *
+ * <p>Under logical capture a message in the WAL goes with the setting. A rollback to a savepoint undoes both.
  */
 final class ContextSender {
     private static final Log LOG = LogFactory.getLog(ContextSender.class);
@@ -31,6 +35,9 @@ final class ContextSender {
     private final Connection connection;
     private final String prefix;
     private final Supplier<Map<String, String>> values;
+    private final ContextRoute route;
+
+    private boolean sendsMessages;
     /** What the open transaction has been given; null where a rollback to a savepoint may have changed that. */
     private @Nullable Map<String, String> sent = Map.of();
 
@@ -49,13 +56,19 @@ final class ContextSender {
             return false;
         }
 
+        /** Whether it is a batch, a procedure or a block, rather than DDL or maintenance. */
+        default boolean mayChangeRows() {
+            return true;
+        }
+
         /** Whether DDL can outdate its prepared result. The driver then repeats it, but only outside a transaction. */
         default boolean returnsRows() {
             return false;
         }
     }
 
-    ContextSender(Connection connection, String prefix, Supplier<Map<String, String>> values) {
+    ContextSender(Connection connection, String prefix, Supplier<Map<String, String>> values, ContextRoute route) {
+        this.route = route;
         this.connection = connection;
         this.prefix = prefix;
         this.values = values;
@@ -72,6 +85,16 @@ final class ContextSender {
         Scope scope = open(work);
         try (scope) {
             return call.call();
+        } catch (SQLException failure) {
+            // The driver would have repeated it, but for our transaction.
+            if (!(scope instanceof OwnTransaction) || !work.returnsRows() || connection.isClosed()
+                    || !driver().getQueryExecutor().willHealOnRetry(failure)) {
+                throw failure;
+            }
+        }
+        Scope second = open(work);
+        try (second) {
+            return call.call();
         }
     }
 
@@ -79,6 +102,10 @@ final class ContextSender {
         Map<String, String> wanted = values.get();
         if (wanted.isEmpty() && wanted.equals(sent)) {
             return NOTHING_TO_END;
+        }
+        if (sendsMessages != route.needsMessages()) {
+            sendsMessages = !sendsMessages;
+            steered();
         }
         BaseConnection driver = driver();
         TransactionState state = driver.getTransactionState();
@@ -109,11 +136,14 @@ final class ContextSender {
             return withoutContext("its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");
         }
         if (effect == StatementEffect.ONE_TRANSACTION) {
-            if (work.returnsRows() && setForSession(wanted)) {
+            if (work.returnsRows() && !sendsMessages && setForSession(wanted)) {
                 return this::resetSession;
             }
             execute("BEGIN; " + setLocal(wanted));
             return new OwnTransaction();
+        }
+        if (sendsMessages && work.mayChangeRows()) {
+            route.prepareForOwnTransactions();
         }
         return setForSession(wanted)
                 ? this::resetSession
@@ -133,17 +163,23 @@ final class ContextSender {
     // A pooler that hands sessions around has no one server process to name at the login, so it makes a number up.
     private boolean setForSession(Map<String, String> wanted) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet set = statement.executeQuery("SELECT pg_catalog.set_config('" + prefix + ".context', '"
-                        + Pairs.encode(wanted) + "', false) WHERE pg_catalog.pg_backend_pid() = "
-                        + driver().getBackendPID())) {
+                ResultSet set = statement.executeQuery(sessionSettings()
+                        .map(name -> "pg_catalog.set_config('" + prefix + "." + name + "', '" + Pairs.encode(wanted) + "', false)")
+                        .collect(Collectors.joining(", ", "SELECT ", " WHERE pg_catalog.pg_backend_pid() = " + driver().getBackendPID())))) {
             return set.next();
         }
+    }
+
+    private Stream<String> sessionSettings() {
+        return sendsMessages ? Stream.of("context", "session_context") : Stream.of("context");
     }
 
     // The application's statement has committed, so it must not seem to fail.
     private void resetSession() throws SQLException {
         try {
-            execute("RESET " + setting());
+            execute(sessionSettings()
+                    .map(name -> "RESET " + SqlText.quote(prefix) + "." + name)
+                    .collect(Collectors.joining("; ")));
         } catch (SQLException failure) {
             if (!connection.isClosed()) {
                 LOG.warn("Closing a connection whose ChangeContext could not be reset: " + failure);
@@ -153,11 +189,12 @@ final class ContextSender {
     }
 
     private String setLocal(Map<String, String> wanted) {
-        return "SET LOCAL " + setting() + " = '" + Pairs.encode(wanted) + "'";
-    }
-
-    private String setting() {
-        return SqlText.quote(prefix) + ".context";
+        String text = "'" + Pairs.encode(wanted) + "'";
+        String set = "SET LOCAL " + SqlText.quote(prefix) + ".context = " + text;
+        return !sendsMessages
+                ? set
+                : set + "; SELECT pg_catalog.pg_logical_emit_message(true, '" + prefix + ".context', " + text
+                        + "::pg_catalog.text) WHERE pg_catalog.current_setting('transaction_read_only') = 'off'";
     }
 
     private BaseConnection driver() throws SQLException {

@@ -40,7 +40,7 @@ enum StatementEffect {
         }
         return switch (statement.verb()) {
             case "", "show", "listen", "unlisten", "notify", "deallocate" -> NONE;
-            case "set", "reset", "discard", "prepare" -> NONE;
+            case "set", "reset", "discard", "prepare", "lock" -> NONE;
             case "select", "values", "table", "(" ->
                 namesFunction(statement) || hasWritingClause(statement) ? ONE_TRANSACTION : QUERY;
             case "insert", "update", "delete", "merge", "copy", "truncate", "explain", "execute" -> ONE_TRANSACTION;

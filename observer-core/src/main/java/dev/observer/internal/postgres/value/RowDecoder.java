@@ -44,8 +44,12 @@ public final class RowDecoder {
     @Nullable
     public Object[] decode(@Nullable String row) {
         Assert.isTrue(row != null, "a row is missing");
-        List<@Nullable String> texts = RowTextParser.row(requireNonNull(row));
-        Assert.isTrue(texts.size() == width, "the row does not fit the shape");
+        return decodeFields(RowTextParser.row(requireNonNull(row)));
+    }
+
+    @Nullable
+    public Object[] decodeFields(List<@Nullable String> texts) {
+        Assert.isTrue(Math.max(1, texts.size()) == width, "the row does not fit the shape");
         @Nullable Object[] values = new Object[fields.length];
         for (int i = 0; i < values.length; i++) {
             String text = texts.get(fields[i]);

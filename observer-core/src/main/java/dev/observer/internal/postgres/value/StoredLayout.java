@@ -4,7 +4,9 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.util.Assert;
 
 /** A table's logged columns at one time, as the table {@code layout} and drifted log entries hold them. */
@@ -13,7 +15,8 @@ public record StoredLayout(TableName table, List<Column> columns, List<String> k
     /** The type of a virtual generated column, which has no value in a trigger. */
     private static final String VIRTUAL = "virtual";
 
-    record Column(String number, String name, String type) {}
+    /** {@code number} is the column's {@code attnum}. */
+    public record Column(String number, String name, String type) {}
 
     public static StoredLayout parse(String shape, List<String> keyNumbers) {
         List<String> parts = RowTextParser.strings(shape);
@@ -22,6 +25,20 @@ public record StoredLayout(TableName table, List<Column> columns, List<String> k
                 .mapToObj(i -> new Column(parts.get(i), parts.get(i + 1), parts.get(i + 2)))
                 .toList();
         return new StoredLayout(new TableName(parts.get(0), parts.get(1)), columns, keyNumbers);
+    }
+
+    /** What {@link #parse} reads. */
+    public String shape() {
+        return arrayOf(Stream.concat(
+                        Stream.of(table.schema(), table.table()),
+                        columns.stream().flatMap(column -> Stream.of(column.number(), column.name(), column.type())))
+                .toList());
+    }
+
+    public static String arrayOf(List<String> texts) {
+        return texts.stream()
+                .map(text -> '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                .collect(Collectors.joining(",", "{", "}"));
     }
 
     public List<String> names() {

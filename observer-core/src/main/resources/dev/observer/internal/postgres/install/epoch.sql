@@ -28,6 +28,10 @@ BEGIN
     WITH deleted AS (DELETE FROM log) SELECT pg_current_snapshot() INTO seen;
     DELETE FROM tx;
     DELETE FROM tick;
+    -- The relay begins a new term, in which it skips what the new tick saw.
+    DELETE FROM part;
+    UPDATE relayed SET position = 0 WHERE lsn = (SELECT max(lsn) FROM relayed);
+    UPDATE relay SET token = random_id();
     DELETE FROM marker;
     INSERT INTO tick VALUES (0, seen);
     INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;

@@ -17,6 +17,9 @@ BEGIN
         EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline, catalog_version TO %s', reader);
     END LOOP;
     FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'after_ddl'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION after_named_ddl TO %s', reader);
+        EXECUTE format('GRANT EXECUTE ON FUNCTION after_named_ddl, create_publications TO %s', reader);
+    END LOOP;
+    FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'number_commits'::regproc LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION @relay_functions@ TO %s', reader);
     END LOOP;
 END $$;

@@ -25,23 +25,31 @@ $$;
 
 -- Gives each newly committed transaction its position. It must run in READ COMMITTED, and commit synchronously:
 -- after a crash, positions that readers have seen would otherwise be given out again.
-CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
+-- Under logical capture the relay gives the positions instead. relaying is true from switching that on until it is off.
+CREATE OR REPLACE FUNCTION number_log(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint, OUT relaying boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     since pg_snapshot;
     upto pg_snapshot;
+    mode text;
 BEGIN
     PERFORM notice_restore();
     numbered := 0;
-    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
-    FROM tick ORDER BY position DESC LIMIT 1;
-    IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
-        RETURN;
-    END IF;
-    LOCK TABLE sequencer IN EXCLUSIVE MODE;
-    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
-    FROM tick ORDER BY position DESC LIMIT 1;
+    FOR locked IN 0..1 LOOP
+        SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot(), (SELECT state FROM relay)
+        INTO current_epoch, head, since, upto, mode FROM tick ORDER BY position DESC LIMIT 1;
+        relaying := coalesce(mode <> 'off', false);
+        IF mode IN ('on', 'ending') THEN
+            SELECT (SELECT epoch FROM meta), position INTO current_epoch, head FROM relayed ORDER BY lsn DESC LIMIT 1;
+            RETURN;
+        END IF;
+        EXIT WHEN locked = 1;
+        IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
+            RETURN;
+        END IF;
+        LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    END LOOP;
     -- A transaction that waited for another's row wrote its entry after the other's last.
     INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
     FROM ended_between(since, upto);
@@ -50,6 +58,14 @@ BEGIN
         head := head + numbered;
         INSERT INTO tick VALUES (head, upto);
     END IF;
+END $$;
+
+-- The same for instances of the first release.
+CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+BEGIN
+    SELECT n.current_epoch, n.head, n.numbered INTO current_epoch, head, numbered FROM number_log() n;
+    PERFORM refuse_first_release();
 END $$;
 
 -- What a reader checks its place against. It is a function so that its plan is kept.
@@ -62,27 +78,36 @@ BEGIN
 END $$;
 
 -- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
--- The last entry of a transaction that has lost others has the kind "!".
-CREATE OR REPLACE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
+-- The last entry of a transaction that has lost others has the kind "!". Relayed ones come packed, with the kind "P".
+CREATE OR REPLACE FUNCTION read_log(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
 RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
-               shape text, column_order text, old text, new text, context text)
+               shape text, column_order text, old text, new text, context text, packed bytea)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     size bigint;
     expected bigint;
     counted bigint := 0;
+    is_packed boolean;
 BEGIN
-    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, expected, size IN
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, is_packed, expected, size IN
         SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
                date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
-            t.entries,
+            t.body IS NOT NULL, t.entries,
             coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
-        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
-            SELECT * FROM log WHERE log.xid = t.xid
+        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t LEFT JOIN LATERAL (
+            SELECT * FROM log WHERE t.body IS NULL AND log.xid = t.xid
             AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
-        ) l LIMIT most_rows
+        ) l ON true WHERE l.seq IS NOT NULL OR t.body IS NOT NULL LIMIT most_rows
     LOOP
+        IF is_packed THEN
+            -- A packed byte becomes more of the reader's heap.
+            RETURN QUERY
+            SELECT p.tx_position, p.tx_xid, p.tx_witness, p.seq, 0::bigint, 0::bigint, p.kind, NULL, NULL, NULL, NULL, NULL, p.packed
+            FROM read_packed(tx_position, CASE WHEN tx_position = after_position THEN after_seq ELSE -1 END, most_rows, most_bytes / 4,
+                largest + 1048576) p;
+            RETURN;
+        END IF;
         IF size > largest THEN
             SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
         END IF;
@@ -102,6 +127,18 @@ BEGIN
     END LOOP;
 END $$;
 
+-- The same for instances of the first release.
+CREATE OR REPLACE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
+RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
+               shape text, column_order text, old text, new text, context text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
+BEGIN
+    PERFORM refuse_first_release();
+    RETURN QUERY
+    SELECT e.tx_position, e.tx_xid, e.tx_witness, e.seq, e.micros, e.layout, e.kind, e.shape, e.column_order, e.old, e.new, e.context
+    FROM read_log(after_position, after_seq, most_rows, most_bytes, largest) e;
+END $$;
+
 -- Deletes one short batch of what has outlived every claim's retention, and which every durable consumer has passed
 -- or is older than at_most. True if there may be more.
 CREATE OR REPLACE FUNCTION prune(at_least interval, at_most interval) RETURNS boolean
@@ -113,6 +150,9 @@ DECLARE
     upto bigint;
     deleted bigint;
 BEGIN
+    IF EXISTS (SELECT FROM relay) THEN
+        PERFORM prune_relay();
+    END IF;
     SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest
     WHERE (at < horizon AND (passed IS NULL OR position <= passed)) OR at < now() - at_most;
     IF upto IS NULL THEN
@@ -127,9 +167,10 @@ BEGIN
         SELECT l.ctid FROM (SELECT xid FROM tx WHERE position <= upto ORDER BY position OFFSET 0) t,
             LATERAL (SELECT ctid FROM log WHERE log.xid = t.xid OFFSET 0) l LIMIT 5000));
     GET DIAGNOSTICS deleted = ROW_COUNT;
-    IF deleted < 5000 THEN
+    DELETE FROM part WHERE ctid = ANY (ARRAY(SELECT ctid FROM part WHERE position <= upto LIMIT 20));
+    IF deleted < 5000 AND NOT FOUND THEN
         DELETE FROM tx WHERE position <= upto;
-        DELETE FROM tick WHERE position < upto;
+        DELETE FROM tick WHERE position < least(upto, (SELECT max(position) FROM tick));
         -- The margin is for a transaction that wrote with a layout long before it committed.
         -- A consumer that has yet to meet its gap needs the names of the tables that went within it.
         DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days'

@@ -141,6 +141,9 @@ BEGIN
     f.triggers := ARRAY(
         SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
         FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
+    IF EXISTS (SELECT FROM relay) THEN
+        f := with_stream(f, tree);
+    END IF;
     RETURN f;
 END $$;
 
@@ -163,6 +166,7 @@ BEGIN
            coalesce(c.table_name, (w.facts).table_name),
            c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
                IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed)
+               OR (f.facts).members IS DISTINCT FROM (w.facts).members
                OR ((w.facts).keys_only IS TRUE AND (f.facts).keys_only IS NULL))
     FROM wanted c
     FULL JOIN (SELECT * FROM watched WHERE relation = ANY (coalesce(scope, ARRAY(SELECT relation::oid FROM watched)))) w
@@ -208,6 +212,7 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
         WHEN EXISTS (SELECT FROM unnest(lost_triggers(was, present)) t WHERE NOT (exact AND EXISTS (
             SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
+        WHEN was.streamed AND was_unpublished(was, present) THEN 'it was taken out of the publication'
         WHEN exact THEN NULL
         WHEN was.key <> present.key THEN 'its primary key was changed unseen'
         WHEN (was_rewritten(was, present) AND was.columns = present.columns) OR EXISTS (
@@ -230,8 +235,11 @@ BEGIN
         RETURN;
     END IF;
     layout_id := write_capture(watch_id, present);
-    PERFORM attach(watch_id, present.relation, false);
-    PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    present := settle_stream(watch_id, NULL, present, layout_id);
+    IF present.streamed IS NULL THEN
+        PERFORM attach(watch_id, present.relation, false);
+        PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    END IF;
     present.triggers := (facts_of(present.relation)).triggers;
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = present.relation;
     IF quiet THEN
@@ -258,6 +266,10 @@ BEGIN
         INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, 'reread');
     END IF;
     EXECUTE format('DROP FUNCTION IF EXISTS @schema@.capture_%s() CASCADE', w.id);
+    IF (w.facts).streamed THEN
+        PERFORM unpublish(CASE WHEN present.relation IS NOT NULL THEN present.relation || present.leaves END);
+        PERFORM unpublish(still_under(w.relation, w.relation::oid || (w.facts).leaves));
+    END IF;
     UPDATE layout SET retired_at = now() WHERE id = w.layout;
     DELETE FROM watched WHERE relation = w.relation;
 END $$;
@@ -277,11 +289,13 @@ DECLARE
 BEGIN
     IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
         (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
-        OR gap IS NOT NULL THEN
+        OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
-    IF gap IS NOT NULL THEN
+    IF was.streamed THEN
+        gap := restream(w, present, layout_id, gap);
+    ELSIF gap IS NOT NULL THEN
         -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
         PERFORM attach(w.id, present.relation, false);
         PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
@@ -321,6 +335,7 @@ BEGIN
     IF layout_id <> w.layout OR lost || gained <> '{}' THEN
         present.triggers := (facts_of(present.relation)).triggers;
     END IF;
+    present := settle_stream(w.id, was.streamed, present, layout_id);
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
 

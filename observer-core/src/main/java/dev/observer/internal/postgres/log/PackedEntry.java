@@ -1,0 +1,31 @@
+package dev.observer.internal.postgres.log;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry on its way from the slot into the log. It has the parts of a {@link LogRow}.
+ *
+ * @param tuples whether the two values are {@link Tuples}, rather than texts in UTF-8
+ */
+public record PackedEntry(
+        long seq,
+        long micros,
+        char kind,
+        Shape shape,
+        boolean tuples,
+        @Nullable ByteBuffer before,
+        @Nullable ByteBuffer after,
+        @Nullable String context) {
+
+    /** A layout, and where an entry differs from it. */
+    public record Shape(long layout, @Nullable String drift, @Nullable String columnOrder) {
+
+        /** A gap with this shape is one in all tables. */
+        public static final Shape UNKNOWN = new Shape(0, null, null);
+    }
+
+    public int size() {
+        return 18 + (before == null ? 0 : before.remaining()) + (after == null ? 0 : after.remaining());
+    }
+}

@@ -1,0 +1,167 @@
+package dev.observer.internal.postgres.logical;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.postgres.log.PackedCodec;
+import dev.observer.internal.postgres.log.PackedEntry;
+import dev.observer.internal.postgres.log.Tuples;
+import dev.observer.internal.relay.Decoded;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the changes of one streamed transaction into entries. */
+final class OpenTransaction {
+
+    /** Up to the layout, the columns of the table {@code log} are short. */
+    private static final int SHORT_LOG_COLUMNS = 4;
+
+    private final String prefix;
+    private final Relations relations;
+    private final Consumer<PackedEntry> sink;
+    private final long commitLsn;
+    private final long micros;
+    private final long xid;
+
+    /** Ordinals start at the commit's place, so that the last one tells this transaction from any other. */
+    private long seq;
+
+    private @Nullable String context;
+    private boolean logged;
+    private boolean barrier;
+
+    OpenTransaction(ByteBuffer begin, String prefix, Relations relations, Consumer<PackedEntry> sink) {
+        this.prefix = prefix;
+        this.relations = relations;
+        this.sink = sink;
+        this.commitLsn = begin.getLong();
+        this.micros = begin.getLong() + PgoutputDecoder.EPOCH_MICROS;
+        this.xid = Integer.toUnsignedLong(begin.getInt());
+        this.seq = commitLsn;
+    }
+
+    long commitLsn() {
+        return commitLsn;
+    }
+
+    Decoded<Place, PackedEntry> commit(long end) {
+        return new Decoded.Commit<>(new Place(end, xid, logged), barrier);
+    }
+
+    /** A stream that is opened just after the start of its commit leaves it out. */
+    Decoded<Place, PackedEntry> skip(String reason) {
+        return new Decoded.Gap<>(new Place(commitLsn + 1, xid, true), List.of(gap(PackedEntry.Shape.UNKNOWN, reason)));
+    }
+
+    /** Any role can send a message, so one can only give its own transaction a context or have a place stored. */
+    void message(WalStream.Message message) {
+        ByteBuffer data = message.data();
+        boolean transactional = (data.get() & 1) != 0;
+        data.getLong();
+        String subject = Relation.name(data);
+        if (transactional && subject.equals(prefix + ".barrier")) {
+            barrier = true;
+        } else if (transactional && subject.equals(prefix + ".context")) {
+            String text = message.whole() ? Tuples.text(data, data.getInt()) : "";
+            context = text.isEmpty() ? null : text;
+        }
+    }
+
+    /** {@code kind} is I, U or D. */
+    void change(char kind, WalStream.Message message) throws SQLException {
+        ByteBuffer data = message.data();
+        Relation relation = relations.described(Integer.toUnsignedLong(data.getInt()));
+        if (relation.schema().equals(prefix)) {
+            ownRow(relation, message);
+            return;
+        }
+        Relations.Published table = relations.at(relation, message.lsn(), xid);
+        if (table == null) {
+            return;
+        }
+        PackedEntry.Shape shape = table.shape();
+        byte first = data.get();
+        if (shape == null) {
+            sink.accept(gap(table, "another client altered the table, and its key could not be told"));
+        } else if (!message.whole()) {
+            sink.accept(gap(table, "a row was too large to log"));
+        } else if (kind != 'I' && first != 'O') {
+            sink.accept(gap(table, "its replica identity was not FULL"));
+        } else {
+            ByteBuffer row = Tuples.take(data);
+            ByteBuffer after = kind == 'U' ? Tuples.complete(row, Tuples.take(data.position(data.position() + 1))) : row;
+            sink.accept(new PackedEntry(next(), micros, kind, shape, true, kind == 'I' ? null : row, kind == 'D' ? null : after, context));
+        }
+    }
+
+    /** What a trigger or a repair has written. */
+    private void ownRow(Relation relation, WalStream.Message message) {
+        if (!relation.table().equals("log")) {
+            relations.republished(xid);
+            return;
+        }
+        ByteBuffer tuple = message.data().position(message.data().position() + 1);
+        List<@Nullable String> fields = Tuples.fields(tuple, message.whole() ? Integer.MAX_VALUE : SHORT_LOG_COLUMNS);
+        Function<String, @Nullable String> column = name -> fields.get(relation.columns().indexOf(name));
+        // A restore copies in the rows of other transactions.
+        if ((Long.parseLong(requireNonNull(column.apply("xid"))) & 0xFFFF_FFFFL) != xid) {
+            return;
+        }
+        logged = true;
+        long layout = Long.parseLong(requireNonNull(column.apply("layout")));
+        sink.accept(message.whole()
+                ? new PackedEntry(
+                        next(),
+                        micros,
+                        requireNonNull(column.apply("kind")).charAt(0),
+                        new PackedEntry.Shape(layout, column.apply("shape"), column.apply("column_order")),
+                        false,
+                        PackedCodec.utf8(column.apply("old")),
+                        PackedCodec.utf8(column.apply("new")),
+                        column.apply("context"))
+                : gap(new PackedEntry.Shape(layout, null, null), "a row was too large to log"));
+    }
+
+    /** The stream lists partitions. All of a table's mean the table itself. */
+    void truncate(WalStream.Message message) throws SQLException {
+        ByteBuffer data = message.data();
+        int count = data.getInt();
+        data.get();
+        Map<Long, List<Relations.Published>> byRoot = new LinkedHashMap<>();
+        for (int i = 0; i < count; i++) {
+            Relations.Published table = relations.at(relations.described(Integer.toUnsignedLong(data.getInt())), message.lsn(), xid);
+            if (table != null) {
+                byRoot.computeIfAbsent(table.root(), root -> new ArrayList<>()).add(table);
+            }
+        }
+        for (List<Relations.Published> parts : byRoot.values()) {
+            Relations.Published table = parts.get(0);
+            PackedEntry.Shape shape = Objects.requireNonNullElse(table.shape(), new PackedEntry.Shape(table.layout(), null, null));
+            sink.accept(parts.size() >= table.leaves()
+                    ? new PackedEntry(next(), micros, 'T', shape, true, null, null, context)
+                    : gap(table, "one of its partitions was truncated"));
+        }
+    }
+
+    private PackedEntry gap(Relations.Published table, String reason) {
+        PackedEntry.Shape shape = table.shape();
+        return gap(shape != null ? shape : new PackedEntry.Shape(table.layout(), null, null), reason);
+    }
+
+    private PackedEntry gap(PackedEntry.Shape shape, String reason) {
+        return new PackedEntry(next(), micros, 'G', shape, false, null, PackedCodec.utf8(reason), null);
+    }
+
+    // By twos, since an entry can make two events. The rows of one COPY share their place in the WAL.
+    private long next() {
+        seq += 2;
+        return seq;
+    }
+}
