@@ -62,7 +62,7 @@ final class Scripts {
     private static String upgrades() {
         return Stream.concat(
                         IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
-                        Stream.of("log", "epoch", "capture", "mend", "follow", "publish", "relay", "finish"))
+                        Stream.of("log", "epoch", "capture", "publish", "mend", "follow", "relay", "finish"))
                 .map(Scripts::load)
                 .collect(joining("\n"));
     }
