@@ -28,6 +28,7 @@ public final class PostgresServer implements AutoCloseable {
             "wal_level", "logical", "max_wal_senders", "20", "max_replication_slots", "20", "max_slot_wal_keep_size", "4GB");
 
     private static PostgresServer shared;
+    private static PostgresServer sharedLogical;
 
     private final String url;
     private final Path data;
@@ -41,13 +42,31 @@ public final class PostgresServer implements AutoCloseable {
 
     /** The one in {@code OBSERVER_TEST_POSTGRES_URL}, or else an embedded one that lasts as long as the JVM. */
     public static synchronized PostgresServer shared() {
+        if (LOGICAL) {
+            return sharedLogical();
+        }
         if (shared == null) {
-            // Making a slot waits for the open transactions of all databases, so JVMs cannot share a server then.
-            String url = System.getenv(LOGICAL ? "OBSERVER_TEST_POSTGRES_LOGICAL_URL" : "OBSERVER_TEST_POSTGRES_URL");
-            shared = url != null ? new PostgresServer(url, null) : own();
-            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
+            shared = lasting("OBSERVER_TEST_POSTGRES_URL", Map.of());
         }
         return shared;
+    }
+
+    /**
+     * The same for logical capture, in {@code OBSERVER_TEST_POSTGRES_LOGICAL_URL}. No other JVM may use it meanwhile, since
+     * making a slot waits for the open transactions of all databases.
+     */
+    public static synchronized PostgresServer sharedLogical() {
+        if (sharedLogical == null) {
+            sharedLogical = lasting("OBSERVER_TEST_POSTGRES_LOGICAL_URL", LOGICAL_SETTINGS);
+        }
+        return sharedLogical;
+    }
+
+    private static PostgresServer lasting(String variable, Map<String, String> settings) {
+        String url = System.getenv(variable);
+        PostgresServer server = url != null ? new PostgresServer(url, null) : own(settings);
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+        return server;
     }
 
     /** The one whose URL is in an environment variable. */

@@ -17,6 +17,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.AutoSave;
 
 /**
  * Gives the trigger a change's context, in a setting that reaches no other user of the connection.
@@ -85,16 +86,6 @@ final class ContextSender {
         Scope scope = open(work);
         try (scope) {
             return call.call();
-        } catch (SQLException failure) {
-            // The driver would have repeated it, but for our transaction.
-            if (!(scope instanceof OwnTransaction) || !work.returnsRows() || connection.isClosed()
-                    || !driver().getQueryExecutor().willHealOnRetry(failure)) {
-                throw failure;
-            }
-        }
-        Scope second = open(work);
-        try (second) {
-            return call.call();
         }
     }
 
@@ -140,7 +131,7 @@ final class ContextSender {
                 return this::resetSession;
             }
             execute("BEGIN; " + setLocal(wanted));
-            return new OwnTransaction();
+            return new OwnTransaction(work.returnsRows());
         }
         if (sendsMessages && work.mayChangeRows()) {
             route.prepareForOwnTransactions();
@@ -209,9 +200,19 @@ final class ContextSender {
     }
 
     private final class OwnTransaction implements Scope {
+
+        private final AutoSave usual = driver().getQueryExecutor().getAutoSave();
+
+        // Within a transaction, the driver repeats an outdated statement only if it has a savepoint to go back to.
+        OwnTransaction(boolean mayBeOutdated) throws SQLException {
+            if (mayBeOutdated && usual == AutoSave.NEVER) {
+                driver().setAutosave(AutoSave.CONSERVATIVE);
+            }
+        }
         // The server's verdict counts: the driver also throws after a success, as executeUpdate does when rows come.
         @Override
         public void close() throws SQLException {
+            driver().setAutosave(usual);
             execute(driver().getTransactionState() == TransactionState.FAILED ? "ROLLBACK" : "COMMIT");
         }
     }
