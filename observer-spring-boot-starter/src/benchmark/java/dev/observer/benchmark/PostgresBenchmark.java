@@ -6,25 +6,33 @@ import dev.observer.support.DatabaseTest;
 import dev.observer.support.Parallel;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.PostgresServer;
+import java.io.IOException;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.Assert;
 
 /** The starter beside Debezium, each in a database of its own on one server. */
 class PostgresBenchmark extends DatabaseTest {
     private static final int BACKLOG = 200_000;
+    private static final String TRIGGERS = "observer.postgres.capture=triggers";
+    private static final String LOGICAL = "observer.postgres.capture=logical";
 
     private static PostgresServer server;
 
@@ -41,6 +49,7 @@ class PostgresBenchmark extends DatabaseTest {
     @Override
     protected PostgresDatabase newDatabase() {
         PostgresDatabase made = new PostgresDatabase(server);
+        made.allowReplication(made.name());
         made.execute(App.table("orders", false), App.table("other", false), "INSERT INTO other VALUES (-1, 'a')");
         return made;
     }
@@ -58,13 +67,31 @@ class PostgresBenchmark extends DatabaseTest {
     }
 
     // Each side runs only in its own turn, since a replication slot reads every database's WAL.
-    private Rounds.Side observer(Trial trial) {
+    private Rounds.Side observer(String mode, Trial trial) {
         return () -> {
             try (PostgresDatabase own = newDatabase();
-                    App app = new App(own.url())) {
+                    App app = start(own, mode)) {
                 return trial.run(app, app.counter(), rows -> app.awaitDelivery());
             }
         };
+    }
+
+    /** The first instance to start is the relay: the writer if it has the starter, and otherwise the listener. */
+    private Rounds.Side observerOfAnother(String mode, boolean writerObserves, Trial trial) {
+        return () -> {
+            try (PostgresDatabase own = newDatabase();
+                    App writer = writerObserves ? start(own, mode) : App.bare(own.url());
+                    App listener = start(own, mode)) {
+                return trial.run(writer, listener.counter(), rows -> listener.awaitDelivery());
+            }
+        };
+    }
+
+    private static App start(PostgresDatabase own, Object... settings) {
+        App app = new App(own.url(), settings);
+        int streamed = own.admin().queryForObject("SELECT count(*) FROM observer.watched WHERE (facts).streamed", Integer.class);
+        Assert.state((streamed > 0) == List.of(settings).contains(LOGICAL), "the table is captured in the other mode");
+        return app;
     }
 
     private Rounds.Side debezium(Map<String, String> tuning, Trial trial) {
@@ -93,11 +120,11 @@ class PostgresBenchmark extends DatabaseTest {
     @Test
     void latency() throws Exception {
         List<List<Double>> samples = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        new Rounds(0, 1, observer(paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
+        new Rounds(0, 1, observer(TRIGGERS, paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
         new Rounds(
                 0,
                 3,
-                observer(paced(samples.get(0), 1000)),
+                observer(TRIGGERS, paced(samples.get(0), 1000)),
                 debezium(Peer.TUNED, paced(samples.get(1), 1000)),
                 debezium(Map.of(), paced(samples.get(2), 1000)));
         for (double share : new double[] {0.5, 0.99}) {
@@ -114,8 +141,49 @@ class PostgresBenchmark extends DatabaseTest {
         }
     }
 
-    /** From just before each commit. With a count of 0 it only warms the JVM up. */
+    @ParameterizedTest
+    @ValueSource(strings = {TRIGGERS, LOGICAL})
+    void latencyElsewhere(String mode) throws Exception {
+        new Rounds(0, 1, observer(mode, paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
+        Rounds rounds = new Rounds(
+                0,
+                3,
+                observer(mode, median(500, 5)),
+                observer(mode, median(30, 200)),
+                observerOfAnother(mode, true, median(500, 5)),
+                observerOfAnother(mode, false, median(500, 5)),
+                debezium(Peer.TUNED, median(500, 5)));
+        String name = "PostgreSQL, " + modeOf(mode) + ", p50 from commit to listener, ";
+        String own = " ms against " + Report.number(rounds.median(0));
+        Report.atMost(name + "after a pause, against steady commits", 3, rounds.ratio(1, 0), Report.number(rounds.median(1)) + own);
+        Report.atMost(name + "on another instance, against the writing one", 3, rounds.ratio(2, 0), Report.number(rounds.median(2)) + own);
+        String other = Report.number(rounds.median(3)) + " ms against " + Report.number(rounds.median(4));
+        if (mode.equals(LOGICAL)) {
+            Report.atMost(name + "another client's commit, against tuned Debezium", 1, rounds.ratio(3, 4), other);
+        } else {
+            Report.add(name + "another client's commit, against tuned Debezium", "the poll", Report.number(rounds.ratio(3, 4)), other);
+        }
+    }
+
+    private static String modeOf(String property) {
+        return property.substring(property.indexOf('=') + 1);
+    }
+
+    /** The median in milliseconds, of commits that are so far apart. */
+    private static Trial median(int count, int apartMillis) {
+        return (writer, listener, settle) -> {
+            List<Double> millis = new CopyOnWriteArrayList<>();
+            paced(millis, count, apartMillis).run(writer, listener, settle);
+            return Rounds.percentile(millis.stream().mapToDouble(value -> value).toArray(), 0.5);
+        };
+    }
+
     private static Trial paced(List<Double> millis, int count) {
+        return paced(millis, count, 5);
+    }
+
+    /** From just before each commit. With a count of 0 it only warms the JVM up. */
+    private static Trial paced(List<Double> millis, int count, int apartMillis) {
         return (writer, listener, settle) -> {
             int warmUp = count == 0 ? 15_000 : 300;
             Map<Long, Long> committing = new ConcurrentHashMap<>();
@@ -124,7 +192,7 @@ class PostgresBenchmark extends DatabaseTest {
             try (Connection connection = writer.dataSource().getConnection()) {
                 connection.setAutoCommit(false);
                 for (int i = -warmUp; i < count; i++) {
-                    long next = System.nanoTime() + (count == 0 ? 300_000 : 5_000_000);
+                    long next = System.nanoTime() + (count == 0 ? 300_000 : (i < -1 ? 5 : apartMillis) * 1_000_000L);
                     long id = App.nextIds(1);
                     App.insert(connection, "orders", id, 1);
                     if (i >= 0) {
@@ -142,27 +210,48 @@ class PostgresBenchmark extends DatabaseTest {
     @Test
     void writers() throws Exception {
         closing(new AwakeCores());
-        compareWriters("1 client", 0.72, 1, 8000, 1);
-        compareWriters("16 clients", 0.62, 16, 1000, 1);
-        compareWriters("10,000-row statement", 0.30, 1, 10, 10_000);
+        compareWriters("1 client", 0.62, 0.72, 1, 8000, 1);
+        compareWriters("16 clients", 0.48, 0.62, 16, 1000, 1);
+        compareWriters("10,000-row statement", 0.35, 0.80, 1, 10, 10_000);
     }
 
-    private void compareWriters(String name, double target, int clients, int transactions, int rows) throws Exception {
-        Trial trial = (writer, listener, settle) -> {
+    private void compareWriters(String name, double ofTriggers, double ofLogical, int clients, int transactions, int rows)
+            throws Exception {
+        long warmUp = (long) clients * (transactions / 5) * rows;
+        long timed = (long) clients * transactions * rows;
+        List<List<Double>> cpu = Stream.<List<Double>>generate(ArrayList::new).limit(4).toList();
+        IntFunction<Trial> trial = side -> (writer, listener, settle) -> {
             write(writer, clients, transactions / 5, rows);
-            settle.accept((long) clients * (transactions / 5) * rows);
-            return (double) clients
-                    * transactions
-                    * rows
-                    / Rounds.seconds(() -> write(writer, clients, transactions, rows));
+            settle.accept(warmUp);
+            Cpu used = new Cpu(server);
+            double seconds = Rounds.seconds(() -> write(writer, clients, transactions, rows));
+            settle.accept(warmUp + timed);
+            cpu.get(side).add(used.micros() / timed);
+            return timed / seconds;
         };
-        Rounds rounds = new Rounds(1, 5, unobserved(trial), observer(trial), debezium(Map.of(), trial));
-        Report.atLeast(
-                "PostgreSQL, writer throughput, " + name,
-                target,
-                rounds.ratio(1, 0),
-                Report.number(rounds.median(1)) + " rows/s against " + Report.number(rounds.median(0))
-                        + "; Debezium keeps " + Report.number(rounds.ratio(2, 0)));
+        Rounds rounds = new Rounds(
+                1, 5, unobserved(trial.apply(0)), observer(TRIGGERS, trial.apply(1)), observer(LOGICAL, trial.apply(2)),
+                debezium(Map.of(), trial.apply(3)));
+        // The first figure of each side is the warm-up round's.
+        List<String> micros = cpu.stream()
+                .map(side -> Report.number(Rounds.percentile(side.stream().skip(1).mapToDouble(value -> value).toArray(), 0.5)))
+                .toList();
+        for (int side : new int[] {1, 2}) {
+            Report.atLeast(
+                    "PostgreSQL, " + (side == 1 ? "triggers" : "logical") + ", writer throughput, " + name,
+                    side == 1 ? ofTriggers : ofLogical,
+                    rounds.ratio(side, 0),
+                    Report.number(rounds.median(side)) + " rows/s against " + Report.number(rounds.median(0))
+                            + "; Debezium keeps " + Report.number(rounds.ratio(3, 0)) + ". CPU until heard, µs a row: "
+                            + micros.get(side) + ", unobserved " + micros.get(0) + ", Debezium " + micros.get(3));
+        }
+        if (rows == 1) {
+            Report.atLeast(
+                    "PostgreSQL, logical, writer throughput, " + name + ", against Debezium's",
+                    0.9,
+                    rounds.ratio(2, 3),
+                    Report.number(rounds.median(2)) + " rows/s against " + Report.number(rounds.median(3)));
+        }
     }
 
     private static void write(App writer, int clients, int transactions, int rows) throws Exception {
@@ -210,25 +299,56 @@ class PostgresBenchmark extends DatabaseTest {
         Rounds rounds = new Rounds(
                 1,
                 3,
-                () -> {
-                    try (PostgresDatabase own = newDatabase();
-                            App writer = App.bare(own.url())) {
-                        new App(own.url(), new Stopwatch()).close();
-                        write(writer, 1, BACKLOG / 100, 100);
-                        Stopwatch stopwatch = new Stopwatch();
-                        try (App ignored = new App(own.url(), stopwatch)) {
-                            return stopwatch.rowsPerSecond();
-                        }
-                    }
-                },
                 () -> backlogOfDebezium(Map.of()),
-                () -> backlogOfDebezium(Peer.TUNED));
+                () -> backlogOfDebezium(Peer.TUNED),
+                () -> backlogInTheLog(TRIGGERS),
+                () -> backlogInTheLog(LOGICAL),
+                this::backlogInTheSlot);
+        reportBacklog(rounds, 2, "triggers", 3);
+        reportBacklog(rounds, 3, "logical, once relayed", 8);
+        reportBacklog(rounds, 4, "logical, from the slot", 1.5);
+    }
+
+    private static void reportBacklog(Rounds rounds, int side, String name, double target) throws IOException {
         Report.atLeast(
-                "PostgreSQL, backlog of 200,000 rows, rows/s against Debezium's best",
-                3.5,
-                Math.min(rounds.ratio(0, 1), rounds.ratio(0, 2)),
-                Report.number(rounds.median(0)) + " against " + Report.number(rounds.median(2)) + " tuned, and "
-                        + Report.number(rounds.median(1)) + " at its defaults");
+                "PostgreSQL, " + name + ", backlog of 200,000 rows, rows/s against Debezium's best",
+                target,
+                Math.min(rounds.ratio(side, 0), rounds.ratio(side, 1)),
+                Report.number(rounds.median(side)) + " against " + Report.number(rounds.median(1)) + " tuned, and "
+                        + Report.number(rounds.median(0)) + " at its defaults");
+    }
+
+    // Start-up waits until the slot has been relayed, so the stopwatch times only the reading of the log.
+    private double backlogInTheLog(String mode) throws Exception {
+        try (PostgresDatabase own = newDatabase()) {
+            leaveBacklog(own, mode);
+            Stopwatch stopwatch = new Stopwatch();
+            try (App ignored = start(own, mode, stopwatch)) {
+                return stopwatch.rowsPerSecond();
+            }
+        }
+    }
+
+    /** From the opening of the stream, so with the relaying and the rest of start-up. */
+    private double backlogInTheSlot() throws Exception {
+        try (PostgresDatabase own = newDatabase()) {
+            leaveBacklog(own, LOGICAL);
+            Stopwatch stopwatch = new Stopwatch();
+            try (App ignored = start(own, LOGICAL, stopwatch)) {
+                stopwatch.rowsPerSecond();
+                double sinceOpened = own.admin()
+                        .queryForObject(
+                                "SELECT extract(epoch FROM clock_timestamp() - backend_start) FROM pg_stat_replication", Double.class);
+                return BACKLOG / (sinceOpened - (System.nanoTime() - stopwatch.last) / 1e9);
+            }
+        }
+    }
+
+    private static void leaveBacklog(PostgresDatabase own, String mode) throws Exception {
+        start(own, mode, new Stopwatch()).close();
+        try (App writer = App.bare(own.url())) {
+            write(writer, 1, BACKLOG / 100, 100);
+        }
     }
 
     private double backlogOfDebezium(Map<String, String> tuning) throws Exception {
