@@ -7,6 +7,7 @@ import dev.observer.RowChange;
 import dev.observer.contract.DurableContract;
 import dev.observer.support.Gate;
 import dev.observer.support.PostgresDatabase;
+import dev.observer.support.PostgresServer;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,17 @@ class PostgresDurableTest extends DurableContract {
 
     @Override
     protected String own(String table) {
+        if (PostgresServer.LOGICAL && table.equals("log")) {
+            awaitRelayed();
+            return "observer.tx";
+        }
         return "observer." + table;
+    }
+
+    /** A trigger's entry is in the log as soon as it is committed, and the contract counts on that. */
+    private void awaitRelayed() {
+        Long barrier = database.jdbc().queryForObject("SELECT observer.send_barrier()", Long.class);
+        TestApp.eventually(() -> assertThat(database.jdbc().queryForObject("SELECT observer.is_relayed(?)", Boolean.class, barrier)).isTrue());
     }
 
     @Override

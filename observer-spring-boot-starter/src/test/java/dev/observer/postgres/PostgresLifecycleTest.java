@@ -6,6 +6,7 @@ import dev.observer.contract.DeployContract;
 import dev.observer.contract.GapContract;
 import dev.observer.contract.OutageContract;
 import dev.observer.support.PostgresDatabase;
+import dev.observer.support.PostgresServer;
 import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -38,12 +39,13 @@ class PostgresLifecycleTest {
 
         @Override
         protected String log() {
-            return "observer.log";
+            return PostgresServer.LOGICAL ? "observer.tx" : "observer.log";
         }
 
         @Override
         protected String inTheMiddle() {
-            return "new = '(5000,a)'";
+            // A relayed transaction's middle is in another table, from which LogicalStreamTest deletes.
+            return PostgresServer.LOGICAL ? "entries > 0" : "new = '(5000,a)'";
         }
 
         /** On SQLite such a listener holds the write lock, and so keeps pruning out. */

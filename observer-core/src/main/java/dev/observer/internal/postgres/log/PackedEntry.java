@@ -25,7 +25,8 @@ public record PackedEntry(
         public static final Shape UNKNOWN = new Shape(0, null, null);
     }
 
+    /** What it counts for in a piece. A small one takes more of a reader's heap than of the log. */
     public int size() {
-        return 18 + (before == null ? 0 : before.remaining()) + (after == null ? 0 : after.remaining());
+        return Math.max(256, 18 + (before == null ? 0 : before.remaining()) + (after == null ? 0 : after.remaining()));
     }
 }

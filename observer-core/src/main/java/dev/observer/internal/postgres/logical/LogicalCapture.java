@@ -227,7 +227,14 @@ public final class LogicalCapture implements Relaying {
     }
 
     public @Nullable String trouble() {
-        return isInUse() ? relay.trouble() : null;
+        if (!isInUse()) {
+            return null;
+        }
+        Standing last = steering.last();
+        String failing = relay.trouble();
+        return failing == null && last != null && last.lost()
+                ? "the replication slot was lost, and changes are missed until there is a new one or the tables have their triggers back"
+                : failing;
     }
 
     /** Null while only triggers are in use. */

@@ -176,7 +176,7 @@ final class WalStream {
     }
 
     private static SQLException broken(IOException failure) {
-        return new SQLException("The replication stream broke: " + failure.getMessage(), "08006", failure);
+        return new SQLException("The replication stream broke: " + failure, "08006", failure);
     }
 
     /** Also from another thread. */

@@ -102,7 +102,7 @@ END $$;
 -- Renews an instance's claim on logical capture, takes the steps that are due, and says how things stand.
 -- slot_state is none, making, outdated, free or taken. held is the WAL that the server keeps for the slot.
 CREATE OR REPLACE FUNCTION steer_relay(claimant text, may_drop boolean, failed bigint,
-    OUT state text, OUT token bigint, OUT stored bigint, OUT wanted boolean, OUT has_publications boolean,
+    OUT state text, OUT token bigint, OUT stored bigint, OUT wanted boolean, OUT has_publications boolean, OUT is_lost boolean,
     OUT slot name, OUT slot_state text, OUT confirmed bigint, OUT held bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off SET lock_timeout = '2s' AS $$
 DECLARE
@@ -129,12 +129,12 @@ BEGIN
     SELECT * INTO r FROM relay;
     slot := our_slot();
     SELECT coalesce(r.state, 'off'), r.token, (last_relayed()).lsn, EXISTS (SELECT FROM relay_claim WHERE until > now()),
-           publications_version() IS NOT NULL, confirmed_flush_lsn - '0/0', pg_current_wal_insert_lsn() - restart_lsn, CASE
+           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', pg_current_wal_insert_lsn() - restart_lsn, CASE
         WHEN slot_name IS NULL THEN 'none'
         WHEN active THEN CASE WHEN confirmed_flush_lsn IS NULL THEN 'making' ELSE 'taken' END
         WHEN r.state = 'clearing' OR wal_status = 'lost' OR (confirmed_flush_lsn - '0/0' > r.began) IS NOT TRUE THEN 'outdated'
         ELSE 'free' END
-    INTO state, token, stored, wanted, has_publications, confirmed, held, slot_state
+    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, held, slot_state
     FROM (SELECT) one LEFT JOIN pg_replication_slots ON slot_name = slot;
 END $$;
 
@@ -297,19 +297,15 @@ BEGIN
         tx_position := t.position;
         tx_xid := t.xid;
         IF t.entries > 0 THEN
-            tx_witness := NULL;
-            FOR piece IN SELECT * FROM part WHERE position = t.position
-                AND last_seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY last_seq
-            LOOP
-                seq := piece.last_seq;
-                packed := CASE WHEN octet_length(piece.body) <= largest THEN piece.body END;
-                kind := CASE WHEN packed IS NULL THEN '?' ELSE 'P' END;
-                RETURN NEXT;
-                most_bytes := most_bytes - octet_length(piece.body);
-                IF most_bytes <= 0 OR most_rows = 1 THEN
-                    RETURN;
-                END IF;
-            END LOOP;
+            SELECT * INTO piece FROM part WHERE position = t.position
+            AND last_seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY last_seq LIMIT 1;
+            -- A part is a page's worth by itself.
+            IF FOUND THEN
+                RETURN QUERY SELECT t.position, t.xid, NULL, piece.last_seq,
+                    CASE WHEN octet_length(piece.body) <= largest THEN 'P' ELSE '?' END::"char",
+                    CASE WHEN octet_length(piece.body) <= largest THEN piece.body END;
+                RETURN;
+            END IF;
         END IF;
         tx_witness := t.xid || '/' || t.last_seq;
         seq := t.last_seq;
