@@ -55,7 +55,7 @@ class LogicalSlotTest extends LogicalTest {
         database.execute(TABLE);
         TestApp app = startLogical(OFTEN);
 
-        database.execute("DROP PUBLICATION observer_rows", "INSERT INTO t VALUES (1, 'a')");
+        database.execute("DROP PUBLICATION observer_rows; INSERT INTO t VALUES (1, 'a')");
 
         List<String> heard = new ArrayList<>();
         TestApp.eventually(() -> {

@@ -68,6 +68,27 @@ class LogicalStreamTest extends LogicalTest {
         assertThat(count("observer.log")).isZero();
     }
 
+    /** PostgreSQL 14 has no lists of columns, so there the other publication is a plain one, which does no harm. */
+    @Test
+    void anotherPublicationsListOfColumnsFailsNoUpdate() {
+        boolean lists = Integer.parseInt(column("SHOW server_version_num").get(0)) >= 150_000;
+        database.execute(TABLE, "INSERT INTO t VALUES (1, 'a')", "CREATE PUBLICATION theirs FOR TABLE t" + (lists ? " (id)" : ""));
+        TestApp app = startLogical();
+
+        app.execute("UPDATE t SET v = 'b'");
+
+        assertThat(app.heard()).containsExactly("UPDATE t {id=1, v=a} {id=1, v=b}");
+        assertThat(relayOf(app).get("triggers")).isEqualTo(lists ? Map.of("public.t", "another publication lists its columns") : Map.of());
+    }
+
+    @Test
+    void aPublishedTableCannotBeMadeUnlogged() {
+        database.execute(TABLE);
+        TestApp app = startLogical();
+
+        assertThatThrownBy(() -> app.execute("ALTER TABLE t SET UNLOGGED")).hasMessageContaining("publication");
+    }
+
     @Test
     void aTableMovesToItsTriggerAndBackWithinTheTransactionThatAltersIt() {
         database.execute(TABLE);

@@ -2,6 +2,7 @@ package dev.observer.postgres;
 
 import dev.observer.contract.LiveSnapshotContract;
 import dev.observer.support.PostgresDatabase;
+import dev.observer.support.PostgresServer;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 
@@ -14,7 +15,7 @@ class PostgresLiveSnapshotTest extends LiveSnapshotContract {
 
     @Override
     protected void writeUnheard(TestApp app, String statement) {
-        database.execute("ALTER TABLE t DISABLE TRIGGER ALL", statement);
+        database.execute(PostgresServer.LOGICAL ? "ALTER PUBLICATION observer_rows DROP TABLE t" : "ALTER TABLE t DISABLE TRIGGER ALL", statement);
         app.observer().refreshSchema();
     }
 }
