@@ -46,6 +46,11 @@ class FaultRunTest {
                 "promote a lagging standby");
     }
 
+    @Test
+    void onPostgresByLogicalDecoding() throws Exception {
+        run(new LogicalSite(), "crash the server", "drop the slot");
+    }
+
     private static void run(Site site, String... shortForm) throws Exception {
         try (site) {
             List<Fault> faults = new ArrayList<>(FaultRun.faultsAt(site));

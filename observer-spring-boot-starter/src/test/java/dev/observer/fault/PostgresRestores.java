@@ -94,7 +94,12 @@ final class PostgresRestores {
         JdbcTemplate admin = server.admin("postgres");
         admin.execute("CREATE DATABASE restored OWNER " + database.name() + " TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'");
         Program.run("psql", address.replace("/" + database.name() + "?", "/restored?"), "--file", dump);
-        Patience.until(() -> admin.execute("DROP DATABASE " + database.name() + " WITH (FORCE)"));
+        admin.execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS false");
+        Patience.until(() -> {
+            // FORCE would not end a replication stream.
+            admin.queryForList("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ?", database.name());
+            admin.execute("DROP DATABASE " + database.name());
+        });
         admin.execute("ALTER DATABASE restored RENAME TO " + database.name());
         return Cause.RESTORE;
     }

@@ -3,20 +3,28 @@ package dev.observer.fault;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.PostgresServer;
 import dev.observer.support.Relay;
-import dev.observer.support.TestDatabase;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A PostgreSQL server of the run's own, with capture by triggers. This JVM reaches it by way of a network that can stall. */
-final class PostgresSite implements Site {
-    private final PostgresServer server = PostgresServer.own(Map.of("deadlock_timeout", "20ms", "max_wal_size", "64MB", "min_wal_size", "32MB"));
-    private final PostgresDatabase database = new PostgresDatabase(server);
+class PostgresSite implements Site {
+    private final PostgresServer server;
+    private final PostgresDatabase database;
     private final Relay network;
 
     PostgresSite() throws IOException {
+        this(Map.of());
+    }
+
+    PostgresSite(Map<String, String> serverSettings) throws IOException {
+        Map<String, String> all = new HashMap<>(serverSettings);
+        all.putAll(Map.of("deadlock_timeout", "20ms", "max_wal_size", "64MB", "min_wal_size", "32MB"));
+        server = PostgresServer.own(all);
+        database = new PostgresDatabase(server);
         network = new Relay(server).withoutRecord();
     }
 
@@ -26,7 +34,7 @@ final class PostgresSite implements Site {
     }
 
     @Override
-    public TestDatabase database() {
+    public PostgresDatabase database() {
         return database;
     }
 
@@ -56,10 +64,14 @@ final class PostgresSite implements Site {
                 OperatorFaults.PAUSE.then(killBackends),
                 new Fault("restart the server", this::restart),
                 new Fault("stall the network", this::stall),
-                new Fault("VACUUM FULL", this::vacuum),
-                new Fault("write with the triggers disabled", this::disableTriggers)));
+                new Fault("VACUUM FULL", this::vacuum)));
+        faults.addAll(faultsOfCapture());
         faults.addAll(new PostgresRestores(database).faults());
         return faults;
+    }
+
+    List<Fault> faultsOfCapture() {
+        return List.of(new Fault("write with the triggers disabled", this::disableTriggers));
     }
 
     private Cause crash(Service service) throws SQLException {
