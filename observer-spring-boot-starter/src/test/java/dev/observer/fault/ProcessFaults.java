@@ -26,7 +26,7 @@ final class ProcessFaults {
     private ProcessFaults() {}
 
     static Cause kill(Service service) throws Exception {
-        service.peer().kill();
+        service.killPeer();
         service.progress(1000);
         // A JVM starts several times faster without the writers. RESTART has it start among them.
         service.whileHeld(service::startPeer);

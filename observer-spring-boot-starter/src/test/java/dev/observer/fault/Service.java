@@ -126,6 +126,11 @@ final class Service implements AutoCloseable {
         return settings;
     }
 
+    void killPeer() throws InterruptedException {
+        peer.kill();
+        peer = null;
+    }
+
     /** The last one must have ended. */
     void startPeer() throws IOException {
         Patience.until(() -> site.database().execute("SELECT 1"));
