@@ -296,6 +296,11 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         return relay != null ? relay : reconciler.trouble();
     }
 
+    /** How it captures, as words that follow "by". */
+    public String means() {
+        return context.settings().postgres().isLogical() ? "logical decoding" : "triggers";
+    }
+
     @Override public @Nullable RelayStatus relayStatus() {
         Installed known = installed;
         return known == null ? null : known.logical().status();
