@@ -7,6 +7,7 @@ import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
@@ -20,6 +21,7 @@ import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.session.Sessions;
 import dev.observer.internal.store.Snapshots;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +51,30 @@ final class SqliteSnapshots implements Snapshots {
                         .values());
     }
 
-    @Override
-    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+    @Override public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+        Rules all = captureRules.rules();
+        List<ColumnPattern> others = all.selection().hidden().stream()
+                .filter(hidden -> own.hidden().stream().map(Object::toString).noneMatch(hidden.toString()::equals))
+                .toList();
+        Map<TableName, List<String>> excluded = new HashMap<>();
+        if (!others.isEmpty()) {
+            sessions.with((session, justBorrowed) -> session.look(justBorrowed, false))
+                    .forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {
+                        TableName name = attachment.name(table);
+                        // By table, since a column may have been renamed.
+                        if (others.stream().anyMatch(hidden -> hidden.table().matches(name, all.naming()))) {
+                            excluded.put(
+                                    name,
+                                    table.columnNames().stream()
+                                            .filter(column -> all.hides(name, column))
+                                            .toList());
+                        }
+                    }));
+        }
+        return excluded;
+    }
+
+    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
             throws SQLException {
         // Other clients' DDL and writes are logged first, so that they do not follow the snapshot as if they were news.
         layouts(selection);
