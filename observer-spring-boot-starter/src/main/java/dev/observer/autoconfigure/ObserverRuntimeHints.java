@@ -41,7 +41,6 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's COPY and socket.
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
-        reflection.registerTypeIfPresent(classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch"));
         reflection.registerTypeIfPresent(
                 classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch").withField("sql"));
         reflection.registerTypeIfPresent(

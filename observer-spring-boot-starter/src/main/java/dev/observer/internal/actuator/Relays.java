@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.relay.RelayStatus;
-import dev.observer.internal.replica.source.Source;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
