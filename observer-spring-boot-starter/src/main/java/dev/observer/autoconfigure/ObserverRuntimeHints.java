@@ -38,12 +38,13 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         BindableRuntimeHintsRegistrar.forTypes(ObserverProperties.class).registerHints(hints);
 
         ReflectionHints reflection = hints.reflection();
-        // The drivers' private fields: SQLite's batch, and PostgreSQL's COPY and socket.
+        // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's COPY and socket.
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
-        reflection.registerTypeIfPresent(classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch"));
         reflection.registerTypeIfPresent(
-                classes, "org.sqlite.core.CorePreparedStatement", type -> type.withField("batchQueryCount"));
+                classes, "org.sqlite.core.CoreStatement", type -> type.withField("batch").withField("sql"));
+        reflection.registerTypeIfPresent(
+                classes, "org.sqlite.core.CorePreparedStatement", type -> type.withField("batchQueryCount").withField("paramCount").withField("columnCount"));
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.jdbc.PgConnection", type -> type.withField("copyManager"));
         reflection.registerType(AbstractApplicationEventMulticaster.class, INVOKE_DECLARED_METHODS);

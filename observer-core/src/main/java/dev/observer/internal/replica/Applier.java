@@ -1,17 +1,21 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.dialect.WriteCounter;
+import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.replica.connection.Target;
+import dev.observer.internal.replica.connection.WriteTally;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +33,9 @@ final class Applier {
     private final Sequences sequences;
     private final Map<TableName, TableChanges> tables = new HashMap<>();
 
+    /** A chunk's rows share a few layouts, which are thus compared by their columns only once. */
+    private final IdentityHashMap<Layout, TableChanges> byLayout = new IdentityHashMap<>();
+
     /** How many rows there must be in the tables to which triggers may add some. */
     private final Map<TableWriter, Long> sizes = new HashMap<>();
 
@@ -38,6 +45,10 @@ final class Applier {
         this.fit = fit;
         this.resynced = resynced;
         this.sequences = new Sequences(target);
+        if (fit.triggers().exist() && !fit.counter().start()) {
+            throw RestartOrPause.pause("the target has triggers, but does not count writes, so the replica cannot tell"
+                    + " what they change. Switch track_counts on.");
+        }
         for (TableWriter writer : fit.writers()) {
             if (fit.triggers().addOrRemoveRowsOf(writer) && !resynced.contains(writer.source())) {
                 sizes.put(writer, writer.count());
@@ -90,6 +101,7 @@ final class Applier {
     /** The chunks must hold nothing but changes to rows. */
     void apply(List<Chunk> chunks) throws SQLException {
         for (Chunk chunk : chunks) {
+            byLayout.clear();
             for (Entry entry : chunk.entries()) {
                 add((Entry.Change) entry, new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal()));
             }
@@ -106,7 +118,7 @@ final class Applier {
     }
 
     private void add(Entry.Change change, LogPosition position) throws SQLException {
-        TableChanges table = table(change.layout());
+        TableChanges table = byLayout.computeIfAbsent(change.layout(), this::table);
         try {
             table.add(change, position);
         } catch (CannotApplyException cannotApply) {
@@ -116,7 +128,7 @@ final class Applier {
         if (after != null) {
             sequences.note(table.writer().mapping(), after);
         }
-        if (after == null || change.before() == null) {
+        if (!sizes.isEmpty() && (after == null || change.before() == null)) {
             sizes.computeIfPresent(table.writer(), (writer, size) -> size + (after == null ? -1 : 1));
         }
     }
@@ -166,8 +178,33 @@ final class Applier {
                     throw fit.triggers().changedRows(size.getKey());
                 }
             }
+            requireNoOtherWrites();
         }
         sequences.advance();
+    }
+
+    /** Only a resync can tell what the rows that were not read back should hold. */
+    private void requireNoOtherWrites() throws SQLException {
+        Map<TableName, WriteCounter.Writes> writes = fit.counter().read();
+        List<TableWriter> doubtful = new ArrayList<>();
+        for (TableWriter writer : fit.writers()) {
+            WriteCounter.Writes all = writes.get(writer.name());
+            if (all != null && !resynced.contains(writer.source()) && !explains(writer, all)) {
+                doubtful.add(writer);
+            }
+        }
+        if (!doubtful.isEmpty()) {
+            throw fit.triggers().wroteOtherRows(doubtful);
+        }
+    }
+
+    private boolean explains(TableWriter writer, WriteCounter.Writes all) throws SQLException {
+        TableChanges table = table(writer.mapping().layout());
+        WriteTally own = table.tally();
+        return own.explainsDeletes(all)
+                && (own.explainsWrites(all)
+                        || (own.explainsKnownWrites(all) && fit.triggers().updateOnlyOwnColumnsOf(writer))
+                        || table.hasChanged(fit.counter().isWritten(writer.name())));
     }
 
     private List<TableChanges> parentsFirst() {

@@ -54,6 +54,7 @@ public final class ConsumerStore {
     /** Stores the consumer as an instance declares it at start-up. That declaration is the newest from then on. */
     public boolean register(Connection connection, ConsumerSpec consumer, LogPosition usual) throws SQLException {
         Declaration own = Declaration.of(consumer);
+        redirect(connection, consumer);
         if (insert(connection, consumer, usual)) {
             return true;
         }
@@ -76,12 +77,23 @@ public final class ConsumerStore {
     /** Puts an older declaration back, because no instance runs the stored one. That one is told of a gap if it returns. */
     public boolean fallBack(Connection connection, ConsumerSpec consumer) throws SQLException {
         Declaration own = Declaration.of(consumer);
+        redirect(connection, consumer);
         return redeclare(
                 connection,
                 consumer.name(),
                 former -> former.declaration().sameAs(own)
                         ? former.declaration()
                         : own.with(former.declaration(), passedOverFrom(former, former.declaration(), own)));
+    }
+
+    /** Stores the consumer's destination, and stops an instance that runs it with another. */
+    private void redirect(Connection connection, ConsumerSpec consumer) throws SQLException {
+        ConsumerNotes notes = notes(consumer.name());
+        String own = consumer.destination();
+        if (!own.isEmpty() && !own.equals(notes.destination(connection).orElse(""))) {
+            notes.noteDestination(connection, own);
+            fence(connection, consumer.name());
+        }
     }
 
     /** Notes that the stored declaration runs, and whether some of its changes were passed over before. */
