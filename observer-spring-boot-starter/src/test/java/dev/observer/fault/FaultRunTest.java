@@ -24,13 +24,13 @@ class FaultRunTest {
 
     @Test
     void onSqliteInDurableMode() throws Exception {
-        run(new SqliteSite(true, "report"), "write as another program", "prune past the readers", "put a backup back");
+        run(new SqliteSite(true, "report"), "write as another program", "rewind", "prune past the readers", "put a backup back");
     }
 
     @Test
     @Tag("sqlite3")
     void onSqliteCapturingOtherPrograms() throws Exception {
-        run(new SqliteSite(true, "capture"), "kill a JVM", "make listeners throw", "rewind", "skip a poison event, and retry it");
+        run(new SqliteSite(true, "capture"), "kill a JVM", "make listeners throw", "skip a poison event, and retry it");
     }
 
     @Test
