@@ -48,7 +48,7 @@ class FaultRunTest {
 
     @Test
     void onPostgresByLogicalDecoding() throws Exception {
-        run(new LogicalSite(), "crash the server", "drop the slot");
+        run(new LogicalSite(), "VACUUM FULL", "drop the slot");
     }
 
     private static void run(Site site, String... shortForm) throws Exception {
