@@ -22,6 +22,7 @@
     <!-- These take too long for every build, and have a profile likewise. -->
     <without.slow>slow</without.slow>
     <debezium.version>3.7.1.Final</debezium.version>
+    <modulith.version>2.1.1</modulith.version>
     <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},fuzz</excludedGroups>
   </properties>
 
@@ -173,6 +174,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.ttddyy</groupId>
       <artifactId>datasource-proxy</artifactId>
       <version>1.11.0</version>
@@ -274,6 +280,18 @@
     <profile>
       <id>benchmark</id>
       <dependencies>
+        <dependency>
+          <groupId>org.springframework.modulith</groupId>
+          <artifactId>spring-modulith-events-jdbc</artifactId>
+          <version>${modulith.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.modulith</groupId>
+          <artifactId>spring-modulith-events-jackson</artifactId>
+          <version>${modulith.version}</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>io.debezium</groupId>
           <artifactId>debezium-embedded</artifactId>
