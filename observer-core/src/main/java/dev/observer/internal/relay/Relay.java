@@ -1,0 +1,151 @@
+package dev.observer.internal.relay;
+
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.Threads;
+import dev.observer.internal.support.Workers;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The thread with which an instance stands for election, and relays while it leads. Nothing that it meets ends it: after
+ * a failure it goes on from the stored place, as any other instance would.
+ */
+public final class Relay<P, E> {
+
+    private static final Log LOG = LogFactory.getLog(Relay.class);
+    private static final Duration STAND_EVERY = Duration.ofMillis(250);
+    private static final Duration FIRST_RETRY = Duration.ofMillis(50);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
+    private static final Duration GRACE = Duration.ofMillis(200);
+
+    private final String source;
+    private final Election<P, E> election;
+    private final Duration gatherFor;
+    private final Progress wakes = new Progress();
+
+    private volatile @Nullable Thread thread;
+    private volatile @Nullable Term<P, E> term;
+    private volatile @Nullable String trouble;
+    private int failures;
+
+    /**
+     * @param source what is read, for messages: "the binary log"
+     * @param gatherFor how long commits gather under load
+     */
+    public Relay(String source, Election<P, E> election, Duration gatherFor) {
+        this.source = source;
+        this.election = election;
+        this.gatherFor = gatherFor;
+    }
+
+    public synchronized void start(Workers workers) {
+        if (thread == null) {
+            thread = workers.start("relay", this::run);
+        }
+    }
+
+    /** It may be started again. */
+    public void stop() {
+        Thread ending;
+        synchronized (this) {
+            ending = thread;
+            thread = null;
+        }
+        wakes.advance();
+        Term<P, E> current = term;
+        if (current != null) {
+            current.decoder().close();
+        }
+        Threads.join(ending, GRACE);
+    }
+
+    /** Has it stand for election now, rather than at its next turn. */
+    public void wake() {
+        wakes.advance();
+    }
+
+    public boolean isLeading() {
+        return term != null;
+    }
+
+    /** What keeps this instance from relaying, in words that hold no row data. A single failure does not count. */
+    public @Nullable String trouble() {
+        return trouble;
+    }
+
+    private synchronized boolean isWanted() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    private void run() {
+        while (isWanted()) {
+            long woken = wakes.count();
+            Duration pause = STAND_EVERY;
+            try {
+                stand();
+            } catch (DeposedException deposed) {
+                LOG.info("This instance no longer relays " + source + ": " + deposed.getMessage());
+            } catch (InterruptedException interrupted) {
+                LOG.debug("The relay was interrupted.");
+            } catch (SQLException | RuntimeException failure) {
+                pause = failed(failure);
+            }
+            if (isWanted()) {
+                wakes.await(woken + 1, Deadline.after(pause));
+                Thread.interrupted();
+            }
+        }
+    }
+
+    private void stand() throws SQLException, InterruptedException {
+        Term<P, E> won = election.tryToLead();
+        if (won == null) {
+            recovered();
+            return;
+        }
+        term = won;
+        try {
+            if (failures == 0) {
+                LOG.info("This instance now relays " + source + ".");
+            }
+            Batcher<P, E> batcher = new Batcher<>(won, gatherFor);
+            while (isWanted()) {
+                if (batcher.step()) {
+                    recovered();
+                }
+            }
+        } finally {
+            term = null;
+            won.decoder().close();
+            won.store().close();
+        }
+    }
+
+    private void recovered() {
+        if (failures > 0) {
+            LOG.info("The trouble with relaying " + source + " is over.");
+            failures = 0;
+            trouble = null;
+        }
+    }
+
+    private Duration failed(Exception failure) {
+        boolean lasting = failure instanceof ConfigurationException;
+        if (isWanted() && (failures == 0 || (lasting && trouble == null))) {
+            LOG.warn("Could not relay " + source + ", and will go on from the same place: "
+                    + (lasting ? failure.getMessage() : failure));
+        }
+        if (failure instanceof ConfigurationException refusal) {
+            trouble = refusal.problem();
+        } else if (failures > 0) {
+            trouble = source + " cannot be relayed";
+        }
+        long millis = FIRST_RETRY.toMillis() << Math.min(failures++, 10);
+        return Duration.ofMillis(Math.min(millis, LONGEST_RETRY.toMillis()));
+    }
+}
