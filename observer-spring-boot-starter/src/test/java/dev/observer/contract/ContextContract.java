@@ -64,7 +64,7 @@ public abstract class ContextContract extends DatabaseTest {
     void reachesAWriteBehindACommentAndABatch() throws Exception {
         assertCredited(
                 startWithTable(ONE_CONNECTION),
-                sql("/* why */ WITH n AS (SELECT %d AS id) INSERT INTO t SELECT id, '' FROM n"),
+                sql("/* why */ INSERT INTO t SELECT id, '' FROM (SELECT %d AS id) n"),
                 (connection, id) -> insertBatch(connection, id, id));
     }
 
@@ -121,7 +121,7 @@ public abstract class ContextContract extends DatabaseTest {
     void aStatementThatRefusesATransactionStillRuns() throws Exception {
         TestApp app = startWithTable(ONE_CONNECTION);
         try (ChangeContext ignored = ChangeContext.with("user", "a")) {
-            Stream.of("VACUUM", "INSERT INTO t VALUES (1, '')", "VACUUM").forEach(app::execute);
+            Stream.of(database.maintenance(), "INSERT INTO t VALUES (1, '')", database.maintenance()).forEach(app::execute);
         }
         app.execute("INSERT INTO t VALUES (2, '')");
         assertThat(users(app)).containsExactly("a", "nobody");

@@ -18,9 +18,9 @@ public abstract class GapContract extends DatabaseTest {
     /** Several pages of the log, so that a reader cannot have them all at once. */
     private static final int ROWS = 10_000;
 
-    private static final String LARGE_INSERT =
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS
-                    + ") INSERT INTO t SELECT i, 'a' FROM n";
+    private String largeInsert() {
+        return "INSERT INTO t SELECT i, 'a' FROM " + database.numbers(ROWS);
+    }
 
     /** The table of the log, as SQL. */
     protected abstract String log();
@@ -55,7 +55,7 @@ public abstract class GapContract extends DatabaseTest {
     protected void assertPruningOvertakes(HalfReader reader) {
         TestApp app = startWithTable(reader, "test.record=false");
         closing(reader.gate);
-        app.execute(LARGE_INSERT);
+        app.execute(largeInsert());
         reader.gate.awaitArrival();
         pruneAll();
 
@@ -71,7 +71,7 @@ public abstract class GapContract extends DatabaseTest {
     void anEntryMissingFromTheMiddleOfATransactionIsAGap() {
         startWithTable(new IndexListener()).close();
         try (TestApp writer = start("test.record=false")) {
-            writer.execute(LARGE_INSERT, "INSERT INTO t VALUES (0, 'after')");
+            writer.execute(largeInsert(), "INSERT INTO t VALUES (0, 'after')");
             writer.awaitDelivery();
         }
         assertThat(database.jdbc().update("DELETE FROM " + log() + " WHERE " + inTheMiddle()))

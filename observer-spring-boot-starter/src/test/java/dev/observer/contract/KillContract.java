@@ -71,7 +71,7 @@ public abstract class KillContract extends DatabaseTest {
 
     @Test
     void aTransactionalListenersTableHoldsEveryChangeExactlyOnce() throws Exception {
-        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE ledger (change TEXT, id INTEGER)");
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE ledger (change_id TEXT, id INTEGER)");
         onlooker = new JdbcTemplate(new SingleConnectionDataSource(closing(database.connect()), true));
         Random random = new Random(20261225);
         for (int kill = 1; kill <= KILLS; kill++) {
@@ -92,7 +92,7 @@ public abstract class KillContract extends DatabaseTest {
 
         assertThat(database.jdbc().queryForList("SELECT id FROM ledger ORDER BY id", Integer.class))
                 .isEqualTo(database.jdbc().queryForList("SELECT id FROM t ORDER BY id", Integer.class));
-        assertThat(count("(SELECT DISTINCT change FROM ledger) changes")).isEqualTo(count("t"));
+        assertThat(count("(SELECT DISTINCT change_id FROM ledger) changes")).isEqualTo(count("t"));
     }
 
     private int count(String from) {

@@ -47,6 +47,11 @@ public abstract class MigrationContract extends DatabaseTest {
     /** A user name that can log in. */
     protected abstract String user();
 
+    /** A statement on the table {@code item} that a rollback undoes. */
+    protected String undoneByAFailure() {
+        return "ALTER TABLE item DROP COLUMN legacy";
+    }
+
     private void write(String name, String sql) throws IOException {
         Files.writeString(scripts.resolve(name), sql);
     }
@@ -89,7 +94,7 @@ public abstract class MigrationContract extends DatabaseTest {
         app.events();
         write(
                 "V2__rebuild.sql",
-                "CREATE TABLE fresh (id INTEGER, code TEXT PRIMARY KEY);\nINSERT INTO fresh SELECT id, legacy FROM item;\nDROP TABLE item;\nALTER TABLE fresh RENAME TO item;");
+                "CREATE TABLE fresh (id INTEGER, code VARCHAR(9) PRIMARY KEY);\nINSERT INTO fresh SELECT id, legacy FROM item;\nDROP TABLE item;\nALTER TABLE fresh RENAME TO item;");
         app.bean(Flyway.class).migrate();
         assertThat(app.events(SchemaChange.class)).last().matches(SchemaChange::requiresReread);
 
@@ -106,7 +111,7 @@ public abstract class MigrationContract extends DatabaseTest {
         TestApp app = startWithFlyway(POOL_OF_ONE);
         Flyway flyway = app.bean(Flyway.class);
         app.events();
-        write("V2__bad.sql", "ALTER TABLE item DROP COLUMN legacy;\nINSERT INTO nowhere VALUES (1);");
+        write("V2__bad.sql", undoneByAFailure() + ";\nINSERT INTO nowhere VALUES (1);");
         assertThatThrownBy(flyway::migrate).hasMessageContaining("nowhere");
         flyway.repair();
         app.execute("INSERT INTO item VALUES ('y', 2)");

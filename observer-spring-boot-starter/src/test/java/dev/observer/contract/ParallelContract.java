@@ -188,7 +188,7 @@ public abstract class ParallelContract extends DatabaseTest {
         Lists bulk = new Lists();
         TestApp app = startWithTable(bulk);
         app.execute(
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 256) INSERT INTO t SELECT i, 'v' || i FROM n");
+                "INSERT INTO t SELECT i, " + database.concat("'v'", "i") + " FROM " + database.numbers(256));
         app.awaitDelivery();
         assertThat(bulk.done).hasSize(255).doesNotHaveDuplicates();
         assertThat(bulk.calls).hasValue(17);

@@ -59,6 +59,19 @@ public abstract class RandomWorkContract {
     /** This database's own writes. {@code #} stands for a small number. */
     protected abstract List<String> ownWrites();
 
+    /** Upserts, and writes that return rows, as the standard and PostgreSQL spell them. */
+    protected List<String> upsertsAndReturns() {
+        return List.of(
+                "INSERT INTO a (id, u) VALUES (#, #) ON CONFLICT (id) DO UPDATE SET u = excluded.u",
+                "DELETE FROM @ WHERE u = # RETURNING 1",
+                "INSERT INTO @ (id) VALUES (#) RETURNING id");
+    }
+
+    /** What follows the type of the column {@code b.u}, to make it refer to {@code a}. */
+    protected String foreignKey() {
+        return "REFERENCES a ON DELETE CASCADE ON UPDATE CASCADE";
+    }
+
     /** Triggers and the like, which half of the runs have. */
     protected abstract List<String> extras();
 
@@ -77,7 +90,7 @@ public abstract class RandomWorkContract {
             for (TestDatabase database : List.of(observed, twin)) {
                 database.execute(
                         "CREATE TABLE a (id INTEGER PRIMARY KEY, u INTEGER UNIQUE, n INTEGER DEFAULT 0, x1 TEXT)",
-                        "CREATE TABLE b (id INTEGER PRIMARY KEY, u INTEGER REFERENCES a ON DELETE CASCADE ON UPDATE CASCADE, n INTEGER)",
+                        "CREATE TABLE b (id INTEGER PRIMARY KEY, u INTEGER " + foreignKey() + ", n INTEGER)",
                         "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
                 database.execute(withExtras ? extras().toArray(String[]::new) : new String[0]);
             }
@@ -153,24 +166,21 @@ public abstract class RandomWorkContract {
 
     private List<String> writes() {
         return Stream.concat(
-                        ownWrites().stream(),
+                        Stream.concat(ownWrites().stream(), upsertsAndReturns().stream()),
                         Stream.of(
                                 "INSERT INTO @ (id, u) VALUES (#, #)",
                                 "INSERT INTO a (id, u) VALUES (#, #), (#, #)",
-                                "INSERT INTO a (id, u) VALUES (#, #) ON CONFLICT (id) DO UPDATE SET u = excluded.u",
                                 "INSERT INTO b (id, u) SELECT id + #, id FROM a WHERE id < #",
                                 "UPDATE @ SET u = # WHERE id = #",
                                 "UPDATE @ SET id = # WHERE id = #",
                                 "UPDATE @ SET n = # WHERE id > #",
                                 "UPDATE a SET x1 = 'v#'",
-                                "DELETE FROM @ WHERE id = #",
-                                "DELETE FROM @ WHERE u = # RETURNING 1",
-                                "INSERT INTO @ (id) VALUES (#) RETURNING id"))
+                                "DELETE FROM @ WHERE id = #"))
                 .toList();
     }
 
     private static List<String> savepoints() {
-        return List.of("SAVEPOINT s", "SAVEPOINT s", "ROLLBACK TO s", "ROLLBACK TO s", "RELEASE s");
+        return List.of("SAVEPOINT s", "SAVEPOINT s", "ROLLBACK TO s", "ROLLBACK TO s", "RELEASE SAVEPOINT s");
     }
 
     private static List<String> ddl() {
@@ -248,7 +258,8 @@ public abstract class RandomWorkContract {
                 // last.
                 return sql.matches("(INSERT|UPDATE|DELETE|REPLACE).*") ? result.toString() : "done";
             } catch (SQLException failure) {
-                return failure.getClass().getSimpleName() + " " + failure.getMessage();
+                // MySQL's messages name the connection and the database.
+                return failure.getClass().getSimpleName() + " " + failure.getMessage().replaceAll("\\(conn=\\d+\\)|test_\\p{XDigit}{8}", "");
             }
         }
 

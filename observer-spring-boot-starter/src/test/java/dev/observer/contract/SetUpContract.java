@@ -59,6 +59,11 @@ public abstract class SetUpContract extends DatabaseTest {
     /** A query that counts what Observer has installed, as the given connection sees it. */
     protected abstract String countInstalled();
 
+    /** Spring Data JDBC has no dialect for SQLite, and PostgreSQL's SQL suits both. */
+    protected org.springframework.data.jdbc.core.dialect.JdbcDialect springDataDialect() {
+        return org.springframework.data.jdbc.core.dialect.JdbcPostgresDialect.INSTANCE;
+    }
+
     @Entity(name = "t")
     static class Thing {
         @Id
@@ -107,9 +112,7 @@ public abstract class SetUpContract extends DatabaseTest {
     @Test
     void springDataJdbc() {
         TestApp app = startWithTable();
-        // Spring Data JDBC has no dialect for SQLite, and PostgreSQL's SQL suits both.
-        org.springframework.data.jdbc.core.dialect.JdbcDialect dialect =
-                org.springframework.data.jdbc.core.dialect.JdbcPostgresDialect.INSTANCE;
+        org.springframework.data.jdbc.core.dialect.JdbcDialect dialect = springDataDialect();
         NamedParameterJdbcTemplate jdbc = new NamedParameterJdbcTemplate(app.jdbc());
         JdbcConverter converter = new MappingJdbcConverter(new JdbcMappingContext(), (identifier, path) -> List.of());
         JdbcAggregateTemplate items = new JdbcAggregateTemplate(

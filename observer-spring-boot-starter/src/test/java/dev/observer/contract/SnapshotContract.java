@@ -21,6 +21,10 @@ public abstract class SnapshotContract extends DatabaseTest {
     /** SQL for a text of a million characters. */
     protected abstract String largeText();
 
+    protected String largeTextType() {
+        return "TEXT";
+    }
+
     @Test
     void aSnapshotComesOnceAndAgainWhenAsked() {
         database.execute(
@@ -57,7 +61,7 @@ public abstract class SnapshotContract extends DatabaseTest {
     void aSnapshotAmidWritersLeavesNoGapAndNoOverlap() throws Exception {
         TestApp writer = startWithTable(new DurableContract.Index(), "test.record=false");
         writer.execute(
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300) INSERT INTO t SELECT i, '' FROM n");
+                "INSERT INTO t SELECT i, '' FROM " + database.numbers(300));
         DurableContract.Copy copy = new DurableContract.Copy();
         AtomicReference<TestApp> reader = new AtomicReference<>();
         Parallel.run(3, thread -> {
@@ -96,9 +100,8 @@ public abstract class SnapshotContract extends DatabaseTest {
     @Tag("slow")
     void aSnapshotNeedsLessMemoryThanItsRowsTake() throws Exception {
         database.execute(
-                "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)",
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 150) INSERT INTO t SELECT i, "
-                        + largeText() + " FROM n");
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, v " + largeTextType() + ")",
+                "INSERT INTO t SELECT i, " + largeText() + " FROM " + database.numbers(150));
         closing(new Jvm("128m", Counter.class, database.url())).assertSucceeds();
     }
 }

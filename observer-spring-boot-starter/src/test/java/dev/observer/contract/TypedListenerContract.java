@@ -163,7 +163,7 @@ public abstract class TypedListenerContract extends DatabaseTest {
 
     @Test
     void convertsByTheApplicationsBeansAndLosesOnlyTheRowThatDoesNotFit() {
-        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, price NUMERIC, size INTEGER, address JSON,"
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, price NUMERIC(9, 2), size INTEGER, address JSON,"
                 + " stops JSON, counts JSON, tree JSON, older_tree JSON)");
         TestApp app = start(Parcels.class);
         app.execute("""

@@ -8,9 +8,6 @@ import dev.observer.support.TestDatabase;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 @Tag("mysql")
 class MysqlRepositoryTest extends RepositoryContract {
@@ -31,13 +28,10 @@ class MysqlRepositoryTest extends RepositoryContract {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void warnsOnlyWhereTablesAreToBeObserved(CapturedOutput output) {
+    void installsNothingWhereNothingIsObserved() {
         startWithItems();
         items.touch(1);
-        assertThat(output).doesNotContain("publishes no events");
 
-        start();
-        assertThat(output.getAll()).containsOnlyOnce("publishes no events");
+        assertThat(database.jdbc().queryForList("SHOW DATABASES", String.class)).noneMatch(name -> name.endsWith("_observer"));
     }
 }

@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A second JVM with the tests' class path. */
 public final class Jvm implements AutoCloseable {
@@ -20,14 +22,25 @@ public final class Jvm implements AutoCloseable {
     }
 
     public Jvm(List<String> options, Class<?> main, String... arguments) throws IOException {
+        this(System.getProperty("java.class.path"), options, main, arguments);
+    }
+
+    /** With none of the jars whose paths have these words. */
+    public static Jvm without(String jar, Class<?> main, String... arguments) throws IOException {
+        String path = Stream.of(System.getProperty("java.class.path").split(java.io.File.pathSeparator))
+                .filter(entry -> !entry.contains(jar))
+                .collect(Collectors.joining(java.io.File.pathSeparator));
+        return new Jvm(path, List.of(), main, arguments);
+    }
+
+    private Jvm(String classPath, List<String> options, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote",
-                "-cp",
-                System.getProperty("java.class.path"),
+                "-cp", classPath,
                 main.getName()));
         command.addAll(1, options);
         command.addAll(List.of(arguments));

@@ -1,36 +1,108 @@
 package dev.observer.support;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** A database on the MySQL or MariaDB server in {@code OBSERVER_TEST_MYSQL_URL}. */
+/** A database on MySQL or MariaDB, with a login that has just the grants that the manual asks for. */
 public final class MysqlDatabase implements TestDatabase {
 
-    private final String server = System.getenv("OBSERVER_TEST_MYSQL_URL");
+    public static final String PASSWORD = "test";
+
+    private final MysqlServer server;
     private final String name = "test_" + UUID.randomUUID().toString().substring(0, 8);
+    private final List<String> users = new ArrayList<>();
+    private String options = "";
 
     public MysqlDatabase() {
-        assertThat(server)
-                .as("OBSERVER_TEST_MYSQL_URL, the JDBC URL of a user who may create databases")
-                .isNotBlank();
-        new JdbcTemplate(new DriverManagerDataSource(server)).execute("CREATE DATABASE " + name);
+        this(MysqlServer.shared());
     }
 
-    @Override
-    public String url() {
-        return server.replaceFirst("(//[^/]*/)[^?]*", "$1" + name);
+    public MysqlDatabase(MysqlServer server) {
+        this.server = server;
+        server.admin("").execute("CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
+        newUser("", "ALL ON " + name + ".*", "ALL ON " + name + "_observer.*", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*");
     }
 
-    @Override
-    public String defaultSchema() {
+    /** Adds parameters to its URL. */
+    public MysqlDatabase with(String parameters) {
+        options += "&" + parameters;
+        return this;
+    }
+
+    /** The database's name, and its user's. */
+    public String name() {
         return name;
     }
 
-    @Override
-    public void close() {
-        execute("DROP DATABASE " + name);
+    public MysqlServer server() {
+        return server;
+    }
+
+    public String newUser(String suffix, String... grants) {
+        String user = name + suffix;
+        server.admin("").batchUpdate(Stream.concat(
+                        Stream.of("CREATE USER " + user + " IDENTIFIED BY '" + PASSWORD + "'"),
+                        Stream.of(grants).map(grant -> "GRANT " + grant + " TO " + user))
+                .toArray(String[]::new));
+        users.add(user);
+        return user;
+    }
+
+    public JdbcTemplate admin() {
+        return server.admin(name);
+    }
+
+    /** One of Observer's tables, as SQL. */
+    public String own(String table) {
+        return name + "_observer.`" + table + "`";
+    }
+
+    @Override public String url() {
+        return url(server.driver(), name);
+    }
+
+    public String url(String driver, String user) {
+        return url(driver, server.host(), server.port(), user);
+    }
+
+    /** Its URL by way of something else on loopback. */
+    public String urlVia(int port) {
+        return url(server.driver(), "127.0.0.1", port, name);
+    }
+
+    private String url(String driver, String host, int port, String user) {
+        return "jdbc:" + driver + "://" + host + ":" + port + "/" + name + "?user=" + user + "&password=" + PASSWORD
+                + "&allowPublicKeyRetrieval=true" + options;
+    }
+
+    @Override public String defaultSchema() {
+        return name;
+    }
+
+    @Override public String quote(String identifier) {
+        return "`" + identifier.replace("`", "``") + "`";
+    }
+
+    @Override public String concat(String first, String second) {
+        return "concat(" + first + ", " + second + ")";
+    }
+
+    /** The servers limit recursion to a thousand steps. */
+    @Override public String numbers(int count) {
+        return "(WITH RECURSIVE d(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM d WHERE i < 999)"
+                + " SELECT high.i * 1000 + low.i + 1 AS i FROM d high, d low"
+                + " WHERE high.i * 1000 < " + count + " AND high.i * 1000 + low.i < " + count + " ORDER BY 1 LIMIT " + count + ") n";
+    }
+
+    @Override public String maintenance() {
+        return "ANALYZE TABLE t";
+    }
+
+    @Override public void close() {
+        server.admin("").batchUpdate(
+                "DROP DATABASE IF EXISTS " + name, "DROP DATABASE IF EXISTS " + name + "_observer", "DROP USER " + String.join(", ", users));
     }
 }

@@ -23,12 +23,16 @@ public final class Relay implements AutoCloseable {
     private volatile boolean recording = true;
 
     public Relay(PostgresServer server) throws IOException {
+        this(server.host(), server.port());
+    }
+
+    public Relay(String host, int port) throws IOException {
         background(() -> {
             while (true) {
                 Socket client = listener.accept();
                 background(() -> {
                     try (client;
-                            Socket upstream = new Socket(server.host(), server.port())) {
+                            Socket upstream = new Socket(host, port)) {
                         sockets.addAll(List.of(client, upstream));
                         background(() -> pump(client, upstream, sent));
                         return pump(upstream, client, null);

@@ -13,6 +13,25 @@ public interface TestDatabase extends AutoCloseable {
 
     String defaultSchema();
 
+    default String quote(String identifier) {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    /** SQL that joins two values as text. */
+    default String concat(String first, String second) {
+        return first + " || " + second;
+    }
+
+    /** What follows FROM, for a column {@code i} that counts from 1. */
+    default String numbers(int count) {
+        return "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count + ") SELECT i FROM n) n";
+    }
+
+    /** A statement that cannot be part of a transaction. */
+    default String maintenance() {
+        return "VACUUM";
+    }
+
     /** Starts an application on it, with settings as {@link TestApp} takes them. */
     default TestApp start(Object... settings) {
         return new TestApp(url(), settings);

@@ -8,6 +8,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.store.Snapshots;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.store.StoreSql;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -49,6 +50,15 @@ public interface Capture {
 
     /** A table of messages as SQL, for a statement on this connection of the application's. */
     String messageTable(Connection connection, MessageTable table) throws SQLException;
+
+    default StoreSql storeSql() {
+        return StoreSql.STANDARD;
+    }
+
+    /** How it captures, as words that follow "by". */
+    default String means() {
+        return "triggers";
+    }
 
     /** What keeps changes from being captured or read at present, in words that hold no row data. */
     @Nullable

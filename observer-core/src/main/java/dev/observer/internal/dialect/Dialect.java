@@ -18,10 +18,20 @@ public interface Dialect {
     @Nullable
     Capture capture(CaptureContext context, Connection first) throws SQLException;
 
+    /** Why {@link #capture} gives null, as a sentence that says what to do. */
+    default String whyNoCapture() {
+        return "Observer cannot capture its changes.";
+    }
+
     TableDialect tables(Settings settings, Connection first) throws SQLException;
 
     /** Null where it cannot be a replica's target. */
     default @Nullable ReplicaDialect replicas() {
+        return null;
+    }
+
+    /** Null where it cannot be a replica's source. */
+    default @Nullable ReplicaSourceDialect replicaSource() {
         return null;
     }
 

@@ -59,7 +59,7 @@ final class Database {
         this.ruledOut = Dialects.rulesOut(context.target());
         if (ruledOut) {
             identity = new Identity("its database", null, null, null, null);
-            warn("its database");
+            warn(unsupported("its database"));
         }
     }
 
@@ -83,7 +83,7 @@ final class Database {
             found = DataSources.withConnection(context.target(), this::identify);
         }
         if (found.capture() == null) {
-            warn(found.product());
+            warn(whyNoCapture());
         }
         return found.capture();
     }
@@ -166,7 +166,7 @@ final class Database {
         String product = metaData.getDatabaseProductName() + " " + metaData.getDatabaseMajorVersion();
         Dialect dialect = Dialects.of(metaData);
         if (dialect == null) {
-            warn(product);
+            warn(unsupported(product));
             return new Identity(product, null, null, null, null);
         }
         TableDialect tables = dialect.tables(context.settings(), connection);
@@ -181,10 +181,19 @@ final class Database {
                 opened -> capture == null ? watchingDdl : open(capture, opened, watchingDdl));
     }
 
-    private void warn(String product) {
+    /** A sentence, for a database that is known to have no capture. */
+    String whyNoCapture() {
+        Identity found = requireNonNull(identity);
+        return found.dialect() == null ? unsupported(found.product()) : found.dialect().whyNoCapture();
+    }
+
+    private static String unsupported(String product) {
+        return "Observer does not support " + product + " for that, only SQLite, PostgreSQL 14 or later, MySQL and MariaDB.";
+    }
+
+    private void warn(String reason) {
         if (!warned.getAndSet(true)) {
-            LOG.warn("DataSource \"" + context.name() + "\" publishes no events: Observer does not support " + product
-                    + " for that, only SQLite and PostgreSQL 14 or later.");
+            LOG.warn("DataSource \"" + context.name() + "\" publishes no events: " + reason);
         }
     }
 }

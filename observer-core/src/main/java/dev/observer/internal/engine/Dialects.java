@@ -1,8 +1,11 @@
 package dev.observer.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.Dialect;
 import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.ReplicaSourceDialect;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.mysql.MysqlDialect;
 import dev.observer.internal.postgres.PostgresDialect;
@@ -42,6 +45,11 @@ public final class Dialects {
     }
 
     static void requireTarget(ReplicaSpec replica) {
+        if (ALL.stream().anyMatch(dialect -> dialect.replicas() == null && dialect.recognisesUrl(replica.url()))) {
+            throw new ConfigurationException(
+                    replica.property("url") + " leads to MySQL or MariaDB, which can be a replica's source, but not its target.",
+                    "Push to a SQLite or PostgreSQL database, or write the rows with a durable listener.");
+        }
         if (ALL.stream().noneMatch(dialect -> dialect.replicas() != null && dialect.recognisesUrl(replica.url()))) {
             throw new ConfigurationException(
                     replica.property("url") + " is not the JDBC URL of a SQLite or PostgreSQL database.",
@@ -64,6 +72,10 @@ public final class Dialects {
             throw new SQLException("the target is neither SQLite nor PostgreSQL 14 or later");
         }
         return replicas;
+    }
+
+    static ReplicaSourceDialect replicaSource(Connection connection) throws SQLException {
+        return requireNonNull(requireNonNull(of(connection.getMetaData())).replicaSource());
     }
 
     static @Nullable Dialect of(DatabaseMetaData database) throws SQLException {

@@ -5,6 +5,7 @@ import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -21,8 +22,11 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
         return engine.requireCapture("Messaging").messageTable(connection, table);
     }
 
-    @Override
-    public Optional<Storage> log() throws SQLException {
+    @Override public StoreSql sql() {
+        return engine.requireCapture("Messaging").storeSql();
+    }
+
+    @Override public Optional<Storage> log() throws SQLException {
         Capture capture = database.known();
         Storage storage = capture == null ? null : capture.storage().orElse(null);
         return storage != null && storage.log().exists() ? Optional.of(storage) : Optional.empty();

@@ -3,8 +3,10 @@ package dev.observer.internal.entry;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -30,7 +32,9 @@ final class ValueCodec {
             new Textual(LocalDate.class, LocalDate::parse),
             new Textual(LocalTime.class, LocalTime::parse),
             new Textual(LocalDateTime.class, LocalDateTime::parse),
-            new Textual(OffsetDateTime.class, OffsetDateTime::parse));
+            new Textual(OffsetDateTime.class, OffsetDateTime::parse),
+            new Textual(BigInteger.class, BigInteger::new),
+            new Textual(Duration.class, Duration::parse));
 
     private static final int NULL = 0;
     private static final int LONG = 1;

@@ -44,6 +44,11 @@ public interface LogDriver {
     /** Repairs what other clients' DDL has broken. Returns the tables that have newly been found beyond repair. */
     List<TableName> checkSchema() throws SQLException;
 
+    /** The reason of the gap for the tables that {@link #checkSchema} returns. */
+    default String whyUncaptured() {
+        return "its triggers are missing or outdated, and the application cannot repair them";
+    }
+
     /** Deletes one short batch. True if there may be more. */
     boolean prune() throws SQLException;
 }

@@ -201,7 +201,7 @@ public final class LogReader {
     private void addUncaptured() {
         for (List<TableName> tables = uncaptured.peek(); tables != null; tables = uncaptured.peek()) {
             backlog.addToMemory(Chunk.ofGap(
-                    place, tables, "its triggers are missing or outdated, and the application cannot repair them"));
+                    place, tables, driver.whyUncaptured()));
             uncaptured.remove();
         }
     }

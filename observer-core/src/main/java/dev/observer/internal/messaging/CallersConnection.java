@@ -3,6 +3,7 @@ package dev.observer.internal.messaging;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -24,6 +25,11 @@ final class CallersConnection {
 
     public interface Work<T> {
         T run(Connection connection, String table) throws SQLException;
+    }
+
+    /** For use within some work, when the database is known. */
+    StoreSql sql() {
+        return tables.sql();
     }
 
     <T> T read(MessageTable table, Work<T> work) {

@@ -16,6 +16,7 @@ import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.store.LetterIds;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.store.StoreSql;
 import dev.observer.internal.support.Deadline;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
@@ -147,7 +148,7 @@ final class InboxSink implements Sink {
         return storage
                 .state()
                 .read(connection -> Fragment.of(
-                                "SELECT key, attempts, due_at FROM ",
+                                "SELECT ", storage.state().sql().key(), ", attempts, due_at FROM ",
                                 table,
                                 " WHERE state = 'PENDING' AND ",
                                 condition,
@@ -175,19 +176,18 @@ final class InboxSink implements Sink {
     }
 
     private void handle(Pending pending, String table, ConsumerSession run) throws SQLException {
-        Fragment row = Fragment.of(" WHERE state = 'PENDING' AND key = ", Fragment.value(pending.key()));
+        StoreSql sql = run.storage().state().sql();
+        Fragment keyed = Fragment.of(" WHERE ", sql.key(), " = ", Fragment.value(pending.key()));
+        Fragment row = Fragment.of(keyed, " AND state = 'PENDING'");
         try (Calls.Call call = run.beginCall()) {
             // The update comes first, so that an instance which has been fenced meanwhile cannot handle it too.
             transactions.run(
-                    connection -> Fragment.of(
-                                    "UPDATE ",
-                                    table,
-                                    " SET state = 'COMPLETED', error = NULL, due_at = ",
-                                    Fragment.value(System.currentTimeMillis()),
-                                    row,
-                                    " RETURNING ",
-                                    Message.COLUMNS)
-                            .query(connection, Message::read),
+                    connection -> sql.updateReturning(
+                            connection,
+                            Fragment.of("UPDATE ", table, " SET state = 'COMPLETED', error = NULL, due_at = ", Fragment.value(System.currentTimeMillis()), row),
+                            Message.columns(sql),
+                            Fragment.of(" FROM ", table, keyed),
+                            Message::read),
                     messages ->
                             messages.forEach(message -> receivers.of(message).forEach(receiver -> {
                                 run.proceed(call);

@@ -2,6 +2,7 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.store.StoreSql;
 import dev.observer.messaging.Inbox;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -9,6 +10,7 @@ import java.sql.Savepoint;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The table {@code inbox}, on the connection of the caller's transaction. */
@@ -36,11 +38,12 @@ final class JdbcInbox implements Inbox {
     public boolean accept(String idempotencyKey, Object message) {
         Message stored = format.write(MessageFormat.checked(idempotencyKey), message);
         return jdbc.write(MessageTable.INBOX, (connection, table) -> {
+            Fragment insert = JdbcOutbox.insert(jdbc.sql(), table, stored);
             try {
-                return fenced(connection, JdbcOutbox.insert(table, stored, " ON CONFLICT (key) DO NOTHING"));
+                return fenced(connection, jdbc.sql().orIgnore(insert, "key"));
             } catch (SQLException failure) {
                 if (SERIALIZATION_FAILURE.equals(failure.getSQLState())
-                        && isDuplicate(connection, JdbcOutbox.insert(table, stored, ""), failure)) {
+                        && isDuplicate(connection, insert, failure)) {
                     return false;
                 }
                 throw failure;
@@ -85,20 +88,21 @@ final class JdbcInbox implements Inbox {
 
     @Override
     public Optional<Receipt> find(String idempotencyKey) {
-        return select(Fragment.of("key = ", Fragment.value(MessageFormat.checked(idempotencyKey)))).stream()
+        Fragment key = Fragment.value(MessageFormat.checked(idempotencyKey));
+        return select(sql -> Fragment.of(sql.key(), " = ", key)).stream()
                 .findFirst();
     }
 
     @Override
     public List<Receipt> failed() {
-        return select(Fragment.of("state = 'FAILED' ORDER BY seq"));
+        return select(sql -> Fragment.of("state = 'FAILED' ORDER BY seq"));
     }
 
-    private List<Receipt> select(Fragment condition) {
+    private List<Receipt> select(Function<StoreSql, Fragment> condition) {
         return jdbc.read(
                 MessageTable.INBOX,
                 (connection, table) -> Fragment.of(
-                                "SELECT key, type, state, attempts, error, at FROM ", table, " WHERE ", condition)
+                                "SELECT ", jdbc.sql().key(), ", type, state, attempts, error, at FROM ", table, " WHERE ", condition.apply(jdbc.sql()))
                         .query(
                                 connection,
                                 row -> new Found(
@@ -118,7 +122,7 @@ final class JdbcInbox implements Inbox {
                 (connection, table) -> Fragment.of(
                                         "UPDATE ",
                                         table,
-                                        " SET state = 'PENDING', attempts = 0, due_at = 0 WHERE state <> 'COMPLETED' AND key = ",
+                                        " SET state = 'PENDING', attempts = 0, due_at = 0 WHERE state <> 'COMPLETED' AND ", jdbc.sql().key(), " = ",
                                         key)
                                 .update(connection)
                         > 0);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.observer.NonRetryableException;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.store.StoreSql;
 import dev.observer.messaging.Outbox;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,7 +38,7 @@ final class JdbcOutbox implements Outbox {
     private void store(Message stored) {
         jdbc.write(
                 MessageTable.OUTBOX,
-                (connection, table) -> insert(table, stored, "").update(connection));
+                (connection, table) -> insert(jdbc.sql(), table, stored).update(connection));
     }
 
     @Override
@@ -45,16 +46,13 @@ final class JdbcOutbox implements Outbox {
         Message stored = format.write(MessageFormat.checked(key), message);
         jdbc.write(
                 MessageTable.LATEST,
-                (connection, table) -> insert(
-                                table,
-                                stored,
-                                " ON CONFLICT (key) DO UPDATE SET id = excluded.id, type = excluded.type, body = excluded.body, trace = excluded.trace, at = excluded.at")
+                (connection, table) -> jdbc.sql().orUpdate(insert(jdbc.sql(), table, stored), "key", "id", "type", "body", "trace", "at")
                         .update(connection));
     }
 
-    static Fragment insert(String table, Message message, String rest) {
+    static Fragment insert(StoreSql sql, String table, Message message) {
         return new Fragment(
-                "INSERT INTO " + table + " (" + Message.COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?)" + rest,
+                "INSERT INTO " + table + " (" + Message.columns(sql) + ") VALUES (?, ?, ?, ?, ?, ?)",
                 message.values());
     }
 
@@ -66,7 +64,7 @@ final class JdbcOutbox implements Outbox {
             return jdbc
                     .read(
                             MessageTable.LATEST,
-                            (connection, table) -> selectLatest(connection, table, MessageFormat.checked(key)))
+                            (connection, table) -> selectLatest(jdbc.sql(), connection, table, MessageFormat.checked(key)))
                     .stream()
                     .filter(message -> declared.containsKey(message.type()))
                     .findFirst()
@@ -76,8 +74,8 @@ final class JdbcOutbox implements Outbox {
         }
     }
 
-    static List<Message> selectLatest(Connection connection, String table, String key) throws SQLException {
-        return Fragment.of("SELECT ", Message.COLUMNS, " FROM ", table, " WHERE key = ", Fragment.value(key))
+    static List<Message> selectLatest(StoreSql sql, Connection connection, String table, String key) throws SQLException {
+        return Fragment.of("SELECT ", Message.columns(sql), " FROM ", table, " WHERE ", sql.key(), " = ", Fragment.value(key))
                 .query(connection, Message::read);
     }
 }

@@ -3,6 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.Position;
 import dev.observer.Row;
 import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.store.StoreSql;
 import dev.observer.messaging.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,9 +24,11 @@ public record Message(
         Instant storedAt,
         @Nullable Position position)
         implements Envelope {
-    static final String COLUMNS = "id, key, type, body, trace, at";
+    static String columns(StoreSql sql) {
+        return "id, " + sql.key() + ", type, body, trace, at";
+    }
 
-    /** From a row of {@link #COLUMNS}. */
+    /** From a row of {@link #columns}. */
     static Message read(ResultSet row) throws SQLException {
         return new Message(
                 String.valueOf(row.getString(1)),
@@ -53,7 +56,7 @@ public record Message(
         return new Message(id, key, type, body, trace, storedAt, place);
     }
 
-    /** The values of {@link #COLUMNS}. */
+    /** The values of {@link #columns}. */
     List<@Nullable Object> values() {
         return Arrays.asList(id, key, type, body, Pairs.encode(trace), storedAt.toEpochMilli());
     }

@@ -48,7 +48,7 @@ final class MessageFeed implements Listener {
         } else if (event instanceof ChangesMissed) {
             ahead.clear();
             read((connection, table) ->
-                            Fragment.of("SELECT key FROM ", table).query(connection, row -> row.getString(1)))
+                            Fragment.of("SELECT ", tables.sql().key(), " FROM ", table).query(connection, row -> row.getString(1)))
                     .forEach(key -> latest(key).forEach(receiver));
         }
     }
@@ -68,7 +68,7 @@ final class MessageFeed implements Listener {
     }
 
     private List<Message> latest(String key) {
-        return read((connection, table) -> JdbcOutbox.selectLatest(connection, table, key));
+        return read((connection, table) -> JdbcOutbox.selectLatest(tables.sql(), connection, table, key));
     }
 
     private <T> List<T> read(CallersConnection.Work<List<T>> work) {

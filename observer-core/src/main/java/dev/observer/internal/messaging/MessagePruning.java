@@ -77,8 +77,7 @@ final class MessagePruning {
                         .read(connection -> batch.query(connection, row -> true))
                         .isEmpty()) {
             storage.state()
-                    .write(connection -> Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", batch, ")")
-                            .update(connection));
+                    .write(connection -> storage.state().sql().deleteMessages(connection, table, batch));
         }
     }
 

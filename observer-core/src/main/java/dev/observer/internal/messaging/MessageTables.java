@@ -5,6 +5,7 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.store.Storage;
+import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -20,11 +21,13 @@ public interface MessageTables {
     /** The table's name as SQL, for a statement on this connection of the application's. */
     String name(Connection connection, MessageTable table) throws SQLException;
 
+    StoreSql sql();
+
     /** Empty while it does not exist. */
     Optional<Storage> log() throws SQLException;
 
     static TableFilter filter(String prefix, MessageTable... tables) {
-        // PostgreSQL has them in our schema, and SQLite in the default one.
+        // PostgreSQL has them in our schema, and the others in the default one.
         return new TableFilter(
                 Arrays.stream(tables)
                         .map(table -> new NamePattern(table.name(prefix), true))

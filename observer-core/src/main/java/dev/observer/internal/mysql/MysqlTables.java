@@ -9,6 +9,7 @@ import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.dialect.Times;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.NamePattern;
@@ -58,12 +59,12 @@ final class MysqlTables implements TableDialect {
 
     @Override
     public Set<Syntax> syntax() {
-        return MysqlDialect.SYNTAX;
+        return MysqlSyntax.SYNTAX;
     }
 
     @Override
     public String quote(String identifier) {
-        return "`" + identifier.replace("`", "``") + "`";
+        return MysqlSyntax.quote(identifier);
     }
 
     @Override

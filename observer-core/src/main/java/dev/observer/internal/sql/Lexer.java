@@ -109,7 +109,7 @@ public final class Lexer {
             return Token.STRING;
         }
         if (first == '"' || (first == '`' && syntax.contains(Syntax.BACKTICK_NAMES))) {
-            end = afterQuoted(start, false);
+            end = afterQuoted(start, first == '"' && syntax.contains(Syntax.DOUBLE_QUOTED_STRINGS));
             return Token.QUOTED_NAME;
         }
         if (first == '[' && syntax.contains(Syntax.BRACKET_NAMES)) {

@@ -10,6 +10,8 @@ public enum Syntax {
     DOLLAR_AND_ESCAPE_STRINGS,
     /** A backslash escapes the next character in every string. */
     BACKSLASH_ESCAPES,
+    /** Double quotes enclose a string, so a backslash escapes there too. The lexer still gives it as a name. */
+    DOUBLE_QUOTED_STRINGS,
     /** Block comments nest, and a carriage return ends a line comment. */
     NESTED_COMMENTS,
     /** {@code #} starts a line comment. */

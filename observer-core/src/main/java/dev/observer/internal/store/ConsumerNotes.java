@@ -20,10 +20,12 @@ import java.util.stream.Collectors;
 public final class ConsumerNotes {
 
     private final String table;
+    private final StoreSql sql;
     private final Fragment failing;
     private final Fragment resending;
 
-    ConsumerNotes(String table, String consumer) {
+    ConsumerNotes(String table, String consumer, StoreSql sql) {
+        this.sql = sql;
         this.table = table;
         this.failing = Fragment.value("failing:" + consumer);
         this.resending = Fragment.value("resnapshot:" + consumer);
@@ -116,8 +118,7 @@ public final class ConsumerNotes {
 
     private int insert(Connection connection, Fragment kind, LogPosition place, byte[] body, String text)
             throws SQLException {
-        return Fragment.of(
-                        "INSERT INTO ",
+        Fragment insert = Fragment.of("INSERT INTO ",
                         table,
                         " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
                         kind,
@@ -125,8 +126,8 @@ public final class ConsumerNotes {
                         values(place),
                         ", ",
                         new Fragment("?, ?, ?, 0", List.of(body, text.replace('\0', ' '), System.currentTimeMillis())),
-                        ") ON CONFLICT (consumer, epoch, tx, ordinal) DO UPDATE SET error = excluded.error")
-                .update(connection);
+                        ")");
+        return sql.orUpdate(insert, ParkedEvents.KEY, "error").update(connection);
     }
 
     private static Fragment values(LogPosition place) {

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
-/** The tables of consumers and dead letters, whose SQL is the same on every database. */
+/** The tables of consumers and dead letters, whose SQL is the same on every database, but for {@link StoreSql}. */
 public final class ConsumerStore {
 
     private static final String PAUSED_BY_OPERATOR = "an operator has paused it";
@@ -37,12 +37,22 @@ public final class ConsumerStore {
     private final String meta;
     private final String consumers;
     private final String deadLetters;
+    private final StoreSql dialect;
 
     /** The arguments are the tables' names as SQL. */
     public ConsumerStore(String meta, String consumers, String deadLetters) {
+        this(meta, consumers, deadLetters, StoreSql.STANDARD);
+    }
+
+    public ConsumerStore(String meta, String consumers, String deadLetters, StoreSql dialect) {
+        this.dialect = dialect;
         this.meta = meta;
         this.consumers = consumers;
         this.deadLetters = deadLetters;
+    }
+
+    StoreSql sql() {
+        return dialect;
     }
 
     /** A parked chunk. */
@@ -131,19 +141,10 @@ public final class ConsumerStore {
         // From a position that the log does not have, it starts as it would with none.
         boolean given = after != null && usual.covers(after);
         LogPosition start = given ? requireNonNull(after) : usual;
-        return sql(
-                                "INSERT INTO " + consumers
+        Fragment insert = sql("INSERT INTO " + consumers
                                         + " (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
-                                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0) ON CONFLICT (name) DO NOTHING",
-                                consumer.name(),
-                                consumer.signature(),
-                                snapshot,
-                                given ? 0 : snapshot,
-                                start.epoch(),
-                                start.transaction(),
-                                start.ordinal())
-                        .update(connection)
-                > 0;
+                                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0)", consumer.name(), consumer.signature(), snapshot, given ? 0 : snapshot, start.epoch(), start.transaction(), start.ordinal());
+        return dialect.orIgnore(insert, "name").update(connection) > 0;
     }
 
     public Lookup lookUp(Connection connection, String name) throws SQLException {
@@ -196,7 +197,7 @@ public final class ConsumerStore {
         LogPosition place = record.place();
         return sql(
                                 "UPDATE " + consumers
-                                        + " SET epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
+                                        + " SET " + dialect.countSave() + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
                                         + " state = CASE token WHEN ? THEN ? ELSE state END,"
                                         + " reason = CASE token WHEN ? THEN ? ELSE reason END,"
                                         + " awaits_operator = CASE token WHEN ? THEN ? ELSE awaits_operator END"
@@ -236,13 +237,12 @@ public final class ConsumerStore {
                 > 0;
     }
 
-    /** A gap that has paused it already stays in the reason. */
+    /** A gap that has paused it already stays in the reason. MySQL assigns from left to right, so the flag comes last. */
     public boolean pause(Connection connection, String name) throws SQLException {
         return sql(
                                 "UPDATE " + consumers + " SET token = token + " + NUDGE
-                                        + ", state = 'PAUSED', awaits_operator = 1,"
-                                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END"
-                                        + " WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
+                                        + ", state = 'PAUSED',"
+                                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END," + " awaits_operator = 1 WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
                                 PAUSED_BY_OPERATOR,
                                 name,
                                 PAUSED_BY_OPERATOR + "%")
@@ -287,7 +287,7 @@ public final class ConsumerStore {
     }
 
     public ConsumerNotes notes(String name) {
-        return new ConsumerNotes(deadLetters, name);
+        return new ConsumerNotes(deadLetters, name, dialect);
     }
 
     DeadLetters parked(String name) {
@@ -310,19 +310,16 @@ public final class ConsumerStore {
     }
 
     public int park(Connection connection, String name, Chunk chunk, String error) throws SQLException {
-        return sql(
-                        "INSERT INTO " + deadLetters
+        Fragment insert = sql("INSERT INTO " + deadLetters
                                 + " (consumer, epoch, tx, ordinal, body, error, parked_at, due) SELECT name, ?, ?, ?, ?, ?, ?, 0 FROM "
-                                + consumers + " WHERE name = ?"
-                                + " ON CONFLICT (consumer, epoch, tx, ordinal) DO UPDATE SET error = excluded.error, due = 0",
+                                + consumers + " WHERE name = ?",
                         chunk.epoch(),
                         chunk.transaction(),
                         chunk.lastEntry().ordinal(),
                         ChunkCodec.encode(chunk),
                         error.replace('\0', ' '),
-                        LetterIds.nextTime(),
-                        name)
-                .update(connection);
+                        LetterIds.nextTime(), name);
+        return dialect.orUpdate(insert, ParkedEvents.KEY, "error", "due").update(connection);
     }
 
     public boolean unpark(Connection connection, String name, Chunk chunk) throws SQLException {

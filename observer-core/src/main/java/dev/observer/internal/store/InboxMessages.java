@@ -7,13 +7,15 @@ import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.sql.Lexer;
+import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The inbox as an operator sees it. Its messages do not wait for each other, so its state is in their rows and not in a cursor. */
@@ -30,9 +32,11 @@ public final class InboxMessages implements DeadLetters {
     private static final List<String> SHOWN = List.of("key", "id", "type", "body");
 
     private final String table;
+    private final String key;
 
     public InboxMessages(StateStore state) {
         this.table = state.table(MessageTable.INBOX);
+        this.key = state.sql().key();
     }
 
     /** How many messages are pending, how many of those have failed before, and when the oldest was accepted. */
@@ -74,9 +78,12 @@ public final class InboxMessages implements DeadLetters {
     }
 
     private List<ConsumerStore.Letter> select(Connection connection, Fragment rest) throws SQLException {
-        List<NamePattern> name = NamePattern.parse(table);
-        Layout layout = Layout.of(new TableName(name.get(0).text(), name.get(1).text()), SHOWN, List.of("key"), false);
-        return Fragment.of("SELECT ", ID, ", error, due_at, seq, at, ", String.join(", ", SHOWN), " FROM ", table, rest)
+        Lexer name = new Lexer(table, Set.of(Syntax.BACKTICK_NAMES));
+        name.next();
+        String schema = name.name();
+        name.skip(2);
+        Layout layout = Layout.of(new TableName(schema, name.name()), SHOWN, List.of("key"), false);
+        return Fragment.of("SELECT ", ID, ", error, due_at, seq, at, ", key, ", id, type, body FROM ", table, rest)
                 .query(connection, row -> {
                     @Nullable
                     Object[] values = {row.getString(6), row.getString(7), row.getString(8), row.getString(9)};
@@ -101,7 +108,7 @@ public final class InboxMessages implements DeadLetters {
     public int skip(Connection connection) throws SQLException {
         return Fragment.batch(
                 connection,
-                Fragment.of("SELECT key FROM ", table, FAILING, " ORDER BY seq")
+                Fragment.of("SELECT ", key, " FROM ", table, FAILING, " ORDER BY seq")
                         .query(
                                 connection,
                                 row -> Fragment.of(
@@ -110,7 +117,7 @@ public final class InboxMessages implements DeadLetters {
                                         " SET state = 'FAILED', due_at = ",
                                         Fragment.value(LetterIds.nextTime()),
                                         FAILING,
-                                        " AND key = ",
+                                        " AND " + key + " = ",
                                         Fragment.value(row.getString(1)))));
     }
 

@@ -15,6 +15,8 @@ final class ParkedEvents implements DeadLetters {
 
     private static final String ID = LetterIds.sql("parked_at", "tx + ordinal");
 
+    static final String KEY = "consumer, epoch, tx, ordinal";
+
     /** What {@link #read} takes. */
     static final String COLUMNS = ID + ", body, error, parked_at";
 

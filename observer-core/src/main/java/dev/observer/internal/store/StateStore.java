@@ -11,6 +11,10 @@ public interface StateStore {
 
     ConsumerStore consumers();
 
+    default StoreSql sql() {
+        return consumers().sql();
+    }
+
     /** A table of messages, as SQL. It exists when the log does. */
     String table(MessageTable table);
 

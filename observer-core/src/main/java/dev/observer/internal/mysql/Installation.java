@@ -1,0 +1,181 @@
+package dev.observer.internal.mysql;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.log.LogReader;
+import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.HeadWatcher;
+import dev.observer.internal.mysql.log.Markers;
+import dev.observer.internal.mysql.log.MysqlChangeLog;
+import dev.observer.internal.mysql.log.MysqlLeases;
+import dev.observer.internal.mysql.log.MysqlLogDriver;
+import dev.observer.internal.mysql.log.MysqlSnapshots;
+import dev.observer.internal.mysql.log.MysqlStateStore;
+import dev.observer.internal.mysql.log.OwnClaims;
+import dev.observer.internal.mysql.log.OwnConnections;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.session.ContextSender;
+import dev.observer.internal.mysql.session.MysqlSession;
+import dev.observer.internal.mysql.stream.BinlogSource;
+import dev.observer.internal.mysql.stream.Marked;
+import dev.observer.internal.mysql.stream.MysqlElection;
+import dev.observer.internal.relay.Relay;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.store.Storage;
+import dev.observer.internal.support.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** One instance's parts, from when it has something to observe. Its relay stands for election from the start. */
+final class Installation {
+
+    private static final Log LOG = LogFactory.getLog(Installation.class);
+
+    /** Each store costs the server a commit, and writes the batch to the binary log once more. */
+    private static final Duration GATHER_FOR = Duration.ofMillis(5);
+
+    private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
+
+    private final CaptureContext context;
+    private final OwnTables tables;
+    private final Connector connector;
+    private final OwnConnections connections;
+    private final Markers markers;
+    private final OwnClaims claims;
+    private final MysqlChangeLog log;
+    private final MysqlLogDriver driver;
+    private final Relay<Checkpoint, Marked> relay;
+    private final LogReader reader;
+    private final Storage storage;
+
+    /** Returns once the stored log has all that was committed before, so that listeners start from now. */
+    Installation(CaptureContext context, OwnTables tables, Connector connector) throws SQLException {
+        Settings settings = context.settings();
+        this.context = context;
+        this.tables = tables;
+        this.connector = connector;
+        this.connections = OwnConnections.of(connector);
+        this.markers = new Markers(tables, connections.maintenance());
+        this.claims = new OwnClaims(tables, context.selection(), settings);
+        this.log = new MysqlChangeLog(tables, connections.reader(), markers);
+        BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
+        MysqlElection election = new MysqlElection(tables, connections, source, claims, this::stored);
+        this.relay = new Relay<>("the binary log", election, GATHER_FOR);
+        HeadWatcher watcher = new HeadWatcher(tables, new OwnConnection(connector), log, relay::isLeading, settings.pollInterval());
+        this.driver = new MysqlLogDriver(
+                tables, settings, connections, claims, watcher,
+                () -> context.selection().get().gapTables(log.tablesSince(LogPosition.END), tables.naming()));
+        boolean done = false;
+        try {
+            connections.maintenance().call(connection -> {
+                source.verify(connection);
+                return election.install(connection) || claims.renew(connection);
+            });
+            relay.start(context.workers());
+            catchUp();
+            LogPosition origin = log.bounds(0).end();
+            MysqlStateStore state = new MysqlStateStore(tables, connections.state(), context.selection(), origin);
+            for (ConsumerSpec consumer : context.consumers().get()) {
+                state.register(consumer, state.consumers().registrar(consumer));
+            }
+            this.reader = context.newReader(log, driver, origin);
+            this.storage = new Storage(
+                    log,
+                    new MysqlSnapshots(tables, connector, connections.maintenance(), markers, log),
+                    new MysqlLeases(tables, connections, state.consumers()),
+                    state);
+            done = true;
+        } finally {
+            if (!done) {
+                relay.stop();
+                connections.disconnect();
+            }
+        }
+    }
+
+    private static UnaryOperator<Endpoint> login(Settings settings) {
+        return UnaryOperator.identity();
+    }
+
+    private void stored() {
+        driver.wake();
+        markers.stored();
+    }
+
+    /** There is no limit to the wait while the relay works, since the backlog may be that of days. */
+    private void catchUp() throws SQLException {
+        long marker = markers.commit();
+        while (!markers.await(marker, Deadline.after(REPORT_EVERY))) {
+            if (relay.trouble() != null || Thread.currentThread().isInterrupted()) {
+                throw new SQLException("The binary log cannot be relayed. The warning before this says why");
+            }
+            LOG.info("Waiting until the binary log has been relayed to its present end.");
+        }
+    }
+
+    OwnTables tables() {
+        return tables;
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    Session open(Connection connection) {
+        return new MysqlSession(new ContextSender(connection, connector.driver(), tables, context.values()));
+    }
+
+    void claim() throws SQLException {
+        connections.maintenance().call(claims::renew);
+    }
+
+    /** The relay must have seen the migrations, to know which exclusions have matched. */
+    Inventory inventory() throws SQLException {
+        relay.start(context.workers());
+        claim();
+        catchUp();
+        return connections.maintenance().call(connection -> MysqlInventory.read(connection, tables, context.selection().get()));
+    }
+
+    @Nullable String trouble() {
+        String relaying = relay.trouble();
+        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : driver.trouble();
+    }
+
+    void start() {
+        relay.start(context.workers());
+        reader.start(context.workers());
+    }
+
+    /** A failure may pass, as when the server restarts, so it tries until the deadline. */
+    boolean flush(Deadline deadline) {
+        while (true) {
+            try {
+                return markers.await(markers.commit(), deadline) && reader.flush(deadline);
+            } catch (SQLException failure) {
+                LOG.debug("Could not wait for the relay.", failure);
+                if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
+                    return false;
+                }
+                LockSupport.parkNanos(Math.min(100_000_000, deadline.nanosLeft()));
+            }
+        }
+    }
+
+    void stop() {
+        relay.stop();
+        reader.stop();
+    }
+}

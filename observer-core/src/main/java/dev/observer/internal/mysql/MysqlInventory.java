@@ -1,0 +1,77 @@
+package dev.observer.internal.mysql;
+
+import dev.observer.internal.mysql.catalog.Catalog;
+import dev.observer.internal.mysql.catalog.CatalogTable;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Claims;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.log.StoredShapes;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.selection.Selection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Reads what a selection is checked against, and warns of the observed tables that will have gaps. */
+final class MysqlInventory {
+
+    private static final Log LOG = LogFactory.getLog(MysqlInventory.class);
+
+    private MysqlInventory() {}
+
+    static Inventory read(Connection connection, OwnTables own, Selection selection) throws SQLException {
+        Naming naming = own.naming();
+        Map<TableName, List<String>> tables = new HashMap<>();
+        Map<TableName, String> unobservable = new HashMap<>();
+        List<String> schemas = Catalog.schemas(connection).stream().filter(schema -> !own.isObservers(schema)).toList();
+        boolean logsCascades = Server.of(connection).logsCascades();
+        for (String schema : schemas) {
+            if (!schema.equals(naming.defaultSchema()) && !Claims.wantsSchema(selection, schema, naming)) {
+                continue;
+            }
+            for (CatalogTable table : Catalog.tables(connection, schema, null)) {
+                String obstacle = table.obstacle();
+                if (obstacle == null) {
+                    tables.put(table.name(), table.columnNames());
+                } else {
+                    unobservable.put(table.name(), obstacle);
+                }
+                if (obstacle != null && table.isTable() && selection.observes(table.name(), naming)) {
+                    LOG.warn("Each write to " + table.name() + " gives ChangesMissed instead of its rows, because " + obstacle
+                            + ". Change that, or add the table to observer.exclude-tables.");
+                }
+            }
+            if (!logsCascades) {
+                warnOfCascades(connection, schema, table -> selection.observes(table, naming));
+            }
+        }
+        List<String> matched = new StoredShapes(own).matchedExclusions(connection);
+        Set<ColumnPattern> known = selection.hidden().stream()
+                .filter(exclusion -> matched.contains(exclusion.toString()))
+                .collect(Collectors.toSet());
+        return new Inventory(naming, Set.copyOf(schemas), tables, unobservable, known);
+    }
+
+    private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed) throws SQLException {
+        Catalog.cascades(connection, schema, null).forEach((table, keys) -> {
+            TableName child = new TableName(schema, table);
+            keys.stream()
+                    .filter(key -> observed.test(child))
+                    .forEach(key -> LOG.warn("Foreign key " + key.name() + " of " + child + " is ON DELETE " + key.onDelete()
+                            + " ON UPDATE " + key.onUpdate() + ", and this server leaves what it changes out of the binary log. So a write to "
+                            + key.parent() + " that may cascade gives ChangesMissed for " + child
+                            + ", which pauses durable listeners that take neither gaps nor snapshots."
+                            + " Change the children by statements of your own and make the key RESTRICT, or use MySQL 9.6 or later."));
+        });
+    }
+}

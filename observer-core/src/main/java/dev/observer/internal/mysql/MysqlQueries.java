@@ -1,0 +1,94 @@
+package dev.observer.internal.mysql;
+
+import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.mysql.catalog.Catalog;
+import dev.observer.internal.mysql.catalog.Tokens;
+import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Live queries on MySQL. The server does not say what a query has read, so every table counts that it names, itself or in the
+ * views and functions that it names.
+ */
+final class MysqlQueries implements QueryDialect {
+
+    /** A definition is empty or null where the login may not see it. */
+    private static final String OBJECTS = """
+            SELECT table_name, 'table', '' FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW'
+            UNION ALL SELECT table_name, 'view', view_definition FROM information_schema.views WHERE table_schema = ?
+            UNION ALL SELECT routine_name, 'function', routine_definition FROM information_schema.routines WHERE routine_schema = ?""";
+
+    private record Named(TableName name, String kind, String definition) {}
+
+    @Override public Set<Syntax> syntax() {
+        return MysqlSyntax.SYNTAX;
+    }
+
+    @Override public String scope(Connection connection) throws SQLException {
+        return currentDatabase(connection);
+    }
+
+    /** Empty if it has none. */
+    static String currentDatabase(Connection connection) throws SQLException {
+        return Fragment.of("SELECT coalesce(database(), '')").query(connection, row -> row.getString(1)).get(0);
+    }
+
+    @Override public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
+        String usual = currentDatabase(connection);
+        use(connection, usual, scope);
+        try {
+            // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit yet. A
+            // serializable query would lock what it reads.
+            Connector.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            Connector.execute(connection, "START TRANSACTION READ ONLY");
+            return work.call();
+        } finally {
+            if (!connection.isClosed()) {
+                Connector.execute(connection, "ROLLBACK");
+                use(connection, scope, usual);
+            }
+        }
+    }
+
+    private static void use(Connection connection, String present, String wanted) throws SQLException {
+        if (!wanted.equals(present) && !wanted.isEmpty()) {
+            Connector.execute(connection, "USE " + MysqlSyntax.quote(wanted));
+        }
+    }
+
+    @Override public Set<TableName> tablesRead(Connection connection, String sql) throws SQLException {
+        Set<Named> found = new HashSet<>();
+        collect(connection, sql, currentDatabase(connection), Catalog.schemas(connection), found);
+        return found.stream().filter(named -> named.kind().equals("table")).map(Named::name).collect(Collectors.toSet());
+    }
+
+    private static void collect(Connection connection, String sql, String home, List<String> schemas, Set<Named> found) throws SQLException {
+        Set<String> words = Tokens.of(sql, MysqlSyntax.SYNTAX).names().stream().map(SqlText::fold).collect(Collectors.toSet());
+        for (String schema : schemas) {
+            if (!schema.equals(home) && !words.contains(SqlText.fold(schema))) {
+                continue;
+            }
+            for (Named named : new Fragment(OBJECTS, List.of(schema, schema, schema))
+                    .query(connection, row -> new Named(new TableName(schema, row.getString(1)), row.getString(2), Objects.toString(row.getString(3), "")))) {
+                if (words.contains(SqlText.fold(named.name().table())) && found.add(named) && !named.kind().equals("table")) {
+                    if (named.definition().isEmpty()) {
+                        throw QueryDialect.unobservable(named.name().toString(), "a " + named.kind() + " whose definition this login may not see");
+                    }
+                    collect(connection, named.definition(), schema, schemas, found);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.observer.internal.mysql.catalog;
+
+import dev.observer.internal.mysql.binlog.QueryEvent;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what a statement in the binary log does to tables. It has succeeded, so its syntax is not checked. */
+public final class DdlParser {
+
+    private static final Set<String> WRITES = Set.of("insert", "update", "delete", "replace", "load", "select", "do", "call", "with");
+
+    private final Tokens tokens;
+    private final String schema;
+    private final Effects effects;
+
+    /** Names are spelt as the statement has them. */
+    public interface Effects {
+
+        void createSchema(String name) throws SQLException;
+
+        void dropSchema(String name) throws SQLException;
+
+        void create(TableName table, Definition definition) throws SQLException;
+
+        void drop(TableName table) throws SQLException;
+
+        void rename(TableName from, TableName to) throws SQLException;
+
+        void truncate(TableName table) throws SQLException;
+
+        void alter(TableName table, Alteration alteration) throws SQLException;
+
+        /** A write that is logged as its text. {@code names} has its default database and all its words. */
+        void write(Set<String> names) throws SQLException;
+    }
+
+    /**
+     * What CREATE TABLE says.
+     *
+     * @param like the table whose columns it takes instead
+     * @param selects whether it is filled by a query, whose rows the log then lacks
+     */
+    public record Definition(Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, boolean selects) {}
+
+    private DdlParser(Tokens tokens, String schema, Effects effects) {
+        this.tokens = tokens;
+        this.schema = schema;
+        this.effects = effects;
+    }
+
+    public static void parse(QueryEvent statement, Effects effects) throws SQLException {
+        new DdlParser(Tokens.of(statement.sql(), statement.syntax()), statement.schema(), effects).statement();
+    }
+
+    private void statement() throws SQLException {
+        if (tokens.accept("set statement")) {
+            tokens.skipPast("for");
+        }
+        String verb = tokens.keyword();
+        switch (verb) {
+            case "create" -> create();
+            case "drop" -> drop();
+            case "rename" -> rename();
+            case "alter" -> alter();
+            case "truncate" -> {
+                tokens.accept("table");
+                effects.truncate(tokens.table(schema));
+            }
+            default -> {
+                if (WRITES.contains(verb)) {
+                    Set<String> names = new HashSet<>(tokens.names());
+                    names.add(schema);
+                    effects.write(names);
+                }
+            }
+        }
+    }
+
+    private void create() throws SQLException {
+        boolean replaces = tokens.accept("or replace");
+        if (tokens.accept("database", "schema")) {
+            tokens.accept("if not exists");
+            String name = tokens.name();
+            if (replaces) {
+                effects.dropSchema(name);
+            }
+            effects.createSchema(name);
+        } else if (tokens.accept("table")) {
+            boolean ifAbsent = tokens.accept("if not exists");
+            TableName table = tokens.table(schema);
+            if (replaces) {
+                effects.drop(table);
+            }
+            effects.create(table, definition(ifAbsent));
+        }
+    }
+
+    private Definition definition(boolean ifAbsent) {
+        if (tokens.accept("like", "( like")) {
+            return new Definition(Shape.EMPTY, tokens.table(schema), ifAbsent, false, false);
+        }
+        boolean versioned = tokens.mentions("with system versioning");
+        boolean keys = tokens.mentions("references");
+        boolean selects = tokens.mentions("select") || !tokens.startsWith("(");
+        List<String> columns = selects
+                ? List.of()
+                : tokens.items().stream().filter(Alteration::isColumn).map(Tokens::name).toList();
+        return new Definition(Shape.of(columns).withVersioning(versioned), null, ifAbsent, keys, selects);
+    }
+
+    private void drop() throws SQLException {
+        if (tokens.accept("database", "schema")) {
+            tokens.accept("if exists");
+            effects.dropSchema(tokens.name());
+        } else if (tokens.accept("table", "tables")) {
+            tokens.accept("if exists");
+            for (Tokens item : tokens.items()) {
+                effects.drop(item.table(schema));
+            }
+        }
+    }
+
+    private void rename() throws SQLException {
+        if (tokens.accept("table", "tables")) {
+            tokens.accept("if exists");
+            for (Tokens item : tokens.items()) {
+                TableName from = item.table(schema);
+                item.skipPast("to");
+                effects.rename(from, item.table(schema));
+            }
+        }
+    }
+
+    private void alter() throws SQLException {
+        tokens.accept("online");
+        boolean ignores = tokens.accept("ignore");
+        if (tokens.accept("table")) {
+            tokens.accept("if exists");
+            TableName table = tokens.table(schema);
+            if (!tokens.accept("nowait") && tokens.accept("wait")) {
+                tokens.name();
+            }
+            Alteration alteration = new Alteration(table, tokens, schema);
+            if (ignores) {
+                alteration.losesRows();
+            }
+            effects.alter(table, alteration);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.observer.internal.mysql.driver;
+
+import dev.observer.internal.jdbc.SqlCall;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.springframework.util.ClassUtils;
+
+/** What JDBC does not tell of a connection, and each driver does in its own way. */
+public interface JdbcDriver {
+
+    /** The driver under any wrappers. */
+    static JdbcDriver of(Connection connection) throws SQLException {
+        if (wraps(connection, "com.mysql.cj.jdbc.JdbcConnection")) {
+            return new ConnectorJ();
+        }
+        if (wraps(connection, "org.mariadb.jdbc.Connection")) {
+            return new MariadbDriver();
+        }
+        throw new SQLException("its connections unwrap neither to MySQL Connector/J's nor to those of MariaDB Connector/J 3");
+    }
+
+    private static boolean wraps(Connection connection, String type) throws SQLException {
+        ClassLoader classes = JdbcDriver.class.getClassLoader();
+        return ClassUtils.isPresent(type, classes) && connection.isWrapperFor(ClassUtils.resolveClassName(type, classes));
+    }
+
+    /** Makes connections outside any pool, with the settings and the login of this one. */
+    SqlCall<Connection> copier(Connection connection) throws SQLException;
+
+    /** Of a URL's hosts, it has the one in use. */
+    Endpoint endpoint(Connection connection) throws SQLException;
+
+    /** What the server's last answer said. An error says nothing, so after one this may be wrong. */
+    boolean isInTransaction(Connection connection) throws SQLException;
+
+    /** The fetch size with which it holds only a few rows at a time. */
+    int streamingFetchSize();
+}

@@ -1,0 +1,49 @@
+package dev.observer.internal.mysql.log;
+
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.relay.Barriers;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** Numbered commits, which stand for moments in the binary log. They all change one row, so the log has them in order. */
+public final class Markers {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final OwnTables tables;
+    private final OwnConnection connection;
+    private final Barriers barriers = new Barriers();
+
+    public Markers(OwnTables tables, OwnConnection connection) {
+        this.tables = tables;
+        this.connection = connection;
+    }
+
+    /** Commits the next, and returns its number. */
+    public long commit() throws SQLException {
+        return connection.call(own -> {
+            tables.sql("UPDATE @.marker SET n = last_insert_id(n + 1) WHERE id = 1").update(own);
+            return OwnTables.only(tables.sql("SELECT last_insert_id() FROM @.marker").query(own, row -> row.getLong(1)));
+        });
+    }
+
+    /** Waits until all before the marker has been relayed. False if the time ran out. */
+    public boolean await(long marker, Deadline deadline) throws SQLException {
+        return barriers.await(
+                () -> connection.call(own -> OwnTables.only(tables.sql("SELECT marker FROM @.meta").query(own, row -> row.getLong(1)))) >= marker,
+                deadline);
+    }
+
+    /** The same, for a caller that cannot go on otherwise. */
+    public void require(long marker) throws SQLException {
+        if (!await(marker, Deadline.after(PATIENCE))) {
+            throw new SQLException("The binary log has not been relayed to its present end within " + PATIENCE.toSeconds() + "s");
+        }
+    }
+
+    /** This instance's relay has stored a place. */
+    public void stored() {
+        barriers.stored();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.observer.internal.mysql.log;
+
+import dev.observer.internal.entry.EntryFilter;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Progress;
+import java.io.ByteArrayOutputStream;
+import java.io.Reader;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Reads the log that the relay writes. Only {@link #head()} waits for the relay to catch up with the server. */
+public final class MysqlChangeLog implements ChangeLog {
+
+    private static final Log LOG = LogFactory.getLog(MysqlChangeLog.class);
+    private static final int PAGE_ENTRIES = 2000;
+    private static final long PAGE_BYTES = 2L << 20;
+
+    private static final String BOUNDS = """
+            SELECT m.epoch, m.pruned_to, m.head, newest.tx, newest.stored_at,
+              (SELECT CASE WHEN tx - transactions < ? THEN stored_at END FROM @.observer_log
+               WHERE tx >= ? AND transactions > 0 ORDER BY tx, part LIMIT 1)
+            FROM @.meta m LEFT JOIN
+              (SELECT tx, stored_at FROM @.observer_log WHERE transactions > 0 ORDER BY tx DESC, part DESC LIMIT 1) newest ON true""";
+
+    /** A page may end at any block, so large ones are fetched only when they are reached. */
+    private static final String BLOCKS = """
+            SELECT tx, part, pieces, transactions, CASE WHEN pieces = 1 AND size <= 2048 THEN body END FROM @.observer_log
+            WHERE tx BETWEEN ? AND ? AND (tx > ? OR part > ?) AND pieces > 0 ORDER BY tx, part LIMIT 100""";
+
+    private final OwnTables tables;
+    private final OwnConnection connection;
+    private final Markers markers;
+    private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
+    private final Progress news = new Progress();
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Stored(long last, int part, int pieces, int transactions, byte @Nullable [] body) {
+
+        long first() {
+            return last - Math.max(0, transactions - 1);
+        }
+    }
+
+    public MysqlChangeLog(OwnTables tables, OwnConnection connection, Markers markers) {
+        this.tables = tables;
+        this.connection = connection;
+        this.markers = markers;
+    }
+
+    @Override public Bounds bounds(long fingerprinted) throws SQLException {
+        return connection.call(own -> bounds(own, fingerprinted));
+    }
+
+    private Bounds bounds(Connection own, long fingerprinted) throws SQLException {
+        return OwnTables.only(tables.sql(BOUNDS, fingerprinted, fingerprinted).query(own, row -> {
+            long head = Math.max(row.getLong(3), row.getLong(4));
+            return new Bounds(
+                    row.getLong(1),
+                    row.getLong(2),
+                    head,
+                    Objects.toString(row.getString(6), ""),
+                    new HighWaterMark.Mark(row.getLong(1), head, head == row.getLong(4) ? Objects.toString(row.getString(5), "") : ""));
+        }));
+    }
+
+    @Override public LogPosition head() throws SQLException {
+        markers.require(markers.commit());
+        return bounds(0).end();
+    }
+
+    /** It is installed before anything can ask. */
+    @Override public boolean exists() {
+        return true;
+    }
+
+    @Override public String identity() throws SQLException {
+        return connection.call(own -> OwnTables.only(tables.sql("SELECT identity FROM @.meta").query(own, row -> row.getString(1))));
+    }
+
+    @Override public Progress news() {
+        return news;
+    }
+
+    // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as missing.
+    @Override public Reader newReader() {
+        return request -> connection.call(own -> {
+            Bounds bounds = bounds(own, request.fingerprinted());
+            return new Page(bounds, request.transaction() > bounds.head() ? List.of() : parts(own, request, bounds.head()));
+        });
+    }
+
+    private List<Part> parts(Connection own, Request request, long head) throws SQLException {
+        List<Stored> blocks = tables.sql(BLOCKS, request.transaction(), head, request.transaction(), request.offset())
+                .query(own, row -> new Stored(row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4), row.getBytes(5)));
+        EntryFilter filter = new EntryFilter(request.selection(), naming());
+        long seen = request.seen().isEmpty() ? Long.MIN_VALUE : Long.parseLong(request.seen());
+        List<Part> parts = new ArrayList<>();
+        long open = request.transaction();
+        long offset = request.offset();
+        long entries = 0;
+        long bytes = 0;
+        for (int i = 0; i < blocks.size() && entries < PAGE_ENTRIES && bytes < PAGE_BYTES; i++) {
+            Stored block = blocks.get(i);
+            byte[] body = block.body() != null ? block.body() : fetch(own, block);
+            boolean follows = block.part() - block.pieces() == (block.last() == open ? offset : START);
+            List<Block.Transaction> transactions = follows ? decode(block, body) : List.of();
+            if (transactions.isEmpty()) {
+                parts.add(new Part(Math.max(block.first(), request.transaction()), block.part(), List.of(), Part.State.DAMAGED));
+            }
+            long number = block.first();
+            for (Block.Transaction transaction : transactions) {
+                parts.add(new Part(
+                        number++,
+                        block.part(),
+                        transaction.marker() < seen
+                                ? List.of()
+                                : transaction.entries().stream().map(filter::of).filter(Objects::nonNull).toList(),
+                        block.transactions() > 0 ? Part.State.LAST : Part.State.MORE));
+                entries += transaction.entries().size();
+            }
+            // It may have been deflated to a thousandth.
+            bytes += block.body() != null ? body.length : PAGE_BYTES;
+            open = block.last();
+            offset = block.part();
+        }
+        return parts;
+    }
+
+    /** Empty if a piece is missing. */
+    private byte[] fetch(Connection own, Stored block) throws SQLException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        int found = tables.sql("SELECT body FROM @.observer_log WHERE tx = ? AND part BETWEEN ? AND ? ORDER BY part",
+                        block.last(), block.part() - block.pieces() + 1, block.part())
+                .query(own, row -> {
+                    body.writeBytes(row.getBytes(1));
+                    return true;
+                })
+                .size();
+        return found == block.pieces() ? body.toByteArray() : new byte[0];
+    }
+
+    /** Empty if it is damaged. */
+    private static List<Block.Transaction> decode(Stored block, byte[] body) {
+        try {
+            List<Block.Transaction> transactions = Block.decode(body);
+            Assert.isTrue(transactions.size() == Math.max(1, block.transactions()), "a wrong count");
+            return transactions;
+        } catch (RuntimeException damaged) {
+            // The exception is not logged, since it may hold row data.
+            LOG.error("Could not understand part " + block.part() + " of transaction " + block.last() + " in the log.");
+            return List.of();
+        }
+    }
+
+    @Override public List<TableName> tablesSince(long transaction) throws SQLException {
+        List<TableName> names = new ArrayList<>(tables.messages());
+        names.addAll(connection.call(own -> new StoredShapes(tables).namesSince(own, transaction)));
+        return names;
+    }
+
+    /** The numbers go on, so the relay need not know. Pruning removes the rows. */
+    @Override public void renewEpoch(long outdated) throws SQLException {
+        connection.call(own -> tables.sql(
+                        "UPDATE @.meta SET epoch = ?, pruned_to = greatest(pruned_to, ?) WHERE epoch = ?",
+                        Installer.newEpoch(), bounds(own, 0).head(), outdated)
+                .update(own));
+    }
+
+    @Override public HighWaterMark highWaterMark() {
+        return mark;
+    }
+
+    @Override public Naming naming() {
+        return tables.naming();
+    }
+}

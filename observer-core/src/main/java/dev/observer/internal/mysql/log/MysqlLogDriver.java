@@ -1,0 +1,93 @@
+package dev.observer.internal.mysql.log;
+
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.log.LogDriver;
+import dev.observer.internal.log.PollScheduler;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Deadline;
+import dev.observer.internal.support.Workers;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Lets the reader wait for the relay, and has claims and the log maintained on another connection than the reader's. */
+public final class MysqlLogDriver implements LogDriver {
+
+    private final OwnConnections connections;
+    private final OwnClaims claims;
+    private final HeadWatcher watcher;
+    private final Pruner pruner;
+    private final SqlCall<List<TableName>> observed;
+    private final PollScheduler scheduler;
+    private volatile @Nullable String trouble;
+
+    /** {@code observed} gives the tables that a gap for this instance names. */
+    public MysqlLogDriver(
+            OwnTables tables, Settings settings, OwnConnections connections, OwnClaims claims, HeadWatcher watcher, SqlCall<List<TableName>> observed) {
+        this.connections = connections;
+        this.claims = claims;
+        this.watcher = watcher;
+        this.observed = observed;
+        this.pruner = new Pruner(tables, settings.log());
+        this.scheduler = new PollScheduler(settings.pollInterval());
+    }
+
+    /** A setting of the server's that has been changed for the worse since the start. */
+    public @Nullable String trouble() {
+        return trouble;
+    }
+
+    @Override public void start(Workers workers) {
+        watcher.start(workers, scheduler::hint);
+    }
+
+    @Override public void stop() {
+        watcher.stop();
+        connections.disconnect();
+    }
+
+    /** The relay makes Observer's database anew if it has gone. */
+    @Override public void prepare(boolean afterFailure) {}
+
+    /** The relay has gathered commits already, so the reader does not. */
+    @Override public boolean await(long found, Deadline latest) throws InterruptedException {
+        return scheduler.await(Math.min(found, 1), latest);
+    }
+
+    @Override public void wake() {
+        scheduler.wake();
+    }
+
+    @Override public void disconnect() {
+        connections.reader().disconnect();
+    }
+
+    @Override public boolean maintenanceMayWait() {
+        return true;
+    }
+
+    @Override public void renewClaims() throws SQLException {
+        connections.maintenance().call(claims::renew);
+    }
+
+    @Override public List<TableName> checkSchema() throws SQLException {
+        try {
+            connections.maintenance().call(Server::of).requireSettings();
+            trouble = null;
+        } catch (ConfigurationException wrong) {
+            trouble = wrong.problem();
+        }
+        return claims.takeLapse() ? observed.call() : List.of();
+    }
+
+    @Override public String whyUncaptured() {
+        return "this instance was out of touch with the database for longer than observer.log.retention";
+    }
+
+    @Override public boolean prune() throws SQLException {
+        return connections.maintenance().call(pruner::prune);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.observer.internal.mysql.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.mysql.catalog.Catalog;
+import dev.observer.internal.mysql.catalog.CatalogTable;
+import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.value.QueriedType;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.store.Snapshots;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads tables as of one moment. While one connection keeps their writers out, a second begins its snapshot and a marker is
+ * committed. So the snapshot has exactly the changes that the log has before that marker.
+ */
+public final class MysqlSnapshots implements Snapshots {
+
+    /** For this long at most, at each attempt, writers queue behind a lock that waits for an open transaction. */
+    private static final String BRIEFLY = "SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1";
+
+    private static final int ATTEMPTS = 3;
+    private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(1);
+    private static final int READ_TIMEOUT_MILLIS = 600_000;
+    private static final Set<Integer> DENIED = Set.of(1044, 1142);
+
+    private final OwnTables own;
+    private final Connector connector;
+    private final OwnConnection shared;
+    private final Markers markers;
+    private final MysqlChangeLog log;
+
+    private record Watched(CatalogTable stored, Layout layout) {}
+
+    public MysqlSnapshots(OwnTables own, Connector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
+        this.own = own;
+        this.connector = connector;
+        this.shared = shared;
+        this.markers = markers;
+        this.log = log;
+    }
+
+    @Override public List<Layout> layouts(Selection selection) throws SQLException {
+        return watched(selection).stream().map(Watched::layout).toList();
+    }
+
+    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
+        LogPosition before = log.bounds(0).end();
+        try (Connection reading = connector.connect()) {
+            reading.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            Connector.execute(reading, BRIEFLY + ", net_write_timeout = 600, "
+                    + (Server.of(reading).isMariadb() ? "max_statement_time" : "max_execution_time") + " = 0");
+            long marker = begin(reading, tables.stream().map(own::stored).map(MysqlSyntax::quote).toList());
+            // Only the relay knows what an excluded column is called by now.
+            markers.require(marker);
+            Map<TableName, Watched> watched = watched(selection).stream()
+                    .collect(Collectors.toMap(table -> table.layout().table(), table -> table));
+            if (!watched.keySet().equals(Set.copyOf(tables))) {
+                throw new SQLException("Tables were created or dropped while a snapshot began");
+            }
+            reading.setNetworkTimeout(Runnable::run, READ_TIMEOUT_MILLIS);
+            for (TableName table : tables) {
+                read(reading, requireNonNull(watched.get(table)), rows);
+            }
+            return new Bookmark(before, Long.toString(marker));
+        }
+    }
+
+    private long begin(Connection reading, List<String> tables) throws SQLException {
+        if (tables.isEmpty()) {
+            return markers.commit();
+        }
+        for (int attempt = 1; ; attempt++) {
+            try (Connection locking = connector.connect()) {
+                return beginUnderLock(locking, reading, tables);
+            } catch (SQLException failure) {
+                if (DENIED.contains(failure.getErrorCode())) {
+                    throw new SQLException("A snapshot locks its tables for a moment, which the application's login may not. Have an administrator run:"
+                            + " GRANT SELECT, LOCK TABLES ON " + MysqlSyntax.quote(own.naming().defaultSchema()) + ".* TO "
+                            + Installer.account(reading) + "; and likewise for any other database that is observed", failure);
+                }
+                if (!OwnConnection.isLockConflict(failure)) {
+                    throw failure;
+                }
+                if (attempt == ATTEMPTS) {
+                    throw new SQLException("A snapshot cannot begin while a transaction that has written to " + tables + " stays open", failure);
+                }
+                Connector.execute(reading, "ROLLBACK");
+                LockSupport.parkNanos(BETWEEN_ATTEMPTS.toNanos());
+            }
+        }
+    }
+
+    private long beginUnderLock(Connection locking, Connection reading, List<String> tables) throws SQLException {
+        // Only without autocommit does InnoDB take locks of its own, which are what waits for writers on MariaDB. If this
+        // process freezes, the server ends the connection and its lock.
+        Connector.execute(locking, BRIEFLY + ", wait_timeout = 2, autocommit = 0");
+        Connector.execute(locking, tables.stream().collect(Collectors.joining(" READ, ", "LOCK TABLES ", " READ")));
+        Connector.execute(reading, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        // This keeps DDL out until the snapshot ends.
+        for (String table : tables) {
+            Connector.execute(reading, "SELECT 1 FROM " + table + " LIMIT 0");
+        }
+        long marker = markers.commit();
+        // It fails if the lock has not lasted.
+        Connector.execute(locking, "UNLOCK TABLES");
+        return marker;
+    }
+
+    private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
+        Layout layout = table.layout();
+        List<Function<byte[], Object>> readers = new ArrayList<>();
+        StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM ").setEmptyValue("SELECT 1 FROM ");
+        for (String column : layout.columns()) {
+            QueriedType type = requireNonNull(table.stored().columns().get(column));
+            readers.add(type.reader());
+            select.add(type.select(MysqlSyntax.quote(column)));
+        }
+        String order = own.messages().contains(layout.table()) && layout.columns().contains("seq") ? " ORDER BY seq" : "";
+        try (Statement statement = reading.createStatement()) {
+            statement.setFetchSize(connector.driver().streamingFetchSize());
+            try (ResultSet results = statement.executeQuery(select + MysqlSyntax.quote(table.stored().name()) + order)) {
+                while (results.next()) {
+                    @Nullable Object[] values = new Object[readers.size()];
+                    for (int i = 0; i < values.length; i++) {
+                        byte[] bytes = results.getBytes(i + 1);
+                        values[i] = bytes == null ? null : readers.get(i).apply(bytes);
+                    }
+                    rows.accept(layout, values);
+                }
+            }
+        }
+    }
+
+    /** The selection's tables, with the columns that the relay would log. */
+    private List<Watched> watched(Selection selection) throws SQLException {
+        Naming naming = own.naming();
+        return shared.call(connection -> {
+            Map<TableName, Shape> shapes = new StoredShapes(own).load(connection);
+            List<ColumnPattern> exclusions = Stream.concat(Claims.load(connection, own).exclusions().stream(), selection.hidden().stream()).toList();
+            List<Watched> watched = new ArrayList<>();
+            for (Map.Entry<TableName, CatalogTable> found : candidates(connection, selection).entrySet()) {
+                TableName name = found.getKey();
+                CatalogTable table = found.getValue();
+                if (selection.observes(name, naming) && table.obstacle() == null) {
+                    Shape shape = shapes.getOrDefault(name, Shape.EMPTY).foundWith(table.columnNames()).hiding(exclusions, name, naming);
+                    watched.add(new Watched(table, Layout.of(name, shape.visible(exclusions), table.key(), selection.isKeysOnly(name, naming))));
+                }
+            }
+            return watched;
+        });
+    }
+
+    /** By the names that events give them. */
+    private Map<TableName, CatalogTable> candidates(Connection connection, Selection selection) throws SQLException {
+        Map<TableName, CatalogTable> found = new TreeMap<>(Comparator.comparing(TableName::toString));
+        for (String schema : Catalog.schemas(connection)) {
+            if (!own.isObservers(schema) && Claims.wantsSchema(selection, schema, own.naming())) {
+                Catalog.tables(connection, schema, null).forEach(table -> found.put(table.name(), table));
+            }
+        }
+        for (TableName name : own.messages()) {
+            if (selection.observes(name, own.naming())) {
+                Catalog.table(connection, own.stored(name)).ifPresent(table -> found.put(name, table));
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.observer.internal.mysql.log;
+
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.StateStore;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** The tables of consumers and messages in Observer's database. */
+public final class MysqlStateStore implements StateStore {
+
+    private static final int ATTEMPTS = 3;
+
+    private final OwnTables tables;
+    private final OwnConnection connection;
+    private final Supplier<Selection> selection;
+    private final LogPosition origin;
+    private final ConsumerStore store;
+
+    /** A new consumer starts at {@code origin}: where this instance found the log. */
+    public MysqlStateStore(OwnTables tables, OwnConnection connection, Supplier<Selection> selection, LogPosition origin) {
+        this.tables = tables;
+        this.connection = connection;
+        this.selection = selection;
+        this.origin = origin;
+        this.store = new ConsumerStore(tables.name("meta"), tables.name("consumer"), tables.name("dead_letter"), new MysqlStoreSql());
+    }
+
+    @Override public ConsumerStore consumers() {
+        return store;
+    }
+
+    @Override public String table(MessageTable table) {
+        return tables.name(tables.naming().system().name(table));
+    }
+
+    @Override public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+        Selection own = consumer.within(selection.get());
+        // A replica copies whole rows, also of a table whose events have only the key.
+        Map<String, byte[]> claims = new TreeMap<>();
+        Claims.encode(consumer.name().startsWith(ReplicaSpec.CONSUMER) ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden()) : own)
+                .forEach((name, body) -> claims.put(consumer.name() + ":" + name, body));
+        write(open -> {
+            boolean stored = work.store(open, origin);
+            for (Map.Entry<String, byte[]> claim : claims.entrySet()) {
+                tables.sql("INSERT IGNORE INTO @.claim VALUES (?, ?, ?, NULL)", claim.getKey(), claim.getValue(), consumer.name()).update(open);
+            }
+            dropClaims(open, consumer.name(), claims.keySet());
+            return stored;
+        });
+    }
+
+    @Override public void remove(String name) throws SQLException {
+        write(open -> {
+            boolean removed = store.remove(open, name);
+            dropClaims(open, name, Set.of());
+            tables.sql("DELETE FROM @.lease WHERE name = ?", name).update(open);
+            return removed;
+        });
+    }
+
+    private void dropClaims(Connection open, String consumer, Set<String> kept) throws SQLException {
+        for (String name : tables.sql("SELECT name FROM @.claim WHERE consumer = ?", consumer)
+                .query(open, row -> new String(row.getBytes(1), StandardCharsets.UTF_8))) {
+            if (!kept.contains(name)) {
+                tables.sql("DELETE FROM @.claim WHERE name = ?", name).update(open);
+            }
+        }
+    }
+
+    @Override public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
+        return connection.call(work);
+    }
+
+    @Override public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return connection.inTransaction(work);
+            } catch (SQLException failure) {
+                if (!OwnConnection.isLockConflict(failure) || attempt == ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    @Override public void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException {
+        write(work);
+    }
+
+    /** The cursor's row is locked only at the end, so that a hung instance does not keep its successor out. */
+    @Override public void lockFirst(Connection listeners) {}
+}

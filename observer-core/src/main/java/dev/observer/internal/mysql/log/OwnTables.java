@@ -1,0 +1,94 @@
+package dev.observer.internal.mysql.log;
+
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.SystemTables;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.ConfigurationException;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
+
+/**
+ * The tables of Observer's own database, which lies beside the application's. In SQL, {@code @.} stands for it.
+ *
+ * <p>The filters for messages look for their tables in the default schema, so that is where events have them.
+ */
+public final class OwnTables {
+
+    /** The same whatever the prefix, so that no relay ever relays another's log. */
+    public static final String LOG = "observer_log";
+
+    private static final int LONGEST_NAME = 64;
+
+    private final Naming naming;
+    private final String schema;
+    private final String lockPrefix;
+
+    public OwnTables(String database, String prefix) {
+        this.naming = new Naming(database, true, new SystemTables(prefix));
+        this.schema = database + "_" + prefix;
+        this.lockPrefix = "observer:" + DigestUtils.md5DigestAsHex(schema.getBytes(StandardCharsets.UTF_8)) + ":";
+        if (schema.length() > LONGEST_NAME) {
+            throw new ConfigurationException(
+                    "Observer's own database would be \"" + schema + "\", which is longer than " + LONGEST_NAME + " characters.",
+                    "Choose a shorter observer.prefix.");
+        }
+    }
+
+    public String schema() {
+        return schema;
+    }
+
+    public Naming naming() {
+        return naming;
+    }
+
+    /** As SQL. */
+    public String name(String table) {
+        return MysqlSyntax.quote(new TableName(schema, table));
+    }
+
+    public Fragment sql(String text, @Nullable Object... arguments) {
+        return new Fragment(text.replace("@.", MysqlSyntax.quote(schema) + "."), Arrays.asList(arguments));
+    }
+
+    /** The name of the server's lock that elects the relay. */
+    public String relayLock() {
+        return lockPrefix + "relay";
+    }
+
+    /** The name of the lock that the relay holds for as long as the log ends at this transaction. */
+    public String headLock(long head) {
+        return lockPrefix + head;
+    }
+
+    /** The tables of messages, as events name them. */
+    public List<TableName> messages() {
+        return Arrays.stream(MessageTable.values())
+                .map(table -> new TableName(naming.defaultSchema(), naming.system().name(table)))
+                .toList();
+    }
+
+    /** Where a table that events name really is. */
+    public TableName stored(TableName table) {
+        return messages().contains(table) ? new TableName(schema, table.table()) : table;
+    }
+
+    /** Whether a database is Observer's own, or that of another application's Observer. */
+    public boolean isObservers(String other) {
+        return other.endsWith("_" + naming.system().prefix()) && !other.equals(naming.defaultSchema());
+    }
+
+    static <T> T only(List<T> rows) throws SQLException {
+        if (rows.isEmpty()) {
+            throw new SQLException("A table of Observer's database has lost its row. Drop that database, and it will be made anew.");
+        }
+        return rows.get(0);
+    }
+}

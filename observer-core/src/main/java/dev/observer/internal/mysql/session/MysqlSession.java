@@ -1,0 +1,81 @@
+package dev.observer.internal.mysql.session;
+
+import dev.observer.internal.jdbc.Plan;
+import dev.observer.internal.jdbc.Session;
+import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
+import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tells the context sender what each of the application's calls may do. The binary log needs no other help. */
+public final class MysqlSession implements Session {
+
+    private static final Splitter SPLITTER = new Splitter(MysqlSyntax.SYNTAX);
+
+    private final ContextSender context;
+
+    public MysqlSession(ContextSender context) {
+        this.context = context;
+    }
+
+    /** For a connection whose changes get no context. */
+    public static Plan unchanged(String sql) {
+        return Plan.unchanged(sql, SPLITTER.split(sql));
+    }
+
+    @Override public Plan plan(String sql) {
+        return unchanged(sql);
+    }
+
+    @Override public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+        return context.run(() -> effect(List.of(plan)), call);
+    }
+
+    @Override public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
+        return context.run(() -> effect(plans), call);
+    }
+
+    @Override public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        return context.run(() -> ContextSender.Effect.WRITES, call);
+    }
+
+    @Override public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        if (control != Control.SAVEPOINT) {
+            context.doubt();
+        }
+        T result = call.call();
+        if (control == Control.COMMIT || control == Control.ROLLBACK) {
+            context.transactionEnded();
+        }
+        return result;
+    }
+
+    private static ContextSender.Effect effect(List<Plan> plans) {
+        Set<ContextSender.Effect> effects = plans.stream()
+                .flatMap(plan -> plan.statements().stream())
+                .map(MysqlSession::effect)
+                .collect(Collectors.toSet());
+        return effects.contains(ContextSender.Effect.WRITES) && effects.contains(ContextSender.Effect.MAY_COMMIT)
+                ? ContextSender.Effect.WRITES_AND_MAY_COMMIT
+                : effects.stream().max(Comparator.naturalOrder()).orElse(ContextSender.Effect.NONE);
+    }
+
+    private static ContextSender.Effect effect(SqlStatement statement) {
+        return switch (statement.verb()) {
+            case "insert", "update", "delete", "replace", "load" -> ContextSender.Effect.WRITES;
+            case "call", "{", "execute" -> ContextSender.Effect.WRITES_AND_MAY_COMMIT;
+            case "", "show", "savepoint", "release" -> ContextSender.Effect.NONE;
+            case "select", "values", "table", "(", "do" ->
+                statement.calls().isEmpty() || statement.calls("row_count") || statement.calls("found_rows")
+                        ? ContextSender.Effect.NONE
+                        : ContextSender.Effect.CALLS_FUNCTIONS;
+            default -> ContextSender.Effect.MAY_COMMIT;
+        };
+    }
+}

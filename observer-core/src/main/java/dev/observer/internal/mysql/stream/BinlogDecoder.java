@@ -1,0 +1,128 @@
+package dev.observer.internal.mysql.stream;
+
+import dev.observer.internal.mysql.binlog.BinlogConnection;
+import dev.observer.internal.mysql.binlog.BinlogStream;
+import dev.observer.internal.mysql.binlog.Collations;
+import dev.observer.internal.mysql.binlog.CommittedEvents;
+import dev.observer.internal.mysql.binlog.LostPlaceException;
+import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.relay.Decoded;
+import dev.observer.internal.relay.Decoder;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.Deadline;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The binary log as the relay reads it. Where the stored place is lost, it gives a gap and goes on from the log's end. */
+final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
+
+    private static final Log LOG = LogFactory.getLog(BinlogDecoder.class);
+
+    /** The log may hold a long run of what nobody observes. Meanwhile the relay must keep its lock, and store what it has. */
+    private static final Duration LONGEST_READ = Duration.ofMillis(100);
+
+    private final BinlogSource source;
+    private final Endpoint endpoint;
+    private final Server server;
+    private final Collations collations;
+    private final KnownTables known;
+    private final Output output;
+    private final EntryMaker maker;
+    private Place start;
+    private volatile BinlogConnection connection = new BinlogConnection();
+    private volatile boolean closed;
+    private @Nullable CommittedEvents events;
+
+    BinlogDecoder(BinlogSource source, Endpoint endpoint, OwnTables own, Server server, Collations collations, KnownTables known, Checkpoint from) {
+        this.source = source;
+        this.endpoint = endpoint;
+        this.server = server;
+        this.collations = collations;
+        this.known = known;
+        this.start = from.place();
+        this.output = new Output(from.marker());
+        this.maker = new EntryMaker(own, server, collations, known, output);
+    }
+
+    @Override public @Nullable Decoded<Checkpoint, Marked> read() throws SQLException {
+        return next(true);
+    }
+
+    @Override public @Nullable Decoded<Checkpoint, Marked> poll() throws SQLException {
+        return next(false);
+    }
+
+    private @Nullable Decoded<Checkpoint, Marked> next(boolean wait) throws SQLException {
+        Decoded<Checkpoint, Marked> next = output.poll();
+        if (next != null) {
+            return next;
+        }
+        try {
+            Deadline deadline = Deadline.after(LONGEST_READ);
+            while (next == null && !deadline.hasPassed() && (wait || (events != null && events.isReady()))) {
+                open().step();
+                next = output.poll();
+            }
+            return next;
+        } catch (LostPlaceException lost) {
+            skipToEnd(String.valueOf(lost.getMessage()));
+            return output.poll();
+        } catch (IOException failure) {
+            throw BinlogSource.failed(failure);
+        }
+    }
+
+    private CommittedEvents open() throws IOException {
+        if (events == null) {
+            if (closed) {
+                throw new IOException("the stream is closed");
+            }
+            connection.logIn(endpoint);
+            events = new CommittedEvents(new BinlogStream(connection, server, start), collations, maker);
+        }
+        return events;
+    }
+
+    private void skipToEnd(String reason) throws SQLException {
+        LOG.warn("Changes are lost, because " + reason + ". Listeners get ChangesMissed.");
+        release();
+        connection = new BinlogConnection();
+        Checkpoint end = source.end(endpoint, server);
+        List<TableName> tables = new ArrayList<>(known.observed());
+        known.readAgain();
+        tables.addAll(known.observed());
+        start = end.place();
+        maker.rollBack();
+        output.passMarker(end.marker());
+        output.gap(tables, reason);
+        maker.commit(start, true);
+    }
+
+    @Override public void close() {
+        closed = true;
+        connection.close();
+    }
+
+    /** For the relay's own thread, which alone may touch the held transactions. */
+    void release() {
+        connection.close();
+        try {
+            if (events != null) {
+                events.close();
+            }
+        } catch (IOException failure) {
+            LOG.warn("Could not remove the relay's temporary file.", failure);
+        }
+        events = null;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.observer.internal.mysql.stream;
+
+import dev.observer.internal.mysql.binlog.BinlogConnection;
+import dev.observer.internal.mysql.binlog.BinlogStream;
+import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.Installer;
+import dev.observer.internal.mysql.log.Markers;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.support.ConfigurationException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Gets at the server's binary log, with the stream's own login if it has one. */
+public final class BinlogSource {
+
+    private static final int ACCESS_DENIED = 1045;
+    private static final int NEEDS_PRIVILEGE = 1227;
+
+    private final OwnTables own;
+    private final Connector connector;
+    private final Markers markers;
+    private final UnaryOperator<Endpoint> login;
+
+    /** {@code login} is given the application's. */
+    public BinlogSource(OwnTables own, Connector connector, Markers markers, UnaryOperator<Endpoint> login) {
+        this.own = own;
+        this.connector = connector;
+        this.markers = markers;
+        this.login = login;
+    }
+
+    /** That of the server which this connection has reached. */
+    Endpoint endpoint(Connection connection) throws SQLException {
+        return login.apply(connector.driver().endpoint(connection));
+    }
+
+    /** @throws ConfigurationException if a setting or a grant keeps the log from being read */
+    public void verify(Connection connection) throws SQLException {
+        Server server = Server.of(connection);
+        server.requireSettings();
+        Endpoint endpoint = endpoint(connection);
+        String account = "";
+        try (BinlogConnection binlog = new BinlogConnection()) {
+            binlog.logIn(endpoint);
+            account = Installer.account(binlog.query("SELECT current_user()").get(0));
+            for (String database : List.of(own.naming().defaultSchema(), own.schema())) {
+                if (BinlogStream.leavesOut(binlog, server, database)) {
+                    throw new ConfigurationException(
+                            "The server leaves database " + database + " out of its binary log.",
+                            "Add it to binlog_do_db, or take it out of binlog_ignore_db, in the server's option file.");
+                }
+            }
+            // Only asking for the log shows whether the login may.
+            new BinlogStream(binlog, server, BinlogStream.end(binlog, server)).next();
+        } catch (IOException failure) {
+            int code = BinlogConnection.errorCode(failure);
+            if (account.isEmpty()) {
+                throw new ConfigurationException(
+                        "Could not log in as " + endpoint + " to read the binary log: " + failure.getMessage() + ".",
+                        "It needs TCP, and a login with caching_sha2_password or mysql_native_password."
+                                + " observer.mysql.username and observer.mysql.password can name one for this alone.",
+                        failure);
+            }
+            if (code == NEEDS_PRIVILEGE || code == ACCESS_DENIED) {
+                throw new ConfigurationException(
+                        "The login " + account + " may not read the binary log.",
+                        "Have an administrator run:\n  GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account
+                                + ";\nThat shows the changes of every database, so observer.mysql.username can name another login for it.",
+                        failure);
+            }
+            throw failed(failure);
+        }
+    }
+
+    /** Where the log ends now. The marker comes second, since its commit waits until all before it has its GTID. */
+    Checkpoint end(Endpoint endpoint, Server server) throws SQLException {
+        try (BinlogConnection binlog = new BinlogConnection()) {
+            binlog.logIn(endpoint);
+            Place end = BinlogStream.end(binlog, server);
+            long marker = markers.commit();
+            Place withGtids = end.with(BinlogStream.gtids(binlog, server));
+            binlog.quit();
+            return new Checkpoint(withGtids, marker, Map.of());
+        } catch (IOException failure) {
+            throw failed(failure);
+        }
+    }
+
+    static SQLException failed(IOException failure) {
+        return new SQLException("Could not read the binary log: " + failure, "08006", failure);
+    }
+}

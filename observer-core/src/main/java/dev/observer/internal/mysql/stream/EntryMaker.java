@@ -1,0 +1,202 @@
+package dev.observer.internal.mysql.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Operation;
+import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.mysql.binlog.BinlogEvent;
+import dev.observer.internal.mysql.binlog.Collations;
+import dev.observer.internal.mysql.binlog.CommittedEvents;
+import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.binlog.QueryEvent;
+import dev.observer.internal.mysql.binlog.RowsEvent;
+import dev.observer.internal.mysql.binlog.TableMap;
+import dev.observer.internal.mysql.catalog.DdlParser;
+import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.relay.Decoded;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes entries of the log's events. From the rows of Observer's own tables it learns of claims, contexts and markers. */
+final class EntryMaker implements CommittedEvents.Receiver {
+
+    private static final int MOST_CACHED = 2000;
+    private static final Handler IGNORED = rows -> {};
+
+    private final OwnTables own;
+    private final Server server;
+    private final Collations collations;
+    private final KnownTables known;
+    private final Output output;
+
+    /** Each statement repeats its tables' maps, so they are read only when they differ. */
+    private final Map<Long, Mapped> tables = new HashMap<>();
+
+    /** Schema changes that were found within the open transaction, and hold even if it is rolled back. */
+    private final List<TableName> corrected = new ArrayList<>();
+
+    private @Nullable CascadeReach cascades;
+    private long cascadesVersion;
+    private Map<String, String> context = Map.of();
+    private boolean awaited;
+
+    private interface Handler {
+        void read(RowsEvent rows) throws SQLException;
+    }
+
+    private record Mapped(BinlogEvent map, long version, Handler handler) {}
+
+    EntryMaker(OwnTables own, Server server, Collations collations, KnownTables known, Output output) {
+        this.own = own;
+        this.server = server;
+        this.collations = collations;
+        this.known = known;
+        this.output = output;
+    }
+
+    @Override public void event(BinlogEvent event) throws SQLException {
+        if (event.isTableMap()) {
+            Mapped last = tables.get(TableMap.id(event));
+            if (last == null || last.version() != known.version() || !Arrays.equals(last.map().body(), event.body())) {
+                Handler handler = handler(event);
+                tables.put(TableMap.id(event), new Mapped(event, known.version(), handler));
+            }
+            return;
+        }
+        RowsEvent rows = RowsEvent.of(event);
+        Mapped table = rows == null ? null : tables.get(TableMap.id(event));
+        if (rows == null || table == null) {
+            lost("the binary log has an event of type " + event.type() + " that cannot be read");
+        } else {
+            table.handler().read(rows);
+        }
+    }
+
+    private Handler handler(BinlogEvent event) throws SQLException {
+        TableName name = TableMap.name(event);
+        if (name.schema().equals(own.schema())) {
+            return ownHandler(name.table(), event);
+        }
+        boolean followed = !name.table().equals(OwnTables.LOG) && known.follows(name.schema());
+        boolean observed = followed && known.claims().observes(name);
+        List<CascadeReach.Reach> reach = server.logsCascades() ? List.of() : cascades().from(name);
+        TableMap map = observed || !reach.isEmpty() ? withNames(event) : null;
+        if ((!observed && reach.isEmpty()) || (map != null && map.isSequence())) {
+            return IGNORED;
+        }
+        Layout layout = null;
+        if (observed && map != null) {
+            long before = known.version();
+            Shape shape = new SchemaFollower(known, output, Output.timeOf(event.seconds())).found(name, map.declaredColumns());
+            if (known.version() != before) {
+                corrected.add(name);
+            }
+            layout = shape.versioned() ? null : Layout.of(name, known.visible(shape), map.key(), !known.claims().wantsValuesOf(name));
+        }
+        return handler(new TableRows(name, observed, map, layout, reach));
+    }
+
+    private Handler handler(TableRows table) {
+        return rows -> table.read(rows, context, output);
+    }
+
+    private @Nullable TableMap withNames(BinlogEvent event) {
+        try {
+            TableMap map = TableMap.of(event, collations, server.isMariadb());
+            return map.columns().isEmpty() ? null : map;
+        } catch (RuntimeException unreadable) {
+            return null;
+        }
+    }
+
+    private CascadeReach cascades() {
+        if (cascades == null || cascadesVersion != known.version()) {
+            cascades = new CascadeReach(known.shapes(), known.claims());
+            cascadesVersion = known.version();
+        }
+        return cascades;
+    }
+
+    private Handler ownHandler(String table, BinlogEvent event) {
+        TableName message = new TableName(own.naming().defaultSchema(), table);
+        if (own.messages().contains(message) && known.claims().observes(message)) {
+            TableMap map = withNames(event);
+            return handler(new TableRows(message, true, map, map == null ? null : Layout.of(message, map.columns(), map.key(), false), List.of()));
+        }
+        if (!List.of("marker", "claim", "context").contains(table)) {
+            return IGNORED;
+        }
+        TableMap map = TableMap.of(event, collations, server.isMariadb());
+        return rows -> {
+            if (!rows.event().whole()) {
+                lost("an event of the binary log is damaged, or too large for the heap");
+                return;
+            }
+            List<@Nullable Object[]> images = new ArrayList<>();
+            rows.read(map, new BitSet(), (before, after) -> images.add(after != null ? after : requireNonNull(before)));
+            for (@Nullable Object[] row : images) {
+                ownRow(table, rows.operation(), row);
+            }
+        };
+    }
+
+    private void ownRow(String table, Operation operation, @Nullable Object[] row) throws SQLException {
+        if (table.equals("claim") && operation != Operation.UPDATE) {
+            known.use(known.claims().with(text(row[0]), operation == Operation.INSERT ? (byte[]) row[1] : null));
+        } else if (table.equals("context") && operation != Operation.DELETE) {
+            context = Pairs.decode(text(row[1]));
+        } else if (table.equals("marker") && row[1] instanceof Long number && operation != Operation.DELETE) {
+            // It is inserted when a dump is restored.
+            boolean restored = operation == Operation.INSERT;
+            boolean skipped = restored || number > output.marker() + 1;
+            output.passMarker(restored ? number : Math.max(number, output.marker()));
+            if (skipped) {
+                lost("the binary log lacks some of the database's commits, as after a restore or a failover");
+            }
+            awaited = true;
+        }
+    }
+
+    private static String text(@Nullable Object value) {
+        return value instanceof byte[] bytes ? new String(bytes, StandardCharsets.UTF_8) : "";
+    }
+
+    @Override public void statement(QueryEvent statement, long seconds) throws SQLException {
+        known.lookAgain();
+        DdlParser.parse(statement, new SchemaFollower(known, output, Output.timeOf(seconds)));
+    }
+
+    @Override public void lost(String reason) {
+        output.gap(known.observed(), reason);
+    }
+
+    @Override public void rollBack() {
+        output.end(new Decoded.Rollback<>());
+        output.gap(corrected, "its columns were changed in a way that the binary log does not show");
+        context = Map.of();
+    }
+
+    @Override public void commit(Place place, boolean newFile) {
+        if (output.hasEntries() || awaited || newFile) {
+            output.end(new Decoded.Commit<>(new Checkpoint(place, output.marker(), known.shapes()), awaited || newFile));
+        }
+        context = Map.of();
+        awaited = false;
+        corrected.clear();
+        if (tables.size() > MOST_CACHED) {
+            tables.clear();
+        }
+    }
+}

@@ -1,0 +1,238 @@
+package dev.observer.internal.mysql.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.internal.mysql.catalog.Cascade;
+import dev.observer.internal.mysql.catalog.Catalog;
+import dev.observer.internal.mysql.catalog.CatalogTable;
+import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Claims;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.schema.TableName;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The claims, and the tables of every database that they reach into, as of the relay's place. The stream shows all databases of
+ * the server, but only those that the application's own login can see are followed.
+ */
+final class KnownTables {
+
+    private final OwnTables own;
+    private final OwnConnection catalog;
+    private final Server server;
+    private final Set<String> passedOver = new HashSet<>();
+    private Map<TableName, Shape> shapes;
+    private Claims claims;
+
+    /** Whether {@link #shapes} has been handed out, and must be copied before it is changed. */
+    private boolean shared = true;
+
+    private long version;
+
+    KnownTables(OwnTables own, OwnConnection catalog, Server server, Map<TableName, Shape> shapes, Claims claims) throws SQLException {
+        this.own = own;
+        this.catalog = catalog;
+        this.server = server;
+        this.shapes = shapes;
+        this.claims = claims;
+        use(claims);
+    }
+
+    Claims claims() {
+        return claims;
+    }
+
+    /** Rises with each change. */
+    long version() {
+        return version;
+    }
+
+    /** A map that will not change. It is the same one for as long as no table changes. */
+    Map<TableName, Shape> shapes() {
+        shared = true;
+        return shapes;
+    }
+
+    void use(Claims next) throws SQLException {
+        claims = next;
+        version++;
+        passedOver.clear();
+        for (String schema : catalog.call(Catalog::schemas)) {
+            if (!isFollowed(schema) && isWanted(schema)) {
+                adopt(schema);
+            }
+        }
+        shapes().forEach(this::put);
+    }
+
+    boolean isFollowed(String schema) {
+        return shapes.containsKey(new TableName(schema, ""));
+    }
+
+    /** Whether a database is followed. If it is wanted and has come into sight, it is from now on. */
+    boolean follows(String schema) throws SQLException {
+        if (!isFollowed(schema) && mayFollow(schema)) {
+            adopt(schema);
+        }
+        return isFollowed(schema);
+    }
+
+    /** A new database has no tables, whatever the catalog shows by now. */
+    void created(String schema) throws SQLException {
+        passedOver.remove(schema);
+        if (!isFollowed(schema) && mayFollow(schema)) {
+            put(new TableName(schema, ""), Shape.EMPTY);
+        }
+    }
+
+    /** Privileges may have been granted. */
+    void lookAgain() {
+        if (!passedOver.isEmpty()) {
+            passedOver.clear();
+            version++;
+        }
+    }
+
+    private boolean mayFollow(String schema) throws SQLException {
+        if (!isWanted(schema) || passedOver.contains(schema)) {
+            return false;
+        }
+        return catalog.call(Catalog::schemas).contains(schema) || !passedOver.add(schema);
+    }
+
+    private boolean isWanted(String schema) {
+        return schema.equals(own.naming().defaultSchema()) || (!own.isObservers(schema) && claims.wantsSchema(schema));
+    }
+
+    /** Takes a database's tables from the catalog, which may be ahead of the place. Table maps correct that later. */
+    private void adopt(String schema) throws SQLException {
+        Map<TableName, Shape> former = new HashMap<>();
+        tablesOf(schema).forEach(table -> former.put(table, requireNonNull(remove(table))));
+        put(new TableName(schema, ""), Shape.EMPTY);
+        List<CatalogTable> found = catalog.call(connection -> Catalog.tables(connection, schema, null));
+        Map<String, List<Cascade>> cascades = catalog.call(connection -> Catalog.cascades(connection, schema, null));
+        // A table that is gone may have been renamed to one that is new.
+        Shape gone = Shape.EMPTY.withSecrets(former.entrySet().stream()
+                .filter(table -> found.stream().noneMatch(now -> now.name().equals(table.getKey())))
+                .flatMap(table -> table.getValue().secrets().stream()));
+        for (CatalogTable table : found) {
+            if (table.isTable()) {
+                Shape before = former.get(table.name());
+                put(table.name(), (before != null ? before.foundWith(table.columnNames()) : Shape.of(table.columnNames())
+                                .withSecrets(gone.secrets().stream().filter(secret -> Shape.indexOf(table.columnNames(), secret.column()) >= 0)))
+                        .withVersioning(table.isVersioned())
+                        .withCascades(cascades.getOrDefault(table.name().table(), List.of())));
+            }
+        }
+        followParents(cascades.values().stream().flatMap(List::stream).toList());
+    }
+
+    /** A cascade may come by way of a table in another database. */
+    private void followParents(List<Cascade> cascades) throws SQLException {
+        for (Cascade cascade : cascades) {
+            if (!isFollowed(cascade.parent().schema())) {
+                adopt(cascade.parent().schema());
+            }
+        }
+    }
+
+    /** After a stretch of the log was lost. */
+    void readAgain() throws SQLException {
+        for (TableName name : shapes().keySet()) {
+            if (name.table().isEmpty()) {
+                adopt(name.schema());
+            }
+        }
+        use(catalog.call(connection -> Claims.load(connection, own)));
+    }
+
+    Optional<CatalogTable> describe(TableName table) throws SQLException {
+        return catalog.call(connection -> Catalog.table(connection, table)).filter(CatalogTable::isTable);
+    }
+
+    List<Cascade> cascadesOf(TableName child) throws SQLException {
+        List<Cascade> cascades = catalog.call(connection -> Catalog.cascades(connection, child.schema(), child.table()))
+                .getOrDefault(child.table(), List.of());
+        followParents(cascades);
+        return cascades;
+    }
+
+    @Nullable Shape get(TableName table) {
+        return shapes.get(table);
+    }
+
+    /** Returns it with the columns marked that the claims exclude. */
+    Shape put(TableName table, Shape shape) {
+        Shape hiding = shape.hiding(claims.exclusions(), table, own.naming());
+        if (!hiding.equals(shapes.get(table))) {
+            changeable().put(table, hiding);
+        }
+        return hiding;
+    }
+
+    @Nullable Shape remove(TableName table) {
+        return shapes.containsKey(table) ? changeable().remove(table) : null;
+    }
+
+    /** Has the foreign keys that refer to a table follow its new name, and its columns' new names. */
+    void repoint(TableName from, TableName to, UnaryOperator<String> newName) {
+        Map<TableName, Shape> children = new HashMap<>();
+        shapes.forEach((child, shape) -> {
+            if (shape.cascades().stream().anyMatch(key -> key.parent().equals(from))) {
+                children.put(child, shape.withCascades(shape.cascades().stream()
+                        .map(key -> key.parent().equals(from) ? key.to(to, newName) : key)
+                        .toList()));
+            }
+        });
+        children.forEach(this::put);
+    }
+
+    private Map<TableName, Shape> changeable() {
+        if (shared) {
+            shapes = new HashMap<>(shapes);
+            shared = false;
+        }
+        version++;
+        return shapes;
+    }
+
+    List<TableName> tablesOf(String schema) {
+        return tables().filter(table -> table.schema().equals(schema)).toList();
+    }
+
+    /** Those that anyone observes, with the tables of messages. */
+    List<TableName> observed() {
+        return Stream.concat(tables(), own.messages().stream()).filter(claims::observes).toList();
+    }
+
+    private Stream<TableName> tables() {
+        return shapes.keySet().stream().filter(table -> !table.table().isEmpty()).sorted(Comparator.comparing(TableName::toString));
+    }
+
+    List<String> visible(Shape shape) {
+        return shape.visible(claims.exclusions());
+    }
+
+    /** A name from a statement, as the server stores it. */
+    TableName spelt(TableName name) {
+        if (server.storesNamesInLowerCase()) {
+            return new TableName(name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
+        }
+        return !server.ignoresCaseOfNames()
+                ? name
+                : shapes.keySet().stream().filter(known -> known.toString().equalsIgnoreCase(name.toString())).findFirst().orElse(name);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.observer.internal.mysql.stream;
+
+import dev.observer.internal.mysql.binlog.Collations;
+import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.Server;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.Claims;
+import dev.observer.internal.mysql.log.Installer;
+import dev.observer.internal.mysql.log.OwnClaims;
+import dev.observer.internal.mysql.log.OwnConnections;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.relay.Election;
+import dev.observer.internal.relay.Term;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The relay is whoever has a named lock of the server's. That costs no write while all is idle, and it ends with the connection:
+ * at once if the process dies, and after a few seconds if it hangs.
+ */
+public final class MysqlElection implements Election<Checkpoint, Marked> {
+
+    private final OwnTables own;
+    private final OwnConnections connections;
+    private final BinlogSource source;
+    private final OwnClaims claims;
+    private final Runnable stored;
+
+    /** {@code stored} is run whenever this instance's relay has stored something. */
+    public MysqlElection(OwnTables own, OwnConnections connections, BinlogSource source, OwnClaims claims, Runnable stored) {
+        this.own = own;
+        this.connections = connections;
+        this.source = source;
+        this.claims = claims;
+        this.stored = stored;
+    }
+
+    /** Makes Observer's database, unless it is there. The relay will start where the binary log ends now. */
+    public boolean install(Connection connection) throws SQLException {
+        Installer installer = new Installer(own);
+        if (installer.isInstalled(connection)) {
+            return false;
+        }
+        Server server = Server.of(connection);
+        installer.createTables(connection, server);
+        claims.forget();
+        claims.renew(connection);
+        installer.begin(connection, source.end(source.endpoint(connection), server));
+        return true;
+    }
+
+    @Override public @Nullable Term<Checkpoint, Marked> tryToLead() throws SQLException {
+        OwnConnection relay = connections.relay();
+        if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock()).query(connection, row -> row.getInt(1) == 1).get(0))) {
+            return null;
+        }
+        boolean leads = false;
+        try {
+            Term<Checkpoint, Marked> term = lead(relay);
+            leads = true;
+            return term;
+        } finally {
+            if (!leads) {
+                relay.disconnect();
+            }
+        }
+    }
+
+    private Term<Checkpoint, Marked> lead(OwnConnection relay) throws SQLException {
+        Server server = relay.call(connection -> {
+            Connector.execute(connection, "SET SESSION wait_timeout = 6");
+            install(connection);
+            return Server.of(connection);
+        });
+        MysqlRelayStore store = new MysqlRelayStore(own, relay, stored);
+        KnownTables known = new KnownTables(own, relay, server, store.reached().shapes(), relay.call(connection -> Claims.load(connection, own)));
+        BinlogDecoder decoder = new BinlogDecoder(
+                source, relay.call(source::endpoint), own, server, relay.call(connection -> Collations.of(connection, server)), known, store.reached());
+        store.atClose(decoder::release);
+        return new Term<>(decoder, store);
+    }
+}

@@ -1,0 +1,174 @@
+package dev.observer.internal.mysql.stream;
+
+import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.log.Block;
+import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.log.StoredShapes;
+import dev.observer.internal.relay.DeposedException;
+import dev.observer.internal.relay.RelayStore;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sqlite.session.Transaction;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Appends to the log. A batch is usually one statement that commits by itself, so a relay that freezes holds no row's lock.
+ * Each statement writes only while {@code meta} has this term's token.
+ */
+final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
+
+    /** Far below the smallest packet that a server is likely to allow, even as hexadecimal digits. */
+    private static final int PIECE_BYTES = 1 << 20;
+
+    private static final String APPEND = """
+            INSERT INTO @.observer_log (tx, part, pieces, transactions, size, stored_at, marker, place, body)
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? FROM @.meta WHERE id = 1 AND token = ? LOCK IN SHARE MODE""";
+
+    private static final String NEWEST = """
+            (SELECT head, place, marker, 1 FROM @.meta) UNION ALL
+            (SELECT tx, place, marker, 0 FROM @.observer_log WHERE transactions > 0 ORDER BY tx DESC, part DESC LIMIT 1)
+            ORDER BY 1 DESC, 4 DESC LIMIT 1""";
+
+    private final OwnTables own;
+    private final OwnConnection connection;
+    private final Runnable stored;
+    private final long token = new SecureRandom().nextLong();
+    private Runnable atClose = () -> {};
+    private Checkpoint reached;
+    private long head;
+    private long savedHead = -1;
+    private int parts;
+
+    /** Fences off the earlier relay, and finds where it got to. {@code stored} is run after each store. */
+    MysqlRelayStore(OwnTables own, OwnConnection connection, Runnable stored) throws SQLException {
+        this.own = own;
+        this.connection = connection;
+        this.stored = stored;
+        connection.call(own.sql("UPDATE @.meta SET token = ?", token)::update);
+        Map<TableName, Shape> shapes = connection.call(new StoredShapes(own)::load);
+        Map.Entry<Long, Checkpoint> newest = connection.call(open -> own.sql(NEWEST)
+                .query(open, row -> Map.entry(row.getLong(1), new Checkpoint(Place.parse(row.getString(2)), row.getLong(3), shapes)))
+                .get(0));
+        this.head = newest.getKey();
+        this.reached = newest.getValue();
+        discardParts();
+        connection.call(open -> savePlace(open, reached));
+        announce(head);
+    }
+
+    Checkpoint reached() {
+        return reached;
+    }
+
+    void atClose(Runnable action) {
+        atClose = action;
+    }
+
+    @Override public void storePart(List<Marked> entries) throws SQLException {
+        connection.call(open -> append(open, List.of(entries), 0, reached));
+    }
+
+    @Override public void discardParts() throws SQLException {
+        connection.call(own.sql("DELETE FROM @.observer_log WHERE tx > ? AND (SELECT token FROM @.meta LOCK IN SHARE MODE) = ?", head, token)::update);
+        parts = 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    @Override public void store(List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
+        long before = head;
+        // The map is replaced whenever a table changes.
+        boolean reshaped = place.shapes() != reached.shapes();
+        connection.call(open -> !reshaped
+                ? write(open, transactions, place)
+                : DataSources.inTransaction(open, () -> {
+                    savePlace(open, reached);
+                    write(open, transactions, place);
+                    new StoredShapes(own).save(open, reached.shapes(), place.shapes(), head);
+                    return savePlace(open, place);
+                }));
+        reached = place;
+        stored.run();
+        if (head != before) {
+            announce(before);
+        }
+    }
+
+    private boolean write(Connection open, List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
+        List<Transaction<Checkpoint, Marked>> whole = transactions;
+        if (parts > 0 && !transactions.isEmpty()) {
+            append(open, List.of(transactions.get(0).entries()), 1, transactions.get(0).place());
+            whole = transactions.subList(1, transactions.size());
+        }
+        if (!whole.isEmpty()) {
+            append(open, whole.stream().map(Transaction::entries).toList(), whole.size(), place);
+        }
+        return (!whole.isEmpty() && place.marker() == reached.marker()) || savePlace(open, place);
+    }
+
+    /** Writes a block that ends so many transactions. Readers see it when its last piece is there. */
+    private boolean append(Connection open, List<List<Marked>> transactions, int ended, Checkpoint after) throws SQLException {
+        byte[] body = Block.encode(transactions.stream()
+                .map(entries -> new Block.Transaction(entries.get(0).marker(), entries.stream().map(Marked::entry).toList()))
+                .toList());
+        int pieces = (body.length + PIECE_BYTES - 1) / PIECE_BYTES;
+        for (int piece = 1; piece <= pieces; piece++) {
+            byte[] bytes = Arrays.copyOfRange(body, (piece - 1) * PIECE_BYTES, Math.min(body.length, piece * PIECE_BYTES));
+            boolean last = piece == pieces;
+            fenced(own.sql(
+                            APPEND,
+                            head + Math.max(1, ended), parts++, last ? pieces : 0, last ? ended : 0, bytes.length,
+                            System.currentTimeMillis(), after.marker(), after.place().text(), bytes, token)
+                    .update(open) > 0);
+        }
+        head += ended;
+        parts = ended > 0 ? 0 : parts;
+        return true;
+    }
+
+    private boolean savePlace(Connection open, Checkpoint place) throws SQLException {
+        // A driver may count only the rows that an update changes.
+        fenced(own.sql("UPDATE @.meta SET head = ?, place = ?, marker = ? WHERE token = ?", head, place.place().text(), place.marker(), token).update(open) > 0
+                || holdsToken(open));
+        savedHead = head;
+        return true;
+    }
+
+    private boolean holdsToken(Connection open) throws SQLException {
+        return !own.sql("SELECT 1 FROM @.meta WHERE token = ? AND is_used_lock(?) = connection_id()", token, own.relayLock())
+                .query(open, row -> true)
+                .isEmpty();
+    }
+
+    /** Wakes the other instances, which wait for the lock of the head that they know. */
+    private void announce(long former) throws SQLException {
+        connection.call(open -> own.sql("SELECT get_lock(?, 1), release_lock(?)", own.headLock(head), own.headLock(former == head ? -1 : former))
+                .query(open, row -> true));
+    }
+
+    /** Asking also keeps the server from ending the connection, and so the lock. */
+    @Override public void maintain() throws SQLException {
+        fenced(connection.call(this::holdsToken));
+        if (savedHead != head) {
+            connection.call(open -> savePlace(open, reached));
+        }
+    }
+
+    private static void fenced(boolean held) throws DeposedException {
+        if (!held) {
+            throw new DeposedException("its lock has ended, or another instance has taken over");
+        }
+    }
+
+    @Override public void close() {
+        atClose.run();
+        connection.disconnect();
+    }
+}

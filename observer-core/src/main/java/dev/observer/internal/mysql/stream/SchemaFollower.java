@@ -1,0 +1,174 @@
+package dev.observer.internal.mysql.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.observer.Operation;
+import dev.observer.SchemaChange;
+import dev.observer.internal.entry.Entry;
+import dev.observer.internal.mysql.catalog.Alteration;
+import dev.observer.internal.mysql.catalog.Cascade;
+import dev.observer.internal.mysql.catalog.CatalogTable;
+import dev.observer.internal.mysql.catalog.DdlParser;
+import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.SqlText;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** Applies one logged statement to the known tables, and says what it did to the observed ones. */
+final class SchemaFollower implements DdlParser.Effects {
+
+    private static final String UNLOGGED_ROWS = "a statement has added or removed rows that the binary log does not list";
+
+    private final KnownTables known;
+    private final Output output;
+    private final Instant at;
+
+    SchemaFollower(KnownTables known, Output output, Instant at) {
+        this.known = known;
+        this.output = output;
+        this.at = at;
+    }
+
+    /** Brings a table's shape in line with the columns that its rows have. They differ only after DDL that was not understood. */
+    Shape found(TableName table, List<String> columns) throws SQLException {
+        Shape before = known.get(table);
+        if (before == null) {
+            Shape after = known.put(table, Shape.of(columns).withCascades(known.cascadesOf(table)));
+            tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, true);
+            return after;
+        }
+        if (before.columns().equals(columns) || before.versioned()) {
+            return before;
+        }
+        Shape after = known.put(table, before.foundWith(columns));
+        if (!before.hasColumns(columns)) {
+            tell(SchemaChange.Kind.ALTERED, table, table, before, after, true);
+        }
+        return after;
+    }
+
+    @Override public void createSchema(String name) throws SQLException {
+        known.created(known.spelt(new TableName(name, "")).schema());
+    }
+
+    @Override public void dropSchema(String name) {
+        TableName schema = known.spelt(new TableName(name, ""));
+        known.tablesOf(schema.schema()).forEach(this::drop);
+        known.remove(schema);
+    }
+
+    @Override public void create(TableName written, DdlParser.Definition definition) throws SQLException {
+        TableName table = known.spelt(written);
+        if (!known.follows(table.schema()) || (definition.ifAbsent() && known.get(table) != null)) {
+            return;
+        }
+        TableName like = definition.like();
+        Shape model = like == null ? definition.shape() : known.get(known.spelt(like));
+        // A copy of a table is often made to take its place, so it keeps the original's secrets.
+        Shape shape = model == null || definition.selects() ? fromCatalog(table) : model;
+        Shape after = known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table) : List.of()));
+        tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, definition.selects());
+        if (definition.selects()) {
+            gap(List.of(table), UNLOGGED_ROWS);
+        }
+    }
+
+    private Shape fromCatalog(TableName table) throws SQLException {
+        return known.describe(table)
+                .map(found -> Shape.of(found.columnNames()).withVersioning(found.isVersioned()))
+                .orElse(Shape.EMPTY);
+    }
+
+    @Override public void drop(TableName written) {
+        TableName table = known.spelt(written);
+        Shape before = known.remove(table);
+        if (before != null) {
+            tell(SchemaChange.Kind.DROPPED, table, table, before, Shape.EMPTY, true);
+        }
+    }
+
+    @Override public void rename(TableName writtenFrom, TableName writtenTo) throws SQLException {
+        TableName from = known.spelt(writtenFrom);
+        TableName to = known.spelt(writtenTo);
+        Shape before = known.get(from);
+        known.repoint(from, to, UnaryOperator.identity());
+        if (from.schema().equals(to.schema())) {
+            if (before != null) {
+                Shape after = known.put(to, requireNonNull(known.remove(from)));
+                tell(SchemaChange.Kind.RENAMED, from, to, before, after, false);
+            }
+            return;
+        }
+        drop(from);
+        Shape moved = !known.follows(to.schema()) ? Shape.EMPTY : before != null ? before : fromCatalog(to);
+        if (!moved.columns().isEmpty()) {
+            tell(SchemaChange.Kind.CREATED, to, to, Shape.EMPTY, known.put(to, moved.withCascades(known.cascadesOf(to))), true);
+            gap(List.of(to), UNLOGGED_ROWS);
+        }
+    }
+
+    @Override public void truncate(TableName written) throws SQLException {
+        TableName table = known.spelt(written);
+        Shape shape = known.get(table);
+        if (shape != null && known.claims().observes(table)) {
+            Layout layout = Layout.of(
+                    table,
+                    known.visible(shape),
+                    known.describe(table).map(CatalogTable::key).orElse(List.of()),
+                    !known.claims().wantsValuesOf(table));
+            output.add(ordinal -> new Entry.Change(ordinal, at, layout, Operation.TRUNCATE, null, null, null, Map.of()), 0);
+        }
+    }
+
+    @Override public void alter(TableName written, Alteration alteration) throws SQLException {
+        TableName table = known.spelt(written);
+        TableName renamed = known.spelt(alteration.renamed());
+        Shape before = known.get(table);
+        if (before != null) {
+            // The catalog may be ahead, so a key is forgotten only where one is dropped.
+            List<Cascade> cascades = new ArrayList<>(alteration.dropsForeignKeys() ? List.of() : before.cascades());
+            if (alteration.addsForeignKeys() || alteration.dropsForeignKeys()) {
+                cascades.addAll(known.cascadesOf(renamed));
+            }
+            Shape after = known.put(table, alteration.apply(before).withCascades(cascades));
+            boolean reread = alteration.requiresReread(before);
+            if (reread || !after.columns().equals(before.columns())) {
+                tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread);
+            }
+        }
+        known.repoint(table, table, alteration::newName);
+        gap(alteration.rewritten().stream().map(known::spelt).filter(name -> known.isFollowed(name.schema())).toList(), UNLOGGED_ROWS);
+        if (!renamed.equals(table)) {
+            rename(table, renamed);
+        }
+    }
+
+    /** Triggers and functions may have written to any table of the databases that it touches. */
+    @Override public void write(Set<String> names) {
+        Set<String> folded = names.stream().map(SqlText::fold).collect(Collectors.toSet());
+        output.gap(
+                known.observed().stream().filter(table -> folded.contains(SqlText.fold(table.schema()))).toList(),
+                "a session has written with another binlog_format than ROW");
+    }
+
+    private void gap(List<TableName> tables, String reason) {
+        output.gap(tables.stream().filter(known.claims()::observes).toList(), reason);
+    }
+
+    private void tell(SchemaChange.Kind kind, TableName from, TableName to, Shape before, Shape after, boolean reread) {
+        if (known.claims().observes(from) || known.claims().observes(to)) {
+            output.add(
+                    ordinal -> new Entry.Ddl(
+                            ordinal, at, kind, to, from.equals(to) ? null : from.table(), known.visible(before), known.visible(after), reread),
+                    0);
+        }
+    }
+}
