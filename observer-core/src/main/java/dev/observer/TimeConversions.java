@@ -3,6 +3,7 @@ package dev.observer;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -81,6 +82,10 @@ final class TimeConversions {
     private static Object convert(Object value, Class<?> type) {
         if (value instanceof String text && text.indexOf(':') == 2) {
             return type == OffsetTime.class ? OffsetTime.parse(text) : convert(LocalTime.parse(text), type);
+        }
+        // MySQL's TIME is a length of time, which may be negative or exceed a day.
+        if (value instanceof Duration time && (type == LocalTime.class || type == Time.class)) {
+            return convert(LocalTime.ofNanoOfDay(time.toNanos()), type);
         }
         if (value instanceof LocalTime time && type == Time.class) {
             return new Time(Timestamp.valueOf(time.atDate(LocalDate.EPOCH)).getTime());

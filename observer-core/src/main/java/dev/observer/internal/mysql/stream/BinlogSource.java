@@ -66,14 +66,14 @@ public final class BinlogSource {
                 throw new ConfigurationException(
                         "Could not log in as " + endpoint + " to read the binary log: " + failure.getMessage() + ".",
                         "It needs TCP, and a login with caching_sha2_password or mysql_native_password."
-                                + " observer.mysql.username and observer.mysql.password can name one for this alone.",
+                                + " observer.mysql.replication.username and observer.mysql.replication.password can name one for this alone.",
                         failure);
             }
             if (code == NEEDS_PRIVILEGE || code == ACCESS_DENIED) {
                 throw new ConfigurationException(
                         "The login " + account + " may not read the binary log.",
                         "Have an administrator run:\n  GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account
-                                + ";\nThat shows the changes of every database, so observer.mysql.username can name another login for it.",
+                                + ";\nThat shows the changes of every database, so observer.mysql.replication.username can name another login for it.",
                         failure);
             }
             throw failed(failure);

@@ -1,0 +1,265 @@
+package dev.observer.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.observer.ChangeContext;
+import dev.observer.ChangeListener;
+import dev.observer.ChangeSet;
+import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
+import dev.observer.repository.StampingRepositories;
+import dev.observer.support.Ear;
+import dev.observer.support.IndexListener;
+import dev.observer.support.Jvm;
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.Sql;
+import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+
+/** What is particular to the binary log, on a server that stays as it is. */
+class MysqlCaptureTest extends MysqlTest {
+
+    @Test
+    void hearsUpsertsReplacesTruncationAndColumnsThatAQueryLeavesOut() {
+        database.execute("CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) VIRTUAL, quiet INT DEFAULT 7 INVISIBLE)");
+        MysqlValuesTest.Copy copy = new MysqlValuesTest.Copy();
+        TestApp app = start();
+        String upsert = "INSERT INTO p (id, u) VALUES (1, 1) ON DUPLICATE KEY UPDATE u = u + 1";
+
+        app.execute(upsert, upsert, "UPDATE p SET u = 2", "REPLACE INTO p (id, u) VALUES (5, 2)");
+        start(copy);
+        assertThat(copy.take()).containsExactly("SNAPSHOT p {id=5, u=2, twice=4, quiet=7}");
+        app.execute("TRUNCATE p", "CREATE TABLE q AS SELECT 1 AS id");
+
+        List<String> heard = app.heard();
+        assertThat(heard)
+                .startsWith("INSERT p {id=1, u=1, twice=2, quiet=7}", "UPDATE p {id=1, u=1, twice=2, quiet=7} {id=1, u=2, twice=4, quiet=7}")
+                .endsWith("TRUNCATE p", "CREATED q [id]", "INSERT q {id=1}");
+        assertThat(String.join(" ", heard.subList(2, heard.size() - 3))).matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, twice=4, quiet=7}");
+    }
+
+    @Test
+    void aCascadeIsAGapForTheObservedDescendantsAndNothingElseIs(CapturedOutput output) {
+        database.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY, v INT)",
+                "CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE)",
+                "CREATE TABLE g (c INT, CONSTRAINT g_of_c FOREIGN KEY (c) REFERENCES c (id) ON DELETE SET NULL)",
+                "CREATE TABLE r (p INT, FOREIGN KEY (p) REFERENCES p (id))",
+                "INSERT INTO p VALUES (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)");
+        TestApp app = start("observer.tables=g,r,late");
+        assertThat(output).contains("Foreign key g_of_c of " + mysql().name() + ".g is ON DELETE SET NULL");
+
+        database.execute("UPDATE p SET v = 1", "SET foreign_key_checks = 0", "DELETE FROM p WHERE id = 2");
+        assertThat(app.heard()).isEmpty();
+        app.execute("DELETE FROM p WHERE id = 3");
+        assertThat(app.heard()).containsExactly("MISSED g");
+
+        app.execute(
+                "CREATE TABLE late (p INT, CONSTRAINT late_of_p FOREIGN KEY (p) REFERENCES p (id) ON UPDATE CASCADE)",
+                "RENAME TABLE p TO parent",
+                "UPDATE parent SET id = 9 WHERE id = 4");
+        assertThat(app.heardRows()).containsExactly("MISSED late");
+        app.execute("ALTER TABLE late DROP FOREIGN KEY late_of_p", "UPDATE parent SET id = 8 WHERE id = 5");
+        assertThat(app.heard()).isEmpty();
+    }
+
+    @Test
+    void aCascadeIsKnownEvenIfItsKeyIsDroppedBeforeTheLogIsRead() {
+        database.execute("CREATE TABLE p (id INT PRIMARY KEY)", "INSERT INTO p VALUES (1)",
+                "CREATE TABLE t (p INT, CONSTRAINT k FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)");
+        start(new IndexListener()).close();
+        database.execute("DELETE FROM p", "ALTER TABLE t DROP FOREIGN KEY k");
+
+        IndexListener index = new IndexListener();
+        start(index);
+
+        index.expect("MISSED t");
+    }
+
+    @Test
+    void rolledBackRowsThatTheServerLogsAreNotHeard() {
+        database.execute("CREATE TABLE m (id INT) ENGINE = MyISAM");
+        TestApp app = startWithTable();
+
+        database.execute(
+                "BEGIN", "INSERT INTO t VALUES (1, 'undone')", "INSERT INTO m VALUES (1)", "CREATE TEMPORARY TABLE x (id INT)", "ROLLBACK",
+                "BEGIN", "INSERT INTO t VALUES (2, 'kept')", "SAVEPOINT `Größe`",
+                "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000),
+                "INSERT INTO m VALUES (2)", "CREATE TEMPORARY TABLE y (id INT)", "ROLLBACK TO `größe`",
+                "INSERT INTO t VALUES (3, 'kept')", "COMMIT");
+
+        assertThat(app.heard()).containsExactly("INSERT m {id=1}", "INSERT m {id=2}", "INSERT t {id=2, v=kept}", "INSERT t {id=3, v=kept}");
+    }
+
+    @Test
+    void anXaTransactionIsHeardAtItsCommitAndOnlyThen() throws SQLException {
+        TestApp app = startWithTable();
+        String xid = "'" + mysql().name() + "', 'B', 7";
+
+        try (Connection connection = database.connect()) {
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (1, 'undone')", "XA END " + xid, "XA PREPARE " + xid, "XA ROLLBACK " + xid);
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000), "XA END " + xid, "XA PREPARE " + xid);
+            app.execute("INSERT INTO t VALUES (2, 'between')");
+            List<String> beforeCommit = app.heard();
+            Sql.run(connection, "XA COMMIT " + xid);
+            assertThat(beforeCommit).containsExactly("INSERT t {id=2, v=between}");
+            assertThat(app.heard()).hasSize(2000).allMatch(text -> text.startsWith("INSERT t"));
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (3, 'at once')", "XA END " + xid, "XA COMMIT " + xid + " ONE PHASE");
+        }
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=3, v=at once}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"binlog_format = STATEMENT", "binlog_row_image = MINIMAL"})
+    void aSessionThatLogsLessGivesAGap(String setting) {
+        TestApp app = startWithTable();
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+
+        mysql().admin().batchUpdate("SET " + setting, "UPDATE t SET v = 'b'");
+        app.execute("DELETE FROM t");
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}", "MISSED t", "DELETE t {id=1, v=b}");
+    }
+
+    @Test
+    void followsDdlThatItReadsLongAfterwards() {
+        startWithTable(new Everything(), "observer.exclude-columns=t.v").close();
+        database.execute(
+                "/* why */ CREATE TABLE IF NOT EXISTS `a``b` (`key` INT, x ENUM('p,q', ')') COMMENT \"\\\", y\", PRIMARY KEY (`key`), KEY i (x))",
+                "CREATE TABLE IF NOT EXISTS t (other INT)",
+                "/*!40000 ALTER TABLE t DISABLE KEYS */",
+                "ALTER TABLE t ADD (m INT, n INT), ADD f INT FIRST, CHANGE v id TEXT, CHANGE id v INT, ADD INDEX (m)",
+                "INSERT INTO t VALUES (0, 1, 'hush', 2, 3)",
+                "CREATE TABLE fresh LIKE t",
+                "ALTER TABLE fresh MODIFY f INT AFTER m, DROP n",
+                "RENAME TABLE t TO former, fresh TO t",
+                "INSERT INTO t VALUES (1, 'hush', 2, 3)",
+                "CREATE TABLE parts (id INT) PARTITION BY LIST (id) (PARTITION a VALUES IN (1), PARTITION b VALUES IN (2))",
+                "ALTER TABLE parts DROP PARTITION a",
+                "DROP TABLE IF EXISTS absent, `a``b`");
+
+        Everything heard = new Everything();
+        start(heard, "observer.exclude-columns=t.v");
+
+        // The column that is now called v is excluded by its name, and id because it was.
+        heard.expect(
+                "CREATED a`b [key, x]", "ALTERED t [f, m, n]", "INSERT t {f=0, m=2, n=3}", "CREATED fresh [f, m, n]", "ALTERED fresh [m, f]",
+                "RENAMED former t [f, m, n]", "RENAMED fresh t [m, f]", "INSERT t {m=2, f=3}", "CREATED parts [id]", "MISSED parts", "DROPPED a`b []");
+    }
+
+    static class Everything extends Ear {
+
+        @ChangeListener(tables = "*", durable = "everything")
+        void on(DatabaseEvent event) {
+            if (!(event instanceof ChangeSet)) {
+                hear(event);
+            }
+        }
+    }
+
+    @Test
+    void ddlThatIsNotLoggedShowsAtTheNextRowAndLeaksNoSecret() {
+        TestApp app = startWithTable("observer.exclude-columns=t.v");
+
+        mysql().admin().batchUpdate("SET sql_log_bin = 0", "ALTER TABLE t CHANGE v w TEXT");
+        app.execute("INSERT INTO t VALUES (1, 'hush')");
+
+        assertThat(app.heard()).containsExactly("ALTERED t [id]", "INSERT t {id=1}");
+    }
+
+    @Test
+    void aTableThatCannotBeReadIsNamedAtStartUpAndGivesGaps(CapturedOutput output) {
+        database.execute("CREATE TABLE t (v CHAR(1) CHARACTER SET swe7)");
+        TestApp app = start();
+
+        app.execute("INSERT INTO t VALUES ('a')");
+
+        assertThat(output).contains("its column v has the character set swe7");
+        assertThat(app.heard()).containsExactly("MISSED t");
+    }
+
+    @Test
+    void theStreamMayHaveItsOwnLoginAndAMissingGrantIsPrinted() {
+        database.execute(TABLE);
+        String own = "ALL ON " + mysql().name() + ".*";
+        String plain = mysql().url(mysql().server().driver(), mysql().newUser("_plain", own));
+        String[] stream = {
+            "observer.mysql.replication.username=" + mysql().newUser("_stream", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*"),
+            "observer.mysql.replication.password=" + MysqlDatabase.PASSWORD
+        };
+        String account = "`" + mysql().name() + "_plain`@`%`;";
+
+        assertThatThrownBy(() -> new TestApp(plain)).hasStackTraceContaining("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account);
+        String grant = "GRANT ALL ON `" + mysql().name() + "_observer`.* TO " + account;
+        assertThatThrownBy(() -> new TestApp(plain, (Object[]) stream)).hasStackTraceContaining(grant);
+        mysql().admin().execute(grant);
+        TestApp app = closing(new TestApp(plain, (Object[]) stream));
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}");
+        assertThat(app.jdbc().queryForList("SHOW TABLES", String.class)).containsExactly("t");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mariadb", "mysql"})
+    void aContextNeitherCommitsNorUnlocksWhatTheApplicationHasOpen(String driver) throws SQLException {
+        database.execute(TABLE, "CREATE TABLE other (id INT)");
+        TestApp app = closing(new TestApp(mysql().with("useAffectedRows=true").url(driver, mysql().name()), new IndexListener()));
+
+        try (ChangeContext ignored = ChangeContext.with("user", "ann"); Connection connection = app.connect()) {
+            Sql.run(connection, "INSERT INTO t VALUES (1, 'a')", "START TRANSACTION", "INSERT INTO t VALUES (2, 'undone')", "ROLLBACK");
+            Sql.run(connection, "LOCK TABLES t WRITE", "INSERT INTO t VALUES (3, 'c')");
+            assertThatThrownBy(() -> Sql.run(connection, "SELECT * FROM other")).hasMessageContaining("not locked");
+            Sql.run(connection, "UNLOCK TABLES");
+        }
+
+        assertThat(app.events(RowChange.class)).map(change -> change.key() + "" + change.context()).containsExactly("{id=1}{user=ann}", "{id=3}{}");
+    }
+
+    @Test
+    void isAReplicasSourceAndNoTarget() {
+        TestDatabase target = closing(new SqliteDatabase());
+        target.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, big TEXT, took TEXT)");
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, big BIGINT UNSIGNED, took TIME(1))", "INSERT INTO t VALUES (1, 18446744073709551615, '09:30')");
+        TestApp app = start("observer.replicas.r.url=" + target.url(), "observer.replicas.r.tables=t");
+        app.awaitDelivery();
+
+        app.execute("INSERT INTO t VALUES (2, 1, '-100:00:00.5')");
+
+        TestApp.eventually(() -> assertThat(target.jdbc().queryForList("SELECT big || ' ' || took FROM t ORDER BY id", String.class))
+                .containsExactly("18446744073709551615 09:30:00", "1 -100:00:00.5"));
+        assertThatThrownBy(() -> closing(target.start("observer.replicas.r.url=" + database.url(), "observer.replicas.r.tables=t")))
+                .hasStackTraceContaining("can be a replica's source, but not its target");
+    }
+
+    /** The JVM that lacks the binlog client. */
+    static final class WithoutClient {
+
+        public static void main(String[] arguments) {
+            try (TestApp app = new TestApp(arguments[0])) {
+                app.bean(StampingRepositories.class).table("t").insert(Map.of("id", 1));
+            }
+        }
+    }
+
+    @Test
+    void withoutTheClientItStartsWithOneWarningThatNamesIt() throws Exception {
+        database.execute(TABLE);
+        Jvm jvm = closing(Jvm.without("mysql-binlog-connector", WithoutClient.class, database.url()));
+
+        jvm.assertSucceeds();
+
+        assertThat(jvm.output()).containsOnlyOnce("publishes no events").contains("io.debezium:mysql-binlog-connector-java");
+    }
+}

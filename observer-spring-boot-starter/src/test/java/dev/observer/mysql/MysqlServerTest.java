@@ -1,0 +1,169 @@
+package dev.observer.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.observer.support.DatabaseTest;
+import dev.observer.support.IndexListener;
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
+import dev.observer.support.Program;
+import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.health.contributor.HealthIndicator;
+
+/** What only a server of the test's own can show: other settings, a lost log, a crash and a failover. */
+@Tag("mysql")
+class MysqlServerTest extends DatabaseTest {
+
+    private MysqlServer server;
+
+    @Override protected TestDatabase newDatabase() {
+        server = closing(MysqlServer.own());
+        return new MysqlDatabase(server);
+    }
+
+    private void admin(String... statements) {
+        Stream.of(statements).forEach(server.admin("")::execute);
+    }
+
+    @Test
+    void aWrongSettingStopsStartUpOrGivesGapsAndCompressionIsRead() throws Exception {
+        admin("SET GLOBAL binlog_row_metadata = 'MINIMAL'");
+        assertThatThrownBy(this::startWithTable).hasStackTraceContaining(" binlog_row_metadata = 'FULL';");
+        admin("SET GLOBAL binlog_row_metadata = 'FULL'",
+                server.isMariadb() ? "SET GLOBAL log_bin_compress = ON, log_bin_compress_min_len = 10" : "SET GLOBAL binlog_transaction_compression = ON");
+        TestApp app = start();
+        database.execute("ALTER TABLE t ADD COLUMN w TEXT", "INSERT INTO t VALUES (1, repeat('a', 500), '')");
+        assertThat(app.heard()).containsExactly("ALTERED t [id, v, w]", "INSERT t {id=1, v=" + "a".repeat(500) + ", w=}");
+
+        admin("SET GLOBAL binlog_row_metadata = 'MINIMAL'");
+        database.execute("DELETE FROM t");
+        assertThat(app.heard()).containsExactly("MISSED t");
+        TestApp.eventually(() -> assertThat(app.bean(HealthIndicator.class).health(true).toString()).contains("binlog_row_metadata is MINIMAL"));
+        app.close();
+
+        server.stop();
+        server.start("--skip-log-bin");
+        assertThatThrownBy(this::start).hasStackTraceContaining("log_bin = binlog");
+    }
+
+    @Test
+    void aPurgedOrResetLogAndAnUnknownXaCommitAreGapsAndACrashIsNot() throws Exception {
+        IndexListener index = new IndexListener();
+        try (TestApp app = startWithTable(index)) {
+            app.execute("INSERT INTO t VALUES (1, 'a')");
+            index.expect("INSERT t {id=1, v=a}");
+            admin("FLUSH BINARY LOGS");
+            app.awaitDelivery();
+            purge();
+            server.crash();
+            server.start();
+            database.execute("INSERT INTO t VALUES (2, 'b')", "XA START 'x'", "INSERT INTO t VALUES (9, '')", "XA END 'x'", "XA PREPARE 'x'");
+            TestApp.eventually(() -> assertThat(index.events()).map(TestApp::text).endsWith("INSERT t {id=2, v=b}").doesNotContain("MISSED t"));
+            app.awaitDelivery();
+        }
+        admin("XA COMMIT 'x'");
+        assertAGapAndThenRows(3);
+
+        database.execute("DELETE FROM t");
+        admin("FLUSH BINARY LOGS");
+        purge();
+        assertAGapAndThenRows(4);
+
+        String reset = server.isMariadb() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
+        admin(reset);
+        assertAGapAndThenRows(5);
+
+        // The new file has the old one's name, and soon its length.
+        await().pollDelay(Duration.ofMillis(1100)).until(() -> true);
+        admin(reset);
+        database.execute("INSERT INTO t SELECT i + 100, repeat('x', 1000) FROM " + database.numbers(500));
+        assertAGapAndThenRows(6);
+    }
+
+    private void purge() {
+        TestApp.eventually(() -> {
+            List<Map<String, Object>> files = server.admin("").queryForList("SHOW BINARY LOGS");
+            admin("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get("Log_name") + "'");
+            assertThat(files).hasSize(1);
+        });
+    }
+
+    private void assertAGapAndThenRows(int id) {
+        IndexListener index = new IndexListener();
+        try (TestApp app = start(index)) {
+            app.execute("INSERT INTO t VALUES (" + id + ", '')");
+            index.expect("MISSED t", "INSERT t {id=" + id + ", v=}");
+        }
+    }
+
+    @Test
+    void goesOnExactlyOnAPromotedReplica() throws Exception {
+        boolean mariadb = server.isMariadb();
+        if (!mariadb) {
+            server.stop();
+            server.start("--gtid-mode=ON", "--enforce-gtid-consistency");
+        }
+        MysqlServer replica = closing(mariadb
+                ? MysqlServer.own("--server-id=2", "--log-slave-updates")
+                : MysqlServer.own("--server-id=2", "--gtid-mode=ON", "--enforce-gtid-consistency"));
+        admin(mariadb ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
+        replica.admin("").batchUpdate(
+                (mariadb ? "CHANGE MASTER TO master_use_gtid = slave_pos" : "CHANGE REPLICATION SOURCE TO source_auto_position = 1")
+                        + ", @_host = '127.0.0.1', @_user = 'root', @_port = ".replace("@", mariadb ? "master" : "source") + server.port(),
+                "START REPLICA");
+        MysqlDatabase shared = new MysqlDatabase(server);
+        shared.execute(MysqlTest.TABLE);
+        IndexListener before = new IndexListener();
+        try (TestApp app = shared.start(before)) {
+            app.execute("INSERT INTO t VALUES (1, 'heard')");
+            before.expect("INSERT t {id=1, v=heard}");
+        }
+        shared.execute("INSERT INTO t VALUES (2, 'unheard')");
+        TestApp.eventually(() -> assertThatNoException()
+                .isThrownBy(() -> replica.admin(shared.name()).queryForObject("SELECT id FROM t WHERE id = 2", Integer.class)));
+        replica.admin("").execute("STOP REPLICA");
+
+        for (int id = 3; id <= 4; id++) {
+            IndexListener after = new IndexListener();
+            try (TestApp app = new TestApp(shared.urlVia(replica.port()), after)) {
+                app.execute("INSERT INTO t VALUES (" + id + ", 'new')");
+                after.expect(id == 3 ? new String[] {"INSERT t {id=2, v=unheard}", "INSERT t {id=3, v=new}"} : new String[] {"INSERT t {id=4, v=new}"});
+            }
+        }
+    }
+
+    @Test
+    void theStreamUsesTheUrlsTls(@TempDir Path folder) throws Exception {
+        String key = folder.resolve("key.pem").toString();
+        String certificate = folder.resolve("certificate.pem").toString();
+        Program.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1",
+                "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate);
+        server.stop();
+        server.start("--ssl-key=" + key, "--ssl-cert=" + certificate);
+        MysqlDatabase mysql = (MysqlDatabase) database;
+        database.execute(MysqlTest.TABLE);
+        admin("ALTER USER " + mysql.name() + " REQUIRE SSL");
+
+        int id = 0;
+        for (String url : List.of(
+                mysql.url("mariadb", mysql.name()) + "&sslMode=verify-full&serverSslCert=" + certificate,
+                mysql.url("mysql", mysql.name()) + "&sslMode=REQUIRED")) {
+            try (TestApp app = new TestApp(url)) {
+                app.execute("INSERT INTO t VALUES (" + ++id + ", '')");
+                assertThat(app.heard()).containsExactly("INSERT t {id=" + id + ", v=}");
+            }
+        }
+    }
+}
