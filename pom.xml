@@ -46,6 +46,11 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>mysql-binlog-connector-java</artifactId>
+        <version>0.41.5</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>

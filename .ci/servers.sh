@@ -12,7 +12,7 @@ install_packages() {
   fi
 }
 
-install_servers() { install_packages sqlite3 postgresql pgbouncer mariadb-server chromium chromium-driver; }
+install_servers() { install_packages sqlite3 postgresql pgbouncer mariadb-server openssl chromium chromium-driver; }
 
 free_port() {
   local port=$((20000 + RANDOM % 10000))
@@ -59,13 +59,15 @@ start_mariadb() {
   local port data=$SERVERS/mariadb
   port=$(free_port)
   install -d -o nobody "$data"
-  as_nobody mariadb-install-db --no-defaults --datadir="$data" --auth-root-authentication-method=normal >/dev/null
+  as_nobody mariadb-install-db --no-defaults --datadir="$data" --auth-root-authentication-method=normal \
+    --skip-test-db >/dev/null
   as_nobody /usr/sbin/mariadbd --no-defaults --datadir="$data" --socket="$data/socket" --bind-address=127.0.0.1 \
-    --port="$port" --default-time-zone=+09:00 --innodb-flush-log-at-trx-commit=0 >"$SERVERS/mariadb.log" 2>&1 &
+    --port="$port" --default-time-zone=+09:00 --innodb-flush-log-at-trx-commit=0 --max-connections=300 \
+    --log-bin=binlog --binlog-format=ROW --binlog-row-metadata=FULL >"$SERVERS/mariadb.log" 2>&1 &
   STOPS+=(stop_mariadb)
   for _ in $(seq 120); do
     if mariadb-admin --no-defaults --socket="$data/socket" ping >/dev/null 2>&1; then
-      export OBSERVER_TEST_MYSQL_URL="jdbc:mariadb://127.0.0.1:$port/?user=root"
+      export OBSERVER_TEST_MYSQL_URL="jdbc:mariadb://127.0.0.1:$port/?user=root" PATH="$PATH:/usr/sbin"
       return
     fi
     sleep 0.5

@@ -32,6 +32,21 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Jackson 2 and 3 share these annotations. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

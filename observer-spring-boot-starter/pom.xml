@@ -205,6 +205,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Kafka's is newer. -->
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-mysql</artifactId>
       <scope>test</scope>
@@ -285,6 +297,12 @@
               <artifactId>connect-file</artifactId>
             </exclusion>
           </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-mysql</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
         </dependency>
         <dependency>
           <groupId>io.debezium</groupId>

@@ -53,7 +53,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"sqlite, org.sqlite..", "postgres, org.postgresql..", "mysql, com.mysql.."})
+    @CsvSource({"sqlite, org.sqlite..", "postgres, org.postgresql..", "mysql, com.mysql..", "mysql, org.mariadb..", "mysql, com.github.shyiko.."})
     void onlyADatabasesOwnPackageKnowsOfIt(String database, String driver) {
         String own = "dev.observer.internal." + database + "..";
         noClasses()
@@ -69,8 +69,9 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "'', support sql schema jdbc selection config entry log store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
+        "'', support sql schema jdbc selection config entry log relay store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
         "sqlite., driver catalog change trigger session durable store",
+        "mysql., driver value binlog catalog log stream session",
         "postgres., driver value install log session"
     })
     void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
