@@ -102,7 +102,9 @@ public abstract class SchemaContract extends DatabaseTest {
         app.execute("INSERT INTO t VALUES (2, 'b', 7)");
         app.observer().refreshSchema();
 
+        // A log has each statement, whereas a look at the catalog finds the two as one.
         assertThat(app.heard())
+                .filteredOn(heard -> !heard.equals("ALTERED t [id, w]"))
                 .containsExactlyInAnyOrder("INSERT t {id=1, v=a}", "ALTERED t [id, w, n]", "INSERT t {id=2, w=b, n=7}");
     }
 

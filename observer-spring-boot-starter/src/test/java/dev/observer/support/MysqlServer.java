@@ -80,6 +80,7 @@ public final class MysqlServer implements AutoCloseable {
         command.addAll(options);
         Path log = folder.resolve("log");
         process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(Redirect.to(log.toFile())).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         TestApp.eventually(() -> assertThat(Files.readString(log)).contains("ready for connections"));
     }
 
