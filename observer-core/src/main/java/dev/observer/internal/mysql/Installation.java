@@ -59,6 +59,7 @@ final class Installation {
     private final Relay<Checkpoint, Marked> relay;
     private final LogReader reader;
     private final Storage storage;
+    private volatile boolean stopped;
 
     /** Returns once the stored log has all that was committed before, so that listeners start from now. */
     Installation(CaptureContext context, OwnTables tables, Connector connector) throws SQLException {
@@ -69,7 +70,7 @@ final class Installation {
         this.connections = OwnConnections.of(connector);
         this.markers = new Markers(tables, connections.maintenance());
         this.claims = new OwnClaims(tables, context.selection(), settings);
-        this.log = new MysqlChangeLog(tables, connections.reader(), markers);
+        this.log = new MysqlChangeLog(tables, connections.reader(), markers, () -> !stopped);
         BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
         MysqlElection election = new MysqlElection(tables, connections, source, claims, this::stored);
         this.relay = new Relay<>("the binary log", election, GATHER_FOR);
@@ -155,6 +156,7 @@ final class Installation {
     }
 
     void start() {
+        stopped = false;
         relay.start(context.workers());
         reader.start(context.workers());
     }
@@ -175,6 +177,7 @@ final class Installation {
     }
 
     void stop() {
+        stopped = true;
         relay.stop();
         reader.stop();
     }
