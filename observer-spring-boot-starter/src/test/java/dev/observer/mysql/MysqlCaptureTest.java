@@ -101,25 +101,6 @@ class MysqlCaptureTest extends MysqlTest {
         assertThat(app.heard()).containsExactly("INSERT m {id=1}", "INSERT m {id=2}", "INSERT t {id=2, v=kept}", "INSERT t {id=3, v=kept}");
     }
 
-    @Test
-    void anXaTransactionIsHeardAtItsCommitAndOnlyThen() throws SQLException {
-        TestApp app = startWithTable();
-        String xid = "'" + mysql().name() + "', 'B', 7";
-
-        try (Connection connection = database.connect()) {
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (1, 'undone')", "XA END " + xid, "XA PREPARE " + xid, "XA ROLLBACK " + xid);
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000), "XA END " + xid, "XA PREPARE " + xid);
-            app.execute("INSERT INTO t VALUES (2, 'between')");
-            List<String> beforeCommit = app.heard();
-            Sql.run(connection, "XA COMMIT " + xid);
-            assertThat(beforeCommit).containsExactly("INSERT t {id=2, v=between}");
-            assertThat(app.heard()).hasSize(2000).allMatch(text -> text.startsWith("INSERT t"));
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (3, 'at once')", "XA END " + xid, "XA COMMIT " + xid + " ONE PHASE");
-        }
-
-        assertThat(app.heard()).containsExactly("INSERT t {id=3, v=at once}");
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"binlog_format = STATEMENT", "binlog_row_image = MINIMAL"})
     void aSessionThatLogsLessGivesAGap(String setting) {
@@ -241,6 +222,46 @@ class MysqlCaptureTest extends MysqlTest {
                 .containsExactly("18446744073709551615 09:30:00", "1 -100:00:00.5"));
         assertThatThrownBy(() -> closing(target.start("observer.replicas.r.url=" + database.url(), "observer.replicas.r.tables=t")))
                 .hasStackTraceContaining("can be a replica's source, but not its target");
+    }
+
+    @Test
+    void makesItsDatabaseAnewAfterAGap() {
+        IndexListener index = new IndexListener();
+        TestApp app = startWithTable(index);
+        app.awaitDelivery();
+
+        database.execute("DROP DATABASE " + mysql().name() + "_observer");
+        index.expect("MISSED t");
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+
+        index.expect("INSERT t {id=1, v=a}");
+        assertThat(app.heard()).containsExactly("MISSED t", "INSERT t {id=1, v=a}");
+    }
+
+    @Test
+    void aSnapshotGivesWayToWritersWhileATransactionStaysOpen() throws SQLException {
+        database.execute(TABLE);
+        DurableCopy copy = new DurableCopy();
+
+        try (Connection open = database.connect()) {
+            Sql.run(open, "BEGIN", "INSERT INTO t VALUES (1, 'open')");
+            TestApp app = start(copy);
+            TestApp.eventually(() -> assertThat(mysql().admin().queryForList("SELECT info FROM information_schema.processlist WHERE user = ?", String.class, mysql().name()))
+                    .anyMatch(running -> String.valueOf(running).startsWith("LOCK TABLES")));
+            app.execute("INSERT INTO t VALUES (2, 'beside')");
+            assertThat(copy.take()).isEmpty();
+            Sql.run(open, "COMMIT");
+        }
+
+        copy.expect("SNAPSHOT t {id=1, v=open}", "SNAPSHOT t {id=2, v=beside}");
+    }
+
+    static class DurableCopy extends Ear {
+
+        @ChangeListener(tables = "t", durable = "copy", snapshot = true)
+        void on(RowChange change) {
+            hear(change);
+        }
     }
 
     /** The JVM that lacks the binlog client. */

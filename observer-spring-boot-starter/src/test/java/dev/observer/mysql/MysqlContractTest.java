@@ -8,6 +8,7 @@ import dev.observer.support.MysqlDatabase;
 import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("mysql")
 class MysqlContractTest {
@@ -15,8 +16,11 @@ class MysqlContractTest {
     @Nested
     class Capturing extends CaptureContract {
 
+        @RegisterExtension
+        final SlowTestsApart servers = new SlowTestsApart();
+
         @Override protected TestDatabase newDatabase() {
-            return new MysqlDatabase();
+            return new MysqlDatabase(servers.get());
         }
     }
 

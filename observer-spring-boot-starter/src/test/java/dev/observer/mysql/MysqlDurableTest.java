@@ -9,6 +9,7 @@ import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("mysql")
 class MysqlDurableTest {
@@ -28,8 +29,11 @@ class MysqlDurableTest {
     @Nested
     class Snapshots extends SnapshotContract {
 
+        @RegisterExtension
+        final SlowTestsApart servers = new SlowTestsApart();
+
         @Override protected TestDatabase newDatabase() {
-            return new MysqlDatabase();
+            return new MysqlDatabase(servers.get());
         }
 
         @Override protected String largeText() {

@@ -1,18 +1,21 @@
 package dev.observer.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.IndexListener;
 import dev.observer.support.MysqlDatabase;
 import dev.observer.support.MysqlServer;
 import dev.observer.support.Program;
+import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +93,26 @@ class MysqlServerTest extends DatabaseTest {
         admin(reset);
         database.execute("INSERT INTO t SELECT i + 100, repeat('x', 1000) FROM " + database.numbers(500));
         assertAGapAndThenRows(6);
+    }
+
+    /** On a shared server, its commit would be a gap for whoever has started since it was prepared. */
+    @Test
+    void anXaTransactionIsHeardAtItsCommitAndOnlyThen() throws SQLException {
+        TestApp app = startWithTable();
+        String xid = "'a', 'B', 7";
+
+        try (Connection connection = database.connect()) {
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (1, 'undone')", "XA END " + xid, "XA PREPARE " + xid, "XA ROLLBACK " + xid);
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000), "XA END " + xid, "XA PREPARE " + xid);
+            app.execute("INSERT INTO t VALUES (2, 'between')");
+            List<String> beforeCommit = app.heard();
+            Sql.run(connection, "XA COMMIT " + xid);
+            assertThat(beforeCommit).containsExactly("INSERT t {id=2, v=between}");
+            assertThat(app.heard()).hasSize(2000).allMatch(text -> text.startsWith("INSERT t"));
+            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (3, 'at once')", "XA END " + xid, "XA COMMIT " + xid + " ONE PHASE");
+        }
+
+        assertThat(app.heard()).containsExactly("INSERT t {id=3, v=at once}");
     }
 
     private void purge() {

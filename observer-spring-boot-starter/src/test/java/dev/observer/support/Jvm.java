@@ -2,6 +2,7 @@ package dev.observer.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,9 +28,9 @@ public final class Jvm implements AutoCloseable {
 
     /** With none of the jars whose paths have these words. */
     public static Jvm without(String jar, Class<?> main, String... arguments) throws IOException {
-        String path = Stream.of(System.getProperty("java.class.path").split(java.io.File.pathSeparator))
+        String path = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(entry -> !entry.contains(jar))
-                .collect(Collectors.joining(java.io.File.pathSeparator));
+                .collect(Collectors.joining(File.pathSeparator));
         return new Jvm(path, List.of(), main, arguments);
     }
 

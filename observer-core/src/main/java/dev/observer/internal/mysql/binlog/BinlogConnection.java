@@ -24,6 +24,7 @@ import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
+import javax.net.ssl.SSLSocket;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +83,7 @@ public final class BinlogConnection implements Closeable {
         socket.connect(new InetSocketAddress(chosen, endpoint.port()), TIMEOUT_MILLIS);
     }
 
-    private static javax.net.ssl.SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
+    private static SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
         try {
             return endpoint.tls().over(plain, endpoint.host());
         } catch (IOException | GeneralSecurityException failure) {

@@ -4,6 +4,7 @@ import dev.observer.internal.mysql.value.Bytes;
 import dev.observer.internal.sql.SqlText;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -149,7 +150,7 @@ public final class CommittedEvents {
 
     /** The server compares these names as it does words: case and accents do not count. */
     private static String savepoint(String quoted) {
-        return java.text.Normalizer.normalize(quoted, java.text.Normalizer.Form.NFD)
+        return Normalizer.normalize(quoted, Normalizer.Form.NFD)
                 .replaceAll("[`\"\\p{M}]", "")
                 .toLowerCase(Locale.ROOT);
     }

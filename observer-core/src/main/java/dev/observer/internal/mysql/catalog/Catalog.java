@@ -31,6 +31,8 @@ public final class Catalog {
 
     private record KeyRow(String table, String key, TableName parent, String parentColumn) {}
 
+    private record RuleRow(String table, String key, String onDelete, String onUpdate) {}
+
     public static List<String> schemas(Connection connection) throws SQLException {
         return Fragment.of("SELECT schema_name FROM information_schema.schemata")
                 .query(connection, row -> row.getString(1))
@@ -102,24 +104,21 @@ public final class Catalog {
                         row.getString(1), row.getString(2), new TableName(row.getString(3), row.getString(4)), row.getString(5)))
                 .stream()
                 .collect(Collectors.groupingBy(row -> List.of(row.table(), row.key())));
-        Map<String, List<Cascade>> cascades = new TreeMap<>();
-        Fragment.of(
+        List<RuleRow> rules = Fragment.of(
                         "SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints",
                         where("constraint_schema", schema, only))
-                .query(connection, row -> {
-                    List<KeyRow> parts = keys.get(List.of(row.getString(1), row.getString(2)));
-                    Cascade key = parts == null
-                            ? null
-                            : new Cascade(
-                                    row.getString(2),
-                                    parts.get(0).parent(),
-                                    parts.stream().map(KeyRow::parentColumn).toList(),
-                                    row.getString(3),
-                                    row.getString(4));
-                    return key != null
-                            && (key.actsOnDelete() || key.actsOnUpdate())
-                            && cascades.computeIfAbsent(row.getString(1), child -> new ArrayList<>()).add(key);
-                });
+                .query(connection, row -> new RuleRow(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+        Map<String, List<Cascade>> cascades = new TreeMap<>();
+        for (RuleRow rule : rules) {
+            List<KeyRow> parts = keys.get(List.of(rule.table(), rule.key()));
+            if (parts != null) {
+                Cascade key = new Cascade(
+                        rule.key(), parts.get(0).parent(), parts.stream().map(KeyRow::parentColumn).toList(), rule.onDelete(), rule.onUpdate());
+                if (key.actsOnDelete() || key.actsOnUpdate()) {
+                    cascades.computeIfAbsent(rule.table(), child -> new ArrayList<>()).add(key);
+                }
+            }
+        }
         return cascades;
     }
 

@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql.log;
 
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.relay.Barriers;
 import dev.observer.internal.support.Deadline;
@@ -30,9 +31,9 @@ public final class Markers {
 
     /** Waits until all before the marker has been relayed. False if the time ran out. */
     public boolean await(long marker, Deadline deadline) throws SQLException {
-        return barriers.await(
-                () -> connection.call(own -> OwnTables.only(tables.sql("SELECT marker FROM @.meta").query(own, row -> row.getLong(1)))) >= marker,
-                deadline);
+        // A counter that has gone back was restored or made anew, and readers get a gap for that.
+        Fragment relayed = tables.sql("SELECT m.marker >= ? OR k.n < ? FROM @.meta m, @.marker k", marker, marker);
+        return barriers.await(() -> connection.call(own -> OwnTables.only(relayed.query(own, row -> row.getBoolean(1)))), deadline);
     }
 
     /** The same, for a caller that cannot go on otherwise. */

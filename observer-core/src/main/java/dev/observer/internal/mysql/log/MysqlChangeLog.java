@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private final OwnTables tables;
     private final OwnConnection connection;
     private final Markers markers;
+    private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
     private final Progress news = new Progress();
 
@@ -53,7 +55,9 @@ public final class MysqlChangeLog implements ChangeLog {
         }
     }
 
-    public MysqlChangeLog(OwnTables tables, OwnConnection connection, Markers markers) {
+    /** While this instance is not {@code running}, there may be no relay to wait for. */
+    public MysqlChangeLog(OwnTables tables, OwnConnection connection, Markers markers, BooleanSupplier running) {
+        this.running = running;
         this.tables = tables;
         this.connection = connection;
         this.markers = markers;
@@ -76,7 +80,9 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     @Override public LogPosition head() throws SQLException {
-        markers.require(markers.commit());
+        if (running.getAsBoolean()) {
+            markers.require(markers.commit());
+        }
         return bounds(0).end();
     }
 

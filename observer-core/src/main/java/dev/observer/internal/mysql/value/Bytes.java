@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.value;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -79,7 +80,7 @@ public final class Bytes {
         return Arrays.copyOfRange(array, from, from + length);
     }
 
-    public String text(int length, java.nio.charset.Charset charset) {
+    public String text(int length, Charset charset) {
         return new String(array, advance(length), length, charset);
     }
 
