@@ -43,7 +43,7 @@ public final class MysqlServer implements AutoCloseable {
                     "jdbc:" + (mysqld() == null ? "mariadb" : "mysql") + "://127.0.0.1:" + Relay.freePort() + "/?user=root",
                     Files.createTempDirectory("observer-test"));
             Program.run(mysqld() == null
-                    ? new String[] {"mariadb-install-db", "--no-defaults", server.dataOption(), "--skip-test-db", "--auth-root-authentication-method=normal", "--innodb-log-file-size=8M"}
+                    ? new String[] {"mariadb-install-db", "--no-defaults", server.dataOption(), "--skip-test-db", "--auth-root-authentication-method=normal"}
                     : new String[] {mysqld(), "--no-defaults", userOption(), "--initialize-insecure", server.dataOption()});
             server.start(options);
             return server;
@@ -75,7 +75,7 @@ public final class MysqlServer implements AutoCloseable {
                 "--socket=" + folder.resolve("socket"),
                 "--bind-address=127.0.0.1",
                 "--port=" + port(),
-                mysqld() == null ? "--innodb-log-file-size=8M" : "--mysqlx=OFF"));
+                "--loose-mysqlx=OFF"));
         command.addAll(FOR_CAPTURE);
         command.addAll(options);
         Path log = folder.resolve("log");
