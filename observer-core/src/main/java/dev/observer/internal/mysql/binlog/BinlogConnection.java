@@ -16,7 +16,6 @@ import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.Tls;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -113,10 +112,10 @@ public final class BinlogConnection implements Closeable {
     }
 
     /** Sends the request for the log, and returns the packets that follow. */
-    InputStream request(Command dump) throws IOException {
+    Packets request(Command dump) throws IOException {
         PacketChannel open = requireNonNull(channel);
         open.write(dump);
-        return open.getInputStream();
+        return new Packets(open.getInputStream(), socket.getInputStream());
     }
 
     /** The server's number for an error, or 0 if it is not the server's. */

@@ -59,10 +59,10 @@ public final class BinlogStream {
                 + " @mariadb_slave_capability = 4");
         // A second reader with the same id would evict this one.
         long id = new SecureRandom().nextInt(1 << 30, Integer.MAX_VALUE);
-        this.packets = new Packets(connection.request(
+        this.packets = connection.request(
                 from.server().equals(server.identity())
                         ? new DumpBinaryLogCommand(id, file, from.offset() > LARGEST_OFFSET ? FIRST_OFFSET : from.offset())
-                        : byGtids(connection, id)));
+                        : byGtids(connection, id));
     }
 
     /** Where the server's log ends at present, without its GTIDs. */

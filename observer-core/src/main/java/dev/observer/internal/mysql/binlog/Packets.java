@@ -12,12 +12,15 @@ final class Packets extends InputStream {
     private static final int FULL = 0xffffff;
 
     private final Buffer in;
+    private final InputStream wire;
     private final byte[] header = new byte[4];
     private int left;
     private boolean continued;
 
-    Packets(InputStream socket) {
-        this.in = new Buffer(socket);
+    /** Under TLS {@code plain} shows only what has been decrypted, and {@code wire} the rest of what has arrived. */
+    Packets(InputStream plain, InputStream wire) {
+        this.in = new Buffer(plain);
+        this.wire = wire;
     }
 
     /** Passes what is left of the present message, and waits for the next. */
@@ -31,7 +34,7 @@ final class Packets extends InputStream {
 
     /** Whether a further message has begun to arrive. */
     boolean isReady() throws IOException {
-        return in.buffered() > left || in.available() > left;
+        return in.buffered() > left || wire.available() > 0 || in.available() > left;
     }
 
     @Override public int read() throws IOException {

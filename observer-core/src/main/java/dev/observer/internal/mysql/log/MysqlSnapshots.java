@@ -32,7 +32,6 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -136,7 +135,7 @@ public final class MysqlSnapshots implements Snapshots {
 
     private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
         Layout layout = table.layout();
-        List<Function<byte[], Object>> readers = new ArrayList<>();
+        List<QueriedType.Reader> readers = new ArrayList<>();
         StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM ").setEmptyValue("SELECT 1 FROM ");
         for (String column : layout.columns()) {
             QueriedType type = requireNonNull(table.stored().columns().get(column));
@@ -150,8 +149,7 @@ public final class MysqlSnapshots implements Snapshots {
                 while (results.next()) {
                     @Nullable Object[] values = new Object[readers.size()];
                     for (int i = 0; i < values.length; i++) {
-                        byte[] bytes = results.getBytes(i + 1);
-                        values[i] = bytes == null ? null : readers.get(i).apply(bytes);
+                        values[i] = readers.get(i).read(results, i + 1);
                     }
                     rows.accept(layout, values);
                 }

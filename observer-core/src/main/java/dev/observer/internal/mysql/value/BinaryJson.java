@@ -88,11 +88,7 @@ final class BinaryJson {
                         time.toSecondsPart(),
                         time.toNanosPart() / 1000));
             }
-            default -> out.append("\"base64:type")
-                    .append(type)
-                    .append(':')
-                    .append(Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(in.take(in.remaining())))
-                    .append('"');
+            default -> string("base64:type" + type + ":" + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(in.take(in.remaining())));
         }
     }
 

@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column's type as the catalog describes it. It reads a query's values as {@link LoggedType} reads the log's. They come as
- * bytes, since the drivers disagree about objects. The session's time zone must be UTC.
+ * A column's type as the catalog describes it. It reads a query's values as {@link LoggedType} reads the log's. Most come as bytes, since the drivers disagree about objects. The session's time zone must be UTC.
  *
  * @param name such as {@code int}
  * @param definition such as {@code int(10) unsigned}
@@ -33,17 +34,42 @@ public record QueriedType(String name, String definition, @Nullable String chars
 
     /** What to select for the column, which is given as SQL. */
     public String select(String column) {
-        if (name.equals("float") || name.equals("double")) {
-            // A query would round a FLOAT to six digits.
-            return "CAST(CAST(" + column + " AS DOUBLE) AS BINARY)";
+        if (isReal()) {
+            // A query would round a FLOAT to six digits, and a cast to bytes a DOUBLE to 22 characters.
+            return "CAST(" + column + " AS DOUBLE)";
         }
         // A cast gives NULL for what is longer than a packet.
         boolean asStored = name.endsWith("blob") || (name.endsWith("text") && String.valueOf(charset).startsWith("utf8"));
         return asStored ? column : "CAST(" + column + " AS BINARY)";
     }
 
-    /** Reads one value that is not null. */
-    public Function<byte[], Object> reader() {
+    /** Reads one value of a row. */
+    public interface Reader {
+        @Nullable Object read(ResultSet row, int index) throws SQLException;
+    }
+
+    public Reader reader() {
+        if (isReal()) {
+            return (row, index) -> {
+                double value = row.getDouble(index);
+                if (row.wasNull()) {
+                    return null;
+                }
+                return name.equals("float") ? (Object) Float.valueOf((float) value) : Double.valueOf(value);
+            };
+        }
+        Function<byte[], Object> decoder = decoder();
+        return (row, index) -> {
+            byte[] bytes = row.getBytes(index);
+            return bytes == null ? null : decoder.apply(bytes);
+        };
+    }
+
+    private boolean isReal() {
+        return name.equals("float") || name.equals("double");
+    }
+
+    private Function<byte[], Object> decoder() {
         if (isText() || name.equals("json") || name.equals("enum") || name.equals("set")) {
             CharacterSet text = isText() ? requireNonNull(CharacterSet.named(requireNonNull(charset))) : CharacterSet.UTF8;
             return bytes -> text.read(new Bytes(bytes), bytes.length);
@@ -62,8 +88,7 @@ public record QueriedType(String name, String definition, @Nullable String chars
             case "int" -> unsigned ? Long::valueOf : Integer::valueOf;
             case "bigint" -> unsigned ? BigInteger::new : Long::valueOf;
             case "decimal" -> BigDecimal::new;
-            case "float" -> text -> (float) Double.parseDouble(text);
-            case "double" -> Double::valueOf;
+            
             case "time" -> Temporals::parseTime;
             case "date" -> time(LocalDateTime::toLocalDate);
             case "datetime" -> time(local -> local);
