@@ -35,6 +35,7 @@ import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -211,9 +212,17 @@ public final class TestApp implements AutoCloseable {
 
         private final BlockingQueue<DatabaseEvent> events = new LinkedBlockingQueue<>();
 
-        @EventListener(condition = "@environment.getProperty('test.record') != 'false'")
+        private final boolean recording;
+
+        Recorder(Environment environment) {
+            recording = environment.getProperty("test.record", Boolean.class, true);
+        }
+
+        @EventListener
         void on(DatabaseEvent event) {
-            events.add(event);
+            if (recording) {
+                events.add(event);
+            }
         }
     }
 }
