@@ -8,11 +8,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
  * What an operator and the instance that runs a consumer leave for each other: the events that it is failing on, which the
- * operator may mark to be skipped, and the tables that it is to be sent again.
+ * operator may mark to be skipped, the tables that it is to be sent again, and its destination.
  *
  * <p>They are rows of the table of dead letters, under names that no consumer can have. So format 1 has room for them, and
  * its instances do not see them.
@@ -23,12 +24,14 @@ public final class ConsumerNotes {
     private final StoreSql sql;
     private final Fragment failing;
     private final Fragment resending;
+    private final Fragment destination;
 
     ConsumerNotes(String table, String consumer, StoreSql sql) {
         this.sql = sql;
         this.table = table;
         this.failing = Fragment.value("failing:" + consumer);
         this.resending = Fragment.value("resnapshot:" + consumer);
+        this.destination = Fragment.value("destination:" + consumer);
     }
 
     /** A request for a snapshot of some tables, which are given as a list of patterns. */
@@ -111,8 +114,20 @@ public final class ConsumerNotes {
                         .toList());
     }
 
+    /** That of the last instance to declare one. */
+    public Optional<String> destination(Connection connection) throws SQLException {
+        return Fragment.of("SELECT error FROM ", table, " WHERE consumer = ", destination)
+                .query(connection, row -> row.getString(1))
+                .stream()
+                .findFirst();
+    }
+
+    void noteDestination(Connection connection, String text) throws SQLException {
+        insert(connection, destination, new LogPosition(0, 0, 0), new byte[1], text);
+    }
+
     int forgetAll(Connection connection) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ")")
+        return Fragment.of("DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ", ", destination, ")")
                 .update(connection);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.TableName;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
 
@@ -37,14 +40,17 @@ public final class Target implements AutoCloseable {
     private final ReplicaDialect dialect;
     private final String defaultSchema;
     private final ReplicaSpec spec;
+    private final BooleanSupplier replaced;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private @Nullable SQLException lastRefusal;
     private boolean inTransaction;
+    private long temporaryTables;
 
     private Target(ReplicaSpec spec, Connection connection, ReplicaDialect dialect) throws SQLException {
         this.spec = spec;
         this.connection = connection;
         this.dialect = dialect;
+        this.replaced = dialect.watchForReplacement(connection);
         timeout(TIMEOUT);
         dialect.configure(connection);
         this.defaultSchema = dialect.defaultSchema(connection);
@@ -82,8 +88,18 @@ public final class Target implements AutoCloseable {
         return defaultSchema;
     }
 
+    /** Whether a new connection would open another file, so that what this one writes is lost. */
+    public boolean isReplaced() {
+        return replaced.getAsBoolean();
+    }
+
     public static String quote(TableName table) {
         return SqlText.quote(table.schema(), table.table());
+    }
+
+    /** None is used twice, since PostgreSQL's driver remembers the parameters' types for the text of a closed statement. */
+    public String newTemporaryName() {
+        return "observer_stage_" + temporaryTables++;
     }
 
     public void timeout(Duration time) throws SQLException {
@@ -163,13 +179,21 @@ public final class Target implements AutoCloseable {
 
     /** Runs a write once for each list of converted values, and returns how many rows each found. */
     public int[] batch(String sql, List<List<@Nullable Object>> rows) throws SQLException {
+        return batch(sql, rows, 1);
+    }
+
+    /** Each run of the statement takes a group of so many rows. */
+    private int[] batch(String sql, List<List<@Nullable Object>> rows, int group) throws SQLException {
         if (rows.isEmpty()) {
             return new int[0];
         }
         PreparedStatement statement = prepare(sql);
-        for (List<@Nullable Object> row : rows) {
-            bind(statement, row);
-            statement.addBatch();
+        for (int i = 0; i < rows.size(); i++) {
+            List<@Nullable Object> row = rows.get(i);
+            bind(statement, i % group * row.size(), row);
+            if ((i + 1) % group == 0) {
+                statement.addBatch();
+            }
         }
         return statement.executeBatch();
     }
@@ -183,16 +207,12 @@ public final class Target implements AutoCloseable {
         String row = "(?" + ", ?".repeat(width - 1) + ")";
         int group = rowsAtOnce(width);
         int grouped = rows.size() - rows.size() % group;
-        List<List<@Nullable Object>> groups = new ArrayList<>();
-        for (int i = 0; i < grouped; i += group) {
-            List<@Nullable Object> values = new ArrayList<>(group * width);
-            rows.subList(i, i + group).forEach(values::addAll);
-            groups.add(values);
-        }
-        return IntStream.of(batch(head + " VALUES " + row + (", " + row).repeat(group - 1), groups))
-                        .sum()
-                + IntStream.of(batch(head + " VALUES " + row, rows.subList(grouped, rows.size())))
-                        .sum();
+        return insert(head + " VALUES " + row + (", " + row).repeat(group - 1), rows.subList(0, grouped), group)
+                + insert(head + " VALUES " + row, rows.subList(grouped, rows.size()), 1);
+    }
+
+    private int insert(String sql, List<List<@Nullable Object>> rows, int group) throws SQLException {
+        return IntStream.of(batch(sql, rows, group)).sum();
     }
 
     /** How many rows of so many values one statement takes. */
@@ -202,7 +222,7 @@ public final class Target implements AutoCloseable {
 
     /** Returns how many rows it found. */
     public long write(String sql, List<@Nullable Object> values) throws SQLException {
-        return bind(prepare(sql), values).executeLargeUpdate();
+        return bind(prepare(sql), 0, values).executeLargeUpdate();
     }
 
     public boolean exists(String query, List<@Nullable Object> values) throws SQLException {
@@ -211,7 +231,7 @@ public final class Target implements AutoCloseable {
 
     public <T> List<T> query(String sql, List<@Nullable Object> values, SqlFunction<ResultSet, T> row)
             throws SQLException {
-        try (ResultSet results = bind(prepare(sql), values).executeQuery()) {
+        try (ResultSet results = bind(prepare(sql), 0, values).executeQuery()) {
             List<T> rows = new ArrayList<>();
             while (results.next()) {
                 rows.add(row.apply(results));
@@ -220,9 +240,10 @@ public final class Target implements AutoCloseable {
         }
     }
 
-    private PreparedStatement bind(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
+    private PreparedStatement bind(PreparedStatement statement, int skipped, List<@Nullable Object> values)
+            throws SQLException {
         for (int i = 0; i < values.size(); i++) {
-            dialect.bind(statement, i + 1, values.get(i));
+            dialect.bind(statement, skipped + i + 1, values.get(i));
         }
         return statement;
     }
@@ -247,6 +268,17 @@ public final class Target implements AutoCloseable {
 
     @Override
     public void close() {
-        JdbcUtils.closeConnection(connection);
+        try {
+            if (isReplaced()) {
+                rollBack();
+                dialect.abandon(connection);
+            }
+        } catch (SQLException failure) {
+            LogFactory.getLog(Target.class)
+                    .warn("Replica \"" + spec.name() + "\" could not empty the WAL of its target's former file: "
+                            + DataSources.describe(failure));
+        } finally {
+            JdbcUtils.closeConnection(connection);
+        }
     }
 }
