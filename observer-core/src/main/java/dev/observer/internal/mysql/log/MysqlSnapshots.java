@@ -25,6 +25,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,6 +69,21 @@ public final class MysqlSnapshots implements Snapshots {
 
     @Override public List<Layout> layouts(Selection selection) throws SQLException {
         return watched(selection).stream().map(Watched::layout).toList();
+    }
+
+    @Override public Map<TableName, List<String>> excludedByOthers(Selection selection) throws SQLException {
+        return shared.call(connection -> {
+            List<ColumnPattern> all = Claims.load(connection, own).exclusions();
+            Map<TableName, List<String>> excluded = new HashMap<>();
+            new StoredShapes(own).load(connection).forEach((table, shape) -> {
+                List<String> lacking = new ArrayList<>(shape.hiding(selection.hidden(), table, own.naming()).visible(selection.hidden()));
+                lacking.removeAll(shape.visible(all));
+                if (!lacking.isEmpty()) {
+                    excluded.put(table, lacking);
+                }
+            });
+            return excluded;
+        });
     }
 
     @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
