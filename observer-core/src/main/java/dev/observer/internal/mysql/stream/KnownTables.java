@@ -110,7 +110,11 @@ final class KnownTables {
         if (!isWanted(schema) || passedOver.contains(schema)) {
             return false;
         }
-        return catalog.call(Catalog::schemas).contains(schema) || !passedOver.add(schema);
+        boolean visible = catalog.call(Catalog::schemas).contains(schema);
+        if (!visible) {
+            passedOver.add(schema);
+        }
+        return visible;
     }
 
     private boolean isWanted(String schema) {
