@@ -47,7 +47,8 @@ class SearchIndex {
     }
 
     private void put(Row order) {
-        jdbc.sql("INSERT INTO search_index VALUES (?, ?) ON CONFLICT (order_id) DO UPDATE SET words = excluded.words")
+        remove(order);
+        jdbc.sql("INSERT INTO search_index VALUES (?, ?)")
                 .param(order.get("id"))
                 .param((order.get("customer") + " " + order.get("product")).toLowerCase(Locale.ROOT))
                 .update();

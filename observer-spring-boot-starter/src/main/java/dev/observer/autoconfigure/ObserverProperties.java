@@ -1,6 +1,7 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.Durability;
+import dev.observer.internal.config.MysqlSettings;
 import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
@@ -56,6 +57,7 @@ record ObserverProperties(
         @NestedConfigurationProperty @DefaultValue KafkaProperties kafka,
         @DefaultValue Consuming consumers,
         @DefaultValue Traces tracing,
+        @DefaultValue Mysql mysql,
         @DefaultValue Stamps timestamps) {
 
     /**
@@ -150,6 +152,17 @@ record ObserverProperties(
      */
     record Messages(@DefaultValue("8MB") DataSize maxSize) {}
 
+    /** MySQL and MariaDB. */
+    record Mysql(@DefaultValue BinlogLogin replication) {}
+
+    /**
+     * The connection on which the binary log is read.
+     *
+     * @param username Login with REPLICATION SLAVE and REPLICATION CLIENT. By default the pool's.
+     * @param password Its password.
+     */
+    record BinlogLogin(@Nullable String username, @Nullable String password) {}
+
     enum Install {
         /** Install and repair the schema and the triggers. */
         AUTO,
@@ -179,6 +192,7 @@ record ObserverProperties(
                 sqlite.otherWriters(),
                 new Settings.Consuming(NamePattern.splitLists(consumers.exclude()), consumers.stalledAfter()),
                 tracing.enabled(),
+                new MysqlSettings(mysql.replication().username(), mysql.replication().password()),
                 retry.toRetries());
     }
 

@@ -24,6 +24,7 @@ public record Settings(
         OtherWriters otherWriters,
         Consuming consuming,
         boolean tracing,
+        MysqlSettings mysql,
         Function<String, Retry> retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
@@ -60,6 +61,7 @@ public record Settings(
                 OtherWriters.REPORT,
                 new Consuming(List.of(), Duration.ofMinutes(1)),
                 false,
+                MysqlSettings.USUAL,
                 consumer -> retry);
     }
 

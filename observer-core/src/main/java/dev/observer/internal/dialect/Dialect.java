@@ -32,7 +32,7 @@ public interface Dialect {
 
     /** Null where it cannot be a replica's source. */
     default @Nullable ReplicaSourceDialect replicaSource() {
-        return null;
+        return replicas();
     }
 
     /** Asked only of a database that has a capture. */

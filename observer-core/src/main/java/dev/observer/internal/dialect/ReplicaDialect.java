@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a replica needs of one kind of database. Connections are in autocommit mode, and transactions are begun by SQL. */
-public interface ReplicaDialect {
+public interface ReplicaDialect extends ReplicaSourceDialect {
     /** Sets up a new connection to a target. */
     void configure(Connection connection) throws SQLException;
 
@@ -39,14 +39,12 @@ public interface ReplicaDialect {
 
     String defaultSchema(Connection connection) throws SQLException;
 
-    /** Equal for two connections to the very same database. */
-    String location(Connection connection) throws SQLException;
+    
 
     /** The identity of the database's own log, or empty if none can be seen. */
     String identity(Connection connection, String prefix) throws SQLException;
 
-    /** The table of this name, or else of this name in another case. */
-    Optional<TableName> find(Connection connection, TableName name) throws SQLException;
+    
 
     TargetTable describe(Connection connection, TableName table) throws SQLException;
 
@@ -73,8 +71,7 @@ public interface ReplicaDialect {
     /** Whether the column takes JSON text, and not bytes. */
     boolean takesJson(TargetTable.Field field);
 
-    /** The text of bytes that are this database's binary form of JSON. */
-    Optional<String> json(Connection connection, byte[] bytes) throws SQLException;
+    
 
     /** A condition that the column holds exactly this value, NULL included, whatever its collation. */
     String same(TargetTable.Field field, String value);

@@ -199,7 +199,7 @@ public final class Engine {
             Capture capture = database.capture();
             if (capture == null) {
                 throw new InvalidDataAccessApiUsageException(
-                        user + " needs SQLite or PostgreSQL 14 or later, and DataSource \"" + name + "\" is neither.");
+                        user + " needs events, and DataSource \"" + name + "\" publishes none. " + database.whyNoCapture());
             }
             return capture;
         } catch (SQLException failure) {
@@ -251,7 +251,7 @@ public final class Engine {
     public void replicate(ReplicaSpec replica) {
         Dialects.requireTarget(replica);
         declare(replica.consumer());
-        attach(replica.consumer().name(), events -> new ReplicaSink(replica, settings, events, Dialects::replicas));
+        attach(replica.consumer().name(), events -> new ReplicaSink(replica, settings, events, Dialects::replicas, Dialects::replicaSource));
     }
 
     Events events() {
@@ -387,7 +387,7 @@ public final class Engine {
         int more = tables.size() - MOST_TABLES_LOGGED;
         return "Observing "
                 + (more > 0 ? tables.subList(0, MOST_TABLES_LOGGED) + " and " + more + " more tables" : tables)
-                + " of DataSource \"" + name + "\" by triggers, with the log "
+                + " of DataSource \"" + name + "\" by " + capture.means() + ", with the log "
                 + (capture.storage().isPresent() ? "in the database" : "in memory") + ". Durable consumers: "
                 + consumers.declared().stream().map(ConsumerSpec::name).sorted().toList() + ".";
     }

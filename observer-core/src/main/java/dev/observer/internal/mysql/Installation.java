@@ -32,6 +32,7 @@ import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
@@ -107,7 +108,10 @@ final class Installation {
     }
 
     private static UnaryOperator<Endpoint> login(Settings settings) {
-        return UnaryOperator.identity();
+        String username = settings.mysql().username();
+        return username == null || username.isBlank()
+                ? UnaryOperator.identity()
+                : usual -> usual.as(username, Objects.toString(settings.mysql().password(), ""));
     }
 
     private void stored() {

@@ -11,8 +11,13 @@ import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.RowFactory;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -200,7 +205,7 @@ final class Mapping {
     private Object convert(TargetTable.Field field, Object value) throws SQLException {
         Object portable = value instanceof byte[] bytes && dialect.takesJson(field)
                 ? source.json(bytes)
-                : BoundedArray.orText(value);
+                : inCommonType(value);
         return convert(field, portable, source.rows());
     }
 
@@ -218,5 +223,17 @@ final class Mapping {
                             + "\". Correct the value, or the column's type.",
                     layout.table());
         }
+    }
+
+    /** MySQL's unsigned BIGINT and TIME, and an array's bounds, as types that every target takes. */
+    private static Object inCommonType(Object value) {
+        if (value instanceof Duration time) {
+            Duration size = time.abs();
+            return (time.isNegative() ? "-" : "")
+                    + (size.toHours() < 10 ? "0" : "")
+                    + size.toHours()
+                    + DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.MIDNIGHT.plus(size)).substring(2);
+        }
+        return value instanceof BigInteger whole ? new BigDecimal(whole) : BoundedArray.orText(value);
     }
 }

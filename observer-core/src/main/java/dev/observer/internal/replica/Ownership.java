@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.ReplicaSourceDialect;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.replica.connection.Source;
@@ -195,7 +195,7 @@ final class Ownership {
         new Fragment(sql.replace("@", Target.quote(table)), List.of(values)).update(target.connection());
     }
 
-    private static List<Deed> deeds(Connection connection, ReplicaDialect dialect, TableName table)
+    private static List<Deed> deeds(Connection connection, ReplicaSourceDialect dialect, TableName table)
             throws SQLException {
         return dialect.find(connection, table).isEmpty()
                 ? List.of()

@@ -6,6 +6,7 @@ import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.ReplicaSourceDialect;
 import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.durable.RestartOrPause;
@@ -42,12 +43,14 @@ public final class ReplicaSink implements Sink {
     private final Settings settings;
     private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
+    private final SqlFunction<Connection, ReplicaSourceDialect> sources;
     private final AtomicReference<ReplicaSession.@Nullable Futile> futile = new AtomicReference<>();
     private @Nullable ReplicaSession push;
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
     public ReplicaSink(
-            ReplicaSpec spec, Settings settings, Events events, SqlFunction<Connection, ReplicaDialect> dialects) {
+            ReplicaSpec spec, Settings settings, Events events, SqlFunction<Connection, ReplicaDialect> dialects, SqlFunction<Connection, ReplicaSourceDialect> sources) {
+        this.sources = sources;
         this.spec = spec;
         this.settings = settings;
         this.events = events;
@@ -94,7 +97,7 @@ public final class ReplicaSink implements Sink {
         try {
             push = new ReplicaSession(
                     spec,
-                    new Source(run.storage(), events.naming().defaultSchema(), events.rows(), dialects),
+                    new Source(run.storage(), events.naming().defaultSchema(), events.rows(), sources),
                     target,
                     settings,
                     futile);

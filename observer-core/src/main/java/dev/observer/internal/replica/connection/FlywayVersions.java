@@ -1,6 +1,6 @@
 package dev.observer.internal.replica.connection;
 
-import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.ReplicaSourceDialect;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
 import java.math.BigInteger;
@@ -13,7 +13,7 @@ public final class FlywayVersions {
     private FlywayVersions() {}
 
     /** The highest version that was applied; or empty if the database has no such history table. */
-    public static String of(Connection connection, ReplicaDialect dialect, TableName history) throws SQLException {
+    public static String of(Connection connection, ReplicaSourceDialect dialect, TableName history) throws SQLException {
         TableName table = history.table().isEmpty()
                 ? null
                 : dialect.find(connection, history).orElse(null);

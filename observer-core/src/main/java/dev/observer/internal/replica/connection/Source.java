@@ -1,6 +1,6 @@
 package dev.observer.internal.replica.connection;
 
-import dev.observer.internal.dialect.ReplicaDialect;
+import dev.observer.internal.dialect.ReplicaSourceDialect;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.BoundedArray;
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The database that a replica pushes from. */
 public record Source(
-        Storage storage, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaDialect> dialects) {
+        Storage storage, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaSourceDialect> dialects) {
     public interface Reading<T> {
-        T run(Connection connection, ReplicaDialect dialect) throws SQLException;
+        T run(Connection connection, ReplicaSourceDialect dialect) throws SQLException;
     }
 
     public <T> T read(Reading<T> work) throws SQLException {
