@@ -2,12 +2,15 @@ package dev.observer.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A second JVM with the tests' class path. */
 public final class Jvm implements AutoCloseable {
@@ -20,14 +23,25 @@ public final class Jvm implements AutoCloseable {
     }
 
     public Jvm(List<String> options, Class<?> main, String... arguments) throws IOException {
+        this(System.getProperty("java.class.path"), options, main, arguments);
+    }
+
+    /** With none of the jars whose paths have these words. */
+    public static Jvm without(String jar, Class<?> main, String... arguments) throws IOException {
+        String path = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !entry.contains(jar))
+                .collect(Collectors.joining(File.pathSeparator));
+        return new Jvm(path, List.of(), main, arguments);
+    }
+
+    private Jvm(String classPath, List<String> options, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote",
-                "-cp",
-                System.getProperty("java.class.path"),
+                "-cp", classPath,
                 main.getName()));
         command.add(1, "-Dobserver.test.capture=" + (PostgresServer.LOGICAL ? "logical" : "triggers"));
         command.addAll(1, options);

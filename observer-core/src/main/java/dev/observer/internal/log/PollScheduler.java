@@ -1,4 +1,4 @@
-package dev.observer.internal.postgres.driver;
+package dev.observer.internal.log;
 
 import dev.observer.internal.support.Deadline;
 import java.time.Duration;
