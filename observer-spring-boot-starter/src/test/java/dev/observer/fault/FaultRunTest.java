@@ -46,6 +46,12 @@ class FaultRunTest {
                 "promote a lagging standby");
     }
 
+    @Test
+    @Tag("mysql")
+    void onMysql() throws Exception {
+        run(new MysqlSite(), "crash the server", "write in statement format");
+    }
+
     private static void run(Site site, String... shortForm) throws Exception {
         try (site) {
             List<Fault> faults = new ArrayList<>(FaultRun.faultsAt(site));

@@ -33,6 +33,8 @@ final class OperatorFaults {
     private static Cause rewind(Service service) throws Exception {
         Position position = service.app().status(Oracle.HOOK).position();
         Instant time = Instant.now();
+        // MySQL knows the time of a change only to the second.
+        Thread.sleep(1000);
         service.progress(500);
         service.settle();
         long repeated = service.oracle().repeatedChanges();

@@ -40,5 +40,5 @@ interface Site extends AutoCloseable {
     }
 
     @Override
-    void close() throws IOException;
+    void close() throws IOException, InterruptedException;
 }
