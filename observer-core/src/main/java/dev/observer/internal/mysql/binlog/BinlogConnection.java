@@ -16,7 +16,6 @@ import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.Tls;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -24,6 +23,7 @@ import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
+import javax.net.ssl.SSLSocket;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +82,7 @@ public final class BinlogConnection implements Closeable {
         socket.connect(new InetSocketAddress(chosen, endpoint.port()), TIMEOUT_MILLIS);
     }
 
-    private static javax.net.ssl.SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
+    private static SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
         try {
             return endpoint.tls().over(plain, endpoint.host());
         } catch (IOException | GeneralSecurityException failure) {
@@ -112,10 +112,10 @@ public final class BinlogConnection implements Closeable {
     }
 
     /** Sends the request for the log, and returns the packets that follow. */
-    InputStream request(Command dump) throws IOException {
+    Packets request(Command dump) throws IOException {
         PacketChannel open = requireNonNull(channel);
         open.write(dump);
-        return open.getInputStream();
+        return new Packets(open.getInputStream(), socket.getInputStream());
     }
 
     /** The server's number for an error, or 0 if it is not the server's. */

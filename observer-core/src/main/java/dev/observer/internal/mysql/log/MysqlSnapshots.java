@@ -25,6 +25,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +33,6 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +69,21 @@ public final class MysqlSnapshots implements Snapshots {
 
     @Override public List<Layout> layouts(Selection selection) throws SQLException {
         return watched(selection).stream().map(Watched::layout).toList();
+    }
+
+    @Override public Map<TableName, List<String>> excludedByOthers(Selection selection) throws SQLException {
+        return shared.call(connection -> {
+            List<ColumnPattern> all = Claims.load(connection, own).exclusions();
+            Map<TableName, List<String>> excluded = new HashMap<>();
+            new StoredShapes(own).load(connection).forEach((table, shape) -> {
+                List<String> lacking = new ArrayList<>(shape.hiding(selection.hidden(), table, own.naming()).visible(selection.hidden()));
+                lacking.removeAll(shape.visible(all));
+                if (!lacking.isEmpty()) {
+                    excluded.put(table, lacking);
+                }
+            });
+            return excluded;
+        });
     }
 
     @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
@@ -136,7 +151,7 @@ public final class MysqlSnapshots implements Snapshots {
 
     private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
         Layout layout = table.layout();
-        List<Function<byte[], Object>> readers = new ArrayList<>();
+        List<QueriedType.Reader> readers = new ArrayList<>();
         StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM ").setEmptyValue("SELECT 1 FROM ");
         for (String column : layout.columns()) {
             QueriedType type = requireNonNull(table.stored().columns().get(column));
@@ -150,8 +165,7 @@ public final class MysqlSnapshots implements Snapshots {
                 while (results.next()) {
                     @Nullable Object[] values = new Object[readers.size()];
                     for (int i = 0; i < values.length; i++) {
-                        byte[] bytes = results.getBytes(i + 1);
-                        values[i] = bytes == null ? null : readers.get(i).apply(bytes);
+                        values[i] = readers.get(i).read(results, i + 1);
                     }
                     rows.accept(layout, values);
                 }

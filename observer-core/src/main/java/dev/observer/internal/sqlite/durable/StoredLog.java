@@ -33,6 +33,7 @@ public final class StoredLog {
     private volatile Runnable whenOn = () -> {};
     private volatile boolean exists;
     private volatile boolean wroteUnlogged;
+    private volatile boolean gathering;
     private final Supplier<List<TableName>> knownTables;
 
     public StoredLog(
@@ -150,7 +151,24 @@ public final class StoredLog {
         deferredWrites.committed(done);
         if (wrote) {
             activity.advance();
-            news.advance();
+            if (!gathering) {
+                news.advance();
+            }
+        }
+    }
+
+    /** Has the commits during the pause wake the consumers only once, at its end. */
+    public void gatherCommits(Runnable pause) {
+        long before = activity.count();
+        gathering = true;
+        try {
+            pause.run();
+        } finally {
+            // In this order: a commit that has found the flag set has already moved the count.
+            gathering = false;
+            if (activity.count() != before) {
+                news.advance();
+            }
         }
     }
 }
