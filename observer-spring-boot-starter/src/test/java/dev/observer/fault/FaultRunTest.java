@@ -51,6 +51,12 @@ class FaultRunTest {
         run(new LogicalSite(), "VACUUM FULL", "drop the slot");
     }
 
+    @Test
+    @Tag("mysql")
+    void onMysql() throws Exception {
+        run(new MysqlSite(), "crash the server", "write in statement format");
+    }
+
     private static void run(Site site, String... shortForm) throws Exception {
         try (site) {
             List<Fault> faults = new ArrayList<>(FaultRun.faultsAt(site));
