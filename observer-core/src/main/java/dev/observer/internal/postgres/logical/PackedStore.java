@@ -6,7 +6,6 @@ import dev.observer.internal.postgres.log.PackedCodec;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.relay.DeposedException;
 import dev.observer.internal.relay.RelayStore;
-import dev.observer.internal.sqlite.session.Transaction;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;

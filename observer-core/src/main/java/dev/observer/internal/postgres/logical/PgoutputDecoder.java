@@ -1,6 +1,5 @@
 package dev.observer.internal.postgres.logical;
 
-import dev.observer.internal.messaging.Message;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.relay.Decoded;
