@@ -23,7 +23,7 @@
     <without.slow>slow</without.slow>
     <debezium.version>3.7.1.Final</debezium.version>
     <modulith.version>2.1.1</modulith.version>
-    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},logical,fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -288,6 +288,47 @@
       <properties>
         <without.mysql>nothing</without.mysql>
       </properties>
+    </profile>
+    <profile>
+      <!-- Logical capture's own tests, and PostgreSQL's contracts once more in that mode. -->
+      <id>logical</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>logical</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/Logical*Test.java</include>
+                    <include>**/PostgresApplicationTest.java</include>
+                    <include>**/PostgresContextTest.java</include>
+                    <include>**/PostgresContractTest.java</include>
+                    <include>**/PostgresDurableTest.java</include>
+                    <include>**/PostgresLifecycleTest.java</include>
+                    <include>**/PostgresLiveSnapshotTest.java</include>
+                    <include>**/PostgresMessagingTest.java</include>
+                    <include>**/PostgresOperatingTest.java</include>
+                    <include>**/PostgresParallelTest.java</include>
+                    <include>**/PostgresRandomWorkTest.java</include>
+                    <include>**/PostgresSnapshotTest.java</include>
+                    <include>**/PostgresTypedListenerTest.java</include>
+                  </includes>
+                  <excludedGroups>fuzz</excludedGroups>
+                  <reportsDirectory>${project.build.directory}/surefire-reports-logical</reportsDirectory>
+                  <systemPropertyVariables>
+                    <observer.test.capture>logical</observer.test.capture>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>benchmark</id>

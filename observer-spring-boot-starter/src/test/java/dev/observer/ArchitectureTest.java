@@ -72,7 +72,7 @@ class ArchitectureTest {
         "'', support sql schema jdbc selection config entry log relay store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
         "sqlite., driver catalog change trigger session durable store",
         "mysql., driver value binlog catalog log stream session",
-        "postgres., driver value install log session"
+        "postgres., driver value install log logical session"
     })
     void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
         List<String> layers = Stream.of(order.split(" "))

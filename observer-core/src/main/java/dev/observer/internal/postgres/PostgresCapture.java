@@ -296,7 +296,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         return relay != null ? relay : reconciler.trouble();
     }
 
-    /** How it captures, as words that follow "by". */
+    @Override
     public String means() {
         return context.settings().postgres().isLogical() ? "logical decoding" : "triggers";
     }
