@@ -53,7 +53,13 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"sqlite, org.sqlite..", "postgres, org.postgresql..", "mysql, com.mysql..", "mysql, org.mariadb..", "mysql, com.github.shyiko.."})
+    @CsvSource({
+        "sqlite, org.sqlite..",
+        "postgres, org.postgresql..",
+        "mysql, com.mysql..",
+        "mysql, org.mariadb..",
+        "mysql, com.github.shyiko.."
+    })
     void onlyADatabasesOwnPackageKnowsOfIt(String database, String driver) {
         String own = "dev.observer.internal." + database + "..";
         noClasses()

@@ -21,13 +21,18 @@ final class Cpu {
 
     double micros() {
         return used().entrySet().stream()
-                .mapToDouble(process -> process.getValue().minus(before.getOrDefault(process.getKey(), Duration.ZERO)).toNanos() / 1e3)
+                .mapToDouble(process -> process.getValue()
+                                .minus(before.getOrDefault(process.getKey(), Duration.ZERO))
+                                .toNanos()
+                        / 1e3)
                 .filter(micros -> micros > 0)
                 .sum();
     }
 
     private Map<Long, Duration> used() {
         return Stream.concat(Stream.of(ProcessHandle.current(), postmaster), postmaster.children())
-                .collect(Collectors.toMap(ProcessHandle::pid, process -> process.info().totalCpuDuration().orElse(Duration.ZERO)));
+                .collect(Collectors.toMap(
+                        ProcessHandle::pid,
+                        process -> process.info().totalCpuDuration().orElse(Duration.ZERO)));
     }
 }

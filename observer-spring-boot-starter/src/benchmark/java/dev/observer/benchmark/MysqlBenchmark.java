@@ -68,7 +68,8 @@ class MysqlBenchmark {
             settings.putAll(Map.of(
                     "name", database.name(),
                     "connector.class", "io.debezium.connector.mysql.MySqlConnector",
-                    "offset.storage.file.filename", offsets.resolve(database.name()).toString(),
+                    "offset.storage.file.filename",
+                            offsets.resolve(database.name()).toString(),
                     "schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory",
                     "database.hostname", server.host(),
                     "database.port", "" + server.port(),
@@ -76,16 +77,21 @@ class MysqlBenchmark {
                     "database.password", "",
                     "database.server.id", "77"));
             settings.putAll(Map.of(
-                    "topic.prefix", database.name(),
-                    "database.include.list", database.name(),
-                    "include.schema.changes", "false",
-                    "snapshot.mode", offsets.resolve(database.name()).toFile().exists() ? "recovery" : "no_data"));
+                    "topic.prefix",
+                    database.name(),
+                    "database.include.list",
+                    database.name(),
+                    "include.schema.changes",
+                    "false",
+                    "snapshot.mode",
+                    offsets.resolve(database.name()).toFile().exists() ? "recovery" : "no_data"));
             settings.putAll(tuning);
             counter.onId = onId;
             engine = DebeziumEngine.create(Connect.class)
                     .using(settings)
                     .notifying(event -> {
-                        if (event.value().key() instanceof Struct key && key.schema().field("id") != null) {
+                        if (event.value().key() instanceof Struct key
+                                && key.schema().field("id") != null) {
                             counter.onId.accept(key.getInt64("id"));
                             counter.heard.incrementAndGet();
                         }
@@ -97,10 +103,12 @@ class MysqlBenchmark {
 
         /** Writes until a row is heard, and then waits for the last of those. */
         void awaitStream(App writer) throws Exception {
-            await().pollInterval(Duration.ofMillis(200)).atMost(Duration.ofMinutes(1)).until(() -> {
-                writer.insert("orders", 1, 1);
-                return counter.heard.get() > 0;
-            });
+            await().pollInterval(Duration.ofMillis(200))
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> {
+                        writer.insert("orders", 1, 1);
+                        return counter.heard.get() > 0;
+                    });
             settle(writer);
         }
 
@@ -156,11 +164,14 @@ class MysqlBenchmark {
     void latency() throws Exception {
         List<Double> ours = new CopyOnWriteArrayList<>();
         List<Double> theirs = new CopyOnWriteArrayList<>();
-        new Rounds(0, 1, observer(paced(new ArrayList<>(), 5000)), debezium(Peer.TUNED, paced(new ArrayList<>(), 5000)));
+        new Rounds(
+                0, 1, observer(paced(new ArrayList<>(), 5000)), debezium(Peer.TUNED, paced(new ArrayList<>(), 5000)));
         new Rounds(0, 3, observer(paced(ours, 300)), debezium(Peer.TUNED, paced(theirs, 300)));
         for (double share : new double[] {0.5, 0.99}) {
-            double own = Rounds.percentile(ours.stream().mapToDouble(value -> value).toArray(), share);
-            double peer = Rounds.percentile(theirs.stream().mapToDouble(value -> value).toArray(), share);
+            double own =
+                    Rounds.percentile(ours.stream().mapToDouble(value -> value).toArray(), share);
+            double peer = Rounds.percentile(
+                    theirs.stream().mapToDouble(value -> value).toArray(), share);
             Report.atMost(
                     "MySQL, commit to listener at 200 tx/s, p" + (int) (share * 100) + ", against tuned Debezium",
                     1,

@@ -96,19 +96,22 @@ class OutboxBenchmark {
         }
 
         void awaitHandled(int messages) throws InterruptedException {
-            Assert.state(app.bean(Arrivals.class).count.tryAcquire(messages, 5, TimeUnit.MINUTES), "messages were lost");
+            Assert.state(
+                    app.bean(Arrivals.class).count.tryAcquire(messages, 5, TimeUnit.MINUTES), "messages were lost");
             settle.run();
         }
 
         double perSecond(int each) throws Exception {
-            return PUBLISHERS * each / Rounds.seconds(() -> {
-                Parallel.run(PUBLISHERS, thread -> {
-                    for (int i = 0; i < each; i++) {
-                        place(App.nextIds(1));
-                    }
-                });
-                awaitHandled(PUBLISHERS * each);
-            });
+            return PUBLISHERS
+                    * each
+                    / Rounds.seconds(() -> {
+                        Parallel.run(PUBLISHERS, thread -> {
+                            for (int i = 0; i < each; i++) {
+                                place(App.nextIds(1));
+                            }
+                        });
+                        awaitHandled(PUBLISHERS * each);
+                    });
         }
 
         /** Takes samples, in milliseconds, at 200 transactions a second. */
@@ -138,7 +141,8 @@ class OutboxBenchmark {
                         OnModulith.class,
                         // These two are not public.
                         Class.forName("org.springframework.modulith.events.jdbc.JdbcEventPublicationAutoConfiguration"),
-                        Class.forName("org.springframework.modulith.events.jackson.JacksonEventSerializationConfiguration"),
+                        Class.forName(
+                                "org.springframework.modulith.events.jackson.JacksonEventSerializationConfiguration"),
                         "observer.enabled=false",
                         "spring.modulith.events.jdbc.schema-initialization.enabled=true");
                 TestApp bare = start(server, "observer.enabled=false")) {
@@ -190,7 +194,8 @@ class OutboxBenchmark {
     @SafeVarargs
     private static void report(String measure, double share, List<Double>... sides) throws IOException {
         double[] millis = Arrays.stream(sides)
-                .mapToDouble(side -> Rounds.percentile(side.stream().mapToDouble(value -> value).toArray(), share))
+                .mapToDouble(side -> Rounds.percentile(
+                        side.stream().mapToDouble(value -> value).toArray(), share))
                 .toArray();
         Report.atMost(
                 "Outbox, " + measure + " at 200 tx/s, p" + (int) (share * 100) + ", against Modulith",

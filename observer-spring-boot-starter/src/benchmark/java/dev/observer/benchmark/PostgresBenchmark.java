@@ -89,7 +89,8 @@ class PostgresBenchmark extends DatabaseTest {
 
     private static App start(PostgresDatabase own, Object... settings) {
         App app = new App(own.url(), settings);
-        int streamed = own.admin().queryForObject("SELECT count(*) FROM observer.watched WHERE (facts).streamed", Integer.class);
+        int streamed = own.admin()
+                .queryForObject("SELECT count(*) FROM observer.watched WHERE (facts).streamed", Integer.class);
         Assert.state((streamed > 0) == List.of(settings).contains(LOGICAL), "the table is captured in the other mode");
         return app;
     }
@@ -120,7 +121,11 @@ class PostgresBenchmark extends DatabaseTest {
     @Test
     void latency() throws Exception {
         List<List<Double>> samples = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        new Rounds(0, 1, observer(TRIGGERS, paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
+        new Rounds(
+                0,
+                1,
+                observer(TRIGGERS, paced(new ArrayList<>(), 0)),
+                debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
         new Rounds(
                 0,
                 3,
@@ -144,7 +149,8 @@ class PostgresBenchmark extends DatabaseTest {
     @ParameterizedTest
     @ValueSource(strings = {TRIGGERS, LOGICAL})
     void latencyElsewhere(String mode) throws Exception {
-        new Rounds(0, 1, observer(mode, paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
+        new Rounds(
+                0, 1, observer(mode, paced(new ArrayList<>(), 0)), debezium(Peer.TUNED, paced(new ArrayList<>(), 0)));
         Rounds rounds = new Rounds(
                 0,
                 3,
@@ -155,13 +161,25 @@ class PostgresBenchmark extends DatabaseTest {
                 debezium(Peer.TUNED, median(500, 5)));
         String name = "PostgreSQL, " + modeOf(mode) + ", p50 from commit to listener, ";
         String own = " ms against " + Report.number(rounds.median(0));
-        Report.atMost(name + "after a pause, against steady commits", 3, rounds.ratio(1, 0), Report.number(rounds.median(1)) + own);
-        Report.atMost(name + "on another instance, against the writing one", 3, rounds.ratio(2, 0), Report.number(rounds.median(2)) + own);
+        Report.atMost(
+                name + "after a pause, against steady commits",
+                3,
+                rounds.ratio(1, 0),
+                Report.number(rounds.median(1)) + own);
+        Report.atMost(
+                name + "on another instance, against the writing one",
+                3,
+                rounds.ratio(2, 0),
+                Report.number(rounds.median(2)) + own);
         String other = Report.number(rounds.median(3)) + " ms against " + Report.number(rounds.median(4));
         if (mode.equals(LOGICAL)) {
             Report.atMost(name + "another client's commit, against tuned Debezium", 1, rounds.ratio(3, 4), other);
         } else {
-            Report.add(name + "another client's commit, against tuned Debezium", "the poll", Report.number(rounds.ratio(3, 4)), other);
+            Report.add(
+                    name + "another client's commit, against tuned Debezium",
+                    "the poll",
+                    Report.number(rounds.ratio(3, 4)),
+                    other);
         }
     }
 
@@ -215,11 +233,13 @@ class PostgresBenchmark extends DatabaseTest {
         compareWriters("10,000-row statement", 0.35, 0.80, 1, 10, 10_000);
     }
 
-    private void compareWriters(String name, double ofTriggers, double ofLogical, int clients, int transactions, int rows)
+    private void compareWriters(
+            String name, double ofTriggers, double ofLogical, int clients, int transactions, int rows)
             throws Exception {
         long warmUp = (long) clients * (transactions / 5) * rows;
         long timed = (long) clients * transactions * rows;
-        List<List<Double>> cpu = Stream.<List<Double>>generate(ArrayList::new).limit(4).toList();
+        List<List<Double>> cpu =
+                Stream.<List<Double>>generate(ArrayList::new).limit(4).toList();
         IntFunction<Trial> trial = side -> (writer, listener, settle) -> {
             write(writer, clients, transactions / 5, rows);
             settle.accept(warmUp);
@@ -230,11 +250,16 @@ class PostgresBenchmark extends DatabaseTest {
             return timed / seconds;
         };
         Rounds rounds = new Rounds(
-                1, 5, unobserved(trial.apply(0)), observer(TRIGGERS, trial.apply(1)), observer(LOGICAL, trial.apply(2)),
+                1,
+                5,
+                unobserved(trial.apply(0)),
+                observer(TRIGGERS, trial.apply(1)),
+                observer(LOGICAL, trial.apply(2)),
                 debezium(Map.of(), trial.apply(3)));
         // The first figure of each side is the warm-up round's.
         List<String> micros = cpu.stream()
-                .map(side -> Report.number(Rounds.percentile(side.stream().skip(1).mapToDouble(value -> value).toArray(), 0.5)))
+                .map(side -> Report.number(Rounds.percentile(
+                        side.stream().skip(1).mapToDouble(value -> value).toArray(), 0.5)))
                 .toList();
         for (int side : new int[] {1, 2}) {
             Report.atLeast(
@@ -338,7 +363,8 @@ class PostgresBenchmark extends DatabaseTest {
                 stopwatch.rowsPerSecond();
                 double sinceOpened = own.admin()
                         .queryForObject(
-                                "SELECT extract(epoch FROM clock_timestamp() - backend_start) FROM pg_stat_replication", Double.class);
+                                "SELECT extract(epoch FROM clock_timestamp() - backend_start) FROM pg_stat_replication",
+                                Double.class);
                 return BACKLOG / (sinceOpened - (System.nanoTime() - stopwatch.last) / 1e9);
             }
         }

@@ -147,7 +147,10 @@ record ObserverProperties(
      * @param username Login with the REPLICATION attribute. By default the pool's.
      * @param password Its password.
      */
-    record Replication(@Nullable String url, @Nullable String username, @Nullable String password) {}
+    record Replication(
+            @Nullable String url,
+            @Nullable String username,
+            @Nullable String password) {}
 
     /**
      * SQLite.
@@ -211,7 +214,8 @@ record ObserverProperties(
                 sqlite.otherWriters(),
                 new Settings.Consuming(NamePattern.splitLists(consumers.exclude()), consumers.stalledAfter()),
                 tracing.enabled(),
-                new MysqlSettings(mysql.replication().username(), mysql.replication().password()),
+                new MysqlSettings(
+                        mysql.replication().username(), mysql.replication().password()),
                 retry.toRetries());
     }
 

@@ -81,7 +81,8 @@ public abstract class CaptureContract extends DatabaseTest {
     @Test
     void keepsOddNamesAsNames() {
         String table = database.quote("a.\"b'; -- %s");
-        database.execute("CREATE TABLE " + table + " (" + database.quote("k:,\"") + " INTEGER PRIMARY KEY, " + database.quote("größe's") + " TEXT)");
+        database.execute("CREATE TABLE " + table + " (" + database.quote("k:,\"") + " INTEGER PRIMARY KEY, "
+                + database.quote("größe's") + " TEXT)");
         TestApp app = start("observer.tables=\"a.\"\"b'; -- %s\"");
 
         app.jdbc().update("INSERT INTO " + table + " VALUES (1, ?)", "日本, \"(x)\" \\");
@@ -153,7 +154,6 @@ public abstract class CaptureContract extends DatabaseTest {
                 .containsExactly(1, 1);
         assertThat(app.jdbc().batchUpdate("UPDATE t SET v = 's'", "DELETE FROM t WHERE id = 1"))
                 .containsExactly(2, 1);
-        
 
         assertThat(app.heard())
                 .containsExactly(
@@ -247,8 +247,14 @@ public abstract class CaptureContract extends DatabaseTest {
     @Tag("slow")
     void deliversAMillionRowTransactionWholeInASmallHeap() throws Exception {
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)");
-        closing(new Jvm("128m", MillionRows.class, database.url(),
-                "INSERT INTO t SELECT i, " + database.concat("'a row that is long enough to matter, number '", "i") + " FROM " + database.numbers(1_000_000))).assertSucceeds();
+        closing(new Jvm(
+                        "128m",
+                        MillionRows.class,
+                        database.url(),
+                        "INSERT INTO t SELECT i, "
+                                + database.concat("'a row that is long enough to matter, number '", "i") + " FROM "
+                                + database.numbers(1_000_000)))
+                .assertSucceeds();
     }
 
     /** The listener waits until the write has returned, so the whole transaction has to be kept somewhere. */

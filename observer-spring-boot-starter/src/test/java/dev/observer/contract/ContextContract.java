@@ -121,7 +121,8 @@ public abstract class ContextContract extends DatabaseTest {
     void aStatementThatRefusesATransactionStillRuns() throws Exception {
         TestApp app = startWithTable(ONE_CONNECTION);
         try (ChangeContext ignored = ChangeContext.with("user", "a")) {
-            Stream.of(database.maintenance(), "INSERT INTO t VALUES (1, '')", database.maintenance()).forEach(app::execute);
+            Stream.of(database.maintenance(), "INSERT INTO t VALUES (1, '')", database.maintenance())
+                    .forEach(app::execute);
         }
         app.execute("INSERT INTO t VALUES (2, '')");
         assertThat(users(app)).containsExactly("a", "nobody");

@@ -34,7 +34,8 @@ public abstract class LiveQueryContract extends DatabaseTest {
         TestApp app = startWithTable("observer.tables=");
         Subscription watch = app.observer()
                 .watch(
-                        "SELECT " + database.concat("v", "tag") + " FROM t JOIN tagged USING (id) WHERE id > ? AND id NOT IN (SELECT id FROM hidden)",
+                        "SELECT " + database.concat("v", "tag")
+                                + " FROM t JOIN tagged USING (id) WHERE id > ? AND id NOT IN (SELECT id FROM hidden)",
                         List.of(0),
                         FIRST,
                         results::add);

@@ -340,8 +340,8 @@ public abstract class MessagingContract extends DatabaseTest {
         TestApp app = startWithTable(live, mail, handler);
         app.awaitDelivery();
         for (String name : List.of("outbox", "inbox")) {
-            String insert =
-                    "INSERT INTO " + table(name) + " (id, " + database.quote("key") + ", type, body, trace, at) VALUES (?, ?, ?, ?, '%zz=1', ?)";
+            String insert = "INSERT INTO " + table(name) + " (id, " + database.quote("key")
+                    + ", type, body, trace, at) VALUES (?, ?, ?, ?, '%zz=1', ?)";
             app.jdbc().update(insert, "1", "1", Gadget.class.getName(), "{}", System.currentTimeMillis());
             app.jdbc().update(insert, "2", "2", "note", "{\"text\": confidential", System.currentTimeMillis());
         }

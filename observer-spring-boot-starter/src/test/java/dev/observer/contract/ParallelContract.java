@@ -187,8 +187,7 @@ public abstract class ParallelContract extends DatabaseTest {
     void findsTheRowThatAListFailsOnByHalving() {
         Lists bulk = new Lists();
         TestApp app = startWithTable(bulk);
-        app.execute(
-                "INSERT INTO t SELECT i, " + database.concat("'v'", "i") + " FROM " + database.numbers(256));
+        app.execute("INSERT INTO t SELECT i, " + database.concat("'v'", "i") + " FROM " + database.numbers(256));
         app.awaitDelivery();
         assertThat(bulk.done).hasSize(255).doesNotHaveDuplicates();
         assertThat(bulk.calls).hasValue(17);

@@ -259,7 +259,8 @@ public abstract class RandomWorkContract {
                 return sql.matches("(INSERT|UPDATE|DELETE|REPLACE).*") ? result.toString() : "done";
             } catch (SQLException failure) {
                 // MySQL's messages name the connection and the database.
-                return failure.getClass().getSimpleName() + " " + failure.getMessage().replaceAll("\\(conn=\\d+\\)|test_\\p{XDigit}{8}", "");
+                return failure.getClass().getSimpleName() + " "
+                        + failure.getMessage().replaceAll("\\(conn=\\d+\\)|test_\\p{XDigit}{8}", "");
             }
         }
 

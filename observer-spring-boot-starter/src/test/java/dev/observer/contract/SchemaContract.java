@@ -38,7 +38,8 @@ public abstract class SchemaContract extends DatabaseTest {
                 "ALTER TABLE u ADD COLUMN a TEXT",
                 "INSERT INTO u VALUES (2, 'b', 'a')",
                 "ALTER TABLE u RENAME TO w",
-                "DELETE FROM w WHERE id = 1", "DROP TABLE w");
+                "DELETE FROM w WHERE id = 1",
+                "DROP TABLE w");
 
         assertThat(app.heard())
                 .containsExactly(
@@ -49,7 +50,6 @@ public abstract class SchemaContract extends DatabaseTest {
                         "INSERT u {id=2, b=b, a=a}",
                         "RENAMED u w [id, b, a]",
                         "DELETE w {id=1, b=b, a=null}",
-                        
                         "DROPPED w []");
     }
 
@@ -57,7 +57,8 @@ public abstract class SchemaContract extends DatabaseTest {
     void asksForARereadUnlessTheRowsAreCertainlyUnchanged() {
         TestApp app = startWithTable();
         app.execute(
-                "ALTER TABLE t ADD COLUMN blank INTEGER", "ALTER TABLE t ADD COLUMN filled VARCHAR(9) DEFAULT 'x'",
+                "ALTER TABLE t ADD COLUMN blank INTEGER",
+                "ALTER TABLE t ADD COLUMN filled VARCHAR(9) DEFAULT 'x'",
                 "ALTER TABLE t DROP COLUMN v",
                 "CREATE INDEX by_blank ON t (blank)",
                 "ALTER TABLE t RENAME TO u");
@@ -118,7 +119,8 @@ public abstract class SchemaContract extends DatabaseTest {
 
     @Test
     void keepsColumnsRightWhileDdlRacesWithWriters() throws Exception {
-        database.execute("CREATE TABLE r (id INTEGER PRIMARY KEY, c0 VARCHAR(9) DEFAULT 'c0', c1 VARCHAR(9) DEFAULT 'c1')");
+        database.execute(
+                "CREATE TABLE r (id INTEGER PRIMARY KEY, c0 VARCHAR(9) DEFAULT 'c0', c1 VARCHAR(9) DEFAULT 'c1')");
         TestApp app = start();
         Parallel.run(3, thread -> {
             for (int i = 0; i < (thread == 0 ? 20 : 200); i++) {

@@ -60,8 +60,7 @@ public abstract class SnapshotContract extends DatabaseTest {
     @Test
     void aSnapshotAmidWritersLeavesNoGapAndNoOverlap() throws Exception {
         TestApp writer = startWithTable(new DurableContract.Index(), "test.record=false");
-        writer.execute(
-                "INSERT INTO t SELECT i, '' FROM " + database.numbers(300));
+        writer.execute("INSERT INTO t SELECT i, '' FROM " + database.numbers(300));
         DurableContract.Copy copy = new DurableContract.Copy();
         AtomicReference<TestApp> reader = new AtomicReference<>();
         Parallel.run(3, thread -> {

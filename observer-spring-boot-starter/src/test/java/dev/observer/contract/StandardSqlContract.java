@@ -21,7 +21,10 @@ public abstract class StandardSqlContract extends DatabaseTest {
 
         app.execute(upsert, upsert, "INSERT INTO p (id) VALUES (1) ON CONFLICT DO NOTHING", "INSERT INTO c VALUES (1)");
         assertThat(app.heard())
-                .containsExactly("INSERT p {id=1, n=1, twice=2}", "UPDATE p {id=1, n=1, twice=2} {id=1, n=2, twice=4}", "INSERT c {p=1}");
+                .containsExactly(
+                        "INSERT p {id=1, n=1, twice=2}",
+                        "UPDATE p {id=1, n=1, twice=2} {id=1, n=2, twice=4}",
+                        "INSERT c {p=1}");
 
         app.execute("DELETE FROM p");
         assertThat(app.heard()).containsExactlyInAnyOrder("DELETE c {p=1}", "DELETE p {id=1, n=2, twice=4}");
@@ -32,7 +35,10 @@ public abstract class StandardSqlContract extends DatabaseTest {
         TestApp app = startWithTable();
 
         try (ChangeContext ignored = ChangeContext.with("user", "ann")) {
-            assertThat(app.jdbc().queryForList("WITH n(id) AS (SELECT 7) INSERT INTO t SELECT id, 'r' FROM n RETURNING id", Integer.class))
+            assertThat(app.jdbc()
+                            .queryForList(
+                                    "WITH n(id) AS (SELECT 7) INSERT INTO t SELECT id, 'r' FROM n RETURNING id",
+                                    Integer.class))
                     .containsExactly(7);
         }
 
@@ -45,18 +51,38 @@ public abstract class StandardSqlContract extends DatabaseTest {
     void ddlAndRowsOfOneTransactionMakeOneCommit() {
         TestApp app = startWithTable();
 
-        app.execute("BEGIN", "INSERT INTO t VALUES (1, 'a')", "ALTER TABLE t DROP COLUMN v", "INSERT INTO t VALUES (2)", "COMMIT");
+        app.execute(
+                "BEGIN",
+                "INSERT INTO t VALUES (1, 'a')",
+                "ALTER TABLE t DROP COLUMN v",
+                "INSERT INTO t VALUES (2)",
+                "COMMIT");
 
-        assertThat(app.events()).map(TestApp::text).containsExactly("INSERT t {id=1, v=a}", "ALTERED t [id]", "INSERT t {id=2}", "COMMIT 2");
+        assertThat(app.events())
+                .map(TestApp::text)
+                .containsExactly("INSERT t {id=1, v=a}", "ALTERED t [id]", "INSERT t {id=2}", "COMMIT 2");
     }
 
     @Test
     void forgetsDdlThatWasRolledBack() {
         TestApp app = startWithTable();
 
-        app.execute("BEGIN", "ALTER TABLE t RENAME COLUMN v TO w", "INSERT INTO t VALUES (1, 'undone')", "ROLLBACK",
-                "BEGIN", "INSERT INTO t VALUES (2, 'b')", "SAVEPOINT s", "ALTER TABLE t DROP COLUMN v", "INSERT INTO t VALUES (3)",
-                "ROLLBACK TO s", "INSERT INTO t VALUES (4, 'd')", "SAVEPOINT s", "DROP TABLE t", "ROLLBACK TO s", "COMMIT");
+        app.execute(
+                "BEGIN",
+                "ALTER TABLE t RENAME COLUMN v TO w",
+                "INSERT INTO t VALUES (1, 'undone')",
+                "ROLLBACK",
+                "BEGIN",
+                "INSERT INTO t VALUES (2, 'b')",
+                "SAVEPOINT s",
+                "ALTER TABLE t DROP COLUMN v",
+                "INSERT INTO t VALUES (3)",
+                "ROLLBACK TO s",
+                "INSERT INTO t VALUES (4, 'd')",
+                "SAVEPOINT s",
+                "DROP TABLE t",
+                "ROLLBACK TO s",
+                "COMMIT");
 
         assertThat(app.heard()).containsExactly("INSERT t {id=2, v=b}", "INSERT t {id=4, v=d}");
     }

@@ -60,16 +60,22 @@ class ExamplesTest {
                 TestApp app = start(database, partner.getAddress().getPort())) {
             placeAndPayAsAnn(app);
 
-            TestApp.eventually(() -> assertThat(app.status("webhook").deadLetters()).isOne());
+            TestApp.eventually(
+                    () -> assertThat(app.status("webhook").deadLetters()).isOne());
             assertThat(requests).hasSize(3);
             assertThat(requests.subList(0, 2)).allMatch(body -> body.contains("\"operation\":\"INSERT\""));
             assertThat(requests.get(2)).contains("\"status\":\"PAID\"");
             app.awaitDelivery();
             assertThat(output).contains("Ship order 1 to 1 High Street, Leeds");
-            assertThat(column(app, "SELECT changed_by || ' ' || ifnull(old_row ->> 'status', '-') || ' ' || (new_row ->> 'status') FROM audit"))
+            assertThat(
+                            column(
+                                    app,
+                                    "SELECT changed_by || ' ' || ifnull(old_row ->> 'status', '-') || ' ' || (new_row ->> 'status') FROM audit"))
                     .containsExactly("ann - NEW", "ann NEW PAID");
             assertThat(column(app, "SELECT total FROM customer_totals")).containsExactly("30");
-            assertThat(app.bean(ProductCache.class).find("tea")).map(ProductCache.Product::price).hasValue(4);
+            assertThat(app.bean(ProductCache.class).find("tea"))
+                    .map(ProductCache.Product::price)
+                    .hasValue(4);
 
             // Another program's writes are a gap.
             database.execute("UPDATE orders SET amount = 50", "UPDATE products SET code = 'chai'");

@@ -15,7 +15,8 @@ final class ApplicationFaults {
     });
 
     static final Fault HANG = new Fault("make listeners hang", service -> {
-        Trouble.HANG.during(service.folder(), () -> Thread.sleep(service.random().nextInt(200, 800)));
+        Trouble.HANG.during(
+                service.folder(), () -> Thread.sleep(service.random().nextInt(200, 800)));
         return Cause.NONE;
     });
 

@@ -24,6 +24,8 @@ record Cause(String reasons, Set<String> may, Set<String> must) {
     }
 
     boolean explains(String copy, String alarm) {
-        return may.contains(copy) && (alarm.equals(Copy.SNAPSHOT) || Pattern.compile(reasons).matcher(alarm).find());
+        return may.contains(copy)
+                && (alarm.equals(Copy.SNAPSHOT)
+                        || Pattern.compile(reasons).matcher(alarm).find());
     }
 }

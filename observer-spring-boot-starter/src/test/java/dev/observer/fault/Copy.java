@@ -54,7 +54,8 @@ final class Copy {
     static String line(DatabaseEvent event) {
         if (event instanceof RowChange change) {
             String id = change.table().equals("w") ? change.id() : "";
-            return "CHANGE\t" + id + "\t" + change.key().get("id") + "\t" + value(change.before()) + "\t" + value(change.after());
+            return "CHANGE\t" + id + "\t" + change.key().get("id") + "\t" + value(change.before()) + "\t"
+                    + value(change.after());
         }
         return event instanceof SnapshotSignal signal ? signal.kind().name() : gap(((ChangesMissed) event).reason());
     }
@@ -136,7 +137,9 @@ final class Copy {
     }
 
     synchronized void assertMatches(Map<String, String> source) {
-        assertThat(breaks).as("%s has missed or misread changes, and was not told", name).isEmpty();
+        assertThat(breaks)
+                .as("%s has missed or misread changes, and was not told", name)
+                .isEmpty();
         Set<String> known = new TreeSet<>(rows.keySet());
         if (whole) {
             known.addAll(source.keySet());

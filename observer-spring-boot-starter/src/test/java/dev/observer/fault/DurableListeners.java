@@ -20,7 +20,8 @@ class DurableListeners implements AutoCloseable {
     private final Journal index;
     private final Journal hook;
 
-    DurableListeners(JdbcTemplate jdbc, @Value("${fault.folder}") String folder, @Value("${fault.outside}") String url) {
+    DurableListeners(
+            JdbcTemplate jdbc, @Value("${fault.folder}") String folder, @Value("${fault.outside}") String url) {
         this.folder = Path.of(folder);
         this.outside = new SingleConnectionDataSource(url, true);
         this.ledger = new Journal(Oracle.LEDGER, () -> jdbc);

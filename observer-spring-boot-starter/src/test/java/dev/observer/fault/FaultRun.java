@@ -82,17 +82,23 @@ final class FaultRun {
             service.progress(rowsAround);
             service.check(cause);
         } catch (Exception | AssertionError failure) {
-            throw new AssertionError("Fault " + number + " of seed " + SEED + ", \"" + fault.name() + "\": " + failure, failure);
+            throw new AssertionError(
+                    "Fault " + number + " of seed " + SEED + ", \"" + fault.name() + "\": " + failure, failure);
         }
-        millisByFault.computeIfAbsent(fault.name(), first -> new ArrayList<>()).add((System.nanoTime() - start) / 1_000_000);
+        millisByFault
+                .computeIfAbsent(fault.name(), first -> new ArrayList<>())
+                .add((System.nanoTime() - start) / 1_000_000);
     }
 
     private void report(Service service, int number) throws IOException {
         List<String> lines = new ArrayList<>();
         lines.add(name + ", seed " + SEED + ": " + service.witness().changes() + " changes, " + number
                 + " faults survived; gaps and snapshots " + service.oracle().told());
-        millisByFault.forEach((fault, millis) -> lines.add(
-                "%5d times, %8d ms: %s".formatted(millis.size(), millis.stream().mapToLong(Long::longValue).sum(), fault)));
+        millisByFault.forEach((fault, millis) -> lines.add("%5d times, %8d ms: %s"
+                .formatted(
+                        millis.size(),
+                        millis.stream().mapToLong(Long::longValue).sum(),
+                        fault)));
         Files.write(Path.of("target", "faults-" + name + ".txt"), lines);
     }
 }

@@ -24,7 +24,12 @@ class FaultRunTest {
 
     @Test
     void onSqliteInDurableMode() throws Exception {
-        run(new SqliteSite(true, "report"), "write as another program", "rewind", "prune past the readers", "put a backup back");
+        run(
+                new SqliteSite(true, "report"),
+                "write as another program",
+                "rewind",
+                "prune past the readers",
+                "put a backup back");
     }
 
     @Test

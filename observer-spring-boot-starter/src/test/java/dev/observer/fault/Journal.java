@@ -10,7 +10,8 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 
 /** What one durable listener has received, on whichever instance. It is kept in a table, from which the oracle reads it. */
 final class Journal {
-    static final String ON_SQLITE = "CREATE TABLE journal (seq INTEGER PRIMARY KEY AUTOINCREMENT, listener TEXT, heard TEXT)";
+    static final String ON_SQLITE =
+            "CREATE TABLE journal (seq INTEGER PRIMARY KEY AUTOINCREMENT, listener TEXT, heard TEXT)";
 
     private final String listener;
     private final Supplier<JdbcTemplate> jdbc;
@@ -35,7 +36,12 @@ final class Journal {
             row.getString(2).lines().forEach(copy::apply);
             read = row.getLong(1);
         };
-        jdbc.get().query("SELECT seq, heard FROM journal WHERE listener = ? AND seq > ? ORDER BY seq", apply, listener, read);
+        jdbc.get()
+                .query(
+                        "SELECT seq, heard FROM journal WHERE listener = ? AND seq > ? ORDER BY seq",
+                        apply,
+                        listener,
+                        read);
     }
 
     void deleteReplayed() {

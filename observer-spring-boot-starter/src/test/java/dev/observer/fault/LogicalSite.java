@@ -81,13 +81,17 @@ final class LogicalSite extends PostgresSite {
     private void awaitMode(String state) {
         String query = "SELECT coalesce((SELECT state FROM observer.relay), 'off'), (facts).streamed IS TRUE"
                 + " FROM observer.watched WHERE relation = 'w'::regclass";
-        Patience.until(() -> assertThat(database().jdbc().query(query, (row, number) -> row.getString(1) + " " + row.getBoolean(2)))
+        Patience.until(() -> assertThat(
+                        database().jdbc().query(query, (row, number) -> row.getString(1) + " " + row.getBoolean(2)))
                 .containsExactly(state + " " + state.equals("on")));
     }
 
     private Cause dropSlot(Service service) {
-        Patience.until(() -> assertThat(database().admin().queryForList(
-                        "SELECT pg_terminate_backend(active_pid), pg_sleep(0.02), pg_drop_replication_slot(slot_name) FROM pg_replication_slots"))
+        Patience.until(() -> assertThat(
+                        database()
+                                .admin()
+                                .queryForList(
+                                        "SELECT pg_terminate_backend(active_pid), pg_sleep(0.02), pg_drop_replication_slot(slot_name) FROM pg_replication_slots"))
                 .isNotEmpty());
         database().execute(service.quietUpdate());
         return Cause.ofAll(LOST_SLOT);

@@ -68,7 +68,8 @@ final class MysqlSite implements Site {
     /** A connection may end by itself before its turn. */
     private Cause killConnections(Service service) {
         JdbcTemplate admin = database.admin();
-        Patience.until(() -> admin.queryForList("SELECT id FROM information_schema.processlist WHERE user = ?", Long.class, database.name())
+        Patience.until(() -> admin.queryForList(
+                        "SELECT id FROM information_schema.processlist WHERE user = ?", Long.class, database.name())
                 .forEach(id -> admin.execute("KILL " + id)));
         return Cause.NONE;
     }
@@ -98,8 +99,11 @@ final class MysqlSite implements Site {
             Patience.until(() -> {
                 admin.execute("FLUSH BINARY LOGS");
                 List<Map<String, Object>> files = admin.queryForList("SHOW BINARY LOGS");
-                admin.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get("Log_name") + "'");
-                assertThat(admin.queryForList("SHOW BINARY LOGS")).map(file -> file.get("Log_name")).doesNotContain(files.get(Math.max(0, files.size() - 2)).get("Log_name"));
+                admin.execute(
+                        "PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get("Log_name") + "'");
+                assertThat(admin.queryForList("SHOW BINARY LOGS"))
+                        .map(file -> file.get("Log_name"))
+                        .doesNotContain(files.get(Math.max(0, files.size() - 2)).get("Log_name"));
             });
         });
         return new Cause("binary log", Cause.ALL, Cause.DURABLE);

@@ -73,7 +73,10 @@ final class OperatorFaults {
             service.progress(5000);
             Position unread = app.observer().currentPosition();
             try (TestApp ignored = service.launch("observer.log.retention=100ms", "observer.log.max-age=200ms")) {
-                Patience.until(() -> assertThat(app.observer().changesSince(unread, 1).tooOld()).as("pruned").isTrue());
+                Patience.until(
+                        () -> assertThat(app.observer().changesSince(unread, 1).tooOld())
+                                .as("pruned")
+                                .isTrue());
             }
         });
         CONSUMERS.forEach(app.consumers()::resume);

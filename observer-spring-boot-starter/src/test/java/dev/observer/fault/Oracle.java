@@ -48,7 +48,10 @@ final class Oracle {
 
     /** {@code outside} has the hook's journal. */
     void addConsumers(Copy.Repeats ofIndex, JdbcTemplate outside, JdbcTemplate target) {
-        copies.addAll(List.of(new Copy(LEDGER, Copy.Repeats.NOTHING), new Copy(INDEX, ofIndex), new Copy(HOOK, Copy.Repeats.ANYTHING)));
+        copies.addAll(List.of(
+                new Copy(LEDGER, Copy.Repeats.NOTHING),
+                new Copy(INDEX, ofIndex),
+                new Copy(HOOK, Copy.Repeats.ANYTHING)));
         journals.put(LEDGER, new Journal(LEDGER, () -> app.get().jdbc()));
         journals.put(INDEX, new Journal(INDEX, () -> app.get().jdbc()));
         journals.put(HOOK, new Journal(HOOK, () -> outside));
@@ -68,7 +71,8 @@ final class Oracle {
         settle();
         Map<String, String> w = rows(app.get().jdbc(), W);
         Map<String, String> both = rows(app.get().jdbc(), W + " UNION ALL SELECT id, n FROM v");
-        Function<Copy, Map<String, String>> source = copy -> Set.of(LEDGER, INDEX).contains(copy.name()) ? both : w;
+        Function<Copy, Map<String, String>> source =
+                copy -> Set.of(LEDGER, INDEX).contains(copy.name()) ? both : w;
         copies.forEach(copy -> copy.assertMatches(source.apply(copy)));
         if (replica != null) {
             assertThat(rows(replica, W)).as("the replica").isEqualTo(w);
@@ -97,7 +101,9 @@ final class Oracle {
             if (replica != null) {
                 readConsumers();
             }
-            assertThat(copies.stream().filter(copy -> !copy.has(MARKER_ROW, marker)).map(Copy::name))
+            assertThat(copies.stream()
+                            .filter(copy -> !copy.has(MARKER_ROW, marker))
+                            .map(Copy::name))
                     .as("the copies that are behind")
                     .isEmpty();
         });
@@ -126,8 +132,12 @@ final class Oracle {
             assertThat(status.reason()).as("%s", status).isNull();
             assertThat(status.lag() + status.deadLetters()).as("%s", status).isZero();
         });
-        copies.stream().filter(copy -> !copy.name().equals(LIVE)).forEach(copy -> journals.get(copy.name()).replay(copy));
-        assertThat(rows(replica, W + " WHERE id = " + MARKER_ROW)).as("the replica").containsValue(String.valueOf(marker));
+        copies.stream()
+                .filter(copy -> !copy.name().equals(LIVE))
+                .forEach(copy -> journals.get(copy.name()).replay(copy));
+        assertThat(rows(replica, W + " WHERE id = " + MARKER_ROW))
+                .as("the replica")
+                .containsValue(String.valueOf(marker));
     }
 
     /** The hook is told of a gap by its status. An operator takes note, and lets it go on. */
@@ -141,7 +151,8 @@ final class Oracle {
 
     private static Map<String, String> rows(JdbcTemplate jdbc, String query) {
         Map<String, String> rows = new TreeMap<>();
-        Patience.until(() -> jdbc.query(query, (RowCallbackHandler) row -> rows.put(row.getString(1), row.getString(2))));
+        Patience.until(() ->
+                jdbc.query(query, (RowCallbackHandler) row -> rows.put(row.getString(1), row.getString(2))));
         return rows;
     }
 }

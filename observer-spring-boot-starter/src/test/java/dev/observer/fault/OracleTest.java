@@ -17,7 +17,8 @@ class OracleTest {
             Cause cause = site.writeAsAnotherProgram(service);
 
             assertThatThrownBy(() -> service.check(cause))
-                    .hasMessageContainingAll("live differs from its source, and was not told", "row " + Oracle.QUIET_ROW);
+                    .hasMessageContainingAll(
+                            "live differs from its source, and was not told", "row " + Oracle.QUIET_ROW);
         }
     }
 
@@ -28,7 +29,8 @@ class OracleTest {
             service.start();
             site.writeAsAnotherProgram(service);
 
-            assertThatThrownBy(() -> service.check(Cause.NONE)).hasMessageContaining("live was alarmed without a cause");
+            assertThatThrownBy(() -> service.check(Cause.NONE))
+                    .hasMessageContaining("live was alarmed without a cause");
         }
     }
 }

@@ -62,7 +62,9 @@ final class PeerJvm {
     private void awaitAnswer() throws IOException {
         List<String> errors = new ArrayList<>();
         while (true) {
-            Patience.until(() -> assertThat(answers.ready() || !process.isAlive()).as("the other JVM answers").isTrue());
+            Patience.until(() -> assertThat(answers.ready() || !process.isAlive())
+                    .as("the other JVM answers")
+                    .isTrue());
             String line = answers.readLine();
             assertThat(line).as("the other JVM has ended with %s", errors).isNotNull();
             if (line.equals(DONE)) {
@@ -85,7 +87,9 @@ final class PeerJvm {
     /** Shuts it down in good order. */
     void stop() throws InterruptedException {
         commands.close();
-        assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS)).as("the other JVM stops").isTrue();
+        assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+                .as("the other JVM stops")
+                .isTrue();
     }
 
     void kill() throws InterruptedException {

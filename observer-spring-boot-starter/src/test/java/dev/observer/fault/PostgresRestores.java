@@ -81,7 +81,8 @@ final class PostgresRestores {
     private void promote() throws IOException {
         Files.createFile(server.data().resolve("standby.signal"));
         server.start();
-        assertThat(server.admin("postgres").queryForObject("SELECT pg_promote()", Boolean.class)).isTrue();
+        assertThat(server.admin("postgres").queryForObject("SELECT pg_promote()", Boolean.class))
+                .isTrue();
     }
 
     /** It is loaded into a new database, which then takes the name of the old. */
@@ -92,12 +93,14 @@ final class PostgresRestores {
         Patience.until(() -> Program.run("pg_dump", address, "--no-owner", "--no-privileges", "--file", dump));
         service.commitAndHear();
         JdbcTemplate admin = server.admin("postgres");
-        admin.execute("CREATE DATABASE restored OWNER " + database.name() + " TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'");
+        admin.execute(
+                "CREATE DATABASE restored OWNER " + database.name() + " TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'");
         Program.run("psql", address.replace("/" + database.name() + "?", "/restored?"), "--file", dump);
         admin.execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS false");
         Patience.until(() -> {
             // FORCE would not end a replication stream.
-            admin.queryForList("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ?", database.name());
+            admin.queryForList(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ?", database.name());
             admin.execute("DROP DATABASE " + database.name());
         });
         admin.execute("ALTER DATABASE restored RENAME TO " + database.name());

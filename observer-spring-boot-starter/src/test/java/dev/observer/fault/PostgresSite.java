@@ -80,7 +80,9 @@ class PostgresSite implements Site {
     }
 
     private Cause killBackends(Service service) {
-        database.admin().queryForList("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ?", database.name());
+        database.admin()
+                .queryForList(
+                        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ?", database.name());
         return Cause.NONE;
     }
 
@@ -106,7 +108,11 @@ class PostgresSite implements Site {
 
     private Cause disableTriggers(Service service) {
         Patience.until(() -> database.execute(
-                "BEGIN", "ALTER TABLE w DISABLE TRIGGER USER", service.quietUpdate(), "ALTER TABLE w ENABLE TRIGGER USER", "COMMIT"));
+                "BEGIN",
+                "ALTER TABLE w DISABLE TRIGGER USER",
+                service.quietUpdate(),
+                "ALTER TABLE w ENABLE TRIGGER USER",
+                "COMMIT"));
         return Cause.ofAll("triggers were disabled");
     }
 

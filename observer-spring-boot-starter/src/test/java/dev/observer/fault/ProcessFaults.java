@@ -42,7 +42,8 @@ final class ProcessFaults {
     /** Leaves the other JVM with every consumer, and busy. */
     static void handOver(Service service) throws Exception {
         String here = ProcessHandle.current().pid() + "@";
-        if (service.app().consumers().list().stream().anyMatch(status -> String.valueOf(status.instance()).startsWith(here))) {
+        if (service.app().consumers().list().stream()
+                .anyMatch(status -> String.valueOf(status.instance()).startsWith(here))) {
             service.restart("observer.consumers.exclude=*");
             service.restart();
         }

@@ -76,8 +76,11 @@ class ReleasedFaultRun {
     }
 
     private static boolean isObservers(String entry) throws IOException {
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {Path.of(entry).toUri().toURL()}, null)) {
-            return Stream.of("dev/observer/ChangeListener.class", "META-INF/spring/dev.observer.test.RecordChanges.imports")
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {Path.of(entry).toUri().toURL()}, null)) {
+            return Stream.of(
+                            "dev/observer/ChangeListener.class",
+                            "META-INF/spring/dev.observer.test.RecordChanges.imports")
                     .anyMatch(name -> loader.findResource(name) != null);
         }
     }

@@ -52,8 +52,15 @@ final class Service implements AutoCloseable {
 
     void start() throws Exception {
         String table = "CREATE TABLE %s (id INTEGER PRIMARY KEY, n INTEGER)";
-        String rows = IntStream.range(Oracle.QUIET_ROW, Workload.ROWS).mapToObj(id -> "(" + id + ", 0)").collect(joining(", "));
-        site.database().execute(table.formatted("w"), table.formatted("v"), site.journalTable(), "INSERT INTO w VALUES " + rows);
+        String rows = IntStream.range(Oracle.QUIET_ROW, Workload.ROWS)
+                .mapToObj(id -> "(" + id + ", 0)")
+                .collect(joining(", "));
+        site.database()
+                .execute(
+                        table.formatted("w"),
+                        table.formatted("v"),
+                        site.journalTable(),
+                        "INSERT INTO w VALUES " + rows);
         if (site.storesLog()) {
             outside.execute(Journal.ON_SQLITE);
             target.execute(table.formatted("w"));
@@ -92,7 +99,8 @@ final class Service implements AutoCloseable {
 
     /** Starts one more instance in this JVM. It does not write, and at its end does not wait long for others' changes. */
     TestApp launch(String... settings) {
-        return startHere((Object[]) StringUtils.addStringToArray(settings, "spring.lifecycle.timeout-per-shutdown-phase=1s"));
+        return startHere(
+                (Object[]) StringUtils.addStringToArray(settings, "spring.lifecycle.timeout-per-shutdown-phase=1s"));
     }
 
     private TestApp startHere(Object... more) {
@@ -134,7 +142,8 @@ final class Service implements AutoCloseable {
     /** The last one must have ended. */
     void startPeer() throws IOException {
         Patience.until(() -> site.database().execute("SELECT 1"));
-        peer = new PeerJvm(peersClassPath, peersLog, random.nextLong(), site.database().url(), settings());
+        peer = new PeerJvm(
+                peersClassPath, peersLog, random.nextLong(), site.database().url(), settings());
         if (holds == 0) {
             peer.release();
         }
@@ -170,7 +179,8 @@ final class Service implements AutoCloseable {
     void progress(int rows) {
         for (long goal = writers.written() + rows; writers.written() < goal; ) {
             long before = writers.written();
-            Patience.until(() -> assertThat(writers.written()).as("rows written").isGreaterThan(before));
+            Patience.until(
+                    () -> assertThat(writers.written()).as("rows written").isGreaterThan(before));
         }
     }
 
@@ -183,7 +193,9 @@ final class Service implements AutoCloseable {
     void commitAndHear() {
         String update = quietUpdate();
         Patience.until(() -> app.execute(update));
-        Patience.until(() -> assertThat(witness.copy().has(Oracle.QUIET_ROW, stamp)).as("heard").isTrue());
+        Patience.until(() -> assertThat(witness.copy().has(Oracle.QUIET_ROW, stamp))
+                .as("heard")
+                .isTrue());
     }
 
     void settle() throws Exception {

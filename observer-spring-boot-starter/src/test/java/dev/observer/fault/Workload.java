@@ -18,7 +18,11 @@ final class Workload {
     static int write(TestApp app, Random random) {
         try {
             if (random.nextInt(400) == 0) {
-                app.jdbc().execute(random.nextBoolean() ? "ALTER TABLE w ADD COLUMN extra TEXT" : "ALTER TABLE w DROP COLUMN extra");
+                app.jdbc()
+                        .execute(
+                                random.nextBoolean()
+                                        ? "ALTER TABLE w ADD COLUMN extra TEXT"
+                                        : "ALTER TABLE w DROP COLUMN extra");
                 return 0;
             }
             return app.transaction().execute(status -> change(app.jdbc(), status, random));

@@ -18,7 +18,8 @@ class MysqlApplicationTest {
     @Nested
     class LiveQueries extends LiveQueryContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -26,7 +27,8 @@ class MysqlApplicationTest {
     @Nested
     class CatchingUp extends CatchUpContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -34,7 +36,8 @@ class MysqlApplicationTest {
     @Nested
     class Contexts extends ContextContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -42,7 +45,8 @@ class MysqlApplicationTest {
     @Nested
     class ListenerBeans extends ListenerBeanContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -50,7 +54,8 @@ class MysqlApplicationTest {
     @Nested
     class TypedListeners extends TypedListenerContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -58,7 +63,8 @@ class MysqlApplicationTest {
     @Nested
     class CachedContexts extends CachedContextsContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -66,20 +72,28 @@ class MysqlApplicationTest {
     @Nested
     class SetUps extends SetUpContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected String countInstalled() {
+        @Override
+        protected String countInstalled() {
             return "SELECT count(*) FROM information_schema.schemata WHERE schema_name = concat(database(), '_observer')";
         }
 
-        @Override protected long openConnections() {
+        @Override
+        protected long openConnections() {
             MysqlDatabase mysql = (MysqlDatabase) database;
-            return mysql.admin().queryForObject("SELECT count(*) FROM information_schema.processlist WHERE user = ?", Long.class, mysql.name());
+            return mysql.admin()
+                    .queryForObject(
+                            "SELECT count(*) FROM information_schema.processlist WHERE user = ?",
+                            Long.class,
+                            mysql.name());
         }
 
-        @Override protected org.springframework.data.jdbc.core.dialect.JdbcDialect springDataDialect() {
+        @Override
+        protected org.springframework.data.jdbc.core.dialect.JdbcDialect springDataDialect() {
             return org.springframework.data.jdbc.core.dialect.JdbcMySqlDialect.INSTANCE;
         }
     }

@@ -31,7 +31,8 @@ class MysqlCaptureTest extends MysqlTest {
 
     @Test
     void hearsUpsertsReplacesTruncationAndColumnsThatAQueryLeavesOut() {
-        database.execute("CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) VIRTUAL, quiet INT DEFAULT 7 INVISIBLE)");
+        database.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) VIRTUAL, quiet INT DEFAULT 7 INVISIBLE)");
         MysqlValuesTest.Copy copy = new MysqlValuesTest.Copy();
         TestApp app = start();
         String upsert = "INSERT INTO p (id, u) VALUES (1, 1) ON DUPLICATE KEY UPDATE u = u + 1";
@@ -43,9 +44,12 @@ class MysqlCaptureTest extends MysqlTest {
 
         List<String> heard = app.heard();
         assertThat(heard)
-                .startsWith("INSERT p {id=1, u=1, twice=2, quiet=7}", "UPDATE p {id=1, u=1, twice=2, quiet=7} {id=1, u=2, twice=4, quiet=7}")
+                .startsWith(
+                        "INSERT p {id=1, u=1, twice=2, quiet=7}",
+                        "UPDATE p {id=1, u=1, twice=2, quiet=7} {id=1, u=2, twice=4, quiet=7}")
                 .endsWith("TRUNCATE p", "CREATED q [id]", "INSERT q {id=1}");
-        assertThat(String.join(" ", heard.subList(2, heard.size() - 3))).matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, twice=4, quiet=7}");
+        assertThat(String.join(" ", heard.subList(2, heard.size() - 3)))
+                .matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, twice=4, quiet=7}");
     }
 
     @Test
@@ -75,7 +79,9 @@ class MysqlCaptureTest extends MysqlTest {
 
     @Test
     void aCascadeIsKnownEvenIfItsKeyIsDroppedBeforeTheLogIsRead() {
-        database.execute("CREATE TABLE p (id INT PRIMARY KEY)", "INSERT INTO p VALUES (1)",
+        database.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY)",
+                "INSERT INTO p VALUES (1)",
                 "CREATE TABLE t (p INT, CONSTRAINT k FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)");
         start(new IndexListener()).close();
         database.execute("DELETE FROM p", "ALTER TABLE t DROP FOREIGN KEY k");
@@ -92,13 +98,24 @@ class MysqlCaptureTest extends MysqlTest {
         TestApp app = startWithTable();
 
         database.execute(
-                "BEGIN", "INSERT INTO t VALUES (1, 'undone')", "INSERT INTO m VALUES (1)", "CREATE TEMPORARY TABLE x (id INT)", "ROLLBACK",
-                "BEGIN", "INSERT INTO t VALUES (2, 'kept')", "SAVEPOINT `Größe`",
+                "BEGIN",
+                "INSERT INTO t VALUES (1, 'undone')",
+                "INSERT INTO m VALUES (1)",
+                "CREATE TEMPORARY TABLE x (id INT)",
+                "ROLLBACK",
+                "BEGIN",
+                "INSERT INTO t VALUES (2, 'kept')",
+                "SAVEPOINT `Größe`",
                 "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000),
-                "INSERT INTO m VALUES (2)", "CREATE TEMPORARY TABLE y (id INT)", "ROLLBACK TO `größe`",
-                "INSERT INTO t VALUES (3, 'kept')", "COMMIT");
+                "INSERT INTO m VALUES (2)",
+                "CREATE TEMPORARY TABLE y (id INT)",
+                "ROLLBACK TO `größe`",
+                "INSERT INTO t VALUES (3, 'kept')",
+                "COMMIT");
 
-        assertThat(app.heard()).containsExactly("INSERT m {id=1}", "INSERT m {id=2}", "INSERT t {id=2, v=kept}", "INSERT t {id=3, v=kept}");
+        assertThat(app.heard())
+                .containsExactly(
+                        "INSERT m {id=1}", "INSERT m {id=2}", "INSERT t {id=2, v=kept}", "INSERT t {id=3, v=kept}");
     }
 
     @ParameterizedTest
@@ -135,8 +152,17 @@ class MysqlCaptureTest extends MysqlTest {
 
         // The column that is now called v is excluded by its name, and id because it was.
         heard.expect(
-                "CREATED a`b [key, x]", "ALTERED t [f, m, n]", "INSERT t {f=0, m=2, n=3}", "CREATED fresh [f, m, n]", "ALTERED fresh [m, f]",
-                "RENAMED former t [f, m, n]", "RENAMED fresh t [m, f]", "INSERT t {m=2, f=3}", "CREATED parts [id]", "MISSED parts", "DROPPED a`b []");
+                "CREATED a`b [key, x]",
+                "ALTERED t [f, m, n]",
+                "INSERT t {f=0, m=2, n=3}",
+                "CREATED fresh [f, m, n]",
+                "ALTERED fresh [m, f]",
+                "RENAMED former t [f, m, n]",
+                "RENAMED fresh t [m, f]",
+                "INSERT t {m=2, f=3}",
+                "CREATED parts [id]",
+                "MISSED parts",
+                "DROPPED a`b []");
     }
 
     static class Everything extends Ear {
@@ -176,12 +202,14 @@ class MysqlCaptureTest extends MysqlTest {
         String own = "ALL ON " + mysql().name() + ".*";
         String plain = mysql().url(mysql().server().driver(), mysql().newUser("_plain", own));
         String[] stream = {
-            "observer.mysql.replication.username=" + mysql().newUser("_stream", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*"),
+            "observer.mysql.replication.username="
+                    + mysql().newUser("_stream", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*"),
             "observer.mysql.replication.password=" + MysqlDatabase.PASSWORD
         };
         String account = "`" + mysql().name() + "_plain`@`%`;";
 
-        assertThatThrownBy(() -> new TestApp(plain)).hasStackTraceContaining("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account);
+        assertThatThrownBy(() -> new TestApp(plain))
+                .hasStackTraceContaining("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account);
         String grant = "GRANT ALL ON `" + mysql().name() + "_observer`.* TO " + account;
         assertThatThrownBy(() -> new TestApp(plain, (Object[]) stream)).hasStackTraceContaining(grant);
         mysql().admin().execute(grant);
@@ -196,31 +224,44 @@ class MysqlCaptureTest extends MysqlTest {
     @ValueSource(strings = {"mariadb", "mysql"})
     void aContextNeitherCommitsNorUnlocksWhatTheApplicationHasOpen(String driver) throws SQLException {
         database.execute(TABLE, "CREATE TABLE other (id INT)");
-        TestApp app = closing(new TestApp(mysql().with("useAffectedRows=true").url(driver, mysql().name()), new IndexListener()));
+        TestApp app = closing(
+                new TestApp(mysql().with("useAffectedRows=true").url(driver, mysql().name()), new IndexListener()));
 
-        try (ChangeContext ignored = ChangeContext.with("user", "ann"); Connection connection = app.connect()) {
-            Sql.run(connection, "INSERT INTO t VALUES (1, 'a')", "START TRANSACTION", "INSERT INTO t VALUES (2, 'undone')", "ROLLBACK");
+        try (ChangeContext ignored = ChangeContext.with("user", "ann");
+                Connection connection = app.connect()) {
+            Sql.run(
+                    connection,
+                    "INSERT INTO t VALUES (1, 'a')",
+                    "START TRANSACTION",
+                    "INSERT INTO t VALUES (2, 'undone')",
+                    "ROLLBACK");
             Sql.run(connection, "LOCK TABLES t WRITE", "INSERT INTO t VALUES (3, 'c')");
             assertThatThrownBy(() -> Sql.run(connection, "SELECT * FROM other")).hasMessageContaining("not locked");
             Sql.run(connection, "UNLOCK TABLES");
         }
 
-        assertThat(app.events(RowChange.class)).map(change -> change.key() + "" + change.context()).containsExactly("{id=1}{user=ann}", "{id=3}{}");
+        assertThat(app.events(RowChange.class))
+                .map(change -> change.key() + "" + change.context())
+                .containsExactly("{id=1}{user=ann}", "{id=3}{}");
     }
 
     @Test
     void isAReplicasSourceAndNoTarget() {
         TestDatabase target = closing(new SqliteDatabase());
         target.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, big TEXT, took TEXT)");
-        database.execute("CREATE TABLE t (id INT PRIMARY KEY, big BIGINT UNSIGNED, took TIME(1))", "INSERT INTO t VALUES (1, 18446744073709551615, '09:30')");
+        database.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, big BIGINT UNSIGNED, took TIME(1))",
+                "INSERT INTO t VALUES (1, 18446744073709551615, '09:30')");
         TestApp app = start("observer.replicas.r.url=" + target.url(), "observer.replicas.r.tables=t");
         app.awaitDelivery();
 
         app.execute("INSERT INTO t VALUES (2, 1, '-100:00:00.5')");
 
-        TestApp.eventually(() -> assertThat(target.jdbc().queryForList("SELECT big || ' ' || took FROM t ORDER BY id", String.class))
+        TestApp.eventually(() -> assertThat(
+                        target.jdbc().queryForList("SELECT big || ' ' || took FROM t ORDER BY id", String.class))
                 .containsExactly("18446744073709551615 09:30:00", "1 -100:00:00.5"));
-        assertThatThrownBy(() -> closing(target.start("observer.replicas.r.url=" + database.url(), "observer.replicas.r.tables=t")))
+        assertThatThrownBy(() -> closing(
+                        target.start("observer.replicas.r.url=" + database.url(), "observer.replicas.r.tables=t")))
                 .hasStackTraceContaining("can be a replica's source, but not its target");
     }
 
@@ -246,7 +287,11 @@ class MysqlCaptureTest extends MysqlTest {
         try (Connection open = database.connect()) {
             Sql.run(open, "BEGIN", "INSERT INTO t VALUES (1, 'open')");
             TestApp app = start(copy);
-            TestApp.eventually(() -> assertThat(mysql().admin().queryForList("SELECT info FROM information_schema.processlist WHERE user = ?", String.class, mysql().name()))
+            TestApp.eventually(() -> assertThat(mysql().admin()
+                            .queryForList(
+                                    "SELECT info FROM information_schema.processlist WHERE user = ?",
+                                    String.class,
+                                    mysql().name()))
                     .anyMatch(running -> String.valueOf(running).startsWith("LOCK TABLES")));
             app.execute("INSERT INTO t VALUES (2, 'beside')");
             assertThat(copy.take()).isEmpty();
@@ -281,6 +326,8 @@ class MysqlCaptureTest extends MysqlTest {
 
         jvm.assertSucceeds();
 
-        assertThat(jvm.output()).containsOnlyOnce("publishes no events").contains("io.debezium:mysql-binlog-connector-java");
+        assertThat(jvm.output())
+                .containsOnlyOnce("publishes no events")
+                .contains("io.debezium:mysql-binlog-connector-java");
     }
 }

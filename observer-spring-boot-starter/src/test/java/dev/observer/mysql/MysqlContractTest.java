@@ -19,7 +19,8 @@ class MysqlContractTest {
         @RegisterExtension
         final SlowTestsApart servers = new SlowTestsApart();
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase(servers.get());
         }
     }
@@ -27,7 +28,8 @@ class MysqlContractTest {
     @Nested
     class Schemas extends SchemaContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase().with("allowMultiQueries=true");
         }
     }
@@ -35,7 +37,8 @@ class MysqlContractTest {
     @Nested
     class Listeners extends ListenerContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -43,15 +46,18 @@ class MysqlContractTest {
     @Nested
     class Migrations extends MigrationContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected String user() {
+        @Override
+        protected String user() {
             return ((MysqlDatabase) database).name();
         }
 
-        @Override protected String undoneByAFailure() {
+        @Override
+        protected String undoneByAFailure() {
             return "DELETE FROM item";
         }
     }

@@ -17,11 +17,13 @@ class MysqlDurableTest {
     @Nested
     class Durables extends DurableContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected String own(String table) {
+        @Override
+        protected String own(String table) {
             return ((MysqlDatabase) database).own(table.equals("log") ? "observer_log" : table);
         }
     }
@@ -32,15 +34,18 @@ class MysqlDurableTest {
         @RegisterExtension
         final SlowTestsApart servers = new SlowTestsApart();
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase(servers.get());
         }
 
-        @Override protected String largeText() {
+        @Override
+        protected String largeText() {
             return "repeat('x', 1000000)";
         }
 
-        @Override protected String largeTextType() {
+        @Override
+        protected String largeTextType() {
             return "LONGTEXT";
         }
     }
@@ -48,11 +53,13 @@ class MysqlDurableTest {
     @Nested
     class LiveSnapshots extends LiveSnapshotContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected void writeUnheard(TestApp app, String statement) {
+        @Override
+        protected void writeUnheard(TestApp app, String statement) {
             ((MysqlDatabase) database).admin().batchUpdate("SET binlog_format = STATEMENT", statement);
         }
     }
@@ -60,7 +67,8 @@ class MysqlDurableTest {
     @Nested
     class InParallel extends ParallelContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }

@@ -15,7 +15,8 @@ class MysqlLifecycleTest {
     @Nested
     class Deploys extends DeployContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }
@@ -23,15 +24,18 @@ class MysqlLifecycleTest {
     @Nested
     class Gaps extends GapContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected String log() {
+        @Override
+        protected String log() {
             return ((MysqlDatabase) database).own("observer_log");
         }
 
-        @Override protected String inTheMiddle() {
+        @Override
+        protected String inTheMiddle() {
             return "part = 1";
         }
     }
@@ -39,11 +43,13 @@ class MysqlLifecycleTest {
     @Nested
     class Outages extends OutageContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected AutoCloseable refuseDeadLetters() {
+        @Override
+        protected AutoCloseable refuseDeadLetters() {
             String alter = "ALTER TABLE " + ((MysqlDatabase) database).own("dead_letter");
             database.execute(alter + " ADD CONSTRAINT refuse CHECK (due < 0)");
             return () -> database.execute(alter + " DROP CONSTRAINT refuse");
@@ -53,11 +59,13 @@ class MysqlLifecycleTest {
     @Nested
     class Kills extends KillContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected void expireHold() {
+        @Override
+        protected void expireHold() {
             if (database.jdbc().queryForList("SHOW DATABASES").toString().contains("_observer")) {
                 database.execute("DELETE FROM " + ((MysqlDatabase) database).own("lease"));
             }

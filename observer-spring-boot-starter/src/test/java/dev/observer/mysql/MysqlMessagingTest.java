@@ -14,15 +14,18 @@ class MysqlMessagingTest {
     @Nested
     class Messages extends MessagingContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
 
-        @Override protected String table(String name) {
+        @Override
+        protected String table(String name) {
             return ((MysqlDatabase) database).own("observer$" + name);
         }
 
-        @Override protected int isolation() {
+        @Override
+        protected int isolation() {
             return Connection.TRANSACTION_REPEATABLE_READ;
         }
     }
@@ -30,7 +33,8 @@ class MysqlMessagingTest {
     @Nested
     class Operating extends OperatingContract {
 
-        @Override protected TestDatabase newDatabase() {
+        @Override
+        protected TestDatabase newDatabase() {
             return new MysqlDatabase();
         }
     }

@@ -32,6 +32,7 @@ class MysqlRepositoryTest extends RepositoryContract {
         startWithItems();
         items.touch(1);
 
-        assertThat(database.jdbc().queryForList("SHOW DATABASES", String.class)).noneMatch(name -> name.endsWith("_observer"));
+        assertThat(database.jdbc().queryForList("SHOW DATABASES", String.class))
+                .noneMatch(name -> name.endsWith("_observer"));
     }
 }

@@ -31,7 +31,8 @@ class MysqlServerTest extends DatabaseTest {
 
     private MysqlServer server;
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         server = closing(MysqlServer.own());
         return new MysqlDatabase(server);
     }
@@ -44,16 +45,22 @@ class MysqlServerTest extends DatabaseTest {
     void aWrongSettingStopsStartUpOrGivesGapsAndCompressionIsRead() throws Exception {
         admin("SET GLOBAL binlog_row_metadata = 'MINIMAL'");
         assertThatThrownBy(this::startWithTable).hasStackTraceContaining(" binlog_row_metadata = 'FULL';");
-        admin("SET GLOBAL binlog_row_metadata = 'FULL'",
-                server.isMariadb() ? "SET GLOBAL log_bin_compress = ON, log_bin_compress_min_len = 10" : "SET GLOBAL binlog_transaction_compression = ON");
+        admin(
+                "SET GLOBAL binlog_row_metadata = 'FULL'",
+                server.isMariadb()
+                        ? "SET GLOBAL log_bin_compress = ON, log_bin_compress_min_len = 10"
+                        : "SET GLOBAL binlog_transaction_compression = ON");
         TestApp app = start();
         database.execute("ALTER TABLE t ADD COLUMN w TEXT", "INSERT INTO t VALUES (1, repeat('a', 500), '')");
-        assertThat(app.heard()).containsExactly("ALTERED t [id, v, w]", "INSERT t {id=1, v=" + "a".repeat(500) + ", w=}");
+        assertThat(app.heard())
+                .containsExactly("ALTERED t [id, v, w]", "INSERT t {id=1, v=" + "a".repeat(500) + ", w=}");
 
         admin("SET GLOBAL binlog_row_metadata = 'MINIMAL'");
         database.execute("DELETE FROM t");
         assertThat(app.heard()).containsExactly("MISSED t");
-        TestApp.eventually(() -> assertThat(app.bean(HealthIndicator.class).health(true).toString()).contains("binlog_row_metadata is MINIMAL"));
+        TestApp.eventually(
+                () -> assertThat(app.bean(HealthIndicator.class).health(true).toString())
+                        .contains("binlog_row_metadata is MINIMAL"));
         app.close();
 
         server.stop();
@@ -72,8 +79,16 @@ class MysqlServerTest extends DatabaseTest {
             purge();
             server.crash();
             server.start();
-            database.execute("INSERT INTO t VALUES (2, 'b')", "XA START 'x'", "INSERT INTO t VALUES (9, '')", "XA END 'x'", "XA PREPARE 'x'");
-            TestApp.eventually(() -> assertThat(index.events()).map(TestApp::text).endsWith("INSERT t {id=2, v=b}").doesNotContain("MISSED t"));
+            database.execute(
+                    "INSERT INTO t VALUES (2, 'b')",
+                    "XA START 'x'",
+                    "INSERT INTO t VALUES (9, '')",
+                    "XA END 'x'",
+                    "XA PREPARE 'x'");
+            TestApp.eventually(() -> assertThat(index.events())
+                    .map(TestApp::text)
+                    .endsWith("INSERT t {id=2, v=b}")
+                    .doesNotContain("MISSED t"));
             app.awaitDelivery();
         }
         admin("XA COMMIT 'x'");
@@ -102,14 +117,30 @@ class MysqlServerTest extends DatabaseTest {
         String xid = "'a', 'B', 7";
 
         try (Connection connection = database.connect()) {
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (1, 'undone')", "XA END " + xid, "XA PREPARE " + xid, "XA ROLLBACK " + xid);
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000), "XA END " + xid, "XA PREPARE " + xid);
+            Sql.run(
+                    connection,
+                    "XA START " + xid,
+                    "INSERT INTO t VALUES (1, 'undone')",
+                    "XA END " + xid,
+                    "XA PREPARE " + xid,
+                    "XA ROLLBACK " + xid);
+            Sql.run(
+                    connection,
+                    "XA START " + xid,
+                    "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000),
+                    "XA END " + xid,
+                    "XA PREPARE " + xid);
             app.execute("INSERT INTO t VALUES (2, 'between')");
             List<String> beforeCommit = app.heard();
             Sql.run(connection, "XA COMMIT " + xid);
             assertThat(beforeCommit).containsExactly("INSERT t {id=2, v=between}");
             assertThat(app.heard()).hasSize(2000).allMatch(text -> text.startsWith("INSERT t"));
-            Sql.run(connection, "XA START " + xid, "INSERT INTO t VALUES (3, 'at once')", "XA END " + xid, "XA COMMIT " + xid + " ONE PHASE");
+            Sql.run(
+                    connection,
+                    "XA START " + xid,
+                    "INSERT INTO t VALUES (3, 'at once')",
+                    "XA END " + xid,
+                    "XA COMMIT " + xid + " ONE PHASE");
         }
 
         assertThat(app.heard()).containsExactly("INSERT t {id=3, v=at once}");
@@ -138,14 +169,20 @@ class MysqlServerTest extends DatabaseTest {
             server.stop();
             server.start("--gtid-mode=ON", "--enforce-gtid-consistency");
         }
-        MysqlServer replica = closing(mariadb
-                ? MysqlServer.own("--server-id=2", "--log-slave-updates")
-                : MysqlServer.own("--server-id=2", "--gtid-mode=ON", "--enforce-gtid-consistency"));
+        MysqlServer replica = closing(
+                mariadb
+                        ? MysqlServer.own("--server-id=2", "--log-slave-updates")
+                        : MysqlServer.own("--server-id=2", "--gtid-mode=ON", "--enforce-gtid-consistency"));
         admin(mariadb ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
-        replica.admin("").batchUpdate(
-                (mariadb ? "CHANGE MASTER TO master_use_gtid = slave_pos" : "CHANGE REPLICATION SOURCE TO source_auto_position = 1")
-                        + ", @_host = '127.0.0.1', @_user = 'root', @_port = ".replace("@", mariadb ? "master" : "source") + server.port(),
-                "START REPLICA");
+        replica.admin("")
+                .batchUpdate(
+                        (mariadb
+                                        ? "CHANGE MASTER TO master_use_gtid = slave_pos"
+                                        : "CHANGE REPLICATION SOURCE TO source_auto_position = 1")
+                                + ", @_host = '127.0.0.1', @_user = 'root', @_port = "
+                                        .replace("@", mariadb ? "master" : "source")
+                                + server.port(),
+                        "START REPLICA");
         MysqlDatabase shared = new MysqlDatabase(server);
         shared.execute(MysqlTest.TABLE);
         IndexListener before = new IndexListener();
@@ -155,14 +192,18 @@ class MysqlServerTest extends DatabaseTest {
         }
         shared.execute("INSERT INTO t VALUES (2, 'unheard')");
         TestApp.eventually(() -> assertThatNoException()
-                .isThrownBy(() -> replica.admin(shared.name()).queryForObject("SELECT id FROM t WHERE id = 2", Integer.class)));
+                .isThrownBy(() ->
+                        replica.admin(shared.name()).queryForObject("SELECT id FROM t WHERE id = 2", Integer.class)));
         replica.admin("").execute("STOP REPLICA");
 
         for (int id = 3; id <= 4; id++) {
             IndexListener after = new IndexListener();
             try (TestApp app = new TestApp(shared.urlVia(replica.port()), after)) {
                 app.execute("INSERT INTO t VALUES (" + id + ", 'new')");
-                after.expect(id == 3 ? new String[] {"INSERT t {id=2, v=unheard}", "INSERT t {id=3, v=new}"} : new String[] {"INSERT t {id=4, v=new}"});
+                after.expect(
+                        id == 3
+                                ? new String[] {"INSERT t {id=2, v=unheard}", "INSERT t {id=3, v=new}"}
+                                : new String[] {"INSERT t {id=4, v=new}"});
             }
         }
     }
@@ -171,8 +212,21 @@ class MysqlServerTest extends DatabaseTest {
     void theStreamUsesTheUrlsTls(@TempDir Path folder) throws Exception {
         String key = folder.resolve("key.pem").toString();
         String certificate = folder.resolve("certificate.pem").toString();
-        Program.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1",
-                "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate);
+        Program.run(
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "rsa:2048",
+                "-nodes",
+                "-subj",
+                "/CN=127.0.0.1",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-keyout",
+                key,
+                "-out",
+                certificate);
         server.stop();
         server.start("--ssl-key=" + key, "--ssl-cert=" + certificate);
         MysqlDatabase mysql = (MysqlDatabase) database;

@@ -14,7 +14,8 @@ abstract class MysqlTest extends DatabaseTest {
 
     static final String TABLE = "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)";
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new MysqlDatabase();
     }
 

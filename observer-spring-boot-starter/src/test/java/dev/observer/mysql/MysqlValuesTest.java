@@ -49,7 +49,8 @@ class MysqlValuesTest extends MysqlTest {
         TestApp app = closing(new TestApp(url));
         Map<String, List<RandomColumn>> tables = new HashMap<>();
         for (int table = 0; table < 8; table++) {
-            List<RandomColumn> columns = RandomColumn.all(random, mysql().server().isMariadb());
+            List<RandomColumn> columns =
+                    RandomColumn.all(random, mysql().server().isMariadb());
             tables.put("t" + table, columns);
             fill("t" + table, columns, random);
         }
@@ -68,7 +69,8 @@ class MysqlValuesTest extends MysqlTest {
             for (int i = 0; i < columns.size(); i++) {
                 Object logged = streamed.get(key).get("c" + i);
                 if (!Objects.deepEquals(logged, row.get("c" + i))) {
-                    differences.put(columns.get(i).type(), shown(logged) + " in the log, and " + shown(row.get("c" + i)));
+                    differences.put(
+                            columns.get(i).type(), shown(logged) + " in the log, and " + shown(row.get("c" + i)));
                 }
             }
         });
@@ -83,7 +85,9 @@ class MysqlValuesTest extends MysqlTest {
                         .collect(Collectors.joining("", "CREATE TABLE " + table + " (id INT PRIMARY KEY", ")")),
                 IntStream.range(0, 25)
                         .mapToObj(id -> columns.stream()
-                                .map(column -> random.nextInt(8) == 0 ? "NULL" : column.value().get())
+                                .map(column -> random.nextInt(8) == 0
+                                        ? "NULL"
+                                        : column.value().get())
                                 .collect(Collectors.joining(", ", "(-" + id + " - 1, ", ")")))
                         .collect(Collectors.joining(", ", "INSERT IGNORE INTO " + table + " VALUES ", "")),
                 "UPDATE " + table + " SET id = -id WHERE id % 2 = 0");
@@ -94,7 +98,9 @@ class MysqlValuesTest extends MysqlTest {
         for (DatabaseEvent event : events) {
             if (event instanceof RowChange change) {
                 if (change.before() != null) {
-                    assertThat(rows.remove(change.table() + " " + change.before().get("id"))).isEqualTo(change.before());
+                    assertThat(rows.remove(
+                                    change.table() + " " + change.before().get("id")))
+                            .isEqualTo(change.before());
                 }
                 rows.put(change.table() + " " + change.after().get("id"), change.after());
             }
@@ -108,8 +114,9 @@ class MysqlValuesTest extends MysqlTest {
 
     @Test
     void eachTypeComesAsTheManualSays() {
-        database.execute("CREATE TABLE t (a INT UNSIGNED, b BIGINT UNSIGNED, c TINYINT(1), d YEAR, e BIT(1), f BIT(9), g DECIMAL(5, 2),"
-                + " h FLOAT, i DATETIME(3), j TIMESTAMP NULL, k DATE, l TIME(1), m BINARY(2), n SET('x', 'y'), o TIME)");
+        database.execute(
+                "CREATE TABLE t (a INT UNSIGNED, b BIGINT UNSIGNED, c TINYINT(1), d YEAR, e BIT(1), f BIT(9), g DECIMAL(5, 2),"
+                        + " h FLOAT, i DATETIME(3), j TIMESTAMP NULL, k DATE, l TIME(1), m BINARY(2), n SET('x', 'y'), o TIME)");
         TestApp app = start();
 
         database.execute(
@@ -118,12 +125,23 @@ class MysqlValuesTest extends MysqlTest {
                         + " '2026-01-02 03:04:05', 0, '-100:00:00.5', 'a', 'y,x', '09:30')");
 
         Row row = app.events(RowChange.class).get(0).after();
-        assertThat(row.asMap().values().toArray())
-                .isEqualTo(new Object[] {
-                    4294967295L, new BigInteger("18446744073709551615"), 1, 2026, true, new byte[] {1, 1}, new BigDecimal("-1.50"), 1.2345678f,
-                    LocalDateTime.parse("2026-01-02T03:04:05.678"), OffsetDateTime.parse("2026-01-02T01:04:05Z"), "0000-00-00",
-                    Duration.ofHours(-100).minusMillis(500), new byte[] {'a', 0}, "x,y", Duration.ofMinutes(570)
-                });
+        assertThat(row.asMap().values().toArray()).isEqualTo(new Object[] {
+            4294967295L,
+            new BigInteger("18446744073709551615"),
+            1,
+            2026,
+            true,
+            new byte[] {1, 1},
+            new BigDecimal("-1.50"),
+            1.2345678f,
+            LocalDateTime.parse("2026-01-02T03:04:05.678"),
+            OffsetDateTime.parse("2026-01-02T01:04:05Z"),
+            "0000-00-00",
+            Duration.ofHours(-100).minusMillis(500),
+            new byte[] {'a', 0},
+            "x,y",
+            Duration.ofMinutes(570)
+        });
         assertThat(row.get("o", LocalTime.class)).isEqualTo(LocalTime.of(9, 30));
     }
 }

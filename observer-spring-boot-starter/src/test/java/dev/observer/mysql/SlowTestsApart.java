@@ -14,11 +14,13 @@ final class SlowTestsApart implements BeforeEachCallback, AfterEachCallback {
         return server;
     }
 
-    @Override public void beforeEach(ExtensionContext test) {
+    @Override
+    public void beforeEach(ExtensionContext test) {
         server = test.getTags().contains("slow") ? MysqlServer.own() : MysqlServer.shared();
     }
 
-    @Override public void afterEach(ExtensionContext test) throws InterruptedException {
+    @Override
+    public void afterEach(ExtensionContext test) throws InterruptedException {
         server.close();
     }
 }

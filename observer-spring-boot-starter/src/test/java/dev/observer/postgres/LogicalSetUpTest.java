@@ -39,7 +39,8 @@ class LogicalSetUpTest extends LogicalTest {
 
     @Test
     void theServersSettingsAreCheckedInTurn(CapturedOutput output) throws Exception {
-        Map<String, String> settings = new HashMap<>(Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "-1"));
+        Map<String, String> settings = new HashMap<>(
+                Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "-1"));
         PostgresServer server = closing(PostgresServer.own(settings));
         database = closing(replicating(new PostgresDatabase(server)));
         database.execute(TABLE);
@@ -69,21 +70,30 @@ class LogicalSetUpTest extends LogicalTest {
     void theStreamMayHaveALoginAndAUrlOfItsOwn() {
         database.execute(TABLE);
         postgres().admin().execute("ALTER ROLE " + postgres().name() + " NOREPLICATION");
-        assertThat(refusal(LOGICAL)).contains("ALTER ROLE \"" + postgres().name() + "\" REPLICATION", "observer.postgres.replication.username");
+        assertThat(refusal(LOGICAL))
+                .contains(
+                        "ALTER ROLE \"" + postgres().name() + "\" REPLICATION",
+                        "observer.postgres.replication.username");
 
         String reader = postgres().newRole("_stream");
         postgres().allowReplication(reader);
         String user = "observer.postgres.replication.username=" + reader;
         String password = "observer.postgres.replication.password=" + PostgresDatabase.PASSWORD;
-        String url = "observer.postgres.replication.url=" + postgres().address(postgres().server().host(), postgres().server().port());
-        assertThat(refusal(LOGICAL, user, password, url.replace(postgres().name(), "postgres"))).contains("another server or database");
+        String url = "observer.postgres.replication.url="
+                + postgres()
+                        .address(postgres().server().host(), postgres().server().port());
+        assertThat(refusal(LOGICAL, user, password, url.replace(postgres().name(), "postgres")))
+                .contains("another server or database");
 
         try (TestApp app = startLogical(user, password, url)) {
             assertCaptures(app);
-            assertThat(column("SELECT usename FROM pg_stat_activity JOIN pg_replication_slots ON active_pid = pid WHERE database = current_database()"))
+            assertThat(
+                            column(
+                                    "SELECT usename FROM pg_stat_activity JOIN pg_replication_slots ON active_pid = pid WHERE database = current_database()"))
                     .containsExactly(reader);
         }
-        assertThat(refusal(TRIGGERS)).contains("being switched off", "Keep the settings in observer.postgres.replication");
+        assertThat(refusal(TRIGGERS))
+                .contains("being switched off", "Keep the settings in observer.postgres.replication");
         start(TRIGGERS, OFTEN, user, password);
         TestApp.eventually(() -> assertThat(slots()).isZero());
     }
@@ -92,7 +102,10 @@ class LogicalSetUpTest extends LogicalTest {
     void withoutCreateOnTheDatabaseItPrintsTheGrant() {
         database.execute(TABLE);
         start(TRIGGERS).close();
-        postgres().admin().execute("REVOKE CREATE ON DATABASE " + postgres().name() + " FROM " + postgres().name());
+        postgres()
+                .admin()
+                .execute("REVOKE CREATE ON DATABASE " + postgres().name() + " FROM "
+                        + postgres().name());
 
         String refusal = refusal(LOGICAL);
         assertThat(refusal).contains("GRANT CREATE ON DATABASE");
@@ -122,9 +135,11 @@ class LogicalSetUpTest extends LogicalTest {
     void aSchemaOfTheFirstFormatIsUpgradedOrRefused() {
         database.execute(TABLE);
         start(TRIGGERS).close();
-        database.execute("CREATE OR REPLACE FUNCTION observer.installed_format() RETURNS integer LANGUAGE sql AS 'SELECT 1'");
+        database.execute(
+                "CREATE OR REPLACE FUNCTION observer.installed_format() RETURNS integer LANGUAGE sql AS 'SELECT 1'");
 
-        assertThat(refusal(LOGICAL, "observer.postgres.install=validate")).contains("is \"logical\"", "earlier release", "Have a DBA run");
+        assertThat(refusal(LOGICAL, "observer.postgres.install=validate"))
+                .contains("is \"logical\"", "earlier release", "Have a DBA run");
         assertCaptures(startLogical());
     }
 }

@@ -29,12 +29,13 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 class LogicalSlotTest extends LogicalTest {
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT pg_drop_replication_slot('%1$s')",
-        "SELECT pg_drop_replication_slot('%1$s')|SELECT pg_create_logical_replication_slot('%1$s', 'pgoutput')",
-        "SELECT pg_replication_slot_advance('%1$s', pg_current_wal_flush_lsn())",
-        "DROP PUBLICATION observer_rows|UPDATE t SET v = 'b'|CREATE PUBLICATION observer_rows FOR TABLE t"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT pg_drop_replication_slot('%1$s')",
+                "SELECT pg_drop_replication_slot('%1$s')|SELECT pg_create_logical_replication_slot('%1$s', 'pgoutput')",
+                "SELECT pg_replication_slot_advance('%1$s', pg_current_wal_flush_lsn())",
+                "DROP PUBLICATION observer_rows|UPDATE t SET v = 'b'|CREATE PUBLICATION observer_rows FOR TABLE t"
+            })
     void aSlotThatWasLostWhileNobodyRanIsAGap(String statements) {
         database.execute(TABLE);
         startLogical(new Follower()).close();
@@ -61,8 +62,12 @@ class LogicalSlotTest extends LogicalTest {
         TestApp.eventually(() -> {
             heard.addAll(app.heard());
             assertThat(heard).containsOnly("MISSED t");
-            assertThat(column("SELECT tablename FROM pg_publication_tables WHERE pubname = 'observer_rows'")).containsExactly("t");
-            assertThat(column("SELECT state FROM observer.relay WHERE lost IS NULL AND publications = observer.publications_version()")).containsExactly("on");
+            assertThat(column("SELECT tablename FROM pg_publication_tables WHERE pubname = 'observer_rows'"))
+                    .containsExactly("t");
+            assertThat(
+                            column(
+                                    "SELECT state FROM observer.relay WHERE lost IS NULL AND publications = observer.publications_version()"))
+                    .containsExactly("on");
         });
         app.execute("INSERT INTO t VALUES (2, 'b')");
         assertThat(app.heard()).endsWith("INSERT t {id=2, v=b}");
@@ -105,11 +110,15 @@ class LogicalSlotTest extends LogicalTest {
             open.setAutoCommit(false);
             Sql.run(open, "INSERT INTO t VALUES (0)");
             busy.execute("INSERT INTO t SELECT i, repeat('x', 1000) FROM generate_series(1, 20000) i");
-            TestApp.eventually(() -> assertThat(meters.get("observer.slot.held").gauge().value()).isGreaterThan(20e6));
-            assertThat(app.bean(HealthIndicator.class).health().toString()).containsPattern("heldBytes=\\d{8}").contains(slot());
+            TestApp.eventually(() ->
+                    assertThat(meters.get("observer.slot.held").gauge().value()).isGreaterThan(20e6));
+            assertThat(app.bean(HealthIndicator.class).health().toString())
+                    .containsPattern("heldBytes=\\d{8}")
+                    .contains(slot());
         }
 
-        // A slot moves on at the server's records of running transactions. Without a checkpoint they are 15 seconds apart.
+        // A slot moves on at the server's records of running transactions. Without a checkpoint they are 15 seconds
+        // apart.
         TestApp.eventually(() -> {
             postgres().admin().execute("CHECKPOINT");
             assertThat(meters.get("observer.slot.held").gauge().value()).isLessThan(2e6);
@@ -135,7 +144,8 @@ class LogicalSlotTest extends LogicalTest {
         second.close();
         database.execute("INSERT INTO t VALUES (3, 'c')");
 
-        assertThat(third.heard()).containsExactly("INSERT t {id=1, v=a}", "INSERT t {id=2, v=b}", "INSERT t {id=3, v=c}");
+        assertThat(third.heard())
+                .containsExactly("INSERT t {id=1, v=a}", "INSERT t {id=2, v=b}", "INSERT t {id=3, v=c}");
     }
 
     @Test
@@ -154,11 +164,14 @@ class LogicalSlotTest extends LogicalTest {
         database.execute("INSERT INTO t VALUES (1, 'a')");
 
         server.stop();
-        TestApp.eventually(() -> assertThat(server.data().resolve("postmaster.pid")).doesNotExist());
+        TestApp.eventually(
+                () -> assertThat(server.data().resolve("postmaster.pid")).doesNotExist());
         server.start();
         database.execute("INSERT INTO t VALUES (2, 'b')");
         server.crash(database);
-        await().ignoreExceptions().atMost(TestApp.PATIENCE).until(() -> database.jdbc().update("INSERT INTO t VALUES (3, 'c')") == 1);
+        await().ignoreExceptions()
+                .atMost(TestApp.PATIENCE)
+                .until(() -> database.jdbc().update("INSERT INTO t VALUES (3, 'c')") == 1);
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}", "INSERT t {id=2, v=b}", "INSERT t {id=3, v=c}");
     }
@@ -167,7 +180,8 @@ class LogicalSlotTest extends LogicalTest {
     void databasesOfOneServerEachHaveASlotThatAStandbyMaySynchronise() {
         database.execute(TABLE);
         TestApp app = startLogical();
-        PostgresDatabase other = closing(replicating(new PostgresDatabase(postgres().server())));
+        PostgresDatabase other =
+                closing(replicating(new PostgresDatabase(postgres().server())));
         other.execute(TABLE);
         TestApp neighbour = closing(other.start(LOGICAL));
 
@@ -175,7 +189,9 @@ class LogicalSlotTest extends LogicalTest {
 
         assertThat(neighbour.heard()).containsExactly("INSERT t {id=1, v=a}");
         assertThat(app.heard()).isEmpty();
-        assertThat(count("pg_replication_slots s WHERE to_jsonb(s) ->> 'failover' IS DISTINCT FROM 'false' AND database IN (current_database(), '"
-                + other.name() + "')")).isEqualTo(2);
+        assertThat(count(
+                        "pg_replication_slots s WHERE to_jsonb(s) ->> 'failover' IS DISTINCT FROM 'false' AND database IN (current_database(), '"
+                                + other.name() + "')"))
+                .isEqualTo(2);
     }
 }

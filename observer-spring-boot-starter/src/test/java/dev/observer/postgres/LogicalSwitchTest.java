@@ -26,7 +26,8 @@ class LogicalSwitchTest extends LogicalTest {
             "SELECT relname || ':' || relreplident::text FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace ORDER BY 1";
 
     private void awaitOff() {
-        TestApp.eventually(() -> assertThat(count("observer.relay WHERE state <> 'off'")).isZero());
+        TestApp.eventually(
+                () -> assertThat(count("observer.relay WHERE state <> 'off'")).isZero());
         assertThat(slots()).isZero();
         assertThat(count("pg_publication")).isZero();
     }
@@ -38,12 +39,14 @@ class LogicalSwitchTest extends LogicalTest {
         TestApp steady = start(TRIGGERS, OFTEN, follower);
         AtomicBoolean writing = new AtomicBoolean(true);
         List<CompletableFuture<Void>> writers = IntStream.range(0, 3)
-                .mapToObj(writer -> CompletableFuture.runAsync(() -> {
-                    while (writing.get()) {
-                        steady.execute("UPDATE t SET n = n + 1 WHERE id = " + (1 + writer % 2));
-                        LockSupport.parkNanos(3_000_000);
-                    }
-                }, work -> new Thread(work).start()))
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> {
+                            while (writing.get()) {
+                                steady.execute("UPDATE t SET n = n + 1 WHERE id = " + (1 + writer % 2));
+                                LockSupport.parkNanos(3_000_000);
+                            }
+                        },
+                        work -> new Thread(work).start()))
                 .toList();
 
         try {
@@ -51,7 +54,8 @@ class LogicalSwitchTest extends LogicalTest {
                 try (TestApp ignored = startLogical(OFTEN)) {
                     assertThat(tablesWithTriggers()).isEmpty();
                     int before = count("observer.tx WHERE body IS NOT NULL");
-                    TestApp.eventually(() -> assertThat(count("observer.tx WHERE body IS NOT NULL")).isGreaterThan(before + 20));
+                    TestApp.eventually(() -> assertThat(count("observer.tx WHERE body IS NOT NULL"))
+                            .isGreaterThan(before + 20));
                 }
                 awaitOff();
                 assertThat(tablesWithTriggers()).containsExactly("t");
@@ -61,19 +65,30 @@ class LogicalSwitchTest extends LogicalTest {
             writers.forEach(CompletableFuture::join);
         }
 
-        List<DatabaseEvent> live = steady.events().stream().filter(event -> !(event instanceof ChangeSet)).toList();
-        assertThat(follower.events().stream().map(DatabaseEvent::position).toList()).isEqualTo(live.stream().map(DatabaseEvent::position).toList());
+        List<DatabaseEvent> live = steady.events().stream()
+                .filter(event -> !(event instanceof ChangeSet))
+                .toList();
+        assertThat(follower.events().stream().map(DatabaseEvent::position).toList())
+                .isEqualTo(live.stream().map(DatabaseEvent::position).toList());
         for (int id : List.of(1, 2)) {
             int last = database.jdbc().queryForObject("SELECT n FROM t WHERE id = ?", Integer.class, id);
-            assertThat(live.stream().map(event -> ((RowChange) event).after()).filter(row -> row.get("id").equals(id)).map(row -> row.get("n")).toList())
+            assertThat(live.stream()
+                            .map(event -> ((RowChange) event).after())
+                            .filter(row -> row.get("id").equals(id))
+                            .map(row -> row.get("n"))
+                            .toList())
                     .isEqualTo(IntStream.rangeClosed(1, last).boxed().toList());
         }
     }
 
     @Test
     void aConsumerKeepsItsBacklogThroughRestartsInEitherMode() {
-        database.execute(TABLE, "CREATE TABLE coded (code int NOT NULL CONSTRAINT by_code UNIQUE)", "ALTER TABLE coded REPLICA IDENTITY USING INDEX by_code",
-                "CREATE TABLE whole (id int)", "ALTER TABLE whole REPLICA IDENTITY FULL");
+        database.execute(
+                TABLE,
+                "CREATE TABLE coded (code int NOT NULL CONSTRAINT by_code UNIQUE)",
+                "ALTER TABLE coded REPLICA IDENTITY USING INDEX by_code",
+                "CREATE TABLE whole (id int)",
+                "ALTER TABLE whole REPLICA IDENTITY FULL");
         Follower follower = new Follower();
         start(TRIGGERS, follower).close();
         database.execute("INSERT INTO t VALUES (1, 'a')");
@@ -148,7 +163,8 @@ class LogicalSwitchTest extends LogicalTest {
         }
         awaitMoved(app);
 
-        assertThat(app.heard()).containsExactly("CREATED b [id]", "INSERT b {id=2}", "CREATED a [id]", "INSERT a {id=1}");
+        assertThat(app.heard())
+                .containsExactly("CREATED b [id]", "INSERT b {id=2}", "CREATED a [id]", "INSERT a {id=1}");
     }
 
     @Test
@@ -156,7 +172,10 @@ class LogicalSwitchTest extends LogicalTest {
         database.execute(TABLE);
         startLogical(new Follower()).close();
         awaitSlotFree();
-        postgres().admin().execute("SELECT pg_drop_replication_slot('" + slot() + "'); ALTER ROLE " + postgres().name() + " NOREPLICATION");
+        postgres()
+                .admin()
+                .execute("SELECT pg_drop_replication_slot('" + slot() + "'); ALTER ROLE "
+                        + postgres().name() + " NOREPLICATION");
 
         TestApp app = start(TRIGGERS, OFTEN, new Follower());
 
@@ -178,7 +197,8 @@ class LogicalSwitchTest extends LogicalTest {
         }
 
         start(TRIGGERS, OFTEN, "observer.log.retention=1s");
-        TestApp.eventually(() -> assertThat(column("SELECT oldest_format FROM observer.meta")).containsExactly("1"));
+        TestApp.eventually(() ->
+                assertThat(column("SELECT oldest_format FROM observer.meta")).containsExactly("1"));
         assertThat(count("observer.tx WHERE body IS NOT NULL")).isZero();
         assertThatCode(() -> reads.forEach(database::execute)).doesNotThrowAnyException();
     }
@@ -196,7 +216,8 @@ class LogicalSwitchTest extends LogicalTest {
 
         database.execute("SELECT observer.uninstall()");
 
-        assertThat(List.of(slots(), count("pg_publication"), count("pg_namespace WHERE nspname = 'observer'"))).containsOnly(0);
+        assertThat(List.of(slots(), count("pg_publication"), count("pg_namespace WHERE nspname = 'observer'")))
+                .containsOnly(0);
         assertThat(tablesWithTriggers()).isEmpty();
         assertThat(column(IDENTITIES)).containsExactly("kept:d", "t:d");
     }

@@ -26,7 +26,8 @@ abstract class LogicalTest extends PostgresTest {
     static final String TRIGGERS = "observer.postgres.capture=triggers";
     static final String OFTEN = "observer.schema-check-interval=100ms";
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return replicating(new PostgresDatabase(PostgresServer.sharedLogical()));
     }
 
@@ -46,7 +47,8 @@ abstract class LogicalTest extends PostgresTest {
 
     /** Returns once every table is where it belongs, which a lock may delay. */
     TestApp startLogical(Object... settings) {
-        TestApp app = start(Stream.concat(Stream.of(LOGICAL), Arrays.stream(settings)).toArray());
+        TestApp app =
+                start(Stream.concat(Stream.of(LOGICAL), Arrays.stream(settings)).toArray());
         awaitMoved(app);
         return app;
     }
@@ -56,8 +58,10 @@ abstract class LogicalTest extends PostgresTest {
             if (count("observer.watched WHERE (facts).streamed IS NULL AND (facts).kept IS NULL") > 0) {
                 app.observer().refreshSchema();
             }
-            assertThat(count("observer.watched WHERE (facts).streamed IS NULL AND (facts).kept IS NULL")).isZero();
-            assertThat(app.bean(HealthIndicator.class).health().getDetails().toString()).contains("state=on");
+            assertThat(count("observer.watched WHERE (facts).streamed IS NULL AND (facts).kept IS NULL"))
+                    .isZero();
+            assertThat(app.bean(HealthIndicator.class).health().getDetails().toString())
+                    .contains("state=on");
         });
     }
 
@@ -66,7 +70,8 @@ abstract class LogicalTest extends PostgresTest {
     }
 
     String slot() {
-        return column("SELECT 'observer_' || oid FROM pg_database WHERE datname = current_database()").get(0);
+        return column("SELECT 'observer_' || oid FROM pg_database WHERE datname = current_database()")
+                .get(0);
     }
 
     int slots() {
@@ -75,15 +80,19 @@ abstract class LogicalTest extends PostgresTest {
 
     /** A stream that was closed may take a moment to give up its slot. */
     void awaitSlotFree() {
-        TestApp.eventually(() -> assertThat(count("pg_replication_slots WHERE active AND database = current_database()")).isZero());
+        TestApp.eventually(
+                () -> assertThat(count("pg_replication_slots WHERE active AND database = current_database()"))
+                        .isZero());
     }
 
     List<String> tablesWithTriggers() {
-        return column("SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger WHERE tgname LIKE '!observer%' ORDER BY 1");
+        return column(
+                "SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger WHERE tgname LIKE '!observer%' ORDER BY 1");
     }
 
     static Map<?, ?> relayOf(TestApp app) {
-        return (Map<?, ?>) ((Map<?, ?>) app.bean(ObserverEndpoint.class).observer().get("dataSource")).get("relay");
+        return (Map<?, ?>)
+                ((Map<?, ?>) app.bean(ObserverEndpoint.class).observer().get("dataSource")).get("relay");
     }
 
     /** Hears {@code t} durably. */

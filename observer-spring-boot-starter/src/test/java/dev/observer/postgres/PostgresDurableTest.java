@@ -31,7 +31,9 @@ class PostgresDurableTest extends DurableContract {
     /** A trigger's entry is in the log as soon as it is committed, and the contract counts on that. */
     private void awaitRelayed() {
         Long barrier = database.jdbc().queryForObject("SELECT observer.send_barrier()", Long.class);
-        TestApp.eventually(() -> assertThat(database.jdbc().queryForObject("SELECT observer.is_relayed(?)", Boolean.class, barrier)).isTrue());
+        TestApp.eventually(() -> assertThat(
+                        database.jdbc().queryForObject("SELECT observer.is_relayed(?)", Boolean.class, barrier))
+                .isTrue());
     }
 
     @Override

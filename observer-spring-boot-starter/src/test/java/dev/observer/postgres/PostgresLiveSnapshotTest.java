@@ -15,7 +15,11 @@ class PostgresLiveSnapshotTest extends LiveSnapshotContract {
 
     @Override
     protected void writeUnheard(TestApp app, String statement) {
-        database.execute(PostgresServer.LOGICAL ? "ALTER PUBLICATION observer_rows DROP TABLE t" : "ALTER TABLE t DISABLE TRIGGER ALL", statement);
+        database.execute(
+                PostgresServer.LOGICAL
+                        ? "ALTER PUBLICATION observer_rows DROP TABLE t"
+                        : "ALTER TABLE t DISABLE TRIGGER ALL",
+                statement);
         app.observer().refreshSchema();
     }
 }

@@ -6,7 +6,8 @@ import dev.observer.support.TestDatabase;
 
 class PostgresStandardSqlTest extends StandardSqlContract {
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new PostgresDatabase();
     }
 }

@@ -64,7 +64,7 @@ class PostgresTrustTest extends PostgresTest {
             Sql.run(stranger, "NOTIFY observer, '{\"position\": " + i + "}'");
         }
         long polls = Duration.ofNanos(System.nanoTime() - start).dividedBy(Duration.ofMillis(250));
-        assertThat(relay.count("number_log") -  looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
+        assertThat(relay.count("number_log") - looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
         assertThat(relay.count("read_log")).isEqualTo(pagesBefore);
 
         Sql.run(stranger, "BEGIN", "SELECT pg_current_xact_id(), pg_advisory_lock(hashtext('observer'))");

@@ -6,7 +6,8 @@ import dev.observer.support.TestDatabase;
 
 class SqliteStandardSqlTest extends StandardSqlContract {
 
-    @Override protected TestDatabase newDatabase() {
+    @Override
+    protected TestDatabase newDatabase() {
         return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
     }
 }

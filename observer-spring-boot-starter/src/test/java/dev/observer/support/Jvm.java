@@ -41,7 +41,8 @@ public final class Jvm implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote",
-                "-cp", classPath,
+                "-cp",
+                classPath,
                 main.getName()));
         command.add(1, "-Dobserver.test.capture=" + (PostgresServer.LOGICAL ? "logical" : "triggers"));
         command.addAll(1, options);

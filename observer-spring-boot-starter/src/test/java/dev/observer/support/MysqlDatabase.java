@@ -23,7 +23,11 @@ public final class MysqlDatabase implements TestDatabase {
     public MysqlDatabase(MysqlServer server) {
         this.server = server;
         server.admin("").execute("CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
-        newUser("", "ALL ON " + name + ".*", "ALL ON " + name + "_observer.*", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*");
+        newUser(
+                "",
+                "ALL ON " + name + ".*",
+                "ALL ON " + name + "_observer.*",
+                "REPLICATION SLAVE, REPLICATION CLIENT ON *.*");
     }
 
     /** Adds parameters to its URL. */
@@ -43,10 +47,11 @@ public final class MysqlDatabase implements TestDatabase {
 
     public String newUser(String suffix, String... grants) {
         String user = name + suffix;
-        server.admin("").batchUpdate(Stream.concat(
-                        Stream.of("CREATE USER " + user + " IDENTIFIED BY '" + PASSWORD + "'"),
-                        Stream.of(grants).map(grant -> "GRANT " + grant + " TO " + user))
-                .toArray(String[]::new));
+        server.admin("")
+                .batchUpdate(Stream.concat(
+                                Stream.of("CREATE USER " + user + " IDENTIFIED BY '" + PASSWORD + "'"),
+                                Stream.of(grants).map(grant -> "GRANT " + grant + " TO " + user))
+                        .toArray(String[]::new));
         users.add(user);
         return user;
     }
@@ -60,7 +65,8 @@ public final class MysqlDatabase implements TestDatabase {
         return name + "_observer.`" + table + "`";
     }
 
-    @Override public String url() {
+    @Override
+    public String url() {
         return url(server.driver(), name);
     }
 
@@ -78,31 +84,41 @@ public final class MysqlDatabase implements TestDatabase {
                 + "&allowPublicKeyRetrieval=true" + options;
     }
 
-    @Override public String defaultSchema() {
+    @Override
+    public String defaultSchema() {
         return name;
     }
 
-    @Override public String quote(String identifier) {
+    @Override
+    public String quote(String identifier) {
         return "`" + identifier.replace("`", "``") + "`";
     }
 
-    @Override public String concat(String first, String second) {
+    @Override
+    public String concat(String first, String second) {
         return "concat(" + first + ", " + second + ")";
     }
 
     /** The servers limit recursion to a thousand steps. */
-    @Override public String numbers(int count) {
+    @Override
+    public String numbers(int count) {
         return "(WITH RECURSIVE d(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM d WHERE i < 999)"
                 + " SELECT high.i * 1000 + low.i + 1 AS i FROM d high, d low"
-                + " WHERE high.i * 1000 < " + count + " AND high.i * 1000 + low.i < " + count + " ORDER BY 1 LIMIT " + count + ") n";
+                + " WHERE high.i * 1000 < " + count + " AND high.i * 1000 + low.i < " + count + " ORDER BY 1 LIMIT "
+                + count + ") n";
     }
 
-    @Override public String maintenance() {
+    @Override
+    public String maintenance() {
         return "ANALYZE TABLE t";
     }
 
-    @Override public void close() {
-        server.admin("").batchUpdate(
-                "DROP DATABASE IF EXISTS " + name, "DROP DATABASE IF EXISTS " + name + "_observer", "DROP USER " + String.join(", ", users));
+    @Override
+    public void close() {
+        server.admin("")
+                .batchUpdate(
+                        "DROP DATABASE IF EXISTS " + name,
+                        "DROP DATABASE IF EXISTS " + name + "_observer",
+                        "DROP USER " + String.join(", ", users));
     }
 }

@@ -16,8 +16,12 @@ import org.springframework.util.FileSystemUtils;
 /** A MySQL or MariaDB server, reached as a user who may do anything. */
 public final class MysqlServer implements AutoCloseable {
 
-    private static final List<String> FOR_CAPTURE =
-            List.of("--log-bin=binlog", "--binlog-format=ROW", "--binlog-row-metadata=FULL", "--sync-binlog=0", "--innodb-flush-log-at-trx-commit=2");
+    private static final List<String> FOR_CAPTURE = List.of(
+            "--log-bin=binlog",
+            "--binlog-format=ROW",
+            "--binlog-row-metadata=FULL",
+            "--sync-binlog=0",
+            "--innodb-flush-log-at-trx-commit=2");
 
     private final String url;
     private final Path folder;
@@ -32,7 +36,9 @@ public final class MysqlServer implements AutoCloseable {
     /** The one in {@code OBSERVER_TEST_MYSQL_URL}. */
     public static MysqlServer shared() {
         String url = System.getenv("OBSERVER_TEST_MYSQL_URL");
-        assertThat(url).as("OBSERVER_TEST_MYSQL_URL, the JDBC URL of a user who may create databases and users").isNotBlank();
+        assertThat(url)
+                .as("OBSERVER_TEST_MYSQL_URL, the JDBC URL of a user who may create databases and users")
+                .isNotBlank();
         return new MysqlServer(url, null);
     }
 
@@ -40,15 +46,26 @@ public final class MysqlServer implements AutoCloseable {
     public static MysqlServer own(String... options) {
         try {
             MysqlServer server = new MysqlServer(
-                    "jdbc:" + (mysqld() == null ? "mariadb" : "mysql") + "://127.0.0.1:" + Relay.freePort() + "/?user=root",
+                    "jdbc:" + (mysqld() == null ? "mariadb" : "mysql") + "://127.0.0.1:" + Relay.freePort()
+                            + "/?user=root",
                     Files.createTempDirectory("observer-test"));
-            Program.run(mysqld() == null
-                    ? new String[] {"mariadb-install-db", "--no-defaults", server.dataOption(), "--skip-test-db", "--auth-root-authentication-method=normal"}
-                    : new String[] {mysqld(), "--no-defaults", userOption(), "--initialize-insecure", server.dataOption()});
+            Program.run(
+                    mysqld() == null
+                            ? new String[] {
+                                "mariadb-install-db",
+                                "--no-defaults",
+                                server.dataOption(),
+                                "--skip-test-db",
+                                "--auth-root-authentication-method=normal"
+                            }
+                            : new String[] {
+                                mysqld(), "--no-defaults", userOption(), "--initialize-insecure", server.dataOption()
+                            });
             server.start(options);
             return server;
         } catch (IOException | InterruptedException failure) {
-            throw new IllegalStateException("Could not start a server. Install MariaDB, and put mariadbd on the PATH.", failure);
+            throw new IllegalStateException(
+                    "Could not start a server. Install MariaDB, and put mariadbd on the PATH.", failure);
         }
     }
 
@@ -79,7 +96,10 @@ public final class MysqlServer implements AutoCloseable {
         command.addAll(FOR_CAPTURE);
         command.addAll(options);
         Path log = folder.resolve("log");
-        process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(Redirect.to(log.toFile())).start();
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(Redirect.to(log.toFile()))
+                .start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         TestApp.eventually(() -> assertThat(Files.readString(log)).contains("ready for connections"));
     }
@@ -119,7 +139,8 @@ public final class MysqlServer implements AutoCloseable {
         return admin("").queryForObject("SELECT version()", String.class).contains("MariaDB");
     }
 
-    @Override public void close() throws InterruptedException {
+    @Override
+    public void close() throws InterruptedException {
         if (folder != null) {
             crash();
             FileSystemUtils.deleteRecursively(folder.toFile());

@@ -89,8 +89,10 @@ public final class PostgresDatabase implements TestDatabase {
     @Override
     public void close() {
         // FORCE does not end a replication stream, and one that was closed may take a moment to give up its slot.
-        TestApp.eventually(() -> assertThat(server.admin("postgres").queryForList(
-                        "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active AND database = ?", name))
+        TestApp.eventually(() -> assertThat(server.admin("postgres")
+                        .queryForList(
+                                "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active AND database = ?",
+                                name))
                 .isEmpty());
         server.admin("postgres").execute("DROP DATABASE " + name + " WITH (FORCE)");
         roles.forEach(role -> server.admin("postgres").execute("DROP ROLE " + role));

@@ -25,7 +25,14 @@ public final class PostgresServer implements AutoCloseable {
 
     /** What a server needs for that. */
     public static final Map<String, String> LOGICAL_SETTINGS = Map.of(
-            "wal_level", "logical", "max_wal_senders", "20", "max_replication_slots", "20", "max_slot_wal_keep_size", "4GB");
+            "wal_level",
+            "logical",
+            "max_wal_senders",
+            "20",
+            "max_replication_slots",
+            "20",
+            "max_slot_wal_keep_size",
+            "4GB");
 
     private static PostgresServer shared;
     private static PostgresServer sharedLogical;

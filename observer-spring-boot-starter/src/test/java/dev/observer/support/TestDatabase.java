@@ -24,7 +24,8 @@ public interface TestDatabase extends AutoCloseable {
 
     /** What follows FROM, for a column {@code i} that counts from 1. */
     default String numbers(int count) {
-        return "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count + ") SELECT i FROM n) n";
+        return "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count
+                + ") SELECT i FROM n) n";
     }
 
     /** A statement that cannot be part of a transaction. */

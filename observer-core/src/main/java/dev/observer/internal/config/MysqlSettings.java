@@ -3,11 +3,13 @@ package dev.observer.internal.config;
 import org.jspecify.annotations.Nullable;
 
 /** The login with which the binary log is read. Without a user name it is the application's. */
-public record MysqlSettings(@Nullable String username, @Nullable String password) {
+public record MysqlSettings(
+        @Nullable String username, @Nullable String password) {
 
     public static final MysqlSettings USUAL = new MysqlSettings(null, null);
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return String.valueOf(username);
     }
 }

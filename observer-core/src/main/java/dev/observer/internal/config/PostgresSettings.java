@@ -10,7 +10,11 @@ import org.springframework.util.StringUtils;
  * @param url where the replication stream is opened, if not where the pool connects
  * @param username who opens it, if not the pool's user
  */
-public record PostgresSettings(Mode capture, @Nullable String url, @Nullable String username, @Nullable String password) {
+public record PostgresSettings(
+        Mode capture,
+        @Nullable String url,
+        @Nullable String username,
+        @Nullable String password) {
 
     public static final PostgresSettings USUAL = new PostgresSettings(Mode.TRIGGERS, null, null, null);
 
@@ -39,7 +43,8 @@ public record PostgresSettings(Mode capture, @Nullable String url, @Nullable Str
     }
 
     /** The URL may hold a password too. */
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return capture.name();
     }
 }

@@ -39,12 +39,8 @@ public interface ReplicaDialect extends ReplicaSourceDialect {
 
     String defaultSchema(Connection connection) throws SQLException;
 
-    
-
     /** The identity of the database's own log, or empty if none can be seen. */
     String identity(Connection connection, String prefix) throws SQLException;
-
-    
 
     TargetTable describe(Connection connection, TableName table) throws SQLException;
 
@@ -70,8 +66,6 @@ public interface ReplicaDialect extends ReplicaSourceDialect {
 
     /** Whether the column takes JSON text, and not bytes. */
     boolean takesJson(TargetTable.Field field);
-
-    
 
     /** A condition that the column holds exactly this value, NULL included, whatever its collation. */
     String same(TargetTable.Field field, String value);

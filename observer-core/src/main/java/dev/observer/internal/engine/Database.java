@@ -184,11 +184,14 @@ final class Database {
     /** A sentence, for a database that is known to have no capture. */
     String whyNoCapture() {
         Identity found = requireNonNull(identity);
-        return found.dialect() == null ? unsupported(found.product()) : found.dialect().whyNoCapture();
+        return found.dialect() == null
+                ? unsupported(found.product())
+                : found.dialect().whyNoCapture();
     }
 
     private static String unsupported(String product) {
-        return "Observer does not support " + product + " for that, only SQLite, PostgreSQL 14 or later, MySQL and MariaDB.";
+        return "Observer does not support " + product
+                + " for that, only SQLite, PostgreSQL 14 or later, MySQL and MariaDB.";
     }
 
     private void warn(String reason) {

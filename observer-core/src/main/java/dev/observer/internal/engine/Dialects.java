@@ -47,7 +47,8 @@ public final class Dialects {
     static void requireTarget(ReplicaSpec replica) {
         if (ALL.stream().anyMatch(dialect -> dialect.replicas() == null && dialect.recognisesUrl(replica.url()))) {
             throw new ConfigurationException(
-                    replica.property("url") + " leads to MySQL or MariaDB, which can be a replica's source, but not its target.",
+                    replica.property("url")
+                            + " leads to MySQL or MariaDB, which can be a replica's source, but not its target.",
                     "Push to a SQLite or PostgreSQL database, or write the rows with a durable listener.");
         }
         if (ALL.stream().noneMatch(dialect -> dialect.replicas() != null && dialect.recognisesUrl(replica.url()))) {

@@ -198,8 +198,8 @@ public final class Engine {
         try {
             Capture capture = database.capture();
             if (capture == null) {
-                throw new InvalidDataAccessApiUsageException(
-                        user + " needs events, and DataSource \"" + name + "\" publishes none. " + database.whyNoCapture());
+                throw new InvalidDataAccessApiUsageException(user + " needs events, and DataSource \"" + name
+                        + "\" publishes none. " + database.whyNoCapture());
             }
             return capture;
         } catch (SQLException failure) {
@@ -251,7 +251,9 @@ public final class Engine {
     public void replicate(ReplicaSpec replica) {
         Dialects.requireTarget(replica);
         declare(replica.consumer());
-        attach(replica.consumer().name(), events -> new ReplicaSink(replica, settings, events, Dialects::replicas, Dialects::replicaSource));
+        attach(
+                replica.consumer().name(),
+                events -> new ReplicaSink(replica, settings, events, Dialects::replicas, Dialects::replicaSource));
     }
 
     Events events() {

@@ -22,11 +22,13 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
         return engine.requireCapture("Messaging").messageTable(connection, table);
     }
 
-    @Override public StoreSql sql() {
+    @Override
+    public StoreSql sql() {
         return engine.requireCapture("Messaging").storeSql();
     }
 
-    @Override public Optional<Storage> log() throws SQLException {
+    @Override
+    public Optional<Storage> log() throws SQLException {
         Capture capture = database.known();
         Storage storage = capture == null ? null : capture.storage().orElse(null);
         return storage != null && storage.log().exists() ? Optional.of(storage) : Optional.empty();

@@ -200,8 +200,7 @@ public final class LogReader {
 
     private void addUncaptured() {
         for (List<TableName> tables = uncaptured.peek(); tables != null; tables = uncaptured.peek()) {
-            backlog.addToMemory(Chunk.ofGap(
-                    place, tables, driver.whyUncaptured()));
+            backlog.addToMemory(Chunk.ofGap(place, tables, driver.whyUncaptured()));
             uncaptured.remove();
         }
     }

@@ -148,7 +148,9 @@ final class InboxSink implements Sink {
         return storage
                 .state()
                 .read(connection -> Fragment.of(
-                                "SELECT ", storage.state().sql().key(), ", attempts, due_at FROM ",
+                                "SELECT ",
+                                storage.state().sql().key(),
+                                ", attempts, due_at FROM ",
                                 table,
                                 " WHERE state = 'PENDING' AND ",
                                 condition,
@@ -184,7 +186,12 @@ final class InboxSink implements Sink {
             transactions.run(
                     connection -> sql.updateReturning(
                             connection,
-                            Fragment.of("UPDATE ", table, " SET state = 'COMPLETED', error = NULL, due_at = ", Fragment.value(System.currentTimeMillis()), row),
+                            Fragment.of(
+                                    "UPDATE ",
+                                    table,
+                                    " SET state = 'COMPLETED', error = NULL, due_at = ",
+                                    Fragment.value(System.currentTimeMillis()),
+                                    row),
                             Message.columns(sql),
                             Fragment.of(" FROM ", table, keyed),
                             Message::read),

@@ -42,8 +42,7 @@ final class JdbcInbox implements Inbox {
             try {
                 return fenced(connection, jdbc.sql().orIgnore(insert, "key"));
             } catch (SQLException failure) {
-                if (SERIALIZATION_FAILURE.equals(failure.getSQLState())
-                        && isDuplicate(connection, insert, failure)) {
+                if (SERIALIZATION_FAILURE.equals(failure.getSQLState()) && isDuplicate(connection, insert, failure)) {
                     return false;
                 }
                 throw failure;
@@ -89,8 +88,7 @@ final class JdbcInbox implements Inbox {
     @Override
     public Optional<Receipt> find(String idempotencyKey) {
         Fragment key = Fragment.value(MessageFormat.checked(idempotencyKey));
-        return select(sql -> Fragment.of(sql.key(), " = ", key)).stream()
-                .findFirst();
+        return select(sql -> Fragment.of(sql.key(), " = ", key)).stream().findFirst();
     }
 
     @Override
@@ -102,7 +100,12 @@ final class JdbcInbox implements Inbox {
         return jdbc.read(
                 MessageTable.INBOX,
                 (connection, table) -> Fragment.of(
-                                "SELECT ", jdbc.sql().key(), ", type, state, attempts, error, at FROM ", table, " WHERE ", condition.apply(jdbc.sql()))
+                                "SELECT ",
+                                jdbc.sql().key(),
+                                ", type, state, attempts, error, at FROM ",
+                                table,
+                                " WHERE ",
+                                condition.apply(jdbc.sql()))
                         .query(
                                 connection,
                                 row -> new Found(
@@ -122,7 +125,9 @@ final class JdbcInbox implements Inbox {
                 (connection, table) -> Fragment.of(
                                         "UPDATE ",
                                         table,
-                                        " SET state = 'PENDING', attempts = 0, due_at = 0 WHERE state <> 'COMPLETED' AND ", jdbc.sql().key(), " = ",
+                                        " SET state = 'PENDING', attempts = 0, due_at = 0 WHERE state <> 'COMPLETED' AND ",
+                                        jdbc.sql().key(),
+                                        " = ",
                                         key)
                                 .update(connection)
                         > 0);

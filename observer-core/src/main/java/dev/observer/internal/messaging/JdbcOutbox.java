@@ -46,14 +46,14 @@ final class JdbcOutbox implements Outbox {
         Message stored = format.write(MessageFormat.checked(key), message);
         jdbc.write(
                 MessageTable.LATEST,
-                (connection, table) -> jdbc.sql().orUpdate(insert(jdbc.sql(), table, stored), "key", "id", "type", "body", "trace", "at")
+                (connection, table) -> jdbc.sql()
+                        .orUpdate(insert(jdbc.sql(), table, stored), "key", "id", "type", "body", "trace", "at")
                         .update(connection));
     }
 
     static Fragment insert(StoreSql sql, String table, Message message) {
         return new Fragment(
-                "INSERT INTO " + table + " (" + Message.columns(sql) + ") VALUES (?, ?, ?, ?, ?, ?)",
-                message.values());
+                "INSERT INTO " + table + " (" + Message.columns(sql) + ") VALUES (?, ?, ?, ?, ?, ?)", message.values());
     }
 
     @Override
@@ -64,7 +64,8 @@ final class JdbcOutbox implements Outbox {
             return jdbc
                     .read(
                             MessageTable.LATEST,
-                            (connection, table) -> selectLatest(jdbc.sql(), connection, table, MessageFormat.checked(key)))
+                            (connection, table) ->
+                                    selectLatest(jdbc.sql(), connection, table, MessageFormat.checked(key)))
                     .stream()
                     .filter(message -> declared.containsKey(message.type()))
                     .findFirst()
@@ -74,8 +75,17 @@ final class JdbcOutbox implements Outbox {
         }
     }
 
-    static List<Message> selectLatest(StoreSql sql, Connection connection, String table, String key) throws SQLException {
-        return Fragment.of("SELECT ", Message.columns(sql), " FROM ", table, " WHERE ", sql.key(), " = ", Fragment.value(key))
+    static List<Message> selectLatest(StoreSql sql, Connection connection, String table, String key)
+            throws SQLException {
+        return Fragment.of(
+                        "SELECT ",
+                        Message.columns(sql),
+                        " FROM ",
+                        table,
+                        " WHERE ",
+                        sql.key(),
+                        " = ",
+                        Fragment.value(key))
                 .query(connection, Message::read);
     }
 }

@@ -47,8 +47,8 @@ final class MessageFeed implements Listener {
             ahead.clear();
         } else if (event instanceof ChangesMissed) {
             ahead.clear();
-            read((connection, table) ->
-                            Fragment.of("SELECT ", tables.sql().key(), " FROM ", table).query(connection, row -> row.getString(1)))
+            read((connection, table) -> Fragment.of("SELECT ", tables.sql().key(), " FROM ", table)
+                            .query(connection, row -> row.getString(1)))
                     .forEach(key -> latest(key).forEach(receiver));
         }
     }

@@ -76,8 +76,7 @@ final class MessagePruning {
                 && !storage.state()
                         .read(connection -> batch.query(connection, row -> true))
                         .isEmpty()) {
-            storage.state()
-                    .write(connection -> storage.state().sql().deleteMessages(connection, table, batch));
+            storage.state().write(connection -> storage.state().sql().deleteMessages(connection, table, batch));
         }
     }
 

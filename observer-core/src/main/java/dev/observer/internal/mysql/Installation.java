@@ -75,9 +75,14 @@ final class Installation {
         BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
         MysqlElection election = new MysqlElection(tables, connections, source, claims, this::stored);
         this.relay = new Relay<>("the binary log", election, GATHER_FOR);
-        HeadWatcher watcher = new HeadWatcher(tables, new OwnConnection(connector), log, relay::isLeading, settings.pollInterval());
+        HeadWatcher watcher =
+                new HeadWatcher(tables, new OwnConnection(connector), log, relay::isLeading, settings.pollInterval());
         this.driver = new MysqlLogDriver(
-                tables, settings, connections, claims, watcher,
+                tables,
+                settings,
+                connections,
+                claims,
+                watcher,
                 () -> context.selection().get().gapTables(log.tablesSince(LogPosition.END), tables.naming()));
         boolean done = false;
         try {
@@ -151,10 +156,14 @@ final class Installation {
         relay.start(context.workers());
         claim();
         catchUp();
-        return connections.maintenance().call(connection -> MysqlInventory.read(connection, tables, context.selection().get()));
+        return connections
+                .maintenance()
+                .call(connection -> MysqlInventory.read(
+                        connection, tables, context.selection().get()));
     }
 
-    @Nullable String trouble() {
+    @Nullable
+    String trouble() {
         String relaying = relay.trouble();
         return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : driver.trouble();
     }

@@ -39,11 +39,13 @@ final class MysqlCapture implements Capture {
         this.context = context;
     }
 
-    @Override public Naming naming() {
+    @Override
+    public Naming naming() {
         return requireNonNull(installed).tables().naming();
     }
 
-    @Override public Session open(Connection connection) throws SQLException {
+    @Override
+    public Session open(Connection connection) throws SQLException {
         Installation known = installed;
         // A connection that only reads may lead to a replica.
         if (known == null && !context.selection().get().isEmpty() && !connection.isReadOnly()) {
@@ -53,7 +55,8 @@ final class MysqlCapture implements Capture {
     }
 
     /** The log has every client's changes, provided that the claims are made first. A migration's login may not write a context. */
-    @Override public @Nullable Session openForMigration(Connection connection) throws SQLException {
+    @Override
+    public @Nullable Session openForMigration(Connection connection) throws SQLException {
         if (!new MysqlDialect().recognises(connection.getMetaData())) {
             return null;
         }
@@ -74,7 +77,8 @@ final class MysqlCapture implements Capture {
                 String database = MysqlQueries.currentDatabase(sample);
                 if (database.isEmpty()) {
                     throw new ConfigurationException(
-                            "DataSource \"" + context.name() + "\" has no default database, and Observer names its own after that.",
+                            "DataSource \"" + context.name()
+                                    + "\" has no default database, and Observer names its own after that.",
                             "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
                 }
                 known = new Installation(context, tablesBeside(database), new Connector(context.target(), sample));
@@ -91,69 +95,85 @@ final class MysqlCapture implements Capture {
         return new OwnTables(database, context.settings().prefix());
     }
 
-    @Override public void selectionChanged() throws SQLException {
+    @Override
+    public void selectionChanged() throws SQLException {
         if (installed != null || !context.selection().get().isEmpty()) {
             installed().claim();
         }
     }
 
     /** Every client's DDL is in the log, so there is nothing to look for. */
-    @Override public void refreshSchema() {}
+    @Override
+    public void refreshSchema() {}
 
-    @Override public Inventory inventory() throws SQLException {
+    @Override
+    public Inventory inventory() throws SQLException {
         return installed().inventory();
     }
 
-    @Override public Optional<Storage> storage() throws SQLException {
+    @Override
+    public Optional<Storage> storage() throws SQLException {
         boolean exists = installed != null
                 || DataSources.withConnection(
                         context.target(),
-                        connection -> new Installer(tablesBeside(MysqlQueries.currentDatabase(connection))).isInstalled(connection));
+                        connection -> new Installer(tablesBeside(MysqlQueries.currentDatabase(connection)))
+                                .isInstalled(connection));
         return exists ? Optional.of(installed().storage()) : Optional.empty();
     }
 
-    @Override public List<Layout> layouts() throws SQLException {
+    @Override
+    public List<Layout> layouts() throws SQLException {
         return installed().storage().snapshots().layouts(context.selection().get());
     }
 
-    @Override public History history() throws SQLException {
-        return new LogHistory(installed().storage().log(), context.settings().delivery().maxBatchSize());
+    @Override
+    public History history() throws SQLException {
+        return new LogHistory(
+                installed().storage().log(), context.settings().delivery().maxBatchSize());
     }
 
-    @Override public String messageTable(Connection connection, MessageTable table) throws SQLException {
+    @Override
+    public String messageTable(Connection connection, MessageTable table) throws SQLException {
         return installed().storage().state().table(table);
     }
 
-    @Override public StoreSql storeSql() {
+    @Override
+    public StoreSql storeSql() {
         return new MysqlStoreSql();
     }
 
-    @Override public String means() {
+    @Override
+    public String means() {
         return "the binary log";
     }
 
-    @Override public @Nullable String trouble() {
+    @Override
+    public @Nullable String trouble() {
         Installation known = installed;
         return known == null ? null : known.trouble();
     }
 
-    @Override public void start() throws SQLException {
+    @Override
+    public void start() throws SQLException {
         installed().start();
     }
 
-    @Override public boolean flush(Deadline deadline) {
+    @Override
+    public boolean flush(Deadline deadline) {
         Installation known = installed;
         return known == null || known.flush(deadline);
     }
 
-    @Override public void stop() {
+    @Override
+    public void stop() {
         Installation known = installed;
         if (known != null) {
             known.stop();
         }
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         stop();
     }
 }

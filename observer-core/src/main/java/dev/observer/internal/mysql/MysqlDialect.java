@@ -46,20 +46,24 @@ public final class MysqlDialect implements Dialect {
         String text = database.getDatabaseProductVersion();
         Matcher version = VERSION.matcher(text);
         return version.lookingAt()
-                && Integer.parseInt(version.group(1)) * 100 + Integer.parseInt(version.group(2)) >= (text.contains("MariaDB") ? 1011 : 804);
+                && Integer.parseInt(version.group(1)) * 100 + Integer.parseInt(version.group(2))
+                        >= (text.contains("MariaDB") ? 1011 : 804);
     }
 
-    @Override public String whyNoCapture() {
+    @Override
+    public String whyNoCapture() {
         return hasClient()
                 ? "Capture needs MySQL 8.4 or later, or MariaDB 10.11 or later."
                 : "Capture on MySQL and MariaDB needs the dependency io.debezium:mysql-binlog-connector-java.";
     }
 
-    @Override public ReplicaSourceDialect replicaSource() {
+    @Override
+    public ReplicaSourceDialect replicaSource() {
         return new MysqlReplicaSource();
     }
 
-    @Override public QueryDialect queries() {
+    @Override
+    public QueryDialect queries() {
         return new MysqlQueries();
     }
 

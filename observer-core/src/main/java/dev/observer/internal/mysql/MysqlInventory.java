@@ -33,7 +33,9 @@ final class MysqlInventory {
         Naming naming = own.naming();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        List<String> schemas = Catalog.schemas(connection).stream().filter(schema -> !own.isObservers(schema)).toList();
+        List<String> schemas = Catalog.schemas(connection).stream()
+                .filter(schema -> !own.isObservers(schema))
+                .toList();
         boolean logsCascades = Server.of(connection).logsCascades();
         for (String schema : schemas) {
             if (!schema.equals(naming.defaultSchema()) && !Claims.wantsSchema(selection, schema, naming)) {
@@ -47,8 +49,8 @@ final class MysqlInventory {
                     unobservable.put(table.name(), obstacle);
                 }
                 if (obstacle != null && table.isTable() && selection.observes(table.name(), naming)) {
-                    LOG.warn("Each write to " + table.name() + " gives ChangesMissed instead of its rows, because " + obstacle
-                            + ". Change that, or add the table to observer.exclude-tables.");
+                    LOG.warn("Each write to " + table.name() + " gives ChangesMissed instead of its rows, because "
+                            + obstacle + ". Change that, or add the table to observer.exclude-tables.");
                 }
             }
             if (!logsCascades) {
@@ -62,16 +64,20 @@ final class MysqlInventory {
         return new Inventory(naming, Set.copyOf(schemas), tables, unobservable, known);
     }
 
-    private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed) throws SQLException {
+    private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed)
+            throws SQLException {
         Catalog.cascades(connection, schema, null).forEach((table, keys) -> {
             TableName child = new TableName(schema, table);
             keys.stream()
                     .filter(key -> observed.test(child))
-                    .forEach(key -> LOG.warn("Foreign key " + key.name() + " of " + child + " is ON DELETE " + key.onDelete()
-                            + " ON UPDATE " + key.onUpdate() + ", and this server leaves what it changes out of the binary log. So a write to "
-                            + key.parent() + " that may cascade gives ChangesMissed for " + child
-                            + ", which pauses durable listeners that take neither gaps nor snapshots."
-                            + " Change the children by statements of your own and make the key RESTRICT, or use MySQL 9.6 or later."));
+                    .forEach(
+                            key -> LOG.warn(
+                                    "Foreign key " + key.name() + " of " + child + " is ON DELETE " + key.onDelete()
+                                            + " ON UPDATE " + key.onUpdate()
+                                            + ", and this server leaves what it changes out of the binary log. So a write to "
+                                            + key.parent() + " that may cascade gives ChangesMissed for " + child
+                                            + ", which pauses durable listeners that take neither gaps nor snapshots."
+                                            + " Change the children by statements of your own and make the key RESTRICT, or use MySQL 9.6 or later."));
         });
     }
 }

@@ -32,20 +32,25 @@ final class MysqlQueries implements QueryDialect {
 
     private record Named(TableName name, String kind, String definition) {}
 
-    @Override public Set<Syntax> syntax() {
+    @Override
+    public Set<Syntax> syntax() {
         return MysqlSyntax.SYNTAX;
     }
 
-    @Override public String scope(Connection connection) throws SQLException {
+    @Override
+    public String scope(Connection connection) throws SQLException {
         return currentDatabase(connection);
     }
 
     /** Empty if it has none. */
     static String currentDatabase(Connection connection) throws SQLException {
-        return Fragment.of("SELECT coalesce(database(), '')").query(connection, row -> row.getString(1)).get(0);
+        return Fragment.of("SELECT coalesce(database(), '')")
+                .query(connection, row -> row.getString(1))
+                .get(0);
     }
 
-    @Override public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
+    @Override
+    public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
         String usual = currentDatabase(connection);
         use(connection, usual, scope);
         try {
@@ -68,23 +73,39 @@ final class MysqlQueries implements QueryDialect {
         }
     }
 
-    @Override public Set<TableName> tablesRead(Connection connection, String sql) throws SQLException {
+    @Override
+    public Set<TableName> tablesRead(Connection connection, String sql) throws SQLException {
         Set<Named> found = new HashSet<>();
         collect(connection, sql, currentDatabase(connection), Catalog.schemas(connection), found);
-        return found.stream().filter(named -> named.kind().equals("table")).map(Named::name).collect(Collectors.toSet());
+        return found.stream()
+                .filter(named -> named.kind().equals("table"))
+                .map(Named::name)
+                .collect(Collectors.toSet());
     }
 
-    private static void collect(Connection connection, String sql, String home, List<String> schemas, Set<Named> found) throws SQLException {
-        Set<String> words = Tokens.of(sql, MysqlSyntax.SYNTAX).names().stream().map(SqlText::fold).collect(Collectors.toSet());
+    private static void collect(Connection connection, String sql, String home, List<String> schemas, Set<Named> found)
+            throws SQLException {
+        Set<String> words = Tokens.of(sql, MysqlSyntax.SYNTAX).names().stream()
+                .map(SqlText::fold)
+                .collect(Collectors.toSet());
         for (String schema : schemas) {
             if (!schema.equals(home) && !words.contains(SqlText.fold(schema))) {
                 continue;
             }
             for (Named named : new Fragment(OBJECTS, List.of(schema, schema, schema))
-                    .query(connection, row -> new Named(new TableName(schema, row.getString(1)), row.getString(2), Objects.toString(row.getString(3), "")))) {
-                if (words.contains(SqlText.fold(named.name().table())) && found.add(named) && !named.kind().equals("table")) {
+                    .query(
+                            connection,
+                            row -> new Named(
+                                    new TableName(schema, row.getString(1)),
+                                    row.getString(2),
+                                    Objects.toString(row.getString(3), "")))) {
+                if (words.contains(SqlText.fold(named.name().table()))
+                        && found.add(named)
+                        && !named.kind().equals("table")) {
                     if (named.definition().isEmpty()) {
-                        throw QueryDialect.unobservable(named.name().toString(), "a " + named.kind() + " whose definition this login may not see");
+                        throw QueryDialect.unobservable(
+                                named.name().toString(),
+                                "a " + named.kind() + " whose definition this login may not see");
                     }
                     collect(connection, named.definition(), schema, schemas, found);
                 }

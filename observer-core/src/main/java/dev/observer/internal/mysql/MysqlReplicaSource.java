@@ -14,21 +14,23 @@ import java.util.Optional;
 final class MysqlReplicaSource implements ReplicaSourceDialect {
 
     /** It is never a target, so no target's location can be this. */
-    @Override public String location(Connection connection) throws SQLException {
+    @Override
+    public String location(Connection connection) throws SQLException {
         return "mysql:" + Server.of(connection).identity() + "/" + MysqlQueries.currentDatabase(connection);
     }
 
-    @Override public Optional<TableName> find(Connection connection, TableName name) throws SQLException {
+    @Override
+    public Optional<TableName> find(Connection connection, TableName name) throws SQLException {
         return new Fragment(
                         "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND lower(table_name) = lower(?)",
                         List.of(name.schema(), name.table()))
-                .query(connection, row -> new TableName(name.schema(), row.getString(1)))
-                .stream()
-                .max(Comparator.comparing(name::equals));
+                .query(connection, row -> new TableName(name.schema(), row.getString(1))).stream()
+                        .max(Comparator.comparing(name::equals));
     }
 
     /** Its JSON comes as text. */
-    @Override public Optional<String> json(Connection connection, byte[] bytes) {
+    @Override
+    public Optional<String> json(Connection connection, byte[] bytes) {
         return Optional.empty();
     }
 }

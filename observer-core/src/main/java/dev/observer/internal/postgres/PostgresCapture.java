@@ -70,7 +70,9 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
             OwnConnections connections,
             LogDriver driver,
             LogReader reader,
-            PostgresStateStore state, Storage storage, LogicalCapture logical) {}
+            PostgresStateStore state,
+            Storage storage,
+            LogicalCapture logical) {}
 
     PostgresCapture(CaptureContext context, String url) {
         this.context = context;
@@ -101,12 +103,14 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 this);
     }
 
-    @Override public boolean needsMessages() {
+    @Override
+    public boolean needsMessages() {
         Installed known = installed;
         return known != null && known.logical().isInUse();
     }
 
-    @Override public void prepareForOwnTransactions() {
+    @Override
+    public void prepareForOwnTransactions() {
         requireNonNull(installed).logical().markContexts(() -> checkSchema(false));
     }
 
@@ -171,7 +175,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         }
     }
 
-    private Installed beginCapture(Queries queries, OwnConnections connections, LogicalCapture logical) throws SQLException {
+    private Installed beginCapture(Queries queries, OwnConnections connections, LogicalCapture logical)
+            throws SQLException {
         logical.prepare(queries, installer, reconciler.claims());
         reconciler.claim(queries, true, false);
         try {
@@ -188,7 +193,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
     }
 
     private Installed assemble(OwnConnections connections, LogicalCapture logical, ChangeLog.Bounds found) {
-        PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, installer, logical, found);
+        PostgresChangeLog changes =
+                new PostgresChangeLog(connections.reader(), this::naming, installer, logical, found);
         Timeline timeline = new Timeline(installer, changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(
                 context.settings(), connections, changes, reconciler, timeline, this::reinstallIfGone);
@@ -198,7 +204,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),
                 new PostgresLeases(connections, timeline, state.consumers()),
                 state);
-        return new Installed(connections, driver, context.newReader(changes, driver, found.end()), state, storage, logical);
+        return new Installed(
+                connections, driver, context.newReader(changes, driver, found.end()), state, storage, logical);
     }
 
     private void checkSchema(boolean thorough) throws SQLException {
@@ -301,12 +308,14 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         return context.settings().postgres().isLogical() ? "logical decoding" : "triggers";
     }
 
-    @Override public @Nullable RelayStatus relayStatus() {
+    @Override
+    public @Nullable RelayStatus relayStatus() {
         Installed known = installed;
         return known == null ? null : known.logical().status();
     }
 
-    @Override public Map<TableName, String> keptTriggers() throws SQLException {
+    @Override
+    public Map<TableName, String> keptTriggers() throws SQLException {
         return installed().logical().keptTriggers();
     }
 
@@ -332,7 +341,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         return known == null
                 || (known.reader().flush(deadline)
                         && (!known.logical().isInUse()
-                                || (known.logical().awaitRelayed(deadline) && known.reader().flush(deadline))));
+                                || (known.logical().awaitRelayed(deadline)
+                                        && known.reader().flush(deadline))));
     }
 
     @Override

@@ -202,9 +202,8 @@ final class Mapping {
     }
 
     private Object convert(TargetTable.Field field, Object value) throws SQLException {
-        Object portable = value instanceof byte[] bytes && dialect.takesJson(field)
-                ? source.json(bytes)
-                : inCommonType(value);
+        Object portable =
+                value instanceof byte[] bytes && dialect.takesJson(field) ? source.json(bytes) : inCommonType(value);
         return convert(field, portable, source.rows());
     }
 
@@ -231,7 +230,9 @@ final class Mapping {
             return (time.isNegative() ? "-" : "")
                     + (size.toHours() < 10 ? "0" : "")
                     + size.toHours()
-                    + DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.MIDNIGHT.plus(size)).substring(2);
+                    + DateTimeFormatter.ISO_LOCAL_TIME
+                            .format(LocalTime.MIDNIGHT.plus(size))
+                            .substring(2);
         }
         return value instanceof BigInteger whole ? new BigDecimal(whole) : BoundedArray.orText(value);
     }

@@ -49,7 +49,11 @@ public final class ReplicaSink implements Sink {
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
     public ReplicaSink(
-            ReplicaSpec spec, Settings settings, Events events, SqlFunction<Connection, ReplicaDialect> dialects, SqlFunction<Connection, ReplicaSourceDialect> sources) {
+            ReplicaSpec spec,
+            Settings settings,
+            Events events,
+            SqlFunction<Connection, ReplicaDialect> dialects,
+            SqlFunction<Connection, ReplicaSourceDialect> sources) {
         this.sources = sources;
         this.spec = spec;
         this.settings = settings;

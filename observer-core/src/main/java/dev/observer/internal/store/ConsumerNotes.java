@@ -134,15 +134,16 @@ public final class ConsumerNotes {
 
     private int insert(Connection connection, Fragment kind, LogPosition place, byte[] body, String text)
             throws SQLException {
-        Fragment insert = Fragment.of("INSERT INTO ",
-                        table,
-                        " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
-                        kind,
-                        ", ",
-                        values(place),
-                        ", ",
-                        new Fragment("?, ?, ?, 0", List.of(body, text.replace('\0', ' '), System.currentTimeMillis())),
-                        ")");
+        Fragment insert = Fragment.of(
+                "INSERT INTO ",
+                table,
+                " (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (",
+                kind,
+                ", ",
+                values(place),
+                ", ",
+                new Fragment("?, ?, ?, 0", List.of(body, text.replace('\0', ' '), System.currentTimeMillis())),
+                ")");
         return sql.orUpdate(insert, ParkedEvents.KEY, "error").update(connection);
     }
 

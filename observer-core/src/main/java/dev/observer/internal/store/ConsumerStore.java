@@ -153,9 +153,17 @@ public final class ConsumerStore {
         // From a position that the log does not have, it starts as it would with none.
         boolean given = after != null && usual.covers(after);
         LogPosition start = given ? requireNonNull(after) : usual;
-        Fragment insert = sql("INSERT INTO " + consumers
-                                        + " (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
-                                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0)", consumer.name(), consumer.signature(), snapshot, given ? 0 : snapshot, start.epoch(), start.transaction(), start.ordinal());
+        Fragment insert = sql(
+                "INSERT INTO " + consumers
+                        + " (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0)",
+                consumer.name(),
+                consumer.signature(),
+                snapshot,
+                given ? 0 : snapshot,
+                start.epoch(),
+                start.transaction(),
+                start.ordinal());
         return dialect.orIgnore(insert, "name").update(connection) > 0;
     }
 
@@ -209,7 +217,8 @@ public final class ConsumerStore {
         LogPosition place = record.place();
         return sql(
                                 "UPDATE " + consumers
-                                        + " SET " + dialect.countSave() + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
+                                        + " SET " + dialect.countSave()
+                                        + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
                                         + " state = CASE token WHEN ? THEN ? ELSE state END,"
                                         + " reason = CASE token WHEN ? THEN ? ELSE reason END,"
                                         + " awaits_operator = CASE token WHEN ? THEN ? ELSE awaits_operator END"
@@ -254,7 +263,8 @@ public final class ConsumerStore {
         return sql(
                                 "UPDATE " + consumers + " SET token = token + " + NUDGE
                                         + ", state = 'PAUSED',"
-                                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END," + " awaits_operator = 1 WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
+                                        + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END,"
+                                        + " awaits_operator = 1 WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
                                 PAUSED_BY_OPERATOR,
                                 name,
                                 PAUSED_BY_OPERATOR + "%")
@@ -322,15 +332,17 @@ public final class ConsumerStore {
     }
 
     public int park(Connection connection, String name, Chunk chunk, String error) throws SQLException {
-        Fragment insert = sql("INSERT INTO " + deadLetters
-                                + " (consumer, epoch, tx, ordinal, body, error, parked_at, due) SELECT name, ?, ?, ?, ?, ?, ?, 0 FROM "
-                                + consumers + " WHERE name = ?",
-                        chunk.epoch(),
-                        chunk.transaction(),
-                        chunk.lastEntry().ordinal(),
-                        ChunkCodec.encode(chunk),
-                        error.replace('\0', ' '),
-                        LetterIds.nextTime(), name);
+        Fragment insert = sql(
+                "INSERT INTO " + deadLetters
+                        + " (consumer, epoch, tx, ordinal, body, error, parked_at, due) SELECT name, ?, ?, ?, ?, ?, ?, 0 FROM "
+                        + consumers + " WHERE name = ?",
+                chunk.epoch(),
+                chunk.transaction(),
+                chunk.lastEntry().ordinal(),
+                ChunkCodec.encode(chunk),
+                error.replace('\0', ' '),
+                LetterIds.nextTime(),
+                name);
         return dialect.orUpdate(insert, ParkedEvents.KEY, "error", "due").update(connection);
     }
 

@@ -28,19 +28,25 @@ public interface StoreSql {
     default Fragment orUpdate(Fragment insert, String key, String... columns) {
         return Fragment.of(
                 insert,
-                " ON CONFLICT (", key, ") DO UPDATE SET ",
-                Arrays.stream(columns).map(column -> column + " = excluded." + column).collect(Collectors.joining(", ")));
+                " ON CONFLICT (",
+                key,
+                ") DO UPDATE SET ",
+                Arrays.stream(columns)
+                        .map(column -> column + " = excluded." + column)
+                        .collect(Collectors.joining(", ")));
     }
 
     /** Runs an UPDATE of at most one row in a transaction, and returns that row. {@code from} would find it afterwards. */
-    default <T> List<T> updateReturning(Connection connection, Fragment update, String columns, Fragment from, SqlFunction<ResultSet, T> row)
+    default <T> List<T> updateReturning(
+            Connection connection, Fragment update, String columns, Fragment from, SqlFunction<ResultSet, T> row)
             throws SQLException {
         return Fragment.of(update, " RETURNING ", columns).query(connection, row);
     }
 
     /** Deletes the messages whose {@code seq} and {@code id} a query selects. */
     default int deleteMessages(Connection connection, String table, Fragment selection) throws SQLException {
-        return Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", selection, ")").update(connection);
+        return Fragment.of("DELETE FROM ", table, " WHERE (seq, id) IN (", selection, ")")
+                .update(connection);
     }
 
     /** What comes first among the assignments that save a cursor, so that the row is counted even if the cursor is the same. */

@@ -23,14 +23,24 @@ final class Relays {
     }
 
     static Map<String, Object> describe(RelayStatus relay) {
-        return Map.of("state", relay.state(), "leading", relay.leading(), "slot", relay.slot(), "heldBytes", relay.heldBytes());
+        return Map.of(
+                "state",
+                relay.state(),
+                "leading",
+                relay.leading(),
+                "slot",
+                relay.slot(),
+                "heldBytes",
+                relay.heldBytes());
     }
 
     /** The same, and why each of these tables that still has its trigger has it. */
     static Map<String, Object> describe(Engine engine, RelayStatus relay, Set<String> tables) {
         Map<String, String> triggers = new TreeMap<>();
         try {
-            requireNonNull(source(engine)).keptTriggers().forEach((table, reason) -> triggers.put(table.toString(), reason));
+            requireNonNull(source(engine))
+                    .keptTriggers()
+                    .forEach((table, reason) -> triggers.put(table.toString(), reason));
         } catch (SQLException failure) {
             throw new DataAccessResourceFailureException("Could not read which tables keep their triggers.", failure);
         }
@@ -41,6 +51,8 @@ final class Relays {
     }
 
     private static RelayStatus.@Nullable Source source(Engine engine) {
-        return engine.report().capturing() && engine.requireCapture("Actuator") instanceof RelayStatus.Source source ? source : null;
+        return engine.report().capturing() && engine.requireCapture("Actuator") instanceof RelayStatus.Source source
+                ? source
+                : null;
     }
 }

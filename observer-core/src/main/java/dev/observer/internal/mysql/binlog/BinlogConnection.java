@@ -140,7 +140,8 @@ public final class BinlogConnection implements Closeable {
         requireNonNull(channel).write(() -> new byte[] {1});
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         try {
             socket.close();
         } catch (IOException broken) {

@@ -39,7 +39,8 @@ public record BinlogEvent(int type, long seconds, int flags, byte[] body, boolea
     private static final int IGNORABLE = 0x80;
 
     /** The server's stop, values for a statement, a statement's text beside its rows, and bookkeeping of replication. */
-    private static final Set<Integer> WITHOUT_CHANGES = Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164);
+    private static final Set<Integer> WITHOUT_CHANGES =
+            Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164);
 
     public Bytes bytes() {
         return new Bytes(body);

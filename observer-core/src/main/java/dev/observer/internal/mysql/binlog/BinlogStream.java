@@ -61,7 +61,8 @@ public final class BinlogStream {
         long id = new SecureRandom().nextInt(1 << 30, Integer.MAX_VALUE);
         this.packets = connection.request(
                 from.server().equals(server.identity())
-                        ? new DumpBinaryLogCommand(id, file, from.offset() > LARGEST_OFFSET ? FIRST_OFFSET : from.offset())
+                        ? new DumpBinaryLogCommand(
+                                id, file, from.offset() > LARGEST_OFFSET ? FIRST_OFFSET : from.offset())
                         : byGtids(connection, id));
     }
 
@@ -73,7 +74,8 @@ public final class BinlogStream {
 
     /** The ids of all that the server has committed. */
     public static String gtids(BinlogConnection connection, Server server) throws IOException {
-        return connection.query(server.isMariadb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed")
+        return connection
+                .query(server.isMariadb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed")
                 .get(0)
                 .replaceAll("\\s", "");
     }
@@ -100,7 +102,8 @@ public final class BinlogStream {
                 ? set.matches("[\\d,-]+")
                 : set.matches("[\\w,-]+:[\\w,:-]+")
                         && connection
-                                .query("SELECT @@gtid_mode = 'ON' AND gtid_subset('" + set + "', @@global.gtid_executed)")
+                                .query("SELECT @@gtid_mode = 'ON' AND gtid_subset('" + set
+                                        + "', @@global.gtid_executed)")
                                 .equals(List.of("1"));
         if (!usable) {
             throw new LostPlaceException("the database has moved to another server, where no GTID tells the place");
@@ -189,7 +192,8 @@ public final class BinlogStream {
         }
         IOException error = BinlogConnection.error(packets.readAllBytes());
         return BinlogConnection.errorCode(error) == CANNOT_READ_LOG
-                ? new LostPlaceException("the binary log was purged, reset or damaged before it was read (" + error.getMessage() + ")")
+                ? new LostPlaceException(
+                        "the binary log was purged, reset or damaged before it was read (" + error.getMessage() + ")")
                 : error;
     }
 

@@ -31,7 +31,8 @@ public final class Collations {
     }
 
     /** Null for bytes. It throws for a character set that cannot be read. */
-    @Nullable CharacterSet get(int collation) {
+    @Nullable
+    CharacterSet get(int collation) {
         return CharacterSet.BINARY.equals(names.get(collation))
                 ? null
                 : find(collation).orElseThrow(() -> new IllegalArgumentException("collation " + collation));
@@ -42,6 +43,7 @@ public final class Collations {
     }
 
     private Optional<CharacterSet> find(int collation) {
-        return charsets.computeIfAbsent(names.getOrDefault(collation, ""), name -> Optional.ofNullable(CharacterSet.named(name)));
+        return charsets.computeIfAbsent(
+                names.getOrDefault(collation, ""), name -> Optional.ofNullable(CharacterSet.named(name)));
     }
 }

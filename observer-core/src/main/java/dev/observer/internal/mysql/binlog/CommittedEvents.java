@@ -210,7 +210,9 @@ public final class CommittedEvents {
             int global = (int) in.unsigned(4);
             int branch = (int) in.unsigned(4);
             HexFormat hex = HexFormat.of();
-            prepared.put("x'" + hex.formatHex(in.take(global)) + "',x'" + hex.formatHex(in.take(branch)) + "'," + format, hold());
+            prepared.put(
+                    "x'" + hex.formatHex(in.take(global)) + "',x'" + hex.formatHex(in.take(branch)) + "'," + format,
+                    hold());
             held = null;
         }
         commit();
@@ -223,7 +225,8 @@ public final class CommittedEvents {
         } else if (events != null) {
             events.close();
         } else if (commits && !xid.endsWith("one phase")) {
-            receiver.lost("an XA transaction was committed that had been prepared before the binary log was read from there");
+            receiver.lost(
+                    "an XA transaction was committed that had been prepared before the binary log was read from there");
         }
         commit();
     }

@@ -54,7 +54,8 @@ final class HeldEvents {
     }
 
     /** Null after the last. */
-    @Nullable BinlogEvent take() throws IOException {
+    @Nullable
+    BinlogEvent take() throws IOException {
         if (taken < first.size()) {
             return first.get(taken++);
         }

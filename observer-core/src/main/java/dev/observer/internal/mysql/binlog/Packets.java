@@ -37,7 +37,8 @@ final class Packets extends InputStream {
         return in.buffered() > left || wire.available() > 0 || in.available() > left;
     }
 
-    @Override public int read() throws IOException {
+    @Override
+    public int read() throws IOException {
         if (!hasMore()) {
             return -1;
         }
@@ -45,7 +46,8 @@ final class Packets extends InputStream {
         return unlessEnded(in.read());
     }
 
-    @Override public int read(byte[] into, int offset, int length) throws IOException {
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
         if (!hasMore()) {
             return -1;
         }

@@ -25,7 +25,16 @@ public record Place(String server, String file, long created, long offset, Strin
 
     public String text() {
         return Pairs.encode(Map.of(
-                "server", server, "file", file, "created", Long.toString(created), "offset", Long.toString(offset), "gtids", gtids));
+                "server",
+                server,
+                "file",
+                file,
+                "created",
+                Long.toString(created),
+                "offset",
+                Long.toString(offset),
+                "gtids",
+                gtids));
     }
 
     public Place with(String later) {
@@ -34,7 +43,9 @@ public record Place(String server, String file, long created, long offset, Strin
 
     /** For a file of the same server. Its number may outgrow six digits. */
     boolean isReachedAt(String otherFile, long otherOffset) {
-        int order = Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()).compare(otherFile, file);
+        int order = Comparator.comparingInt(String::length)
+                .thenComparing(Comparator.naturalOrder())
+                .compare(otherFile, file);
         return order > 0 || (order == 0 && otherOffset >= offset);
     }
 }

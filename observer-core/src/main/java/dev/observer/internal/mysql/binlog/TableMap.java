@@ -75,7 +75,9 @@ public record TableMap(List<String> columns, List<String> key, List<Function<Byt
                 List.copyOf(columns),
                 columns.isEmpty() ? List.of() : key(fields, columns),
                 columns.isEmpty()
-                        ? types.stream().map(type -> type.reader(false, null, List.of())).toList()
+                        ? types.stream()
+                                .map(type -> type.reader(false, null, List.of()))
+                                .toList()
                         : readers(types, fields, collations, mariadb));
     }
 
@@ -120,7 +122,8 @@ public record TableMap(List<String> columns, List<String> key, List<Function<Byt
                             field(fields, type.isEnum() ? ENUM_LABELS : SET_LABELS),
                             Objects.requireNonNullElse(collations.get(ofLabels.next()), CharacterSet.UTF8))
                     : List.of();
-            readers.add(type.reader(unsigned, type.isString(mariadb) ? collations.get(ofStrings.next()) : null, labels));
+            readers.add(
+                    type.reader(unsigned, type.isString(mariadb) ? collations.get(ofStrings.next()) : null, labels));
         }
         return List.copyOf(readers);
     }

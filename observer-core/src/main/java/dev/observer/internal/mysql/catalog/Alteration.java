@@ -14,8 +14,21 @@ public final class Alteration {
 
     /** They start an item of a table's definition that is no column. */
     private static final String[] NOT_COLUMNS = {
-        "constraint", "primary", "key", "index", "unique", "foreign", "fulltext", "spatial", "check", "partition",
-        "period for", "period if", "vector index", "vector key", "system versioning"
+        "constraint",
+        "primary",
+        "key",
+        "index",
+        "unique",
+        "foreign",
+        "fulltext",
+        "spatial",
+        "check",
+        "partition",
+        "period for",
+        "period if",
+        "vector index",
+        "vector key",
+        "system versioning"
     };
 
     /** They start a clause that leaves the rows as they are. */
@@ -41,7 +54,8 @@ public final class Alteration {
     private @Nullable Boolean versioned;
 
     /** {@code after} is a column, or empty for the front; null leaves an old column where it is, and puts a new one last. */
-    private record Placement(String column, boolean isNew, @Nullable String after) {}
+    private record Placement(
+            String column, boolean isNew, @Nullable String after) {}
 
     Alteration(TableName table, Tokens clauses, String defaultSchema) {
         this.table = table;
@@ -158,7 +172,11 @@ public final class Alteration {
                 columns.add(after == null ? columns.size() : Shape.indexOf(columns, after) + 1, placement.column());
             }
         }
-        return new Shape(List.copyOf(columns), Set.of(), before.cascades(), versioned != null ? versioned : before.versioned())
+        return new Shape(
+                        List.copyOf(columns),
+                        Set.of(),
+                        before.cascades(),
+                        versioned != null ? versioned : before.versioned())
                 .withSecrets(before.secrets().stream()
                         .map(secret -> new Shape.Secret(newName(secret.column()), secret.exclusion()))
                         .filter(secret -> !secret.column().isEmpty()));

@@ -47,30 +47,38 @@ public final class Catalog {
     }
 
     /** {@code only} is a table's name, or null for all. */
-    public static List<CatalogTable> tables(Connection connection, String schema, @Nullable String only) throws SQLException {
+    public static List<CatalogTable> tables(Connection connection, String schema, @Nullable String only)
+            throws SQLException {
         Fragment where = where("table_schema", schema, only);
         Map<String, List<ColumnRow>> columns = Fragment.of(
                         "SELECT table_name, column_name, data_type, column_type, character_set_name, column_key",
-                        " FROM information_schema.columns", where, " ORDER BY ordinal_position")
-                .query(connection, row -> new ColumnRow(
-                        row.getString(1),
-                        row.getString(2),
-                        new QueriedType(row.getString(3), row.getString(4), row.getString(5)),
-                        "PRI".equals(row.getString(6))))
+                        " FROM information_schema.columns",
+                        where,
+                        " ORDER BY ordinal_position")
+                .query(
+                        connection,
+                        row -> new ColumnRow(
+                                row.getString(1),
+                                row.getString(2),
+                                new QueriedType(row.getString(3), row.getString(4), row.getString(5)),
+                                "PRI".equals(row.getString(6))))
                 .stream()
                 .collect(Collectors.groupingBy(ColumnRow::table));
         Map<String, List<IndexRow>> indexes = Fragment.of(
                         "SELECT table_name, index_name, coalesce(column_name, '') FROM information_schema.statistics",
-                        where, " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', seq_in_index")
+                        where,
+                        " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', seq_in_index")
                 .query(connection, row -> new IndexRow(row.getString(1), row.getString(2), row.getString(3)))
                 .stream()
                 .collect(Collectors.groupingBy(IndexRow::table));
         return Fragment.of("SELECT table_name, table_type FROM information_schema.tables", where, " ORDER BY 1")
-                .query(connection, row -> table(
-                        new TableName(schema, row.getString(1)),
-                        row.getString(2),
-                        columns.getOrDefault(row.getString(1), List.of()),
-                        indexes.getOrDefault(row.getString(1), List.of())))
+                .query(
+                        connection,
+                        row -> table(
+                                new TableName(schema, row.getString(1)),
+                                row.getString(2),
+                                columns.getOrDefault(row.getString(1), List.of()),
+                                indexes.getOrDefault(row.getString(1), List.of())))
                 .stream()
                 .filter(table -> !table.columns().isEmpty())
                 .toList();
@@ -80,7 +88,8 @@ public final class Catalog {
     private static CatalogTable table(TableName name, String kind, List<ColumnRow> rows, List<IndexRow> indexes) {
         Map<String, QueriedType> columns = new LinkedHashMap<>();
         rows.forEach(column -> columns.put(column.name(), column.type()));
-        Set<String> marked = rows.stream().filter(ColumnRow::inKey).map(ColumnRow::name).collect(Collectors.toSet());
+        Set<String> marked =
+                rows.stream().filter(ColumnRow::inKey).map(ColumnRow::name).collect(Collectors.toSet());
         List<String> key = indexes.stream()
                 .collect(Collectors.groupingBy(
                         IndexRow::index, LinkedHashMap::new, Collectors.mapping(IndexRow::column, Collectors.toList())))
@@ -100,22 +109,34 @@ public final class Catalog {
                         " FROM information_schema.key_column_usage",
                         where("table_schema", schema, only),
                         " AND referenced_table_name IS NOT NULL ORDER BY ordinal_position")
-                .query(connection, row -> new KeyRow(
-                        row.getString(1), row.getString(2), new TableName(row.getString(3), row.getString(4)), row.getString(5)))
+                .query(
+                        connection,
+                        row -> new KeyRow(
+                                row.getString(1),
+                                row.getString(2),
+                                new TableName(row.getString(3), row.getString(4)),
+                                row.getString(5)))
                 .stream()
                 .collect(Collectors.groupingBy(row -> List.of(row.table(), row.key())));
         List<RuleRow> rules = Fragment.of(
                         "SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints",
                         where("constraint_schema", schema, only))
-                .query(connection, row -> new RuleRow(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+                .query(
+                        connection,
+                        row -> new RuleRow(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
         Map<String, List<Cascade>> cascades = new TreeMap<>();
         for (RuleRow rule : rules) {
             List<KeyRow> parts = keys.get(List.of(rule.table(), rule.key()));
             if (parts != null) {
                 Cascade key = new Cascade(
-                        rule.key(), parts.get(0).parent(), parts.stream().map(KeyRow::parentColumn).toList(), rule.onDelete(), rule.onUpdate());
+                        rule.key(),
+                        parts.get(0).parent(),
+                        parts.stream().map(KeyRow::parentColumn).toList(),
+                        rule.onDelete(),
+                        rule.onUpdate());
                 if (key.actsOnDelete() || key.actsOnUpdate()) {
-                    cascades.computeIfAbsent(rule.table(), child -> new ArrayList<>()).add(key);
+                    cascades.computeIfAbsent(rule.table(), child -> new ArrayList<>())
+                            .add(key);
                 }
             }
         }
@@ -124,7 +145,10 @@ public final class Catalog {
 
     private static Fragment where(String column, String schema, @Nullable String table) {
         return Fragment.of(
-                " WHERE ", column, " = ", Fragment.value(schema),
+                " WHERE ",
+                column,
+                " = ",
+                Fragment.value(schema),
                 table == null ? "" : Fragment.of(" AND table_name = ", Fragment.value(table)));
     }
 }

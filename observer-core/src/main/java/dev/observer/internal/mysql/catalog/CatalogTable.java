@@ -29,14 +29,17 @@ public record CatalogTable(TableName name, String kind, Map<String, QueriedType>
     /** Why its rows cannot be observed, or null if they can. */
     public @Nullable String obstacle() {
         if (!isTable()) {
-            return kind.equals("VIEW") ? "it is a view, so name the tables that it reads" : "it is not an ordinary table";
+            return kind.equals("VIEW")
+                    ? "it is a view, so name the tables that it reads"
+                    : "it is not an ordinary table";
         }
         if (isVersioned()) {
             return "it is system-versioned";
         }
         return columns.entrySet().stream()
                 .filter(column -> column.getValue().obstacle() != null)
-                .map(column -> "its column " + column.getKey() + " " + column.getValue().obstacle())
+                .map(column -> "its column " + column.getKey() + " "
+                        + column.getValue().obstacle())
                 .findFirst()
                 .orElse(null);
     }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds what a statement in the binary log does to tables. It has succeeded, so its syntax is not checked. */
 public final class DdlParser {
 
-    private static final Set<String> WRITES = Set.of("insert", "update", "delete", "replace", "load", "select", "do", "call", "with");
+    private static final Set<String> WRITES =
+            Set.of("insert", "update", "delete", "replace", "load", "select", "do", "call", "with");
 
     private final Tokens tokens;
     private final String schema;
@@ -44,7 +45,8 @@ public final class DdlParser {
      * @param like the table whose columns it takes instead
      * @param selects whether it is filled by a query, whose rows the log then lacks
      */
-    public record Definition(Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, boolean selects) {}
+    public record Definition(
+            Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, boolean selects) {}
 
     private DdlParser(Tokens tokens, String schema, Effects effects) {
         this.tokens = tokens;
@@ -108,7 +110,10 @@ public final class DdlParser {
         boolean selects = tokens.mentions("select") || !tokens.startsWith("(");
         List<String> columns = selects
                 ? List.of()
-                : tokens.items().stream().filter(Alteration::isColumn).map(Tokens::name).toList();
+                : tokens.items().stream()
+                        .filter(Alteration::isColumn)
+                        .map(Tokens::name)
+                        .toList();
         return new Definition(Shape.of(columns).withVersioning(versioned), null, ifAbsent, keys, selects);
     }
 

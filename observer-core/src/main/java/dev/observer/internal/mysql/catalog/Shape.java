@@ -39,7 +39,11 @@ public record Shape(List<String> columns, Set<Secret> secrets, Set<Cascade> casc
     }
 
     public Shape withSecrets(Stream<Secret> more) {
-        return new Shape(columns, Stream.concat(secrets.stream(), more).collect(Collectors.toUnmodifiableSet()), cascades, versioned);
+        return new Shape(
+                columns,
+                Stream.concat(secrets.stream(), more).collect(Collectors.toUnmodifiableSet()),
+                cascades,
+                versioned);
     }
 
     /** With what these exclusions match under its present names. */
@@ -66,7 +70,8 @@ public record Shape(List<String> columns, Set<Secret> secrets, Set<Cascade> casc
 
     /** After a change that was not seen. A secret that is gone may be any of the new columns. */
     public Shape foundWith(List<String> actual) {
-        List<String> added = actual.stream().filter(column -> indexOf(columns, column) < 0).toList();
+        List<String> added =
+                actual.stream().filter(column -> indexOf(columns, column) < 0).toList();
         return new Shape(actual, Set.of(), cascades, versioned)
                 .withSecrets(secrets.stream()
                         .flatMap(secret -> indexOf(actual, secret.column()) >= 0
@@ -85,10 +90,17 @@ public record Shape(List<String> columns, Set<Secret> secrets, Set<Cascade> casc
     public byte[] encode() {
         return Fields.encode(List.of(
                 columns,
-                secrets.stream().map(secret -> List.of(secret.column(), secret.exclusion())).toList(),
+                secrets.stream()
+                        .map(secret -> List.of(secret.column(), secret.exclusion()))
+                        .toList(),
                 cascades.stream()
                         .map(key -> List.of(
-                                key.name(), key.parent().schema(), key.parent().table(), key.parentColumns(), key.onDelete(), key.onUpdate()))
+                                key.name(),
+                                key.parent().schema(),
+                                key.parent().table(),
+                                key.parentColumns(),
+                                key.onDelete(),
+                                key.onUpdate()))
                         .toList(),
                 versioned));
     }
@@ -97,10 +109,16 @@ public record Shape(List<String> columns, Set<Secret> secrets, Set<Cascade> casc
         Fields fields = Fields.decode(bytes);
         return new Shape(
                 fields.list(0, String.class),
-                fields.nested(1).stream().map(secret -> new Secret(secret.text(0), secret.text(1))).collect(Collectors.toUnmodifiableSet()),
+                fields.nested(1).stream()
+                        .map(secret -> new Secret(secret.text(0), secret.text(1)))
+                        .collect(Collectors.toUnmodifiableSet()),
                 fields.nested(2).stream()
                         .map(key -> new Cascade(
-                                key.text(0), new TableName(key.text(1), key.text(2)), key.list(3, String.class), key.text(4), key.text(5)))
+                                key.text(0),
+                                new TableName(key.text(1), key.text(2)),
+                                key.list(3, String.class),
+                                key.text(4),
+                                key.text(5)))
                         .collect(Collectors.toUnmodifiableSet()),
                 fields.flag(3));
     }

@@ -48,7 +48,8 @@ public final class Tokens {
     /** Whether these keywords come next. They are given in lower case, with a space between them. */
     public boolean startsWith(String keywords) {
         String[] words = keywords.split(" ", -1);
-        return IntStream.range(0, words.length).allMatch(i -> token(at + i).keyword().equals(words[i]));
+        return IntStream.range(0, words.length)
+                .allMatch(i -> token(at + i).keyword().equals(words[i]));
     }
 
     /** Passes the first of these runs of keywords that comes next, if any does. */

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** MySQL's own driver. */
 final class ConnectorJ implements JdbcDriver {
 
-    @Override public SqlCall<Connection> copier(Connection connection) throws SQLException {
+    @Override
+    public SqlCall<Connection> copier(Connection connection) throws SQLException {
         JdbcConnection driver = connection.unwrap(JdbcConnection.class);
         HostInfo host = driver.getSession().getHostInfo();
         String url = driver.getURL();
@@ -35,18 +36,22 @@ final class ConnectorJ implements JdbcDriver {
         return () -> new NonRegisteringDriver().connect(url, properties);
     }
 
-    @Override public Endpoint endpoint(Connection connection) throws SQLException {
+    @Override
+    public Endpoint endpoint(Connection connection) throws SQLException {
         JdbcConnection driver = connection.unwrap(JdbcConnection.class);
         HostInfo host = driver.getSession().getHostInfo();
         PropertySet settings = driver.getPropertySet();
-        Function<PropertyKey, @Nullable String> text = key -> settings.getProperty(key).getStringValue();
+        Function<PropertyKey, @Nullable String> text =
+                key -> settings.getProperty(key).getStringValue();
         return new Endpoint(
                 host.getHost(),
                 host.getPort(),
                 Objects.toString(host.getUser(), ""),
                 Objects.toString(host.getPassword(), ""),
                 new Tls(
-                        Tls.Mode.valueOf(settings.getProperty(PropertyKey.sslMode).getValue().toString()),
+                        Tls.Mode.valueOf(settings.getProperty(PropertyKey.sslMode)
+                                .getValue()
+                                .toString()),
                         null,
                         Tls.Store.of(
                                 text.apply(PropertyKey.trustCertificateKeyStoreUrl),
@@ -58,11 +63,17 @@ final class ConnectorJ implements JdbcDriver {
                                 text.apply(PropertyKey.clientCertificateKeyStorePassword))));
     }
 
-    @Override public boolean isInTransaction(Connection connection) throws SQLException {
-        return connection.unwrap(JdbcConnection.class).getSession().getServerSession().inTransactionOnServer();
+    @Override
+    public boolean isInTransaction(Connection connection) throws SQLException {
+        return connection
+                .unwrap(JdbcConnection.class)
+                .getSession()
+                .getServerSession()
+                .inTransactionOnServer();
     }
 
-    @Override public int streamingFetchSize() {
+    @Override
+    public int streamingFetchSize() {
         return Integer.MIN_VALUE;
     }
 }

@@ -7,7 +7,8 @@ public record Endpoint(String host, int port, String user, String password, Tls 
         return new Endpoint(host, port, otherUser, otherPassword, tls);
     }
 
-    @Override public String toString() {
+    @Override
+    public String toString() {
         return user + "@" + host + ":" + port;
     }
 }

@@ -16,12 +16,14 @@ public interface JdbcDriver {
         if (wraps(connection, "org.mariadb.jdbc.Connection")) {
             return new MariadbDriver();
         }
-        throw new SQLException("its connections unwrap neither to MySQL Connector/J's nor to those of MariaDB Connector/J 3");
+        throw new SQLException(
+                "its connections unwrap neither to MySQL Connector/J's nor to those of MariaDB Connector/J 3");
     }
 
     private static boolean wraps(Connection connection, String type) throws SQLException {
         ClassLoader classes = JdbcDriver.class.getClassLoader();
-        return ClassUtils.isPresent(type, classes) && connection.isWrapperFor(ClassUtils.resolveClassName(type, classes));
+        return ClassUtils.isPresent(type, classes)
+                && connection.isWrapperFor(ClassUtils.resolveClassName(type, classes));
     }
 
     /** Makes connections outside any pool, with the settings and the login of this one. */

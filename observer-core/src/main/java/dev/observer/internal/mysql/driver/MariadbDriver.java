@@ -13,7 +13,8 @@ import org.mariadb.jdbc.util.constants.ServerStatus;
 /** MariaDB's own driver. */
 final class MariadbDriver implements JdbcDriver {
 
-    @Override public SqlCall<Connection> copier(Connection connection) throws SQLException {
+    @Override
+    public SqlCall<Connection> copier(Connection connection) throws SQLException {
         Configuration settings = client(connection).getContext().getConf().toBuilder()
                 .pool(false)
                 .connectTimeout(10_000)
@@ -21,7 +22,8 @@ final class MariadbDriver implements JdbcDriver {
         return () -> Driver.connect(settings);
     }
 
-    @Override public Endpoint endpoint(Connection connection) throws SQLException {
+    @Override
+    public Endpoint endpoint(Connection connection) throws SQLException {
         Client client = client(connection);
         Configuration settings = client.getContext().getConf();
         HostAddress address = client.getHostAddress();
@@ -43,11 +45,13 @@ final class MariadbDriver implements JdbcDriver {
                         Tls.Store.of(settings.keyStore(), settings.keyStoreType(), settings.keyStorePassword())));
     }
 
-    @Override public boolean isInTransaction(Connection connection) throws SQLException {
+    @Override
+    public boolean isInTransaction(Connection connection) throws SQLException {
         return (client(connection).getContext().getServerStatus() & ServerStatus.IN_TRANSACTION) != 0;
     }
 
-    @Override public int streamingFetchSize() {
+    @Override
+    public int streamingFetchSize() {
         return 1;
     }
 

@@ -7,8 +7,8 @@ import java.util.Set;
 /** How MySQL spells SQL. */
 public final class MysqlSyntax {
 
-    public static final Set<Syntax> SYNTAX = Set.of(
-            Syntax.BACKTICK_NAMES, Syntax.BACKSLASH_ESCAPES, Syntax.DOUBLE_QUOTED_STRINGS, Syntax.HASH_COMMENTS);
+    public static final Set<Syntax> SYNTAX =
+            Set.of(Syntax.BACKTICK_NAMES, Syntax.BACKSLASH_ESCAPES, Syntax.DOUBLE_QUOTED_STRINGS, Syntax.HASH_COMMENTS);
 
     private MysqlSyntax() {}
 

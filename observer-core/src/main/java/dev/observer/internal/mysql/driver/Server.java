@@ -19,13 +19,14 @@ public record Server(Map<String, String> variables) {
             Map.entry("binlog_row_value_options", ""));
 
     public static Server of(Connection connection) throws SQLException {
-        return new Server(Fragment.of("""
+        return new Server(
+                Fragment.of("""
                 SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'server_id', 'server_uuid', 'log_bin',
                   'binlog_format', 'binlog_row_image', 'binlog_row_metadata', 'binlog_row_value_options',
                   'lower_case_table_names', 'innodb_native_foreign_keys')""")
-                .query(connection, row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")))
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+                        .query(connection, row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")))
+                        .stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
     public boolean isMariadb() {
@@ -53,7 +54,9 @@ public record Server(Map<String, String> variables) {
     /** @throws ConfigurationException with the SQL that sets what is wrong */
     public void requireSettings() {
         List<Map.Entry<String, String>> wrong = NEEDED.stream()
-                .filter(needed -> !variables.getOrDefault(needed.getKey(), needed.getValue()).equals(needed.getValue()))
+                .filter(needed -> !variables
+                        .getOrDefault(needed.getKey(), needed.getValue())
+                        .equals(needed.getValue()))
                 .toList();
         String options = wrong.stream()
                 .map(needed -> "\n  " + needed.getKey() + " = " + needed.getValue())
@@ -74,7 +77,10 @@ public record Server(Map<String, String> variables) {
                                     .map(needed -> "\n  SET " + (isMariadb() ? "GLOBAL " : "PERSIST ") + needed.getKey()
                                             + " = '" + needed.getValue() + "';")
                                     .collect(Collectors.joining())
-                            + (isMariadb() ? "\nTo outlast a restart, it also goes under [mysqld] in the option file:" + options : ""));
+                            + (isMariadb()
+                                    ? "\nTo outlast a restart, it also goes under [mysqld] in the option file:"
+                                            + options
+                                    : ""));
         }
     }
 

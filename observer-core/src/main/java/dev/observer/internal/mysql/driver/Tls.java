@@ -29,7 +29,11 @@ import org.springframework.util.ResourceUtils;
  * @param trusted null, as {@code certificates} is, to trust what the JVM trusts
  * @param own the client's key
  */
-public record Tls(Mode mode, @Nullable String certificates, @Nullable Store trusted, @Nullable Store own) {
+public record Tls(
+        Mode mode,
+        @Nullable String certificates,
+        @Nullable Store trusted,
+        @Nullable Store own) {
 
     /** Named as Connector/J names them. */
     public enum Mode {
@@ -60,7 +64,8 @@ public record Tls(Mode mode, @Nullable String certificates, @Nullable Store trus
             }
         }
 
-        @Override public String toString() {
+        @Override
+        public String toString() {
             return location;
         }
     }
@@ -102,7 +107,8 @@ public record Tls(Mode mode, @Nullable String certificates, @Nullable Store trus
         try (InputStream in = pem.startsWith("-----BEGIN")
                 ? new ByteArrayInputStream(pem.getBytes(StandardCharsets.US_ASCII))
                 : ResourceUtils.getURL(pem).openStream()) {
-            for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(in)) {
                 store.setCertificateEntry("trusted-" + store.size(), certificate);
             }
         }
@@ -112,11 +118,14 @@ public record Tls(Mode mode, @Nullable String certificates, @Nullable Store trus
     /** For the modes in which the driver, too, accepts any certificate. */
     private static final class EncryptionOnly implements X509TrustManager {
 
-        @Override public void checkClientTrusted(X509Certificate[] chain, String type) {}
+        @Override
+        public void checkClientTrusted(X509Certificate[] chain, String type) {}
 
-        @Override public void checkServerTrusted(X509Certificate[] chain, String type) {}
+        @Override
+        public void checkServerTrusted(X509Certificate[] chain, String type) {}
 
-        @Override public X509Certificate[] getAcceptedIssuers() {
+        @Override
+        public X509Certificate[] getAcceptedIssuers() {
             return new X509Certificate[0];
         }
     }

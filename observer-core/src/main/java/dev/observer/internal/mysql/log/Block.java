@@ -45,7 +45,8 @@ public final class Block {
         bytes.write(deflated ? DEFLATED : PLAIN);
         ByteBuffer header = ByteBuffer.allocate(Integer.BYTES + transactions.size() * (Long.BYTES + Integer.BYTES));
         header.putInt(transactions.size());
-        transactions.forEach(transaction -> header.putLong(transaction.marker()).putInt(transaction.entries().size()));
+        transactions.forEach(transaction -> header.putLong(transaction.marker())
+                .putInt(transaction.entries().size()));
         Deflater deflater = deflated ? new Deflater(Deflater.BEST_SPEED) : null;
         try (OutputStream out = deflater != null ? new DeflaterOutputStream(bytes, deflater, 1 << 14) : bytes) {
             out.write(header.array());
@@ -64,7 +65,8 @@ public final class Block {
     static List<Transaction> decode(byte[] stored) {
         InputStream rest = new ByteArrayInputStream(stored, 1, stored.length - 1);
         try (DataInputStream in = new DataInputStream(stored[0] == DEFLATED ? new InflaterInputStream(rest) : rest)) {
-            ByteBuffer header = ByteBuffer.wrap(in.readNBytes(Math.multiplyExact(in.readInt(), Long.BYTES + Integer.BYTES)));
+            ByteBuffer header =
+                    ByteBuffer.wrap(in.readNBytes(Math.multiplyExact(in.readInt(), Long.BYTES + Integer.BYTES)));
             List<Entry> entries = ChunkCodec.decode(in.readAllBytes()).entries();
             List<Transaction> transactions = new ArrayList<>();
             for (int from = 0; header.hasRemaining(); ) {

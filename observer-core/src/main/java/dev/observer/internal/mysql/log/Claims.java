@@ -27,8 +27,12 @@ public record Claims(Map<String, Selection> byName, Naming naming) {
 
     public static Claims load(Connection connection, OwnTables tables) throws SQLException {
         return new Claims(
-                tables.sql("SELECT name, body FROM @.claim")
-                        .query(connection, row -> Map.entry(new String(row.getBytes(1), StandardCharsets.UTF_8), decode(row.getBytes(2))))
+                tables
+                        .sql("SELECT name, body FROM @.claim")
+                        .query(
+                                connection,
+                                row -> Map.entry(
+                                        new String(row.getBytes(1), StandardCharsets.UTF_8), decode(row.getBytes(2))))
                         .stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
                 tables.naming());
@@ -46,7 +50,8 @@ public record Claims(Map<String, Selection> byName, Naming naming) {
     }
 
     public boolean wantsValuesOf(TableName table) {
-        return byName.values().stream().anyMatch(claim -> claim.observes(table, naming) && !claim.isKeysOnly(table, naming));
+        return byName.values().stream()
+                .anyMatch(claim -> claim.observes(table, naming) && !claim.isKeysOnly(table, naming));
     }
 
     public boolean wantsSchema(String schema) {
@@ -57,13 +62,17 @@ public record Claims(Map<String, Selection> byName, Naming naming) {
         return Stream.concat(
                         selection.wanted().stream().flatMap(filter -> filter.included().stream()),
                         selection.hidden().stream().map(ColumnPattern::table))
-                .anyMatch(pattern -> !pattern.table().text().startsWith(naming.system().prefix() + "$")
-                        && pattern.matchesSchema(schema, naming));
+                .anyMatch(pattern ->
+                        !pattern.table().text().startsWith(naming.system().prefix() + "$")
+                                && pattern.matchesSchema(schema, naming));
     }
 
     /** What anyone excludes is kept out of the log. */
     public List<ColumnPattern> exclusions() {
-        return byName.values().stream().flatMap(claim -> claim.hidden().stream()).distinct().toList();
+        return byName.values().stream()
+                .flatMap(claim -> claim.hidden().stream())
+                .distinct()
+                .toList();
     }
 
     /** The bodies of a selection's claims, by a name that derives from each, so that instances which want the same share it. */
@@ -93,6 +102,8 @@ public record Claims(Map<String, Selection> byName, Naming naming) {
                 List.of(new TableFilter(patterns.apply(0), List.of())),
                 patterns.apply(1),
                 patterns.apply(2),
-                fields.list(3, String.class).stream().map(text -> ColumnPattern.parse(ORIGIN, text)).toList());
+                fields.list(3, String.class).stream()
+                        .map(text -> ColumnPattern.parse(ORIGIN, text))
+                        .toList());
     }
 }

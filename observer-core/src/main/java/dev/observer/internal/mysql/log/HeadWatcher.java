@@ -30,7 +30,8 @@ public final class HeadWatcher {
     private @Nullable Thread thread;
 
     /** While this instance is {@code leading}, its relay wakes the reader directly. */
-    public HeadWatcher(OwnTables tables, OwnConnection connection, ChangeLog log, BooleanSupplier leading, Duration pollInterval) {
+    public HeadWatcher(
+            OwnTables tables, OwnConnection connection, ChangeLog log, BooleanSupplier leading, Duration pollInterval) {
         this.tables = tables;
         this.connection = connection;
         this.log = log;

@@ -33,14 +33,16 @@ public final class Installer {
     /** The row of {@code meta} is written last. */
     public boolean isInstalled(Connection connection) throws SQLException {
         List<Integer> formats = tables.sql(
-                                "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = 'meta'", tables.schema())
+                                "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = 'meta'",
+                                tables.schema())
                         .query(connection, row -> true)
                         .isEmpty()
                 ? List.of()
                 : tables.sql("SELECT format FROM @.meta").query(connection, row -> row.getInt(1));
         if (!formats.isEmpty() && formats.get(0) > FORMAT) {
             throw new ConfigurationException(
-                    "Database " + tables.schema() + " has format " + formats.get(0) + ", and this release of Observer knows only " + FORMAT + ".",
+                    "Database " + tables.schema() + " has format " + formats.get(0)
+                            + ", and this release of Observer knows only " + FORMAT + ".",
                     "Upgrade Observer.");
         }
         return !formats.isEmpty();
@@ -48,9 +50,11 @@ public final class Installer {
 
     public void createTables(Connection connection, Server server) throws SQLException {
         // In the older binary collations, keys that differ by spaces at the end are equal.
-        String script = script()
-                .replace("@prefix@", tables.naming().system().prefix())
-                .replace("@options@", "ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = " + (server.isMariadb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin"));
+        String script = script().replace("@prefix@", tables.naming().system().prefix())
+                .replace(
+                        "@options@",
+                        "ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = "
+                                + (server.isMariadb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin"));
         try {
             Connector.execute(connection, "CREATE DATABASE IF NOT EXISTS " + MysqlSyntax.quote(tables.schema()));
             for (SqlStatement statement : new Splitter(MysqlSyntax.SYNTAX).split(script)) {
@@ -61,8 +65,10 @@ public final class Installer {
                 throw failure;
             }
             throw new ConfigurationException(
-                    "Observer keeps its tables in database " + tables.schema() + ", which the application's login may not make or change.",
-                    "Have an administrator run:\n  GRANT ALL ON " + MysqlSyntax.quote(tables.schema()) + ".* TO " + account(connection) + ";",
+                    "Observer keeps its tables in database " + tables.schema()
+                            + ", which the application's login may not make or change.",
+                    "Have an administrator run:\n  GRANT ALL ON " + MysqlSyntax.quote(tables.schema()) + ".* TO "
+                            + account(connection) + ";",
                     failure);
         }
     }
@@ -71,7 +77,11 @@ public final class Installer {
     public void begin(Connection connection, Checkpoint start) throws SQLException {
         tables.sql(
                         "INSERT IGNORE INTO @.meta (id, format, identity, epoch, pruned_to, token, head, place, marker) VALUES (1, ?, ?, ?, 0, 0, 0, ?, ?)",
-                        FORMAT, UUID.randomUUID().toString(), newEpoch(), start.place().text(), start.marker())
+                        FORMAT,
+                        UUID.randomUUID().toString(),
+                        newEpoch(),
+                        start.place().text(),
+                        start.marker())
                 .update(connection);
     }
 
@@ -81,7 +91,9 @@ public final class Installer {
 
     /** The connection's account, as GRANT takes it. */
     static String account(Connection connection) throws SQLException {
-        return account(Fragment.of("SELECT current_user()").query(connection, row -> row.getString(1)).get(0));
+        return account(Fragment.of("SELECT current_user()")
+                .query(connection, row -> row.getString(1))
+                .get(0));
     }
 
     /** From what {@code current_user()} gives. */

@@ -24,8 +24,10 @@ public final class Markers {
     /** Commits the next, and returns its number. */
     public long commit() throws SQLException {
         return connection.call(own -> {
-            tables.sql("UPDATE @.marker SET n = last_insert_id(n + 1) WHERE id = 1").update(own);
-            return OwnTables.only(tables.sql("SELECT last_insert_id() FROM @.marker").query(own, row -> row.getLong(1)));
+            tables.sql("UPDATE @.marker SET n = last_insert_id(n + 1) WHERE id = 1")
+                    .update(own);
+            return OwnTables.only(
+                    tables.sql("SELECT last_insert_id() FROM @.marker").query(own, row -> row.getLong(1)));
         });
     }
 
@@ -33,13 +35,15 @@ public final class Markers {
     public boolean await(long marker, Deadline deadline) throws SQLException {
         // A counter that has gone back was restored or made anew, and readers get a gap for that.
         Fragment relayed = tables.sql("SELECT m.marker >= ? OR k.n < ? FROM @.meta m, @.marker k", marker, marker);
-        return barriers.await(() -> connection.call(own -> OwnTables.only(relayed.query(own, row -> row.getBoolean(1)))), deadline);
+        return barriers.await(
+                () -> connection.call(own -> OwnTables.only(relayed.query(own, row -> row.getBoolean(1)))), deadline);
     }
 
     /** The same, for a caller that cannot go on otherwise. */
     public void require(long marker) throws SQLException {
         if (!await(marker, Deadline.after(PATIENCE))) {
-            throw new SQLException("The binary log has not been relayed to its present end within " + PATIENCE.toSeconds() + "s");
+            throw new SQLException(
+                    "The binary log has not been relayed to its present end within " + PATIENCE.toSeconds() + "s");
         }
     }
 

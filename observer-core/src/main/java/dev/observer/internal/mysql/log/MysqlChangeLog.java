@@ -63,7 +63,8 @@ public final class MysqlChangeLog implements ChangeLog {
         this.markers = markers;
     }
 
-    @Override public Bounds bounds(long fingerprinted) throws SQLException {
+    @Override
+    public Bounds bounds(long fingerprinted) throws SQLException {
         return connection.call(own -> bounds(own, fingerprinted));
     }
 
@@ -75,11 +76,15 @@ public final class MysqlChangeLog implements ChangeLog {
                     row.getLong(2),
                     head,
                     Objects.toString(row.getString(6), ""),
-                    new HighWaterMark.Mark(row.getLong(1), head, head == row.getLong(4) ? Objects.toString(row.getString(5), "") : ""));
+                    new HighWaterMark.Mark(
+                            row.getLong(1),
+                            head,
+                            head == row.getLong(4) ? Objects.toString(row.getString(5), "") : ""));
         }));
     }
 
-    @Override public LogPosition head() throws SQLException {
+    @Override
+    public LogPosition head() throws SQLException {
         if (running.getAsBoolean()) {
             markers.require(markers.commit());
         }
@@ -87,29 +92,38 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     /** It is installed before anything can ask. */
-    @Override public boolean exists() {
+    @Override
+    public boolean exists() {
         return true;
     }
 
-    @Override public String identity() throws SQLException {
-        return connection.call(own -> OwnTables.only(tables.sql("SELECT identity FROM @.meta").query(own, row -> row.getString(1))));
+    @Override
+    public String identity() throws SQLException {
+        return connection.call(
+                own -> OwnTables.only(tables.sql("SELECT identity FROM @.meta").query(own, row -> row.getString(1))));
     }
 
-    @Override public Progress news() {
+    @Override
+    public Progress news() {
         return news;
     }
 
     // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as missing.
-    @Override public Reader newReader() {
+    @Override
+    public Reader newReader() {
         return request -> connection.call(own -> {
             Bounds bounds = bounds(own, request.fingerprinted());
-            return new Page(bounds, request.transaction() > bounds.head() ? List.of() : parts(own, request, bounds.head()));
+            return new Page(
+                    bounds, request.transaction() > bounds.head() ? List.of() : parts(own, request, bounds.head()));
         });
     }
 
     private List<Part> parts(Connection own, Request request, long head) throws SQLException {
         List<Stored> blocks = tables.sql(BLOCKS, request.transaction(), head, request.transaction(), request.offset())
-                .query(own, row -> new Stored(row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4), row.getBytes(5)));
+                .query(
+                        own,
+                        row -> new Stored(
+                                row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4), row.getBytes(5)));
         EntryFilter filter = new EntryFilter(request.selection(), naming());
         long seen = request.seen().isEmpty() ? Long.MIN_VALUE : Long.parseLong(request.seen());
         List<Part> parts = new ArrayList<>();
@@ -123,7 +137,8 @@ public final class MysqlChangeLog implements ChangeLog {
             boolean follows = block.part() - block.pieces() == (block.last() == open ? offset : START);
             List<Block.Transaction> transactions = follows ? decode(block, body) : List.of();
             if (transactions.isEmpty()) {
-                parts.add(new Part(Math.max(block.first(), request.transaction()), block.part(), List.of(), Part.State.DAMAGED));
+                parts.add(new Part(
+                        Math.max(block.first(), request.transaction()), block.part(), List.of(), Part.State.DAMAGED));
             }
             long number = block.first();
             for (Block.Transaction transaction : transactions) {
@@ -132,7 +147,10 @@ public final class MysqlChangeLog implements ChangeLog {
                         block.part(),
                         transaction.marker() < seen
                                 ? List.of()
-                                : transaction.entries().stream().map(filter::of).filter(Objects::nonNull).toList(),
+                                : transaction.entries().stream()
+                                        .map(filter::of)
+                                        .filter(Objects::nonNull)
+                                        .toList(),
                         block.transactions() > 0 ? Part.State.LAST : Part.State.MORE));
                 entries += transaction.entries().size();
             }
@@ -147,8 +165,11 @@ public final class MysqlChangeLog implements ChangeLog {
     /** Empty if a piece is missing. */
     private byte[] fetch(Connection own, Stored block) throws SQLException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
-        int found = tables.sql("SELECT body FROM @.observer_log WHERE tx = ? AND part BETWEEN ? AND ? ORDER BY part",
-                        block.last(), block.part() - block.pieces() + 1, block.part())
+        int found = tables.sql(
+                        "SELECT body FROM @.observer_log WHERE tx = ? AND part BETWEEN ? AND ? ORDER BY part",
+                        block.last(),
+                        block.part() - block.pieces() + 1,
+                        block.part())
                 .query(own, row -> {
                     body.writeBytes(row.getBytes(1));
                     return true;
@@ -170,25 +191,31 @@ public final class MysqlChangeLog implements ChangeLog {
         }
     }
 
-    @Override public List<TableName> tablesSince(long transaction) throws SQLException {
+    @Override
+    public List<TableName> tablesSince(long transaction) throws SQLException {
         List<TableName> names = new ArrayList<>(tables.messages());
         names.addAll(connection.call(own -> new StoredShapes(tables).namesSince(own, transaction)));
         return names;
     }
 
     /** The numbers go on, so the relay need not know. Pruning removes the rows. */
-    @Override public void renewEpoch(long outdated) throws SQLException {
+    @Override
+    public void renewEpoch(long outdated) throws SQLException {
         connection.call(own -> tables.sql(
                         "UPDATE @.meta SET epoch = ?, pruned_to = greatest(pruned_to, ?) WHERE epoch = ?",
-                        Installer.newEpoch(), bounds(own, 0).head(), outdated)
+                        Installer.newEpoch(),
+                        bounds(own, 0).head(),
+                        outdated)
                 .update(own));
     }
 
-    @Override public HighWaterMark highWaterMark() {
+    @Override
+    public HighWaterMark highWaterMark() {
         return mark;
     }
 
-    @Override public Naming naming() {
+    @Override
+    public Naming naming() {
         return tables.naming();
     }
 }

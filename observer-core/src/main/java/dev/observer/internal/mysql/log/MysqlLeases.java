@@ -33,7 +33,8 @@ public final class MysqlLeases implements Leases {
         this.store = store;
     }
 
-    @Override public boolean renew(String name) throws SQLException {
+    @Override
+    public boolean renew(String name) throws SQLException {
         return connections.leases().call(connection -> renew(connection, name));
     }
 
@@ -44,8 +45,11 @@ public final class MysqlLeases implements Leases {
                 .isEmpty();
     }
 
-    @Override public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
-        return connections.state().inTransaction(connection -> {
+    @Override
+    public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
+        return connections
+                .state()
+                .inTransaction(connection -> {
                     // The lease's row comes last, so that its renewal does not wait while the consumer's is locked.
                     boolean held = store.fence(connection, name) && renew(connection, name);
                     if (!held) {
@@ -56,13 +60,17 @@ public final class MysqlLeases implements Leases {
                 .orElse(null);
     }
 
-    @Override public void release(String name) throws SQLException {
+    @Override
+    public void release(String name) throws SQLException {
         connections.leases().call(tables.sql("DELETE FROM @.lease WHERE name = ? AND owner = ?", name, owner)::update);
     }
 
-    @Override public Map<String, String> holders(Collection<String> names) throws SQLException {
-        return connections.leases()
-                .call(connection -> tables.sql("SELECT name, substring_index(owner, ' ', 1) FROM @.lease WHERE expires >= utc_timestamp(6)")
+    @Override
+    public Map<String, String> holders(Collection<String> names) throws SQLException {
+        return connections
+                .leases()
+                .call(connection -> tables.sql(
+                                "SELECT name, substring_index(owner, ' ', 1) FROM @.lease WHERE expires >= utc_timestamp(6)")
                         .query(connection, row -> Map.entry(row.getString(1), row.getString(2))))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));

@@ -26,7 +26,12 @@ public final class MysqlLogDriver implements LogDriver {
 
     /** {@code observed} gives the tables that a gap for this instance names. */
     public MysqlLogDriver(
-            OwnTables tables, Settings settings, OwnConnections connections, OwnClaims claims, HeadWatcher watcher, SqlCall<List<TableName>> observed) {
+            OwnTables tables,
+            Settings settings,
+            OwnConnections connections,
+            OwnClaims claims,
+            HeadWatcher watcher,
+            SqlCall<List<TableName>> observed) {
         this.connections = connections;
         this.claims = claims;
         this.watcher = watcher;
@@ -40,40 +45,49 @@ public final class MysqlLogDriver implements LogDriver {
         return trouble;
     }
 
-    @Override public void start(Workers workers) {
+    @Override
+    public void start(Workers workers) {
         watcher.start(workers, scheduler::hint);
     }
 
-    @Override public void stop() {
+    @Override
+    public void stop() {
         watcher.stop();
         connections.disconnect();
     }
 
     /** The relay makes Observer's database anew if it has gone. */
-    @Override public void prepare(boolean afterFailure) {}
+    @Override
+    public void prepare(boolean afterFailure) {}
 
     /** The relay has gathered commits already, so the reader does not. */
-    @Override public boolean await(long found, Deadline latest) throws InterruptedException {
+    @Override
+    public boolean await(long found, Deadline latest) throws InterruptedException {
         return scheduler.await(Math.min(found, 1), latest);
     }
 
-    @Override public void wake() {
+    @Override
+    public void wake() {
         scheduler.wake();
     }
 
-    @Override public void disconnect() {
+    @Override
+    public void disconnect() {
         connections.reader().disconnect();
     }
 
-    @Override public boolean maintenanceMayWait() {
+    @Override
+    public boolean maintenanceMayWait() {
         return true;
     }
 
-    @Override public void renewClaims() throws SQLException {
+    @Override
+    public void renewClaims() throws SQLException {
         connections.maintenance().call(claims::renew);
     }
 
-    @Override public List<TableName> checkSchema() throws SQLException {
+    @Override
+    public List<TableName> checkSchema() throws SQLException {
         try {
             connections.maintenance().call(Server::of).requireSettings();
             trouble = null;
@@ -83,11 +97,13 @@ public final class MysqlLogDriver implements LogDriver {
         return claims.takeLapse() ? observed.call() : List.of();
     }
 
-    @Override public String whyUncaptured() {
+    @Override
+    public String whyUncaptured() {
         return "this instance was out of touch with the database for longer than observer.log.retention";
     }
 
-    @Override public boolean prune() throws SQLException {
+    @Override
+    public boolean prune() throws SQLException {
         return connections.maintenance().call(pruner::prune);
     }
 }

@@ -59,7 +59,8 @@ public final class MysqlSnapshots implements Snapshots {
 
     private record Watched(CatalogTable stored, Layout layout) {}
 
-    public MysqlSnapshots(OwnTables own, Connector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
+    public MysqlSnapshots(
+            OwnTables own, Connector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
         this.own = own;
         this.connector = connector;
         this.shared = shared;
@@ -67,16 +68,19 @@ public final class MysqlSnapshots implements Snapshots {
         this.log = log;
     }
 
-    @Override public List<Layout> layouts(Selection selection) throws SQLException {
+    @Override
+    public List<Layout> layouts(Selection selection) throws SQLException {
         return watched(selection).stream().map(Watched::layout).toList();
     }
 
-    @Override public Map<TableName, List<String>> excludedByOthers(Selection selection) throws SQLException {
+    @Override
+    public Map<TableName, List<String>> excludedByOthers(Selection selection) throws SQLException {
         return shared.call(connection -> {
             List<ColumnPattern> all = Claims.load(connection, own).exclusions();
             Map<TableName, List<String>> excluded = new HashMap<>();
             new StoredShapes(own).load(connection).forEach((table, shape) -> {
-                List<String> lacking = new ArrayList<>(shape.hiding(selection.hidden(), table, own.naming()).visible(selection.hidden()));
+                List<String> lacking = new ArrayList<>(
+                        shape.hiding(selection.hidden(), table, own.naming()).visible(selection.hidden()));
                 lacking.removeAll(shape.visible(all));
                 if (!lacking.isEmpty()) {
                     excluded.put(table, lacking);
@@ -86,13 +90,19 @@ public final class MysqlSnapshots implements Snapshots {
         });
     }
 
-    @Override public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
+    @Override
+    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
         LogPosition before = log.bounds(0).end();
         try (Connection reading = connector.connect()) {
             reading.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            Connector.execute(reading, BRIEFLY + ", net_write_timeout = 600, "
-                    + (Server.of(reading).isMariadb() ? "max_statement_time" : "max_execution_time") + " = 0");
-            long marker = begin(reading, tables.stream().map(own::stored).map(MysqlSyntax::quote).toList());
+            Connector.execute(
+                    reading,
+                    BRIEFLY + ", net_write_timeout = 600, "
+                            + (Server.of(reading).isMariadb() ? "max_statement_time" : "max_execution_time") + " = 0");
+            long marker = begin(
+                    reading,
+                    tables.stream().map(own::stored).map(MysqlSyntax::quote).toList());
             // Only the relay knows what an excluded column is called by now.
             markers.require(marker);
             Map<TableName, Watched> watched = watched(selection).stream()
@@ -117,15 +127,21 @@ public final class MysqlSnapshots implements Snapshots {
                 return beginUnderLock(locking, reading, tables);
             } catch (SQLException failure) {
                 if (DENIED.contains(failure.getErrorCode())) {
-                    throw new SQLException("A snapshot locks its tables for a moment, which the application's login may not. Have an administrator run:"
-                            + " GRANT SELECT, LOCK TABLES ON " + MysqlSyntax.quote(own.naming().defaultSchema()) + ".* TO "
-                            + Installer.account(reading) + "; and likewise for any other database that is observed", failure);
+                    throw new SQLException(
+                            "A snapshot locks its tables for a moment, which the application's login may not. Have an administrator run:"
+                                    + " GRANT SELECT, LOCK TABLES ON "
+                                    + MysqlSyntax.quote(own.naming().defaultSchema()) + ".* TO "
+                                    + Installer.account(reading)
+                                    + "; and likewise for any other database that is observed",
+                            failure);
                 }
                 if (!OwnConnection.isLockConflict(failure)) {
                     throw failure;
                 }
                 if (attempt == ATTEMPTS) {
-                    throw new SQLException("A snapshot cannot begin while a transaction that has written to " + tables + " stays open", failure);
+                    throw new SQLException(
+                            "A snapshot cannot begin while a transaction that has written to " + tables + " stays open",
+                            failure);
                 }
                 Connector.execute(reading, "ROLLBACK");
                 LockSupport.parkNanos(BETWEEN_ATTEMPTS.toNanos());
@@ -134,7 +150,8 @@ public final class MysqlSnapshots implements Snapshots {
     }
 
     private long beginUnderLock(Connection locking, Connection reading, List<String> tables) throws SQLException {
-        // Only without autocommit does InnoDB take locks of its own, which are what waits for writers on MariaDB. If this
+        // Only without autocommit does InnoDB take locks of its own, which are what waits for writers on MariaDB. If
+        // this
         // process freezes, the server ends the connection and its lock.
         Connector.execute(locking, BRIEFLY + ", wait_timeout = 2, autocommit = 0");
         Connector.execute(locking, tables.stream().collect(Collectors.joining(" READ, ", "LOCK TABLES ", " READ")));
@@ -149,7 +166,8 @@ public final class MysqlSnapshots implements Snapshots {
         return marker;
     }
 
-    private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
+    private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
         Layout layout = table.layout();
         List<QueriedType.Reader> readers = new ArrayList<>();
         StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM ").setEmptyValue("SELECT 1 FROM ");
@@ -158,10 +176,12 @@ public final class MysqlSnapshots implements Snapshots {
             readers.add(type.reader());
             select.add(type.select(MysqlSyntax.quote(column)));
         }
-        String order = own.messages().contains(layout.table()) && layout.columns().contains("seq") ? " ORDER BY seq" : "";
+        String order =
+                own.messages().contains(layout.table()) && layout.columns().contains("seq") ? " ORDER BY seq" : "";
         try (Statement statement = reading.createStatement()) {
             statement.setFetchSize(connector.driver().streamingFetchSize());
-            try (ResultSet results = statement.executeQuery(select + MysqlSyntax.quote(table.stored().name()) + order)) {
+            try (ResultSet results = statement.executeQuery(
+                    select + MysqlSyntax.quote(table.stored().name()) + order)) {
                 while (results.next()) {
                     @Nullable Object[] values = new Object[readers.size()];
                     for (int i = 0; i < values.length; i++) {
@@ -178,14 +198,22 @@ public final class MysqlSnapshots implements Snapshots {
         Naming naming = own.naming();
         return shared.call(connection -> {
             Map<TableName, Shape> shapes = new StoredShapes(own).load(connection);
-            List<ColumnPattern> exclusions = Stream.concat(Claims.load(connection, own).exclusions().stream(), selection.hidden().stream()).toList();
+            List<ColumnPattern> exclusions = Stream.concat(
+                            Claims.load(connection, own).exclusions().stream(), selection.hidden().stream())
+                    .toList();
             List<Watched> watched = new ArrayList<>();
-            for (Map.Entry<TableName, CatalogTable> found : candidates(connection, selection).entrySet()) {
+            for (Map.Entry<TableName, CatalogTable> found :
+                    candidates(connection, selection).entrySet()) {
                 TableName name = found.getKey();
                 CatalogTable table = found.getValue();
                 if (selection.observes(name, naming) && table.obstacle() == null) {
-                    Shape shape = shapes.getOrDefault(name, Shape.EMPTY).foundWith(table.columnNames()).hiding(exclusions, name, naming);
-                    watched.add(new Watched(table, Layout.of(name, shape.visible(exclusions), table.key(), selection.isKeysOnly(name, naming))));
+                    Shape shape = shapes.getOrDefault(name, Shape.EMPTY)
+                            .foundWith(table.columnNames())
+                            .hiding(exclusions, name, naming);
+                    watched.add(new Watched(
+                            table,
+                            Layout.of(
+                                    name, shape.visible(exclusions), table.key(), selection.isKeysOnly(name, naming))));
                 }
             }
             return watched;

@@ -30,39 +30,53 @@ public final class MysqlStateStore implements StateStore {
     private final ConsumerStore store;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
-    public MysqlStateStore(OwnTables tables, OwnConnection connection, Supplier<Selection> selection, LogPosition origin) {
+    public MysqlStateStore(
+            OwnTables tables, OwnConnection connection, Supplier<Selection> selection, LogPosition origin) {
         this.tables = tables;
         this.connection = connection;
         this.selection = selection;
         this.origin = origin;
-        this.store = new ConsumerStore(tables.name("meta"), tables.name("consumer"), tables.name("dead_letter"), new MysqlStoreSql());
+        this.store = new ConsumerStore(
+                tables.name("meta"), tables.name("consumer"), tables.name("dead_letter"), new MysqlStoreSql());
     }
 
-    @Override public ConsumerStore consumers() {
+    @Override
+    public ConsumerStore consumers() {
         return store;
     }
 
-    @Override public String table(MessageTable table) {
+    @Override
+    public String table(MessageTable table) {
         return tables.name(tables.naming().system().name(table));
     }
 
-    @Override public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+    @Override
+    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
         Selection own = consumer.within(selection.get());
         // A replica copies whole rows, also of a table whose events have only the key.
         Map<String, byte[]> claims = new TreeMap<>();
-        Claims.encode(consumer.name().startsWith(ReplicaSpec.CONSUMER) ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden()) : own)
+        Claims.encode(
+                        consumer.name().startsWith(ReplicaSpec.CONSUMER)
+                                ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
+                                : own)
                 .forEach((name, body) -> claims.put(consumer.name() + ":" + name, body));
         write(open -> {
             boolean stored = work.store(open, origin);
             for (Map.Entry<String, byte[]> claim : claims.entrySet()) {
-                tables.sql("INSERT IGNORE INTO @.claim VALUES (?, ?, ?, NULL)", claim.getKey(), claim.getValue(), consumer.name()).update(open);
+                tables.sql(
+                                "INSERT IGNORE INTO @.claim VALUES (?, ?, ?, NULL)",
+                                claim.getKey(),
+                                claim.getValue(),
+                                consumer.name())
+                        .update(open);
             }
             dropClaims(open, consumer.name(), claims.keySet());
             return stored;
         });
     }
 
-    @Override public void remove(String name) throws SQLException {
+    @Override
+    public void remove(String name) throws SQLException {
         write(open -> {
             boolean removed = store.remove(open, name);
             dropClaims(open, name, Set.of());
@@ -80,11 +94,13 @@ public final class MysqlStateStore implements StateStore {
         }
     }
 
-    @Override public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
+    @Override
+    public <T> T read(SqlFunction<Connection, T> work) throws SQLException {
         return connection.call(work);
     }
 
-    @Override public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
+    @Override
+    public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             try {
                 return connection.inTransaction(work);
@@ -96,10 +112,12 @@ public final class MysqlStateStore implements StateStore {
         }
     }
 
-    @Override public void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException {
+    @Override
+    public void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException {
         write(work);
     }
 
     /** The cursor's row is locked only at the end, so that a hung instance does not keep its successor out. */
-    @Override public void lockFirst(Connection listeners) {}
+    @Override
+    public void lockFirst(Connection listeners) {}
 }

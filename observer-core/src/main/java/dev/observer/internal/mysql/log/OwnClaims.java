@@ -38,7 +38,10 @@ public final class OwnClaims {
             lapsed |= held.contains(claim.getKey()) && !stored.contains(claim.getKey());
             tables.sql(
                             "INSERT INTO @.claim VALUES (?, ?, NULL, ?) ON DUPLICATE KEY UPDATE expires = greatest(expires, ?)",
-                            claim.getKey(), claim.getValue(), expires, expires)
+                            claim.getKey(),
+                            claim.getValue(),
+                            expires,
+                            expires)
                     .update(connection);
         }
         held = wanted.keySet();

@@ -14,7 +14,11 @@ import java.util.List;
  * @param relay stands for election, and writes the log
  */
 public record OwnConnections(
-        OwnConnection reader, OwnConnection maintenance, OwnConnection leases, OwnConnection state, OwnConnection relay) {
+        OwnConnection reader,
+        OwnConnection maintenance,
+        OwnConnection leases,
+        OwnConnection state,
+        OwnConnection relay) {
 
     public static OwnConnections of(Connector connector) {
         return new OwnConnections(

@@ -36,7 +36,8 @@ public final class OwnTables {
         this.lockPrefix = "observer:" + DigestUtils.md5DigestAsHex(schema.getBytes(StandardCharsets.UTF_8)) + ":";
         if (schema.length() > LONGEST_NAME) {
             throw new ConfigurationException(
-                    "Observer's own database would be \"" + schema + "\", which is longer than " + LONGEST_NAME + " characters.",
+                    "Observer's own database would be \"" + schema + "\", which is longer than " + LONGEST_NAME
+                            + " characters.",
                     "Choose a shorter observer.prefix.");
         }
     }
@@ -71,7 +72,8 @@ public final class OwnTables {
     /** The tables of messages, as events name them. */
     public List<TableName> messages() {
         return Arrays.stream(MessageTable.values())
-                .map(table -> new TableName(naming.defaultSchema(), naming.system().name(table)))
+                .map(table ->
+                        new TableName(naming.defaultSchema(), naming.system().name(table)))
                 .toList();
     }
 
@@ -87,7 +89,8 @@ public final class OwnTables {
 
     static <T> T only(List<T> rows) throws SQLException {
         if (rows.isEmpty()) {
-            throw new SQLException("A table of Observer's database has lost its row. Drop that database, and it will be made anew.");
+            throw new SQLException(
+                    "A table of Observer's database has lost its row. Drop that database, and it will be made anew.");
         }
         return rows.get(0);
     }

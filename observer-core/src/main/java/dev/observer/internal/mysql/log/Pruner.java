@@ -32,33 +32,45 @@ final class Pruner {
         long now = System.currentTimeMillis();
         long handled = tables.sql(
                         "SELECT coalesce(min(c.tx - (c.ordinal < ?)), ?) FROM @.consumer c JOIN @.meta m ON m.epoch = c.epoch",
-                        LogPosition.END, Long.MAX_VALUE)
+                        LogPosition.END,
+                        Long.MAX_VALUE)
                 .query(connection, row -> row.getLong(1))
                 .get(0);
         // A later row than meta's head has the relay's only record of its place.
-        List<End> done = tables.sql("""
+        List<End> done =
+                tables.sql("""
                         SELECT tx, stored_at FROM @.observer_log
                         WHERE tx > (SELECT pruned_to FROM @.meta) AND tx <= (SELECT head FROM @.meta) AND transactions > 0
-                        ORDER BY tx, part LIMIT ?""", BATCH)
-                .query(connection, row -> new End(row.getLong(1), row.getLong(2)))
-                .stream()
-                .takeWhile(end -> now - end.storedAt()
-                        > (end.transaction() <= handled ? Collections.min(List.of(settings.retention(), settings.maxAge())) : settings.maxAge()).toMillis())
-                .toList();
+                        ORDER BY tx, part LIMIT ?""", BATCH).query(connection, row -> new End(row.getLong(1), row.getLong(2))).stream()
+                        .takeWhile(end -> now - end.storedAt()
+                                > (end.transaction() <= handled
+                                                ? Collections.min(List.of(settings.retention(), settings.maxAge()))
+                                                : settings.maxAge())
+                                        .toMillis())
+                        .toList();
         if (!done.isEmpty()) {
-            tables.sql("UPDATE @.meta SET pruned_to = greatest(pruned_to, ?)", done.get(done.size() - 1).transaction()).update(connection);
+            tables.sql(
+                            "UPDATE @.meta SET pruned_to = greatest(pruned_to, ?)",
+                            done.get(done.size() - 1).transaction())
+                    .update(connection);
         }
-        long prunedTo = OwnTables.only(tables.sql("SELECT least(pruned_to, head) FROM @.meta").query(connection, row -> row.getLong(1)));
-        if (tables.sql("DELETE FROM @.observer_log WHERE tx <= ? ORDER BY tx, part LIMIT ?", prunedTo, BATCH).update(connection) == BATCH) {
+        long prunedTo = OwnTables.only(
+                tables.sql("SELECT least(pruned_to, head) FROM @.meta").query(connection, row -> row.getLong(1)));
+        if (tables.sql("DELETE FROM @.observer_log WHERE tx <= ? ORDER BY tx, part LIMIT ?", prunedTo, BATCH)
+                        .update(connection)
+                == BATCH) {
             return true;
         }
         tables.sql("DELETE FROM @.claim WHERE expires < ?", now).update(connection);
-        tables.sql("DELETE FROM @.shape WHERE dropped <= ?", Math.min(prunedTo, handled)).update(connection);
+        tables.sql("DELETE FROM @.shape WHERE dropped <= ?", Math.min(prunedTo, handled))
+                .update(connection);
         // One at a time, since a scan would wait for every open transaction that has a context.
         Fragment.batch(
                 connection,
                 tables.sql("SELECT connection_id FROM @.context WHERE at < ? LIMIT 1000", now - CONTEXT_KEPT.toMillis())
-                        .query(connection, row -> tables.sql("DELETE FROM @.context WHERE connection_id = ?", row.getLong(1))));
+                        .query(
+                                connection,
+                                row -> tables.sql("DELETE FROM @.context WHERE connection_id = ?", row.getLong(1))));
         return false;
     }
 }

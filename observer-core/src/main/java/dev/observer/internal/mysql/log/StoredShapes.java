@@ -22,23 +22,32 @@ public final class StoredShapes {
     }
 
     public Map<TableName, Shape> load(Connection connection) throws SQLException {
-        return tables.sql("SELECT schema_name, table_name, body FROM @.shape WHERE dropped IS NULL")
-                .query(connection, row -> Map.entry(new TableName(row.getString(1), row.getString(2)), Shape.decode(row.getBytes(3))))
+        return tables
+                .sql("SELECT schema_name, table_name, body FROM @.shape WHERE dropped IS NULL")
+                .query(
+                        connection,
+                        row -> Map.entry(
+                                new TableName(row.getString(1), row.getString(2)), Shape.decode(row.getBytes(3))))
                 .stream()
                 .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** Writes the difference. {@code head} is the log's last transaction. */
-    public void save(Connection connection, Map<TableName, Shape> before, Map<TableName, Shape> after, long head) throws SQLException {
+    public void save(Connection connection, Map<TableName, Shape> before, Map<TableName, Shape> after, long head)
+            throws SQLException {
         List<Fragment> writes = new ArrayList<>();
         before.keySet().stream()
                 .filter(table -> !after.containsKey(table))
                 .forEach(table -> writes.add(tables.sql(
-                        "UPDATE @.shape SET dropped = ? WHERE schema_name = ? AND table_name = ?", head, table.schema(), table.table())));
+                        "UPDATE @.shape SET dropped = ? WHERE schema_name = ? AND table_name = ?",
+                        head,
+                        table.schema(),
+                        table.table())));
         Set<String> exclusions = new TreeSet<>();
         after.forEach((table, shape) -> {
             if (!shape.equals(before.get(table))) {
-                writes.add(tables.sql("REPLACE INTO @.shape VALUES (?, ?, ?, NULL)", table.schema(), table.table(), shape.encode()));
+                writes.add(tables.sql(
+                        "REPLACE INTO @.shape VALUES (?, ?, ?, NULL)", table.schema(), table.table(), shape.encode()));
                 shape.secrets().forEach(secret -> exclusions.add(secret.exclusion()));
             }
         });
@@ -48,7 +57,9 @@ public final class StoredShapes {
 
     /** With those that were dropped or renamed after this transaction. */
     List<TableName> namesSince(Connection connection, long transaction) throws SQLException {
-        return tables.sql("SELECT schema_name, table_name FROM @.shape WHERE table_name <> '' AND (dropped IS NULL OR dropped > ?)", transaction)
+        return tables.sql(
+                        "SELECT schema_name, table_name FROM @.shape WHERE table_name <> '' AND (dropped IS NULL OR dropped > ?)",
+                        transaction)
                 .query(connection, row -> new TableName(row.getString(1), row.getString(2)));
     }
 

@@ -26,7 +26,8 @@ public final class ContextSender {
     private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     /** The counter makes each write change the row, or the log would not have it. */
-    private static final String SEND = "INSERT INTO @.context VALUES (connection_id(), ?, 0, ?) ON DUPLICATE KEY UPDATE pairs = ?, n = n + 1, at = ?";
+    private static final String SEND =
+            "INSERT INTO @.context VALUES (connection_id(), ?, 0, ?) ON DUPLICATE KEY UPDATE pairs = ?, n = n + 1, at = ?";
 
     private final Connection connection;
     private final JdbcDriver driver;
@@ -49,7 +50,8 @@ public final class ContextSender {
         WRITES_AND_MAY_COMMIT
     }
 
-    public ContextSender(Connection connection, JdbcDriver driver, OwnTables tables, Supplier<Map<String, String>> values) {
+    public ContextSender(
+            Connection connection, JdbcDriver driver, OwnTables tables, Supplier<Map<String, String>> values) {
         this.connection = connection;
         this.driver = driver;
         this.tables = tables;
@@ -138,7 +140,8 @@ public final class ContextSender {
     }
 
     private interface AutoCommit extends AutoCloseable {
-        @Override void close() throws SQLException;
+        @Override
+        void close() throws SQLException;
     }
 
     /** A deadlock has rolled back the batch's earlier statements too, so its counts must not claim them. */
@@ -147,7 +150,8 @@ public final class ContextSender {
             return failure;
         }
         connection.rollback();
-        return new BatchUpdateException(failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), new int[0], failure);
+        return new BatchUpdateException(
+                failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), new int[0], failure);
     }
 
     private void send(Map<String, String> wanted) throws SQLException {

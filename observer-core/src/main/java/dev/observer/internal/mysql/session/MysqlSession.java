@@ -29,23 +29,28 @@ public final class MysqlSession implements Session {
         return Plan.unchanged(sql, SPLITTER.split(sql));
     }
 
-    @Override public Plan plan(String sql) {
+    @Override
+    public Plan plan(String sql) {
         return unchanged(sql);
     }
 
-    @Override public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+    @Override
+    public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
         return context.run(() -> effect(List.of(plan)), call);
     }
 
-    @Override public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
+    @Override
+    public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
         return context.run(() -> effect(plans), call);
     }
 
-    @Override public <T> T changeRow(SqlCall<T> call) throws SQLException {
+    @Override
+    public <T> T changeRow(SqlCall<T> call) throws SQLException {
         return context.run(() -> ContextSender.Effect.WRITES, call);
     }
 
-    @Override public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+    @Override
+    public <T> T control(Control control, SqlCall<T> call) throws SQLException {
         if (control != Control.SAVEPOINT) {
             context.doubt();
         }

@@ -43,7 +43,14 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
     private volatile boolean closed;
     private @Nullable CommittedEvents events;
 
-    BinlogDecoder(BinlogSource source, Endpoint endpoint, OwnTables own, Server server, Collations collations, KnownTables known, Checkpoint from) {
+    BinlogDecoder(
+            BinlogSource source,
+            Endpoint endpoint,
+            OwnTables own,
+            Server server,
+            Collations collations,
+            KnownTables known,
+            Checkpoint from) {
         this.source = source;
         this.endpoint = endpoint;
         this.server = server;
@@ -54,11 +61,13 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
         this.maker = new EntryMaker(own, server, collations, known, output);
     }
 
-    @Override public @Nullable Decoded<Checkpoint, Marked> read() throws SQLException {
+    @Override
+    public @Nullable Decoded<Checkpoint, Marked> read() throws SQLException {
         return next(true);
     }
 
-    @Override public @Nullable Decoded<Checkpoint, Marked> poll() throws SQLException {
+    @Override
+    public @Nullable Decoded<Checkpoint, Marked> poll() throws SQLException {
         return next(false);
     }
 
@@ -108,7 +117,8 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
         maker.commit(start, true);
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         closed = true;
         connection.close();
     }

@@ -28,13 +28,15 @@ final class CascadeReach {
     CascadeReach(Map<TableName, Shape> shapes, Claims claims) {
         this.claims = claims;
         shapes.forEach((table, shape) -> shape.cascades()
-                .forEach(key -> children.computeIfAbsent(key.parent(), parent -> new ArrayList<>()).add(new Child(table, key))));
+                .forEach(key -> children.computeIfAbsent(key.parent(), parent -> new ArrayList<>())
+                        .add(new Child(table, key))));
     }
 
     List<Reach> from(TableName parent) {
         return children.getOrDefault(parent, List.of()).stream()
                 .map(child -> new Reach(child.key(), observed(child, true), observed(child, false)))
-                .filter(reach -> !reach.onDelete().isEmpty() || !reach.onUpdate().isEmpty())
+                .filter(reach ->
+                        !reach.onDelete().isEmpty() || !reach.onUpdate().isEmpty())
                 .toList();
     }
 

@@ -66,10 +66,13 @@ final class EntryMaker implements CommittedEvents.Receiver {
         this.output = output;
     }
 
-    @Override public void event(BinlogEvent event) throws SQLException {
+    @Override
+    public void event(BinlogEvent event) throws SQLException {
         if (event.isTableMap()) {
             Mapped last = tables.get(TableMap.id(event));
-            if (last == null || last.version() != known.version() || !Arrays.equals(last.map().body(), event.body())) {
+            if (last == null
+                    || last.version() != known.version()
+                    || !Arrays.equals(last.map().body(), event.body())) {
                 Handler handler = handler(event);
                 tables.put(TableMap.id(event), new Mapped(event, known.version(), handler));
             }
@@ -91,7 +94,8 @@ final class EntryMaker implements CommittedEvents.Receiver {
         }
         boolean followed = !name.table().equals(OwnTables.LOG) && known.follows(name.schema());
         boolean observed = followed && known.claims().observes(name);
-        List<CascadeReach.Reach> reach = server.logsCascades() ? List.of() : cascades().from(name);
+        List<CascadeReach.Reach> reach =
+                server.logsCascades() ? List.of() : cascades().from(name);
         TableMap map = observed || !reach.isEmpty() ? withNames(event) : null;
         if ((!observed && reach.isEmpty()) || (map != null && map.isSequence())) {
             return IGNORED;
@@ -99,11 +103,18 @@ final class EntryMaker implements CommittedEvents.Receiver {
         Layout layout = null;
         if (observed && map != null) {
             long before = known.version();
-            Shape shape = new SchemaFollower(known, output, Output.timeOf(event.seconds())).found(name, map.declaredColumns());
+            Shape shape = new SchemaFollower(known, output, Output.timeOf(event.seconds()))
+                    .found(name, map.declaredColumns());
             if (known.version() != before) {
                 corrected.add(name);
             }
-            layout = shape.versioned() ? null : Layout.of(name, known.visible(shape), map.key(), !known.claims().wantsValuesOf(name));
+            layout = shape.versioned()
+                    ? null
+                    : Layout.of(
+                            name,
+                            known.visible(shape),
+                            map.key(),
+                            !known.claims().wantsValuesOf(name));
         }
         return handler(new TableRows(name, observed, map, layout, reach));
     }
@@ -133,7 +144,12 @@ final class EntryMaker implements CommittedEvents.Receiver {
         TableName message = new TableName(own.naming().defaultSchema(), table);
         if (own.messages().contains(message) && known.claims().observes(message)) {
             TableMap map = withNames(event);
-            return handler(new TableRows(message, true, map, map == null ? null : Layout.of(message, map.columns(), map.key(), false), List.of()));
+            return handler(new TableRows(
+                    message,
+                    true,
+                    map,
+                    map == null ? null : Layout.of(message, map.columns(), map.key(), false),
+                    List.of()));
         }
         if (!List.of("marker", "claim", "context").contains(table)) {
             return IGNORED;
@@ -173,24 +189,29 @@ final class EntryMaker implements CommittedEvents.Receiver {
         return value instanceof byte[] bytes ? new String(bytes, StandardCharsets.UTF_8) : "";
     }
 
-    @Override public void statement(QueryEvent statement, long seconds) throws SQLException {
+    @Override
+    public void statement(QueryEvent statement, long seconds) throws SQLException {
         known.lookAgain();
         DdlParser.parse(statement, new SchemaFollower(known, output, Output.timeOf(seconds)));
     }
 
-    @Override public void lost(String reason) {
+    @Override
+    public void lost(String reason) {
         output.gap(known.observed(), reason);
     }
 
-    @Override public void rollBack() {
+    @Override
+    public void rollBack() {
         output.end(new Decoded.Rollback<>());
         output.gap(corrected, "its columns were changed in a way that the binary log does not show");
         context = Map.of();
     }
 
-    @Override public void commit(Place place, boolean newFile) {
+    @Override
+    public void commit(Place place, boolean newFile) {
         if (output.hasEntries() || awaited || newFile) {
-            output.end(new Decoded.Commit<>(new Checkpoint(place, output.marker(), known.shapes()), awaited || newFile));
+            output.end(
+                    new Decoded.Commit<>(new Checkpoint(place, output.marker(), known.shapes()), awaited || newFile));
         }
         context = Map.of();
         awaited = false;

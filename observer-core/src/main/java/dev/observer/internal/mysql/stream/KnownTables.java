@@ -42,7 +42,8 @@ final class KnownTables {
 
     private long version;
 
-    KnownTables(OwnTables own, OwnConnection catalog, Server server, Map<TableName, Shape> shapes, Claims claims) throws SQLException {
+    KnownTables(OwnTables own, OwnConnection catalog, Server server, Map<TableName, Shape> shapes, Claims claims)
+            throws SQLException {
         this.own = own;
         this.catalog = catalog;
         this.server = server;
@@ -135,10 +136,17 @@ final class KnownTables {
         for (CatalogTable table : found) {
             if (table.isTable()) {
                 Shape before = former.get(table.name());
-                put(table.name(), (before != null ? before.foundWith(table.columnNames()) : Shape.of(table.columnNames())
-                                .withSecrets(gone.secrets().stream().filter(secret -> Shape.indexOf(table.columnNames(), secret.column()) >= 0)))
-                        .withVersioning(table.isVersioned())
-                        .withCascades(cascades.getOrDefault(table.name().table(), List.of())));
+                put(
+                        table.name(),
+                        (before != null
+                                        ? before.foundWith(table.columnNames())
+                                        : Shape.of(table.columnNames())
+                                                .withSecrets(gone.secrets().stream()
+                                                        .filter(secret ->
+                                                                Shape.indexOf(table.columnNames(), secret.column())
+                                                                        >= 0)))
+                                .withVersioning(table.isVersioned())
+                                .withCascades(cascades.getOrDefault(table.name().table(), List.of())));
             }
         }
         followParents(cascades.values().stream().flatMap(List::stream).toList());
@@ -174,7 +182,8 @@ final class KnownTables {
         return cascades;
     }
 
-    @Nullable Shape get(TableName table) {
+    @Nullable
+    Shape get(TableName table) {
         return shapes.get(table);
     }
 
@@ -187,7 +196,8 @@ final class KnownTables {
         return hiding;
     }
 
-    @Nullable Shape remove(TableName table) {
+    @Nullable
+    Shape remove(TableName table) {
         return shapes.containsKey(table) ? changeable().remove(table) : null;
     }
 
@@ -196,9 +206,11 @@ final class KnownTables {
         Map<TableName, Shape> children = new HashMap<>();
         shapes.forEach((child, shape) -> {
             if (shape.cascades().stream().anyMatch(key -> key.parent().equals(from))) {
-                children.put(child, shape.withCascades(shape.cascades().stream()
-                        .map(key -> key.parent().equals(from) ? key.to(to, newName) : key)
-                        .toList()));
+                children.put(
+                        child,
+                        shape.withCascades(shape.cascades().stream()
+                                .map(key -> key.parent().equals(from) ? key.to(to, newName) : key)
+                                .toList()));
             }
         });
         children.forEach(this::put);
@@ -219,11 +231,15 @@ final class KnownTables {
 
     /** Those that anyone observes, with the tables of messages. */
     List<TableName> observed() {
-        return Stream.concat(tables(), own.messages().stream()).filter(claims::observes).toList();
+        return Stream.concat(tables(), own.messages().stream())
+                .filter(claims::observes)
+                .toList();
     }
 
     private Stream<TableName> tables() {
-        return shapes.keySet().stream().filter(table -> !table.table().isEmpty()).sorted(Comparator.comparing(TableName::toString));
+        return shapes.keySet().stream()
+                .filter(table -> !table.table().isEmpty())
+                .sorted(Comparator.comparing(TableName::toString));
     }
 
     List<String> visible(Shape shape) {
@@ -233,10 +249,14 @@ final class KnownTables {
     /** A name from a statement, as the server stores it. */
     TableName spelt(TableName name) {
         if (server.storesNamesInLowerCase()) {
-            return new TableName(name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
+            return new TableName(
+                    name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
         }
         return !server.ignoresCaseOfNames()
                 ? name
-                : shapes.keySet().stream().filter(known -> known.toString().equalsIgnoreCase(name.toString())).findFirst().orElse(name);
+                : shapes.keySet().stream()
+                        .filter(known -> known.toString().equalsIgnoreCase(name.toString()))
+                        .findFirst()
+                        .orElse(name);
     }
 }

@@ -29,7 +29,8 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
     private final Runnable stored;
 
     /** {@code stored} is run whenever this instance's relay has stored something. */
-    public MysqlElection(OwnTables own, OwnConnections connections, BinlogSource source, OwnClaims claims, Runnable stored) {
+    public MysqlElection(
+            OwnTables own, OwnConnections connections, BinlogSource source, OwnClaims claims, Runnable stored) {
         this.own = own;
         this.connections = connections;
         this.source = source;
@@ -51,9 +52,12 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
         return true;
     }
 
-    @Override public @Nullable Term<Checkpoint, Marked> tryToLead() throws SQLException {
+    @Override
+    public @Nullable Term<Checkpoint, Marked> tryToLead() throws SQLException {
         OwnConnection relay = connections.relay();
-        if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock()).query(connection, row -> row.getInt(1) == 1).get(0))) {
+        if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock())
+                .query(connection, row -> row.getInt(1) == 1)
+                .get(0))) {
             return null;
         }
         boolean leads = false;
@@ -75,9 +79,16 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
             return Server.of(connection);
         });
         MysqlRelayStore store = new MysqlRelayStore(own, relay, stored);
-        KnownTables known = new KnownTables(own, relay, server, store.reached().shapes(), relay.call(connection -> Claims.load(connection, own)));
+        KnownTables known = new KnownTables(
+                own, relay, server, store.reached().shapes(), relay.call(connection -> Claims.load(connection, own)));
         BinlogDecoder decoder = new BinlogDecoder(
-                source, relay.call(source::endpoint), own, server, relay.call(connection -> Collations.of(connection, server)), known, store.reached());
+                source,
+                relay.call(source::endpoint),
+                own,
+                server,
+                relay.call(connection -> Collations.of(connection, server)),
+                known,
+                store.reached());
         store.atClose(decoder::release);
         return new Term<>(decoder, store);
     }

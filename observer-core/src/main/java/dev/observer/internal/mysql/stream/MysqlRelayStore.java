@@ -55,7 +55,10 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         connection.call(own.sql("UPDATE @.meta SET token = ?", token)::update);
         Map<TableName, Shape> shapes = connection.call(new StoredShapes(own)::load);
         Map.Entry<Long, Checkpoint> newest = connection.call(open -> own.sql(NEWEST)
-                .query(open, row -> Map.entry(row.getLong(1), new Checkpoint(Place.parse(row.getString(2)), row.getLong(3), shapes)))
+                .query(
+                        open,
+                        row -> Map.entry(
+                                row.getLong(1), new Checkpoint(Place.parse(row.getString(2)), row.getLong(3), shapes)))
                 .get(0));
         this.head = newest.getKey();
         this.reached = newest.getValue();
@@ -72,17 +75,23 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         atClose = action;
     }
 
-    @Override public void storePart(List<Marked> entries) throws SQLException {
+    @Override
+    public void storePart(List<Marked> entries) throws SQLException {
         connection.call(open -> append(open, List.of(entries), 0, reached));
     }
 
-    @Override public void discardParts() throws SQLException {
-        connection.call(own.sql("DELETE FROM @.observer_log WHERE tx > ? AND (SELECT token FROM @.meta LOCK IN SHARE MODE) = ?", head, token)::update);
+    @Override
+    public void discardParts() throws SQLException {
+        connection.call(own.sql(
+                "DELETE FROM @.observer_log WHERE tx > ? AND (SELECT token FROM @.meta LOCK IN SHARE MODE) = ?",
+                head,
+                token)::update);
         parts = 0;
     }
 
     @SuppressWarnings("ReferenceEquality")
-    @Override public void store(List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
+    @Override
+    public void store(List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
         long before = head;
         // The map is replaced whenever a table changes.
         boolean reshaped = place.shapes() != reached.shapes();
@@ -101,10 +110,15 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         }
     }
 
-    private boolean write(Connection open, List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
+    private boolean write(Connection open, List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place)
+            throws SQLException {
         List<Transaction<Checkpoint, Marked>> whole = transactions;
         if (parts > 0 && !transactions.isEmpty()) {
-            append(open, List.of(transactions.get(0).entries()), 1, transactions.get(0).place());
+            append(
+                    open,
+                    List.of(transactions.get(0).entries()),
+                    1,
+                    transactions.get(0).place());
             whole = transactions.subList(1, transactions.size());
         }
         if (!whole.isEmpty()) {
@@ -114,19 +128,32 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     }
 
     /** Writes a block that ends so many transactions. Readers see it when its last piece is there. */
-    private boolean append(Connection open, List<List<Marked>> transactions, int ended, Checkpoint after) throws SQLException {
+    private boolean append(Connection open, List<List<Marked>> transactions, int ended, Checkpoint after)
+            throws SQLException {
         byte[] body = Block.encode(transactions.stream()
-                .map(entries -> new Block.Transaction(entries.get(0).marker(), entries.stream().map(Marked::entry).toList()))
+                .map(entries -> new Block.Transaction(
+                        entries.get(0).marker(),
+                        entries.stream().map(Marked::entry).toList()))
                 .toList());
         int pieces = (body.length + PIECE_BYTES - 1) / PIECE_BYTES;
         for (int piece = 1; piece <= pieces; piece++) {
-            byte[] bytes = Arrays.copyOfRange(body, (piece - 1) * PIECE_BYTES, Math.min(body.length, piece * PIECE_BYTES));
+            byte[] bytes =
+                    Arrays.copyOfRange(body, (piece - 1) * PIECE_BYTES, Math.min(body.length, piece * PIECE_BYTES));
             boolean last = piece == pieces;
             fenced(own.sql(
-                            APPEND,
-                            head + Math.max(1, ended), parts++, last ? pieces : 0, last ? ended : 0, bytes.length,
-                            System.currentTimeMillis(), after.marker(), after.place().text(), bytes, token)
-                    .update(open) > 0);
+                                    APPEND,
+                                    head + Math.max(1, ended),
+                                    parts++,
+                                    last ? pieces : 0,
+                                    last ? ended : 0,
+                                    bytes.length,
+                                    System.currentTimeMillis(),
+                                    after.marker(),
+                                    after.place().text(),
+                                    bytes,
+                                    token)
+                            .update(open)
+                    > 0);
         }
         head += ended;
         parts = ended > 0 ? 0 : parts;
@@ -135,26 +162,40 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
 
     private boolean savePlace(Connection open, Checkpoint place) throws SQLException {
         // A driver may count only the rows that an update changes.
-        fenced(own.sql("UPDATE @.meta SET head = ?, place = ?, marker = ? WHERE token = ?", head, place.place().text(), place.marker(), token).update(open) > 0
+        fenced(own.sql(
+                                        "UPDATE @.meta SET head = ?, place = ?, marker = ? WHERE token = ?",
+                                        head,
+                                        place.place().text(),
+                                        place.marker(),
+                                        token)
+                                .update(open)
+                        > 0
                 || holdsToken(open));
         savedHead = head;
         return true;
     }
 
     private boolean holdsToken(Connection open) throws SQLException {
-        return !own.sql("SELECT 1 FROM @.meta WHERE token = ? AND is_used_lock(?) = connection_id()", token, own.relayLock())
+        return !own.sql(
+                        "SELECT 1 FROM @.meta WHERE token = ? AND is_used_lock(?) = connection_id()",
+                        token,
+                        own.relayLock())
                 .query(open, row -> true)
                 .isEmpty();
     }
 
     /** Wakes the other instances, which wait for the lock of the head that they know. */
     private void announce(long former) throws SQLException {
-        connection.call(open -> own.sql("SELECT get_lock(?, 1), release_lock(?)", own.headLock(head), own.headLock(former == head ? -1 : former))
+        connection.call(open -> own.sql(
+                        "SELECT get_lock(?, 1), release_lock(?)",
+                        own.headLock(head),
+                        own.headLock(former == head ? -1 : former))
                 .query(open, row -> true));
     }
 
     /** Asking also keeps the server from ending the connection, and so the lock. */
-    @Override public void maintain() throws SQLException {
+    @Override
+    public void maintain() throws SQLException {
         fenced(connection.call(this::holdsToken));
         if (savedHead != head) {
             connection.call(open -> savePlace(open, reached));
@@ -167,7 +208,8 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         }
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         atClose.run();
         connection.disconnect();
     }

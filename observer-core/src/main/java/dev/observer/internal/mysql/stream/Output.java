@@ -46,7 +46,8 @@ final class Output {
         marker = number;
     }
 
-    @Nullable Decoded<Checkpoint, Marked> poll() {
+    @Nullable
+    Decoded<Checkpoint, Marked> poll() {
         return queue.poll();
     }
 
@@ -58,7 +59,10 @@ final class Output {
 
     /** Each table is named once in a transaction, since listeners read it again only after the commit. */
     void gap(Collection<TableName> tables, String reason) {
-        List<TableName> fresh = tables.stream().filter(table -> !missed.contains(table)).distinct().toList();
+        List<TableName> fresh = tables.stream()
+                .filter(table -> !missed.contains(table))
+                .distinct()
+                .toList();
         if (!fresh.isEmpty()) {
             missed.addAll(fresh);
             add(number -> new Entry.Gap(number, Instant.now(), fresh, reason), 0);

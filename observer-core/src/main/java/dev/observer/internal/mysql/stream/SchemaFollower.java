@@ -25,7 +25,8 @@ import java.util.stream.Collectors;
 /** Applies one logged statement to the known tables, and says what it did to the observed ones. */
 final class SchemaFollower implements DdlParser.Effects {
 
-    private static final String UNLOGGED_ROWS = "a statement has added or removed rows that the binary log does not list";
+    private static final String UNLOGGED_ROWS =
+            "a statement has added or removed rows that the binary log does not list";
 
     private final KnownTables known;
     private final Output output;
@@ -55,17 +56,20 @@ final class SchemaFollower implements DdlParser.Effects {
         return after;
     }
 
-    @Override public void createSchema(String name) throws SQLException {
+    @Override
+    public void createSchema(String name) throws SQLException {
         known.created(known.spelt(new TableName(name, "")).schema());
     }
 
-    @Override public void dropSchema(String name) {
+    @Override
+    public void dropSchema(String name) {
         TableName schema = known.spelt(new TableName(name, ""));
         known.tablesOf(schema.schema()).forEach(this::drop);
         known.remove(schema);
     }
 
-    @Override public void create(TableName written, DdlParser.Definition definition) throws SQLException {
+    @Override
+    public void create(TableName written, DdlParser.Definition definition) throws SQLException {
         TableName table = known.spelt(written);
         if (!known.follows(table.schema()) || (definition.ifAbsent() && known.get(table) != null)) {
             return;
@@ -74,7 +78,8 @@ final class SchemaFollower implements DdlParser.Effects {
         Shape model = like == null ? definition.shape() : known.get(known.spelt(like));
         // A copy of a table is often made to take its place, so it keeps the original's secrets.
         Shape shape = model == null || definition.selects() ? fromCatalog(table) : model;
-        Shape after = known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table) : List.of()));
+        Shape after =
+                known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table) : List.of()));
         tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
@@ -87,7 +92,8 @@ final class SchemaFollower implements DdlParser.Effects {
                 .orElse(Shape.EMPTY);
     }
 
-    @Override public void drop(TableName written) {
+    @Override
+    public void drop(TableName written) {
         TableName table = known.spelt(written);
         Shape before = known.remove(table);
         if (before != null) {
@@ -95,7 +101,8 @@ final class SchemaFollower implements DdlParser.Effects {
         }
     }
 
-    @Override public void rename(TableName writtenFrom, TableName writtenTo) throws SQLException {
+    @Override
+    public void rename(TableName writtenFrom, TableName writtenTo) throws SQLException {
         TableName from = known.spelt(writtenFrom);
         TableName to = known.spelt(writtenTo);
         Shape before = known.get(from);
@@ -110,12 +117,19 @@ final class SchemaFollower implements DdlParser.Effects {
         drop(from);
         Shape moved = !known.follows(to.schema()) ? Shape.EMPTY : before != null ? before : fromCatalog(to);
         if (!moved.columns().isEmpty()) {
-            tell(SchemaChange.Kind.CREATED, to, to, Shape.EMPTY, known.put(to, moved.withCascades(known.cascadesOf(to))), true);
+            tell(
+                    SchemaChange.Kind.CREATED,
+                    to,
+                    to,
+                    Shape.EMPTY,
+                    known.put(to, moved.withCascades(known.cascadesOf(to))),
+                    true);
             gap(List.of(to), UNLOGGED_ROWS);
         }
     }
 
-    @Override public void truncate(TableName written) throws SQLException {
+    @Override
+    public void truncate(TableName written) throws SQLException {
         TableName table = known.spelt(written);
         Shape shape = known.get(table);
         if (shape != null && known.claims().observes(table)) {
@@ -124,11 +138,14 @@ final class SchemaFollower implements DdlParser.Effects {
                     known.visible(shape),
                     known.describe(table).map(CatalogTable::key).orElse(List.of()),
                     !known.claims().wantsValuesOf(table));
-            output.add(ordinal -> new Entry.Change(ordinal, at, layout, Operation.TRUNCATE, null, null, null, Map.of()), 0);
+            output.add(
+                    ordinal -> new Entry.Change(ordinal, at, layout, Operation.TRUNCATE, null, null, null, Map.of()),
+                    0);
         }
     }
 
-    @Override public void alter(TableName written, Alteration alteration) throws SQLException {
+    @Override
+    public void alter(TableName written, Alteration alteration) throws SQLException {
         TableName table = known.spelt(written);
         TableName renamed = known.spelt(alteration.renamed());
         Shape before = known.get(table);
@@ -145,17 +162,25 @@ final class SchemaFollower implements DdlParser.Effects {
             }
         }
         known.repoint(table, table, alteration::newName);
-        gap(alteration.rewritten().stream().map(known::spelt).filter(name -> known.isFollowed(name.schema())).toList(), UNLOGGED_ROWS);
+        gap(
+                alteration.rewritten().stream()
+                        .map(known::spelt)
+                        .filter(name -> known.isFollowed(name.schema()))
+                        .toList(),
+                UNLOGGED_ROWS);
         if (!renamed.equals(table)) {
             rename(table, renamed);
         }
     }
 
     /** Triggers and functions may have written to any table of the databases that it touches. */
-    @Override public void write(Set<String> names) {
+    @Override
+    public void write(Set<String> names) {
         Set<String> folded = names.stream().map(SqlText::fold).collect(Collectors.toSet());
         output.gap(
-                known.observed().stream().filter(table -> folded.contains(SqlText.fold(table.schema()))).toList(),
+                known.observed().stream()
+                        .filter(table -> folded.contains(SqlText.fold(table.schema())))
+                        .toList(),
                 "a session has written with another binlog_format than ROW");
     }
 
@@ -167,7 +192,14 @@ final class SchemaFollower implements DdlParser.Effects {
         if (known.claims().observes(from) || known.claims().observes(to)) {
             output.add(
                     ordinal -> new Entry.Ddl(
-                            ordinal, at, kind, to, from.equals(to) ? null : from.table(), known.visible(before), known.visible(after), reread),
+                            ordinal,
+                            at,
+                            kind,
+                            to,
+                            from.equals(to) ? null : from.table(),
+                            known.visible(before),
+                            known.visible(after),
+                            reread),
                     0);
         }
     }

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns one table's rows into entries, if it is observed, and into gaps for the observed tables that they cascade to. */
 final class TableRows {
 
-    private static final String UNREADABLE = "its rows in the binary log are partial, too large for the heap, or of a kind that cannot be read."
-            + " Check binlog_row_image, binlog_row_metadata and the warnings at start-up";
+    private static final String UNREADABLE =
+            "its rows in the binary log are partial, too large for the heap, or of a kind that cannot be read."
+                    + " Check binlog_row_image, binlog_row_metadata and the warnings at start-up";
 
     private final TableName name;
     private final @Nullable TableMap map;
@@ -34,19 +35,27 @@ final class TableRows {
     private final BitSet needed = new BitSet();
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Images(@Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {}
+    private record Images(
+            @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {}
 
     /**
      * @param map null if its rows cannot be read
      * @param layout null if they cannot, or nobody observes it
      */
-    TableRows(TableName name, boolean observed, @Nullable TableMap map, @Nullable Layout layout, List<CascadeReach.Reach> cascades) {
+    TableRows(
+            TableName name,
+            boolean observed,
+            @Nullable TableMap map,
+            @Nullable Layout layout,
+            List<CascadeReach.Reach> cascades) {
         this.name = name;
         this.observed = observed;
         this.map = map;
         this.layout = layout;
         this.cascades = cascades;
-        this.kept = map == null || layout == null ? new int[0] : layout.columns().stream().mapToInt(map.columns()::indexOf).toArray();
+        this.kept = map == null || layout == null
+                ? new int[0]
+                : layout.columns().stream().mapToInt(map.columns()::indexOf).toArray();
         Arrays.stream(kept).forEach(needed::set);
         cascades.forEach(reach -> referenced(reach).forEach(needed::set));
     }
@@ -58,7 +67,15 @@ final class TableRows {
             Instant at = Output.timeOf(rows.event().seconds());
             for (Images row : images) {
                 output.add(
-                        ordinal -> new Entry.Change(ordinal, at, logged, rows.operation(), cut(row.before()), cut(row.after()), null, context),
+                        ordinal -> new Entry.Change(
+                                ordinal,
+                                at,
+                                logged,
+                                rows.operation(),
+                                cut(row.before()),
+                                cut(row.after()),
+                                null,
+                                context),
                         size(row.before()) + size(row.after()));
             }
         } else if (observed) {
@@ -67,8 +84,11 @@ final class TableRows {
         if (rows.operation() != Operation.INSERT && rows.checksForeignKeys()) {
             for (CascadeReach.Reach reach : cascades) {
                 output.gap(
-                        rows.operation() == Operation.DELETE ? reach.onDelete() : changes(images, reach) ? reach.onUpdate() : List.of(),
-                        "foreign key " + reach.key().name() + " may have cascaded from " + name + ", which the server leaves out of its binary log");
+                        rows.operation() == Operation.DELETE
+                                ? reach.onDelete()
+                                : changes(images, reach) ? reach.onUpdate() : List.of(),
+                        "foreign key " + reach.key().name() + " may have cascaded from " + name
+                                + ", which the server leaves out of its binary log");
             }
         }
     }
@@ -90,13 +110,17 @@ final class TableRows {
 
     private boolean changes(@Nullable List<Images> updates, CascadeReach.Reach reach) {
         return updates == null
-                || referenced(reach).anyMatch(column -> updates.stream()
-                        .anyMatch(row -> !Objects.deepEquals(requireNonNull(row.before())[column], requireNonNull(row.after())[column])));
+                || referenced(reach)
+                        .anyMatch(column -> updates.stream()
+                                .anyMatch(row -> !Objects.deepEquals(
+                                        requireNonNull(row.before())[column], requireNonNull(row.after())[column])));
     }
 
     private IntStream referenced(CascadeReach.Reach reach) {
         List<String> columns = map == null ? List.of() : map.columns();
-        return reach.key().parentColumns().stream().mapToInt(column -> Shape.indexOf(columns, column)).filter(index -> index >= 0);
+        return reach.key().parentColumns().stream()
+                .mapToInt(column -> Shape.indexOf(columns, column))
+                .filter(index -> index >= 0);
     }
 
     private @Nullable Object @Nullable [] cut(@Nullable Object @Nullable [] row) {
@@ -113,7 +137,9 @@ final class TableRows {
     private static long size(@Nullable Object @Nullable [] row) {
         long size = 0;
         for (int i = 0; row != null && i < row.length; i++) {
-            size += row[i] instanceof String text ? text.length() : row[i] instanceof byte[] bytes ? bytes.length : Long.BYTES;
+            size += row[i] instanceof String text
+                    ? text.length()
+                    : row[i] instanceof byte[] bytes ? bytes.length : Long.BYTES;
         }
         return size;
     }

@@ -73,9 +73,12 @@ final class BinaryJson {
     /** A value of a column's type. */
     private void opaque(int type, Bytes in) {
         switch (type) {
-            case LoggedType.DECIMAL -> out.append(Decimals.read(in, in.u8(), in.u8()).toPlainString());
-            case LoggedType.DATE -> string(Temporals.Parts.unpack(in.unsigned(8)).dateText());
-            case LoggedType.OLD_DATETIME, LoggedType.OLD_TIMESTAMP -> string(Temporals.Parts.unpack(in.unsigned(8)).text(6));
+            case LoggedType.DECIMAL ->
+                out.append(Decimals.read(in, in.u8(), in.u8()).toPlainString());
+            case LoggedType.DATE ->
+                string(Temporals.Parts.unpack(in.unsigned(8)).dateText());
+            case LoggedType.OLD_DATETIME, LoggedType.OLD_TIMESTAMP ->
+                string(Temporals.Parts.unpack(in.unsigned(8)).text(6));
             case LoggedType.OLD_TIME -> {
                 long packed = in.signed(8);
                 Duration time = Temporals.unpackTime(Math.abs(packed));
@@ -88,7 +91,9 @@ final class BinaryJson {
                         time.toSecondsPart(),
                         time.toNanosPart() / 1000));
             }
-            default -> string("base64:type" + type + ":" + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(in.take(in.remaining())));
+            default ->
+                string("base64:type" + type + ":"
+                        + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(in.take(in.remaining())));
         }
     }
 

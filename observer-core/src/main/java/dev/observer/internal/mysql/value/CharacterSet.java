@@ -19,8 +19,25 @@ public interface CharacterSet {
         String java = switch (name) {
             case "utf8", "utf8mb3", "utf8mb4" -> "UTF-8";
             case "latin1" -> "windows-1252";
-            case "latin2", "latin5", "greek", "hebrew", "ascii", "big5", "gbk", "gb2312", "gb18030", "sjis", "tis620",
-                    "cp850", "cp852", "cp866", "cp1250", "cp1251", "cp1256", "cp1257", "macroman" -> name;
+            case "latin2",
+                    "latin5",
+                    "greek",
+                    "hebrew",
+                    "ascii",
+                    "big5",
+                    "gbk",
+                    "gb2312",
+                    "gb18030",
+                    "sjis",
+                    "tis620",
+                    "cp850",
+                    "cp852",
+                    "cp866",
+                    "cp1250",
+                    "cp1251",
+                    "cp1256",
+                    "cp1257",
+                    "macroman" -> name;
             case "latin7" -> "ISO-8859-13";
             case "koi8r" -> "KOI8-R";
             case "koi8u" -> "KOI8-U";

@@ -47,7 +47,8 @@ public record LoggedType(int code, int size, int scale) {
     public static LoggedType read(int code, Bytes metadata) {
         return switch (code) {
             case TINY, SHORT, INT, BIGINT, MEDIUM, DATE, YEAR -> new LoggedType(code, 0, 0);
-            case FLOAT, DOUBLE, TIMESTAMP, DATETIME, TIME, VECTOR, JSON, BLOB, GEOMETRY -> new LoggedType(code, metadata.u8(), 0);
+            case FLOAT, DOUBLE, TIMESTAMP, DATETIME, TIME, VECTOR, JSON, BLOB, GEOMETRY ->
+                new LoggedType(code, metadata.u8(), 0);
             case VARCHAR -> new LoggedType(code, metadata.u16(), 0);
             case BIT -> new LoggedType(code, metadata.u8() + 8 * metadata.u8(), 0);
             case DECIMAL -> new LoggedType(code, metadata.u8(), metadata.u8());

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param definition such as {@code int(10) unsigned}
  * @param charset null for a type that has none
  */
-public record QueriedType(String name, String definition, @Nullable String charset) {
+public record QueriedType(
+        String name, String definition, @Nullable String charset) {
 
     /** Why its values cannot be read from the log, or null if they can. */
     public @Nullable String obstacle() {
@@ -29,7 +30,9 @@ public record QueriedType(String name, String definition, @Nullable String chars
         if (definition.contains("mariadb-5.3") || definition.contains("5.5 binary format")) {
             return "has an old format of times, which ALTER TABLE ... FORCE replaces";
         }
-        return isText() && CharacterSet.named(requireNonNull(charset)) == null ? "has the character set " + charset : null;
+        return isText() && CharacterSet.named(requireNonNull(charset)) == null
+                ? "has the character set " + charset
+                : null;
     }
 
     /** What to select for the column, which is given as SQL. */
@@ -39,13 +42,15 @@ public record QueriedType(String name, String definition, @Nullable String chars
             return "CAST(" + column + " AS DOUBLE)";
         }
         // A cast gives NULL for what is longer than a packet.
-        boolean asStored = name.endsWith("blob") || (name.endsWith("text") && String.valueOf(charset).startsWith("utf8"));
+        boolean asStored = name.endsWith("blob")
+                || (name.endsWith("text") && String.valueOf(charset).startsWith("utf8"));
         return asStored ? column : "CAST(" + column + " AS BINARY)";
     }
 
     /** Reads one value of a row. */
     public interface Reader {
-        @Nullable Object read(ResultSet row, int index) throws SQLException;
+        @Nullable
+        Object read(ResultSet row, int index) throws SQLException;
     }
 
     public Reader reader() {
@@ -71,7 +76,8 @@ public record QueriedType(String name, String definition, @Nullable String chars
 
     private Function<byte[], Object> decoder() {
         if (isText() || name.equals("json") || name.equals("enum") || name.equals("set")) {
-            CharacterSet text = isText() ? requireNonNull(CharacterSet.named(requireNonNull(charset))) : CharacterSet.UTF8;
+            CharacterSet text =
+                    isText() ? requireNonNull(CharacterSet.named(requireNonNull(charset))) : CharacterSet.UTF8;
             return bytes -> text.read(new Bytes(bytes), bytes.length);
         }
         if (definition.equals("bit(1)")) {
@@ -88,7 +94,7 @@ public record QueriedType(String name, String definition, @Nullable String chars
             case "int" -> unsigned ? Long::valueOf : Integer::valueOf;
             case "bigint" -> unsigned ? BigInteger::new : Long::valueOf;
             case "decimal" -> BigDecimal::new;
-            
+
             case "time" -> Temporals::parseTime;
             case "date" -> time(LocalDateTime::toLocalDate);
             case "datetime" -> time(local -> local);

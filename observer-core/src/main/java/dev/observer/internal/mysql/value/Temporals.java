@@ -53,7 +53,10 @@ final class Temporals {
         }
 
         boolean exists() {
-            return month >= 1 && month <= 12 && day >= 1 && day <= Month.of(month).length(Year.isLeap(year));
+            return month >= 1
+                    && month <= 12
+                    && day >= 1
+                    && day <= Month.of(month).length(Year.isLeap(year));
         }
 
         LocalDateTime local() {

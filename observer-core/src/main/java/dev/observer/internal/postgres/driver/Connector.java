@@ -14,14 +14,13 @@ import org.springframework.jdbc.support.JdbcUtils;
 final class Connector {
 
     private static final Log LOG = LogFactory.getLog(Connector.class);
-    
+
     private static final Duration RETRY_REFUSED_AFTER = Duration.ofHours(1);
 
     private final CaptureContext context;
     private final DriverLogin driver;
     private final Login login;
     private final AtomicBoolean warned = new AtomicBoolean();
-    
 
     /** {@code direct} is false behind a pooler, which shares the session with other clients. */
     record Opened(Connection connection, int pid, boolean direct) {}

@@ -144,9 +144,10 @@ public final class DedicatedConnection {
             PGNotification[] hints = opened.connection()
                     .unwrap(PGConnection.class)
                     .getNotifications(inDemand.hasPassed() ? LISTENING_TURN_MILLIS : 1);
-            
+
             return hints != null
-                            && Arrays.stream(hints).anyMatch(hint -> Arrays.stream(ours).noneMatch(one -> one.sent(hint)))
+                            && Arrays.stream(hints)
+                                    .anyMatch(hint -> Arrays.stream(ours).noneMatch(one -> one.sent(hint)))
                     ? Heard.HINT
                     : Heard.NOTHING;
         } catch (SQLException | RuntimeException | Error failure) {

@@ -24,7 +24,9 @@ final class DriverLogin {
     /** {@code user} is for credentials that name none. */
     Connection connect(String user, Properties credentials, String applicationName) throws SQLException {
         Refusal last = refusal;
-        if (last != null && last.credentials().equals(credentials) && !last.until().hasPassed()) {
+        if (last != null
+                && last.credentials().equals(credentials)
+                && !last.until().hasPassed()) {
             throw last.failure();
         }
         Properties properties = new Properties();

@@ -32,7 +32,10 @@ public final class ReplicationConnector {
         this.poolUrl = poolUrl;
         this.pool = pool;
         this.driver = new DriverLogin(
-                OVERRIDDEN.matcher(Objects.requireNonNullElse(settings.url(), poolUrl)).replaceAll(""), RETRY_REFUSED_AFTER);
+                OVERRIDDEN
+                        .matcher(Objects.requireNonNullElse(settings.url(), poolUrl))
+                        .replaceAll(""),
+                RETRY_REFUSED_AFTER);
     }
 
     public String user() {
@@ -65,7 +68,8 @@ public final class ReplicationConnector {
     }
 
     private static void overrideFrom(String url, Properties properties) {
-        Properties named = url.contains("user=") || url.contains("password=") ? org.postgresql.Driver.parseURL(url, null) : null;
+        Properties named =
+                url.contains("user=") || url.contains("password=") ? org.postgresql.Driver.parseURL(url, null) : null;
         if (named != null) {
             override(named.getProperty("user"), named.getProperty("password"), properties);
         }

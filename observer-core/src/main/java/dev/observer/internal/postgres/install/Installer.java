@@ -106,8 +106,8 @@ public final class Installer {
     public void requireCurrent(Queries queries, String setting, List<Claim> claims) throws SQLException {
         if (!isCurrent(queries)) {
             throw needsDba(
-                    setting + ", but schema \"" + settings.prefix() + "\" is that of an earlier release of Observer, and "
-                            + upgradeFailure,
+                    setting + ", but schema \"" + settings.prefix()
+                            + "\" is that of an earlier release of Observer, and " + upgradeFailure,
                     scripts.forDba(scripts.upgrade(), claims),
                     null);
         }

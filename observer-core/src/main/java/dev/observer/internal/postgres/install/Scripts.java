@@ -21,8 +21,18 @@ final class Scripts {
 
     /** What a reader of the log needs for logical capture, whichever way it is configured itself. */
     private static final List<String> RELAY_FUNCTIONS = List.of(
-            "number_log", "read_log", "steer_relay", "drop_relay_claim", "start_relay", "lead_relay", "store_part",
-            "store_relayed", "published_at", "send_barrier", "is_relayed", "mark_contexts");
+            "number_log",
+            "read_log",
+            "steer_relay",
+            "drop_relay_claim",
+            "start_relay",
+            "lead_relay",
+            "store_part",
+            "store_relayed",
+            "published_at",
+            "send_barrier",
+            "is_relayed",
+            "mark_contexts");
 
     private static final String SETTINGS =
             "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
@@ -85,7 +95,9 @@ final class Scripts {
                                 "newly_claimed",
                                 "add_consumer_claim",
                                 "drop_consumer_claims"),
-                        mayRepair ? Stream.of("mend", "after_ddl", "after_named_ddl", "create_publications") : Stream.of())
+                        mayRepair
+                                ? Stream.of("mend", "after_ddl", "after_named_ddl", "create_publications")
+                                : Stream.of())
                 .map(name -> "@schema@." + name)
                 .collect(joining(", "));
         return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"

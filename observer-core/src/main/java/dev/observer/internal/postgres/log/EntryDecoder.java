@@ -125,14 +125,21 @@ final class EntryDecoder {
                 row.at(),
                 decoder.layout(),
                 operation,
-                update || operation == Operation.DELETE ? values(decoder, row.oldText(), row, LogRow.Streamed::before) : null,
-                update || operation == Operation.INSERT ? values(decoder, row.newText(), row, LogRow.Streamed::after) : null,
+                update || operation == Operation.DELETE
+                        ? values(decoder, row.oldText(), row, LogRow.Streamed::before)
+                        : null,
+                update || operation == Operation.INSERT
+                        ? values(decoder, row.newText(), row, LogRow.Streamed::after)
+                        : null,
                 null,
                 Pairs.decode(row.context())));
     }
 
     private static @Nullable Object[] values(
-            RowDecoder decoder, @Nullable String text, LogRow row, Function<LogRow.Streamed, @Nullable ByteBuffer> side) {
+            RowDecoder decoder,
+            @Nullable String text,
+            LogRow row,
+            Function<LogRow.Streamed, @Nullable ByteBuffer> side) {
         ByteBuffer tuple = row.streamed() == null ? null : side.apply(row.streamed());
         return tuple == null ? decoder.decode(text) : decoder.decodeFields(Tuples.fields(tuple));
     }

@@ -40,7 +40,9 @@ public final class PackedCodec {
                 room(1).put(CONTEXT);
                 put(utf8(context));
             }
-            room(10).put(entry.tuples() ? TUPLES : TEXTS).put((byte) entry.kind()).putLong(entry.seq());
+            room(10).put(entry.tuples() ? TUPLES : TEXTS)
+                    .put((byte) entry.kind())
+                    .putLong(entry.seq());
             put(entry.before());
             put(entry.after());
         }
@@ -70,7 +72,8 @@ public final class PackedCodec {
 
     private ByteBuffer room(int bytes) {
         if (out.remaining() < bytes) {
-            out = ByteBuffer.allocate(out.position() + Math.max(bytes + 1024, Math.min(out.position(), 1 << 20))).put(out.flip());
+            out = ByteBuffer.allocate(out.position() + Math.max(bytes + 1024, Math.min(out.position(), 1 << 20)))
+                    .put(out.flip());
         }
         return out;
     }
@@ -90,10 +93,20 @@ public final class PackedCodec {
                     case TUPLES, TEXTS -> {
                         String kind = String.valueOf((char) body.get());
                         rows.add(new LogRow(
-                                piece.position(), piece.xid(), null, body.getLong(), micros, shape.layout(), kind,
-                                shape.drift(), shape.columnOrder(),
-                                mark == TEXTS ? text(body) : null, mark == TEXTS ? text(body) : null, context,
-                                mark == TUPLES ? new LogRow.Streamed(slice(body), slice(body)) : null, null));
+                                piece.position(),
+                                piece.xid(),
+                                null,
+                                body.getLong(),
+                                micros,
+                                shape.layout(),
+                                kind,
+                                shape.drift(),
+                                shape.columnOrder(),
+                                mark == TEXTS ? text(body) : null,
+                                mark == TEXTS ? text(body) : null,
+                                context,
+                                mark == TUPLES ? new LogRow.Streamed(slice(body), slice(body)) : null,
+                                null));
                     }
                     default -> throw new IllegalArgumentException("an unknown mark");
                 }

@@ -19,7 +19,8 @@ public record PackedEntry(
         @Nullable String context) {
 
     /** A layout, and where an entry differs from it. */
-    public record Shape(long layout, @Nullable String drift, @Nullable String columnOrder) {
+    public record Shape(
+            long layout, @Nullable String drift, @Nullable String columnOrder) {
 
         /** A gap with this shape is one in all tables. */
         public static final Shape UNKNOWN = new Shape(0, null, null);

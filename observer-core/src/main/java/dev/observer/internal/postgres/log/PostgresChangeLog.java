@@ -27,7 +27,6 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private static final Log LOG = LogFactory.getLog(PostgresChangeLog.class);
 
-    
     private static final String STATUS = """
             SELECT s.*, t.position, t.xid || '/' || t.last_seq FROM @schema@.status(?) s
             LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
@@ -45,7 +44,12 @@ public final class PostgresChangeLog implements ChangeLog {
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Installer installer, Relaying relaying, Bounds found) {
+    public PostgresChangeLog(
+            DedicatedConnection dedicated,
+            Supplier<Naming> naming,
+            Installer installer,
+            Relaying relaying,
+            Bounds found) {
         this.installer = installer;
         this.relaying = relaying;
         this.dedicated = dedicated;
@@ -93,10 +97,12 @@ public final class PostgresChangeLog implements ChangeLog {
 
     /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
     private String page() {
-        return "SELECT * FROM @schema@." + (installer.wasCurrent() ? "read_log" : "read_page") + "(?, ?, ?, ?, ?); " + STATUS;
+        return "SELECT * FROM @schema@." + (installer.wasCurrent() ? "read_log" : "read_page") + "(?, ?, ?, ?, ?); "
+                + STATUS;
     }
 
-    @Override public LogPosition head() throws SQLException {
+    @Override
+    public LogPosition head() throws SQLException {
         LogPosition numberedEnd = bounds(0).end();
         return relaying.catchUp() ? bounds(0).end() : numberedEnd;
     }

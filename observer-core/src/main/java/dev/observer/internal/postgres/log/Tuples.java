@@ -44,14 +44,16 @@ public final class Tuples {
         }
         ByteBuffer old = before.duplicate();
         ByteBuffer now = after.duplicate();
-        ByteBuffer whole = ByteBuffer.allocate(old.remaining() + now.remaining()).putShort(now.getShort());
+        ByteBuffer whole =
+                ByteBuffer.allocate(old.remaining() + now.remaining()).putShort(now.getShort());
         for (int columns = old.getShort(); columns > 0; columns--) {
             int oldStart = old.position();
             int nowStart = now.position();
             skipField(old);
-            whole.put(skipField(now) == UNCHANGED
-                    ? old.slice(oldStart, old.position() - oldStart)
-                    : now.slice(nowStart, now.position() - nowStart));
+            whole.put(
+                    skipField(now) == UNCHANGED
+                            ? old.slice(oldStart, old.position() - oldStart)
+                            : now.slice(nowStart, now.position() - nowStart));
         }
         return whole.flip();
     }

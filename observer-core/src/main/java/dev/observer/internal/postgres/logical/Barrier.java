@@ -19,14 +19,15 @@ final class Barrier implements Barriers.Marker {
         this.dedicated = dedicated;
     }
 
-    @Override public boolean isRelayed() throws SQLException {
+    @Override
+    public boolean isRelayed() throws SQLException {
         if (lsn == UNSENT) {
-            lsn = dedicated.call(queries ->
-                    Queries.first(queries.write("SELECT coalesce(@schema@.send_barrier(), -1)", row -> row.getLong(1))));
+            lsn = dedicated.call(queries -> Queries.first(
+                    queries.write("SELECT coalesce(@schema@.send_barrier(), -1)", row -> row.getLong(1))));
             return lsn == NEEDLESS;
         }
-        Optional<Boolean> relayed = dedicated.call(queries ->
-                queries.one("SELECT @schema@.is_relayed(?)", row -> Optional.ofNullable((Boolean) row.getObject(1)), lsn));
+        Optional<Boolean> relayed = dedicated.call(queries -> queries.one(
+                "SELECT @schema@.is_relayed(?)", row -> Optional.ofNullable((Boolean) row.getObject(1)), lsn));
         if (relayed.isEmpty()) {
             lsn = UNSENT;
         }

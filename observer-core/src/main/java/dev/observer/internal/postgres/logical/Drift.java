@@ -43,7 +43,8 @@ final class Drift {
         StoredLayout written = new StoredLayout(
                 partition ? layout.table() : new TableName(relation.schema(), relation.table()),
                 numbered.stream()
-                        .map(column -> new StoredLayout.Column(column.number(), column.name(), type(column.name(), types)))
+                        .map(column ->
+                                new StoredLayout.Column(column.number(), column.name(), type(column.name(), types)))
                         .toList(),
                 layout.keyNumbers());
         return new PackedEntry.Shape(
@@ -65,7 +66,8 @@ final class Drift {
                 .filter(columns -> names(columns).equals(relation.columns()))
                 .findFirst()
                 .or(() -> candidates.stream()
-                        .filter(columns -> partition && Set.copyOf(names(columns)).equals(Set.copyOf(relation.columns())))
+                        .filter(columns ->
+                                partition && Set.copyOf(names(columns)).equals(Set.copyOf(relation.columns())))
                         .findFirst())
                 .orElseGet(this::inferred);
     }
@@ -85,7 +87,8 @@ final class Drift {
             }
         }
         return IntStream.range(0, numbers.length)
-                .mapToObj(i -> new StoredLayout.Column(numbers[i], relation.columns().get(i), ""))
+                .mapToObj(i ->
+                        new StoredLayout.Column(numbers[i], relation.columns().get(i), ""))
                 .toList();
     }
 
@@ -102,7 +105,10 @@ final class Drift {
         }
         boolean onlyDropped = byName >= 0
                 && byName < was
-                && after.subList(0, byName).equals(before.subList(0, was).stream().filter(after::contains).toList());
+                && after.subList(0, byName)
+                        .equals(before.subList(0, was).stream()
+                                .filter(after::contains)
+                                .toList());
         return onlyDropped ? byName : -1;
     }
 

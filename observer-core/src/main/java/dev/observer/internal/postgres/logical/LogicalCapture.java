@@ -64,7 +64,8 @@ public final class LogicalCapture implements Relaying {
     private volatile boolean contextsMarked;
 
     /** {@code relayed} is told when this instance has added to the log. */
-    public LogicalCapture(CaptureContext context, OwnConnections connections, ReplicationConnector connector, Runnable relayed) {
+    public LogicalCapture(
+            CaptureContext context, OwnConnections connections, ReplicationConnector connector, Runnable relayed) {
         this.context = context;
         this.settings = context.settings();
         this.connections = connections;
@@ -92,7 +93,8 @@ public final class LogicalCapture implements Relaying {
             if (!now.wanted() && now.isRelayed()) {
                 prerequisites.checkStream(queries);
             } else if (now.isOff() && now.slotState() != Standing.Slot.NONE) {
-                LOG.warn("Replication slot \"" + now.slot() + "\" is left over from logical capture, and keeps WAL until the disk is full."
+                LOG.warn("Replication slot \"" + now.slot()
+                        + "\" is left over from logical capture, and keeps WAL until the disk is full."
                         + " Have a DBA run \"SELECT pg_drop_replication_slot('" + now.slot() + "')\".");
             }
             if (logical && !now.isRelayed() && hasOtherInstances(queries)) {
@@ -105,8 +107,9 @@ public final class LogicalCapture implements Relaying {
             LockSupport.parkNanos(TURN.toNanos());
         }
         if (logical && !isRelayed()) {
-            LOG.warn("The replication slot is not ready, most likely because a transaction on the server is still open. Changes are"
-                    + " captured by triggers until it is.");
+            LOG.warn(
+                    "The replication slot is not ready, most likely because a transaction on the server is still open. Changes are"
+                            + " captured by triggers until it is.");
         }
     }
 
@@ -153,7 +156,8 @@ public final class LogicalCapture implements Relaying {
         }
     }
 
-    @Override public void found(boolean used) {
+    @Override
+    public void found(boolean used) {
         if (used != inUse) {
             synchronized (this) {
                 inUse = used;
@@ -176,13 +180,17 @@ public final class LogicalCapture implements Relaying {
         return isInUse() && last != null && last.isRelayed();
     }
 
-    @Override public boolean catchUp() throws SQLException {
+    @Override
+    public boolean catchUp() throws SQLException {
         if (!isInUse() || stopped) {
             return false;
         }
         if (!awaitBarrier(Deadline.after(CATCHING_UP), () -> relay.trouble() != null)) {
-            throw new SQLTransientException("The log is behind the database: "
-                    + Objects.requireNonNullElse(relay.trouble(), "the relay has not caught up with the replication slot"), "08006");
+            throw new SQLTransientException(
+                    "The log is behind the database: "
+                            + Objects.requireNonNullElse(
+                                    relay.trouble(), "the relay has not caught up with the replication slot"),
+                    "08006");
         }
         return true;
     }
@@ -202,8 +210,12 @@ public final class LogicalCapture implements Relaying {
 
     private boolean awaitBarrier(Deadline deadline, BooleanSupplier hopeless) throws SQLException {
         Barriers.Marker barrier = new Barrier(connections.reader());
-        while (!barriers.await(barrier, Deadline.after(Duration.ofNanos(Math.min(deadline.nanosLeft(), LOOK_FOR_TROUBLE_EVERY.toNanos()))))) {
-            if (deadline.hasPassed() || hopeless.getAsBoolean() || Thread.currentThread().isInterrupted()) {
+        while (!barriers.await(
+                barrier,
+                Deadline.after(Duration.ofNanos(Math.min(deadline.nanosLeft(), LOOK_FOR_TROUBLE_EVERY.toNanos()))))) {
+            if (deadline.hasPassed()
+                    || hopeless.getAsBoolean()
+                    || Thread.currentThread().isInterrupted()) {
                 return false;
             }
         }
@@ -217,7 +229,10 @@ public final class LogicalCapture implements Relaying {
     public void markContexts(SqlAction checkSchema) {
         if (!contextsMarked) {
             try {
-                connections.maintenance().call(queries -> queries.write("SET LOCAL lock_timeout = 500; SELECT @schema@.mark_contexts()", row -> true));
+                connections
+                        .maintenance()
+                        .call(queries -> queries.write(
+                                "SET LOCAL lock_timeout = 500; SELECT @schema@.mark_contexts()", row -> true));
                 checkSchema.run();
                 contextsMarked = true;
             } catch (SQLException failure) {
@@ -240,7 +255,9 @@ public final class LogicalCapture implements Relaying {
     /** Null while only triggers are in use. */
     public @Nullable RelayStatus status() {
         Standing last = steering.last();
-        return last == null || last.isOff() || !isInUse() ? null : new RelayStatus(last.state(), relay.isLeading(), last.slot(), last.held());
+        return last == null || last.isOff() || !isInUse()
+                ? null
+                : new RelayStatus(last.state(), relay.isLeading(), last.slot(), last.held());
     }
 
     /** Why each table that is not streamed is not. */
@@ -249,9 +266,13 @@ public final class LogicalCapture implements Relaying {
         String otherwise = settings.mayInstall()
                 ? "it has yet to be moved, which needs the slot and a moment with no transaction on the table"
                 : "it is moved when a DBA runs \"SELECT " + SqlText.quote(settings.prefix()) + ".mend_all()\"";
-        connections.state().call(queries -> queries.query(
-                "SELECT (facts).schema_name, (facts).table_name, (facts).kept FROM @schema@.watched WHERE (facts).streamed IS NULL",
-                row -> Map.entry(new TableName(row.getString(1), row.getString(2)), Objects.toString(row.getString(3), otherwise))))
+        connections
+                .state()
+                .call(queries -> queries.query(
+                        "SELECT (facts).schema_name, (facts).table_name, (facts).kept FROM @schema@.watched WHERE (facts).streamed IS NULL",
+                        row -> Map.entry(
+                                new TableName(row.getString(1), row.getString(2)),
+                                Objects.toString(row.getString(3), otherwise))))
                 .forEach(table -> kept.put(table.getKey(), table.getValue()));
         return kept;
     }

@@ -96,8 +96,10 @@ final class OpenTransaction {
             sink.accept(gap(table, "its replica identity was not FULL"));
         } else {
             ByteBuffer row = Tuples.take(data);
-            ByteBuffer after = kind == 'U' ? Tuples.complete(row, Tuples.take(data.position(data.position() + 1))) : row;
-            sink.accept(new PackedEntry(next(), micros, kind, shape, true, kind == 'I' ? null : row, kind == 'D' ? null : after, context));
+            ByteBuffer after =
+                    kind == 'U' ? Tuples.complete(row, Tuples.take(data.position(data.position() + 1))) : row;
+            sink.accept(new PackedEntry(
+                    next(), micros, kind, shape, true, kind == 'I' ? null : row, kind == 'D' ? null : after, context));
         }
     }
 
@@ -109,24 +111,26 @@ final class OpenTransaction {
         }
         ByteBuffer tuple = message.data().position(message.data().position() + 1);
         List<@Nullable String> fields = Tuples.fields(tuple, message.whole() ? Integer.MAX_VALUE : SHORT_LOG_COLUMNS);
-        Function<String, @Nullable String> column = name -> fields.get(relation.columns().indexOf(name));
+        Function<String, @Nullable String> column =
+                name -> fields.get(relation.columns().indexOf(name));
         // A restore copies in the rows of other transactions.
         if ((Long.parseLong(requireNonNull(column.apply("xid"))) & 0xFFFF_FFFFL) != xid) {
             return;
         }
         logged = true;
         long layout = Long.parseLong(requireNonNull(column.apply("layout")));
-        sink.accept(message.whole()
-                ? new PackedEntry(
-                        next(),
-                        micros,
-                        requireNonNull(column.apply("kind")).charAt(0),
-                        new PackedEntry.Shape(layout, column.apply("shape"), column.apply("column_order")),
-                        false,
-                        PackedCodec.utf8(column.apply("old")),
-                        PackedCodec.utf8(column.apply("new")),
-                        column.apply("context"))
-                : gap(new PackedEntry.Shape(layout, null, null), "a row was too large to log"));
+        sink.accept(
+                message.whole()
+                        ? new PackedEntry(
+                                next(),
+                                micros,
+                                requireNonNull(column.apply("kind")).charAt(0),
+                                new PackedEntry.Shape(layout, column.apply("shape"), column.apply("column_order")),
+                                false,
+                                PackedCodec.utf8(column.apply("old")),
+                                PackedCodec.utf8(column.apply("new")),
+                                column.apply("context"))
+                        : gap(new PackedEntry.Shape(layout, null, null), "a row was too large to log"));
     }
 
     /** The stream lists partitions. All of a table's mean the table itself. */
@@ -136,17 +140,20 @@ final class OpenTransaction {
         data.get();
         Map<Long, List<Relations.Published>> byRoot = new LinkedHashMap<>();
         for (int i = 0; i < count; i++) {
-            Relations.Published table = relations.at(relations.described(Integer.toUnsignedLong(data.getInt())), message.lsn(), xid);
+            Relations.Published table =
+                    relations.at(relations.described(Integer.toUnsignedLong(data.getInt())), message.lsn(), xid);
             if (table != null) {
                 byRoot.computeIfAbsent(table.root(), root -> new ArrayList<>()).add(table);
             }
         }
         for (List<Relations.Published> parts : byRoot.values()) {
             Relations.Published table = parts.get(0);
-            PackedEntry.Shape shape = Objects.requireNonNullElse(table.shape(), new PackedEntry.Shape(table.layout(), null, null));
-            sink.accept(parts.size() >= table.leaves()
-                    ? new PackedEntry(next(), micros, 'T', shape, true, null, null, context)
-                    : gap(table, "one of its partitions was truncated"));
+            PackedEntry.Shape shape =
+                    Objects.requireNonNullElse(table.shape(), new PackedEntry.Shape(table.layout(), null, null));
+            sink.accept(
+                    parts.size() >= table.leaves()
+                            ? new PackedEntry(next(), micros, 'T', shape, true, null, null, context)
+                            : gap(table, "one of its partitions was truncated"));
         }
     }
 

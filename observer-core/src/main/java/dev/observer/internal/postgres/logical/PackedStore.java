@@ -40,19 +40,26 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
     }
 
     // The commit that makes the parts count is synchronous, and makes them durable too.
-    @Override public void storePart(List<PackedEntry> entries) throws SQLException {
+    @Override
+    public void storePart(List<PackedEntry> entries) throws SQLException {
         PackedCodec body = new PackedCodec();
         body.pack(entries);
-        write("SET LOCAL synchronous_commit = off; SELECT @schema@.store_part(?, ?, ?)", token, lastSeq(entries), body.toBytes());
+        write(
+                "SET LOCAL synchronous_commit = off; SELECT @schema@.store_part(?, ?, ?)",
+                token,
+                lastSeq(entries),
+                body.toBytes());
         parts++;
     }
 
-    @Override public void discardParts() throws SQLException {
+    @Override
+    public void discardParts() throws SQLException {
         write("SELECT @schema@.store_part(?, 0, NULL)", token);
         parts = 0;
     }
 
-    @Override public void store(List<Transaction<Place, PackedEntry>> transactions, Place place) throws SQLException {
+    @Override
+    public void store(List<Transaction<Place, PackedEntry>> transactions, Place place) throws SQLException {
         int count = transactions.size();
         long[] xids = new long[count];
         long[] lastSeqs = new long[count];
@@ -67,9 +74,22 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
             bodies.pack(transaction.entries());
             sizes[i] = bodies.size() - starts[i];
         }
-        long[] logged = transactions.stream().map(Transaction::place).filter(Place::logged).mapToLong(Place::xid).toArray();
-        write("SELECT @schema@.store_relayed(?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                token, place.lsn(), xids, lastSeqs, starts, sizes, bodies.toBytes(), parts, logged);
+        long[] logged = transactions.stream()
+                .map(Transaction::place)
+                .filter(Place::logged)
+                .mapToLong(Place::xid)
+                .toArray();
+        write(
+                "SELECT @schema@.store_relayed(?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                token,
+                place.lsn(),
+                xids,
+                lastSeqs,
+                starts,
+                sizes,
+                bodies.toBytes(),
+                parts,
+                logged);
         parts = 0;
         listener.stored(count > 0);
     }
@@ -87,7 +107,8 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
     }
 
     /** A failure here ends the term. So does the server's shutdown, which an open stream would hold up. */
-    @Override public void maintain() throws SQLException {
+    @Override
+    public void maintain() throws SQLException {
         Standing now = dedicated.call(steering::steer);
         if (now.token() != token) {
             throw deposed();

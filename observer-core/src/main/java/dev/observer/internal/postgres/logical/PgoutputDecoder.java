@@ -41,14 +41,16 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
         stream.acknowledge(stored);
     }
 
-    @Override public @Nullable Decoded<Place, PackedEntry> read() throws SQLException {
+    @Override
+    public @Nullable Decoded<Place, PackedEntry> read() throws SQLException {
         if (skipped && ready.isEmpty()) {
             throw new DeposedException("the stream must be opened anew, after the transaction that it could not send");
         }
         return next(true);
     }
 
-    @Override public @Nullable Decoded<Place, PackedEntry> poll() throws SQLException {
+    @Override
+    public @Nullable Decoded<Place, PackedEntry> poll() throws SQLException {
         return next(false);
     }
 
@@ -73,9 +75,10 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
             OpenTransaction unsendable = open;
             if (Queries.isState(failure, "22", "54") && unsendable != null && unsendable.commitLsn() >= stored) {
                 // The server's message may hold row data.
-                LOG.error("The server could not send a transaction from the replication slot (SQLSTATE " + failure.getSQLState()
-                        + "), so its changes are missed.");
-                ready.add(unsendable.skip("a transaction could not be turned into text (SQLSTATE " + failure.getSQLState() + ")"));
+                LOG.error("The server could not send a transaction from the replication slot (SQLSTATE "
+                        + failure.getSQLState() + "), so its changes are missed.");
+                ready.add(unsendable.skip(
+                        "a transaction could not be turned into text (SQLSTATE " + failure.getSQLState() + ")"));
                 skipped = true;
                 return null;
             }
@@ -92,7 +95,8 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
         char type = (char) data.get();
         OpenTransaction current = open;
         if (type == 'B') {
-            open = new OpenTransaction(data, prefix, relations, entry -> ready.add(new Decoded.Item<>(entry, entry.size())));
+            open = new OpenTransaction(
+                    data, prefix, relations, entry -> ready.add(new Decoded.Item<>(entry, entry.size())));
         } else if (type == 'R') {
             relations.describe(Relation.read(data));
         } else if (current != null && current.commitLsn() >= stored) {
@@ -114,11 +118,13 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
         return open != null;
     }
 
-    @Override public void acknowledge(Place place) {
+    @Override
+    public void acknowledge(Place place) {
         stream.acknowledge(place.lsn());
     }
 
-    @Override public void close() {
+    @Override
+    public void close() {
         stream.close();
     }
 }

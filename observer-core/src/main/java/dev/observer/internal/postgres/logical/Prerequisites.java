@@ -22,7 +22,8 @@ final class Prerequisites {
     static final String SETTING = "observer.postgres.capture is \"logical\"";
 
     private static final Log LOG = LogFactory.getLog(Prerequisites.class);
-    private static final String OR_TRIGGERS = " Or set observer.postgres.capture=triggers, which needs no server setting.";
+    private static final String OR_TRIGGERS =
+            " Or set observer.postgres.capture=triggers, which needs no server setting.";
     private static final String DATABASE =
             "SELECT current_database() || '@' || extract(epoch FROM pg_postmaster_start_time())";
 
@@ -54,9 +55,10 @@ final class Prerequisites {
         checkMessages(queries);
         checkStream(queries);
         if (setting(queries, "max_slot_wal_keep_size").equals("-1")) {
-            LOG.warn("The server's max_slot_wal_keep_size is -1, so while no instance runs, Observer's replication slot keeps WAL until"
-                    + " the disk is full. Have a DBA set a limit, such as \"ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'\"."
-                    + " Past it the slot is lost, and listeners get ChangesMissed.");
+            LOG.warn(
+                    "The server's max_slot_wal_keep_size is -1, so while no instance runs, Observer's replication slot keeps WAL until"
+                            + " the disk is full. Have a DBA set a limit, such as \"ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'\"."
+                            + " Past it the slot is lost, and listeners get ChangesMissed.");
         }
     }
 
@@ -75,11 +77,9 @@ final class Prerequisites {
     }
 
     private void checkMessages(Queries queries) throws SQLException {
-        List<String> grants = queries.query(
-                """
+        List<String> grants = queries.query("""
                 SELECT format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC;', oid::regprocedure) FROM pg_proc
-                WHERE proname = 'pg_logical_emit_message' AND proargtypes[2] = 'text'::regtype AND NOT has_function_privilege(oid, 'EXECUTE')""",
-                row -> row.getString(1));
+                WHERE proname = 'pg_logical_emit_message' AND proargtypes[2] = 'text'::regtype AND NOT has_function_privilege(oid, 'EXECUTE')""", row -> row.getString(1));
         if (!grants.isEmpty()) {
             throw new ConfigurationException(
                     subject + ", but the application may not call pg_logical_emit_message.",
@@ -96,11 +96,14 @@ final class Prerequisites {
                 ResultSet theirs = statement.executeQuery(DATABASE)) {
             if (!theirs.next() || !ours.equals(theirs.getString(1))) {
                 throw new ConfigurationException(
-                        subject + ", but the replication connection leads to another server or database than the pool does.",
+                        subject
+                                + ", but the replication connection leads to another server or database than the pool does.",
                         "Set observer.postgres.replication.url to the pool's database, on the primary." + alternative);
             }
         } catch (SQLException failure) {
-            throw refused(failure, "Check observer.postgres.replication.url. It must lead to the server itself, past any pooler.");
+            throw refused(
+                    failure,
+                    "Check observer.postgres.replication.url. It must lead to the server itself, past any pooler.");
         }
     }
 
@@ -131,14 +134,16 @@ final class Prerequisites {
 
     private ConfigurationException refused(SQLException failure, String remedy) {
         return new ConfigurationException(
-                subject + ", but role \"" + connector.user() + "\" cannot open a replication connection: " + firstLine(failure),
+                subject + ", but role \"" + connector.user() + "\" cannot open a replication connection: "
+                        + firstLine(failure),
                 remedy + alternative,
                 failure);
     }
 
     private @Nullable String remedy(SQLException failure) {
         if (Queries.isState(failure, "42501")) {
-            return "Have a DBA run \"ALTER ROLE " + SqlText.quote(connector.user()) + " REPLICATION\" (on Amazon RDS, grant it"
+            return "Have a DBA run \"ALTER ROLE " + SqlText.quote(connector.user())
+                    + " REPLICATION\" (on Amazon RDS, grant it"
                     + " rds_replication), or name a login that has that in observer.postgres.replication.username and password.";
         }
         if (Queries.isState(failure, "28")) {
@@ -157,6 +162,8 @@ final class Prerequisites {
     }
 
     static String firstLine(SQLException failure) {
-        return StringUtils.trimTrailingCharacter(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""), '.') + ".";
+        return StringUtils.trimTrailingCharacter(
+                        String.valueOf(failure.getMessage()).lines().findFirst().orElse(""), '.')
+                + ".";
     }
 }

@@ -42,8 +42,13 @@ final class SlotElection implements Election<Place, PackedEntry> {
     private long lastStart;
     private int setbacks;
 
-    SlotElection(Settings settings, DedicatedConnection dedicated, Steering steering, Prerequisites prerequisites,
-            BooleanSupplier inUse, PackedStore.Listener listener) {
+    SlotElection(
+            Settings settings,
+            DedicatedConnection dedicated,
+            Steering steering,
+            Prerequisites prerequisites,
+            BooleanSupplier inUse,
+            PackedStore.Listener listener) {
         this.settings = settings;
         this.dedicated = dedicated;
         this.steering = steering;
@@ -52,7 +57,8 @@ final class SlotElection implements Election<Place, PackedEntry> {
         this.listener = listener;
     }
 
-    @Override public @Nullable Term<Place, PackedEntry> tryToLead() throws SQLException, InterruptedException {
+    @Override
+    public @Nullable Term<Place, PackedEntry> tryToLead() throws SQLException, InterruptedException {
         if (!inUse.getAsBoolean()) {
             dedicated.disconnect();
             return null;
@@ -76,14 +82,17 @@ final class SlotElection implements Election<Place, PackedEntry> {
 
     // Only if it is still the slot that was found outdated: another instance may have made a new one by now.
     private Standing dropSlot(Standing now) throws SQLException {
-        return run(connection -> "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '" + now.slot()
-                + "' AND NOT active AND coalesce(confirmed_flush_lsn - '0/0', 0) = " + now.confirmed());
+        return run(connection ->
+                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '" + now.slot()
+                        + "' AND NOT active AND coalesce(confirmed_flush_lsn - '0/0', 0) = " + now.confirmed());
     }
 
     /** It waits for every transaction on the server that has written. Triggers go on capturing meanwhile. */
     private Standing makeSlot(Standing now) throws SQLException {
         return run(connection -> "SELECT pg_create_logical_replication_slot('" + now.slot() + "', 'pgoutput'"
-                + (connection.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_FAILOVER ? ", failover => true)" : ")"));
+                + (connection.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_FAILOVER
+                        ? ", failover => true)"
+                        : ")"));
     }
 
     private Standing run(SqlFunction<Connection, String> sql) throws SQLException {
@@ -114,12 +123,14 @@ final class SlotElection implements Election<Place, PackedEntry> {
 
     /** A transaction whose commit lies before the slot's start may not be visible yet, and would then never be numbered. */
     private Standing switchOn(Standing now) throws SQLException, InterruptedException {
-        String newest = dedicated.call(queries -> Queries.first(queries.write("SELECT pg_current_xact_id()::text", row -> row.getString(1))));
+        String newest = dedicated.call(
+                queries -> Queries.first(queries.write("SELECT pg_current_xact_id()::text", row -> row.getString(1))));
         Standing latest = now;
         for (long pause = 1; latest.token() == now.token() && latest.isStarting(); pause = Math.min(250, pause * 2)) {
-            if (dedicated.call(queries ->
-                    queries.one("SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", row -> row.getBoolean(1), newest))) {
-                dedicated.call(queries -> queries.write("SELECT @schema@.start_relay(?, ?)", row -> true, now.token(), now.confirmed()));
+            if (dedicated.call(queries -> queries.one(
+                    "SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", row -> row.getBoolean(1), newest))) {
+                dedicated.call(queries ->
+                        queries.write("SELECT @schema@.start_relay(?, ?)", row -> true, now.token(), now.confirmed()));
                 return dedicated.call(steering::steer);
             }
             TimeUnit.MILLISECONDS.sleep(pause);
@@ -140,11 +151,17 @@ final class SlotElection implements Election<Place, PackedEntry> {
         Term<Place, PackedEntry> term = null;
         try {
             List<long[]> led = dedicated.call(queries -> queries.write(
-                    "SELECT * FROM @schema@.lead_relay(?)", row -> new long[] {row.getLong(1), row.getLong(2)}, stream.sender()));
+                    "SELECT * FROM @schema@.lead_relay(?)",
+                    row -> new long[] {row.getLong(1), row.getLong(2)},
+                    stream.sender()));
             if (!led.isEmpty() && led.get(0)[1] >= now.stored()) {
                 long token = led.get(0)[0];
                 lastDecoder = new PgoutputDecoder(
-                        stream, settings.prefix(), new Relations(dedicated), led.get(0)[1], () -> steering.slotFailed(token));
+                        stream,
+                        settings.prefix(),
+                        new Relations(dedicated),
+                        led.get(0)[1],
+                        () -> steering.slotFailed(token));
                 term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, listener));
             }
             return term;
@@ -164,7 +181,13 @@ final class SlotElection implements Election<Place, PackedEntry> {
         lastDecoder = null;
         Connection connection = prerequisites.connect();
         try {
-            return new WalStream(connection, settings.prefix(), now.slot(), now.stored(), HANDOVER.multipliedBy(1L << setbacks), LARGEST_MESSAGE);
+            return new WalStream(
+                    connection,
+                    settings.prefix(),
+                    now.slot(),
+                    now.stored(),
+                    HANDOVER.multipliedBy(1L << setbacks),
+                    LARGEST_MESSAGE);
         } catch (SQLException | RuntimeException failure) {
             JdbcUtils.closeConnection(connection);
             if (failure instanceof SQLException refusal && Queries.isState(refusal, "55006")) {

@@ -34,7 +34,11 @@ final class Steering {
 
     private Standing step(Queries queries) throws SQLException {
         return Queries.first(queries.write(
-                "SELECT * FROM @schema@.steer_relay(?, ?, ?)", Standing::read, claimant, settings.mayInstall(), failedToken));
+                "SELECT * FROM @schema@.steer_relay(?, ?, ?)",
+                Standing::read,
+                claimant,
+                settings.mayInstall(),
+                failedToken));
     }
 
     private void createPublications(Queries queries) throws SQLException {
@@ -47,21 +51,21 @@ final class Steering {
             if (!Queries.isState(failure, "42501")) {
                 throw failure;
             }
-            throw needsPublications(queries, "Observer may not create them: " + Prerequisites.firstLine(failure), failure);
+            throw needsPublications(
+                    queries, "Observer may not create them: " + Prerequisites.firstLine(failure), failure);
         }
     }
 
     private ConfigurationException needsPublications(Queries queries, String cause, @Nullable SQLException failure)
             throws SQLException {
-        String grant = queries.one(
-                """
+        String grant = queries.one("""
                 SELECT CASE WHEN has_database_privilege(proowner, current_database(), 'CREATE') THEN ''
                     ELSE format('GRANT CREATE ON DATABASE %I TO %s;', current_database(), proowner::regrole) || chr(10) END
-                FROM pg_proc WHERE pronamespace = '@schema@'::regnamespace AND proname = 'create_publications'""",
-                row -> row.getString(1));
+                FROM pg_proc WHERE pronamespace = '@schema@'::regnamespace AND proname = 'create_publications'""", row -> row.getString(1));
         return new ConfigurationException(
                 Prerequisites.SETTING + ", but its publications are missing, and " + cause,
-                "Have a DBA run this SQL:\n\n" + grant + "SELECT " + SqlText.quote(settings.prefix()) + ".create_publications();\n",
+                "Have a DBA run this SQL:\n\n" + grant + "SELECT " + SqlText.quote(settings.prefix())
+                        + ".create_publications();\n",
                 failure);
     }
 

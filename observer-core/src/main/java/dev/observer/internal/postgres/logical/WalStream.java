@@ -61,7 +61,8 @@ final class WalStream {
      *
      * @param timeout after how long a silence the server gives the slot to another instance
      */
-    WalStream(Connection connection, String prefix, String slot, long after, Duration timeout, long largest) throws SQLException {
+    WalStream(Connection connection, String prefix, String slot, long after, Duration timeout, long largest)
+            throws SQLException {
         this.connection = connection;
         this.longestSilence = timeout.multipliedBy(3);
         this.silence = Deadline.after(longestSilence);
@@ -72,11 +73,14 @@ final class WalStream {
         }
         BaseConnection driver = connection.unwrap(BaseConnection.class);
         this.sender = driver.getBackendPID();
-        this.socket = (PGStream) requireNonNull(new DirectFieldAccessor(driver.getQueryExecutor()).getPropertyValue("pgStream"));
+        this.socket = (PGStream)
+                requireNonNull(new DirectFieldAccessor(driver.getQueryExecutor()).getPropertyValue("pgStream"));
         driver.getQueryExecutor()
                 .startCopy(
-                        "START_REPLICATION SLOT " + slot + " LOGICAL " + LogSequenceNumber.valueOf(after).asString()
-                                + " (proto_version '1', messages 'true', publication_names '" + prefix + "_rows," + prefix + "_log')",
+                        "START_REPLICATION SLOT " + slot + " LOGICAL "
+                                + LogSequenceNumber.valueOf(after).asString()
+                                + " (proto_version '1', messages 'true', publication_names '" + prefix + "_rows,"
+                                + prefix + "_log')",
                         true);
     }
 
@@ -100,7 +104,8 @@ final class WalStream {
                 }
             }
             if (wait && silence.hasPassed()) {
-                throw new SocketTimeoutException("the server has been silent for " + longestSilence.toSeconds() + " seconds");
+                throw new SocketTimeoutException(
+                        "the server has been silent for " + longestSilence.toSeconds() + " seconds");
             }
             return null;
         } catch (IOException failure) {

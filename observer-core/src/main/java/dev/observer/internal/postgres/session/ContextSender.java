@@ -155,8 +155,12 @@ final class ContextSender {
     private boolean setForSession(Map<String, String> wanted) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet set = statement.executeQuery(sessionSettings()
-                        .map(name -> "pg_catalog.set_config('" + prefix + "." + name + "', '" + Pairs.encode(wanted) + "', false)")
-                        .collect(Collectors.joining(", ", "SELECT ", " WHERE pg_catalog.pg_backend_pid() = " + driver().getBackendPID())))) {
+                        .map(name -> "pg_catalog.set_config('" + prefix + "." + name + "', '" + Pairs.encode(wanted)
+                                + "', false)")
+                        .collect(Collectors.joining(
+                                ", ",
+                                "SELECT ",
+                                " WHERE pg_catalog.pg_backend_pid() = " + driver().getBackendPID())))) {
             return set.next();
         }
     }

@@ -47,7 +47,8 @@ public final class PostgresSession implements Session {
             String prefix,
             DdlFollower ddl,
             Runnable wake,
-            Supplier<Map<String, String>> values, ContextRoute route) {
+            Supplier<Map<String, String>> values,
+            ContextRoute route) {
         this.context = new ContextSender(connection, prefix, values, route);
         this.connection = connection;
         this.ddl = ddl;
@@ -246,13 +247,15 @@ public final class PostgresSession implements Session {
             return has(statement -> statement.kind() == SqlStatement.Kind.CONTROL);
         }
 
-        @Override public boolean mayChangeRows() {
+        @Override
+        public boolean mayChangeRows() {
             return has(statement -> statement.kind() == SqlStatement.Kind.WRITE
                     || statement.kind() == SqlStatement.Kind.READ
                     || List.of("do", "{").contains(statement.verb()));
         }
 
-        @Override public boolean returnsRows() {
+        @Override
+        public boolean returnsRows() {
             return has(statement -> statement.mentions("returning"));
         }
 

@@ -13,7 +13,8 @@ public final class FlywayVersions {
     private FlywayVersions() {}
 
     /** The highest version that was applied; or empty if the database has no such history table. */
-    public static String of(Connection connection, ReplicaSourceDialect dialect, TableName history) throws SQLException {
+    public static String of(Connection connection, ReplicaSourceDialect dialect, TableName history)
+            throws SQLException {
         TableName table = history.table().isEmpty()
                 ? null
                 : dialect.find(connection, history).orElse(null);

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The database that a replica pushes from. */
 public record Source(
-        Storage storage, String defaultSchema, RowFactory rows, SqlFunction<Connection, ReplicaSourceDialect> dialects) {
+        Storage storage,
+        String defaultSchema,
+        RowFactory rows,
+        SqlFunction<Connection, ReplicaSourceDialect> dialects) {
     public interface Reading<T> {
         T run(Connection connection, ReplicaSourceDialect dialect) throws SQLException;
     }

@@ -27,23 +27,28 @@ class BinlogFuzzTest {
     private static final Collations COLLATIONS = new Collations(Map.of(8, "latin1", 45, "utf8mb4", 63, "binary"));
 
     /** The length of a table map, that map, and a row: INT, DECIMAL(4, 2), VARCHAR(9), JSON and TIME(1). */
-    private static final byte[] ROW = HexFormat.of().parseHex(
-            "2e" + "0100000000000000" + "016400" + "017400" + "0503f60ff513" + "06040209000401" + "1f"
+    private static final byte[] ROW = HexFormat.of()
+            .parseHex("2e" + "0100000000000000" + "016400" + "017400" + "0503f60ff513" + "06040209000401" + "1f"
                     + "010100" + "020108" + "040a01610162016301640165"
-                    + "0100000000000000" + "051f" + "00" + "07000000" + "8132" + "0178" + "080000000201000700040100" + "80100132");
+                    + "0100000000000000" + "051f" + "00" + "07000000" + "8132" + "0178" + "080000000201000700040100"
+                    + "80100132");
 
     static Stream<byte[]> seeds() {
         Random random = new Random(20261227);
-        return Stream.concat(Stream.of(ROW), Stream.generate(() -> {
-            byte[] changed = ROW.clone();
-            changed[random.nextInt(changed.length)] = (byte) random.nextInt();
-            return changed;
-        }).limit(200));
+        return Stream.concat(
+                Stream.of(ROW),
+                Stream.generate(() -> {
+                            byte[] changed = ROW.clone();
+                            changed[random.nextInt(changed.length)] = (byte) random.nextInt();
+                            return changed;
+                        })
+                        .limit(200));
     }
 
     private static List<Object> decode(byte[] bytes) {
         int end = 1 + (bytes[0] & 0xff);
-        TableMap map = TableMap.of(new BinlogEvent(19, 0, 0, Arrays.copyOfRange(bytes, 1, end), true), COLLATIONS, false);
+        TableMap map =
+                TableMap.of(new BinlogEvent(19, 0, 0, Arrays.copyOfRange(bytes, 1, end), true), COLLATIONS, false);
         List<Object> values = new ArrayList<>();
         RowsEvent.of(new BinlogEvent(23, 0, 0, Arrays.copyOfRange(bytes, end, bytes.length), true))
                 .read(map, new BitSet(), (before, after) -> values.addAll(Arrays.asList(after)));
@@ -65,7 +70,10 @@ class BinlogFuzzTest {
             return;
         }
         List<Object> present = values.stream().filter(Objects::nonNull).toList();
-        assertThat(Fields.decode(Fields.encode(List.of(present))).list(0, Object.class).toArray()).isEqualTo(present.toArray());
+        assertThat(Fields.decode(Fields.encode(List.of(present)))
+                        .list(0, Object.class)
+                        .toArray())
+                .isEqualTo(present.toArray());
     }
 
     @Tag("fuzz")
