@@ -23,7 +23,11 @@ CREATE TYPE observer.facts AS (
 	touched text,
 	stamps text[],
 	labels text[],
-	keys_only boolean
+	keys_only boolean,
+	streamed boolean,
+	kept text,
+	members text[],
+	unmarked oid[]
 );
 CREATE FUNCTION observer.add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[]) RETURNS void
     LANGUAGE sql SECURITY DEFINER
@@ -95,6 +99,23 @@ BEGIN
         EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
     END IF;
 END $$;
+CREATE FUNCTION observer.begin_streaming(present observer.facts, layout_id bigint) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    SET lock_timeout TO '50ms'
+    AS $$
+BEGIN
+    -- The mode cannot end before this transaction does.
+    PERFORM FROM relay WHERE state = 'on' FOR KEY SHARE;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    EXECUTE format('LOCK TABLE ONLY %s', present.relation::regclass);
+    PERFORM publish(present, layout_id);
+    RETURN true;
+EXCEPTION WHEN lock_not_available OR serialization_failure THEN
+    RETURN false;
+END $$;
 CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, schema_name text, table_name text, label text)
     LANGUAGE sql STABLE
     AS $_$
@@ -108,111 +129,7 @@ CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, sch
             OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $_$;
-CREATE FUNCTION observer.capture_128623174379915228() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16398::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16398'::regclass, NULL, '{}') = '{public,from_postgres,1,id,int4}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 567533874839531909, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16398::oid THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 567533874839531909
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (567533874839531909, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (567533874839531909, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_142746966100688642() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16510::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16510'::regclass, NULL, '{}') = '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 139040959183248136, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16510::oid THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 139040959183248136
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (139040959183248136, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (139040959183248136, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_165729731008152586() RETURNS trigger
+CREATE FUNCTION observer.capture_1138741562329258873() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET extra_float_digits TO '1'
@@ -232,7 +149,7 @@ CREATE FUNCTION observer.capture_165729731008152586() RETURNS trigger
                 old_text := NULL;
             END;
             IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 1039290540919668610, TG_OP::"char", old_text, new_text);
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 269157771648417575, TG_OP::"char", old_text, new_text);
                 RETURN NULL;
             END IF;
         END IF;
@@ -251,7 +168,7 @@ CREATE FUNCTION observer.capture_165729731008152586() RETURNS trigger
             END;
         ELSIF TG_RELID = 16386::oid THEN
             drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 1039290540919668610
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 269157771648417575
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -259,13 +176,13 @@ CREATE FUNCTION observer.capture_165729731008152586() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (1039290540919668610, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (269157771648417575, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (1039290540919668610, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (269157771648417575, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$$;
-CREATE FUNCTION observer.capture_199935485416566350() RETURNS trigger
+CREATE FUNCTION observer.capture_116581655254245295() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
@@ -284,7 +201,7 @@ CREATE FUNCTION observer.capture_199935485416566350() RETURNS trigger
                 old_text := NULL;
             END;
             IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 220131448179242001, TG_OP::"char", old_text, new_text);
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 1009136529806403065, TG_OP::"char", old_text, new_text);
                 RETURN NULL;
             END IF;
         END IF;
@@ -303,7 +220,7 @@ CREATE FUNCTION observer.capture_199935485416566350() RETURNS trigger
             END;
         ELSIF TG_RELID = 16527::oid THEN
             drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 220131448179242001
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 1009136529806403065
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -311,13 +228,117 @@ CREATE FUNCTION observer.capture_199935485416566350() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (220131448179242001, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (1009136529806403065, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (220131448179242001, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (1009136529806403065, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
-CREATE FUNCTION observer.capture_437036137154216829() RETURNS trigger
+CREATE FUNCTION observer.capture_534327925710012994() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16510::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16510'::regclass, NULL, '{}') = '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 23246462962141045, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16510::oid THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 23246462962141045
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (23246462962141045, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (23246462962141045, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_782324969893298002() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16398::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16398'::regclass, NULL, '{}') = '{public,from_postgres,1,id,int4}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 795460888328933714, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16398::oid THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 795460888328933714
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (795460888328933714, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (795460888328933714, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_947984969116241884() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
@@ -336,7 +357,7 @@ CREATE FUNCTION observer.capture_437036137154216829() RETURNS trigger
                 old_text := NULL;
             END;
             IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 509803303882384791, TG_OP::"char", old_text, new_text);
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 15847683224403662, TG_OP::"char", old_text, new_text);
                 RETURN NULL;
             END IF;
         END IF;
@@ -355,7 +376,7 @@ CREATE FUNCTION observer.capture_437036137154216829() RETURNS trigger
             END;
         ELSIF TG_RELID = 16519::oid THEN
             drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 509803303882384791
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 15847683224403662
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -363,9 +384,9 @@ CREATE FUNCTION observer.capture_437036137154216829() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (509803303882384791, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (15847683224403662, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (509803303882384791, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (15847683224403662, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$_$;
@@ -391,6 +412,8 @@ BEGIN
             UNION ALL SELECT xmin FROM pg_namespace WHERE oid >= 2200 AND age(xmin) < 2147483647
             UNION ALL SELECT xmin FROM pg_inherits
             UNION ALL SELECT xmin FROM pg_enum
+            UNION ALL SELECT xmin FROM pg_publication_rel
+            UNION ALL SELECT xmin FROM relay
             UNION ALL SELECT xmin FROM watched
             UNION ALL SELECT xmin FROM secret
             UNION ALL SELECT xmin FROM marker
@@ -461,11 +484,45 @@ BEGIN
     EXECUTE format('SELECT ARRAY(SELECT json_object_keys(to_json(r.*))) FROM (SELECT (NULL::%s).*) r', row_type) INTO names;
     RETURN names;
 END $$;
+CREATE FUNCTION observer.create_publications() RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET lock_timeout TO '2s'
+    SET client_min_messages TO 'error'
+    AS $$
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF publications_version() IS NOT NULL THEN
+        RETURN;
+    END IF;
+    DROP PUBLICATION IF EXISTS "observer_log", "observer_rows";
+    CREATE PUBLICATION "observer_log" FOR TABLE log, published WITH (publish = 'insert');
+    -- Otherwise another client's new generated column would fail the table's updates until the next check.
+    EXECUTE 'CREATE PUBLICATION "observer_rows"' || CASE
+        WHEN current_setting('server_version_num')::integer >= 180000 THEN ' WITH (publish_generated_columns = stored)' ELSE '' END;
+END $$;
+CREATE FUNCTION observer.depose_relay(next_state text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    head bigint := (last_relayed()).position;
+BEGIN
+    DELETE FROM part WHERE position > head;
+    INSERT INTO tick SELECT head, snapshot FROM tick ORDER BY position DESC LIMIT 1 ON CONFLICT DO NOTHING;
+    UPDATE relay SET state = next_state, token = random_id(), began = pg_current_wal_insert_lsn() - '0/0', publications = NULL, drain_to = NULL;
+END $$;
 CREATE FUNCTION observer.drop_consumer_claims(consumer_name text) RETURNS void
     LANGUAGE sql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     AS $$
     DELETE FROM claim WHERE starts_with(holder, 'consumer:' || consumer_name || ':')
+$$;
+CREATE FUNCTION observer.drop_relay_claim(claimant text) RETURNS void
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    DELETE FROM relay_claim WHERE instance = claimant
 $$;
 CREATE FUNCTION observer.due(scope oid[]) RETURNS TABLE(target oid, schema_name text, table_name text, uncaptured boolean)
     LANGUAGE plpgsql STABLE SECURITY DEFINER
@@ -481,6 +538,7 @@ BEGIN
            coalesce(c.table_name, (w.facts).table_name),
            c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
                IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed)
+               OR (f.facts).members IS DISTINCT FROM (w.facts).members
                OR ((w.facts).keys_only IS TRUE AND (f.facts).keys_only IS NULL))
     FROM wanted c
     FULL JOIN (SELECT * FROM watched WHERE relation = ANY (coalesce(scope, ARRAY(SELECT relation::oid FROM watched)))) w
@@ -489,6 +547,12 @@ BEGIN
     WHERE c.relation IS NULL OR w.id IS NULL OR w.facts::text IS DISTINCT FROM f.facts::text
     ORDER BY c.relation IS NOT NULL, w.id IS NULL, 1;
 END $$;
+CREATE FUNCTION observer.emit_barrier() RETURNS bigint
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT (pg_logical_emit_message(true, 'observer.barrier', ''::text) - '0/0')::bigint
+$$;
 CREATE FUNCTION observer.ended_between(since pg_snapshot, upto pg_snapshot) RETURNS TABLE(xid bigint, last_seq bigint, entries bigint)
     LANGUAGE sql STABLE
     AS $$
@@ -563,6 +627,9 @@ BEGIN
     f.triggers := ARRAY(
         SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
         FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
+    IF EXISTS (SELECT FROM relay) THEN
+        f := with_stream(f, tree);
+    END IF;
     RETURN f;
 END $_$;
 CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts, exact boolean) RETURNS text
@@ -574,6 +641,7 @@ CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts,
         WHEN EXISTS (SELECT FROM unnest(lost_triggers(was, present)) t WHERE NOT (exact AND EXISTS (
             SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
+        WHEN was.streamed AND was_unpublished(was, present) THEN 'it was taken out of the publication'
         WHEN exact THEN NULL
         WHEN was.key <> present.key THEN 'its primary key was changed unseen'
         WHEN (was_rewritten(was, present) AND was.columns = present.columns) OR EXISTS (
@@ -588,6 +656,17 @@ CREATE FUNCTION observer.has_rows(tables oid[]) RETURNS boolean
     AS $$
     SELECT EXISTS (SELECT FROM pg_catalog.unnest(tables) t WHERE pg_catalog.pg_relation_size(t) > 0)
 $$;
+CREATE FUNCTION observer.hold_relay(held_token bigint) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF NOT EXISTS (SELECT FROM relay WHERE token = held_token) THEN
+        RAISE SQLSTATE 'OB001' USING MESSAGE = 'another term has begun';
+    END IF;
+    RETURN (last_relayed()).position;
+END $$;
 CREATE FUNCTION observer.installed_format() RETURNS integer
     LANGUAGE sql IMMUTABLE
     AS $$SELECT 2$$;
@@ -604,6 +683,13 @@ BEGIN
         RETURN pg_xact_status((own::text::bigint + later)::text::xid8) = 'in progress';
     END IF;
     RETURN false;
+END $$;
+CREATE FUNCTION observer.is_relayed(barrier bigint) RETURNS boolean
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT (last_relayed()).lsn >= barrier FROM relay WHERE state IN ('on', 'ending') AND began < barrier);
 END $$;
 CREATE FUNCTION observer.labels_of(target oid) RETURNS text[]
     LANGUAGE plpgsql STABLE
@@ -631,6 +717,34 @@ BEGIN
         WHERE attnum > 0 AND NOT attisdropped GROUP BY t.oid
         ORDER BY 1);
 END $$;
+CREATE TABLE observer.relayed (
+    lsn bigint NOT NULL,
+    "position" bigint NOT NULL
+);
+CREATE FUNCTION observer.last_relayed() RETURNS observer.relayed
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+BEGIN
+    RETURN (SELECT relayed FROM relayed ORDER BY lsn DESC LIMIT 1);
+END $$;
+CREATE FUNCTION observer.lead_relay(sender integer) RETURNS TABLE(new_token bigint, stored bigint)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    stored := (last_relayed()).lsn;
+    UPDATE relay SET token = random_id() WHERE state IN ('on', 'ending') AND EXISTS (
+        SELECT FROM pg_replication_slots WHERE slot_name = our_slot() AND active_pid = sender AND confirmed_flush_lsn - '0/0' <= stored)
+    RETURNING token INTO new_token;
+    IF FOUND THEN
+        DELETE FROM part WHERE position > (last_relayed()).position;
+        RETURN NEXT;
+    END IF;
+END $$;
 CREATE FUNCTION observer.locked_by_ddl() RETURNS oid[]
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -650,6 +764,21 @@ CREATE FUNCTION observer.lost_triggers(was observer.facts, present observer.fact
             UNION SELECT t FROM unnest(present.triggers) t WHERE t LIKE '%:off') lost(t)
         WHERE present.relation IN (split_part(t, ':', 1)::oid, pg_partition_root(split_part(t, ':', 1)::oid)::oid))
 $$;
+CREATE FUNCTION observer.mark_context() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    PERFORM pg_catalog.pg_logical_emit_message(true, 'observer.context', pg_catalog.current_setting('observer.session_context'));
+    RETURN NULL;
+END $$;
+CREATE FUNCTION observer.mark_contexts() RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE relay SET marks_contexts = true WHERE NOT marks_contexts;
+    RETURN FOUND;
+END $$;
 CREATE FUNCTION observer.marker_is_intact() RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -663,6 +792,22 @@ CREATE FUNCTION observer.may_alter(target oid) RETURNS boolean
     AS $$
 BEGIN
     RETURN (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target);
+END $$;
+CREATE FUNCTION observer.members_of(f observer.facts) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(SELECT concat(oid, ':', membership(oid), ':', relreplident) FROM pg_class WHERE oid = ANY (storing(f)) ORDER BY oid);
+END $$;
+CREATE FUNCTION observer.membership(target oid) RETURNS oid
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN coalesce((
+        SELECT oid FROM pg_publication_rel
+        WHERE prrelid = target AND prpubid = (SELECT oid FROM pg_publication WHERE pubname = 'observer_rows')), 0);
 END $$;
 CREATE FUNCTION observer.mend(target oid, exact boolean) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -716,6 +861,37 @@ CREATE FUNCTION observer.newly_claimed(known text) RETURNS SETOF text[]
     WHERE (SELECT count(*) FROM live WHERE listed) = cardinality(string_to_array(known, ','))
       AND ARRAY(SELECT unnest(hide) FROM live) <@ ARRAY(SELECT unnest(hide) FROM live WHERE listed)
 $$;
+CREATE FUNCTION observer.next_relay_step(failed bigint) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    r relay := (SELECT relay FROM relay);
+    wanted boolean := EXISTS (SELECT FROM relay_claim WHERE until > now());
+    slot record;
+BEGIN
+    -- Before the stored position, which only rises. Only what is stored is confirmed, so a slot beyond it has skipped.
+    SELECT slot_name, wal_status, confirmed_flush_lsn - '0/0' AS confirmed INTO slot FROM pg_replication_slots WHERE slot_name = our_slot();
+    IF r.state IN ('on', 'ending') THEN
+        RETURN CASE
+            WHEN (slot.wal_status <> 'lost' AND slot.confirmed <= (last_relayed()).lsn AND r.publications = publications_version()
+                  AND r.token IS DISTINCT FROM failed) IS NOT TRUE THEN 'lose'
+            WHEN r.lost IS NOT NULL THEN 'announce'
+            WHEN r.state = 'on' THEN CASE WHEN NOT wanted THEN 'end' END
+            WHEN wanted THEN 'resume'
+            WHEN r.drain_to <= (last_relayed()).lsn THEN 'finish'
+            WHEN r.drain_to IS NULL AND NOT EXISTS (SELECT FROM watched WHERE (facts).streamed) THEN 'drain'
+        END;
+    END IF;
+    RETURN CASE
+        WHEN wanted THEN CASE
+            WHEN publications_version() IS NOT NULL AND (r.state = 'starting' AND r.publications = publications_version()) IS NOT TRUE
+            THEN 'start' END
+        WHEN r.state = 'starting' THEN 'abandon'
+        WHEN r.state = 'clearing' AND NOT EXISTS (SELECT FROM watched WHERE (facts).streamed) THEN CASE
+            WHEN r.lost IS NOT NULL THEN 'announce' WHEN slot.slot_name IS NULL THEN 'close' END
+    END;
+END $$;
 CREATE FUNCTION observer.note_secrets(scope oid[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -786,6 +962,15 @@ END $_$;
 CREATE FUNCTION observer.number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    SELECT n.current_epoch, n.head, n.numbered INTO current_epoch, head, numbered FROM number_log() n;
+    PERFORM refuse_first_release();
+END $$;
+CREATE FUNCTION observer.number_log(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint, OUT relaying boolean) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET jit TO 'off'
@@ -794,17 +979,24 @@ CREATE FUNCTION observer.number_commits(OUT current_epoch bigint, OUT head bigin
 DECLARE
     since pg_snapshot;
     upto pg_snapshot;
+    mode text;
 BEGIN
     PERFORM notice_restore();
     numbered := 0;
-    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
-    FROM tick ORDER BY position DESC LIMIT 1;
-    IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
-        RETURN;
-    END IF;
-    LOCK TABLE sequencer IN EXCLUSIVE MODE;
-    SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot() INTO current_epoch, head, since, upto
-    FROM tick ORDER BY position DESC LIMIT 1;
+    FOR locked IN 0..1 LOOP
+        SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot(), (SELECT state FROM relay)
+        INTO current_epoch, head, since, upto, mode FROM tick ORDER BY position DESC LIMIT 1;
+        relaying := coalesce(mode <> 'off', false);
+        IF mode IN ('on', 'ending') THEN
+            SELECT (SELECT epoch FROM meta), position INTO current_epoch, head FROM relayed ORDER BY lsn DESC LIMIT 1;
+            RETURN;
+        END IF;
+        EXIT WHEN locked = 1;
+        IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
+            RETURN;
+        END IF;
+        LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    END LOOP;
     -- A transaction that waited for another's row wrote its entry after the other's last.
     INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
     FROM ended_between(since, upto);
@@ -814,6 +1006,25 @@ BEGIN
         INSERT INTO tick VALUES (head, upto);
     END IF;
 END $$;
+CREATE FUNCTION observer.once_visible(narrow bigint[]) RETURNS bigint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    recent bigint := pg_snapshot_xmax(pg_current_snapshot())::text::bigint;
+    wide bigint[] := ARRAY(SELECT recent + ((x - recent + 2147483648) & 4294967295) - 2147483648 FROM unnest(narrow) x);
+    seen pg_snapshot;
+BEGIN
+    LOOP
+        SELECT pg_current_snapshot() INTO seen FROM (SELECT) anew;
+        EXIT WHEN NOT EXISTS (SELECT FROM unnest(wide) x WHERE NOT pg_visible_in_snapshot(x::text::xid8, seen));
+        IF clock_timestamp() > statement_timestamp() + interval '3 seconds' THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE = 'a commit is not visible yet, perhaps for want of a synchronous standby';
+        END IF;
+        PERFORM pg_sleep(0.001);
+    END LOOP;
+    RETURN wide;
+END $$;
 CREATE FUNCTION observer.order_of(sample anyelement, root regclass) RETURNS text[]
     LANGUAGE plpgsql IMMUTABLE
     SET search_path TO 'observer', 'pg_temp'
@@ -822,6 +1033,13 @@ BEGIN
     RETURN nullif(column_names(pg_typeof(sample)::text), column_names(root::text));
 EXCEPTION WHEN OTHERS THEN
     RETURN '{}';
+END $$;
+CREATE FUNCTION observer.our_slot() RETURNS name
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN 'observer_' || (SELECT oid FROM pg_database WHERE datname = current_database());
 END $$;
 CREATE TABLE observer.origin (
     system_id text NOT NULL,
@@ -872,6 +1090,9 @@ DECLARE
     upto bigint;
     deleted bigint;
 BEGIN
+    IF EXISTS (SELECT FROM relay) THEN
+        PERFORM prune_relay();
+    END IF;
     SELECT max(position) INTO upto FROM (SELECT * FROM tx ORDER BY position LIMIT 1000) oldest
     WHERE (at < horizon AND (passed IS NULL OR position <= passed)) OR at < now() - at_most;
     IF upto IS NULL THEN
@@ -886,9 +1107,10 @@ BEGIN
         SELECT l.ctid FROM (SELECT xid FROM tx WHERE position <= upto ORDER BY position OFFSET 0) t,
             LATERAL (SELECT ctid FROM log WHERE log.xid = t.xid OFFSET 0) l LIMIT 5000));
     GET DIAGNOSTICS deleted = ROW_COUNT;
-    IF deleted < 5000 THEN
+    DELETE FROM part WHERE ctid = ANY (ARRAY(SELECT ctid FROM part WHERE position <= upto LIMIT 20));
+    IF deleted < 5000 AND NOT FOUND THEN
         DELETE FROM tx WHERE position <= upto;
-        DELETE FROM tick WHERE position < upto;
+        DELETE FROM tick WHERE position < least(upto, (SELECT max(position) FROM tick));
         -- The margin is for a transaction that wrote with a layout long before it committed.
         -- A consumer that has yet to meet its gap needs the names of the tables that went within it.
         DELETE FROM layout WHERE retired_at < least(horizon, (SELECT at FROM tx ORDER BY position LIMIT 1)) - interval '7 days'
@@ -896,12 +1118,96 @@ BEGIN
     END IF;
     RETURN true;
 END $$;
+CREATE FUNCTION observer.prune_relay() RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    last relayed := last_relayed();
+    oldest_needed bigint := (SELECT restart_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = our_slot());
+BEGIN
+    DELETE FROM relayed WHERE ctid = ANY (ARRAY(SELECT ctid FROM relayed WHERE lsn < last.lsn FOR UPDATE SKIP LOCKED));
+    DELETE FROM published WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM published p WHERE since < oldest_needed AND (root IS NULL OR EXISTS (
+            SELECT FROM published later WHERE later.relation = p.relation AND later.since > p.since AND later.since < oldest_needed))
+        FOR UPDATE SKIP LOCKED));
+    DELETE FROM relay WHERE state = 'off' AND NOT EXISTS (SELECT FROM tx WHERE position <= last.position);
+    IF FOUND THEN
+        DELETE FROM relayed;
+        UPDATE meta SET oldest_format = 1 WHERE oldest_format = 2;
+    END IF;
+END $$;
+CREATE FUNCTION observer.publications_version() RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT concat_ws(':', r.oid, r.xmin, l.oid, l.xmin, entries.oid, mappings.oid)
+        FROM pg_publication r, pg_publication l, pg_publication_rel entries, pg_publication_rel mappings
+        WHERE r.pubname = 'observer_rows' AND r.pubinsert AND r.pubupdate AND r.pubdelete AND r.pubtruncate
+          AND NOT r.puballtables AND NOT r.pubviaroot AND pg_has_role(r.pubowner, 'USAGE')
+          AND l.pubname = 'observer_log' AND l.pubinsert AND NOT (l.pubupdate OR l.pubdelete OR l.pubtruncate)
+          AND (entries.prpubid, entries.prrelid) = (l.oid, 'log'::regclass::oid)
+          AND (mappings.prpubid, mappings.prrelid) = (l.oid, 'published'::regclass::oid));
+END $$;
+CREATE FUNCTION observer.publish(present observer.facts, layout_id bigint) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    t record;
+BEGIN
+    FOR t IN SELECT oid, relreplident FROM pg_class WHERE oid = ANY (storing(present))
+        AND (relreplident <> 'f' OR membership(oid) = 0 OR root_in_stream(oid) IS DISTINCT FROM present.relation) ORDER BY oid
+    LOOP
+        IF t.relreplident <> 'f' THEN
+            INSERT INTO former_identity VALUES (t.oid, t.relreplident, (
+                SELECT relname FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = t.oid AND indisreplident))
+            ON CONFLICT (relation) DO UPDATE SET kind = excluded.kind, index_name = excluded.index_name;
+        END IF;
+        EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', t.oid::regclass);
+        IF membership(t.oid) = 0 THEN
+            EXECUTE format('ALTER PUBLICATION "observer_rows" ADD TABLE ONLY %s', t.oid::regclass);
+        END IF;
+        INSERT INTO published (relation, root) SELECT t.oid, present.relation WHERE t.oid <> present.relation;
+    END LOOP;
+    IF (SELECT (root, layout, leaves) = (present.relation, layout_id, cardinality(present.leaves))
+        FROM published WHERE relation = present.relation ORDER BY since DESC LIMIT 1) IS NOT TRUE THEN
+        INSERT INTO published (relation, root, layout, leaves) VALUES (present.relation, present.relation, layout_id, cardinality(present.leaves));
+    END IF;
+    FOR t IN SELECT unnest(present.unmarked)::regclass AS name LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER "!observer_context" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '
+            'WHEN (current_setting(''observer.session_context'', true) <> '''') EXECUTE FUNCTION mark_context()', t.name);
+        EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER "!observer_context"', t.name);
+    END LOOP;
+END $$;
+CREATE FUNCTION observer.published_at(target oid, lsn bigint, xids bigint[], types oid[]) RETURNS TABLE(root oid, layout bigint, leaves integer, since bigint, until bigint, shape text, key text, type_names text, column_numbers text, column_names text)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    PERFORM once_visible(xids);
+    RETURN QUERY
+    SELECT top.root, top.layout, top.leaves, greatest(own.since, top.since),
+           (SELECT min(p.since) FROM published p WHERE p.relation IN (target, top.root) AND p.since > lsn), l.shape::text, l.key::text,
+           ARRAY(SELECT CASE WHEN EXISTS (SELECT FROM pg_type WHERE oid = t) THEN type_name(t) ELSE '' END FROM unnest(types) t)::text,
+           coalesce(now.numbers, '{}')::text, coalesce(now.names, '{}')::text
+    FROM (SELECT * FROM published p WHERE p.relation = target AND p.since <= lsn ORDER BY p.since DESC LIMIT 1) own,
+    LATERAL (SELECT * FROM published p WHERE p.relation = own.root AND p.since <= lsn ORDER BY p.since DESC LIMIT 1) top
+    JOIN layout l ON l.id = top.layout,
+    LATERAL (SELECT array_agg(attnum ORDER BY attnum) AS numbers, array_agg(attname ORDER BY attnum) AS names
+             FROM pg_attribute WHERE attrelid = top.root AND attnum > 0 AND NOT attisdropped) now;
+END $$;
 CREATE FUNCTION observer.random_id() RETURNS bigint
     LANGUAGE sql
     AS $$
     SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
 $$;
-CREATE FUNCTION observer.read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint) RETURNS TABLE(tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char", shape text, column_order text, old text, new text, context text)
+CREATE FUNCTION observer.read_log(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint) RETURNS TABLE(tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char", shape text, column_order text, old text, new text, context text, packed bytea)
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -914,17 +1220,26 @@ DECLARE
     size bigint;
     expected bigint;
     counted bigint := 0;
+    is_packed boolean;
 BEGIN
-    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, expected, size IN
+    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, is_packed, expected, size IN
         SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
                date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
-            t.entries,
+            t.body IS NOT NULL, t.entries,
             coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
-        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t, LATERAL (
-            SELECT * FROM log WHERE log.xid = t.xid
+        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t LEFT JOIN LATERAL (
+            SELECT * FROM log WHERE t.body IS NULL AND log.xid = t.xid
             AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
-        ) l LIMIT most_rows
+        ) l ON true WHERE l.seq IS NOT NULL OR t.body IS NOT NULL LIMIT most_rows
     LOOP
+        IF is_packed THEN
+            -- A packed byte becomes more of the reader's heap.
+            RETURN QUERY
+            SELECT p.tx_position, p.tx_xid, p.tx_witness, p.seq, 0::bigint, 0::bigint, p.kind, NULL, NULL, NULL, NULL, NULL, p.packed
+            FROM read_packed(tx_position, CASE WHEN tx_position = after_position THEN after_seq ELSE -1 END, most_rows, most_bytes / 4,
+                largest + 1048576) p;
+            RETURN;
+        END IF;
         IF size > largest THEN
             SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
         END IF;
@@ -942,6 +1257,64 @@ BEGIN
         most_bytes := most_bytes - size;
         EXIT WHEN most_bytes <= 0;
     END LOOP;
+END $$;
+CREATE FUNCTION observer.read_packed(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint) RETURNS TABLE(tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, kind "char", packed bytea)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    t record;
+    piece record;
+BEGIN
+    FOR t IN SELECT * FROM tx WHERE position >= after_position ORDER BY position LIMIT most_rows LOOP
+        EXIT WHEN t.body IS NULL;
+        tx_position := t.position;
+        tx_xid := t.xid;
+        IF t.entries > 0 THEN
+            SELECT * INTO piece FROM part WHERE position = t.position
+            AND last_seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY last_seq LIMIT 1;
+            -- A part is a page's worth by itself.
+            IF FOUND THEN
+                RETURN QUERY SELECT t.position, t.xid, NULL, piece.last_seq,
+                    CASE WHEN octet_length(piece.body) <= largest THEN 'P' ELSE '?' END::"char",
+                    CASE WHEN octet_length(piece.body) <= largest THEN piece.body END;
+                RETURN;
+            END IF;
+        END IF;
+        tx_witness := t.xid || '/' || t.last_seq;
+        seq := t.last_seq;
+        packed := CASE WHEN octet_length(t.body) <= largest THEN t.body END;
+        kind := CASE WHEN packed IS NULL THEN '?' ELSE 'P' END;
+        IF t.entries > 0 THEN
+            IF (SELECT count(*) FROM part WHERE position = t.position) <> t.entries THEN
+                kind := '!';
+            END IF;
+        END IF;
+        RETURN NEXT;
+        most_bytes := most_bytes - octet_length(t.body);
+        EXIT WHEN most_bytes <= 0;
+    END LOOP;
+END $$;
+CREATE FUNCTION observer.read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint) RETURNS TABLE(tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char", shape text, column_order text, old text, new text, context text)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    PERFORM refuse_first_release();
+    RETURN QUERY
+    SELECT e.tx_position, e.tx_xid, e.tx_witness, e.seq, e.micros, e.layout, e.kind, e.shape, e.column_order, e.old, e.new, e.context
+    FROM read_log(after_position, after_seq, most_rows, most_bytes, largest) e;
+END $$;
+CREATE FUNCTION observer.refuse_first_release() RETURNS void
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    IF EXISTS (SELECT FROM relay) THEN
+        RAISE feature_not_supported USING MESSAGE = 'this instance has stopped reading changes, because observer.postgres.capture '
+            'has been set to "logical" on this database, and its release of Observer cannot read that. Upgrade this application''s Observer';
+    END IF;
 END $$;
 CREATE FUNCTION observer.renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval) RETURNS void
     LANGUAGE sql SECURITY DEFINER
@@ -967,6 +1340,10 @@ BEGIN
     WITH deleted AS (DELETE FROM log) SELECT pg_current_snapshot() INTO seen;
     DELETE FROM tx;
     DELETE FROM tick;
+    -- The relay begins a new term, in which it skips what the new tick saw.
+    DELETE FROM part;
+    UPDATE relayed SET position = 0 WHERE lsn = (SELECT max(lsn) FROM relayed);
+    UPDATE relay SET token = random_id();
     DELETE FROM marker;
     INSERT INTO tick VALUES (0, seen);
     INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;
@@ -978,12 +1355,60 @@ BEGIN
         (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = secret.relation AND a.attname = secret.name),
         -abs(secret.attnum));
 END $$;
+CREATE FUNCTION observer.restore_identity(target oid) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    former former_identity;
+BEGIN
+    DELETE FROM former_identity WHERE relation = target RETURNING * INTO former;
+    IF FOUND AND (SELECT relreplident = 'f' AND may_alter(oid) FROM pg_class WHERE oid = target) AND NOT EXISTS (
+        SELECT FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid JOIN pg_namespace n ON n.nspname || '_rows' = pubname
+        WHERE prrelid = target AND EXISTS (SELECT FROM pg_proc WHERE proname = 'steer_relay' AND pronamespace = n.oid))
+    THEN
+        EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY %s', target::regclass, CASE
+            WHEN former.kind = 'n' THEN 'NOTHING'
+            WHEN EXISTS (
+                SELECT FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+                WHERE indrelid = target AND relname = former.index_name AND indisunique AND NOT EXISTS (
+                    SELECT FROM pg_attribute WHERE attrelid = target AND NOT attnotnull AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1])))
+                THEN format('USING INDEX %I', former.index_name)
+            ELSE 'DEFAULT' END);
+    END IF;
+END $$;
 CREATE TABLE observer.watched (
     relation regclass NOT NULL,
     id bigint NOT NULL,
     layout bigint,
     facts observer.facts
 );
+CREATE FUNCTION observer.restream(w observer.watched, present observer.facts, layout_id bigint, gap text) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    was facts := w.facts;
+    gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
+    gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
+BEGIN
+    IF gap IS NOT NULL THEN
+        -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
+        EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', present.relation::regclass);
+    END IF;
+    IF was.relation = present.relation THEN
+        PERFORM unpublish(still_under(was.relation, gone));
+    END IF;
+    IF present.streamed THEN
+        PERFORM publish(present, layout_id);
+    ELSE
+        PERFORM attach(w.id, present.relation, false);
+        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+        PERFORM unpublish(present.relation || present.leaves);
+    END IF;
+    RETURN coalesce(gap, CASE WHEN gone <> '{}' THEN 'one of its partitions was detached or dropped'
+                              WHEN has_rows(gained) THEN 'it gained a partition with rows in it' END);
+END $$;
 CREATE FUNCTION observer.rewatch(w observer.watched, present observer.facts, exact boolean) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -1001,11 +1426,13 @@ DECLARE
 BEGIN
     IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
         (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
-        OR gap IS NOT NULL THEN
+        OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
-    IF gap IS NOT NULL THEN
+    IF was.streamed THEN
+        gap := restream(w, present, layout_id, gap);
+    ELSIF gap IS NOT NULL THEN
         -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
         PERFORM attach(w.id, present.relation, false);
         PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
@@ -1045,7 +1472,15 @@ BEGIN
     IF layout_id <> w.layout OR lost || gained <> '{}' THEN
         present.triggers := (facts_of(present.relation)).triggers;
     END IF;
+    present := settle_stream(w.id, was.streamed, present, layout_id);
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
+END $$;
+CREATE FUNCTION observer.root_in_stream(target oid) RETURNS oid
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT root FROM published WHERE relation = target ORDER BY since DESC LIMIT 1);
 END $$;
 CREATE FUNCTION observer.row_text(whole anyelement) RETURNS text
     LANGUAGE plpgsql STRICT
@@ -1057,12 +1492,38 @@ CREATE FUNCTION observer.row_text(whole anyelement) RETURNS text
     SET bytea_output TO 'hex'
     SET lc_monetary TO 'C'
     AS $$BEGIN RETURN textin(record_out(whole)); END$$;
+CREATE FUNCTION observer.send_barrier() RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    r relay := (SELECT relay FROM relay);
+BEGIN
+    RETURN CASE WHEN r.lost IS NOT NULL THEN NULL WHEN r.state IN ('on', 'ending') THEN emit_barrier() ELSE 0 END;
+END $$;
 CREATE FUNCTION observer.settle_claims(claimants text[]) RETURNS void
     LANGUAGE sql SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
     AS $$
     UPDATE claim SET fresh = false WHERE fresh AND holder = ANY (claimants)
 $$;
+CREATE FUNCTION observer.settle_stream(watch_id bigint, was_streamed boolean, present observer.facts, layout_id bigint) RETURNS observer.facts
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    IF present.streamed AND was_streamed IS NULL THEN
+        present.streamed := nullif(begin_streaming(present, layout_id), false);
+    END IF;
+    present.members := NULL;
+    present.unmarked := NULL;
+    IF present.streamed THEN
+        EXECUTE format('DROP FUNCTION IF EXISTS "observer".capture_%s() CASCADE', watch_id);
+        present.triggers := '{}';
+        present.members := members_of(present);
+    END IF;
+    RETURN present;
+END $$;
 CREATE FUNCTION observer.shape_of(root regclass, allowed smallint[], secret_names text[]) RETURNS text[]
     LANGUAGE plpgsql IMMUTABLE
     SET search_path TO 'observer', 'pg_temp'
@@ -1089,6 +1550,26 @@ BEGIN
 EXCEPTION WHEN OTHERS THEN
     RETURN '{}';
 END $$;
+CREATE FUNCTION observer.start_relay(held_token bigint, confirmed bigint) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET lock_timeout TO '2s'
+    AS $$
+DECLARE
+    head bigint;
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+    IF NOT EXISTS (SELECT FROM relay, pg_replication_slots WHERE state = 'starting' AND token = held_token
+                   AND slot_name = our_slot() AND confirmed_flush_lsn - '0/0' = confirmed AND confirmed > began) THEN
+        RETURN;
+    END IF;
+    SELECT n.head INTO head FROM number_log() n;
+    DELETE FROM relayed;
+    INSERT INTO relayed VALUES (confirmed, head);
+    UPDATE relay SET state = 'on';
+    NOTIFY "observer";
+END $$;
 CREATE FUNCTION observer.status(witnessed bigint) RETURNS TABLE(epoch bigint, pruned_to bigint, witness text)
     LANGUAGE plpgsql STABLE
     SET enable_seqscan TO 'off'
@@ -1099,6 +1580,148 @@ BEGIN
     RETURN QUERY
     SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM "observer".tx WHERE position = witnessed)
     FROM "observer".meta m;
+END $$;
+CREATE FUNCTION observer.steer_relay(claimant text, may_drop boolean, failed bigint, OUT state text, OUT token bigint, OUT stored bigint, OUT wanted boolean, OUT has_publications boolean, OUT is_lost boolean, OUT slot name, OUT slot_state text, OUT confirmed bigint, OUT held bigint) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    SET lock_timeout TO '2s'
+    AS $$
+DECLARE
+    r relay;
+    step text;
+BEGIN
+    PERFORM notice_restore();
+    IF claimant <> '' AND NOT EXISTS (SELECT FROM relay_claim WHERE instance = claimant AND until > now() + interval '7 seconds') THEN
+        DELETE FROM relay_claim WHERE instance IN (SELECT instance FROM relay_claim WHERE until < now() FOR UPDATE SKIP LOCKED);
+        INSERT INTO relay_claim VALUES (claimant, now() + interval '10 seconds') ON CONFLICT (instance) DO UPDATE SET until = excluded.until;
+    END IF;
+    IF next_relay_step(failed) IS NOT NULL THEN
+        LOCK TABLE sequencer IN EXCLUSIVE MODE;
+        -- While an open transaction is publishing a table, the step is left for the next call.
+        PERFORM FROM relay FOR UPDATE SKIP LOCKED;
+        IF FOUND OR NOT EXISTS (SELECT FROM relay) THEN
+            LOOP
+                step := next_relay_step(failed);
+                EXIT WHEN step IS NULL;
+                PERFORM take_relay_step(step, may_drop);
+            END LOOP;
+        END IF;
+    END IF;
+    SELECT * INTO r FROM relay;
+    slot := our_slot();
+    SELECT coalesce(r.state, 'off'), r.token, (last_relayed()).lsn, EXISTS (SELECT FROM relay_claim WHERE until > now()),
+           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', pg_current_wal_insert_lsn() - restart_lsn, CASE
+        WHEN slot_name IS NULL THEN 'none'
+        WHEN active THEN CASE WHEN confirmed_flush_lsn IS NULL THEN 'making' ELSE 'taken' END
+        WHEN r.state = 'clearing' OR wal_status = 'lost' OR (confirmed_flush_lsn - '0/0' > r.began) IS NOT TRUE THEN 'outdated'
+        ELSE 'free' END
+    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, held, slot_state
+    FROM (SELECT) one LEFT JOIN pg_replication_slots ON slot_name = slot;
+END $$;
+CREATE FUNCTION observer.still_under(root oid, tables oid[]) RETURNS oid[]
+    LANGUAGE sql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT ARRAY(SELECT t FROM unnest(tables) t WHERE root_in_stream(t) = root)
+$$;
+CREATE FUNCTION observer.store_part(held_token bigint, last_seq bigint, body bytea) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    head bigint := hold_relay(held_token);
+BEGIN
+    IF body IS NULL THEN
+        DELETE FROM part WHERE position > head;
+    ELSE
+        INSERT INTO part VALUES (head + 1, last_seq, body);
+    END IF;
+END $$;
+CREATE FUNCTION observer.store_relayed(held_token bigint, place bigint, xids bigint[], last_seqs bigint[], starts integer[], sizes integer[], bodies bytea, parts integer, logged bigint[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    wide bigint[] := once_visible(xids);
+    head bigint := hold_relay(held_token);
+    numbered pg_snapshot := (SELECT snapshot FROM tick ORDER BY position DESC LIMIT 1);
+    added bigint;
+BEGIN
+    IF parts > 0 AND pg_visible_in_snapshot(wide[1]::text::xid8, numbered) THEN
+        DELETE FROM part WHERE position > head;
+    END IF;
+    INSERT INTO tx (position, xid, last_seq, at, entries, body)
+    SELECT head + row_number() OVER (), t.xid, t.last_seq, clock_timestamp(), CASE WHEN n = 1 THEN parts ELSE 0 END,
+           substring(bodies FROM start + 1 FOR size)
+    FROM unnest(wide, last_seqs, starts, sizes) WITH ORDINALITY t(xid, last_seq, start, size, n)
+    WHERE NOT pg_visible_in_snapshot(t.xid::text::xid8, numbered);
+    GET DIAGNOSTICS added = ROW_COUNT;
+    IF logged <> '{}' THEN
+        DELETE FROM log WHERE xid = ANY (ARRAY(
+            SELECT x FROM unnest(once_visible(logged)) x WHERE NOT pg_visible_in_snapshot(x::text::xid8, numbered)));
+    END IF;
+    INSERT INTO relayed VALUES (place, head + added);
+    IF added > 0 THEN
+        NOTIFY "observer";
+    END IF;
+END $$;
+CREATE FUNCTION observer.storing(f observer.facts) RETURNS oid[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(SELECT oid FROM pg_class WHERE oid = f.relation AND relkind = 'r') || f.leaves;
+END $$;
+CREATE FUNCTION observer.take_relay_step(step text, may_drop boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    SET client_min_messages TO 'error'
+    AS $$
+BEGIN
+    CASE step
+    WHEN 'start' THEN
+        INSERT INTO relay SELECT 'starting' WHERE NOT EXISTS (SELECT FROM relay);
+        UPDATE relay SET state = 'starting', token = random_id(), began = pg_current_wal_insert_lsn() - '0/0', publications = publications_version();
+        UPDATE meta SET oldest_format = 2 WHERE oldest_format < 2;
+    WHEN 'lose' THEN
+        UPDATE relay SET lost = ARRAY(SELECT unnest(lost) UNION SELECT layout FROM published WHERE layout IS NOT NULL);
+        PERFORM depose_relay('starting');
+        -- After a restore, its WAL positions and OIDs are another server's.
+        DELETE FROM published;
+        INSERT INTO published SELECT t, 0, relation, layout, cardinality((facts).leaves)
+        FROM watched, unnest(relation::oid || (facts).leaves) t WHERE (facts).streamed AND (facts).relation = relation ON CONFLICT DO NOTHING;
+    WHEN 'announce' THEN
+        INSERT INTO log (layout, kind, new)
+        SELECT id, 'G', 'the replication slot was lost, or its publications were changed' FROM (
+            SELECT DISTINCT ON (shape[1:2]) id FROM layout
+            WHERE id IN (SELECT unnest(lost) FROM relay UNION SELECT layout FROM published) ORDER BY shape[1:2]) owed;
+        UPDATE relay SET lost = NULL;
+    WHEN 'end' THEN
+        UPDATE relay SET state = 'ending';
+    WHEN 'resume' THEN
+        UPDATE relay SET state = 'on', drain_to = NULL;
+    WHEN 'drain' THEN
+        UPDATE relay SET drain_to = emit_barrier();
+    WHEN 'finish' THEN
+        PERFORM depose_relay('clearing');
+    WHEN 'abandon' THEN
+        -- Whatever slot there is now is left over.
+        UPDATE relay SET state = 'clearing', token = random_id();
+    WHEN 'close' THEN
+        IF may_drop THEN
+            DROP PUBLICATION IF EXISTS "observer_log", "observer_rows";
+        END IF;
+        DELETE FROM published;
+        UPDATE relay SET state = 'off', marks_contexts = false;
+        PERFORM prune_relay();
+    END CASE;
+    NOTIFY "observer";
 END $$;
 CREATE FUNCTION observer.text_settings(root oid) RETURNS text
     LANGUAGE sql STABLE
@@ -1152,6 +1775,39 @@ BEGIN
         WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname
         ELSE 'text' END;
 END $$;
+CREATE FUNCTION observer.uninstall() RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    SET client_min_messages TO 'warning'
+    AS $$
+DECLARE
+    slot name := our_slot();
+BEGIN
+    DROP PUBLICATION IF EXISTS "observer_log", "observer_rows";
+    PERFORM restore_identity(t) FROM unnest(ARRAY(SELECT relation::oid FROM former_identity)) t;
+    DROP SCHEMA "observer" CASCADE;
+    PERFORM pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = slot;
+EXCEPTION WHEN object_in_use THEN
+    RAISE object_in_use USING MESSAGE = 'nothing was removed, because ' || SQLERRM, HINT = 'Stop every instance of the application first.';
+END $$;
+CREATE FUNCTION observer.unpublish(tables oid[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    t oid;
+BEGIN
+    FOREACH t IN ARRAY coalesce(tables, '{}') LOOP
+        IF membership(t) <> 0 THEN
+            EXECUTE format('ALTER PUBLICATION "observer_rows" DROP TABLE ONLY %s', t::regclass);
+        END IF;
+        PERFORM restore_identity(t);
+        IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!observer_context') AND may_alter(t) THEN
+            EXECUTE format('DROP TRIGGER "!observer_context" ON %s', t::regclass);
+        END IF;
+        INSERT INTO published (relation) VALUES (t);
+    END LOOP;
+END $$;
 CREATE FUNCTION observer.unwatch(w observer.watched, present observer.facts) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -1167,6 +1823,10 @@ BEGIN
         INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, 'reread');
     END IF;
     EXECUTE format('DROP FUNCTION IF EXISTS "observer".capture_%s() CASCADE', w.id);
+    IF (w.facts).streamed THEN
+        PERFORM unpublish(CASE WHEN present.relation IS NOT NULL THEN present.relation || present.leaves END);
+        PERFORM unpublish(still_under(w.relation, w.relation::oid || (w.facts).leaves));
+    END IF;
     UPDATE layout SET retired_at = now() WHERE id = w.layout;
     DELETE FROM watched WHERE relation = w.relation;
 END $$;
@@ -1186,6 +1846,14 @@ CREATE FUNCTION observer.was_rewritten(was observer.facts, present observer.fact
             WHERE c.oid = present.relation AND attnum > 0 AND NOT attisdropped AND attnum || ':' || a.xmin <> ALL (was.stamps)
               AND NOT (a.xmin = c.xmin AND a.cmin::text::bigint >= c.cmin::text::bigint)))
 $$;
+CREATE FUNCTION observer.was_unpublished(was observer.facts, present observer.facts) RETURNS boolean
+    LANGUAGE sql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+    SELECT EXISTS (
+        SELECT FROM unnest(was.members) a JOIN unnest(present.members) b ON split_part(a, ':', 1) = split_part(b, ':', 1)
+        WHERE split_part(a, ':', 2) <> split_part(b, ':', 2))
+$$;
 CREATE FUNCTION observer.watch(present observer.facts, exact boolean, quiet boolean) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -1200,8 +1868,11 @@ BEGIN
         RETURN;
     END IF;
     layout_id := write_capture(watch_id, present);
-    PERFORM attach(watch_id, present.relation, false);
-    PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    present := settle_stream(watch_id, NULL, present, layout_id);
+    IF present.streamed IS NULL THEN
+        PERFORM attach(watch_id, present.relation, false);
+        PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+    END IF;
     present.triggers := (facts_of(present.relation)).triggers;
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = present.relation;
     IF quiet THEN
@@ -1214,6 +1885,54 @@ BEGIN
     THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
     END IF;
+END $$;
+CREATE FUNCTION observer.why_kept(f observer.facts) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    tables oid[] := storing(f);
+BEGIN
+    RETURN CASE
+        WHEN f.schema_name = 'observer' THEN 'it holds messages'
+        WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = ANY (f.relation || tables) AND attgenerated <> '' AND NOT attisdropped)
+            THEN 'it has a generated column'
+        WHEN f.allowed IS NOT NULL THEN 'it has excluded columns'
+        WHEN f.keys_only THEN 'only its keys may be logged'
+        WHEN EXISTS (SELECT FROM pg_class WHERE oid = ANY (tables) AND relpersistence <> 'p') THEN 'it is unlogged'
+        WHEN EXISTS (SELECT FROM pg_class WHERE oid = ANY (f.relation || tables) AND NOT may_alter(oid)
+                     AND CASE relkind WHEN 'r' THEN relreplident <> 'f' OR membership(oid) = 0 ELSE root_in_stream(oid) IS NULL END)
+            THEN 'the role that installed Observer does not own it'
+        -- PostgreSQL 14 has no such column.
+        WHEN EXISTS (SELECT FROM pg_publication_rel r WHERE to_jsonb(r) ->> 'prattrs' IS NOT NULL AND prrelid = ANY (
+            f.relation || tables || ARRAY(SELECT pg_partition_ancestors(leaf)::oid FROM unnest(f.leaves) leaf)))
+            THEN 'another publication lists its columns'
+        WHEN EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = ANY (f.relation || tables))
+            AND f.key = '{}' THEN 'a subscription needs its replica identity'
+    END;
+END $$;
+CREATE FUNCTION observer.with_stream(f observer.facts, tree oid[]) RETURNS observer.facts
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    r relay := (SELECT relay FROM relay);
+    was_streamed boolean := (SELECT (facts).streamed FROM watched WHERE relation = f.relation);
+BEGIN
+    -- While a lost slot is replaced, tables stay where they are.
+    IF r.state = 'on' OR (r.state = 'starting' AND was_streamed) THEN
+        f.kept := why_kept(f);
+        f.streamed := nullif(f.kept IS NULL, false);
+    END IF;
+    IF was_streamed THEN
+        f.members := members_of(f);
+    END IF;
+    IF f.streamed AND r.marks_contexts THEN
+        f.unmarked := (
+            SELECT array_agg(t ORDER BY t) FROM unnest(tree) t WHERE may_alter(t) AND NOT EXISTS (
+                SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!observer_context' AND tgenabled = 'A' OFFSET 0));
+    END IF;
+    RETURN f;
 END $$;
 CREATE FUNCTION observer.write_capture(watch_id bigint, present observer.facts) RETURNS bigint
     LANGUAGE plpgsql
@@ -1341,6 +2060,11 @@ CREATE TABLE observer.dead_letter (
     parked_at bigint NOT NULL,
     due integer NOT NULL
 );
+CREATE TABLE observer.former_identity (
+    relation regclass NOT NULL,
+    kind "char" NOT NULL,
+    index_name name
+);
 CREATE TABLE observer.layout (
     id bigint NOT NULL,
     shape text[] NOT NULL,
@@ -1408,6 +2132,34 @@ CREATE TABLE observer."observer$outbox" (
     trace text NOT NULL,
     at bigint NOT NULL
 );
+CREATE TABLE observer.part (
+    "position" bigint NOT NULL,
+    last_seq bigint NOT NULL,
+    body bytea NOT NULL
+);
+ALTER TABLE ONLY observer.part ALTER COLUMN body SET STORAGE EXTERNAL;
+CREATE TABLE observer.published (
+    relation oid NOT NULL,
+    since bigint DEFAULT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn) NOT NULL,
+    root oid,
+    layout bigint,
+    leaves integer
+);
+CREATE TABLE observer.relay (
+    state text NOT NULL,
+    single boolean DEFAULT true NOT NULL,
+    token bigint DEFAULT 0 NOT NULL,
+    began bigint DEFAULT 0 NOT NULL,
+    publications text,
+    lost bigint[],
+    drain_to bigint,
+    marks_contexts boolean DEFAULT false NOT NULL,
+    CONSTRAINT relay_single_check CHECK (single)
+);
+CREATE TABLE observer.relay_claim (
+    instance text NOT NULL,
+    until timestamp with time zone NOT NULL
+);
 CREATE TABLE observer.secret (
     pattern text NOT NULL,
     relation regclass NOT NULL,
@@ -1427,8 +2179,10 @@ CREATE TABLE observer.tx (
     xid bigint NOT NULL,
     last_seq bigint NOT NULL,
     at timestamp with time zone NOT NULL,
-    entries bigint
+    entries bigint,
+    body bytea
 );
+ALTER TABLE ONLY observer.tx ALTER COLUMN body SET STORAGE EXTERNAL;
 CREATE TABLE public.from_postgres (
     id integer NOT NULL
 );
@@ -1457,70 +2211,71 @@ CREATE TABLE public.t (
     v text,
     w double precision
 );
-INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.679871+05:45');
-INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.769171+05:45');
-INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.779409+05:45');
-INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.781619+05:45');
-INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.782822+05:45');
-INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-03 20:02:31.784709+05:45');
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.793277+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.827163+05:45');
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.244426+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.245861+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.249607+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.25036+05:45');
 INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
-INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-27 21:02:32.828361+05:45');
-INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 830825664136480374, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 830825664136480374, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 830825664136480374, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 830825664136480374, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.dead_letter VALUES ('destination:replica.r', 0, 0, 0, '\x00', '7849ff6262188f45f1e1a640c244b3ed', 1798381051724, 0);
-INSERT INTO observer.dead_letter VALUES ('index', 830825664136480374, 1, 25175880, '\x0400000005010000000000000001010b87af8a252206760100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c73650400000009050000000152010000000001802748010006639e37c83d110100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798381052148, 0);
-INSERT INTO observer.layout VALUES (567533874839531909, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (139040959183248136, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
-INSERT INTO observer.layout VALUES (509803303882384791, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (220131448179242001, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (1039290540919668610, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (134400989157661514, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-27 20:02:32.719188+05:45', NULL);
-INSERT INTO observer.log VALUES (782, 25175880, '2026-12-27 20:02:32.116241+05:45', 134400989157661514, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
-INSERT INTO observer.log VALUES (783, 25176328, '2026-12-27 20:02:32.118674+05:45', 567533874839531909, 'I', NULL, NULL, NULL, '(1)', NULL);
-INSERT INTO observer.log VALUES (799, 25179824, '2026-12-27 20:02:32.713534+05:45', 134400989157661514, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
-INSERT INTO observer.log VALUES (800, 25184280, '2026-12-27 20:02:32.747485+05:45', 1039290540919668610, 'A', NULL, NULL, '134400989157661514', NULL, NULL);
-INSERT INTO observer.log VALUES (805, 25185536, '2026-12-27 20:02:32.756879+05:45', 1039290540919668610, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
-INSERT INTO observer.log VALUES (807, 25185904, '2026-12-27 20:02:32.761074+05:45', 567533874839531909, 'I', NULL, NULL, NULL, '(2)', NULL);
-INSERT INTO observer.log VALUES (813, 25187952, '2026-12-27 20:02:32.815136+05:45', 139040959183248136, 'I', NULL, NULL, NULL, '(25187456,0b34fa76-5d6a-478c-a886-da7a911e3654,,note,"{""text"":""published""}","",1798381052810)', NULL);
-INSERT INTO observer.log VALUES (814, 25188616, '2026-12-27 20:02:32.821394+05:45', 509803303882384791, 'I', NULL, NULL, NULL, '(25188264,b67c2fb9-e59a-4a4d-826c-ad52dbb0fa3d,key,note,"{""text"":""latest""}","",1798381052816)', NULL);
-INSERT INTO observer.log VALUES (819, 25190816, '2026-12-27 20:02:32.841881+05:45', 220131448179242001, 'I', NULL, NULL, NULL, '(25190232,ac717772-8410-4c7c-8f4a-33468ebfb9eb,key,note,"{""text"":""accepted""}","",1798381052837,PENDING,0,0,)', NULL);
-INSERT INTO observer.marker VALUES (830825664136480374);
-INSERT INTO observer.meta VALUES (2, 1, 830825664136480374, '744', 0, 'cc885734-5c8a-4329-8495-237c04f8e77b');
-INSERT INTO observer."observer$inbox" VALUES (25190232, 'ac717772-8410-4c7c-8f4a-33468ebfb9eb', 'key', 'note', '{"text":"accepted"}', '', 1798381052837, 'PENDING', 0, 0, NULL);
-INSERT INTO observer."observer$latest" VALUES (25188264, 'b67c2fb9-e59a-4a4d-826c-ad52dbb0fa3d', 'key', 'note', '{"text":"latest"}', '', 1798381052816);
-INSERT INTO observer."observer$outbox" VALUES (25187456, '0b34fa76-5d6a-478c-a886-da7a911e3654', NULL, 'note', '{"text":"published"}', '', 1798381052810);
-INSERT INTO observer.origin VALUES ('7723987768451088227', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.874106+05:45');
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 929882963502666071, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 929882963502666071, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 929882963502666071, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 929882963502666071, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('destination:replica.r', 0, 0, 0, '\x00', 'f6492d578c02c5f1fb4186ed492c1e9b', 1798519879215, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 929882963502666071, 1, 25464360, '\x0400000005010000000000000001010ce79ba0ea4391570100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c73650400000009050000000152010000000001848e2801000663be8a897ffa0100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798519879517, 0);
+INSERT INTO observer.layout VALUES (795460888328933714, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (23246462962141045, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
+INSERT INTO observer.layout VALUES (15847683224403662, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (1009136529806403065, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (269157771648417575, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (637131080351287374, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-29 10:36:19.813038+05:45', NULL);
+INSERT INTO observer.log VALUES (782, 25464360, '2026-12-29 10:36:19.467002+05:45', 637131080351287374, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (783, 25464808, '2026-12-29 10:36:19.47051+05:45', 795460888328933714, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (799, 25468304, '2026-12-29 10:36:19.811267+05:45', 637131080351287374, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (800, 25473544, '2026-12-29 10:36:19.822367+05:45', 269157771648417575, 'A', NULL, NULL, '637131080351287374', NULL, NULL);
+INSERT INTO observer.log VALUES (804, 25474864, '2026-12-29 10:36:19.824374+05:45', 269157771648417575, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (806, 25475584, '2026-12-29 10:36:19.825058+05:45', 795460888328933714, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (812, 25477656, '2026-12-29 10:36:19.859462+05:45', 23246462962141045, 'I', NULL, NULL, NULL, '(25477160,04d1b7b7-1863-421a-b7e1-621b570ee466,,note,"{""text"":""published""}","",1798519879850)', NULL);
+INSERT INTO observer.log VALUES (814, 25478672, '2026-12-29 10:36:19.867226+05:45', 15847683224403662, 'I', NULL, NULL, NULL, '(25478320,3483d245-ec0a-4ad6-8930-9dde303a7699,key,note,"{""text"":""latest""}","",1798519879861)', NULL);
+INSERT INTO observer.log VALUES (820, 25480664, '2026-12-29 10:36:19.884894+05:45', 1009136529806403065, 'I', NULL, NULL, NULL, '(25480104,03f40a94-9c3e-43bd-a6ed-b7be9c6ef497,key,note,"{""text"":""accepted""}","",1798519879881,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (929882963502666071);
+INSERT INTO observer.meta VALUES (2, 1, 929882963502666071, '744', 0, '89ee1c54-a6a4-48ca-86e8-4dad8016ceda');
+INSERT INTO observer."observer$inbox" VALUES (25480104, '03f40a94-9c3e-43bd-a6ed-b7be9c6ef497', 'key', 'note', '{"text":"accepted"}', '', 1798519879881, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25478320, '3483d245-ec0a-4ad6-8930-9dde303a7699', 'key', 'note', '{"text":"latest"}', '', 1798519879861);
+INSERT INTO observer."observer$outbox" VALUES (25477160, '04d1b7b7-1863-421a-b7e1-621b570ee466', NULL, 'note', '{"text":"published"}', '', 1798519879850);
+INSERT INTO observer.origin VALUES ('7724584042399329057', '00000001', 16385, 16481, '{}', NULL);
 INSERT INTO observer.tick VALUES (0, '744:744:');
 INSERT INTO observer.tick VALUES (2, '784:784:');
-INSERT INTO observer.tick VALUES (3, '800:800:');
-INSERT INTO observer.tick VALUES (4, '805:805:');
+INSERT INTO observer.tick VALUES (3, '800:803:800');
+INSERT INTO observer.tick VALUES (4, '804:804:');
 INSERT INTO observer.tick VALUES (6, '809:809:');
-INSERT INTO observer.tick VALUES (8, '815:815:');
-INSERT INTO observer.tick VALUES (9, '820:820:');
-INSERT INTO observer.tx VALUES (1, 782, 25175880, '2026-12-27 20:02:32.121631+05:45', 1);
-INSERT INTO observer.tx VALUES (2, 783, 25176328, '2026-12-27 20:02:32.121817+05:45', 1);
-INSERT INTO observer.tx VALUES (3, 799, 25179824, '2026-12-27 20:02:32.736404+05:45', 1);
-INSERT INTO observer.tx VALUES (4, 800, 25184280, '2026-12-27 20:02:32.756294+05:45', 1);
-INSERT INTO observer.tx VALUES (5, 805, 25185536, '2026-12-27 20:02:32.767855+05:45', 1);
-INSERT INTO observer.tx VALUES (6, 807, 25185904, '2026-12-27 20:02:32.767885+05:45', 1);
-INSERT INTO observer.tx VALUES (7, 813, 25187952, '2026-12-27 20:02:32.822775+05:45', 1);
-INSERT INTO observer.tx VALUES (8, 814, 25188616, '2026-12-27 20:02:32.82281+05:45', 1);
-INSERT INTO observer.tx VALUES (9, 819, 25190816, '2026-12-27 20:02:32.843564+05:45', 1);
-INSERT INTO observer.watched VALUES ('public.from_postgres', 128623174379915228, 567533874839531909, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16606:751,16398:16607:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 142746966100688642, 139040959183248136, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16609:753,16510:16610:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$latest"', 437036137154216829, 509803303882384791, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16612:755,16519:16613:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},)');
-INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 199935485416566350, 220131448179242001, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16615:757,16527:16616:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},)');
-INSERT INTO observer.watched VALUES ('public.t', 165729731008152586, 1039290540919668610, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16603:749,16386:16604:749}",97d874c5aaa9be3fa256de891418b0d7,4abf2627cda1076ea3f20bf84c1f8b7b,"{1:735,2:735,3:800}",{},)');
+INSERT INTO observer.tick VALUES (7, '813:813:');
+INSERT INTO observer.tick VALUES (8, '816:816:');
+INSERT INTO observer.tick VALUES (9, '821:821:');
+INSERT INTO observer.tx VALUES (1, 782, 25464360, '2026-12-29 10:36:19.47166+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (2, 783, 25464808, '2026-12-29 10:36:19.47189+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (3, 799, 25468304, '2026-12-29 10:36:19.822704+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (4, 800, 25473544, '2026-12-29 10:36:19.824414+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (5, 804, 25474864, '2026-12-29 10:36:19.834182+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (6, 806, 25475584, '2026-12-29 10:36:19.83421+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (7, 812, 25477656, '2026-12-29 10:36:19.862824+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (8, 814, 25478672, '2026-12-29 10:36:19.870098+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (9, 820, 25480664, '2026-12-29 10:36:19.887071+05:45', 1, NULL);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 782324969893298002, 795460888328933714, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16694:751,16398:16695:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 534327925710012994, 23246462962141045, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16697:753,16510:16698:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 947984969116241884, 15847683224403662, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16700:755,16519:16701:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 116581655254245295, 1009136529806403065, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16703:757,16527:16704:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('public.t', 1138741562329258873, 269157771648417575, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16691:749,16386:16692:749}",97d874c5aaa9be3fa256de891418b0d7,4abf2627cda1076ea3f20bf84c1f8b7b,"{1:735,2:735,3:800}",{},,,,,)');
 INSERT INTO public.from_postgres VALUES (1);
 INSERT INTO public.from_postgres VALUES (2);
 INSERT INTO public.from_sqlite VALUES (1);
-INSERT INTO public.observer_replica VALUES ('f6002385-6113-4848-903b-7d7d50711fc3/r', 273202970494005621, 2, '', '1798381050211', '4ed35b410aaaee45a656515fd9a532b0');
-INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', 'f6002385-6113-4848-903b-7d7d50711fc3/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', 'f6002385-6113-4848-903b-7d7d50711fc3');
+INSERT INTO public.observer_replica VALUES ('fc1e3d4f-f21d-487d-aea9-9a6b7af8a157/r', 349823328046975677, 2, '', '1798519878349', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', 'fc1e3d4f-f21d-487d-aea9-9a6b7af8a157/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', 'fc1e3d4f-f21d-487d-aea9-9a6b7af8a157');
 INSERT INTO public.t VALUES (1, 'parked', NULL);
 INSERT INTO public.t VALUES (2, 'waits', 1.5);
 ALTER TABLE ONLY observer.claim
@@ -1529,6 +2284,8 @@ ALTER TABLE ONLY observer.consumer
     ADD CONSTRAINT consumer_pkey PRIMARY KEY (name);
 ALTER TABLE ONLY observer.dead_letter
     ADD CONSTRAINT dead_letter_pkey PRIMARY KEY (consumer, epoch, tx, ordinal);
+ALTER TABLE ONLY observer.former_identity
+    ADD CONSTRAINT former_identity_pkey PRIMARY KEY (relation);
 ALTER TABLE ONLY observer.layout
     ADD CONSTRAINT layout_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY observer.lease
@@ -1547,6 +2304,18 @@ ALTER TABLE ONLY observer."observer$outbox"
     ADD CONSTRAINT "observer$outbox_pkey" PRIMARY KEY (seq, id);
 ALTER TABLE ONLY observer.origin
     ADD CONSTRAINT origin_pkey PRIMARY KEY (system_id, database);
+ALTER TABLE ONLY observer.part
+    ADD CONSTRAINT part_pkey PRIMARY KEY ("position", last_seq);
+ALTER TABLE ONLY observer.published
+    ADD CONSTRAINT published_pkey PRIMARY KEY (relation, since);
+ALTER TABLE ONLY observer.relay_claim
+    ADD CONSTRAINT relay_claim_pkey PRIMARY KEY (instance);
+ALTER TABLE ONLY observer.relay
+    ADD CONSTRAINT relay_pkey PRIMARY KEY (state);
+ALTER TABLE ONLY observer.relay
+    ADD CONSTRAINT relay_single_key UNIQUE (single);
+ALTER TABLE ONLY observer.relayed
+    ADD CONSTRAINT relayed_pkey PRIMARY KEY (lsn);
 ALTER TABLE ONLY observer.secret
     ADD CONSTRAINT secret_pkey PRIMARY KEY (pattern, relation, attnum) DEFERRABLE;
 ALTER TABLE ONLY observer.tick
@@ -1567,23 +2336,23 @@ ALTER TABLE ONLY public.t
     ADD CONSTRAINT t_pkey PRIMARY KEY (id);
 CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
 CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
-CREATE TRIGGER "!observer_142746966100688642" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_142746966100688642();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_142746966100688642";
-CREATE TRIGGER "!observer_142746966100688642_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_142746966100688642();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_142746966100688642_truncate";
-CREATE TRIGGER "!observer_199935485416566350" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_199935485416566350();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199935485416566350";
-CREATE TRIGGER "!observer_199935485416566350_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_199935485416566350();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_199935485416566350_truncate";
-CREATE TRIGGER "!observer_437036137154216829" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_437036137154216829();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_437036137154216829";
-CREATE TRIGGER "!observer_437036137154216829_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_437036137154216829();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_437036137154216829_truncate";
-CREATE TRIGGER "!observer_128623174379915228" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_128623174379915228();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_128623174379915228";
-CREATE TRIGGER "!observer_128623174379915228_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_128623174379915228();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_128623174379915228_truncate";
-CREATE TRIGGER "!observer_165729731008152586" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_165729731008152586();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_165729731008152586";
-CREATE TRIGGER "!observer_165729731008152586_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_165729731008152586();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_165729731008152586_truncate";
+CREATE TRIGGER "!observer_116581655254245295" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_116581655254245295();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_116581655254245295";
+CREATE TRIGGER "!observer_116581655254245295_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_116581655254245295();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_116581655254245295_truncate";
+CREATE TRIGGER "!observer_534327925710012994" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_534327925710012994();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_534327925710012994";
+CREATE TRIGGER "!observer_534327925710012994_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_534327925710012994();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_534327925710012994_truncate";
+CREATE TRIGGER "!observer_947984969116241884" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_947984969116241884();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_947984969116241884";
+CREATE TRIGGER "!observer_947984969116241884_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_947984969116241884();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_947984969116241884_truncate";
+CREATE TRIGGER "!observer_1138741562329258873" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_1138741562329258873();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_1138741562329258873";
+CREATE TRIGGER "!observer_1138741562329258873_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_1138741562329258873();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_1138741562329258873_truncate";
+CREATE TRIGGER "!observer_782324969893298002" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_782324969893298002();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_782324969893298002";
+CREATE TRIGGER "!observer_782324969893298002_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_782324969893298002();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_782324969893298002_truncate";

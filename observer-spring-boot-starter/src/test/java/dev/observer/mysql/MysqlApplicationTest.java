@@ -11,6 +11,8 @@ import dev.observer.support.TestDatabase;
 import dev.observer.test.CachedContextsContract;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.springframework.data.jdbc.core.dialect.DialectResolver;
+import org.springframework.data.jdbc.core.dialect.JdbcDialect;
 
 @Tag("mysql")
 class MysqlApplicationTest {
@@ -93,8 +95,8 @@ class MysqlApplicationTest {
         }
 
         @Override
-        protected org.springframework.data.jdbc.core.dialect.JdbcDialect springDataDialect() {
-            return org.springframework.data.jdbc.core.dialect.JdbcMySqlDialect.INSTANCE;
+        protected JdbcDialect springDataDialect() {
+            return DialectResolver.getDialect(database.jdbc());
         }
     }
 }

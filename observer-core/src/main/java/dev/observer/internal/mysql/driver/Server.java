@@ -51,7 +51,7 @@ public record Server(Map<String, String> variables) {
         return !get("lower_case_table_names").equals("0");
     }
 
-    /** @throws ConfigurationException with the SQL that sets what is wrong */
+    /** A wrong setting gives a {@link ConfigurationException} with the SQL that corrects it. */
     public void requireSettings() {
         List<Map.Entry<String, String>> wrong = NEEDED.stream()
                 .filter(needed -> !variables

@@ -42,7 +42,7 @@ public final class BinlogSource {
         return login.apply(connector.driver().endpoint(connection));
     }
 
-    /** @throws ConfigurationException if a setting or a grant keeps the log from being read */
+    /** Throws a {@link ConfigurationException} if a setting or a grant keeps the log from being read. */
     public void verify(Connection connection) throws SQLException {
         Server server = Server.of(connection);
         server.requireSettings();
