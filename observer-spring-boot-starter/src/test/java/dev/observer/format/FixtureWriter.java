@@ -3,6 +3,8 @@ package dev.observer.format;
 import dev.observer.ChangeContext;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.PostgresServer;
 import dev.observer.support.Program;
@@ -13,13 +15,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Writes the fixtures of the present format into the folder that is its argument. Needs pg_dump on the PATH. */
+/** Writes the fixtures of the present format into the folder that is its argument. Needs pg_dump and MariaDB's programs on the PATH. */
 public final class FixtureWriter {
 
     private FixtureWriter() {}
 
     public static void main(String[] arguments) throws Exception {
-        Path folder = Path.of(arguments[0]);
+        writeSqliteAndPostgres(Path.of(arguments[0]));
+        writeMysql(Path.of(arguments[0]));
+    }
+
+    private static void writeSqliteAndPostgres(Path folder) throws Exception {
         try (SqliteDatabase sqlite = new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
                 PostgresServer server = PostgresServer.own();
                 PostgresDatabase postgres = new PostgresDatabase(server)) {
@@ -45,6 +51,34 @@ public final class FixtureWriter {
             Files.writeString(
                     folder.resolve("postgres-" + format + ".sql"),
                     "-- A pg_dump of format " + format + ". It is never edited." + plain,
+                    StandardOpenOption.CREATE_NEW);
+        }
+    }
+
+    private static void writeMysql(Path folder) throws Exception {
+        try (MysqlServer server = MysqlServer.own();
+                MysqlDatabase mysql = new MysqlDatabase(server, Fixtures.MYSQL_DATABASE);
+                SqliteDatabase target = new SqliteDatabase()) {
+            mysql.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", Fixtures.FROM_MYSQL);
+            target.execute(Fixtures.FROM_MYSQL);
+            leaveWork(mysql, target, "from_mysql");
+
+            Integer format = mysql.jdbc().queryForObject("SELECT format FROM " + mysql.own("meta"), Integer.class);
+            String dump = Program.run(
+                    "mariadb-dump",
+                    "--no-defaults",
+                    "--host=" + server.host(),
+                    "--port=" + server.port(),
+                    "--user=root",
+                    "--compact",
+                    "--hex-blob",
+                    "--databases",
+                    mysql.name(),
+                    mysql.name() + "_observer");
+            Files.writeString(
+                    folder.resolve("mysql-" + format + ".sql"),
+                    "-- A dump of format " + format + ". It is never edited.\n"
+                            + dump.replaceAll("(?m)^/\\*M?!.*\n", "").replaceAll("\n{2,}", "\n"),
                     StandardOpenOption.CREATE_NEW);
         }
     }

@@ -14,6 +14,8 @@ import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -84,6 +87,18 @@ class StoredFormatTest extends DatabaseTest {
 
         assertOpens(database, postgres, "from_sqlite");
         assertOpens(postgres, database, "from_postgres");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = 1)
+    @Tag("mysql")
+    void opensMysqlsFormat(int format) throws IOException {
+        MysqlServer server = closing(MysqlServer.own());
+        MysqlDatabase mysql = closing(new MysqlDatabase(server, Fixtures.MYSQL_DATABASE));
+        Fixtures.loadMysql(server, format);
+        database.execute(Fixtures.FROM_MYSQL);
+
+        assertOpens(mysql, database, "from_mysql");
     }
 
     private void assertOpens(TestDatabase on, TestDatabase target, String table) {

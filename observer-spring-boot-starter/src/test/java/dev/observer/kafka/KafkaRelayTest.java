@@ -7,6 +7,7 @@ import dev.observer.RowChange;
 import dev.observer.contract.MessagingContract;
 import dev.observer.messaging.Outbox;
 import dev.observer.support.DatabaseTest;
+import dev.observer.support.MysqlDatabase;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
@@ -220,6 +221,27 @@ class KafkaRelayTest extends DatabaseTest {
                 .map(KafkaRelayTest::text)
                 .containsExactly("{\"at\":\"2024-01-02T03:04Z\"} c null {\"at\":\"2024-01-02T03:04:00Z\","
                         + "\"more\":[\"2024-01-02T03:04:00\",null,\"2024-01-02T03:04:05.600\"]}");
+    }
+
+    @Test
+    @Tag("mysql")
+    void mysqlsRowsAndMessagesAreSentWithItsOwnTypes() {
+        MysqlDatabase mysql = closing(new MysqlDatabase());
+        database = mysql;
+        database.execute("CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY, took TIME, wall DATETIME)");
+        TestApp app = relay();
+
+        app.execute("INSERT INTO t VALUES (18446744073709551615, '-30:04:00', '2024-01-02 03:04')", "TRUNCATE t");
+        app.bean(Outbox.class).publish(new MessagingContract.Note("hello"));
+        app.awaitDelivery();
+
+        assertThat(read(mysql.name() + ".t"))
+                .map(KafkaRelayTest::text)
+                .containsExactly(
+                        "{\"id\":18446744073709551615} c null {\"id\":18446744073709551615,\"took\":\"PT-30H-4M\","
+                                + "\"wall\":\"2024-01-02T03:04:00\"}",
+                        "{} t null null");
+        assertThat(read("note")).hasSize(1);
     }
 
     /** Shows which producers are open. */

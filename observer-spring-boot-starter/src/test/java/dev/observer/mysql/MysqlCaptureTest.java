@@ -8,6 +8,7 @@ import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
+import dev.observer.internal.actuator.ObserverEndpoint;
 import dev.observer.repository.StampingRepositories;
 import dev.observer.support.Ear;
 import dev.observer.support.IndexListener;
@@ -24,6 +25,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.system.CapturedOutput;
 
 /** What is particular to the binary log, on a server that stays as it is. */
@@ -243,6 +246,22 @@ class MysqlCaptureTest extends MysqlTest {
         assertThat(app.events(RowChange.class))
                 .map(change -> change.key() + "" + change.context())
                 .containsExactly("{id=1}{user=ann}", "{id=3}{}");
+    }
+
+    @Test
+    void healthAndTheEndpointDoNotWaitForTheRelay() {
+        database.execute(TABLE);
+        TestApp app = start();
+        app.awaitDelivery();
+        String markers = "SELECT n FROM " + mysql().own("marker");
+        Long before = mysql().admin().queryForObject(markers, Long.class);
+
+        assertThat(app.bean(HealthIndicator.class).health().getStatus()).isEqualTo(Status.UP);
+        assertThat(app.bean(ObserverEndpoint.class).observer()).isNotEmpty();
+
+        assertThat(mysql().admin().queryForObject(markers, Long.class))
+                .as("the markers that were sent to be waited for")
+                .isEqualTo(before);
     }
 
     @Test

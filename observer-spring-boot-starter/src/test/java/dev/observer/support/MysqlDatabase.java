@@ -12,7 +12,7 @@ public final class MysqlDatabase implements TestDatabase {
     public static final String PASSWORD = "test";
 
     private final MysqlServer server;
-    private final String name = "test_" + UUID.randomUUID().toString().substring(0, 8);
+    private final String name;
     private final List<String> users = new ArrayList<>();
     private String options = "";
 
@@ -21,7 +21,12 @@ public final class MysqlDatabase implements TestDatabase {
     }
 
     public MysqlDatabase(MysqlServer server) {
+        this(server, "test_" + UUID.randomUUID().toString().substring(0, 8));
+    }
+
+    public MysqlDatabase(MysqlServer server, String name) {
         this.server = server;
+        this.name = name;
         server.admin("").execute("CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
         newUser(
                 "",

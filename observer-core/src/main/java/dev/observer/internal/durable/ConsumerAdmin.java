@@ -81,7 +81,17 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public List<Status> list() {
-        return ifLogExists(storage -> statuses.of(storage, statuses.records(storage)), List.of());
+        return list(ChangeLog::head);
+    }
+
+    /** For health, meters and the endpoint, which must answer while a relay is behind. What it has yet to store is not counted. */
+    public List<Status> listWithoutWaiting() {
+        return list(ChangeLog::storedHead);
+    }
+
+    private List<Status> list(SqlFunction<ChangeLog, LogPosition> head) {
+        return ifLogExists(
+                storage -> statuses.of(storage, statuses.records(storage), head.apply(storage.log())), List.of());
     }
 
     public List<String> names() {
@@ -94,7 +104,7 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     public Status status(String name) {
         return on(
-                name, (storage, record) -> statuses.of(storage, List.of(record)).get(0));
+                name, (storage, record) -> statuses.of(storage, List.of(record), storage.log().storedHead()).get(0));
     }
 
     /** How many transactions the stored log holds. */

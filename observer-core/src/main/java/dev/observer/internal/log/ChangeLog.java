@@ -16,7 +16,7 @@ public interface ChangeLog {
     /** The offset before a transaction's first part. */
     long START = -1;
 
-    /** The log's ends, with all that is committed by now in between, and one transaction's fingerprint. Null while there is no log. */
+    /** The log's ends, with all that is committed or relayed by now in between, and one transaction's fingerprint. Null while there is no log. */
     @Nullable
     Bounds bounds(long fingerprinted) throws SQLException;
 
@@ -25,7 +25,13 @@ public interface ChangeLog {
         return bounds(0) != null;
     }
 
+    /** The end of the log once it has all that is committed by now. Where a relay writes the log, this waits for it. */
     default LogPosition head() throws SQLException {
+        return storedHead();
+    }
+
+    /** The end of the log as it is. */
+    default LogPosition storedHead() throws SQLException {
         Bounds bounds = bounds(0);
         if (bounds == null) {
             throw new SQLException("The database has no log yet.");

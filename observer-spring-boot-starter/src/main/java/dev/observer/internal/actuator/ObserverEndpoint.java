@@ -62,7 +62,7 @@ public final class ObserverEndpoint implements EnvironmentAware {
                                     layout.keysOnly())));
             Map<String, Object> shown = new LinkedHashMap<>();
             shown.put("tables", tables);
-            shown.put("consumers", Descriptions.of(engine.durableConsumers().list()));
+            shown.put("consumers", Descriptions.of(engine.durableConsumers().listWithoutWaiting()));
             RelayStatus relay = Relays.status(engine);
             if (relay != null) {
                 shown.put("relay", Relays.describe(engine, relay, tables.keySet()));

@@ -74,7 +74,7 @@ public final class ObserverHealth {
         String trouble = report.trouble();
         try {
             List<DurableConsumers.Status> consumers = trouble == null && report.capturing()
-                    ? engine.durableConsumers().list()
+                    ? engine.durableConsumers().listWithoutWaiting()
                     : List.of();
             details.put("consumers", Descriptions.of(consumers));
             if (consumers.stream()

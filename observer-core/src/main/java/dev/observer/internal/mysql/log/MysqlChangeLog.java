@@ -88,7 +88,7 @@ public final class MysqlChangeLog implements ChangeLog {
         if (running.getAsBoolean()) {
             markers.require(markers.commit());
         }
-        return bounds(0).end();
+        return storedHead();
     }
 
     /** It is installed before anything can ask. */

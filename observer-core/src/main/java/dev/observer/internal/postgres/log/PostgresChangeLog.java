@@ -103,8 +103,8 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public LogPosition head() throws SQLException {
-        LogPosition numberedEnd = bounds(0).end();
-        return relaying.catchUp() ? bounds(0).end() : numberedEnd;
+        LogPosition numberedEnd = storedHead();
+        return relaying.catchUp() ? storedHead() : numberedEnd;
     }
 
     @Override
