@@ -55,6 +55,21 @@ class PostgresLocksTest extends PostgresTest {
     }
 
     @Test
+    void ddlStandsIfFollowingItRunsIntoTheStatementTimeOut() throws SQLException {
+        TestApp app = start("observer.tables=late", NO_CHECKS);
+        try (Connection blocker = database.connect();
+                Connection migration = app.connect()) {
+            Sql.run(blocker, "BEGIN", "LOCK observer.watched");
+            // Shorter than the half second for which Observer's statement would wait.
+            Sql.run(migration, "SET statement_timeout = 450", "CREATE TABLE late AS SELECT 1 AS id");
+            Sql.run(blocker, "COMMIT");
+            Sql.run(migration, "RESET statement_timeout");
+        }
+
+        assertThat(heardAfterCheck(app)).contains("MISSED late");
+    }
+
+    @Test
     void deliveryAndLeasesGoOnWhileTriggersAndPruningWaitForLocks() throws Exception {
         database.execute(IntStream.range(0, 30)
                 .mapToObj(i -> "CREATE TABLE busy_" + i + " (id INTEGER)")

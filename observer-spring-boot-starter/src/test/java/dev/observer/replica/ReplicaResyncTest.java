@@ -79,6 +79,24 @@ class ReplicaResyncTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"SQLITE_TO_POSTGRES", "POSTGRES_TO_SQLITE"})
+    void followsEachRestoreOfOneOfTheTargetsTables(Pair.Pairing pairing) {
+        String table = "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)";
+        try (Pair pair = new Pair(pairing)) {
+            pair.both(table);
+            pair.source.execute("INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+            TestApp app = pair.start();
+            pair.awaitEqual("t");
+
+            for (int id = 4; id <= 5; id++) {
+                pair.target.execute("BEGIN", "DROP TABLE t", table, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "COMMIT");
+                app.execute("INSERT INTO t VALUES (" + id + ", 'new')");
+                pair.awaitEqual("t");
+            }
+        }
+    }
+
     @Test
     void oneMayFollowAnotherOfATableWithOtherTypes(CapturedOutput output) {
         try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {

@@ -61,6 +61,9 @@ public interface ReplicaDialect extends ReplicaSourceDialect {
     /** Whether a column that is dropped and added again may leave {@link TargetTable#version} as it was. */
     boolean forgetsDroppedColumns();
 
+    /** Whether the table may have been dropped and made again since the other one was made, with its {@link TargetTable#version} as it was. */
+    boolean mayBeRebuilt(Connection connection, TableName table, TableName since) throws SQLException;
+
     /** Has the sequence go on beyond this value, unless it does already. */
     void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException;
 

@@ -150,6 +150,11 @@ final class PostgresReplicas implements ReplicaDialect {
     }
 
     @Override
+    public boolean mayBeRebuilt(Connection connection, TableName table, TableName since) {
+        return false;
+    }
+
+    @Override
     public void advance(Connection connection, TargetTable.Sequence sequence, long value) throws SQLException {
         query(
                 connection,

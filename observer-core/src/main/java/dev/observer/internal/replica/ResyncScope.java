@@ -78,16 +78,21 @@ final class ResyncScope {
 
     /** Adds the tables whose shapes are not the recorded ones, or whose rows DDL on the target may have changed unseen. */
     void addAltered(
-            Target target, Map<TableName, String> recorded, Function<TableWriter, String> shapes, boolean afterDdl)
+            Target target, TableName cursorTable, Map<TableName, String> recorded, Function<TableWriter, String> shapes, boolean afterDdl)
             throws SQLException {
         for (TableWriter writer : fit.writers()) {
             String shape = recorded.get(writer.name());
             if (shape == null ? afterDdl : !shape.equals(shapes.apply(writer))) {
                 add(writer);
-            } else if (afterDdl && target.dialect().forgetsDroppedColumns() && !lastColumnVaries(target, writer)) {
+            } else if (afterDdl && mayHaveChangedUnseen(target, cursorTable, writer)) {
                 add(writer);
             }
         }
+    }
+
+    private static boolean mayHaveChangedUnseen(Target target, TableName cursorTable, TableWriter writer) throws SQLException {
+        return target.dialect().mayBeRebuilt(target.connection(), writer.name(), cursorTable)
+                || (target.dialect().forgetsDroppedColumns() && !lastColumnVaries(target, writer));
     }
 
     // A column that was dropped and added again comes last, and has its default in every row.

@@ -242,6 +242,16 @@ final class SqliteReplicas implements ReplicaDialect {
         return true;
     }
 
+    // A new table may get the very page and rowid of the one that was dropped. But it is listed after all older ones, also
+    // by VACUUM.
+    @Override
+    public boolean mayBeRebuilt(Connection connection, TableName table, TableName since) throws SQLException {
+        String listedBefore = """
+                SELECT 1 FROM sqlite_master one, sqlite_master other
+                WHERE one.type = 'table' AND one.name = ? AND other.type = 'table' AND other.name = ? AND one.rowid < other.rowid""";
+        return texts(connection, listedBefore, table.table(), since.table()).isEmpty();
+    }
+
     @Override
     public void advance(Connection connection, TargetTable.Sequence sequence, long value) {
         // A new row's id is beyond all that its table has.

@@ -61,10 +61,11 @@ public final class DdlFollower {
         return perform("after_ddl(" + !statement.verb().equals("do") + ")");
     }
 
-    // If it fails, the next schema check repairs the table and publishes ChangesMissed. The DDL itself must stand.
+    // If it fails, the next schema check repairs the table and publishes ChangesMissed. The DDL itself must stand, also
+    // if it is this block that runs into the application's time-out, which OTHERS leaves out.
     private String perform(String call) {
         return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + "." + call
-                + "; EXCEPTION WHEN OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
+                + "; EXCEPTION WHEN query_canceled OR OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
     }
 
     /** Create, alter or drop. Null if it may touch tables that are neither named nor related to a named one. */

@@ -30,6 +30,10 @@ public final class TargetCursor {
      */
     public record Cursor(Bookmark bookmark, String fingerprint, String shape) {}
 
+    public TableName table() {
+        return table;
+    }
+
     /** False if it was there already. */
     public boolean create() throws SQLException {
         if (target.dialect().find(target.connection(), table).isPresent()) {
