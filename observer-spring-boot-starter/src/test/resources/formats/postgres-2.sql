@@ -129,7 +129,215 @@ CREATE FUNCTION observer.candidates(scope oid[]) RETURNS TABLE(relation oid, sch
             OR (n.nspname = 'observer' AND starts_with(c.relname, 'observer$')))
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $_$;
-CREATE FUNCTION observer.capture_1138741562329258873() RETURNS trigger
+CREATE FUNCTION observer.capture_1053154253700954683() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16398::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16398'::regclass, NULL, '{}') = '{public,from_postgres,1,id,int4}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 957892612164407512, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16398::oid THEN
+            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 957892612164407512
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (957892612164407512, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (957892612164407512, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$$;
+CREATE FUNCTION observer.capture_464413095224710713() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16510::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16510'::regclass, NULL, '{}') = '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 968026658946308430, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16510::oid THEN
+            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 968026658946308430
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (968026658946308430, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (968026658946308430, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_474894110936422245() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16527::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16527'::regclass, NULL, '{}') = '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 396266228420589580, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16527::oid THEN
+            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 396266228420589580
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (396266228420589580, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (396266228420589580, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_621341044733681574() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+    DECLARE
+        drift text[];
+        own_order text[];
+        old_text text;
+        new_text text;
+        gap text;
+    BEGIN 
+        IF TG_RELID = 16519::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16519'::regclass, NULL, '{}') = '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
+            BEGIN
+                old_text := textin(record_out(OLD));
+                new_text := textin(record_out(NEW));
+            EXCEPTION WHEN OTHERS THEN
+                old_text := NULL;
+            END;
+            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 1012226387646118482, TG_OP::"char", old_text, new_text);
+                RETURN NULL;
+            END IF;
+        END IF;
+        IF TG_RELID IS DISTINCT FROM 16519::oid THEN
+            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
+        ELSIF TG_OP <> 'TRUNCATE' THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+            BEGIN 
+            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
+            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
+                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
+                    gap := 'a row was too large to log';
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
+            END;
+        ELSIF TG_RELID = 16519::oid THEN
+            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 1012226387646118482
+               ORDER BY seq DESC LIMIT 1) THEN
+            RETURN NULL;
+        ELSE
+            gap := 'one of its partitions was truncated';
+        END IF;
+        IF gap IS NULL THEN
+            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
+            VALUES (1012226387646118482, TG_OP::"char", drift, own_order, old_text, new_text);
+        ELSE
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (1012226387646118482, 'G', drift, gap);
+        END IF;
+        RETURN NULL;
+    END$_$;
+CREATE FUNCTION observer.capture_633271201692852541() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET extra_float_digits TO '1'
@@ -149,7 +357,7 @@ CREATE FUNCTION observer.capture_1138741562329258873() RETURNS trigger
                 old_text := NULL;
             END;
             IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 269157771648417575, TG_OP::"char", old_text, new_text);
+                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 184119092255596227, TG_OP::"char", old_text, new_text);
                 RETURN NULL;
             END IF;
         END IF;
@@ -168,7 +376,7 @@ CREATE FUNCTION observer.capture_1138741562329258873() RETURNS trigger
             END;
         ELSIF TG_RELID = 16386::oid THEN
             drift := nullif("observer".shape_of('16386'::regclass, NULL, '{}'), '{public,t,1,id,int4,2,v,text,3,w,float8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 269157771648417575
+        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 184119092255596227
                ORDER BY seq DESC LIMIT 1) THEN
             RETURN NULL;
         ELSE
@@ -176,220 +384,12 @@ CREATE FUNCTION observer.capture_1138741562329258873() RETURNS trigger
         END IF;
         IF gap IS NULL THEN
             INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (269157771648417575, TG_OP::"char", drift, own_order, old_text, new_text);
+            VALUES (184119092255596227, TG_OP::"char", drift, own_order, old_text, new_text);
         ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (269157771648417575, 'G', drift, gap);
+            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (184119092255596227, 'G', drift, gap);
         END IF;
         RETURN NULL;
     END$$;
-CREATE FUNCTION observer.capture_116581655254245295() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16527::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16527'::regclass, NULL, '{}') = '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 1009136529806403065, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16527::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16527::oid THEN
-            drift := nullif("observer".shape_of('16527'::regclass, NULL, '{}'), '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 1009136529806403065
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (1009136529806403065, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (1009136529806403065, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_534327925710012994() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16510::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16510'::regclass, NULL, '{}') = '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 23246462962141045, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16510::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16510::oid THEN
-            drift := nullif("observer".shape_of('16510'::regclass, NULL, '{}'), '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 23246462962141045
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (23246462962141045, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (23246462962141045, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
-CREATE FUNCTION observer.capture_782324969893298002() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16398::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16398'::regclass, NULL, '{}') = '{public,from_postgres,1,id,int4}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 795460888328933714, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16398::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16398::oid THEN
-            drift := nullif("observer".shape_of('16398'::regclass, NULL, '{}'), '{public,from_postgres,1,id,int4}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 795460888328933714
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (795460888328933714, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (795460888328933714, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$$;
-CREATE FUNCTION observer.capture_947984969116241884() RETURNS trigger
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $_$
-    DECLARE
-        drift text[];
-        own_order text[];
-        old_text text;
-        new_text text;
-        gap text;
-    BEGIN 
-        IF TG_RELID = 16519::oid AND TG_LEVEL = 'ROW' AND "observer".shape_of('16519'::regclass, NULL, '{}') = '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[] AND NULL IS NULL THEN
-            BEGIN
-                old_text := textin(record_out(OLD));
-                new_text := textin(record_out(NEW));
-            EXCEPTION WHEN OTHERS THEN
-                old_text := NULL;
-            END;
-            IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO "observer".log (xid, layout, kind, old, new) VALUES (txid_current(), 15847683224403662, TG_OP::"char", old_text, new_text);
-                RETURN NULL;
-            END IF;
-        END IF;
-        IF TG_RELID IS DISTINCT FROM 16519::oid THEN
-            gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
-        ELSIF TG_OP <> 'TRUNCATE' THEN
-            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-            BEGIN 
-            IF TG_OP <> 'INSERT' THEN old_text := "observer".row_text(OLD); END IF;
-            IF TG_OP <> 'DELETE' THEN new_text := "observer".row_text(NEW); END IF;
-                IF coalesce(octet_length(old_text), 0)::bigint + coalesce(octet_length(new_text), 0) > 500000000 THEN
-                    gap := 'a row was too large to log';
-                END IF;
-            EXCEPTION WHEN OTHERS THEN
-                gap := 'a row could not be turned into text (SQLSTATE ' || SQLSTATE || ')';
-            END;
-        ELSIF TG_RELID = 16519::oid THEN
-            drift := nullif("observer".shape_of('16519'::regclass, NULL, '{}'), '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}'::text[]);
-        ELSIF (SELECT kind = 'T' FROM "observer".log WHERE xid = pg_current_xact_id()::text::bigint AND layout = 15847683224403662
-               ORDER BY seq DESC LIMIT 1) THEN
-            RETURN NULL;
-        ELSE
-            gap := 'one of its partitions was truncated';
-        END IF;
-        IF gap IS NULL THEN
-            INSERT INTO "observer".log (layout, kind, shape, column_order, old, new)
-            VALUES (15847683224403662, TG_OP::"char", drift, own_order, old_text, new_text);
-        ELSE
-            INSERT INTO "observer".log (layout, kind, shape, new) VALUES (15847683224403662, 'G', drift, gap);
-        END IF;
-        RETURN NULL;
-    END$_$;
 CREATE FUNCTION observer.catalog_version(known text) RETURNS text
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'observer', 'pg_temp'
@@ -651,6 +651,22 @@ CREATE FUNCTION observer.gap_between(was observer.facts, present observer.facts,
         WHEN NOT present.allowed <@ was.allowed THEN 'a new column was left out of its events until it was known not to be excluded'
     END
 $$;
+CREATE FUNCTION observer.guard_partitions(present observer.facts) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+DECLARE
+    t regclass;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = present.relation AND tgname = '!observer_unpublished' AND tgenabled = 'A') THEN
+        EXECUTE format('CREATE OR REPLACE TRIGGER "!observer_unpublished" AFTER INSERT OR UPDATE OR DELETE ON %s '
+            'FOR EACH ROW EXECUTE FUNCTION note_unpublished()', present.relation::regclass);
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER "!observer_unpublished"', present.relation::regclass);
+    END IF;
+    FOR t IN SELECT tgrelid FROM pg_trigger WHERE tgrelid = ANY (present.leaves) AND tgname = '!observer_unpublished' AND tgenabled <> 'D' LOOP
+        EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER "!observer_unpublished"', t);
+    END LOOP;
+END $$;
 CREATE FUNCTION observer.has_rows(tables oid[]) RETURNS boolean
     LANGUAGE sql
     AS $$
@@ -798,7 +814,10 @@ CREATE FUNCTION observer.members_of(f observer.facts) RETURNS text[]
     SET search_path TO 'observer', 'pg_temp'
     AS $$
 BEGIN
-    RETURN ARRAY(SELECT concat(oid, ':', membership(oid), ':', relreplident) FROM pg_class WHERE oid = ANY (storing(f)) ORDER BY oid);
+    RETURN ARRAY(
+        SELECT concat(c.oid, ':', membership(c.oid), ':', relreplident, ':', (
+            SELECT tgenabled FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '!observer_unpublished'))
+        FROM pg_class c WHERE c.oid = ANY (storing(f)) ORDER BY c.oid);
 END $$;
 CREATE FUNCTION observer.membership(target oid) RETURNS oid
     LANGUAGE plpgsql STABLE
@@ -925,6 +944,18 @@ BEGIN
     LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped OFFSET 0) a
     WHERE c.relation = secret.relation AND a.attnum = secret.attnum AND (a.attname <> secret.name OR c.label <> secret.label);
 END $_$;
+CREATE FUNCTION observer.note_unpublished() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'observer', 'pg_temp'
+    AS $$
+BEGIN
+    IF current_setting('observer.unpublished', true) IS DISTINCT FROM TG_RELID::text THEN
+        PERFORM set_config('observer.unpublished', TG_RELID::text, true);
+        INSERT INTO log (layout, kind, new)
+        SELECT layout, 'G', 'a new partition was written to before it was published' FROM watched WHERE relation = pg_partition_root(TG_RELID);
+    END IF;
+    RETURN NULL;
+END $$;
 CREATE FUNCTION observer.notice_restore() RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'observer', 'pg_temp'
@@ -1175,6 +1206,9 @@ BEGIN
     IF (SELECT (root, layout, leaves) = (present.relation, layout_id, cardinality(present.leaves))
         FROM published WHERE relation = present.relation ORDER BY since DESC LIMIT 1) IS NOT TRUE THEN
         INSERT INTO published (relation, root, layout, leaves) VALUES (present.relation, present.relation, layout_id, cardinality(present.leaves));
+    END IF;
+    IF (SELECT relkind = 'p' FROM pg_class WHERE oid = present.relation) THEN
+        PERFORM guard_partitions(present);
     END IF;
     FOR t IN SELECT unnest(present.unmarked)::regclass AS name LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER "!observer_context" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '
@@ -1590,6 +1624,7 @@ CREATE FUNCTION observer.steer_relay(claimant text, may_drop boolean, failed big
 DECLARE
     r relay;
     step text;
+    restart bigint;
 BEGIN
     PERFORM notice_restore();
     IF claimant <> '' AND NOT EXISTS (SELECT FROM relay_claim WHERE instance = claimant AND until > now() + interval '7 seconds') THEN
@@ -1611,13 +1646,16 @@ BEGIN
     SELECT * INTO r FROM relay;
     slot := our_slot();
     SELECT coalesce(r.state, 'off'), r.token, (last_relayed()).lsn, EXISTS (SELECT FROM relay_claim WHERE until > now()),
-           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', pg_current_wal_insert_lsn() - restart_lsn, CASE
+           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', restart_lsn - '0/0', CASE
         WHEN slot_name IS NULL THEN 'none'
         WHEN active THEN CASE WHEN confirmed_flush_lsn IS NULL THEN 'making' ELSE 'taken' END
         WHEN r.state = 'clearing' OR wal_status = 'lost' OR (confirmed_flush_lsn - '0/0' > r.began) IS NOT TRUE THEN 'outdated'
         ELSE 'free' END
-    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, held, slot_state
+    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, restart, slot_state
     FROM (SELECT) one LEFT JOIN pg_replication_slots ON slot_name = slot;
+    IF restart IS NOT NULL THEN
+        held := pg_current_wal_insert_lsn() - '0/0' - restart;
+    END IF;
 END $$;
 CREATE FUNCTION observer.still_under(root oid, tables oid[]) RETURNS oid[]
     LANGUAGE sql STABLE
@@ -1804,6 +1842,9 @@ BEGIN
         PERFORM restore_identity(t);
         IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!observer_context') AND may_alter(t) THEN
             EXECUTE format('DROP TRIGGER "!observer_context" ON %s', t::regclass);
+        END IF;
+        IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!observer_unpublished' AND tgparentid = 0) AND may_alter(t) THEN
+            EXECUTE format('DROP TRIGGER "!observer_unpublished" ON %s', t::regclass);
         END IF;
         INSERT INTO published (relation) VALUES (t);
     END LOOP;
@@ -2211,71 +2252,71 @@ CREATE TABLE public.t (
     v text,
     w double precision
 );
-INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.793277+05:45');
-INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.827163+05:45');
-INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.244426+05:45');
-INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.245861+05:45');
-INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.249607+05:45');
-INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 10:36:19.25036+05:45');
+INSERT INTO observer.claim VALUES ('instance:a139c17649a4c6ed1ef934154ba5a125', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 12:02:12.914588+05:45');
+INSERT INTO observer.claim VALUES ('instance:c76f1fcebd3f4f1f717a6ba428d39cb0', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 12:02:12.973909+05:45');
+INSERT INTO observer.claim VALUES ('instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 11:02:12.00378+05:45');
+INSERT INTO observer.claim VALUES ('instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 11:02:12.005187+05:45');
+INSERT INTO observer.claim VALUES ('instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 11:02:12.005924+05:45');
+INSERT INTO observer.claim VALUES ('instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '876000:00:00', '2126-12-05 11:02:12.006466+05:45');
 INSERT INTO observer.claim VALUES ('consumer:mail:instance:fb7d9f25ea3a6ca89d48fcd38ad693c6', '{observerobserver$latest,observerobserver$outbox,publicobserver$latest,publicobserver$outbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:replica.r:instance:e628a46e41ce9e4fa2e1f24aec779153', '{"publicfrom\\_postgres"}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:index:instance:5938c7c75ca4bd83956b868870593801', '{publict}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
 INSERT INTO observer.claim VALUES ('consumer:inbox:instance:454d9ee506f4014b9f5381a72f963f8e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '00:00:00', NULL);
-INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 11:36:19.874106+05:45');
-INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 929882963502666071, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 929882963502666071, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 929882963502666071, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 929882963502666071, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
-INSERT INTO observer.dead_letter VALUES ('destination:replica.r', 0, 0, 0, '\x00', 'f6492d578c02c5f1fb4186ed492c1e9b', 1798519879215, 0);
-INSERT INTO observer.dead_letter VALUES ('index', 929882963502666071, 1, 25464360, '\x0400000005010000000000000001010ce79ba0ea4391570100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c73650400000009050000000152010000000001848e2801000663be8a897ffa0100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798519879517, 0);
-INSERT INTO observer.layout VALUES (795460888328933714, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (23246462962141045, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
-INSERT INTO observer.layout VALUES (15847683224403662, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (1009136529806403065, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
-INSERT INTO observer.layout VALUES (269157771648417575, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
-INSERT INTO observer.layout VALUES (637131080351287374, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-29 10:36:19.813038+05:45', NULL);
-INSERT INTO observer.log VALUES (782, 25464360, '2026-12-29 10:36:19.467002+05:45', 637131080351287374, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
-INSERT INTO observer.log VALUES (783, 25464808, '2026-12-29 10:36:19.47051+05:45', 795460888328933714, 'I', NULL, NULL, NULL, '(1)', NULL);
-INSERT INTO observer.log VALUES (799, 25468304, '2026-12-29 10:36:19.811267+05:45', 637131080351287374, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
-INSERT INTO observer.log VALUES (800, 25473544, '2026-12-29 10:36:19.822367+05:45', 269157771648417575, 'A', NULL, NULL, '637131080351287374', NULL, NULL);
-INSERT INTO observer.log VALUES (804, 25474864, '2026-12-29 10:36:19.824374+05:45', 269157771648417575, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
-INSERT INTO observer.log VALUES (806, 25475584, '2026-12-29 10:36:19.825058+05:45', 795460888328933714, 'I', NULL, NULL, NULL, '(2)', NULL);
-INSERT INTO observer.log VALUES (812, 25477656, '2026-12-29 10:36:19.859462+05:45', 23246462962141045, 'I', NULL, NULL, NULL, '(25477160,04d1b7b7-1863-421a-b7e1-621b570ee466,,note,"{""text"":""published""}","",1798519879850)', NULL);
-INSERT INTO observer.log VALUES (814, 25478672, '2026-12-29 10:36:19.867226+05:45', 15847683224403662, 'I', NULL, NULL, NULL, '(25478320,3483d245-ec0a-4ad6-8930-9dde303a7699,key,note,"{""text"":""latest""}","",1798519879861)', NULL);
-INSERT INTO observer.log VALUES (820, 25480664, '2026-12-29 10:36:19.884894+05:45', 1009136529806403065, 'I', NULL, NULL, NULL, '(25480104,03f40a94-9c3e-43bd-a6ed-b7be9c6ef497,key,note,"{""text"":""accepted""}","",1798519879881,PENDING,0,0,)', NULL);
-INSERT INTO observer.marker VALUES (929882963502666071);
-INSERT INTO observer.meta VALUES (2, 1, 929882963502666071, '744', 0, '89ee1c54-a6a4-48ca-86e8-4dad8016ceda');
-INSERT INTO observer."observer$inbox" VALUES (25480104, '03f40a94-9c3e-43bd-a6ed-b7be9c6ef497', 'key', 'note', '{"text":"accepted"}', '', 1798519879881, 'PENDING', 0, 0, NULL);
-INSERT INTO observer."observer$latest" VALUES (25478320, '3483d245-ec0a-4ad6-8930-9dde303a7699', 'key', 'note', '{"text":"latest"}', '', 1798519879861);
-INSERT INTO observer."observer$outbox" VALUES (25477160, '04d1b7b7-1863-421a-b7e1-621b570ee466', NULL, 'note', '{"text":"published"}', '', 1798519879850);
-INSERT INTO observer.origin VALUES ('7724584042399329057', '00000001', 16385, 16481, '{}', NULL);
+INSERT INTO observer.claim VALUES ('instance:e04edc1181473b34ec7829e3a51af33e', '{observerobserver$inbox,publicobserver$inbox}', '{%databasechangelog,%databasechangeloglock,"%flyway\\_schema\\_history","%observer\\_replica","%observer\\_replica\\_table"}', '{}', false, '01:00:00', '2026-12-29 12:02:13.001109+05:45');
+INSERT INTO observer.consumer VALUES ('mail', '["observer$outbox", "observer"."observer$outbox", "observer$latest", "observer"."observer$latest"]-[]', 1, 0, 542426125809300785, 2, 999999999999999999, '780:780:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('inbox', '["observer$inbox", "observer"."observer$inbox"]-[]', 0, 0, 542426125809300785, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('replica.r', '[from_postgres]-[]', 1, 0, 542426125809300785, 2, 999999999999999999, '781:781:', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.consumer VALUES ('index', '[t]-[]', 0, 0, 542426125809300785, 2, 999999999999999999, '', 1, 'ACTIVE', NULL, 0);
+INSERT INTO observer.dead_letter VALUES ('destination:replica.r', 0, 0, 0, '\x00', 'ac0f6020216bb846f7cef038392e5af7', 1798521431956, 0);
+INSERT INTO observer.dead_letter VALUES ('index', 542426125809300785, 1, 25526640, '\x040000000501000000000000000101078715b001c135310100000000000000010600000004747275650100000000000001c0040000000505000000014c040000000205000000067075626c69630500000001740400000002050000000269640500000001760400000001070000000130060000000566616c7365040000000905000000015201000000000185817001000663bee718c3530100000000000000000500000006494e5345525400040000000207000000013105000000067061726b65640000', 'java.lang.IllegalStateException: cannot take it', 1798521432392, 0);
+INSERT INTO observer.layout VALUES (957892612164407512, '{public,from_postgres,1,id,int4}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (968026658946308430, '{observer,observer$outbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{1,2}', NULL, NULL);
+INSERT INTO observer.layout VALUES (1012226387646118482, '{observer,observer$latest,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (396266228420589580, '{observer,observer$inbox,1,seq,int8,2,id,text,3,key,text,4,type,text,5,body,text,6,trace,text,7,at,int8,8,state,text,9,attempts,int4,10,due_at,int8,11,error,text}', '{3}', NULL, NULL);
+INSERT INTO observer.layout VALUES (184119092255596227, '{public,t,1,id,int4,2,v,text,3,w,float8}', '{1}', NULL, NULL);
+INSERT INTO observer.layout VALUES (456850111365164841, '{public,t,1,id,int4,2,v,text}', '{1}', '2026-12-29 11:02:12.936326+05:45', NULL);
+INSERT INTO observer.log VALUES (782, 25526640, '2026-12-29 11:02:12.359763+05:45', 456850111365164841, 'I', NULL, NULL, NULL, '(1,parked)', NULL);
+INSERT INTO observer.log VALUES (784, 25527600, '2026-12-29 11:02:12.367603+05:45', 957892612164407512, 'I', NULL, NULL, NULL, '(1)', NULL);
+INSERT INTO observer.log VALUES (801, 25530872, '2026-12-29 11:02:12.934615+05:45', 456850111365164841, 'I', NULL, NULL, NULL, '(2,waits)', 'user=ann');
+INSERT INTO observer.log VALUES (802, 25536568, '2026-12-29 11:02:12.951921+05:45', 184119092255596227, 'A', NULL, NULL, '456850111365164841', NULL, NULL);
+INSERT INTO observer.log VALUES (805, 25537792, '2026-12-29 11:02:12.954163+05:45', 184119092255596227, 'U', NULL, NULL, '(2,waits,)', '(2,waits,1.5)', NULL);
+INSERT INTO observer.log VALUES (807, 25538256, '2026-12-29 11:02:12.955301+05:45', 957892612164407512, 'I', NULL, NULL, NULL, '(2)', NULL);
+INSERT INTO observer.log VALUES (812, 25540424, '2026-12-29 11:02:12.995683+05:45', 968026658946308430, 'I', NULL, NULL, NULL, '(25539928,713ed93c-6f40-4e09-b111-5317d8664d91,,note,"{""text"":""published""}","",1798521432993)', NULL);
+INSERT INTO observer.log VALUES (813, 25541088, '2026-12-29 11:02:12.999131+05:45', 1012226387646118482, 'I', NULL, NULL, NULL, '(25540736,2bcea7f5-c717-4f1f-9353-f63a47bf4c08,key,note,"{""text"":""latest""}","",1798521432996)', NULL);
+INSERT INTO observer.log VALUES (820, 25543456, '2026-12-29 11:02:13.014156+05:45', 396266228420589580, 'I', NULL, NULL, NULL, '(25542896,df6741d9-8803-4511-a7a9-80c2aa77c85b,key,note,"{""text"":""accepted""}","",1798521433011,PENDING,0,0,)', NULL);
+INSERT INTO observer.marker VALUES (542426125809300785);
+INSERT INTO observer.meta VALUES (2, 1, 542426125809300785, '744', 0, '8bbf53be-50d4-4a4c-a35e-6df4e3883753');
+INSERT INTO observer."observer$inbox" VALUES (25542896, 'df6741d9-8803-4511-a7a9-80c2aa77c85b', 'key', 'note', '{"text":"accepted"}', '', 1798521433011, 'PENDING', 0, 0, NULL);
+INSERT INTO observer."observer$latest" VALUES (25540736, '2bcea7f5-c717-4f1f-9353-f63a47bf4c08', 'key', 'note', '{"text":"latest"}', '', 1798521432996);
+INSERT INTO observer."observer$outbox" VALUES (25539928, '713ed93c-6f40-4e09-b111-5317d8664d91', NULL, 'note', '{"text":"published"}', '', 1798521432993);
+INSERT INTO observer.origin VALUES ('7724590705284469667', '00000001', 16385, 16481, '{}', NULL);
 INSERT INTO observer.tick VALUES (0, '744:744:');
-INSERT INTO observer.tick VALUES (2, '784:784:');
-INSERT INTO observer.tick VALUES (3, '800:803:800');
-INSERT INTO observer.tick VALUES (4, '804:804:');
-INSERT INTO observer.tick VALUES (6, '809:809:');
+INSERT INTO observer.tick VALUES (1, '783:783:');
+INSERT INTO observer.tick VALUES (2, '786:786:');
+INSERT INTO observer.tick VALUES (3, '802:805:802');
+INSERT INTO observer.tick VALUES (6, '808:808:');
 INSERT INTO observer.tick VALUES (7, '813:813:');
-INSERT INTO observer.tick VALUES (8, '816:816:');
+INSERT INTO observer.tick VALUES (8, '817:817:');
 INSERT INTO observer.tick VALUES (9, '821:821:');
-INSERT INTO observer.tx VALUES (1, 782, 25464360, '2026-12-29 10:36:19.47166+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (2, 783, 25464808, '2026-12-29 10:36:19.47189+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (3, 799, 25468304, '2026-12-29 10:36:19.822704+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (4, 800, 25473544, '2026-12-29 10:36:19.824414+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (5, 804, 25474864, '2026-12-29 10:36:19.834182+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (6, 806, 25475584, '2026-12-29 10:36:19.83421+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (7, 812, 25477656, '2026-12-29 10:36:19.862824+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (8, 814, 25478672, '2026-12-29 10:36:19.870098+05:45', 1, NULL);
-INSERT INTO observer.tx VALUES (9, 820, 25480664, '2026-12-29 10:36:19.887071+05:45', 1, NULL);
-INSERT INTO observer.watched VALUES ('public.from_postgres', 782324969893298002, 795460888328933714, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16694:751,16398:16695:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},,,,,)');
-INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 534327925710012994, 23246462962141045, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16697:753,16510:16698:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
-INSERT INTO observer.watched VALUES ('observer."observer$latest"', 947984969116241884, 15847683224403662, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16700:755,16519:16701:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
-INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 116581655254245295, 1009136529806403065, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16703:757,16527:16704:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},,,,,)');
-INSERT INTO observer.watched VALUES ('public.t', 1138741562329258873, 269157771648417575, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16691:749,16386:16692:749}",97d874c5aaa9be3fa256de891418b0d7,4abf2627cda1076ea3f20bf84c1f8b7b,"{1:735,2:735,3:800}",{},,,,,)');
+INSERT INTO observer.tx VALUES (1, 782, 25526640, '2026-12-29 11:02:12.361454+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (2, 784, 25527600, '2026-12-29 11:02:12.372509+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (3, 801, 25530872, '2026-12-29 11:02:12.95345+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (4, 802, 25536568, '2026-12-29 11:02:12.956781+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (5, 805, 25537792, '2026-12-29 11:02:12.956792+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (6, 807, 25538256, '2026-12-29 11:02:12.956794+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (7, 812, 25540424, '2026-12-29 11:02:12.999171+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (8, 813, 25541088, '2026-12-29 11:02:13.004993+05:45', 1, NULL);
+INSERT INTO observer.tx VALUES (9, 820, 25543456, '2026-12-29 11:02:13.01696+05:45', 1, NULL);
+INSERT INTO observer.watched VALUES ('public.from_postgres', 1053154253700954683, 957892612164407512, '(16398,public,from_postgres,{1:23:id},{1},,{},"{16398:16696:751,16398:16697:751}",5939cbe46f1512291125700ee2e7236a,a5cdd4aa0048b187f7182f1b9ce7a6a7,{1:737},{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$outbox"', 464413095224710713, 968026658946308430, '(16510,observer,observer$outbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}","{1,2}",,{},"{16510:16699:753,16510:16700:753}",b12666731b29b9cfd47465af4a508953,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$latest"', 621341044733681574, 1012226387646118482, '(16519,observer,observer$latest,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at}",{3},,{},"{16519:16702:755,16519:16703:755}",7f5a17b792b687fc4c227a5c5e569dd8,451257b9031eba882e1e95bc15dbbc4b,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('observer."observer$inbox"', 474894110936422245, 396266228420589580, '(16527,observer,observer$inbox,"{1:20:seq,2:25:id,3:25:key,4:25:type,5:25:body,6:25:trace,7:20:at,8:25:state,9:23:attempts,10:20:due_at,11:25:error}",{3},,{},"{16527:16705:757,16527:16706:757}",f8327022557b5b3edc49bc7a6b2d4fab,1e917d7e8c36cd2022777baa19a7313d,"{1:744,2:744,3:744,4:744,5:744,6:744,7:744,8:744,9:744,10:744,11:744}",{},,,,,)');
+INSERT INTO observer.watched VALUES ('public.t', 633271201692852541, 184119092255596227, '(16386,public,t,"{1:23:id,2:25:v,3:701:w}",{1},,{},"{16386:16693:749,16386:16694:749}",97d874c5aaa9be3fa256de891418b0d7,d66fead0e2a415fccc5a5be0955ac28b,"{1:735,2:735,3:802}",{},,,,,)');
 INSERT INTO public.from_postgres VALUES (1);
 INSERT INTO public.from_postgres VALUES (2);
 INSERT INTO public.from_sqlite VALUES (1);
-INSERT INTO public.observer_replica VALUES ('fc1e3d4f-f21d-487d-aea9-9a6b7af8a157/r', 349823328046975677, 2, '', '1798519878349', '4ed35b410aaaee45a656515fd9a532b0');
-INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', 'fc1e3d4f-f21d-487d-aea9-9a6b7af8a157/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', 'fc1e3d4f-f21d-487d-aea9-9a6b7af8a157');
+INSERT INTO public.observer_replica VALUES ('8d35cd0d-bb6a-46a4-9272-1bcd1b69c81f/r', 692163660366690387, 2, '', '1798521430267', '4ed35b410aaaee45a656515fd9a532b0');
+INSERT INTO public.observer_replica_table VALUES ('public', 'from_sqlite', '8d35cd0d-bb6a-46a4-9272-1bcd1b69c81f/r', '', '', '16393 710612c477d40dce0aa96dae70d6bbe8', '8d35cd0d-bb6a-46a4-9272-1bcd1b69c81f');
 INSERT INTO public.t VALUES (1, 'parked', NULL);
 INSERT INTO public.t VALUES (2, 'waits', 1.5);
 ALTER TABLE ONLY observer.claim
@@ -2336,23 +2377,23 @@ ALTER TABLE ONLY public.t
     ADD CONSTRAINT t_pkey PRIMARY KEY (id);
 CREATE INDEX "observer$inbox_state_due_at_seq_idx" ON observer."observer$inbox" USING btree (state, due_at, seq);
 CREATE INDEX "observer$outbox_at_idx" ON observer."observer$outbox" USING btree (at);
-CREATE TRIGGER "!observer_116581655254245295" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_116581655254245295();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_116581655254245295";
-CREATE TRIGGER "!observer_116581655254245295_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_116581655254245295();
-ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_116581655254245295_truncate";
-CREATE TRIGGER "!observer_534327925710012994" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_534327925710012994();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_534327925710012994";
-CREATE TRIGGER "!observer_534327925710012994_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_534327925710012994();
-ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_534327925710012994_truncate";
-CREATE TRIGGER "!observer_947984969116241884" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_947984969116241884();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_947984969116241884";
-CREATE TRIGGER "!observer_947984969116241884_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_947984969116241884();
-ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_947984969116241884_truncate";
-CREATE TRIGGER "!observer_1138741562329258873" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_1138741562329258873();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_1138741562329258873";
-CREATE TRIGGER "!observer_1138741562329258873_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_1138741562329258873();
-ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_1138741562329258873_truncate";
-CREATE TRIGGER "!observer_782324969893298002" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_782324969893298002();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_782324969893298002";
-CREATE TRIGGER "!observer_782324969893298002_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_782324969893298002();
-ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_782324969893298002_truncate";
+CREATE TRIGGER "!observer_464413095224710713" AFTER INSERT OR UPDATE ON observer."observer$outbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_464413095224710713();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_464413095224710713";
+CREATE TRIGGER "!observer_464413095224710713_truncate" AFTER TRUNCATE ON observer."observer$outbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_464413095224710713();
+ALTER TABLE observer."observer$outbox" ENABLE ALWAYS TRIGGER "!observer_464413095224710713_truncate";
+CREATE TRIGGER "!observer_474894110936422245" AFTER INSERT OR UPDATE ON observer."observer$inbox" FOR EACH ROW EXECUTE FUNCTION observer.capture_474894110936422245();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_474894110936422245";
+CREATE TRIGGER "!observer_474894110936422245_truncate" AFTER TRUNCATE ON observer."observer$inbox" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_474894110936422245();
+ALTER TABLE observer."observer$inbox" ENABLE ALWAYS TRIGGER "!observer_474894110936422245_truncate";
+CREATE TRIGGER "!observer_621341044733681574" AFTER INSERT OR UPDATE ON observer."observer$latest" FOR EACH ROW EXECUTE FUNCTION observer.capture_621341044733681574();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_621341044733681574";
+CREATE TRIGGER "!observer_621341044733681574_truncate" AFTER TRUNCATE ON observer."observer$latest" FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_621341044733681574();
+ALTER TABLE observer."observer$latest" ENABLE ALWAYS TRIGGER "!observer_621341044733681574_truncate";
+CREATE TRIGGER "!observer_1053154253700954683" AFTER INSERT OR DELETE OR UPDATE ON public.from_postgres FOR EACH ROW EXECUTE FUNCTION observer.capture_1053154253700954683();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_1053154253700954683";
+CREATE TRIGGER "!observer_1053154253700954683_truncate" AFTER TRUNCATE ON public.from_postgres FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_1053154253700954683();
+ALTER TABLE public.from_postgres ENABLE ALWAYS TRIGGER "!observer_1053154253700954683_truncate";
+CREATE TRIGGER "!observer_633271201692852541" AFTER INSERT OR DELETE OR UPDATE ON public.t FOR EACH ROW EXECUTE FUNCTION observer.capture_633271201692852541();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_633271201692852541";
+CREATE TRIGGER "!observer_633271201692852541_truncate" AFTER TRUNCATE ON public.t FOR EACH STATEMENT EXECUTE FUNCTION observer.capture_633271201692852541();
+ALTER TABLE public.t ENABLE ALWAYS TRIGGER "!observer_633271201692852541_truncate";

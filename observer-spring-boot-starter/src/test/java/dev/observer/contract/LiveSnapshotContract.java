@@ -70,6 +70,21 @@ public abstract class LiveSnapshotContract extends DatabaseTest {
         cache.expect("DELETE t {id=1, v=c, n=7}");
     }
 
+    @Test
+    void loadsAgainWhenAnotherObservedTableTakesTheName() {
+        database.execute(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY)",
+                "CREATE TABLE shadow (id INTEGER PRIMARY KEY)",
+                "INSERT INTO shadow VALUES (2)");
+        Cache cache = new Cache();
+        TestApp app = start(cache, "observer.tables=*");
+        cache.take();
+
+        app.execute("ALTER TABLE t RENAME TO former", "ALTER TABLE shadow RENAME TO t");
+
+        TestApp.eventually(() -> assertThat(cache.events()).map(TestApp::text).endsWith("SNAPSHOT t {id=2}", "FINISHED t"));
+    }
+
     record Counter(int id, int n) {}
 
     /** Each change must begin where the copy stands, so it notices one that is missing or comes twice. */

@@ -26,7 +26,10 @@ final class Fixtures {
         // MySQL has another name for the same collation.
         String script = server.isMariadb() ? dump : dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin");
         new JdbcTemplate(new DriverManagerDataSource(server.url("") + "&allowMultiQueries=true"))
-                .execute("SET sql_log_bin = 0;\n" + script);
+                .execute("SET sql_log_bin = 0;\n" + script
+                        // A restore would empty the log. This makes it the database that an upgrade finds.
+                        + "UPDATE meta SET created = (SELECT unix_timestamp(create_time) FROM information_schema.tables"
+                        + " WHERE table_schema = database() AND table_name = 'meta')");
     }
 
     static void loadSqlite(SqliteDatabase database, int format) throws IOException {

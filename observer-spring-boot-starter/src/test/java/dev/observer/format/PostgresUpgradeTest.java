@@ -23,7 +23,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class PostgresUpgradeTest extends DatabaseTest {
 
     /** The last format, and the checksum of its functions. Until a format is released, its checksum may change. */
-    private static final String FUNCTIONS = "2 c11152e73b8b8f4be0770ad7d40c94d4";
+    private static final String FUNCTIONS = "2 983dddc3ce8a3cf73d377553f0660ca3";
 
     private static final String OUTDATED = "is that of an earlier release of Observer";
 

@@ -95,6 +95,27 @@ class MysqlCaptureTest extends MysqlTest {
         index.expect("MISSED t");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"CONSTRAINT t_ibfk_1", ""})
+    void aCascadeIsKnownEvenIfItsKeyCameAndWentBeforeTheLogIsRead(String name) {
+        database.execute("CREATE TABLE p (id INT PRIMARY KEY)", "INSERT INTO p VALUES (1), (2)", "CREATE TABLE t (p INT)");
+        start(new IndexListener()).close();
+        database.execute(
+                "ALTER TABLE t ADD " + name + " FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE",
+                "INSERT INTO t VALUES (1)",
+                "DELETE FROM p WHERE id = 1",
+                "INSERT INTO t VALUES (2)",
+                "ALTER TABLE t DROP FOREIGN KEY t_ibfk_1");
+
+        IndexListener index = new IndexListener();
+        TestApp app = start(index);
+        app.awaitDelivery();
+        assertThat(index.take()).startsWith("INSERT t {p=1}", "MISSED t", "INSERT t {p=2}");
+
+        app.execute("DELETE FROM p", "DELETE FROM t");
+        index.expect("DELETE t {p=2}");
+    }
+
     @Test
     void rolledBackRowsThatTheServerLogsAreNotHeard() {
         database.execute("CREATE TABLE m (id INT) ENGINE = MyISAM");
@@ -238,6 +259,7 @@ class MysqlCaptureTest extends MysqlTest {
                     "START TRANSACTION",
                     "INSERT INTO t VALUES (2, 'undone')",
                     "ROLLBACK");
+            Sql.run(connection, "SET autocommit = 0", "INSERT INTO t VALUES (2, 'undone')", "ROLLBACK", "SET autocommit = 1");
             Sql.run(connection, "LOCK TABLES t WRITE", "INSERT INTO t VALUES (3, 'c')");
             assertThatThrownBy(() -> Sql.run(connection, "SELECT * FROM other")).hasMessageContaining("not locked");
             Sql.run(connection, "UNLOCK TABLES");

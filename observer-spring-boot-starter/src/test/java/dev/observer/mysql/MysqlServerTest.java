@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.observer.ChangeContext;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.IndexListener;
 import dev.observer.support.MysqlDatabase;
@@ -17,12 +18,15 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** What only a server of the test's own can show: other settings, a lost log, a crash and a failover. */
@@ -104,7 +108,7 @@ class MysqlServerTest extends DatabaseTest {
         assertAGapAndThenRows(5);
 
         // The new file has the old one's name, and soon its length.
-        await().pollDelay(Duration.ofMillis(1100)).until(() -> true);
+        awaitNextSecond();
         admin(reset);
         database.execute("INSERT INTO t SELECT i + 100, repeat('x', 1000) FROM " + database.numbers(500));
         assertAGapAndThenRows(6);
@@ -160,6 +164,77 @@ class MysqlServerTest extends DatabaseTest {
             app.execute("INSERT INTO t VALUES (" + id + ", '')");
             index.expect("MISSED t", "INSERT t {id=" + id + ", v=}");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 0})
+    void aRestoreReplaysNothingThatItUndid(int logged) {
+        IndexListener index = new IndexListener();
+        startWithTable(index).close();
+        List<String> dump = dump();
+        database.execute("INSERT INTO t VALUES (1, 'undone')");
+        awaitNextSecond();
+
+        server.admin("").batchUpdate(Stream.concat(Stream.of("SET sql_log_bin = " + logged), dump.stream()).toArray(String[]::new));
+
+        TestApp app = start(index);
+        app.execute("INSERT INTO t VALUES (2, 'new')");
+        app.awaitDelivery();
+        assertThat(index.take()).containsOnly("MISSED t", "INSERT t {id=2, v=new}").endsWith("INSERT t {id=2, v=new}");
+    }
+
+    /** Keeps a copy of both databases' tables, and gives the statements that put it back. */
+    private List<String> dump() {
+        String name = ((MysqlDatabase) database).name();
+        admin("CREATE DATABASE backup");
+        List<String> restore = new ArrayList<>();
+        for (String schema : List.of(name, name + "_observer")) {
+            for (String table : server.admin(schema).queryForList("SHOW TABLES", String.class)) {
+                String original = schema + ".`" + table + "`";
+                String copy = "backup.`" + table + "`";
+                admin("CREATE TABLE " + copy + " LIKE " + original, "INSERT INTO " + copy + " SELECT * FROM " + original);
+                restore.addAll(List.of(
+                        "DROP TABLE " + original,
+                        "CREATE TABLE " + original + " LIKE " + copy,
+                        "INSERT INTO " + original + " SELECT * FROM " + copy));
+            }
+        }
+        return restore;
+    }
+
+    /** The server keeps the time at which a file or a table was made in whole seconds. */
+    private static void awaitNextSecond() {
+        await().pollDelay(Duration.ofMillis(1100)).until(() -> true);
+    }
+
+    @Test
+    void optimizingObserversTablesUnderTheRelayIsNoRestore() {
+        IndexListener index = new IndexListener();
+        String meta = ((MysqlDatabase) database).own("meta");
+        try (TestApp app = startWithTable(index)) {
+            Long before = database.jdbc().queryForObject("SELECT created FROM " + meta, Long.class);
+            awaitNextSecond();
+            admin("OPTIMIZE TABLE " + meta);
+            TestApp.eventually(() -> assertThat(app.jdbc().queryForObject("SELECT created FROM " + meta, Long.class)).isGreaterThan(before));
+        }
+        database.execute("INSERT INTO t VALUES (1, 'a')");
+
+        start(index);
+        index.expect("INSERT t {id=1, v=a}");
+    }
+
+    @Test
+    void aContextFailsNoWriteToATableWithoutTransactions() {
+        admin(server.isMariadb() ? "SET GLOBAL gtid_strict_mode = ON" : "SET GLOBAL enforce_gtid_consistency = ON");
+        database.execute("CREATE TABLE Plain (id INT) ENGINE = MyISAM");
+        TestApp app = start();
+
+        try (ChangeContext ignored = ChangeContext.with("user", "ann")) {
+            app.execute("INSERT INTO Plain VALUES (1)");
+            app.transaction().executeWithoutResult(status -> app.jdbc().update("INSERT INTO `Plain` (id) VALUES (2)"));
+        }
+
+        assertThat(app.heard()).containsExactly("INSERT Plain {id=1}", "INSERT Plain {id=2}");
     }
 
     @Test

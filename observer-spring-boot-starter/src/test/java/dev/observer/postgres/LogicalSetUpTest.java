@@ -115,20 +115,38 @@ class LogicalSetUpTest extends LogicalTest {
     }
 
     @Test
-    void underValidateADbaMakesThePublicationsAndMovesTheTables() {
+    void underValidateADbaMakesThePublicationsAndMovesTheTables(CapturedOutput output) {
         database.execute(TABLE);
         String validate = "observer.postgres.install=validate";
         followRemedy(refusal(LOGICAL, validate));
+        start(LOGICAL, validate).close();
+        postgres().admin().execute("DROP PUBLICATION observer_rows");
         followRemedy(refusal(LOGICAL, validate));
 
         TestApp app = start(LOGICAL, validate);
         TestApp.eventually(() -> assertThat(relayOf(app).toString()).contains("state=on", "mend_all()"));
+        start(LOGICAL, validate);
+        assertThat(output).contains("tables move to the publication only when a DBA runs");
         TestApp.eventually(() -> {
             postgres().admin().execute("SELECT observer.mend_all()");
             assertThat(tablesWithTriggers()).isEmpty();
         });
 
         assertCaptures(app);
+    }
+
+    @Test
+    void aSlotThatIsLeftBehindIsNamed(CapturedOutput output) {
+        database.execute(TABLE);
+        startLogical().close();
+        awaitSlotFree();
+        assertThat(output).doesNotContain("Nobody reads replication slot \"" + slot());
+
+        start(TRIGGERS, "observer.prefix=cdc");
+        assertThat(output).contains("Nobody reads replication slot \"" + slot());
+
+        start(LOGICAL, "observer.tables=");
+        assertThat(output).contains("no table is observed, so this instance reads no replication slot");
     }
 
     @Test

@@ -182,7 +182,16 @@ class LogicalStreamTest extends LogicalTest {
                 "CREATE TABLE theirs PARTITION OF p FOR VALUES FROM (30) TO (40)",
                 "INSERT INTO p VALUES (31, 'd')",
                 "UPDATE p SET v = 'e'");
+        assertThat(heardAfterCheck(app)).containsOnly("MISSED p");
+
+        database.execute(
+                "CREATE TABLE brief PARTITION OF p FOR VALUES FROM (40) TO (50)",
+                "INSERT INTO p VALUES (41, 'f'), (42, 'g')",
+                "DROP TABLE brief");
         assertThat(heardAfterCheck(app)).containsExactly("MISSED p");
+
+        database.execute("ALTER TABLE theirs ENABLE TRIGGER USER");
+        assertThat(heardAfterCheck(app)).isEmpty();
         app.execute("DELETE FROM p", "ALTER TABLE p DETACH PARTITION theirs", "INSERT INTO theirs VALUES (32, 'f')");
         assertThat(app.heardRows())
                 .startsWith("DELETE p {id=31, v=e}", "MISSED p")

@@ -329,4 +329,13 @@ class PostgresCaptureTest extends PostgresTest {
                         "ALTERED u [id, v]",
                         "DELETE u {id=1, v=null}");
     }
+
+@Test
+    void aWriteUnderAnotherNameIsAGapEvenIfTheNameComesBack() {
+        TestApp app = startWithTable("observer.tables=t", NO_CHECKS);
+
+        database.execute("ALTER TABLE t RENAME TO away", "INSERT INTO away VALUES (1, 'a'), (2, 'b')", "ALTER TABLE away RENAME TO t");
+
+        assertThat(heardAfterCheck(app)).containsExactly("MISSED t");
+    }
 }

@@ -2,7 +2,6 @@ package dev.observer.postgres;
 
 import dev.observer.contract.LiveSnapshotContract;
 import dev.observer.support.PostgresDatabase;
-import dev.observer.support.PostgresServer;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 
@@ -15,11 +14,8 @@ class PostgresLiveSnapshotTest extends LiveSnapshotContract {
 
     @Override
     protected void writeUnheard(TestApp app, String statement) {
-        database.execute(
-                PostgresServer.LOGICAL
-                        ? "ALTER PUBLICATION observer_rows DROP TABLE t"
-                        : "ALTER TABLE t DISABLE TRIGGER ALL",
-                statement);
+        // The table has an excluded column, and so a trigger under logical decoding too.
+        database.execute("ALTER TABLE t DISABLE TRIGGER ALL", statement);
         app.observer().refreshSchema();
     }
 }

@@ -51,7 +51,7 @@ public final class Dispatcher {
                 // Rows that are held back for a batch came before this, and a bean may receive both.
                 recipients.each(null, recipient -> recipient.listener().flush());
             }
-            recipients.each(event, recipient -> recipient.offer(entry, event, events));
+            recipients.each(event, recipient -> recipient.offer(chunk, entry, event, events));
         }
         recipients.each(null, recipient -> recipient.endPart(chunk, events));
     }

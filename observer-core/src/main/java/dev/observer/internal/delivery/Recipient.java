@@ -31,8 +31,12 @@ final class Recipient {
         return listener;
     }
 
-    void offer(Entry entry, DatabaseEvent event, Events events) {
+    void offer(Chunk chunk, Entry entry, DatabaseEvent event, Events events) {
         if (!receivesAny(entry.tables(), events.naming())) {
+            return;
+        }
+        if (entry instanceof Entry.Ddl ddl && !ddl.tables().stream().allMatch(table -> filter.receives(table, events.naming()))) {
+            listener.on(events.of(chunk, ddl.requiringReread()));
             return;
         }
         if (event instanceof RowChange change) {

@@ -50,6 +50,11 @@ public sealed interface Entry {
             List<String> columnsAfter,
             boolean requiresReread)
             implements Entry {
+        /** For one who is told of only the old or the new name. To them a table's rows have come or gone. */
+        public Ddl requiringReread() {
+            return new Ddl(ordinal, at, kind, table, previousTable, columnsBefore, columnsAfter, true);
+        }
+
         public Ddl at(long other) {
             return new Ddl(other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread);
         }

@@ -144,7 +144,7 @@ final class Installation {
     }
 
     Session open(Connection connection) {
-        return new MysqlSession(new ContextSender(connection, connector.driver(), tables, context.values()));
+        return new MysqlSession(new ContextSender(connection, connector.driver(), tables, context.values()), driver.nonTransactional());
     }
 
     void claim() throws SQLException {
@@ -155,6 +155,7 @@ final class Installation {
     Inventory inventory() throws SQLException {
         relay.start(context.workers());
         claim();
+        driver.lookAtServer();
         catchUp();
         return connections
                 .maintenance()

@@ -49,7 +49,7 @@ final class MysqlCapture implements Capture {
         Installation known = installed;
         // A connection that only reads may lead to a replica.
         if (known == null && !context.selection().get().isEmpty() && !connection.isReadOnly()) {
-            known = install(connection);
+            known = install(databaseOf(connection));
         }
         return known == null ? MysqlSession::unchanged : known.open(connection);
     }
@@ -66,22 +66,28 @@ final class MysqlCapture implements Capture {
 
     private Installation installed() throws SQLException {
         Installation known = installed;
-        return known != null ? known : DataSources.withConnection(context.target(), this::install);
+        // The connection goes back first, since catching up may take longer than the server lets it be idle.
+        return known != null ? known : install(DataSources.withConnection(context.target(), this::databaseOf));
     }
 
-    private Installation install(Connection sample) throws SQLException {
+    private record Found(OwnTables tables, Connector connector) {}
+
+    private Found databaseOf(Connection sample) throws SQLException {
+        String database = MysqlQueries.currentDatabase(sample);
+        if (database.isEmpty()) {
+            throw new ConfigurationException(
+                    "DataSource \"" + context.name() + "\" has no default database, and Observer names its own after that.",
+                    "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
+        }
+        return new Found(tablesBeside(database), new Connector(context.target(), sample));
+    }
+
+    private Installation install(Found database) throws SQLException {
         lock.lock();
         try {
             Installation known = installed;
             if (known == null) {
-                String database = MysqlQueries.currentDatabase(sample);
-                if (database.isEmpty()) {
-                    throw new ConfigurationException(
-                            "DataSource \"" + context.name()
-                                    + "\" has no default database, and Observer names its own after that.",
-                            "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
-                }
-                known = new Installation(context, tablesBeside(database), new Connector(context.target(), sample));
+                known = new Installation(context, database.tables(), database.connector());
                 installed = known;
                 context.registered().accept(known.storage());
             }

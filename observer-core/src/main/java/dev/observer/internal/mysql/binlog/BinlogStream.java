@@ -97,6 +97,9 @@ public final class BinlogStream {
     }
 
     private Command byGtids(BinlogConnection connection, long id) throws IOException {
+        if (from.equals(Place.NONE)) {
+            throw new LostPlaceException("the database was restored");
+        }
         String set = from.gtids();
         boolean usable = server.isMariadb()
                 ? set.matches("[\\d,-]+")

@@ -13,6 +13,9 @@ import java.util.Map;
  */
 public record Place(String server, String file, long created, long offset, String gtids) {
 
+    /** What is left after a restore. */
+    public static final Place NONE = new Place("", "", 0, 0, "");
+
     public static Place parse(String text) {
         Map<String, String> parts = Pairs.decode(text);
         return new Place(

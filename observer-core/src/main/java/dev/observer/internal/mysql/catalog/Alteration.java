@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What an ALTER TABLE does. A clause that it does not know counts as changing the rows. */
@@ -44,13 +45,15 @@ public final class Alteration {
 
     private final List<Placement> placements = new ArrayList<>();
     private final List<TableName> rewritten = new ArrayList<>();
+    private final Set<String> droppedKeys = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<Cascade> addedCascades;
     private final TableName table;
     private final String defaultSchema;
     private TableName renamed;
     private boolean changesRows;
     private boolean addsFilled;
     private boolean addsKeys;
-    private boolean dropsKeys;
+    
     private @Nullable Boolean versioned;
 
     /** {@code after} is a column, or empty for the front; null leaves an old column where it is, and puts a new one last. */
@@ -62,6 +65,7 @@ public final class Alteration {
         this.renamed = table;
         this.defaultSchema = defaultSchema;
         this.addsKeys = clauses.mentions("references");
+        this.addedCascades = Cascade.declaredIn(clauses.copy().items(), table.schema());
         for (Tokens clause : clauses.items()) {
             // A list of partitions or of columns to sort by goes on past the commas.
             boolean last = clause.mentions("partition", "order by");
@@ -115,8 +119,11 @@ public final class Alteration {
         } else if (clause.startsWith("partition")) {
             rewritten.add(table);
         } else {
-            dropsKeys |= clause.startsWith("foreign") || clause.startsWith("constraint");
             changesRows |= clause.names().stream().anyMatch("primary"::equalsIgnoreCase);
+            if (clause.accept("foreign key", "constraint")) {
+                clause.accept("if exists");
+                droppedKeys.add(clause.name());
+            }
         }
     }
 
@@ -208,7 +215,12 @@ public final class Alteration {
         return addsKeys;
     }
 
-    public boolean dropsForeignKeys() {
-        return dropsKeys;
+    public List<Cascade> addedCascades() {
+        return addedCascades;
+    }
+
+    /** The names of the foreign keys and other constraints that it drops. The set ignores case. */
+    public Set<String> droppedKeys() {
+        return droppedKeys;
     }
 }

@@ -46,7 +46,7 @@ public final class DdlParser {
      * @param selects whether it is filled by a query, whose rows the log then lacks
      */
     public record Definition(
-            Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, boolean selects) {}
+            Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, List<Cascade> cascades, boolean selects) {}
 
     private DdlParser(Tokens tokens, String schema, Effects effects) {
         this.tokens = tokens;
@@ -97,16 +97,18 @@ public final class DdlParser {
             if (replaces) {
                 effects.drop(table);
             }
-            effects.create(table, definition(ifAbsent));
+            effects.create(table, definition(table, ifAbsent));
         }
     }
 
-    private Definition definition(boolean ifAbsent) {
+    private Definition definition(TableName table, boolean ifAbsent) {
         if (tokens.accept("like", "( like")) {
-            return new Definition(Shape.EMPTY, tokens.table(schema), ifAbsent, false, false);
+            return new Definition(Shape.EMPTY, tokens.table(schema), ifAbsent, false, List.of(), false);
         }
         boolean versioned = tokens.mentions("with system versioning");
-        boolean keys = tokens.mentions("references");
+        // The other engines accept a foreign key, and ignore it.
+        boolean keys = tokens.mentions("references") && !tokens.mentions("engine = myisam", "engine = aria", "engine = memory");
+        List<Cascade> cascades = keys ? Cascade.declaredIn(tokens.copy().items(), table.schema()) : List.of();
         boolean selects = tokens.mentions("select") || !tokens.startsWith("(");
         List<String> columns = selects
                 ? List.of()
@@ -114,7 +116,7 @@ public final class DdlParser {
                         .filter(Alteration::isColumn)
                         .map(Tokens::name)
                         .toList();
-        return new Definition(Shape.of(columns).withVersioning(versioned), null, ifAbsent, keys, selects);
+        return new Definition(Shape.of(columns).withVersioning(versioned), null, ifAbsent, keys, cascades, selects);
     }
 
     private void drop() throws SQLException {

@@ -41,6 +41,11 @@ public final class Tokens {
         return new Tokens(tokens);
     }
 
+    /** Another cursor at the same place. */
+    Tokens copy() {
+        return new Tokens(tokens.subList(Math.min(at, tokens.size()), tokens.size()));
+    }
+
     public boolean hasMore() {
         return at < tokens.size();
     }

@@ -5,6 +5,7 @@ import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import com.mysql.cj.protocol.ServerSession;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -65,11 +66,9 @@ final class ConnectorJ implements JdbcDriver {
 
     @Override
     public boolean isInTransaction(Connection connection) throws SQLException {
-        return connection
-                .unwrap(JdbcConnection.class)
-                .getSession()
-                .getServerSession()
-                .inTransactionOnServer();
+        
+        ServerSession session = connection.unwrap(JdbcConnection.class).getSession().getServerSession();
+        return session.inTransactionOnServer() || !session.isAutocommit();
     }
 
     @Override

@@ -32,7 +32,7 @@ public interface JdbcDriver {
     /** Of a URL's hosts, it has the one in use. */
     Endpoint endpoint(Connection connection) throws SQLException;
 
-    /** What the server's last answer said. An error says nothing, so after one this may be wrong. */
+    /** Whether a transaction is open, or the next write would open one, by the server's last answer. An error says nothing, so after one this may be wrong. */
     boolean isInTransaction(Connection connection) throws SQLException;
 
     /** The fetch size with which it holds only a few rows at a time. */

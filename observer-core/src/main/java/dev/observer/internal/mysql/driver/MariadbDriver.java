@@ -47,7 +47,8 @@ final class MariadbDriver implements JdbcDriver {
 
     @Override
     public boolean isInTransaction(Connection connection) throws SQLException {
-        return (client(connection).getContext().getServerStatus() & ServerStatus.IN_TRANSACTION) != 0;
+        int status = client(connection).getContext().getServerStatus();
+        return (status & ServerStatus.IN_TRANSACTION) != 0 || (status & ServerStatus.AUTOCOMMIT) == 0;
     }
 
     @Override

@@ -76,12 +76,13 @@ public final class Installer {
     /** Completes the installation, unless another instance has. The relay will start there. */
     public void begin(Connection connection, Checkpoint start) throws SQLException {
         tables.sql(
-                        "INSERT IGNORE INTO @.meta (id, format, identity, epoch, pruned_to, token, head, place, marker) VALUES (1, ?, ?, ?, 0, 0, 0, ?, ?)",
+                        "INSERT IGNORE INTO @.meta (id, format, identity, epoch, pruned_to, token, head, place, marker, created) VALUES (1, ?, ?, ?, 0, 0, 0, ?, ?, ?)",
                         FORMAT,
                         UUID.randomUUID().toString(),
                         newEpoch(),
                         start.place().text(),
-                        start.marker())
+                        start.marker(),
+                        new Restores(tables).created(connection))
                 .update(connection);
     }
 

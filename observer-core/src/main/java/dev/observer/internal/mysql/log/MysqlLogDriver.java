@@ -4,6 +4,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.PollScheduler;
+import dev.observer.internal.mysql.catalog.NonTransactionalTables;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.ConfigurationException;
@@ -22,6 +23,7 @@ public final class MysqlLogDriver implements LogDriver {
     private final Pruner pruner;
     private final SqlCall<List<TableName>> observed;
     private final PollScheduler scheduler;
+    private final NonTransactionalTables nonTransactional = new NonTransactionalTables();
     private volatile @Nullable String trouble;
 
     /** {@code observed} gives the tables that a gap for this instance names. */
@@ -43,6 +45,19 @@ public final class MysqlLogDriver implements LogDriver {
     /** A setting of the server's that has been changed for the worse since the start. */
     public @Nullable String trouble() {
         return trouble;
+    }
+
+    /** As of the last schema check. */
+    public NonTransactionalTables nonTransactional() {
+        return nonTransactional;
+    }
+
+    public Server lookAtServer() throws SQLException {
+        return connections.maintenance().call(connection -> {
+            Server server = Server.of(connection);
+            nonTransactional.refresh(connection, server);
+            return server;
+        });
     }
 
     @Override
@@ -89,7 +104,7 @@ public final class MysqlLogDriver implements LogDriver {
     @Override
     public List<TableName> checkSchema() throws SQLException {
         try {
-            connections.maintenance().call(Server::of).requireSettings();
+            lookAtServer().requireSettings();
             trouble = null;
         } catch (ConfigurationException wrong) {
             trouble = wrong.problem();

@@ -111,7 +111,10 @@ public final class ContextSender {
         }
     }
 
-    /** After an error, which may have been another borrower's, one driver assumes a transaction and the other no change. */
+    /**
+     * A driver's or a pool's {@code getAutoCommit()} may not follow {@code SET autocommit = 0}. After an error, which may have
+     * been another borrower's, one driver assumes a transaction and the other no change.
+     */
     private boolean isInTransaction() throws SQLException {
         if (failed || driver.isInTransaction(connection)) {
             Connector.execute(connection, "DO 0");

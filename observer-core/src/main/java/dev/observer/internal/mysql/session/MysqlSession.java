@@ -3,6 +3,7 @@ package dev.observer.internal.mysql.session;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.mysql.catalog.NonTransactionalTables;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
@@ -19,9 +20,11 @@ public final class MysqlSession implements Session {
     private static final Splitter SPLITTER = new Splitter(MysqlSyntax.SYNTAX);
 
     private final ContextSender context;
+    private final NonTransactionalTables nonTransactional;
 
-    public MysqlSession(ContextSender context) {
+    public MysqlSession(ContextSender context, NonTransactionalTables nonTransactional) {
         this.context = context;
+        this.nonTransactional = nonTransactional;
     }
 
     /** For a connection whose changes get no context. */
@@ -61,19 +64,19 @@ public final class MysqlSession implements Session {
         return result;
     }
 
-    private static ContextSender.Effect effect(List<Plan> plans) {
+    private ContextSender.Effect effect(List<Plan> plans) {
         Set<ContextSender.Effect> effects = plans.stream()
                 .flatMap(plan -> plan.statements().stream())
-                .map(MysqlSession::effect)
+                .map(this::effect)
                 .collect(Collectors.toSet());
         return effects.contains(ContextSender.Effect.WRITES) && effects.contains(ContextSender.Effect.MAY_COMMIT)
                 ? ContextSender.Effect.WRITES_AND_MAY_COMMIT
                 : effects.stream().max(Comparator.naturalOrder()).orElse(ContextSender.Effect.NONE);
     }
 
-    private static ContextSender.Effect effect(SqlStatement statement) {
+    private ContextSender.Effect effect(SqlStatement statement) {
         return switch (statement.verb()) {
-            case "insert", "update", "delete", "replace", "load" -> ContextSender.Effect.WRITES;
+            case "insert", "update", "delete", "replace", "load" -> nonTransactional.areNamedBy(statement) ? ContextSender.Effect.NONE : ContextSender.Effect.WRITES;
             case "call", "{", "execute" -> ContextSender.Effect.WRITES_AND_MAY_COMMIT;
             case "", "show", "savepoint", "release" -> ContextSender.Effect.NONE;
             case "select", "values", "table", "(", "do" ->

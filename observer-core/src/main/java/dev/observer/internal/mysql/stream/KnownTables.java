@@ -175,6 +175,27 @@ final class KnownTables {
         return catalog.call(connection -> Catalog.table(connection, table)).filter(CatalogTable::isTable);
     }
 
+    /** The catalog's, and those of a statement that have been dropped by now. */
+    List<Cascade> cascadesOf(TableName child, List<Cascade> declared) throws SQLException {
+        List<Cascade> present = cascadesOf(child);
+        List<Cascade> gone = declared.stream()
+                .map(key -> key.to(spelt(key.parent()), UnaryOperator.identity()))
+                .filter(key -> present.stream().noneMatch(key::actsLike))
+                .toList();
+        followParents(gone);
+        return Stream.concat(present.stream(), gone.stream()).toList();
+    }
+
+    /** The observed tables that a write may change unseen by way of this key. */
+    List<TableName> reachedBy(Cascade key) {
+        return server.logsCascades()
+                ? List.of()
+                : new CascadeReach(shapes, claims).from(key.parent()).stream()
+                        .filter(reach -> reach.key().equals(key))
+                        .flatMap(reach -> Stream.concat(reach.onDelete().stream(), reach.onUpdate().stream()))
+                        .toList();
+    }
+
     List<Cascade> cascadesOf(TableName child) throws SQLException {
         List<Cascade> cascades = catalog.call(connection -> Catalog.cascades(connection, child.schema(), child.table()))
                 .getOrDefault(child.table(), List.of());

@@ -10,6 +10,7 @@ import dev.observer.internal.mysql.log.Installer;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnConnections;
 import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.log.Restores;
 import dev.observer.internal.relay.Election;
 import dev.observer.internal.relay.Term;
 import java.sql.Connection;
@@ -76,7 +77,9 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
         Server server = relay.call(connection -> {
             Connector.execute(connection, "SET SESSION wait_timeout = 6");
             install(connection);
-            return Server.of(connection);
+            Server found = Server.of(connection);
+            new Restores(own).check(connection, found);
+            return found;
         });
         MysqlRelayStore store = new MysqlRelayStore(own, relay, stored);
         KnownTables known = new KnownTables(

@@ -7,6 +7,7 @@ import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.log.Block;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.log.Restores;
 import dev.observer.internal.mysql.log.StoredShapes;
 import dev.observer.internal.relay.DeposedException;
 import dev.observer.internal.relay.RelayStore;
@@ -45,6 +46,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     private Checkpoint reached;
     private long head;
     private long savedHead = -1;
+    private Place savedPlace = Place.NONE;
     private int parts;
 
     /** Fences off the earlier relay, and finds where it got to. {@code stored} is run after each store. */
@@ -172,6 +174,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
                         > 0
                 || holdsToken(open));
         savedHead = head;
+        savedPlace = place.place();
         return true;
     }
 
@@ -196,7 +199,10 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     /** Asking also keeps the server from ending the connection, and so the lock. */
     @Override
     public void maintain() throws SQLException {
-        fenced(connection.call(this::holdsToken));
+        fenced(connection.call(open -> {
+            new Restores(own).vouch(open, token, savedPlace);
+            return holdsToken(open);
+        }));
         if (savedHead != head) {
             connection.call(open -> savePlace(open, reached));
         }

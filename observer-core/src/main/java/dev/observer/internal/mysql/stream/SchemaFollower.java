@@ -79,7 +79,7 @@ final class SchemaFollower implements DdlParser.Effects {
         // A copy of a table is often made to take its place, so it keeps the original's secrets.
         Shape shape = model == null || definition.selects() ? fromCatalog(table) : model;
         Shape after =
-                known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table) : List.of()));
+                known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()));
         tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
@@ -150,12 +150,7 @@ final class SchemaFollower implements DdlParser.Effects {
         TableName renamed = known.spelt(alteration.renamed());
         Shape before = known.get(table);
         if (before != null) {
-            // The catalog may be ahead, so a key is forgotten only where one is dropped.
-            List<Cascade> cascades = new ArrayList<>(alteration.dropsForeignKeys() ? List.of() : before.cascades());
-            if (alteration.addsForeignKeys() || alteration.dropsForeignKeys()) {
-                cascades.addAll(known.cascadesOf(renamed));
-            }
-            Shape after = known.put(table, alteration.apply(before).withCascades(cascades));
+            Shape after = known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
                 tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread);
@@ -171,6 +166,26 @@ final class SchemaFollower implements DdlParser.Effects {
         if (!renamed.equals(table)) {
             rename(table, renamed);
         }
+    }
+
+    /** The catalog may be ahead, so what the statement itself adds and drops counts. */
+    private List<Cascade> cascadesAfter(Alteration alteration, Shape before, TableName table) throws SQLException {
+        List<Cascade> cascades = new ArrayList<>(before.cascades());
+        cascades.removeIf(key -> alteration.droppedKeys().contains(key.name()));
+        if (before.cascades().size() - cascades.size() < alteration.droppedKeys().size() && !cascades.isEmpty()) {
+            // It may drop one whose name is not known. What the catalog lacks by now may also have gone only later.
+            List<Cascade> present = known.cascadesOf(table);
+            for (Cascade key : List.copyOf(cascades)) {
+                if (present.stream().noneMatch(key::actsLike)) {
+                    cascades.remove(key);
+                    gap(known.reachedBy(key), "a foreign key that has been dropped since may have cascaded");
+                }
+            }
+        }
+        if (alteration.addsForeignKeys()) {
+            cascades.addAll(known.cascadesOf(table, alteration.addedCascades()));
+        }
+        return cascades;
     }
 
     /** Triggers and functions may have written to any table of the databases that it touches. */

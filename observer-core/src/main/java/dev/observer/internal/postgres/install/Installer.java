@@ -52,7 +52,8 @@ public final class Installer {
                         "Choose another prefix.");
             }
             String forDba =
-                    scripts.forDba(scripts.install(found.schema()) + scripts.grant(application.role(), false), claims);
+                    scripts.forDba(scripts.install(found.schema()) + scripts.grant(application.role(), false)
+                    + (settings.postgres().isLogical() ? scripts.createPublications() : ""), claims);
             if (!settings.mayInstall()) {
                 throw needsDba(
                         "observer.postgres.install is \"validate\", and schema \"" + settings.prefix()

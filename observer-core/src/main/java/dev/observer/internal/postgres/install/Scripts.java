@@ -109,6 +109,10 @@ final class Scripts {
                 .formatted(SqlText.quote(role));
     }
 
+    String createPublications() {
+        return fill("SELECT @schema@.create_publications();\n");
+    }
+
     /** A whole script that starts with {@code first}, and then gives the claims' tables their triggers. */
     String forDba(String first, List<Claim> claims) {
         String holders =

@@ -120,6 +120,7 @@ CREATE TABLE IF NOT EXISTS @.`@prefix@$inbox` (
 ) @options@;
 
 -- head, place and marker are where the relay was when it last saved them here. The log may have later ones.
+-- created is when this table was made, in seconds. It differs from the catalog's after a restore.
 CREATE TABLE IF NOT EXISTS @.meta (
     id        INT PRIMARY KEY,
     format    INT         NOT NULL,
@@ -129,5 +130,6 @@ CREATE TABLE IF NOT EXISTS @.meta (
     token     BIGINT      NOT NULL,
     head      BIGINT      NOT NULL,
     place     TEXT        NOT NULL,
-    marker    BIGINT      NOT NULL
+    marker    BIGINT      NOT NULL,
+    created   BIGINT      NOT NULL
 ) @options@;

@@ -17,7 +17,10 @@ END $$;
 
 CREATE OR REPLACE FUNCTION members_of(f facts) RETURNS text[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 BEGIN
-    RETURN ARRAY(SELECT concat(oid, ':', membership(oid), ':', relreplident) FROM pg_class WHERE oid = ANY (storing(f)) ORDER BY oid);
+    RETURN ARRAY(
+        SELECT concat(c.oid, ':', membership(c.oid), ':', relreplident, ':', (
+            SELECT tgenabled FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '!@prefix@_unpublished'))
+        FROM pg_class c WHERE c.oid = ANY (storing(f)) ORDER BY c.oid);
 END $$;
 
 -- Whether a table that is still a part of it has been out of the publication. The relay itself notices a lesser identity.
@@ -92,6 +95,32 @@ BEGIN
     RETURN FOUND;
 END $$;
 
+-- Another client's new partition is not in the publication, and may be gone again before anyone looks. But it inherits
+-- this trigger from its root. The partitions that are published have it switched off.
+CREATE OR REPLACE FUNCTION note_unpublished() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    IF current_setting('@prefix@.unpublished', true) IS DISTINCT FROM TG_RELID::text THEN
+        PERFORM set_config('@prefix@.unpublished', TG_RELID::text, true);
+        INSERT INTO log (layout, kind, new)
+        SELECT layout, 'G', 'a new partition was written to before it was published' FROM watched WHERE relation = pg_partition_root(TG_RELID);
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE FUNCTION guard_partitions(present facts) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    t regclass;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = present.relation AND tgname = '!@prefix@_unpublished' AND tgenabled = 'A') THEN
+        EXECUTE format('CREATE OR REPLACE TRIGGER "!@prefix@_unpublished" AFTER INSERT OR UPDATE OR DELETE ON %s '
+            'FOR EACH ROW EXECUTE FUNCTION note_unpublished()', present.relation::regclass);
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER "!@prefix@_unpublished"', present.relation::regclass);
+    END IF;
+    FOR t IN SELECT tgrelid FROM pg_trigger WHERE tgrelid = ANY (present.leaves) AND tgname = '!@prefix@_unpublished' AND tgenabled <> 'D' LOOP
+        EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER "!@prefix@_unpublished"', t);
+    END LOOP;
+END $$;
+
 -- ALTER TABLE comes first, and always: its lock waits for open writers, whose earlier rows would not be streamed.
 CREATE OR REPLACE FUNCTION publish(present facts, layout_id bigint) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
@@ -114,6 +143,9 @@ BEGIN
     IF (SELECT (root, layout, leaves) = (present.relation, layout_id, cardinality(present.leaves))
         FROM published WHERE relation = present.relation ORDER BY since DESC LIMIT 1) IS NOT TRUE THEN
         INSERT INTO published (relation, root, layout, leaves) VALUES (present.relation, present.relation, layout_id, cardinality(present.leaves));
+    END IF;
+    IF (SELECT relkind = 'p' FROM pg_class WHERE oid = present.relation) THEN
+        PERFORM guard_partitions(present);
     END IF;
     FOR t IN SELECT unnest(present.unmarked)::regclass AS name LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER "!@prefix@_context" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '
@@ -155,6 +187,9 @@ BEGIN
         PERFORM restore_identity(t);
         IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!@prefix@_context') AND may_alter(t) THEN
             EXECUTE format('DROP TRIGGER "!@prefix@_context" ON %s', t::regclass);
+        END IF;
+        IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = '!@prefix@_unpublished' AND tgparentid = 0) AND may_alter(t) THEN
+            EXECUTE format('DROP TRIGGER "!@prefix@_unpublished" ON %s', t::regclass);
         END IF;
         INSERT INTO published (relation) VALUES (t);
     END LOOP;

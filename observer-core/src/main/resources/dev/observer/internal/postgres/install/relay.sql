@@ -108,6 +108,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off SET
 DECLARE
     r relay;
     step text;
+    restart bigint;
 BEGIN
     PERFORM notice_restore();
     IF claimant <> '' AND NOT EXISTS (SELECT FROM relay_claim WHERE instance = claimant AND until > now() + interval '7 seconds') THEN
@@ -129,13 +130,16 @@ BEGIN
     SELECT * INTO r FROM relay;
     slot := our_slot();
     SELECT coalesce(r.state, 'off'), r.token, (last_relayed()).lsn, EXISTS (SELECT FROM relay_claim WHERE until > now()),
-           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', pg_current_wal_insert_lsn() - restart_lsn, CASE
+           publications_version() IS NOT NULL, r.lost IS NOT NULL, confirmed_flush_lsn - '0/0', restart_lsn - '0/0', CASE
         WHEN slot_name IS NULL THEN 'none'
         WHEN active THEN CASE WHEN confirmed_flush_lsn IS NULL THEN 'making' ELSE 'taken' END
         WHEN r.state = 'clearing' OR wal_status = 'lost' OR (confirmed_flush_lsn - '0/0' > r.began) IS NOT TRUE THEN 'outdated'
         ELSE 'free' END
-    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, held, slot_state
+    INTO state, token, stored, wanted, has_publications, is_lost, confirmed, restart, slot_state
     FROM (SELECT) one LEFT JOIN pg_replication_slots ON slot_name = slot;
+    IF restart IS NOT NULL THEN
+        held := pg_current_wal_insert_lsn() - '0/0' - restart;
+    END IF;
 END $$;
 
 CREATE OR REPLACE FUNCTION drop_relay_claim(claimant text) RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
