@@ -74,9 +74,11 @@ final class ObserverLifecycle implements SmartLifecycle {
             LOG.warn(
                     "The application listens for database events, but no table is observed. Name some in observer.tables.");
         }
-        if (dataSources.settings().postgres().isLogical() && engines.stream().noneMatch(engine -> engine.report().capturing())) {
-            LOG.warn("observer.postgres.capture is \"logical\", but no table is observed, so this instance reads no replication slot."
-                    + " One that is left from earlier keeps WAL until the disk is full. If so, uninstall Observer from the database.");
+        if (dataSources.settings().postgres().isLogical()
+                && engines.stream().noneMatch(engine -> engine.report().capturing())) {
+            LOG.warn(
+                    "observer.postgres.capture is \"logical\", but no table is observed, so this instance reads no replication slot."
+                            + " One that is left from earlier keeps WAL until the disk is full. If so, uninstall Observer from the database.");
         }
     }
 

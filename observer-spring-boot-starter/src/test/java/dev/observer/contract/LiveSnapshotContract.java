@@ -82,7 +82,8 @@ public abstract class LiveSnapshotContract extends DatabaseTest {
 
         app.execute("ALTER TABLE t RENAME TO former", "ALTER TABLE shadow RENAME TO t");
 
-        TestApp.eventually(() -> assertThat(cache.events()).map(TestApp::text).endsWith("SNAPSHOT t {id=2}", "FINISHED t"));
+        TestApp.eventually(
+                () -> assertThat(cache.events()).map(TestApp::text).endsWith("SNAPSHOT t {id=2}", "FINISHED t"));
     }
 
     record Counter(int id, int n) {}

@@ -22,7 +22,8 @@ final class Fixtures {
 
     /** The server's binary log lacks the fixture's place, so a gap follows what is stored. */
     static void loadMysql(MysqlServer server, int format) throws IOException {
-        String dump = new ClassPathResource("formats/mysql-" + format + ".sql").getContentAsString(StandardCharsets.UTF_8);
+        String dump =
+                new ClassPathResource("formats/mysql-" + format + ".sql").getContentAsString(StandardCharsets.UTF_8);
         // MySQL has another name for the same collation.
         String script = server.isMariadb() ? dump : dump.replace("utf8mb4_nopad_bin", "utf8mb4_0900_bin");
         new JdbcTemplate(new DriverManagerDataSource(server.url("") + "&allowMultiQueries=true"))

@@ -98,7 +98,8 @@ class MysqlCaptureTest extends MysqlTest {
     @ParameterizedTest
     @ValueSource(strings = {"CONSTRAINT t_ibfk_1", ""})
     void aCascadeIsKnownEvenIfItsKeyCameAndWentBeforeTheLogIsRead(String name) {
-        database.execute("CREATE TABLE p (id INT PRIMARY KEY)", "INSERT INTO p VALUES (1), (2)", "CREATE TABLE t (p INT)");
+        database.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY)", "INSERT INTO p VALUES (1), (2)", "CREATE TABLE t (p INT)");
         start(new IndexListener()).close();
         database.execute(
                 "ALTER TABLE t ADD " + name + " FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE",
@@ -259,7 +260,12 @@ class MysqlCaptureTest extends MysqlTest {
                     "START TRANSACTION",
                     "INSERT INTO t VALUES (2, 'undone')",
                     "ROLLBACK");
-            Sql.run(connection, "SET autocommit = 0", "INSERT INTO t VALUES (2, 'undone')", "ROLLBACK", "SET autocommit = 1");
+            Sql.run(
+                    connection,
+                    "SET autocommit = 0",
+                    "INSERT INTO t VALUES (2, 'undone')",
+                    "ROLLBACK",
+                    "SET autocommit = 1");
             Sql.run(connection, "LOCK TABLES t WRITE", "INSERT INTO t VALUES (3, 'c')");
             assertThatThrownBy(() -> Sql.run(connection, "SELECT * FROM other")).hasMessageContaining("not locked");
             Sql.run(connection, "UNLOCK TABLES");

@@ -175,12 +175,16 @@ class MysqlServerTest extends DatabaseTest {
         database.execute("INSERT INTO t VALUES (1, 'undone')");
         awaitNextSecond();
 
-        server.admin("").batchUpdate(Stream.concat(Stream.of("SET sql_log_bin = " + logged), dump.stream()).toArray(String[]::new));
+        server.admin("")
+                .batchUpdate(Stream.concat(Stream.of("SET sql_log_bin = " + logged), dump.stream())
+                        .toArray(String[]::new));
 
         TestApp app = start(index);
         app.execute("INSERT INTO t VALUES (2, 'new')");
         app.awaitDelivery();
-        assertThat(index.take()).containsOnly("MISSED t", "INSERT t {id=2, v=new}").endsWith("INSERT t {id=2, v=new}");
+        assertThat(index.take())
+                .containsOnly("MISSED t", "INSERT t {id=2, v=new}")
+                .endsWith("INSERT t {id=2, v=new}");
     }
 
     /** Keeps a copy of both databases' tables, and gives the statements that put it back. */
@@ -192,7 +196,9 @@ class MysqlServerTest extends DatabaseTest {
             for (String table : server.admin(schema).queryForList("SHOW TABLES", String.class)) {
                 String original = schema + ".`" + table + "`";
                 String copy = "backup.`" + table + "`";
-                admin("CREATE TABLE " + copy + " LIKE " + original, "INSERT INTO " + copy + " SELECT * FROM " + original);
+                admin(
+                        "CREATE TABLE " + copy + " LIKE " + original,
+                        "INSERT INTO " + copy + " SELECT * FROM " + original);
                 restore.addAll(List.of(
                         "DROP TABLE " + original,
                         "CREATE TABLE " + original + " LIKE " + copy,
@@ -215,7 +221,8 @@ class MysqlServerTest extends DatabaseTest {
             Long before = database.jdbc().queryForObject("SELECT created FROM " + meta, Long.class);
             awaitNextSecond();
             admin("OPTIMIZE TABLE " + meta);
-            TestApp.eventually(() -> assertThat(app.jdbc().queryForObject("SELECT created FROM " + meta, Long.class)).isGreaterThan(before));
+            TestApp.eventually(() -> assertThat(app.jdbc().queryForObject("SELECT created FROM " + meta, Long.class))
+                    .isGreaterThan(before));
         }
         database.execute("INSERT INTO t VALUES (1, 'a')");
 

@@ -330,11 +330,14 @@ class PostgresCaptureTest extends PostgresTest {
                         "DELETE u {id=1, v=null}");
     }
 
-@Test
+    @Test
     void aWriteUnderAnotherNameIsAGapEvenIfTheNameComesBack() {
         TestApp app = startWithTable("observer.tables=t", NO_CHECKS);
 
-        database.execute("ALTER TABLE t RENAME TO away", "INSERT INTO away VALUES (1, 'a'), (2, 'b')", "ALTER TABLE away RENAME TO t");
+        database.execute(
+                "ALTER TABLE t RENAME TO away",
+                "INSERT INTO away VALUES (1, 'a'), (2, 'b')",
+                "ALTER TABLE away RENAME TO t");
 
         assertThat(heardAfterCheck(app)).containsExactly("MISSED t");
     }

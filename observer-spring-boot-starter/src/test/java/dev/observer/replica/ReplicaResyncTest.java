@@ -90,7 +90,8 @@ class ReplicaResyncTest {
             pair.awaitEqual("t");
 
             for (int id = 4; id <= 5; id++) {
-                pair.target.execute("BEGIN", "DROP TABLE t", table, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "COMMIT");
+                pair.target.execute(
+                        "BEGIN", "DROP TABLE t", table, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "COMMIT");
                 app.execute("INSERT INTO t VALUES (" + id + ", 'new')");
                 pair.awaitEqual("t");
             }

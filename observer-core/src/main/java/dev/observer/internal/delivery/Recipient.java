@@ -35,7 +35,8 @@ final class Recipient {
         if (!receivesAny(entry.tables(), events.naming())) {
             return;
         }
-        if (entry instanceof Entry.Ddl ddl && !ddl.tables().stream().allMatch(table -> filter.receives(table, events.naming()))) {
+        if (entry instanceof Entry.Ddl ddl
+                && !ddl.tables().stream().allMatch(table -> filter.receives(table, events.naming()))) {
             listener.on(events.of(chunk, ddl.requiringReread()));
             return;
         }

@@ -104,7 +104,10 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     public Status status(String name) {
         return on(
-                name, (storage, record) -> statuses.of(storage, List.of(record), storage.log().storedHead()).get(0));
+                name,
+                (storage, record) -> statuses.of(
+                                storage, List.of(record), storage.log().storedHead())
+                        .get(0));
     }
 
     /** How many transactions the stored log holds. */

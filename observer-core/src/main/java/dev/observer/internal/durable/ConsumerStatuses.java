@@ -53,7 +53,8 @@ final class ConsumerStatuses {
                 .toList();
     }
 
-    List<DurableConsumers.Status> of(Storage storage, List<ConsumerRecord> records, LogPosition head) throws SQLException {
+    List<DurableConsumers.Status> of(Storage storage, List<ConsumerRecord> records, LogPosition head)
+            throws SQLException {
         Map<String, String> holders = storage.leases()
                 .holders(records.stream()
                         .flatMap(record -> Stream.of(record.name(), ConsumerLease.stalled(record.name())))

@@ -144,7 +144,8 @@ final class Installation {
     }
 
     Session open(Connection connection) {
-        return new MysqlSession(new ContextSender(connection, connector.driver(), tables, context.values()), driver.nonTransactional());
+        return new MysqlSession(
+                new ContextSender(connection, connector.driver(), tables, context.values()), driver.nonTransactional());
     }
 
     void claim() throws SQLException {

@@ -76,7 +76,8 @@ final class MysqlCapture implements Capture {
         String database = MysqlQueries.currentDatabase(sample);
         if (database.isEmpty()) {
             throw new ConfigurationException(
-                    "DataSource \"" + context.name() + "\" has no default database, and Observer names its own after that.",
+                    "DataSource \"" + context.name()
+                            + "\" has no default database, and Observer names its own after that.",
                     "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
         }
         return new Found(tablesBeside(database), new Connector(context.target(), sample));

@@ -154,7 +154,12 @@ final class ReplicaSession implements AutoCloseable {
 
     private ResyncScope altered(SchemaCheck.Fit present, Map<TableName, String> recorded) throws SQLException {
         ResyncScope scope = new ResyncScope(present);
-        scope.addAltered(target, targetCursor.table(), recorded, writer -> schemaCheck.shape(present, writer), hasNewShape(present));
+        scope.addAltered(
+                target,
+                targetCursor.table(),
+                recorded,
+                writer -> schemaCheck.shape(present, writer),
+                hasNewShape(present));
         return scope;
     }
 

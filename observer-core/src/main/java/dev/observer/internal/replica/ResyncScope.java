@@ -78,7 +78,11 @@ final class ResyncScope {
 
     /** Adds the tables whose shapes are not the recorded ones, or whose rows DDL on the target may have changed unseen. */
     void addAltered(
-            Target target, TableName cursorTable, Map<TableName, String> recorded, Function<TableWriter, String> shapes, boolean afterDdl)
+            Target target,
+            TableName cursorTable,
+            Map<TableName, String> recorded,
+            Function<TableWriter, String> shapes,
+            boolean afterDdl)
             throws SQLException {
         for (TableWriter writer : fit.writers()) {
             String shape = recorded.get(writer.name());
@@ -90,7 +94,8 @@ final class ResyncScope {
         }
     }
 
-    private static boolean mayHaveChangedUnseen(Target target, TableName cursorTable, TableWriter writer) throws SQLException {
+    private static boolean mayHaveChangedUnseen(Target target, TableName cursorTable, TableWriter writer)
+            throws SQLException {
         return target.dialect().mayBeRebuilt(target.connection(), writer.name(), cursorTable)
                 || (target.dialect().forgetsDroppedColumns() && !lastColumnVaries(target, writer));
     }

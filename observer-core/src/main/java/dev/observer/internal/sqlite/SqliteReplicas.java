@@ -242,7 +242,8 @@ final class SqliteReplicas implements ReplicaDialect {
         return true;
     }
 
-    // A new table may get the very page and rowid of the one that was dropped. But it is listed after all older ones, also
+    // A new table may get the very page and rowid of the one that was dropped. But it is listed after all older ones,
+    // also
     // by VACUUM.
     @Override
     public boolean mayBeRebuilt(Connection connection, TableName table, TableName since) throws SQLException {

@@ -110,7 +110,8 @@ public final class ObserverMeters implements MeterBinder {
             String name, @Nullable String unit, String description, ToDoubleFunction<DurableConsumers.Status> value) {}
 
     private static void bindConsumers(Engine engine, Tags tags, MeterRegistry registry) {
-        ScrapedStatuses statuses = new ScrapedStatuses(() -> read(engine, engine.durableConsumers()::listWithoutWaiting, List.of()));
+        ScrapedStatuses statuses =
+                new ScrapedStatuses(() -> read(engine, engine.durableConsumers()::listWithoutWaiting, List.of()));
         for (Measure measure : List.of(
                 new Measure(
                         "observer.consumer.lag", null, "Transactions that a durable consumer has yet to pass", status ->

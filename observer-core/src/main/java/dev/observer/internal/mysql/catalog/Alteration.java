@@ -53,7 +53,7 @@ public final class Alteration {
     private boolean changesRows;
     private boolean addsFilled;
     private boolean addsKeys;
-    
+
     private @Nullable Boolean versioned;
 
     /** {@code after} is a column, or empty for the front; null leaves an old column where it is, and puts a new one last. */

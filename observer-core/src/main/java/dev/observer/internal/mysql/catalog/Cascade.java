@@ -20,7 +20,9 @@ public record Cascade(String name, TableName parent, List<String> parentColumns,
             String name = item.accept("constraint") && !item.startsWith("foreign key") ? item.name() : "";
             if (item.accept("foreign key") && item.skipPast("references")) {
                 TableName parent = item.table(childSchema);
-                List<String> columns = item.startsWith("(") ? item.items().stream().map(Tokens::name).toList() : List.of();
+                List<String> columns = item.startsWith("(")
+                        ? item.items().stream().map(Tokens::name).toList()
+                        : List.of();
                 keys.add(new Cascade(name, parent, columns, rule(item, "on delete"), rule(item, "on update")));
             }
         }
@@ -29,7 +31,9 @@ public record Cascade(String name, TableName parent, List<String> parentColumns,
     }
 
     private static String rule(Tokens key, String event) {
-        return key.mentions(event + " cascade") ? "CASCADE" : key.mentions(event + " set null") ? "SET NULL" : "RESTRICT";
+        return key.mentions(event + " cascade")
+                ? "CASCADE"
+                : key.mentions(event + " set null") ? "SET NULL" : "RESTRICT";
     }
 
     /** Whether a write to the same parent has the same effects through both. */

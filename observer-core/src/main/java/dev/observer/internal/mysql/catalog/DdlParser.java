@@ -46,7 +46,12 @@ public final class DdlParser {
      * @param selects whether it is filled by a query, whose rows the log then lacks
      */
     public record Definition(
-            Shape shape, @Nullable TableName like, boolean ifAbsent, boolean hasForeignKeys, List<Cascade> cascades, boolean selects) {}
+            Shape shape,
+            @Nullable TableName like,
+            boolean ifAbsent,
+            boolean hasForeignKeys,
+            List<Cascade> cascades,
+            boolean selects) {}
 
     private DdlParser(Tokens tokens, String schema, Effects effects) {
         this.tokens = tokens;
@@ -107,7 +112,8 @@ public final class DdlParser {
         }
         boolean versioned = tokens.mentions("with system versioning");
         // The other engines accept a foreign key, and ignore it.
-        boolean keys = tokens.mentions("references") && !tokens.mentions("engine = myisam", "engine = aria", "engine = memory");
+        boolean keys = tokens.mentions("references")
+                && !tokens.mentions("engine = myisam", "engine = aria", "engine = memory");
         List<Cascade> cascades = keys ? Cascade.declaredIn(tokens.copy().items(), table.schema()) : List.of();
         boolean selects = tokens.mentions("select") || !tokens.startsWith("(");
         List<String> columns = selects

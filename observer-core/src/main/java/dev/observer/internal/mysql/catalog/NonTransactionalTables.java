@@ -21,8 +21,7 @@ public final class NonTransactionalTables {
                 ? Set.of()
                 : Set.copyOf(Fragment.of("""
                         SELECT table_name FROM information_schema.tables WHERE engine <> 'InnoDB'
-                        AND table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')""")
-                        .query(connection, row -> SqlText.fold(row.getString(1))));
+                        AND table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')""").query(connection, row -> SqlText.fold(row.getString(1))));
     }
 
     public boolean areNamedBy(SqlStatement statement) {

@@ -66,8 +66,9 @@ final class ConnectorJ implements JdbcDriver {
 
     @Override
     public boolean isInTransaction(Connection connection) throws SQLException {
-        
-        ServerSession session = connection.unwrap(JdbcConnection.class).getSession().getServerSession();
+
+        ServerSession session =
+                connection.unwrap(JdbcConnection.class).getSession().getServerSession();
         return session.inTransactionOnServer() || !session.isAutocommit();
     }
 

@@ -39,8 +39,9 @@ public final class Restores {
             tables.sql("UPDATE @.meta SET created = ?", created).update(connection);
             return;
         }
-        long last = OwnTables.only(tables.sql("SELECT greatest(head, coalesce((SELECT max(tx) FROM @.observer_log), 0)) FROM @.meta")
-                .query(connection, row -> row.getLong(1)));
+        long last = OwnTables.only(
+                tables.sql("SELECT greatest(head, coalesce((SELECT max(tx) FROM @.observer_log), 0)) FROM @.meta")
+                        .query(connection, row -> row.getLong(1)));
         tables.sql(
                         "UPDATE @.meta SET created = ?, epoch = ?, head = ?, pruned_to = ?, place = ?, token = 0",
                         created,
@@ -54,7 +55,12 @@ public final class Restores {
     /** For the relay, which knows that {@code meta} has not gone back while it still has the place that it saved. */
     public void vouch(Connection connection, long token, Place saved) throws SQLException {
         long created = created(connection);
-        tables.sql("UPDATE @.meta SET created = ? WHERE created <> ? AND token = ? AND place = ?", created, created, token, saved.text())
+        tables.sql(
+                        "UPDATE @.meta SET created = ? WHERE created <> ? AND token = ? AND place = ?",
+                        created,
+                        created,
+                        token,
+                        saved.text())
                 .update(connection);
     }
 }

@@ -76,7 +76,8 @@ public final class MysqlSession implements Session {
 
     private ContextSender.Effect effect(SqlStatement statement) {
         return switch (statement.verb()) {
-            case "insert", "update", "delete", "replace", "load" -> nonTransactional.areNamedBy(statement) ? ContextSender.Effect.NONE : ContextSender.Effect.WRITES;
+            case "insert", "update", "delete", "replace", "load" ->
+                nonTransactional.areNamedBy(statement) ? ContextSender.Effect.NONE : ContextSender.Effect.WRITES;
             case "call", "{", "execute" -> ContextSender.Effect.WRITES_AND_MAY_COMMIT;
             case "", "show", "savepoint", "release" -> ContextSender.Effect.NONE;
             case "select", "values", "table", "(", "do" ->

@@ -190,10 +190,11 @@ final class KnownTables {
     List<TableName> reachedBy(Cascade key) {
         return server.logsCascades()
                 ? List.of()
-                : new CascadeReach(shapes, claims).from(key.parent()).stream()
-                        .filter(reach -> reach.key().equals(key))
-                        .flatMap(reach -> Stream.concat(reach.onDelete().stream(), reach.onUpdate().stream()))
-                        .toList();
+                : new CascadeReach(shapes, claims)
+                        .from(key.parent()).stream()
+                                .filter(reach -> reach.key().equals(key))
+                                .flatMap(reach -> Stream.concat(reach.onDelete().stream(), reach.onUpdate().stream()))
+                                .toList();
     }
 
     List<Cascade> cascadesOf(TableName child) throws SQLException {

@@ -78,8 +78,10 @@ final class SchemaFollower implements DdlParser.Effects {
         Shape model = like == null ? definition.shape() : known.get(known.spelt(like));
         // A copy of a table is often made to take its place, so it keeps the original's secrets.
         Shape shape = model == null || definition.selects() ? fromCatalog(table) : model;
-        Shape after =
-                known.put(table, shape.withCascades(definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()));
+        Shape after = known.put(
+                table,
+                shape.withCascades(
+                        definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()));
         tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
@@ -150,7 +152,8 @@ final class SchemaFollower implements DdlParser.Effects {
         TableName renamed = known.spelt(alteration.renamed());
         Shape before = known.get(table);
         if (before != null) {
-            Shape after = known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
+            Shape after =
+                    known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
                 tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread);
@@ -172,7 +175,9 @@ final class SchemaFollower implements DdlParser.Effects {
     private List<Cascade> cascadesAfter(Alteration alteration, Shape before, TableName table) throws SQLException {
         List<Cascade> cascades = new ArrayList<>(before.cascades());
         cascades.removeIf(key -> alteration.droppedKeys().contains(key.name()));
-        if (before.cascades().size() - cascades.size() < alteration.droppedKeys().size() && !cascades.isEmpty()) {
+        if (before.cascades().size() - cascades.size()
+                        < alteration.droppedKeys().size()
+                && !cascades.isEmpty()) {
             // It may drop one whose name is not known. What the catalog lacks by now may also have gone only later.
             List<Cascade> present = known.cascadesOf(table);
             for (Cascade key : List.copyOf(cascades)) {

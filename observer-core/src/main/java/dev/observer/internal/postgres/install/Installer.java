@@ -51,9 +51,11 @@ public final class Installer {
                                 + "\", but a schema of that name holds other things already.",
                         "Choose another prefix.");
             }
-            String forDba =
-                    scripts.forDba(scripts.install(found.schema()) + scripts.grant(application.role(), false)
-                    + (settings.postgres().isLogical() ? scripts.createPublications() : ""), claims);
+            String forDba = scripts.forDba(
+                    scripts.install(found.schema())
+                            + scripts.grant(application.role(), false)
+                            + (settings.postgres().isLogical() ? scripts.createPublications() : ""),
+                    claims);
             if (!settings.mayInstall()) {
                 throw needsDba(
                         "observer.postgres.install is \"validate\", and schema \"" + settings.prefix()

@@ -116,7 +116,8 @@ final class EntryDecoder {
             // Another client has renamed the table, and may have renamed it back by the time that anyone looks.
             TableName watched = layout(row.layout(), queries).table();
             return observes(watched)
-                    ? List.of(new Entry.Gap(row.seq(), row.at(), List.of(watched), "it was written to under another name"))
+                    ? List.of(new Entry.Gap(
+                            row.seq(), row.at(), List.of(watched), "it was written to under another name"))
                     : List.of();
         }
         RowDecoder decoder = known.get();

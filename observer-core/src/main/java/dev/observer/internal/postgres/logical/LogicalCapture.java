@@ -115,12 +115,16 @@ public final class LogicalCapture implements Relaying {
 
     /** Those of other databases are this instance's concern only if it may have been moved from there. */
     private void warnOfUnreadSlots(Queries queries, Standing now) throws SQLException {
-        for (String slot : queries.query("""
+        for (String slot : queries.query(
+                """
                 SELECT slot_name FROM pg_replication_slots
                 WHERE NOT active AND plugin = 'pgoutput' AND slot_name ~ ('_' || datoid || '$')
                   AND slot_name <> ? AND (database = current_database() OR ?)""",
-                row -> row.getString(1), now.isOff() ? "" : now.slot(), settings.postgres().isLogical())) {
-            LOG.warn("Nobody reads replication slot \"" + slot + "\", so it keeps WAL until the disk is full. If it is left over from logical"
+                row -> row.getString(1),
+                now.isOff() ? "" : now.slot(),
+                settings.postgres().isLogical())) {
+            LOG.warn("Nobody reads replication slot \"" + slot
+                    + "\", so it keeps WAL until the disk is full. If it is left over from logical"
                     + " capture, have a DBA run \"SELECT pg_drop_replication_slot('" + slot + "')\".");
         }
     }
@@ -130,8 +134,10 @@ public final class LogicalCapture implements Relaying {
                 "SELECT EXISTS (SELECT FROM @schema@.watched WHERE (facts).kept IS NULL AND ((facts).streamed IS NULL) = ?)",
                 row -> row.getBoolean(1),
                 logical)) {
-            LOG.warn("observer.postgres.install is \"validate\", so tables move " + (logical ? "to the publication" : "back to their triggers")
-                    + " only when a DBA runs \"SELECT " + SqlText.quote(settings.prefix()) + ".mend_all()\". Have that done once all instances have this setting.");
+            LOG.warn("observer.postgres.install is \"validate\", so tables move "
+                    + (logical ? "to the publication" : "back to their triggers") + " only when a DBA runs \"SELECT "
+                    + SqlText.quote(settings.prefix())
+                    + ".mend_all()\". Have that done once all instances have this setting.");
         }
     }
 
