@@ -46,8 +46,8 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
             return false;
         }
         Server server = Server.of(connection);
-        installer.createTables(connection, server);
         claims.forget();
+        installer.createTables(connection, server);
         claims.renew(connection);
         installer.begin(connection, source.end(source.endpoint(connection), server));
         return true;
