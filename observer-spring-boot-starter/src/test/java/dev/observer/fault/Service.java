@@ -123,6 +123,8 @@ final class Service implements AutoCloseable {
                 "observer.retry.max-delay=500ms",
                 "spring.datasource.hikari.maximum-pool-size=8",
                 "spring.datasource.hikari.connection-timeout=2000",
+                // A new JVM on a busy machine takes longer than that for its first connection.
+                "spring.datasource.hikari.initialization-fail-timeout=30000",
                 "spring.datasource.hikari.validation-timeout=500"));
         if (site.storesLog()) {
             settings.addAll(List.of(
