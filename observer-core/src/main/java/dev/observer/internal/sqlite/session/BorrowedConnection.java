@@ -187,11 +187,14 @@ public final class BorrowedConnection {
     public Map<Attachment, Catalog> look(boolean justBorrowed, boolean install) throws SQLException {
         return guard.call(() -> {
             readDatabases();
-            watcher.look(
-                    justBorrowed
-                            && borrowers.get() <= (install ? 1 : 0)
-                            && commits.transaction().isEmpty(),
-                    install);
+            // A BEGIN while a write's results are being read would keep that write from committing.
+            if (!guard.hasOpenWrites()) {
+                watcher.look(
+                        justBorrowed
+                                && borrowers.get() <= (install ? 1 : 0)
+                                && commits.transaction().isEmpty(),
+                        install);
+            }
             return watcher.catalogs();
         });
     }

@@ -33,6 +33,9 @@ final class CallGuard {
         } finally {
             try {
                 commits.leave(failed);
+                if (lock.getHoldCount() == 1 && !hasOpenWrites()) {
+                    commits.noticeEndWithoutHook();
+                }
             } finally {
                 lock.unlock();
             }

@@ -80,8 +80,26 @@ final class CommitTracker implements SQLiteCommitListener {
         T result = path.beforeCommit(this::transaction, control, call);
         if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
             ownWrites.steeredToEnd();
+            transaction.wroteNothing();
         }
         return result;
+    }
+
+    /**
+     * No hook tells of the end of a statement that took no lock, such as one that failed to compile or a
+     * {@code CREATE TABLE IF NOT EXISTS} of a table that does. No write may be in progress.
+     */
+    void noticeEndWithoutHook() {
+        try {
+            if (transaction.firstSelection() != null
+                    && transaction.locked().isEmpty()
+                    && sql.connection().getAutoCommit()
+                    && !sql.inTransaction()) {
+                transaction.wroteNothing();
+            }
+        } catch (SQLException closed) {
+            LOG.debug("Could not tell whether a connection has a transaction open.", closed);
+        }
     }
 
     /** Whether the open transaction has been written to past the wrapper. */

@@ -28,6 +28,11 @@ public final class Transaction {
         firstSelection = firstSelection == null ? selection : firstSelection;
     }
 
+    /** It has ended without SQLite's hooks, so its statements wrote nothing. The next transaction takes this object over. */
+    void wroteNothing() {
+        firstSelection = null;
+    }
+
     /** The selection at the first write, or null if there was none. */
     @Nullable
     Selection firstSelection() {
