@@ -50,7 +50,8 @@ class SqliteLateSubscriberTest extends DatabaseTest {
     @ValueSource(strings = {"other", ""})
     void hasNoGapAfterAStatementThatFailed(String observed) throws SQLException {
         Connection connection = connect(observed);
-        assertThatThrownBy(() -> Sql.run(connection, "INSERT INTO absent VALUES (1)")).hasMessageContaining("absent");
+        assertThatThrownBy(() -> Sql.run(connection, "INSERT INTO absent VALUES (1)"))
+                .hasMessageContaining("absent");
 
         assertHearsTheNextWrite(connection);
     }
@@ -115,7 +116,8 @@ class SqliteLateSubscriberTest extends DatabaseTest {
         }
 
         assertThat(heard()).containsExactly("MISSED late");
-        assertThat(database.jdbc().queryForList("SELECT id FROM late", Integer.class)).containsExactly(1, 2);
+        assertThat(database.jdbc().queryForList("SELECT id FROM late", Integer.class))
+                .containsExactly(1, 2);
     }
 
     private Connection connect(String observed) throws SQLException {
