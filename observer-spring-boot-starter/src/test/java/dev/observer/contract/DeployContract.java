@@ -8,6 +8,7 @@ import dev.observer.DatabaseEvent;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -138,6 +139,22 @@ public abstract class DeployContract extends DatabaseTest {
         TwoTables next = new TwoTables();
         deploy(next);
         next.expect("MISSED a b");
+    }
+
+    /** Otherwise it could take the listener from a release that has only just started. */
+    @Test
+    void anOldInstanceBeginsItsWaitAnewWithEachDeploy(CapturedOutput output) {
+        OneTable old = new OneTable();
+        TestApp app = deployAndRun(old);
+        deploy(new TwoTables()).close();
+        TestApp.eventually(() -> assertThat(output).contains("leaves it to that one"));
+        app.execute("INSERT INTO a VALUES (2)");
+
+        long lastDeploy = System.nanoTime();
+        start(new TwoTableCopy(), "observer.tables=", "observer.consumers.exclude=sync").close();
+
+        old.expect("INSERT a {id=2}");
+        assertThat(Duration.ofNanos(System.nanoTime() - lastDeploy)).isGreaterThan(Duration.ofMillis(4500));
     }
 
     @Test

@@ -92,7 +92,8 @@ final class ConsumerLease {
 
     /** Whether no other instance runs the consumer, or is about to. It holds the leases only for a moment. */
     boolean isVacant() throws SQLException {
-        return isFree(name) && isFree(STARTING);
+        // In the order in which a starting instance holds them, so that it cannot slip between the two.
+        return isFree(STARTING) && isFree(name);
     }
 
     private boolean isFree(String lease) throws SQLException {

@@ -45,6 +45,9 @@ final class ConsumerRegistration {
     private @Nullable Deadline nextProbe;
     private int vacantProbes;
 
+    /** The token that those probes were made under. Another means that an instance has registered or run the consumer since. */
+    private long probedToken;
+
     ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerLease lease) {
         this.spec = spec;
         this.own = Declaration.of(spec);
@@ -140,7 +143,8 @@ final class ConsumerRegistration {
     private boolean standBy(ConsumerRecord stored) throws SQLException {
         lease.want(false);
         passedOver |= !stored.declaration().covers(own);
-        if (nextProbe == null) {
+        if (nextProbe == null || stored.token() != probedToken) {
+            probedToken = stored.token();
             vacantProbes = 0;
         } else if (!nextProbe.hasPassed()) {
             return false;

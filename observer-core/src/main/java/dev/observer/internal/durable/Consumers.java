@@ -105,8 +105,11 @@ public final class Consumers {
         List<ConsumerLease> starting = leases;
         runners.forEach(runner -> wanted.addAll(List.of(runner.lease(), runner.stallFlag())));
         leases = List.copyOf(wanted);
-        release(starting);
-        renewLeases();
+        try {
+            renewLeases();
+        } finally {
+            release(starting);
+        }
         runners.forEach(runner -> runner.start(workers));
     }
 
