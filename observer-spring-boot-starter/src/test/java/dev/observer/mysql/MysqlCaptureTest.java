@@ -9,11 +9,13 @@ import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.actuator.ObserverEndpoint;
+import dev.observer.internal.mysql.binlog.Place;
 import dev.observer.repository.StampingRepositories;
 import dev.observer.support.Ear;
 import dev.observer.support.IndexListener;
 import dev.observer.support.Jvm;
 import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
 import dev.observer.support.Sql;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
@@ -22,6 +24,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -324,6 +327,24 @@ class MysqlCaptureTest extends MysqlTest {
 
         index.expect("INSERT t {id=1, v=a}");
         assertThat(app.heard()).containsExactly("MISSED t", "INSERT t {id=1, v=a}");
+    }
+
+    @Test
+    void aMoveBetweenMariadbAndMysqlIsAGap() {
+        IndexListener index = new IndexListener();
+        startWithTable(index).close();
+
+        // The second is what a place has after a tagged GTID of MySQL's.
+        for (String gtids : List.of(MysqlServer.shared().isMariadb() ? UUID.randomUUID() + ":1-5" : "0-1-95", "?")) {
+            String place = new Place("elsewhere", "binlog.000001", 1, 4, gtids).text();
+            database.jdbc().update("UPDATE " + mysql().name() + "_observer.meta SET place = ?", place);
+
+            try (TestApp app = start(index)) {
+                index.expect("MISSED t");
+                app.execute("INSERT INTO t VALUES (1, 'a')", "DELETE FROM t");
+                index.expect("INSERT t {id=1, v=a}", "DELETE t {id=1, v=a}");
+            }
+        }
     }
 
     @Test

@@ -52,7 +52,6 @@ public final class BinlogStream {
         this.server = server;
         this.from = from;
         this.file = from.file();
-        this.gtids = new Gtids(from.gtids(), server.isMariadb());
         // Naming any checksum shows that we know of them. Each file then says which it has.
         connection.query("SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',"
                 + " @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
@@ -64,6 +63,8 @@ public final class BinlogStream {
                         ? new DumpBinaryLogCommand(
                                 id, file, from.offset() > LARGEST_OFFSET ? FIRST_OFFSET : from.offset())
                         : byGtids(connection, id));
+        // Only now are they known to be in this server's form. After a move between MariaDB and MySQL they are not.
+        this.gtids = new Gtids(from.gtids(), server.isMariadb());
     }
 
     /** Where the server's log ends at present, without its GTIDs. */
