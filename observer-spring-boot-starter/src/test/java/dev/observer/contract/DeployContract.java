@@ -151,7 +151,8 @@ public abstract class DeployContract extends DatabaseTest {
         app.execute("INSERT INTO a VALUES (2)");
 
         long lastDeploy = System.nanoTime();
-        start(new TwoTableCopy(), "observer.tables=", "observer.consumers.exclude=sync").close();
+        start(new TwoTableCopy(), "observer.tables=", "observer.consumers.exclude=sync")
+                .close();
 
         old.expect("INSERT a {id=2}");
         assertThat(Duration.ofNanos(System.nanoTime() - lastDeploy)).isGreaterThan(Duration.ofMillis(4500));
