@@ -107,15 +107,25 @@ class SqliteDurableModeTest extends DatabaseTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"WAL", "DELETE"})
-    void cursorSavesAndPruningNeverMakeTheApplicationBusy(String journal) {
-        database = closing(new SqliteDatabase("busy_timeout=0&journal_mode=" + journal));
+    void cursorSavesAndPruningNeverMakeTheApplicationBusy(String journal) throws SQLException {
+        database = closing(new SqliteDatabase("journal_mode=" + journal));
         DurableContract.Index index = new DurableContract.Index();
         TestApp app = startWithTable(
                 index,
                 "observer.log.retention=20ms",
                 "observer.schema-check-interval=1h",
                 "observer.poll-interval=1ms",
+                "spring.datasource.hikari.maximum-pool-size=3",
                 "test.record=false");
+        // The pool is filled first. Opening a connection reads the file, which would fail a commit with no Observer
+        // too.
+        try (Connection first = app.connect();
+                Connection second = app.connect();
+                Connection third = app.connect()) {
+            for (Connection connection : List.of(first, second, third)) {
+                Sql.run(connection, "PRAGMA busy_timeout = 0");
+            }
+        }
         for (int id = 0; id < 600; id++) {
             app.transaction().executeWithoutResult(status -> {
                 int rows = app.jdbc().queryForObject("SELECT count(*) FROM t", Integer.class);
