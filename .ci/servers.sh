@@ -58,12 +58,13 @@ stop_mariadb() { mariadb-admin --no-defaults --socket="$SERVERS/mariadb/socket" 
 start_mariadb() {
   local port data=$SERVERS/mariadb
   port=$(free_port)
-  install -d -o nobody "$data"
+  # A server that starts deletes the temporary tables in its tmpdir, which can crash another that shares it.
+  install -d -o nobody "$data" "$data-tmp"
   as_nobody mariadb-install-db --no-defaults --datadir="$data" --auth-root-authentication-method=normal \
-    --skip-test-db >/dev/null
+    --tmpdir="$data-tmp" --skip-test-db >/dev/null
   as_nobody /usr/sbin/mariadbd --no-defaults --datadir="$data" --socket="$data/socket" --bind-address=127.0.0.1 \
     --port="$port" --default-time-zone=+09:00 --innodb-flush-log-at-trx-commit=0 --max-connections=300 \
-    --log-bin=binlog --binlog-format=ROW --binlog-row-metadata=FULL >"$SERVERS/mariadb.log" 2>&1 &
+    --tmpdir="$data-tmp" --log-bin=binlog --binlog-format=ROW --binlog-row-metadata=FULL >"$SERVERS/mariadb.log" 2>&1 &
   STOPS+=(stop_mariadb)
   for _ in $(seq 120); do
     if mariadb-admin --no-defaults --socket="$data/socket" ping >/dev/null 2>&1; then

@@ -55,11 +55,17 @@ public final class MysqlServer implements AutoCloseable {
                                 "mariadb-install-db",
                                 "--no-defaults",
                                 server.dataOption(),
+                                server.tmpOption(),
                                 "--skip-test-db",
                                 "--auth-root-authentication-method=normal"
                             }
                             : new String[] {
-                                mysqld(), "--no-defaults", userOption(), "--initialize-insecure", server.dataOption()
+                                mysqld(),
+                                "--no-defaults",
+                                userOption(),
+                                "--initialize-insecure",
+                                server.dataOption(),
+                                server.tmpOption()
                             });
             server.start(options);
             return server;
@@ -81,6 +87,11 @@ public final class MysqlServer implements AutoCloseable {
         return "--datadir=" + folder.resolve("data");
     }
 
+    /** A server that starts deletes the temporary tables in its tmpdir, which can crash another that shares it. */
+    private String tmpOption() {
+        return "--tmpdir=" + folder;
+    }
+
     /** Starts it with the options that capture needs, and then these. Without any it has those of its last start. */
     public void start(String... more) throws IOException {
         options = more.length > 0 ? List.of(more) : options;
@@ -89,6 +100,7 @@ public final class MysqlServer implements AutoCloseable {
                 "--no-defaults",
                 userOption(),
                 dataOption(),
+                tmpOption(),
                 "--socket=" + folder.resolve("socket"),
                 "--bind-address=127.0.0.1",
                 "--port=" + port(),
