@@ -70,8 +70,19 @@ final class Feed {
     void send(SseEmitter.SseEventBuilder event) {
         try {
             browser.send(event);
-        } catch (IOException | IllegalStateException gone) {
+        } catch (IOException gone) {
+            // The servlet container has seen the same error, and ends the request itself.
+        } catch (IllegalStateException notSent) {
+            hangUp();
+        }
+    }
+
+    /** A browser that is still there reconnects, and reads on from the last event that it got. */
+    void hangUp() {
+        try {
             browser.complete();
+        } catch (IllegalStateException ended) {
+            // The browser went away at the same moment, and the container was first.
         }
     }
 

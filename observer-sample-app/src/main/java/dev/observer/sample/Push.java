@@ -23,7 +23,7 @@ import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 class Push {
     private final DatabaseObserver observer;
     private final Executor executor;
-    private final Set<SseEmitter> open = ConcurrentHashMap.newKeySet();
+    private final Set<Feed> open = ConcurrentHashMap.newKeySet();
 
     Push(DatabaseObserver observer, @Qualifier("applicationTaskExecutor") Executor executor) {
         this.observer = observer;
@@ -43,10 +43,10 @@ class Push {
                 new ColumnMapRowMapper(),
                 rows -> feed.send(SseEmitter.event().name("orders").data(rows)));
         feed.wake();
-        open.add(browser);
-        browser.onTimeout(browser::complete);
+        open.add(feed);
+        browser.onTimeout(feed::hangUp);
         browser.onCompletion(() -> {
-            open.remove(browser);
+            open.remove(feed);
             changes.close();
             orders.close();
         });
@@ -56,6 +56,6 @@ class Push {
     // Otherwise a graceful shutdown would wait for them.
     @EventListener(ContextClosedEvent.class)
     void hangUp() {
-        open.forEach(SseEmitter::complete);
+        open.forEach(Feed::hangUp);
     }
 }
