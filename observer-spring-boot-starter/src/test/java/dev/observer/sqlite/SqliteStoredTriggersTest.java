@@ -164,6 +164,22 @@ class SqliteStoredTriggersTest extends DatabaseTest {
         assertThat(app.heard()).containsExactly("MISSED t", "ALTERED t [id, y]", "DELETE t {id=2, y=s}");
     }
 
+    @Test
+    void captureGivesAGapWhenAnotherToolMakesTheSameTriggerAnew() {
+        String stamp = "CREATE TRIGGER stamp AFTER INSERT ON t BEGIN UPDATE t SET v = 's' WHERE id = NEW.id; END";
+        TestApp app = startWithTable(CAPTURE, NEVER);
+        app.execute(stamp);
+        app.heard();
+        Sqlite3.run(database, "DROP TRIGGER stamp", stamp, "INSERT INTO t VALUES (1, 'a')");
+        app.execute("DELETE FROM t WHERE 0");
+        assertThat(app.heard()).containsExactly("MISSED t", "ALTERED t [id, v]");
+
+        app.execute("DROP TRIGGER stamp", stamp);
+        Sqlite3.run(database, "INSERT INTO t VALUES (2, 'a')");
+        app.execute("DELETE FROM t WHERE 0");
+        assertThat(app.heard()).containsExactly("INSERT t {id=2, v=a}", "UPDATE t {id=2, v=a} {id=2, v=s}");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"WAL", "DELETE"})
     void captureKeepsTheOrderWhileTheProgramRacesOurWriters(String journal) throws Exception {

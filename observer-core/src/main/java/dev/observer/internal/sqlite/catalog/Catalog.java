@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables by name in lower case
  * @param unobservable the names of other relations, each with the reason
- * @param definitions the SQL of everything in it
+ * @param definitions the SQL of everything in it, oldest first
  * @param hasLog whether it has the tables of durable mode, which are not among {@code tables}
  */
 public record Catalog(
@@ -40,7 +41,8 @@ public record Catalog(
         List<RawConnection.Values> entries = sql.query(
                 "SELECT type, name, tbl_name, rootpage, sql, rowid FROM " + SqlText.quote(schema, "sqlite_master")
                         + " WHERE sql NOT NULL AND name NOT GLOB 'sqlite_*' ORDER BY rowid");
-        Set<String> definitions = entries.stream().map(entry -> entry.text(4)).collect(Collectors.toSet());
+        Set<String> definitions =
+                entries.stream().map(entry -> entry.text(4)).collect(Collectors.toCollection(LinkedHashSet::new));
         if (known != null && known.version == version && known.definitions.equals(definitions)) {
             return known;
         }

@@ -98,7 +98,7 @@ public final class LogWriter {
             entries.writeTo(collector);
         });
 
-        boolean moved = others.reconcile(sql, main, began, latest)
+        boolean moved = others.reconcile(sql, main, latest)
                 || !latest.hasLog()
                 || meta.isOutdated()
                 || earlier != null

@@ -117,7 +117,7 @@ public final class OtherWritersLog {
 
     /** Brings the triggers up to date, after {@link #logWrites}. False if nothing was written. */
     @SuppressWarnings("ReferenceEquality")
-    boolean reconcile(RawConnection sql, Attachment main, Catalog began, Catalog latest) throws SQLException {
+    boolean reconcile(RawConnection sql, Attachment main, Catalog latest) throws SQLException {
         Fit known = fit;
         Rules rules = captureRules.rules();
         if (main.path().isEmpty()
@@ -143,8 +143,7 @@ public final class OtherWritersLog {
                         main,
                         now,
                         mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules,
-                        mode == OtherWriters.CAPTURE,
-                        began != latest);
+                        mode == OtherWriters.CAPTURE);
         fit = changed || now != latest ? null : new Fit(latest, rules);
         return changed;
     }

@@ -131,12 +131,22 @@ final class StoredTriggerSql {
             String name = SqlText.fold(table.name());
             sources.add(table.sql());
             catalog.definitions().stream()
-                    .filter(definition -> definition.startsWith("CREATE UNIQUE INDEX")
-                            || (definition.startsWith(CREATE) && !definition.contains(Names.MARK)))
+                    .filter(definition -> definition.startsWith("CREATE UNIQUE INDEX") || isUsersTrigger(definition))
                     .filter(definition -> isOn(definition, name))
                     .forEach(sources::add);
         }
         return DigestUtils.md5DigestAsHex(String.join("\n", sources).getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** SQLite fires a table's newest trigger first. One that fires before ours would have its writes staged before their cause. */
+    boolean isOvertaken(Catalog catalog, int id, Table table) {
+        return catalog.definitions().stream()
+                .dropWhile(definition -> !definition.startsWith(start() + id + "_"))
+                .anyMatch(definition -> isUsersTrigger(definition) && isOn(definition, SqlText.fold(table.name())));
+    }
+
+    private static boolean isUsersTrigger(String definition) {
+        return definition.startsWith(CREATE) && !definition.contains(Names.MARK);
     }
 
     private static boolean isOn(String definition, String table) {

@@ -59,7 +59,9 @@ public final class StoredTriggers {
             Table table = catalog.table(watched.table());
             boolean captured = watched.layout() != null;
             if (table != null
-                    && ((captured && !catalog.hasOwn(names.staged()))
+                    && ((captured
+                                    && (!catalog.hasOwn(names.staged())
+                                            || text.isOvertaken(catalog, watched.id(), table)))
                             || !watched.fingerprint()
                                     .equals(StoredTriggerSql.fingerprint(
                                             present.getOrDefault(watched.id(), List.of()),
@@ -72,13 +74,8 @@ public final class StoredTriggers {
         return stale;
     }
 
-    /**
-     * Makes the triggers fit the present schema. What has been staged must have been read. False if they already did.
-     *
-     * @param afterDdl whether the application may have made one of its triggers anew, which would now fire before ours
-     */
-    public boolean reconcile(
-            RawConnection sql, Attachment main, Catalog catalog, Rules rules, boolean capture, boolean afterDdl)
+    /** Makes the triggers fit the present schema. What has been staged must have been read. False if they already did. */
+    public boolean reconcile(RawConnection sql, Attachment main, Catalog catalog, Rules rules, boolean capture)
             throws SQLException {
         boolean changed = createTables(sql, catalog, capture);
         Map<Integer, List<String>> present = text.byId(catalog);
@@ -96,7 +93,7 @@ public final class StoredTriggers {
                 List<String> wanted =
                         writer != null ? text.capturing(sql, id, table, writer) : text.reporting(id, table);
                 String fingerprint = StoredTriggerSql.fingerprint(wanted, catalog, table, capture);
-                boolean overtaken = capture && afterDdl && hasUserTriggers(catalog, table);
+                boolean overtaken = capture && text.isOvertaken(catalog, id, table);
                 if (known != null
                         && !overtaken
                         && known.fingerprint().equals(fingerprint)
@@ -116,10 +113,6 @@ public final class StoredTriggers {
         }
         changed |= !capture && dropTable(sql, catalog, names.staged());
         return changed;
-    }
-
-    private static boolean hasUserTriggers(Catalog catalog, Table table) {
-        return catalog.triggers().stream().anyMatch(theirs -> theirs.table().equals(SqlText.fold(table.name())));
     }
 
     private boolean dropAllBut(RawConnection sql, Set<Integer> kept, Collection<Watched> all) throws SQLException {
