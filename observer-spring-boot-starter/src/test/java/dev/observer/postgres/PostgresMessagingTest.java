@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.contract.MessagingContract;
+import dev.observer.messaging.Inbox;
+import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
 import dev.observer.support.PostgresDatabase;
@@ -13,6 +15,7 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 class PostgresMessagingTest extends MessagingContract {
@@ -38,6 +41,32 @@ class PostgresMessagingTest extends MessagingContract {
         void on(Note note) {
             heard.add(note);
         }
+    }
+
+    static class Careless {
+        JdbcTemplate jdbc;
+
+        @InboxListener
+        void on(Note note) {
+            try {
+                jdbc.execute("SELECT 1 / 0");
+            } catch (DataAccessException ignored) {
+                // The transaction stays aborted all the same.
+            }
+        }
+    }
+
+    @Test
+    void anInboxListenerThatSwallowsAnSqlErrorHasFailed() {
+        Careless careless = new Careless();
+        TestApp app = start(careless, "observer.retry.initial-delay=5ms", "observer.retry.max-attempts=2");
+        careless.jdbc = app.jdbc();
+        Inbox inbox = app.bean(Inbox.class);
+        inbox.accept("1", new Note("a"));
+        TestApp.eventually(() -> assertThat(inbox.failed()).singleElement().satisfies(failed -> {
+            assertThat(failed.attempts()).isEqualTo(2);
+            assertThat(failed.error()).contains("transaction is aborted");
+        }));
     }
 
     @Test

@@ -19,6 +19,7 @@ import dev.observer.internal.store.Storage;
 import dev.observer.internal.store.StoreSql;
 import dev.observer.internal.support.Deadline;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /** The inbox as a durable consumer. The log only wakes it: each message's state is in its own row, so none waits for another. */
@@ -200,7 +202,7 @@ final class InboxSink implements Sink {
                                 run.proceed(call);
                                 receivers.call(receiver, message);
                             })),
-                    connection -> true);
+                    connection -> requireCompleted(connection, Fragment.of("SELECT 1 FROM ", table, row)));
         } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
         } catch (RuntimeException | Error thrown) {
@@ -237,6 +239,14 @@ final class InboxSink implements Sink {
                                     row)
                             .update(connection));
         }
+    }
+
+    /** A listener may have caught an error that ended its transaction, and the commit would not tell. */
+    private static boolean requireCompleted(Connection connection, Fragment stillPending) throws SQLException {
+        Assert.state(
+                stillPending.query(connection, row -> true).isEmpty(),
+                "The listener returned after its transaction had been rolled back. Let the database's error propagate.");
+        return true;
     }
 
     /** The table is all that it goes by, so there is nothing to send. */
