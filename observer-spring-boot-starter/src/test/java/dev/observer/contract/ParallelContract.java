@@ -110,6 +110,36 @@ public abstract class ParallelContract extends DatabaseTest {
         assertThat(app.consumers().deadLetters("hook")).hasSize(1);
     }
 
+    @Test
+    void skipParksOnlyTheChangeThatIsShownAsFailing() {
+        ByRow hook = new ByRow();
+        hook.refused.addAll(List.of("a1", "b1"));
+        TestApp app = startWithTable(hook, QUICK);
+        app.execute("INSERT INTO t VALUES (1, 'a1')", "INSERT INTO t VALUES (2, 'b1')");
+        TestApp.eventually(() -> assertThat(hook.calls).hasValueGreaterThan(8));
+        app.consumers().skip("hook");
+        TestApp.eventually(() -> assertThat(app.consumers().deadLetters("hook")).isNotEmpty());
+        hook.refused.clear();
+        hook.expect("b1");
+        assertThat(app.consumers().deadLetters("hook")).hasSize(1);
+    }
+
+    @Test
+    void keysThatACollationFindsEqualKeepTheirOrder() {
+        database.execute("CREATE TABLE t (id VARCHAR(20) PRIMARY KEY, v TEXT)");
+        ByRow hook = new ByRow();
+        TestApp app = start(hook);
+        hook.held.add("a1");
+        app.execute(
+                "INSERT INTO t VALUES ('Zo\u00eb ', 'a1')",
+                "DELETE FROM t",
+                "INSERT INTO t VALUES ('zoe', 'a2'), ('bo', 'b1')");
+        hook.expect("b1");
+        hook.held.clear();
+        app.awaitDelivery();
+        assertThat(hook.done).containsExactly("b1", "a1", "a1", "a2");
+    }
+
     static class ByValue extends Probe {
         @ChangeListener(
                 tables = "t",

@@ -4,10 +4,13 @@ import dev.observer.RowChange;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.text.Normalizer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which row changes must keep their order when a listener is called with several at once. */
@@ -17,12 +20,26 @@ public interface Ordering {
     /** The key of a change that must keep its order among all others. */
     Object ALL = new Object();
 
+    Pattern MARKS = Pattern.compile("\\p{M}");
+
     /** Changes that share a key keep their order. */
     Set<Object> keysOf(RowChange change);
 
     /** The default. The changes of a table that has no primary key all keep their order. */
     static Object byRow(RowChange change) {
-        return List.of(change.schema(), change.table(), change.key());
+        return List.of(
+                change.schema(),
+                change.table(),
+                change.key().asMap().values().stream().map(Ordering::collated).toList());
+    }
+
+    /** Errs towards equal, since the column's collation is not known: it may ignore case, accents and trailing spaces. */
+    private static Object collated(@Nullable Object value) {
+        return value instanceof String text
+                ? MARKS.matcher(Normalizer.normalize(text.stripTrailing(), Normalizer.Form.NFKD))
+                        .replaceAll("")
+                        .toUpperCase(Locale.ROOT)
+                : key(value);
     }
 
     /** Makes values equal that SQL finds equal, such as an integer column's and a bigint column's. */

@@ -200,7 +200,8 @@ public final class ConsumerAdmin implements DurableConsumers {
                     failing(storage, record).isPresent(),
                     () -> "\"" + name + "\" is not failing on an event, so there is nothing to skip. It is "
                             + record.state() + (record.reason() == null ? "." : ": " + record.reason()));
-            return storage.state().write(DeadLetters.of(storage.state(), name)::skip);
+            return storage.state()
+                    .write(connection -> DeadLetters.of(storage.state(), name).skip(connection, record));
         });
     }
 

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 
 /**
  * What an operator and the instance that runs a consumer leave for each other: the events that it is failing on, which the
- * operator may mark to be skipped, the tables that it is to be sent again, and its destination.
+ * operator may mark to be skipped, the tables that it is to be sent again, its destination, and
+ * what its exclusions have matched.
  *
  * <p>They are rows of the table of dead letters, under names that no consumer can have. So format 1 has room for them, and
  * its instances do not see them.
@@ -25,6 +26,7 @@ public final class ConsumerNotes {
     private final Fragment failing;
     private final Fragment resending;
     private final Fragment destination;
+    private final Fragment excluding;
 
     ConsumerNotes(String table, String consumer, StoreSql sql) {
         this.sql = sql;
@@ -32,6 +34,7 @@ public final class ConsumerNotes {
         this.failing = Fragment.value("failing:" + consumer);
         this.resending = Fragment.value("resnapshot:" + consumer);
         this.destination = Fragment.value("destination:" + consumer);
+        this.excluding = Fragment.value("excluding:" + consumer);
     }
 
     /** A request for a snapshot of some tables, which are given as a list of patterns. */
@@ -70,21 +73,16 @@ public final class ConsumerNotes {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    int skipFailures(Connection connection) throws SQLException {
-        return Fragment.of("UPDATE ", table, " SET due = 1 WHERE consumer = ", failing)
-                .update(connection);
+    int skipFailure(Connection connection, LogPosition place) throws SQLException {
+        return Fragment.of("UPDATE ", table, " SET due = 1", failureAt(place)).update(connection);
     }
 
     public int forgetFailure(Connection connection, LogPosition place) throws SQLException {
-        return Fragment.of(
-                        "DELETE FROM ",
-                        table,
-                        " WHERE consumer = ",
-                        failing,
-                        " AND (epoch, tx, ordinal) = (",
-                        values(place),
-                        ")")
-                .update(connection);
+        return Fragment.of("DELETE FROM ", table, failureAt(place)).update(connection);
+    }
+
+    private Fragment failureAt(LogPosition place) {
+        return Fragment.of(" WHERE consumer = ", failing, " AND (epoch, tx, ordinal) = (", values(place), ")");
     }
 
     int forgetFailures(Connection connection) throws SQLException {
@@ -116,19 +114,46 @@ public final class ConsumerNotes {
 
     /** That of the last instance to declare one. */
     public Optional<String> destination(Connection connection) throws SQLException {
-        return Fragment.of("SELECT error FROM ", table, " WHERE consumer = ", destination)
+        return text(connection, destination);
+    }
+
+    void noteDestination(Connection connection, String text) throws SQLException {
+        note(connection, destination, text);
+    }
+
+    /** What a replica's {@code exclude-columns} matched when it last looked. */
+    public Optional<String> exclusions(Connection connection) throws SQLException {
+        return text(connection, excluding);
+    }
+
+    public int noteExclusions(Connection connection, String text) throws SQLException {
+        return note(connection, excluding, text);
+    }
+
+    private Optional<String> text(Connection connection, Fragment kind) throws SQLException {
+        return Fragment.of("SELECT error FROM ", table, " WHERE consumer = ", kind)
                 .query(connection, row -> row.getString(1))
                 .stream()
                 .findFirst();
     }
 
-    void noteDestination(Connection connection, String text) throws SQLException {
-        insert(connection, destination, new LogPosition(0, 0, 0), new byte[1], text);
+    private int note(Connection connection, Fragment kind, String text) throws SQLException {
+        return insert(connection, kind, new LogPosition(0, 0, 0), new byte[1], text);
     }
 
     int forgetAll(Connection connection) throws SQLException {
         return Fragment.of(
-                        "DELETE FROM ", table, " WHERE consumer IN (", failing, ", ", resending, ", ", destination, ")")
+                        "DELETE FROM ",
+                        table,
+                        " WHERE consumer IN (",
+                        failing,
+                        ", ",
+                        resending,
+                        ", ",
+                        destination,
+                        ", ",
+                        excluding,
+                        ")")
                 .update(connection);
     }
 

@@ -22,8 +22,8 @@ public interface DeadLetters {
     /** The oldest of what it keeps trying, in the shape that it would be parked in. */
     Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException;
 
-    /** Has all that it keeps trying parked. */
-    int skip(Connection connection) throws SQLException;
+    /** Has that parked; for the inbox, all that it keeps trying. */
+    int skip(Connection connection, ConsumerRecord record) throws SQLException;
 
     int retryAll(Connection connection) throws SQLException;
 

@@ -105,7 +105,7 @@ public final class InboxMessages implements DeadLetters {
     }
 
     @Override
-    public int skip(Connection connection) throws SQLException {
+    public int skip(Connection connection, ConsumerRecord record) throws SQLException {
         return Fragment.batch(
                 connection,
                 Fragment.of("SELECT ", key, " FROM ", table, FAILING, " ORDER BY seq")

@@ -73,8 +73,12 @@ final class ParkedEvents implements DeadLetters {
     }
 
     @Override
-    public int skip(Connection connection) throws SQLException {
-        return notes.skipFailures(connection);
+    public int skip(Connection connection, ConsumerRecord record) throws SQLException {
+        Optional<ConsumerStore.Letter> shown = failing(connection, record);
+        return shown.isEmpty()
+                ? 0
+                : notes.skipFailure(
+                        connection, ConsumerNotes.placeOf(shown.get().chunk()));
     }
 
     @Override
