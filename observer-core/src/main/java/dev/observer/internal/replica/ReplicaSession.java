@@ -13,6 +13,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogScan;
+import dev.observer.internal.replica.connection.ExclusionCheck;
 import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.replica.connection.TargetCursor;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,7 @@ final class ReplicaSession implements AutoCloseable {
     private final int batchSize;
     private final AtomicReference<@Nullable Futile> futile;
     private final SchemaCheck schemaCheck;
+    private final ExclusionCheck exclusionCheck;
     private final Ownership ownership;
     private final TargetCursor targetCursor;
 
@@ -79,6 +82,7 @@ final class ReplicaSession implements AutoCloseable {
         this.target = target;
         this.batchSize = settings.delivery().maxBatchSize();
         this.schemaCheck = new SchemaCheck(spec, source, target, settings.prefix());
+        this.exclusionCheck = new ExclusionCheck(spec, source.storage());
         this.ownership = new Ownership(spec, source, target, settings.prefix());
         this.targetCursor = new TargetCursor(target, settings.prefix(), ownership.replica());
     }
@@ -94,8 +98,9 @@ final class ReplicaSession implements AutoCloseable {
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
     void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException, IOException {
         boolean refitted = refit(layouts);
+        checkExclusions(run);
         SchemaCheck.Fit present = requireNonNull(fit);
-        schemaCheck.requireLogged(present, run.selection());
+
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);
@@ -126,6 +131,16 @@ final class ReplicaSession implements AutoCloseable {
         boolean created = targetCursor.create();
         fit = ownership.create() || created ? schemaCheck.fit(layouts) : found;
         return true;
+    }
+
+    private void checkExclusions(ConsumerSession run) throws SQLException {
+        SchemaCheck.Fit present = requireNonNull(fit);
+        schemaCheck.requireLogged(present, run.selection());
+        exclusionCheck.requireNoLeak(
+                present.writers().stream()
+                        .collect(Collectors.toMap(
+                                TableWriter::source, writer -> writer.mapping().table())),
+                run.selection());
     }
 
     private boolean resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
@@ -211,7 +226,7 @@ final class ReplicaSession implements AutoCloseable {
             throw RestartOrPause.restart();
         }
         refit(layouts);
-        schemaCheck.requireLogged(requireNonNull(fit), run.selection());
+        checkExclusions(run);
         resync(cause.tables(), cause, run);
     }
 

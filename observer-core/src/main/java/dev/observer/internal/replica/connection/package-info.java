@@ -1,4 +1,4 @@
-/** A replica's way to its source and its target, and the cursor that it keeps in the target. Start at {@code Target}. */
+/** A replica's way to its source and its target, what may leave the source, and the cursor in the target. Start at {@code Target}. */
 @NullMarked
 package dev.observer.internal.replica.connection;
 
