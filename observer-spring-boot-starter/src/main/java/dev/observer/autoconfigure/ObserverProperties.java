@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
@@ -188,6 +189,12 @@ record ObserverProperties(
     }
 
     Settings toSettings() {
+        if (log.maxAge().compareTo(Duration.ofMinutes(1)) < 0) {
+            LogFactory.getLog(ObserverProperties.class)
+                    .warn("observer.log.max-age is " + log.maxAge().toMillis()
+                            + "ms, so a consumer that falls further behind than that misses changes. A number without a unit is"
+                            + " milliseconds; write 30d for days.");
+        }
         Selection selection = new Selection(
                 List.of(),
                 patterns("observer.exclude-tables", excludeTables),

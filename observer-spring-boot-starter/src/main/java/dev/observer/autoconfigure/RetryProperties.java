@@ -1,11 +1,11 @@
 package dev.observer.autoconfigure;
 
 import dev.observer.internal.config.Retry;
+import dev.observer.internal.config.Settings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -27,7 +27,7 @@ record RetryProperties(
             @Nullable Duration maxDelay,
             @Nullable Integer maxAttempts) {}
 
-    Function<String, Retry> toRetries() {
+    Settings.Retries toRetries() {
         Retry usual = Retry.of("observer.retry", initialDelay, maxDelay, maxAttempts);
         Map<String, Retry> byName = new HashMap<>();
         consumers.forEach((name, own) -> byName.put(
@@ -37,6 +37,6 @@ record RetryProperties(
                         Objects.requireNonNullElse(own.initialDelay(), initialDelay),
                         Objects.requireNonNullElse(own.maxDelay(), maxDelay),
                         own.maxAttempts() != null ? own.maxAttempts() : maxAttempts)));
-        return name -> byName.getOrDefault(name, usual);
+        return new Settings.Retries(usual, byName);
     }
 }

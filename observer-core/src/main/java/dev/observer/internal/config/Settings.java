@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.springframework.util.PatternMatchUtils;
 
@@ -26,7 +25,7 @@ public record Settings(
         Consuming consuming,
         boolean tracing,
         MysqlSettings mysql,
-        Function<String, Retry> retries) {
+        Retries retries) {
 
     private static final Pattern PREFIX = Pattern.compile("[a-z_][a-z0-9_]{0,24}");
     private static final Pattern RESERVED = Pattern.compile("(pg|sqlite)(_.*)?|public|information_schema");
@@ -64,12 +63,14 @@ public record Settings(
                 new Consuming(List.of(), Duration.ofMinutes(1)),
                 false,
                 MysqlSettings.USUAL,
-                consumer -> retry);
+                new Retries(retry, Map.of()));
     }
 
     public Retry retry(String consumer) {
-        return retries.apply(consumer);
+        return retries.byConsumer().getOrDefault(consumer, retries.usual());
     }
+
+    public record Retries(Retry usual, Map<String, Retry> byConsumer) {}
 
     /** The sizes are in bytes. */
     public record Delivery(int maxBatchSize, long bufferSize, long spillSize) {

@@ -16,11 +16,13 @@ import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -82,7 +84,10 @@ public final class Consumers {
 
     public void start(Storage storage, Events events) throws SQLException {
         announceStart(storage);
-        warnOfIdleExclusions();
+        warnOfUnknownNames(
+                "observer.consumers.exclude", settings.consuming().excluded(), PatternMatchUtils::simpleMatch);
+        warnOfUnknownNames(
+                "observer.retry.consumers", settings.retries().byConsumer().keySet(), String::equals);
         List<ConsumerRunner> started = new ArrayList<>();
         List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
@@ -113,13 +118,12 @@ public final class Consumers {
         runners.forEach(runner -> runner.start(workers));
     }
 
-    private void warnOfIdleExclusions() {
+    private void warnOfUnknownNames(String property, Collection<String> entries, BiPredicate<String, String> matches) {
         List<String> names = List.copyOf(declared.keySet());
-        for (String pattern : settings.consuming().excluded()) {
-            if (names.stream().noneMatch(name -> PatternMatchUtils.simpleMatch(pattern, name))) {
-                LOG.warn("observer.consumers.exclude has \"" + pattern
-                        + "\", which matches none of the durable consumers " + names + "."
-                        + Suggestions.didYouMean(pattern, names));
+        for (String entry : entries) {
+            if (names.stream().noneMatch(name -> matches.test(entry, name))) {
+                LOG.warn(property + " has \"" + entry + "\", which matches none of the durable consumers " + names + "."
+                        + Suggestions.didYouMean(entry, names));
             }
         }
     }
