@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
+import dev.observer.DurableConsumers;
+import dev.observer.RowChange;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
@@ -141,6 +143,70 @@ public abstract class DeployContract extends DatabaseTest {
         next.expect("MISSED a b");
     }
 
+    @Test
+    void aReleaseThatReturnsAfterARollBackHearsOfTheGap() {
+        deployAndRun(new TwoTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        TwoTables next = new TwoTables();
+        deploy(next);
+        next.expect("MISSED a b");
+    }
+
+    static class ThreeTables extends Release {
+        @ChangeListener(
+                tables = {"a", "b", "c"},
+                durable = "sync")
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    @Test
+    void aTableThatWasLeftOutIsRememberedOverSeveralDeploysAndReportedOnce() {
+        database.execute("CREATE TABLE c (id INTEGER PRIMARY KEY)");
+        deployAndRun(new TwoTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        passOver("INSERT INTO b VALUES (3)");
+        ThreeTables next = new ThreeTables();
+        try (TestApp app = deploy(next)) {
+            next.expect("MISSED a b c");
+            app.awaitDelivery();
+        }
+        ThreeTables again = new ThreeTables();
+        deploy(again).execute("INSERT INTO b VALUES (4)");
+        again.expect("INSERT b {id=4}");
+    }
+
+    static class RowsOfTwoTables extends Ear {
+        @ChangeListener(
+                tables = {"a", "b"},
+                durable = "sync")
+        void on(RowChange change) {
+            hear(change);
+        }
+    }
+
+    @Test
+    void aReturningListenerWithNoMethodForGapsGoesOnWithAWarning() {
+        deployAndRun(new TwoTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        RowsOfTwoTables next = new RowsOfTwoTables();
+        TestApp app = start(next, "observer.tables=");
+        app.execute("INSERT INTO b VALUES (3)");
+        next.expect("INSERT b {id=3}");
+        app.awaitState("sync", DurableConsumers.State.ACTIVE, "may have been missed", "other tables");
+        app.consumers().retry("sync");
+        TestApp.eventually(() -> assertThat(app.status("sync").reason()).isNull());
+    }
+
+    /** Runs the release with one table until its cursor is past the write. */
+    private void passOver(String write) {
+        try (TestApp app = deploy(new OneTable())) {
+            app.execute(write, "INSERT INTO a SELECT max(id) + 1 FROM a");
+            app.awaitDelivery();
+        }
+    }
+
     /** Otherwise it could take the listener from a release that has only just started. */
     @Test
     void anOldInstanceBeginsItsWaitAnewWithEachDeploy(CapturedOutput output) {
@@ -175,6 +241,24 @@ public abstract class DeployContract extends DatabaseTest {
                 .anyMatch(text -> text.endsWith("a {id=1}")));
         assertThat(first.take()).isEmpty();
         assertThat(output.getAll()).containsOnlyOnce("\"sync\" has the tables [a] and snapshots here");
+    }
+
+    @Test
+    void warnsOfAnUnknownConsumerInTheSettingsAndOfAMaxAgeWithoutAUnit(CapturedOutput output) {
+        start(
+                        new OneTable(),
+                        "observer.retry.consumers.synk.max-attempts=3",
+                        "observer.retry.consumers.sync.max-attempts=3",
+                        "observer.consumers.exclude=mail*",
+                        "observer.log.max-age=30000")
+                .awaitDelivery();
+        assertThat(output)
+                .contains(
+                        "observer.retry.consumers has \"synk\"",
+                        "Did you mean \"sync\"?",
+                        "observer.consumers.exclude has \"mail*\"",
+                        "observer.log.max-age is 30000ms")
+                .doesNotContain("has \"sync\"");
     }
 
     @Test

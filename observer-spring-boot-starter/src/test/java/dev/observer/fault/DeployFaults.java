@@ -9,6 +9,9 @@ final class DeployFaults {
     private static final String NEW_RELEASE = "fault.tables=w,v";
     private static final Set<String> CHANGED = Set.of(Oracle.LEDGER, Oracle.INDEX);
 
+    /** An earlier roll-back may have left the added table out. */
+    private static final Cause RETURN = new Cause("other tables", CHANGED, Set.of(Oracle.INDEX));
+
     static final Fault DEPLOY = new Fault("deploy and roll back", DeployFaults::deploy);
     static final Fault ABANDON = new Fault("abandon a deploy and repeat it", DeployFaults::abandon);
 
@@ -19,7 +22,7 @@ final class DeployFaults {
     private static Cause deploy(Service service) throws Exception {
         try (TestApp ignored = service.launch(NEW_RELEASE)) {
             writeAddedTable(service);
-            service.check(Cause.SNAPSHOT);
+            service.check(RETURN);
             return rollBack(service);
         }
     }
@@ -27,7 +30,7 @@ final class DeployFaults {
     /** The old instances take over and pass changes to the added table by, of which the new release must be told. */
     private static Cause abandon(Service service) throws Exception {
         try (TestApp ignored = service.launch(NEW_RELEASE)) {
-            service.check(Cause.SNAPSHOT);
+            service.check(RETURN);
         }
         writeAddedTable(service);
         service.settle();

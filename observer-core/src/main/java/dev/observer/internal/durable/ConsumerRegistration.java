@@ -9,6 +9,7 @@ import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -128,10 +129,10 @@ final class ConsumerRegistration {
         nextProbe = null;
         warned = false;
         lease.want(true);
-        LogPosition waitingSince = lease.isHeld() ? stored.declaration().waitingSince(own) : null;
-        boolean missed = (waitingSince != null && (own.snapshot() || !waitingSince.covers(stored.place())))
+        List<LogPosition> waitingSince = lease.isHeld() ? stored.declaration().waitingSince() : List.of();
+        boolean missed = waitingSince.stream().anyMatch(since -> own.snapshot() || !since.covers(stored.place()))
                 || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
-        if (missed || waitingSince != null) {
+        if (missed || !waitingSince.isEmpty()) {
             passedOver &= !storage.state()
                     .write(connection -> storage.state().consumers().settle(connection, stored, missed));
             return true;

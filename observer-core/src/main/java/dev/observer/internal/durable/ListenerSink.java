@@ -133,7 +133,8 @@ public final class ListenerSink implements Sink {
         if (receivesGaps) {
             delivery.deliver(List.of(gap), run, false);
         } else {
-            meet((Entry.Gap) gap.lastEntry(), gap.with(gap.entries(), false), run);
+            // A pause would stop the listener at each deploy that follows a roll-back.
+            run.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
         run.finishSnapshot(run.bookmark());
     }
@@ -173,10 +174,14 @@ public final class ListenerSink implements Sink {
     private void warnOfOtherWriters(Chunk chunk, ConsumerSession run) throws SQLException {
         for (Entry entry : receivesGaps || spec.snapshot() ? List.<Entry>of() : chunk.entries()) {
             if (entry instanceof Entry.Gap gap && gap.isFromOtherWriter()) {
-                run.warn("changes to " + gap.tables() + " may have been missed, because " + gap.reason()
-                        + ". Make up for them and call DurableConsumers.retry; or see observer.sqlite.other-writers.");
+                run.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
             }
         }
+    }
+
+    private static String missed(Entry.Gap gap) {
+        return "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
+                + ". Make up for them and call DurableConsumers.retry";
     }
 
     private void meet(Entry.Gap gap, Chunk alone, ConsumerSession run) throws SQLException {
@@ -186,8 +191,7 @@ public final class ListenerSink implements Sink {
         } else {
             run.pauseAfter(
                     LogPosition.after(alone),
-                    "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
-                            + ". Make up for them and call DurableConsumers.retry or resume; or give the listener a method for ChangesMissed, or snapshot = true.");
+                    missed(gap) + " or resume; or give the listener a method for ChangesMissed, or snapshot = true.");
         }
     }
 

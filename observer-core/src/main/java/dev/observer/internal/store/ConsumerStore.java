@@ -16,7 +16,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
@@ -61,7 +60,7 @@ public final class ConsumerStore {
     /** A consumer's row, if it has one, and the log's epoch at the same moment. */
     public record Lookup(long epoch, @Nullable ConsumerRecord record) {}
 
-    /** Stores the consumer as an instance declares it at start-up. That declaration is the newest from then on. */
+    /** Stores the consumer as an instance declares it. That declaration is the newest from then on. */
     public boolean register(Connection connection, ConsumerSpec consumer, LogPosition usual) throws SQLException {
         Declaration own = Declaration.of(consumer);
         redirect(connection, consumer);
@@ -69,31 +68,13 @@ public final class ConsumerStore {
             return true;
         }
         ConsumerRecord stored = find(connection, consumer.name());
-        if (stored == null
-                || (stored.declaration().sameAs(own)
-                        && (stored.declaration().waiting() == null
-                                || stored.declaration().waitingSince(own) != null))) {
-            return false;
-        }
-        // An instance of format 1 goes on with its own tables, whatever is stored.
-        return redeclare(
-                connection,
-                consumer.name(),
-                former -> former.declaration().sameAs(own)
-                        ? former.declaration().with(own, former.declaration().waitingSince(own))
-                        : own.with(own, passedOverFrom(former, own, former.declaration())));
+        return stored != null && !stored.declaration().sameAs(own) && redeclare(connection, consumer.name(), own);
     }
 
-    /** Puts an older declaration back, because no instance runs the stored one. That one is told of a gap if it returns. */
+    /** Puts an older declaration back, because no instance runs the stored one. */
     public boolean fallBack(Connection connection, ConsumerSpec consumer) throws SQLException {
-        Declaration own = Declaration.of(consumer);
         redirect(connection, consumer);
-        return redeclare(
-                connection,
-                consumer.name(),
-                former -> former.declaration().sameAs(own)
-                        ? former.declaration()
-                        : own.with(former.declaration(), passedOverFrom(former, former.declaration(), own)));
+        return redeclare(connection, consumer.name(), Declaration.of(consumer));
     }
 
     /** Stores the consumer's destination, and stops an instance that runs it with another. */
@@ -112,28 +93,21 @@ public final class ConsumerStore {
         return sql(
                                 "UPDATE " + consumers + " SET token = token + 1, tables = ?"
                                         + (missed ? ", snapshot_due = 1" : "") + " WHERE name = ? AND tables = ?",
-                                stored.waitingSince(stored) == null ? stored.text() : stored.signature(),
+                                stored.settled().text(),
                                 record.name(),
                                 stored.text())
                         .update(connection)
                 > 0;
     }
 
-    private static @Nullable LogPosition passedOverFrom(
-            ConsumerRecord record, Declaration waiting, Declaration running) {
-        LogPosition since = record.declaration().waitingSince(waiting);
-        return since != null || running.covers(waiting) ? since : record.place();
-    }
-
-    private boolean redeclare(Connection connection, String name, Function<ConsumerRecord, Declaration> change)
-            throws SQLException {
+    private boolean redeclare(Connection connection, String name, Declaration own) throws SQLException {
         // The token first: that locks the row, so the cursor that is read next is the last that the former declaration
         // saves.
         ConsumerRecord former = fence(connection, name) ? find(connection, name) : null;
         if (former == null) {
             return false;
         }
-        Declaration next = change.apply(former);
+        Declaration next = own.replacing(former.declaration(), former.place());
         boolean due = next.sameAs(former.declaration())
                 ? former.snapshotDue()
                 : next.snapshot()

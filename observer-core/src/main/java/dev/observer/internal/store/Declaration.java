@@ -9,20 +9,23 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The tables that a consumer is declared with, as its column {@code tables} holds them: {@code [a, b]-[excluded]} for
  * each of its methods.
  *
  * @param signature as {@link ConsumerSpec#signature()} gives it
- * @param waiting a declaration that no instance has run since the cursor was at some place, and whose changes others may have passed over since; or null
+ * @param waiting the tables that some instance has been declared with and another without, so that the cursor may have passed
+ *     their changes over
  */
-public record Declaration(
-        String signature, boolean snapshot, @Nullable Waiting waiting) {
+public record Declaration(String signature, boolean snapshot, List<Waiting> waiting) {
 
     /** It is kept in the same column, so that a database of format 1 and its instances can share the row. */
     private static final String WAITING = "\nwaiting since ";
@@ -30,28 +33,40 @@ public record Declaration(
     private static final Pattern FILTER =
             Pattern.compile("\\[((?:\"[^\"]*+\"|[^\"\\]]++)*+)]-\\[((?:\"[^\"]*+\"|[^\"\\]]++)*+)]");
 
-    record Waiting(LogPosition since, String signature) {}
+    /** {@code since} is where the cursor was when the table was first left out. */
+    record Waiting(LogPosition since, String signature) {
 
-    private record Wanted(String table, Set<String> excluded) {}
+        static Waiting parse(String line) {
+            int space = line.indexOf(' ');
+            return new Waiting(LogPosition.of(Position.parse(line.substring(0, space))), line.substring(space + 1));
+        }
+
+        String text() {
+            return WAITING + since.position() + " " + signature;
+        }
+    }
+
+    private record Wanted(String table, Set<String> excluded) {
+
+        String signature() {
+            return table.startsWith("[") ? table : "[" + table + "]-" + new TreeSet<>(excluded);
+        }
+    }
 
     public static Declaration of(ConsumerSpec consumer) {
-        return new Declaration(consumer.signature(), consumer.snapshot(), null);
+        return new Declaration(consumer.signature(), consumer.snapshot(), List.of());
     }
 
     static Declaration parse(String stored, boolean snapshot) {
-        int end = stored.indexOf(WAITING);
-        if (end < 0) {
-            return new Declaration(stored, snapshot, null);
-        }
-        int space = stored.indexOf(' ', end + WAITING.length());
-        LogPosition since = LogPosition.of(Position.parse(stored.substring(end + WAITING.length(), space)));
-        return new Declaration(stored.substring(0, end), snapshot, new Waiting(since, stored.substring(space + 1)));
+        String[] lines = stored.split(WAITING, -1);
+        return new Declaration(
+                lines[0],
+                snapshot,
+                Arrays.stream(lines).skip(1).map(Waiting::parse).toList());
     }
 
     String text() {
-        return waiting == null
-                ? signature
-                : signature + WAITING + waiting.since().position() + " " + waiting.signature();
+        return signature + waiting.stream().map(Waiting::text).collect(Collectors.joining());
     }
 
     /** The order of the tables, and how they are spread over methods, make no difference. */
@@ -61,22 +76,49 @@ public record Declaration(
 
     /** Whether it surely wants every change that the other wants. */
     public boolean covers(Declaration other) {
+        return covers(other.signature);
+    }
+
+    private boolean covers(String other) {
         Set<Wanted> own = wanted(signature);
-        return wanted(other.signature).stream()
+        return wanted(other).stream()
                 .allMatch(theirs -> own.stream()
                         .anyMatch(ours -> ours.table().equals(theirs.table())
                                 && theirs.excluded().containsAll(ours.excluded())));
     }
 
-    /** Since where the other has been waiting, or null if it has not. */
-    @Nullable
-    public LogPosition waitingSince(Declaration other) {
-        return waiting != null && sameTables(waiting.signature(), other.signature) ? waiting.since() : null;
+    /** Since where each of its own tables has been waiting. */
+    public List<LogPosition> waitingSince() {
+        return waiting.stream()
+                .filter(table -> covers(table.signature()))
+                .map(Waiting::since)
+                .toList();
     }
 
-    /** The same, with another waiting since a place; or with none, if that is null. */
-    Declaration with(Declaration other, @Nullable LogPosition since) {
-        return new Declaration(signature, snapshot, since == null ? null : new Waiting(since, other.signature));
+    /** The same, with none of its own tables waiting. */
+    Declaration settled() {
+        return new Declaration(
+                signature,
+                snapshot,
+                waiting.stream().filter(table -> !covers(table.signature())).toList());
+    }
+
+    /**
+     * The same, in place of another. A table that only one of the two has begins to wait, even one that this adds: an instance
+     * of format 1 goes on with its own tables, whatever is stored.
+     */
+    Declaration replacing(Declaration former, LogPosition place) {
+        Stream<Waiting> added = Stream.of(this, former)
+                .flatMap(either -> wanted(either.signature).stream())
+                .map(Wanted::signature)
+                .filter(table -> !(covers(table) && former.covers(table)))
+                .filter(table -> former.waiting.stream().map(Waiting::signature).noneMatch(table::equals))
+                .sorted()
+                .map(table -> new Waiting(place, table));
+        return new Declaration(
+                signature,
+                snapshot,
+                Stream.concat(former.waiting.stream(), added).toList());
     }
 
     /** Its tables under the application's exclusions, for an instance that may not declare it. All, if they cannot be made out. */
