@@ -52,6 +52,11 @@ class ReplicaExclusionTest {
 
             pair.start(PROPERTY + "=*.password_hash, users.digest").execute("INSERT INTO users VALUES (2, 'hush')");
             pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}", "{digest=null, id=2}");
+
+            pair.start(PROPERTY + "=users.digest, admins.password_hash").awaitDelivery();
+            pair.start(PROPERTY + "=*.password_hash");
+            pair.awaitPause(PROPERTY, "users.digest");
+            pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}", "{digest=null, id=2}");
         }
     }
 

@@ -34,6 +34,8 @@ public final class ExclusionCheck {
 
     private static final Log LOG = LogFactory.getLog(ExclusionCheck.class);
 
+    private static final int LISTS_KEPT = 5;
+
     private final ReplicaSpec spec;
     private final Storage storage;
     private final Naming naming;
@@ -56,8 +58,9 @@ public final class ExclusionCheck {
     }
 
     /**
-     * What was so at the last check is stored as digests: of each entry that has ever matched, of it with each of its tables, and
-     * of the copied columns that it could be mistaken for later.
+     * What was so at the last check is stored as digests: of each entry that has ever matched, of it with each of its tables,
+     * and of the copied columns that it could be mistaken for later. The last few lists of entries each have their own line, so
+     * that a release which is rolled back to goes by what it saw itself.
      *
      * @param targets by the name of the source's table
      */
@@ -78,8 +81,25 @@ public final class ExclusionCheck {
         List<Column> copied = logged.stream()
                 .filter(column -> spec.excludedColumns().stream().noneMatch(entry -> matches(entry, column)))
                 .toList();
+        List<String> lines =
+                storage.state().read(notes::exclusions).orElse("").lines().toList();
+        String list = digest(spec.excludedColumns()) + ",";
         Set<String> before = StringUtils.commaDelimitedListToSet(
-                storage.state().read(notes::exclusions).orElse(""));
+                Stream.concat(lines.stream().filter(line -> line.startsWith(list)), lines.stream())
+                        .findFirst()
+                        .orElse(""));
+        Set<String> now = check(targets, all, copied, before);
+        List<String> next = Stream.concat(
+                        Stream.of(list + String.join(",", now)), lines.stream().filter(line -> !line.startsWith(list)))
+                .limit(LISTS_KEPT)
+                .toList();
+        if (!next.equals(lines)) {
+            storage.state().write(connection -> notes.noteExclusions(connection, String.join("\n", next)));
+        }
+    }
+
+    private Set<String> check(
+            Map<TableName, TargetTable> targets, List<Column> all, List<Column> copied, Set<String> before) {
         Set<String> now = new TreeSet<>();
         for (ColumnPattern entry : spec.excludedColumns()) {
             Set<TableName> tables = all.stream()
@@ -106,9 +126,7 @@ public final class ExclusionCheck {
                         .forEach(column -> now.add(digest(column)));
             }
         }
-        if (!now.equals(before)) {
-            storage.state().write(connection -> notes.noteExclusions(connection, String.join(",", now)));
-        }
+        return now;
     }
 
     /** {@code tables} are those in which the entry matches now. */
