@@ -117,8 +117,12 @@ public abstract class ParallelContract extends DatabaseTest {
         TestApp app = startWithTable(hook, QUICK);
         app.execute("INSERT INTO t VALUES (1, 'a1')", "INSERT INTO t VALUES (2, 'b1')");
         TestApp.eventually(() -> assertThat(hook.calls).hasValueGreaterThan(8));
+        String reason = app.status("hook").reason();
         app.consumers().skip("hook");
         TestApp.eventually(() -> assertThat(app.consumers().deadLetters("hook")).isNotEmpty());
+        RowChange parked =
+                (RowChange) app.consumers().deadLetters("hook").get(0).events().get(0);
+        assertThat(reason).contains(" at " + parked.position() + ",");
         hook.refused.clear();
         hook.expect("b1");
         assertThat(app.consumers().deadLetters("hook")).hasSize(1);

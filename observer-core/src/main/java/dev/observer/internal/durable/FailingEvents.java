@@ -52,6 +52,12 @@ final class FailingEvents {
         }
     }
 
+    /** Whether this session is failing on nothing before it, which makes it the one that an operator sees and skips. */
+    boolean isOldest(Chunk chunk) {
+        LogPosition place = ConsumerNotes.placeOf(chunk);
+        return noted.keySet().stream().noneMatch(other -> isOwn(other) && !other.equals(place) && place.covers(other));
+    }
+
     boolean isSkipped(Chunk chunk) throws SQLException {
         if (nextLook.hasPassed()) {
             nextLook = Deadline.after(BETWEEN_LOOKS);

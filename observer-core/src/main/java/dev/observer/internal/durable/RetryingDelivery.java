@@ -185,7 +185,9 @@ final class RetryingDelivery {
         }
         LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
         run.failing().note(chunk, failure);
-        run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
+        if (run.failing().isOldest(chunk) || run.record().state() == DurableConsumers.State.ACTIVE) {
+            run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
+        }
         return false;
     }
 

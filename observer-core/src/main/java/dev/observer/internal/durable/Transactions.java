@@ -84,17 +84,19 @@ public final class Transactions {
                 throw new DatabaseUnavailableException(
                         (called[0] ? "commit" : "begin") + " the listener's transaction", failure);
             }
-            throw failure;
+            ReflectionUtils.rethrowRuntimeException(first(failure));
         }
     }
 
+    /** A failed rollback hides what led to it. */
+    private static Throwable first(Throwable failure) {
+        return failure instanceof TransactionSystemException rollback && rollback.getApplicationException() != null
+                ? rollback.getApplicationException()
+                : failure;
+    }
+
     private static boolean isOutage(Throwable failure) {
-        // A failed rollback hides what led to it.
-        Throwable first =
-                failure instanceof TransactionSystemException rollback && rollback.getApplicationException() != null
-                        ? rollback.getApplicationException()
-                        : failure;
-        for (Throwable cause = first; cause != null; cause = cause.getCause()) {
+        for (Throwable cause = first(failure); cause != null; cause = cause.getCause()) {
             if (cause instanceof SQLException sql
                     && NOT_THE_LISTENERS
                             .matcher(String.valueOf(sql.getSQLState()))
