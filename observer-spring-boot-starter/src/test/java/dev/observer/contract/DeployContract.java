@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
+import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
@@ -11,6 +12,7 @@ import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -197,6 +199,68 @@ public abstract class DeployContract extends DatabaseTest {
         app.awaitState("sync", DurableConsumers.State.ACTIVE, "may have been missed", "other tables");
         app.consumers().retry("sync");
         TestApp.eventually(() -> assertThat(app.status("sync").reason()).isNull());
+    }
+
+    @Test
+    void aTableThatReturnsBringsAGapThoughTheCursorHasNotMoved() {
+        deployAndRun(new TwoTables()).close();
+        start(new OneTable(), "observer.tables=", "observer.consumers.exclude=sync")
+                .close();
+        TwoTables next = new TwoTables();
+        deploy(next);
+        next.expect("MISSED a b");
+    }
+
+    static class AllTables extends Release {
+        @ChangeListener(tables = "*", durable = "sync")
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    @Test
+    void aTableThatAPatternHasCoveredMeanwhileBringsNoGap() {
+        deployAndRun(new OneTable()).close();
+        try (TestApp wide = deploy(new AllTables())) {
+            wide.execute("INSERT INTO a VALUES (2)");
+            wide.awaitDelivery();
+        }
+        OneTable back = new OneTable();
+        deploy(back).execute("INSERT INTO a VALUES (3)");
+        back.expect("INSERT a {id=3}");
+    }
+
+    @Test
+    void liftingTheApplicationsExclusionOfATableBringsAGap() {
+        deployAndRun(new AllTables()).close();
+        for (String excluded : List.of("b, other", "b")) {
+            AllTables narrowed = new AllTables();
+            try (TestApp app = start(narrowed, "observer.tables=", "observer.exclude-tables=" + excluded)) {
+                app.execute("INSERT INTO b SELECT count(*) FROM b", "INSERT INTO a SELECT max(id) + 1 FROM a");
+                app.awaitDelivery();
+                assertThat(narrowed.take()).singleElement().asString().startsWith("INSERT a");
+            }
+        }
+        AllTables next = new AllTables();
+        deploy(next);
+        next.expect("MISSED a b");
+    }
+
+    static class GapsOfOneTable extends RowsOfTwoTables {
+        @ChangeListener(tables = "a", durable = "sync")
+        void on(ChangesMissed gap) {
+            hear(gap);
+        }
+    }
+
+    @Test
+    void aMethodForSomeTablesGapsIsToldToo() {
+        deployAndRun(new TwoTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        GapsOfOneTable next = new GapsOfOneTable();
+        TestApp app = start(next, "observer.tables=");
+        app.awaitState("sync", DurableConsumers.State.ACTIVE, "may have been missed");
+        assertThat(next.take()).singleElement().asString().startsWith("MISSED a");
     }
 
     /** Runs the release with one table until its cursor is past the write. */

@@ -2,6 +2,10 @@ package dev.observer.internal.durable;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.store.ConsumerNotes;
 import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.Declaration;
@@ -13,6 +17,7 @@ import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /**
  * Keeps one consumer's row in step with how this instance declares it.
@@ -34,6 +39,7 @@ final class ConsumerRegistration {
     private final Declaration own;
     private final Storage storage;
     private final ConsumerLease lease;
+    private final Selection configured;
 
     /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
     private @Nullable Long epoch;
@@ -49,7 +55,8 @@ final class ConsumerRegistration {
     /** The token that those probes were made under. Another means that an instance has registered or run the consumer since. */
     private long probedToken;
 
-    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerLease lease) {
+    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerLease lease, Selection configured) {
+        this.configured = configured;
         this.spec = spec;
         this.own = Declaration.of(spec);
         this.storage = storage;
@@ -129,16 +136,40 @@ final class ConsumerRegistration {
         nextProbe = null;
         warned = false;
         lease.want(true);
-        List<LogPosition> waitingSince = lease.isHeld() ? stored.declaration().waitingSince() : List.of();
-        boolean missed = waitingSince.stream().anyMatch(since -> own.snapshot() || !since.covers(stored.place()))
+        Declaration declared = stored.declaration();
+        boolean held = lease.isHeld();
+        if (held && followExcludedTables(stored)) {
+            return true;
+        }
+        boolean missed = (held && declared.hasMissed(stored.place()))
                 || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
-        if (missed || !waitingSince.isEmpty()) {
+        if (missed || (held && declared.widenedAt() != null)) {
             passedOver &= !storage.state()
                     .write(connection -> storage.state().consumers().settle(connection, stored, missed));
             return true;
         }
         passedOver = false;
         return stoodBy;
+    }
+
+    /** Notes this instance's {@code observer.exclude-tables}. True if the last one's left out a table that this one wants. */
+    private boolean followExcludedTables(ConsumerRecord stored) throws SQLException {
+        ConsumerStore consumers = storage.state().consumers();
+        ConsumerNotes notes = consumers.notes(spec.name());
+        String present = StringUtils.collectionToCommaDelimitedString(configured.excluded());
+        String former = storage.state().read(notes::excludedTables).orElse("");
+        if (former.equals(present)) {
+            return false;
+        }
+        List<TablePattern> leftOut = TablePattern.parseAll("observer.exclude-tables", List.of(former));
+        Naming naming = storage.log().naming();
+        Selection wanted = own.within(configured);
+        boolean lifted = storage.log().tablesSince(0).stream()
+                .anyMatch(table -> TablePattern.anyMatches(leftOut, table, naming) && wanted.observes(table, naming));
+        storage.state()
+                .write(connection -> (!lifted || consumers.settle(connection, stored, true))
+                        && notes.noteExcludedTables(connection, present) > 0);
+        return lifted;
     }
 
     private boolean standBy(ConsumerRecord stored) throws SQLException {

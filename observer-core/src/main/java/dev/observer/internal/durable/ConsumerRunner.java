@@ -69,7 +69,7 @@ final class ConsumerRunner {
         this.lease = new ConsumerLease(storage, spec.name());
         this.stallFlag = new ConsumerLease(storage, ConsumerLease.stalled(spec.name()), false);
         this.timer = statistics.calls().timer(spec.name(), true);
-        this.registration = new ConsumerRegistration(spec, storage, lease);
+        this.registration = new ConsumerRegistration(spec, storage, lease, settings.selection());
     }
 
     ConsumerLease lease() {

@@ -129,10 +129,9 @@ public final class ListenerSink implements Sink {
         Chunk gap = Chunk.ofGap(
                 run.bookmark().place(),
                 run.selection().gapTables(log.tablesSince(0), log.naming()),
-                "an instance that declares the listener with other tables has moved its cursor");
-        if (receivesGaps) {
-            delivery.deliver(List.of(gap), run, false);
-        } else {
+                "an instance has run the listener with other tables");
+        delivery.deliver(List.of(gap), run, false);
+        if (!receivesGaps) {
             // A pause would stop the listener at each deploy that follows a roll-back.
             run.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }

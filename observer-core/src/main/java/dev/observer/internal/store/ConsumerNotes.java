@@ -27,6 +27,7 @@ public final class ConsumerNotes {
     private final Fragment resending;
     private final Fragment destination;
     private final Fragment excluding;
+    private final Fragment without;
 
     ConsumerNotes(String table, String consumer, StoreSql sql) {
         this.sql = sql;
@@ -35,6 +36,7 @@ public final class ConsumerNotes {
         this.resending = Fragment.value("resnapshot:" + consumer);
         this.destination = Fragment.value("destination:" + consumer);
         this.excluding = Fragment.value("excluding:" + consumer);
+        this.without = Fragment.value("without:" + consumer);
     }
 
     /** A request for a snapshot of some tables, which are given as a list of patterns. */
@@ -130,6 +132,15 @@ public final class ConsumerNotes {
         return note(connection, excluding, text);
     }
 
+    /** The {@code observer.exclude-tables} of the last instance to run it. */
+    public Optional<String> excludedTables(Connection connection) throws SQLException {
+        return text(connection, without);
+    }
+
+    public int noteExcludedTables(Connection connection, String text) throws SQLException {
+        return note(connection, without, text);
+    }
+
     private Optional<String> text(Connection connection, Fragment kind) throws SQLException {
         return Fragment.of("SELECT error FROM ", table, " WHERE consumer = ", kind)
                 .query(connection, row -> row.getString(1))
@@ -153,6 +164,8 @@ public final class ConsumerNotes {
                         destination,
                         ", ",
                         excluding,
+                        ", ",
+                        without,
                         ")")
                 .update(connection);
     }

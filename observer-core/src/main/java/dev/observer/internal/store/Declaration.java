@@ -9,64 +9,72 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /**
  * The tables that a consumer is declared with, as its column {@code tables} holds them: {@code [a, b]-[excluded]} for
  * each of its methods.
  *
  * @param signature as {@link ConsumerSpec#signature()} gives it
- * @param waiting the tables that some instance has been declared with and another without, so that the cursor may have passed
- *     their changes over
+ * @param widenedAt where the cursor was when it added tables, unless it has run since. An instance of format 1 goes on with
+ *     its own tables, whatever is stored
+ * @param leftOut the tables that an earlier declaration had and a later one lacked, each as a signature. Their changes were
+ *     passed over, or not logged at all
  */
-public record Declaration(String signature, boolean snapshot, List<Waiting> waiting) {
+public record Declaration(
+        String signature, boolean snapshot, @Nullable LogPosition widenedAt, List<String> leftOut) {
 
-    /** It is kept in the same column, so that a database of format 1 and its instances can share the row. */
-    private static final String WAITING = "\nwaiting since ";
+    // Both are kept in the same column, so that a database of format 1 and its instances can share the row.
+    private static final String WIDENED = "\nwidened at ";
+    private static final String LEFT_OUT = "\nleft out ";
 
     private static final Pattern FILTER =
             Pattern.compile("\\[((?:\"[^\"]*+\"|[^\"\\]]++)*+)]-\\[((?:\"[^\"]*+\"|[^\"\\]]++)*+)]");
-
-    /** {@code since} is where the cursor was when the table was first left out. */
-    record Waiting(LogPosition since, String signature) {
-
-        static Waiting parse(String line) {
-            int space = line.indexOf(' ');
-            return new Waiting(LogPosition.of(Position.parse(line.substring(0, space))), line.substring(space + 1));
-        }
-
-        String text() {
-            return WAITING + since.position() + " " + signature;
-        }
-    }
 
     private record Wanted(String table, Set<String> excluded) {
 
         String signature() {
             return table.startsWith("[") ? table : "[" + table + "]-" + new TreeSet<>(excluded);
         }
+
+        boolean covers(Wanted other) {
+            return other.excluded.containsAll(excluded) && (table.equals(other.table) || matchesAllOf(other.table));
+        }
+
+        private boolean matchesAllOf(String other) {
+            return !(table + other).contains("\"")
+                    && (table.equals("*.*")
+                            || (table.contains(".") == other.contains(".")
+                                    && PatternMatchUtils.simpleMatch(table, other)));
+        }
     }
 
     public static Declaration of(ConsumerSpec consumer) {
-        return new Declaration(consumer.signature(), consumer.snapshot(), List.of());
+        return new Declaration(consumer.signature(), consumer.snapshot(), null, List.of());
     }
 
     static Declaration parse(String stored, boolean snapshot) {
-        String[] lines = stored.split(WAITING, -1);
+        List<String> lines = List.of(stored.split(LEFT_OUT, -1));
+        String[] head = lines.get(0).split(WIDENED, 2);
         return new Declaration(
-                lines[0],
+                head[0],
                 snapshot,
-                Arrays.stream(lines).skip(1).map(Waiting::parse).toList());
+                head.length == 1 ? null : LogPosition.of(Position.parse(head[1])),
+                lines.subList(1, lines.size()));
     }
 
     String text() {
-        return signature + waiting.stream().map(Waiting::text).collect(Collectors.joining());
+        return signature
+                + (widenedAt == null ? "" : WIDENED + widenedAt.position())
+                + leftOut.stream().map(LEFT_OUT::concat).collect(Collectors.joining());
     }
 
     /** The order of the tables, and how they are spread over methods, make no difference. */
@@ -81,44 +89,37 @@ public record Declaration(String signature, boolean snapshot, List<Waiting> wait
 
     private boolean covers(String other) {
         Set<Wanted> own = wanted(signature);
-        return wanted(other).stream()
-                .allMatch(theirs -> own.stream()
-                        .anyMatch(ours -> ours.table().equals(theirs.table())
-                                && theirs.excluded().containsAll(ours.excluded())));
+        return wanted(other).stream().allMatch(theirs -> own.stream().anyMatch(ours -> ours.covers(theirs)));
     }
 
-    /** Since where each of its own tables has been waiting. */
-    public List<LogPosition> waitingSince() {
-        return waiting.stream()
-                .filter(table -> covers(table.signature()))
-                .map(Waiting::since)
-                .toList();
+    /** Whether it has yet to hear of changes to its tables that it lacks, with the cursor at this place. */
+    public boolean hasMissed(LogPosition place) {
+        return (widenedAt != null && (snapshot || !widenedAt.covers(place)))
+                || leftOut.stream().anyMatch(this::covers);
     }
 
-    /** The same, with none of its own tables waiting. */
-    Declaration settled() {
+    /** The same, once it has heard. */
+    public Declaration settled() {
         return new Declaration(
                 signature,
                 snapshot,
-                waiting.stream().filter(table -> !covers(table.signature())).toList());
+                null,
+                leftOut.stream().filter(table -> !covers(table)).toList());
     }
 
-    /**
-     * The same, in place of another. A table that only one of the two has begins to wait, even one that this adds: an instance
-     * of format 1 goes on with its own tables, whatever is stored.
-     */
+    /** The same, in place of another whose cursor is at this place. */
     Declaration replacing(Declaration former, LogPosition place) {
-        Stream<Waiting> added = Stream.of(this, former)
-                .flatMap(either -> wanted(either.signature).stream())
+        Stream<String> dropped = wanted(former.signature).stream()
                 .map(Wanted::signature)
-                .filter(table -> !(covers(table) && former.covers(table)))
-                .filter(table -> former.waiting.stream().map(Waiting::signature).noneMatch(table::equals))
-                .sorted()
-                .map(table -> new Waiting(place, table));
+                .filter(table -> !covers(table))
+                .sorted();
         return new Declaration(
                 signature,
                 snapshot,
-                Stream.concat(former.waiting.stream(), added).toList());
+                former.covers(this)
+                        ? (covers(former) ? former.widenedAt : null)
+                        : Objects.requireNonNullElse(former.widenedAt, place),
+                Stream.concat(former.leftOut.stream(), dropped).distinct().toList());
     }
 
     /** Its tables under the application's exclusions, for an instance that may not declare it. All, if they cannot be made out. */
