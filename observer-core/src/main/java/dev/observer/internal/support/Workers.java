@@ -62,15 +62,18 @@ public final class Workers {
         public void run() {
             Throwable crash = null;
             while (true) {
+                boolean working = false;
                 try {
                     if (crash != null) {
                         pauseAfter(crash);
                     }
+                    working = true;
                     work.run();
                     running.remove(this);
                     return;
                 } catch (Throwable failure) {
-                    crash = failure;
+                    // Logging may be what failed, and for good. The next round then runs the work without it.
+                    crash = working ? failure : null;
                 }
             }
         }
