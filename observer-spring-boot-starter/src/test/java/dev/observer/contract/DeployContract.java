@@ -230,6 +230,22 @@ public abstract class DeployContract extends DatabaseTest {
         back.expect("INSERT a {id=3}");
     }
 
+    static class MostTables extends Release {
+        @ChangeListener(tables = "*", excludeTables = "audit_*", durable = "sync")
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    @Test
+    void aTableThatReturnsUnderAPatternWithOtherExclusionsBringsAGap() {
+        deployAndRun(new TwoTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        MostTables next = new MostTables();
+        deploy(next);
+        next.expect("MISSED a b");
+    }
+
     @Test
     void liftingTheApplicationsExclusionOfATableBringsAGap() {
         deployAndRun(new AllTables()).close();

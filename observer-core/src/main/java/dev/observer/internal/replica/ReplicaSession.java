@@ -100,7 +100,6 @@ final class ReplicaSession implements AutoCloseable {
         boolean refitted = refit(layouts);
         checkExclusions(run);
         SchemaCheck.Fit present = requireNonNull(fit);
-
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);

@@ -9,6 +9,7 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.sql.SqlText;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * The tables that a consumer is declared with, as its column {@code tables} holds them: {@code [a, b]-[excluded]} for
@@ -46,7 +48,17 @@ public record Declaration(
         }
 
         boolean covers(Wanted other) {
-            return other.excluded.containsAll(excluded) && (table.equals(other.table) || matchesAllOf(other.table));
+            return (table.equals(other.table) || matchesAllOf(other.table))
+                    && excluded.stream()
+                            .allMatch(ours -> other.excluded.contains(ours) || !mayMatch(ours, other.table));
+        }
+
+        /** Goes by the table's own name alone, in any case, and takes two patterns or a quoted name to overlap. */
+        private static boolean mayMatch(String pattern, String other) {
+            return other.contains("*")
+                    || (pattern + other).contains("\"")
+                    || PatternMatchUtils.simpleMatch(
+                            SqlText.fold(StringUtils.unqualify(pattern)), SqlText.fold(StringUtils.unqualify(other)));
         }
 
         private boolean matchesAllOf(String other) {
