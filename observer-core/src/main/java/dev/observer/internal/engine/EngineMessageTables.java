@@ -4,6 +4,7 @@ import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
@@ -25,6 +26,11 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
     @Override
     public StoreSql sql() {
         return engine.requireCapture("Messaging").storeSql();
+    }
+
+    @Override
+    public InboxStore inbox() throws SQLException {
+        return engine.requireCapture("Messaging").storage().orElseThrow().state().inbox();
     }
 
     @Override

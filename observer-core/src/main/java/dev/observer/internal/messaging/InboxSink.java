@@ -15,22 +15,24 @@ import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.store.LetterIds;
+import dev.observer.internal.store.StateStore;
 import dev.observer.internal.store.Storage;
-import dev.observer.internal.store.StoreSql;
 import dev.observer.internal.support.Deadline;
+import dev.observer.messaging.Inbox;
 import java.lang.reflect.UndeclaredThrowableException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /** The inbox as a durable consumer. The log only wakes it: each message's state is in its own row, so none waits for another. */
@@ -41,6 +43,8 @@ final class InboxSink implements Sink {
     /** After this long it looks again for what is due, however many messages it has in hand. */
     private static final Duration ROUND = Duration.ofMillis(200);
 
+    private static final Duration WHILE_LOCKED = Duration.ofMillis(50);
+
     private final Receivers receivers;
     private final Transactions transactions;
     private final Retry retry;
@@ -48,6 +52,9 @@ final class InboxSink implements Sink {
     private final Concurrency concurrency;
     private @Nullable KeyedCalls<Pending> calls;
     private boolean handedOut;
+
+    /** The keys that could not be completed, each with the time of its next try. */
+    private final Map<String, Deadline> postponed = new ConcurrentHashMap<>();
 
     InboxSink(Receivers receivers, Transactions transactions, Retry retry, Concurrency concurrency) {
         this.concurrency = concurrency;
@@ -65,13 +72,17 @@ final class InboxSink implements Sink {
         long began = System.currentTimeMillis();
         while (true) {
             // Taken before the table is read, so that no row is read as it was before a call that has ended since.
-            Set<String> inHand = calls == null
-                    ? Set.of()
-                    : calls.unfinished().stream().map(Pending::key).collect(Collectors.toSet());
-            List<Pending> fresh = pending(storage, table, "due_at <= 0", inHand);
-            List<Pending> retries = pending(storage, table, "due_at > 0", inHand);
+            Set<String> except = new HashSet<>();
+            if (calls != null) {
+                calls.unfinished().forEach(inHand -> except.add(inHand.key()));
+            }
+            postponed.values().removeIf(Deadline::hasPassed);
+            except.addAll(postponed.keySet());
+            List<Pending> fresh = pending(storage, table, "due_at <= 0", except);
+            List<Pending> retries = pending(storage, table, "due_at > 0", except);
             // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
-            if (fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began)) {
+            boolean done = fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began);
+            if (done && postponed.isEmpty()) {
                 retries.stream()
                         .findFirst()
                         .ifPresent(next ->
@@ -87,21 +98,24 @@ final class InboxSink implements Sink {
                     fresh);
             for (int i = 0; i < due.size() && (i < 2 || !round.hasPassed()); i++) {
                 run.check();
-                start(due.get(i), table, run);
+                start(due.get(i), run);
+            }
+            if (due.isEmpty()) {
+                LockSupport.parkNanos(WHILE_LOCKED.toNanos() / 2);
             }
         }
     }
 
-    private void start(Pending pending, String table, ConsumerSession run) throws SQLException {
+    private void start(Pending pending, ConsumerSession run) throws SQLException {
         Concurrency possible = concurrency.atMost(run.storage().state().mostWriters());
         if (possible.calls() == 1) {
-            handle(pending, table, run);
+            handle(pending, run);
             return;
         }
         KeyedCalls<Pending> workers = calls != null
                 ? calls
                 : new KeyedCalls<>(
-                        Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), table, run), run::mayCall);
+                        Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), run), run::mayCall);
         calls = workers;
         while (!workers.hasRoom(2 * possible.calls(), Long.MAX_VALUE)) {
             awaitCall(workers, run);
@@ -111,9 +125,9 @@ final class InboxSink implements Sink {
     }
 
     /** A listener's failure is stored with its message, so any that is left is the database's. */
-    private @Nullable Throwable failureOf(Pending pending, String table, ConsumerSession run) {
+    private @Nullable Throwable failureOf(Pending pending, ConsumerSession run) {
         try {
-            handle(pending, table, run);
+            handle(pending, run);
             return null;
         } catch (SQLException failure) {
             return new DatabaseUnavailableException("store a message's failure", failure);
@@ -147,18 +161,20 @@ final class InboxSink implements Sink {
 
     private static List<Pending> pending(Storage storage, String table, String condition, Set<String> except)
             throws SQLException {
-        return storage
-                .state()
-                .read(connection -> Fragment.of(
-                                "SELECT ",
-                                storage.state().sql().key(),
-                                ", attempts, due_at FROM ",
-                                table,
-                                " WHERE state = 'PENDING' AND ",
-                                condition,
-                                " ORDER BY due_at, seq LIMIT ",
-                                AT_ONCE + except.size())
-                        .query(connection, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))))
+        StateStore state = storage.state();
+        Fragment first = Fragment.of(
+                "SELECT ",
+                state.sql().key(),
+                ", attempts, due_at FROM ",
+                table,
+                " WHERE state = 'PENDING' AND ",
+                condition,
+                " ORDER BY due_at, seq LIMIT ",
+                AT_ONCE + except.size());
+        return state
+                .read(connection -> state.inbox()
+                        .selectFirst(
+                                connection, first, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))))
                 .stream()
                 .filter(next -> !except.contains(next.key()))
                 .toList();
@@ -179,30 +195,24 @@ final class InboxSink implements Sink {
         return true;
     }
 
-    private void handle(Pending pending, String table, ConsumerSession run) throws SQLException {
-        StoreSql sql = run.storage().state().sql();
-        Fragment keyed = Fragment.of(" WHERE ", sql.key(), " = ", Fragment.value(pending.key()));
-        Fragment row = Fragment.of(keyed, " AND state = 'PENDING'");
+    private void handle(Pending pending, ConsumerSession run) throws SQLException {
+        StateStore state = run.storage().state();
+        if (state.inbox().isLocked(pending.key())) {
+            postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
+            return;
+        }
+        InboxRow row = new InboxRow(state, pending.key());
         try (Calls.Call call = run.beginCall()) {
-            // The update comes first, so that an instance which has been fenced meanwhile cannot handle it too.
             transactions.run(
-                    connection -> sql.updateReturning(
-                            connection,
-                            Fragment.of(
-                                    "UPDATE ",
-                                    table,
-                                    " SET state = 'COMPLETED', error = NULL, due_at = ",
-                                    Fragment.value(System.currentTimeMillis()),
-                                    row),
-                            Message.columns(sql),
-                            Fragment.of(" FROM ", table, keyed),
-                            Message::read),
+                    row::read,
                     messages ->
                             messages.forEach(message -> receivers.of(message).forEach(receiver -> {
                                 run.proceed(call);
                                 receivers.call(receiver, message);
                             })),
-                    connection -> requireCompleted(connection, Fragment.of("SELECT 1 FROM ", table, row)));
+                    row::complete);
+        } catch (InboxRow.NotCompletedException rolledBack) {
+            postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
         } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
         } catch (RuntimeException | Error thrown) {
@@ -220,33 +230,12 @@ final class InboxSink implements Sink {
                                     : "is tried again in " + delay.toMillis() + "ms."),
                     failure);
             run.countFailure();
-            run.storage()
-                    .state()
-                    .write(connection -> Fragment.of(
-                                    "UPDATE ",
-                                    table,
-                                    " SET state = ",
-                                    Fragment.value(givenUp ? "FAILED" : "PENDING"),
-                                    ", attempts = ",
-                                    Fragment.value(attempts),
-                                    ", error = ",
-                                    Fragment.value(failure.toString().replace('\0', ' ')),
-                                    ", due_at = ",
-                                    Fragment.value(
-                                            givenUp
-                                                    ? LetterIds.nextTime()
-                                                    : System.currentTimeMillis() + delay.toMillis()),
-                                    row)
-                            .update(connection));
+            row.fail(
+                    givenUp ? Inbox.State.FAILED : Inbox.State.PENDING,
+                    attempts,
+                    failure,
+                    givenUp ? LetterIds.nextTime() : System.currentTimeMillis() + delay.toMillis());
         }
-    }
-
-    /** A listener may have caught an error that ended its transaction, and the commit would not tell. */
-    private static boolean requireCompleted(Connection connection, Fragment stillPending) throws SQLException {
-        Assert.state(
-                stillPending.query(connection, row -> true).isEmpty(),
-                "The listener returned after its transaction had been rolled back. Let the database's error propagate.");
-        return true;
     }
 
     /** The table is all that it goes by, so there is nothing to send. */

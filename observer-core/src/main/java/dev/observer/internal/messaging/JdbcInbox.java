@@ -2,11 +2,9 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.StoreSql;
 import dev.observer.messaging.Inbox;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -15,14 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The table {@code inbox}, on the connection of the caller's transaction. */
 final class JdbcInbox implements Inbox {
-    private static final String UNIQUE_VIOLATION = "23505";
-    private static final String SERIALIZATION_FAILURE = "40001";
-
     private final CallersConnection jdbc;
+    private final MessageTables tables;
     private final MessageFormat format;
 
-    JdbcInbox(CallersConnection jdbc, MessageFormat format) {
+    JdbcInbox(CallersConnection jdbc, MessageTables tables, MessageFormat format) {
         this.jdbc = jdbc;
+        this.tables = tables;
         this.format = format;
     }
 
@@ -36,53 +33,12 @@ final class JdbcInbox implements Inbox {
 
     @Override
     public boolean accept(String idempotencyKey, Object message) {
-        Message stored = format.write(MessageFormat.checked(idempotencyKey), message);
+        String key = MessageFormat.checked(idempotencyKey);
+        Message stored = format.write(key, message);
         return jdbc.write(MessageTable.INBOX, (connection, table) -> {
-            Fragment insert = JdbcOutbox.insert(jdbc.sql(), table, stored);
-            try {
-                return fenced(connection, jdbc.sql().orIgnore(insert, "key"));
-            } catch (SQLException failure) {
-                if (SERIALIZATION_FAILURE.equals(failure.getSQLState()) && isDuplicate(connection, insert, failure)) {
-                    return false;
-                }
-                throw failure;
-            }
+            InboxStore store = tables.inbox();
+            return !store.isKnown(key) && store.insert(connection, JdbcOutbox.insert(jdbc.sql(), table, stored));
         });
-    }
-
-    // Above READ COMMITTED, a duplicate that the transaction cannot see shows as a serialization failure. A plain
-    // INSERT tells that from any other.
-    private static boolean isDuplicate(Connection connection, Fragment insert, SQLException first) throws SQLException {
-        if (connection.getAutoCommit()) {
-            return false;
-        }
-        Savepoint savepoint = connection.setSavepoint();
-        try {
-            insert.update(connection);
-            return false;
-        } catch (SQLException failure) {
-            first.addSuppressed(failure);
-            return UNIQUE_VIOLATION.equals(failure.getSQLState());
-        } finally {
-            connection.rollback(savepoint);
-        }
-    }
-
-    private static boolean fenced(Connection connection, Fragment insert) throws SQLException {
-        if (connection.getAutoCommit()) {
-            return insert.update(connection) > 0;
-        }
-        Savepoint savepoint = connection.setSavepoint();
-        try {
-            boolean inserted = insert.update(connection) > 0;
-            connection.releaseSavepoint(savepoint);
-            return inserted;
-        } catch (SQLException failure) {
-            if (SERIALIZATION_FAILURE.equals(failure.getSQLState())) {
-                connection.rollback(savepoint);
-            }
-            throw failure;
-        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
@@ -22,6 +23,8 @@ public interface MessageTables {
     String name(Connection connection, MessageTable table) throws SQLException;
 
     StoreSql sql();
+
+    InboxStore inbox() throws SQLException;
 
     /** Empty while it does not exist. */
     Optional<Storage> log() throws SQLException;

@@ -67,7 +67,7 @@ public final class Messaging {
 
     public Inbox inbox(DataSource dataSource) {
         tables.use(inboxConsumer(settings).tables().get(0));
-        return new JdbcInbox(new CallersConnection(dataSource, tables), format);
+        return new JdbcInbox(new CallersConnection(dataSource, tables), tables, format);
     }
 
     public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions, Concurrency concurrency) {

@@ -93,7 +93,7 @@ final class Installation {
             relay.start(context.workers());
             catchUp();
             LogPosition origin = log.bounds(0).end();
-            MysqlStateStore state = new MysqlStateStore(tables, connections.state(), context.selection(), origin);
+            MysqlStateStore state = new MysqlStateStore(tables, connections, context.selection(), origin);
             for (ConsumerSpec consumer : context.consumers().get()) {
                 state.register(consumer, state.consumers().registrar(consumer));
             }

@@ -11,6 +11,8 @@ public interface StateStore {
 
     ConsumerStore consumers();
 
+    InboxStore inbox();
+
     default StoreSql sql() {
         return consumers().sql();
     }

@@ -1,12 +1,9 @@
 package dev.observer.internal.store;
 
 import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.jdbc.SqlFunction;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Collectors;
 
 /** The SQL for Observer's own tables on which databases differ. The defaults are SQLite's and PostgreSQL's. */
@@ -34,13 +31,6 @@ public interface StoreSql {
                 Arrays.stream(columns)
                         .map(column -> column + " = excluded." + column)
                         .collect(Collectors.joining(", ")));
-    }
-
-    /** Runs an UPDATE of at most one row in a transaction, and returns that row. {@code from} would find it afterwards. */
-    default <T> List<T> updateReturning(
-            Connection connection, Fragment update, String columns, Fragment from, SqlFunction<ResultSet, T> row)
-            throws SQLException {
-        return Fragment.of(update, " RETURNING ", columns).query(connection, row);
     }
 
     /** Deletes the messages whose {@code seq} and {@code id} a query selects. */

@@ -8,6 +8,7 @@ import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.StateStore;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -28,21 +29,28 @@ public final class MysqlStateStore implements StateStore {
     private final Supplier<Selection> selection;
     private final LogPosition origin;
     private final ConsumerStore store;
+    private final InboxStore inbox;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     public MysqlStateStore(
-            OwnTables tables, OwnConnection connection, Supplier<Selection> selection, LogPosition origin) {
+            OwnTables tables, OwnConnections connections, Supplier<Selection> selection, LogPosition origin) {
         this.tables = tables;
-        this.connection = connection;
+        this.connection = connections.state();
         this.selection = selection;
         this.origin = origin;
         this.store = new ConsumerStore(
                 tables.name("meta"), tables.name("consumer"), tables.name("dead_letter"), new MysqlStoreSql());
+        this.inbox = new MysqlInboxStore(table(MessageTable.INBOX), connections.lookups());
     }
 
     @Override
     public ConsumerStore consumers() {
         return store;
+    }
+
+    @Override
+    public InboxStore inbox() {
+        return inbox;
     }
 
     @Override

@@ -1,13 +1,10 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.store.StoreSql;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Collectors;
 
 /** MySQL's way to write Observer's own tables. */
@@ -32,15 +29,6 @@ public final class MysqlStoreSql implements StoreSql {
                 Arrays.stream(columns)
                         .map(column -> column + " = VALUES(" + column + ")")
                         .collect(Collectors.joining(", ")));
-    }
-
-    @Override
-    public <T> List<T> updateReturning(
-            Connection connection, Fragment update, String columns, Fragment from, SqlFunction<ResultSet, T> row)
-            throws SQLException {
-        return update.update(connection) == 0
-                ? List.of()
-                : Fragment.of("SELECT ", columns, from).query(connection, row);
     }
 
     /** One by one, since a scan would wait for the rows of every open transaction. */

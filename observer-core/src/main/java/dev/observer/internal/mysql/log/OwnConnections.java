@@ -11,6 +11,7 @@ import java.util.List;
  * @param maintenance reads the catalog, commits markers, renews claims and prunes
  * @param leases renews the leases of durable consumers
  * @param state reads and writes cursors, dead letters and messages
+ * @param lookups looks the inbox's keys up
  * @param relay stands for election, and writes the log
  */
 public record OwnConnections(
@@ -18,6 +19,7 @@ public record OwnConnections(
         OwnConnection maintenance,
         OwnConnection leases,
         OwnConnection state,
+        OwnConnection lookups,
         OwnConnection relay) {
 
     public static OwnConnections of(Connector connector) {
@@ -26,10 +28,11 @@ public record OwnConnections(
                 new OwnConnection(connector),
                 new OwnConnection(connector),
                 new OwnConnection(connector),
+                new OwnConnection(connector),
                 new OwnConnection(connector));
     }
 
     public void disconnect() {
-        List.of(reader, maintenance, leases, state, relay).forEach(OwnConnection::disconnect);
+        List.of(reader, maintenance, leases, state, lookups, relay).forEach(OwnConnection::disconnect);
     }
 }

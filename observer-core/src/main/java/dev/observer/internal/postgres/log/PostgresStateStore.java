@@ -12,6 +12,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -51,6 +52,11 @@ public final class PostgresStateStore implements StateStore {
     @Override
     public ConsumerStore consumers() {
         return store;
+    }
+
+    @Override
+    public InboxStore inbox() {
+        return new PostgresInboxStore();
     }
 
     @Override

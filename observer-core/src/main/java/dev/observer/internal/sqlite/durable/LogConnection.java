@@ -1,6 +1,7 @@
 package dev.observer.internal.sqlite.durable;
 
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.session.SqliteSession;
@@ -31,7 +32,9 @@ public final class LogConnection {
     private final String url;
     private final @Nullable Properties properties;
     private final ReentrantLock lock = new ReentrantLock(true);
+    private final ReentrantLock lookupLock = new ReentrantLock();
     private @Nullable RawConnection own;
+    private @Nullable Connection lookups;
 
     public LogConnection(
             DataSource pool,
@@ -72,6 +75,24 @@ public final class LogConnection {
         }
     }
 
+    /**
+     * Whether a query finds a committed row. The calling thread may be in a transaction, for which our other work waits, so
+     * this has a connection of its own and waits for no lock on the file. False where only the pool reaches the database.
+     */
+    public boolean finds(Fragment query) throws SQLException {
+        if (properties == null) {
+            return false;
+        }
+        lookupLock.lock();
+        try {
+            Connection open = lookups != null ? lookups : connect(properties, 0);
+            lookups = open;
+            return idleGate.exclusively(() -> !query.query(open, row -> true).isEmpty());
+        } finally {
+            lookupLock.unlock();
+        }
+    }
+
     /** Runs the work at an idle moment, in a transaction with the write lock. False if now is not such a moment. */
     <T> boolean tryWrite(Duration drain, SqlFunction<RawConnection, T> work, Consumer<T> committed)
             throws SQLException {
@@ -96,9 +117,7 @@ public final class LogConnection {
         lock.lock();
         try {
             if (own == null) {
-                SQLiteConnection connection = org.sqlite.JDBC.createConnection(url, properties);
-                connection.setBusyTimeout(BUSY_MILLIS);
-                own = new RawConnection(connection);
+                own = new RawConnection(connect(properties, BUSY_MILLIS));
             }
             return work.apply(own);
         } finally {
@@ -106,8 +125,21 @@ public final class LogConnection {
         }
     }
 
+    private SQLiteConnection connect(Properties settings, int busyMillis) throws SQLException {
+        SQLiteConnection connection = org.sqlite.JDBC.createConnection(url, settings);
+        connection.setBusyTimeout(busyMillis);
+        return connection;
+    }
+
     /** The next call makes a new connection. */
     public void close() {
+        lookupLock.lock();
+        try {
+            JdbcUtils.closeConnection(lookups);
+            lookups = null;
+        } finally {
+            lookupLock.unlock();
+        }
         lock.lock();
         try {
             JdbcUtils.closeConnection(own == null ? null : own.connection());

@@ -14,6 +14,7 @@ import dev.observer.internal.sqlite.durable.SqliteMessageTables;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.store.ConsumerStore;
+import dev.observer.internal.store.InboxStore;
 import dev.observer.internal.store.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -56,6 +57,11 @@ final class SqliteStateStore implements StateStore {
     @Override
     public ConsumerStore consumers() {
         return store;
+    }
+
+    @Override
+    public InboxStore inbox() {
+        return new SqliteInboxStore(table(MessageTable.INBOX), connection);
     }
 
     @Override
