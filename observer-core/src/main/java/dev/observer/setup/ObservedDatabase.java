@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.DatabaseObserver;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.engine.Engine;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.repository.JdbcStampingRepositories;
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
@@ -112,7 +113,7 @@ public final class ObservedDatabase implements AutoCloseable {
             try {
                 engine.start();
             } catch (RuntimeException failure) {
-                engine.close();
+                Cleanup.after(failure, engine::close);
                 throw failure;
             }
             return new ObservedDatabase(engine, settings);

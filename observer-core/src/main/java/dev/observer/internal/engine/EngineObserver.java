@@ -15,6 +15,7 @@ import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.query.LiveQueries;
 import dev.observer.internal.query.Query;
 import dev.observer.internal.schema.TableName;
@@ -91,11 +92,7 @@ final class EngineObserver implements DatabaseObserver {
         try {
             engine.select(current -> current.with(filter));
         } catch (RuntimeException failure) {
-            try {
-                subscription.close();
-            } catch (RuntimeException again) {
-                failure.addSuppressed(again);
-            }
+            Cleanup.after(failure, subscription::close);
             throw failure;
         }
         return subscription;

@@ -23,11 +23,9 @@ public final class DataSources {
     /** Borrows a connection for one piece of work. */
     public static <T> T withConnection(DataSource source, SqlFunction<Connection, T> work) throws SQLException {
         Connection connection = source.getConnection();
-        try {
-            return work.apply(UcpConnections.adapt(connection, source));
-        } finally {
-            DataSourceUtils.doCloseConnection(connection, source);
-        }
+        return Cleanup.always(
+                () -> work.apply(UcpConnections.adapt(connection, source)),
+                () -> DataSourceUtils.doCloseConnection(connection, source));
     }
 
     /** Runs work in the connection's open transaction, or else in one of its own. */
@@ -42,12 +40,10 @@ public final class DataSources {
             connection.setAutoCommit(true);
             return result;
         } catch (SQLException | RuntimeException | Error failure) {
-            try {
+            Cleanup.after(failure, () -> {
                 connection.rollback();
                 connection.setAutoCommit(true);
-            } catch (SQLException broken) {
-                failure.addSuppressed(broken);
-            }
+            });
             throw failure;
         }
     }

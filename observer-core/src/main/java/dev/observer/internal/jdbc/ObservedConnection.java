@@ -53,11 +53,7 @@ final class ObservedConnection extends ForwardingConnection {
     /** Runs the plans' statements, by way of the session. */
     <T> T run(List<Plan> plans, SqlFunction<Session, T> execution) throws SQLException {
         plans.forEach(ddl::before);
-        try {
-            return execution.apply(session());
-        } finally {
-            ddl.after(target);
-        }
+        return Cleanup.always(() -> execution.apply(session()), () -> ddl.after(target));
     }
 
     void changeRow(SqlAction action) throws SQLException {

@@ -34,14 +34,12 @@ final class ObservedResultSet extends ForwardingResultSet {
 
     @Override
     public void close() throws SQLException {
-        try {
-            target.close();
-        } finally {
+        Cleanup.run(() -> target.close(), () -> {
             if (pending) {
                 pending = false;
                 statement.resultsEnded();
             }
-        }
+        });
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql;
 
 import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.mysql.catalog.Catalog;
@@ -53,18 +54,21 @@ final class MysqlQueries implements QueryDialect {
     public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
         String usual = currentDatabase(connection);
         use(connection, usual, scope);
-        try {
-            // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit yet. A
-            // serializable query would lock what it reads.
-            Connector.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            Connector.execute(connection, "START TRANSACTION READ ONLY");
-            return work.call();
-        } finally {
-            if (!connection.isClosed()) {
-                Connector.execute(connection, "ROLLBACK");
-                use(connection, scope, usual);
-            }
-        }
+        return Cleanup.always(
+                () -> {
+                    // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit
+                    // yet. A
+                    // serializable query would lock what it reads.
+                    Connector.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                    Connector.execute(connection, "START TRANSACTION READ ONLY");
+                    return work.call();
+                },
+                () -> {
+                    if (!connection.isClosed()) {
+                        Connector.execute(connection, "ROLLBACK");
+                        use(connection, scope, usual);
+                    }
+                });
     }
 
     private static void use(Connection connection, String present, String wanted) throws SQLException {

@@ -1,6 +1,7 @@
 package dev.observer.internal.postgres;
 
 import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.postgres.driver.PostgresSyntax;
@@ -29,25 +30,29 @@ final class PostgresQueries implements QueryDialect {
     public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
         boolean autoCommit = connection.getAutoCommit();
         connection.setAutoCommit(false);
-        try {
-            // A serializable query would leave predicate locks, and could make the server abort the application's
-            // writers.
-            try (Statement statement = connection.createStatement()) {
-                statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            }
-            // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit yet.
-            Fragment.of(
-                            "SELECT set_config('transaction_read_only', 'on', true), set_config('search_path', ",
-                            Fragment.value(scope),
-                            ", true)")
-                    .query(connection, row -> true);
-            return work.call();
-        } finally {
-            if (!connection.isClosed()) {
-                connection.rollback();
-                connection.setAutoCommit(autoCommit);
-            }
-        }
+        return Cleanup.always(
+                () -> {
+                    // A serializable query would leave predicate locks, and could make the server abort the
+                    // application's
+                    // writers.
+                    try (Statement statement = connection.createStatement()) {
+                        statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                    }
+                    // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit
+                    // yet.
+                    Fragment.of(
+                                    "SELECT set_config('transaction_read_only', 'on', true), set_config('search_path', ",
+                                    Fragment.value(scope),
+                                    ", true)")
+                            .query(connection, row -> true);
+                    return work.call();
+                },
+                () -> {
+                    if (!connection.isClosed()) {
+                        connection.rollback();
+                        connection.setAutoCommit(autoCommit);
+                    }
+                });
     }
 
     @Override

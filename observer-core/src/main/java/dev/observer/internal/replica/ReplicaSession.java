@@ -10,6 +10,7 @@ import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogScan;
@@ -309,11 +310,11 @@ final class ReplicaSession implements AutoCloseable {
             }
             throw interruption;
         } catch (CannotApplyException failure) {
-            target.rollBack();
+            Cleanup.toRecoverFrom(failure, target::rollBack);
             return failure;
         } catch (SQLException failure) {
             CannotApplyException refusal = asRefusal(failure);
-            target.rollBack();
+            Cleanup.toRecoverFrom(failure, target::rollBack);
             return refusal;
         }
     }

@@ -13,6 +13,7 @@ import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.replica.connection.Source;
@@ -108,7 +109,7 @@ public final class ReplicaSink implements Sink {
                     futile);
             return push;
         } catch (SQLException | RuntimeException failure) {
-            target.close();
+            Cleanup.after(failure, target::close);
             throw failure;
         }
     }

@@ -3,6 +3,7 @@ package dev.observer.internal.sqlite;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.dialect.QueryDialect;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
@@ -31,13 +32,11 @@ final class SqliteQueries implements QueryDialect {
 
     @Override
     public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
-        try {
-            return work.call();
-        } finally {
+        return Cleanup.always(() -> work.call(), () -> {
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }
-        }
+        });
     }
 
     @Override

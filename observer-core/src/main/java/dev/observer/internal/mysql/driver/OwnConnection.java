@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql.driver;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.support.Deadline;
@@ -55,13 +56,11 @@ public final class OwnConnection {
     public <T> T inTransaction(SqlFunction<Connection, T> work) throws SQLException {
         return call(connection -> {
             Connector.execute(connection, "SET SESSION wait_timeout = 4");
-            try {
-                return DataSources.inTransaction(connection, () -> work.apply(connection));
-            } finally {
+            return Cleanup.always(() -> DataSources.inTransaction(connection, () -> work.apply(connection)), () -> {
                 if (!connection.isClosed()) {
                     Connector.execute(connection, "SET SESSION wait_timeout = DEFAULT");
                 }
-            }
+            });
         });
     }
 

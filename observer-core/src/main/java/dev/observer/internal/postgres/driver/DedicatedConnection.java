@@ -1,6 +1,7 @@
 package dev.observer.internal.postgres.driver;
 
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.support.Deadline;
@@ -93,13 +94,11 @@ public final class DedicatedConnection {
     private <T> T borrow(SqlFunction<Queries, T> work) throws SQLException {
         return DataSources.withConnection(context.target(), borrowed -> {
             int usual = borrowed.getNetworkTimeout();
-            try {
-                return withTimeout(borrowed, work);
-            } finally {
+            return Cleanup.always(() -> withTimeout(borrowed, work), () -> {
                 if (!borrowed.isClosed()) {
                     borrowed.setNetworkTimeout(Runnable::run, usual);
                 }
-            }
+            });
         });
     }
 
@@ -117,7 +116,7 @@ public final class DedicatedConnection {
             throw failure;
         } catch (Error failure) {
             // The driver may have read only a part of the answer, and would take the rest for the next one.
-            connection.abort(Runnable::run);
+            Cleanup.after(failure, () -> connection.abort(Runnable::run));
             throw failure;
         }
     }

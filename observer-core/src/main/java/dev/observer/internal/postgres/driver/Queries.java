@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.driver;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlText;
@@ -48,21 +49,24 @@ public final class Queries {
         if (manual) {
             connection.setAutoCommit(true);
         }
-        try {
-            driver.setAutosave(AutoSave.NEVER);
-            // A named statement would not survive a pooler, and the plans that matter are kept by our functions.
-            driver.setPrepareThreshold(0);
-            // With prepareThreshold=-1 the driver has a whole script parsed before its first statement runs.
-            driver.setForceBinary(false);
-            return work.apply(new Queries(connection, prefix, driver.getServerMajorVersion()));
-        } finally {
-            driver.setAutosave(autosave);
-            driver.setPrepareThreshold(threshold);
-            driver.setForceBinary(describesFirst);
-            if (manual && !connection.isClosed()) {
-                connection.setAutoCommit(false);
-            }
-        }
+        return Cleanup.always(
+                () -> {
+                    driver.setAutosave(AutoSave.NEVER);
+                    // A named statement would not survive a pooler, and the plans that matter are kept by our
+                    // functions.
+                    driver.setPrepareThreshold(0);
+                    // With prepareThreshold=-1 the driver has a whole script parsed before its first statement runs.
+                    driver.setForceBinary(false);
+                    return work.apply(new Queries(connection, prefix, driver.getServerMajorVersion()));
+                },
+                () -> {
+                    driver.setAutosave(autosave);
+                    driver.setPrepareThreshold(threshold);
+                    driver.setForceBinary(describesFirst);
+                    if (manual && !connection.isClosed()) {
+                        connection.setAutoCommit(false);
+                    }
+                });
     }
 
     public Connection connection() {
@@ -162,16 +166,14 @@ public final class Queries {
                 }
             }
         } catch (SQLException failure) {
-            rollBack(failure);
+            Cleanup.after(failure, this::rollBack);
             throw failure;
         }
     }
 
-    private void rollBack(SQLException failure) {
+    private void rollBack() throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute("ROLLBACK");
-        } catch (SQLException broken) {
-            failure.addSuppressed(broken);
         }
     }
 

@@ -116,14 +116,15 @@ final class WalStream {
     // Only between messages can a time-out be survived.
     private boolean arrives() throws IOException {
         socket.setNetworkTimeout(TURN_MILLIS);
+        boolean arrived = true;
         try {
             socket.peekChar();
-            return true;
         } catch (SocketTimeoutException idle) {
-            return false;
-        } finally {
-            socket.setNetworkTimeout((int) longestSilence.toMillis());
+            arrived = false;
         }
+        // Any other failure ends the stream, and its socket would refuse this too.
+        socket.setNetworkTimeout((int) longestSilence.toMillis());
+        return arrived;
     }
 
     private @Nullable Message next() throws IOException, SQLException {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -166,7 +167,7 @@ public final class Target implements AutoCloseable {
             lastRefusal = failure;
             // SQLite's driver cannot run a statement again after it has failed.
             forgetStatements();
-            execute(List.of("ROLLBACK TO attempt", "RELEASE attempt"));
+            Cleanup.toRecoverFrom(failure, () -> execute(List.of("ROLLBACK TO attempt", "RELEASE attempt")));
             return false;
         }
         execute(List.of("RELEASE attempt"));

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -34,7 +35,7 @@ public final class Batches {
             try {
                 counts[i] = one.apply(plans.get(i))[0];
             } catch (SQLException failure) {
-                statement.clearBatch();
+                Cleanup.after(failure, statement::clearBatch);
                 Throwable cause = failure instanceof BatchUpdateException && failure.getCause() != null
                         ? failure.getCause()
                         : failure;
@@ -64,16 +65,19 @@ public final class Batches {
             return one.call();
         }
         int width = ((PreparedStatement) driver).getParameterMetaData().getParameterCount();
-        try {
-            for (int i = 0; i < counts.length; i++) {
-                ReflectionUtils.setField(VALUES, driver, Arrays.copyOfRange(values, i * width, (i + 1) * width));
-                ReflectionUtils.setField(COUNT, driver, 1);
-                counts[i] = one.call()[0];
-            }
-        } finally {
-            ReflectionUtils.setField(VALUES, driver, values);
-            driver.clearBatch();
-        }
+        Cleanup.run(
+                () -> {
+                    for (int i = 0; i < counts.length; i++) {
+                        ReflectionUtils.setField(
+                                VALUES, driver, Arrays.copyOfRange(values, i * width, (i + 1) * width));
+                        ReflectionUtils.setField(COUNT, driver, 1);
+                        counts[i] = one.call()[0];
+                    }
+                },
+                () -> {
+                    ReflectionUtils.setField(VALUES, driver, values);
+                    driver.clearBatch();
+                });
         return counts;
     }
 }

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlFunction;
 import java.lang.reflect.Field;
 import java.sql.Connection;
@@ -65,7 +66,7 @@ public final class KeptStatements {
             statement = call.apply(kept == null ? text : STAND_IN);
         } catch (SQLException | RuntimeException failure) {
             if (kept != null) {
-                giveBack(kept);
+                Cleanup.after(failure, () -> giveBack(kept));
             }
             throw failure;
         }

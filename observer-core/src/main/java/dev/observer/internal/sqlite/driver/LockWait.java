@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.driver;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Threads;
@@ -32,12 +33,10 @@ public final class LockWait extends BusyHandler {
             return locking.call();
         }
         setHandler(sql.connection(), this);
-        try {
-            return repeat(locking, Deadline.after(Duration.ofMillis(timeout)));
-        } finally {
+        return Cleanup.always(() -> repeat(locking, Deadline.after(Duration.ofMillis(timeout))), () -> {
             clearHandler(sql.connection());
             sql.db().busy_timeout(timeout);
-        }
+        });
     }
 
     private <T> T repeat(SqlCall<T> locking, Deadline deadline) throws SQLException {

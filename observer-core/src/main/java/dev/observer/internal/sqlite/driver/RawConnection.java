@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.driver;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -63,13 +64,13 @@ public final class RawConnection {
     /** Takes the write lock for the open transaction, and leaves no statement prepared. */
     public void lockForWriting() throws SQLException {
         ((JDBC3Connection) connection).tryEnforceTransactionMode();
-        try {
-            if (begin("BEGIN IMMEDIATE")) {
-                run("COMMIT");
-            }
-        } finally {
-            ((Statement) cached("BEGIN IMMEDIATE")).close();
-        }
+        Cleanup.run(
+                () -> {
+                    if (begin("BEGIN IMMEDIATE")) {
+                        run("COMMIT");
+                    }
+                },
+                () -> ((Statement) cached("BEGIN IMMEDIATE")).close());
     }
 
     public boolean inTransaction() throws SQLException {
@@ -112,10 +113,11 @@ public final class RawConnection {
         } catch (SQLException | RuntimeException | Error failure) {
             boolean ended = false;
             try {
-                if (inTransaction()) {
-                    runOften("ROLLBACK");
-                }
-                ended = true;
+                ended = Cleanup.after(failure, () -> {
+                    if (inTransaction()) {
+                        runOften("ROLLBACK");
+                    }
+                });
             } finally {
                 abandoned = !ended;
             }
@@ -129,11 +131,7 @@ public final class RawConnection {
             return work.call();
         }
         connection.setAutoCommit(true);
-        try {
-            return work.call();
-        } finally {
-            connection.setAutoCommit(false);
-        }
+        return Cleanup.always(() -> work.call(), () -> connection.setAutoCommit(false));
     }
 
     /** Within a transaction: whether a write with RETURNING is still being read. */

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.durable;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -67,10 +68,10 @@ public final class DeferredWrites {
                 deferred.work().apply(sql);
                 done.add(deferred);
             } catch (SQLException | RuntimeException failure) {
-                if (!sql.inTransaction()) {
+                // Where the failure has ended the transaction, there is no savepoint either.
+                if (!Cleanup.after(failure, () -> sql.runOften("ROLLBACK TO observer_deferred"))) {
                     throw failure;
                 }
-                sql.runOften("ROLLBACK TO observer_deferred");
                 LOG.warn("Could not write to Observer's tables: " + failure);
                 withdraw(deferred);
                 deferred.outcome().completeExceptionally(failure);

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,21 +25,26 @@ final class CallGuard {
 
     <T> T call(SqlCall<T> call) throws SQLException {
         lock.lock();
-        boolean failed = true;
         try {
-            commits.enter(hasOpenWrites());
-            T result = callAndCommitOwned(call);
-            failed = false;
+            T result;
+            try {
+                commits.enter(hasOpenWrites());
+                result = callAndCommitOwned(call);
+            } catch (SQLException | RuntimeException | Error failure) {
+                Cleanup.after(failure, () -> leave(true));
+                throw failure;
+            }
+            leave(false);
             return result;
         } finally {
-            try {
-                commits.leave(failed);
-                if (lock.getHoldCount() == 1 && !hasOpenWrites()) {
-                    commits.noticeEndWithoutHook();
-                }
-            } finally {
-                lock.unlock();
-            }
+            lock.unlock();
+        }
+    }
+
+    private void leave(boolean failed) throws SQLException {
+        commits.leave(failed);
+        if (lock.getHoldCount() == 1 && !hasOpenWrites()) {
+            commits.noticeEndWithoutHook();
         }
     }
 
@@ -47,12 +53,8 @@ final class CallGuard {
         try {
             result = call.call();
         } catch (SQLException | RuntimeException | Error failure) {
-            try {
-                // OR FAIL keeps the rows before the one that failed.
-                writeLock.commitOwned();
-            } catch (SQLException second) {
-                failure.addSuppressed(second);
-            }
+            // OR FAIL keeps the rows before the one that failed.
+            Cleanup.after(failure, writeLock::commitOwned);
             throw failure;
         }
         writeLock.commitOwned();

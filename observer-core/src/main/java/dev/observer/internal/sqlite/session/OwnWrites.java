@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sqlite.change.WriteMonitor;
@@ -190,11 +191,7 @@ final class OwnWrites {
                 return readWithoutWaiting();
             }
             sql.runOften("COMMIT");
-            try {
-                return readWithoutWaiting();
-            } finally {
-                sql.begin("BEGIN");
-            }
+            return Cleanup.always(() -> readWithoutWaiting(), () -> sql.begin("BEGIN"));
         });
     }
 
@@ -205,11 +202,8 @@ final class OwnWrites {
             return sql.number(DataVersion.QUERY);
         }
         sql.db().busy_timeout(0);
-        try {
-            return sql.number(DataVersion.QUERY);
-        } finally {
-            sql.db().busy_timeout(timeout);
-        }
+        return Cleanup.always(
+                () -> sql.number(DataVersion.QUERY), () -> sql.db().busy_timeout(timeout));
     }
 
     private static long version(SqlCall<Long> read) {

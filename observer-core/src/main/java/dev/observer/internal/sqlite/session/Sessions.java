@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.Connection;
@@ -52,11 +53,8 @@ public final class Sessions {
             return work.run(held, false);
         }
         return DataSources.withConnection(pool, connection -> {
-            try {
-                return work.run(of(connection).borrowed(), true);
-            } finally {
-                endEmptyTransaction(connection);
-            }
+            return Cleanup.always(
+                    () -> work.run(of(connection).borrowed(), true), () -> endEmptyTransaction(connection));
         });
     }
 

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.config.Durability;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
@@ -238,16 +239,18 @@ public final class SqliteSession implements Session {
 
     @Override
     public void release() throws SQLException {
-        try {
-            closeOpenWrites();
-            if (restores.isWatching()) {
-                guard.call(this::noticeRestore);
-            }
-            ownWrites.release();
-        } finally {
-            restores.stopWatching();
-            borrowed.returned();
-        }
+        Cleanup.run(
+                () -> {
+                    closeOpenWrites();
+                    if (restores.isWatching()) {
+                        guard.call(this::noticeRestore);
+                    }
+                    ownWrites.release();
+                },
+                () -> {
+                    restores.stopWatching();
+                    borrowed.returned();
+                });
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
@@ -299,14 +302,14 @@ public final class SqliteSession implements Session {
         try {
             result = guard.noteOpenWrite(statement, call.call());
         } catch (SQLException failure) {
-            invalidateIfUnjournaled(connection.db().changes() == 0);
+            Cleanup.after(failure, () -> invalidateIfUnjournaled(connection.db().changes() == 0));
             throw failure;
         }
         if (sql.kind() == SqlStatement.Kind.DDL) {
             try {
                 preparer.afterDdl(writes);
             } catch (SQLException failure) {
-                lock.rollBackOwned();
+                Cleanup.after(failure, lock::rollBackOwned);
                 throw failure;
             }
         }
@@ -367,11 +370,7 @@ public final class SqliteSession implements Session {
             return call.call();
         }
         recursion.force(false);
-        try {
-            return call.call();
-        } finally {
-            recursion.readTheirs();
-        }
+        return Cleanup.always(() -> call.call(), () -> recursion.readTheirs());
     }
 
     private void closeOpenWrites() throws SQLException {

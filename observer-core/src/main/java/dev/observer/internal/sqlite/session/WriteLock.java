@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sql.SqlText;
@@ -44,21 +45,25 @@ final class WriteLock {
         if (timeoutSeconds > 0) {
             connection.setBusyTimeout(timeoutSeconds * 1000);
         }
-        try {
-            // BEGIN IMMEDIATE would lock attached databases that the statement leaves alone.
-            boolean all = attachments.size() == databases.attachments().size();
-            if (all ? wait.take(() -> sql.begin("BEGIN IMMEDIATE")) : sql.begin("BEGIN")) {
-                owned = commits.transaction();
-            }
-            for (Attachment attachment : all ? List.<Attachment>of() : attachments) {
-                // The one statement that takes a single database's lock without naming a table or writing a row.
-                wait.take(() -> sql.query("PRAGMA " + SqlText.quote(attachment.schema()) + ".incremental_vacuum(1)"));
-            }
-        } finally {
-            if (timeoutSeconds > 0) {
-                connection.setBusyTimeout(usual);
-            }
-        }
+        Cleanup.run(
+                () -> {
+                    // BEGIN IMMEDIATE would lock attached databases that the statement leaves alone.
+                    boolean all = attachments.size() == databases.attachments().size();
+                    if (all ? wait.take(() -> sql.begin("BEGIN IMMEDIATE")) : sql.begin("BEGIN")) {
+                        owned = commits.transaction();
+                    }
+                    for (Attachment attachment : all ? List.<Attachment>of() : attachments) {
+                        // The one statement that takes a single database's lock without naming a table or writing a
+                        // row.
+                        wait.take(() ->
+                                sql.query("PRAGMA " + SqlText.quote(attachment.schema()) + ".incremental_vacuum(1)"));
+                    }
+                },
+                () -> {
+                    if (timeoutSeconds > 0) {
+                        connection.setBusyTimeout(usual);
+                    }
+                });
     }
 
     /**
@@ -96,11 +101,11 @@ final class WriteLock {
             owned = null;
         } catch (SQLException failure) {
             if (!RawConnection.isWriteInProgress(failure)) {
-                rollBackOwned();
+                Cleanup.after(failure, this::rollBackOwned);
                 throw failure;
             }
         } catch (RuntimeException | Error failure) {
-            rollBackOwned();
+            Cleanup.after(failure, this::rollBackOwned);
             throw failure;
         }
     }

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite.session;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
@@ -100,12 +101,7 @@ final class WritePreparer {
                 throw failure;
             }
             invalidate();
-            try {
-                installer.remove(trigger -> true);
-            } catch (SQLException readOnly) {
-                failure.addSuppressed(readOnly);
-                throw failure;
-            }
+            Cleanup.toRecoverFrom(failure, () -> installer.remove(trigger -> true));
             return compilation.call();
         }
     }

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.trigger;
 
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -71,12 +72,15 @@ public final class TempTriggers {
     private void deleteOrphans(List<String> orphans) throws SQLException {
         boolean wasWritable = sql.query("PRAGMA writable_schema").get(0).number(0) != 0;
         sql.run("PRAGMA writable_schema = ON");
-        try {
-            for (String name : orphans) {
-                sql.read("DELETE FROM sqlite_temp_master WHERE type = 'trigger' AND name = ?", statement -> {}, name);
-            }
-        } finally {
-            sql.run("PRAGMA writable_schema = " + (wasWritable ? "ON" : "RESET"));
-        }
+        Cleanup.run(
+                () -> {
+                    for (String name : orphans) {
+                        sql.read(
+                                "DELETE FROM sqlite_temp_master WHERE type = 'trigger' AND name = ?",
+                                statement -> {},
+                                name);
+                    }
+                },
+                () -> sql.run("PRAGMA writable_schema = " + (wasWritable ? "ON" : "RESET")));
     }
 }
