@@ -38,7 +38,7 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         BindableRuntimeHintsRegistrar.forTypes(ObserverProperties.class).registerHints(hints);
 
         ReflectionHints reflection = hints.reflection();
-        // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's COPY and socket.
+        // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's batch, COPY and socket.
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
         reflection.registerTypeIfPresent(
@@ -53,6 +53,12 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
                         .withField("columnCount"));
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.jdbc.PgConnection", type -> type.withField("copyManager"));
+        reflection.registerTypeIfPresent(
+                classes,
+                "org.postgresql.jdbc.PgStatement",
+                type -> type.withField("batchStatements").withField("batchParameters"));
+        reflection.registerTypeIfPresent(
+                classes, "org.postgresql.core.v3.CompositeParameterList", INVOKE_DECLARED_METHODS);
         reflection.registerType(AbstractApplicationEventMulticaster.class, INVOKE_DECLARED_METHODS);
         reflection.registerType(Row.class, INVOKE_DECLARED_METHODS);
         reflection.registerType(TypeReference.of("java.lang.VirtualThread"));

@@ -87,7 +87,10 @@ public final class PostgresSession implements Session {
     @Override
     public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
             throws SQLException {
-        return run(new Execution(List.of(plan), true), call);
+        Execution execution = new Execution(List.of(plan), true);
+        return plan.added().isEmpty()
+                ? run(execution, call)
+                : runWithOurs(execution, PreparedBatch.separate(statement), call);
     }
 
     @Override
@@ -110,8 +113,13 @@ public final class PostgresSession implements Session {
                                 : ddl.afterAny(plan.statements().get(0)));
             }
         }
+        return runWithOurs(new Execution(plans, true), theirs, call);
+    }
+
+    /** Runs a batch of which only the entries {@code theirs} are the application's. */
+    private long[] runWithOurs(Execution execution, List<Integer> theirs, SqlCall<long[]> call) throws SQLException {
         try {
-            return only(theirs, run(new Execution(plans, true), call));
+            return only(theirs, run(execution, call));
         } catch (BatchUpdateException failure) {
             throw renumbered(failure, theirs);
         }
@@ -127,8 +135,13 @@ public final class PostgresSession implements Session {
     private static BatchUpdateException renumbered(BatchUpdateException failure, List<Integer> theirs) {
         String message = BATCH_ENTRY
                 .matcher(String.valueOf(failure.getMessage()))
-                .replaceFirst(number -> String.valueOf(
-                        theirs.indexOf(Integer.valueOf(number.group().replaceAll("\\D", "")))));
+                .replaceFirst(number -> {
+                    int failed = Integer.parseInt(number.group().replaceAll("\\D", ""));
+                    return String.valueOf(
+                            theirs.stream().filter(entry -> entry <= failed).count() - 1);
+                })
+                // The line break that parts a prepared statement from ours.
+                .replace("\n was aborted", " was aborted");
         BatchUpdateException renumbered = new BatchUpdateException(
                 message,
                 failure.getSQLState(),
