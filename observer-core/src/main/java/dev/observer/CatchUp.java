@@ -21,7 +21,7 @@ public interface CatchUp {
     /** In order, and without {@link ChangeSet}s. Empty if the position is too old. */
     List<DatabaseEvent> events();
 
-    /** Whether the limit cut it short. */
+    /** Whether the limit cut it short, or the size of its events did: they take about a sixteenth of the heap at most. */
     boolean hasMore();
 
     /** Where to go on from: after the last event if there are more, and otherwise the present end. */

@@ -1,5 +1,7 @@
 package dev.observer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ import org.springframework.util.Assert;
  * <p>When it is closed within a Spring transaction its values stay until that ends, since JPA writes at the commit.
  */
 public final class ChangeContext implements AutoCloseable {
+    private static final int MOST_BYTES = 16 << 10;
     private static final ThreadLocal<ChangeContext> INNERMOST = new ThreadLocal<>();
     private static volatile boolean everUsed;
 
@@ -53,12 +56,32 @@ public final class ChangeContext implements AutoCloseable {
         return with(Map.of(key, value));
     }
 
-    /** Adds values until it is closed. They hide those of the same key from outer ones, and from providers. */
+    /**
+     * Adds values until it is closed. They hide those of the same key from outer ones, and from providers.
+     *
+     * @throws IllegalArgumentException if the keys and values, with those of outer contexts, exceed 16 KB in UTF-8. Where the
+     *     providers' values take them past that, the write throws it
+     */
     public static ChangeContext with(Map<String, String> values) {
         everUsed = true;
         ChangeContext context = new ChangeContext(Map.copyOf(values));
+        Map<String, String> all = new HashMap<>(current());
+        all.putAll(context.own);
+        requireWithinLimit(all);
         INNERMOST.set(context);
         return context;
+    }
+
+    private static void requireWithinLimit(Map<String, String> values) {
+        long bytes = 0;
+        for (Map.Entry<String, String> pair : values.entrySet()) {
+            bytes += (long) pair.getKey().getBytes(UTF_8).length
+                    + pair.getValue().getBytes(UTF_8).length;
+        }
+        if (bytes > MOST_BYTES) {
+            throw new IllegalArgumentException("With the values that are attached already, this ChangeContext has "
+                    + bytes + " bytes, and the limit is 16 KB. Store a large value in a table, and attach its id.");
+        }
     }
 
     /** What is attached on this thread, without the providers' values. */

@@ -68,7 +68,9 @@ public abstract class ServerInboxContract extends InboxContract {
                     app.jdbc().queryForList("SELECT balance FROM account WHERE id = 3");
                     credit(3);
                     assertThat(inbox.accept(key, new Payment(1, false))).isFalse();
-                    supplyAsync(() -> inbox.accept("after " + key, new Payment(2, false)), work -> new Thread(work).start())
+                    supplyAsync(
+                                    () -> inbox.accept("after " + key, new Payment(2, false)),
+                                    work -> new Thread(work).start())
                             .join();
                     awaitCompleted("after " + key);
                 })));

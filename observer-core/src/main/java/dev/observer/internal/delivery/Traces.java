@@ -1,12 +1,13 @@
 package dev.observer.internal.delivery;
 
+import dev.observer.internal.entry.Contexts;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Carries a writer's trace to listeners. It is stored as one value of the change's context, which listeners are not shown. */
 public interface Traces {
 
-    String KEY = "observer.trace";
+    String KEY = Contexts.TRACE;
 
     Traces NONE = (trace, name, work) -> work.run();
 
@@ -19,6 +20,6 @@ public interface Traces {
         }
         Map<String, String> rest = new HashMap<>(context);
         rest.remove(KEY);
-        return rest;
+        return Contexts.shared(rest);
     }
 }

@@ -20,6 +20,7 @@ import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.DeadLetters;
 import dev.observer.internal.store.InboxMessages;
+import dev.observer.internal.store.ListedLetters;
 import dev.observer.internal.store.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
@@ -138,6 +139,11 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public List<DeadLetter> deadLetters(String name, long afterId, int limit) {
+        return ListedLetters.list((id, most) -> someDeadLetters(name, id, most), afterId, limit);
+    }
+
+    /** As many as one fetch holds, which for large ones is fewer than the limit. */
+    public List<DeadLetter> someDeadLetters(String name, long afterId, int limit) {
         Assert.isTrue(limit > 0, "The limit must be 1 or more.");
         return on(
                 name,

@@ -5,12 +5,15 @@ import dev.observer.DatabaseEvent;
 import dev.observer.Position;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.History;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.store.FetchBudget;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The answer to a client that catches up. */
 record CatchUpResult(boolean tooOld, List<DatabaseEvent> events, boolean hasMore, Position position)
@@ -21,23 +24,30 @@ record CatchUpResult(boolean tooOld, List<DatabaseEvent> events, boolean hasMore
     static CatchUpResult read(History history, Events events, LogPosition after, int limit, Selection selection)
             throws SQLException {
         List<DatabaseEvent> found = new ArrayList<>();
+        HeapSize size = new HeapSize();
+        AtomicBoolean more = new AtomicBoolean();
         LogPosition end = history.read(after, selection, chunk -> {
             for (Entry entry : chunk.entries()) {
-                if (found.size() <= limit
-                        && !after.covers(new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal()))) {
-                    found.add(events.of(chunk, entry));
+                if (after.covers(new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal()))) {
+                    continue;
                 }
+                if (found.size() == limit || size.bytes() >= FetchBudget.BYTES) {
+                    more.set(true);
+                    return false;
+                }
+                found.add(events.of(chunk, entry));
+                size.add(entry);
             }
-            return found.size() <= limit;
+            return true;
         });
         if (end == null) {
             return new CatchUpResult(true, List.of(), false, history.end().position());
         }
-        boolean more = found.size() > limit;
+
         return new CatchUpResult(
                 false,
-                List.copyOf(more ? found.subList(0, limit) : found),
-                more,
-                more ? found.get(limit - 1).position() : end.position());
+                List.copyOf(found),
+                more.get(),
+                more.get() ? found.get(found.size() - 1).position() : end.position());
     }
 }

@@ -30,7 +30,11 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
 
     @Override
     public InboxStore inbox() throws SQLException {
-        return engine.requireCapture("Messaging").storage().orElseThrow().state().inbox();
+        return engine.requireCapture("Messaging")
+                .storage()
+                .orElseThrow()
+                .state()
+                .inbox();
     }
 
     @Override

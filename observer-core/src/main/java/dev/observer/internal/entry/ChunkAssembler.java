@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Cuts one transaction's entries into chunks. */
 public final class ChunkAssembler {
@@ -19,7 +18,7 @@ public final class ChunkAssembler {
     private final Consumer<Chunk> sink;
     private List<Entry> entries = new ArrayList<>();
     private int rows;
-    private long size;
+    private HeapSize size = new HeapSize();
 
     public ChunkAssembler(long epoch, long transaction, int maxRows, Consumer<Chunk> sink) {
         this.epoch = epoch;
@@ -53,13 +52,12 @@ public final class ChunkAssembler {
                 return;
             }
             // A part is cut only when another row follows, so that the final part has rows and knows that it is final.
-            if (rows >= maxRows || (rows > 0 && size >= LARGEST_PART)) {
+            if (rows >= maxRows || (rows > 0 && size.bytes() >= LARGEST_PART)) {
                 emit(false);
             }
             rows++;
-            size += sizeOf(change.before()) + sizeOf(change.after());
         }
-        size += 160;
+        size.add(entry);
         entries.add(entry);
     }
 
@@ -78,10 +76,10 @@ public final class ChunkAssembler {
     }
 
     private void emit(boolean last) {
-        Chunk chunk = new Chunk(epoch, transaction, entries, last, size + 160);
+        Chunk chunk = new Chunk(epoch, transaction, entries, last, size.bytes() + 160);
         entries = new ArrayList<>();
         rows = 0;
-        size = 0;
+        size = new HeapSize();
         sink.accept(chunk);
     }
 
@@ -89,26 +87,5 @@ public final class ChunkAssembler {
         return change.layout().keysOnly()
                 && change.operation() == Operation.UPDATE
                 && !Arrays.deepEquals(change.before(), change.after());
-    }
-
-    private static long sizeOf(@Nullable Object value) {
-        if (value instanceof Object[] values) {
-            return sizeOfAll(Arrays.asList(values));
-        }
-        if (value instanceof String text) {
-            return 48 + 2L * text.length();
-        }
-        if (value instanceof byte[] bytes) {
-            return 24L + bytes.length;
-        }
-        return value instanceof List<?> list ? sizeOfAll(list) : value == null ? 4 : 40;
-    }
-
-    private static long sizeOfAll(List<?> values) {
-        long size = 24;
-        for (Object value : values) {
-            size += sizeOf(value);
-        }
-        return size;
     }
 }

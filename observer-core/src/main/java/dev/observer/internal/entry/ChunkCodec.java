@@ -26,7 +26,8 @@ import org.springframework.util.Assert;
  * The stored form of a chunk, for SQLite's log, dead letters and temporary files. It needs nothing else to be read.
  *
  * <p>It is a run of {@link ValueCodec} lists: a header, and then one for each entry, which starts with a kind. A layout
- * is given before its first row, and is referred to by its number within the chunk.
+ * is given before its first row, and is referred to by its number within the chunk. A large context is given with its
+ * first row, and after that by its number among the chunk's distinct contexts.
  */
 public final class ChunkCodec {
 
@@ -38,6 +39,7 @@ public final class ChunkCodec {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);
         Map<Layout, Long> layouts = new HashMap<>();
+        Map<Map<String, String>, Long> contexts = new HashMap<>();
         try {
             ValueCodec.write(List.of(FORMAT, chunk.epoch(), chunk.transaction(), chunk.last(), chunk.size()), out);
             for (Entry entry : chunk.entries()) {
@@ -47,7 +49,7 @@ public final class ChunkCodec {
                     ValueCodec.write(
                             List.of("L", name(layout.table()), layout.columns(), layout.key(), layout.keysOnly()), out);
                 }
-                ValueCodec.write(fields(entry, layouts), out);
+                ValueCodec.write(fields(entry, layouts, contexts), out);
             }
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
@@ -55,7 +57,8 @@ public final class ChunkCodec {
         return bytes.toByteArray();
     }
 
-    private static List<@Nullable Object> fields(Entry entry, Map<Layout, Long> layouts) {
+    private static List<@Nullable Object> fields(
+            Entry entry, Map<Layout, Long> layouts, Map<Map<String, String>, Long> contexts) {
         long micros = entry.at().getEpochSecond() * 1_000_000 + entry.at().getLong(ChronoField.MICRO_OF_SECOND);
         if (entry instanceof Entry.Change change) {
             return Arrays.asList(
@@ -67,11 +70,7 @@ public final class ChunkCodec {
                     list(change.before()),
                     list(change.after()),
                     change.rowId(),
-                    change.context().isEmpty()
-                            ? null
-                            : change.context().entrySet().stream()
-                                    .map(pair -> List.of(pair.getKey(), pair.getValue()))
-                                    .toList());
+                    stored(change.context(), contexts));
         }
         if (entry instanceof Entry.Ddl ddl) {
             return Arrays.asList(
@@ -97,12 +96,49 @@ public final class ChunkCodec {
                         ((Entry.Signal) entry).kind().name());
     }
 
+    private static @Nullable Object stored(Map<String, String> context, Map<Map<String, String>, Long> given) {
+        if (context.isEmpty()) {
+            return null;
+        }
+        Long number = given.putIfAbsent(context, (long) given.size());
+        return number != null && Contexts.isLarge(context)
+                ? number
+                : context.entrySet().stream()
+                        .map(pair -> List.of(pair.getKey(), pair.getValue()))
+                        .toList();
+    }
+
+    /** The distinct contexts of the chunk that is being read. */
+    private static final class ReadContexts {
+        private final List<Map<String, String>> inOrder = new ArrayList<>();
+        private final Map<Map<String, String>, Map<String, String>> known = new HashMap<>();
+
+        Map<String, String> at(Fields fields, int index) {
+            if (fields.at(index) == null) {
+                return Map.of();
+            }
+            if (fields.at(index) instanceof Long number) {
+                return inOrder.get(Math.toIntExact(number));
+            }
+            Map<String, String> read =
+                    fields.nested(index).stream().collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1)));
+            Map<String, String> context = known.get(read);
+            if (context == null) {
+                context = Contexts.shared(read);
+                known.put(context, context);
+                inOrder.add(context);
+            }
+            return context;
+        }
+    }
+
     /** Damaged bytes give a RuntimeException, whose message may hold row data. */
     public static Chunk decode(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         Fields header = new Fields(ValueCodec.read(in));
         Assert.isTrue(header.number(0) == FORMAT, "an unknown format");
         List<Layout> layouts = new ArrayList<>();
+        ReadContexts contexts = new ReadContexts();
         List<Entry> entries = new ArrayList<>();
         while (in.hasRemaining()) {
             Fields fields = new Fields(ValueCodec.read(in));
@@ -113,7 +149,7 @@ public final class ChunkCodec {
                         fields.list(3, Integer.class),
                         fields.flag(4)));
             } else {
-                entries.add(checked(entry(fields, layouts)));
+                entries.add(checked(entry(fields, layouts, contexts)));
             }
         }
         Assert.notEmpty(entries, "no entries");
@@ -134,7 +170,7 @@ public final class ChunkCodec {
         return entry;
     }
 
-    private static Entry entry(Fields fields, List<Layout> layouts) {
+    private static Entry entry(Fields fields, List<Layout> layouts, ReadContexts contexts) {
         long ordinal = fields.number(1);
         Instant at = Instant.EPOCH.plus(fields.number(2), ChronoUnit.MICROS);
         return switch (fields.text(0)) {
@@ -147,10 +183,7 @@ public final class ChunkCodec {
                         array(fields.at(5)),
                         array(fields.at(6)),
                         (Long) fields.at(7),
-                        fields.at(8) == null
-                                ? Map.of()
-                                : fields.nested(8).stream()
-                                        .collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1))));
+                        contexts.at(fields, 8));
             case "S" ->
                 new Entry.Ddl(
                         ordinal,

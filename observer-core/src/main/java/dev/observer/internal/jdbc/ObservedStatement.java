@@ -138,14 +138,24 @@ class ObservedStatement extends ForwardingStatement {
 
     @Override
     public int[] executeBatch() throws SQLException {
-        long[] counts = runBatch(
+        long[] counts = runOrClearBatch(
                 () -> Arrays.stream(target.executeBatch()).asLongStream().toArray());
         return Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
     }
 
     @Override
     public long[] executeLargeBatch() throws SQLException {
-        return runBatch(target::executeLargeBatch);
+        return runOrClearBatch(target::executeLargeBatch);
+    }
+
+    private long[] runOrClearBatch(SqlCall<long[]> call) throws SQLException {
+        try {
+            return runBatch(call);
+        } catch (IllegalArgumentException refused) {
+            // The driver has not seen it, and would run its entries with the next batch.
+            Cleanup.after(refused, target::clearBatch);
+            throw refused;
+        }
     }
 
     long[] runBatch(SqlCall<long[]> call) throws SQLException {
@@ -193,10 +203,6 @@ class ObservedStatement extends ForwardingStatement {
 
     @Override
     public void close() throws SQLException {
-        try {
-            target.close();
-        } finally {
-            resultsEnded();
-        }
+        Cleanup.run(target::close, this::resultsEnded);
     }
 }

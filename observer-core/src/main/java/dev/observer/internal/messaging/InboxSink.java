@@ -81,7 +81,8 @@ final class InboxSink implements Sink {
             List<Pending> fresh = pending(storage, table, "due_at <= 0", except);
             List<Pending> retries = pending(storage, table, "due_at > 0", except);
             // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
-            boolean done = fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began);
+            boolean done =
+                    fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began);
             if (done && postponed.isEmpty()) {
                 retries.stream()
                         .findFirst()
@@ -114,8 +115,7 @@ final class InboxSink implements Sink {
         }
         KeyedCalls<Pending> workers = calls != null
                 ? calls
-                : new KeyedCalls<>(
-                        Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), run), run::mayCall);
+                : new KeyedCalls<>(Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), run), run::mayCall);
         calls = workers;
         while (!workers.hasRoom(2 * possible.calls(), Long.MAX_VALUE)) {
             awaitCall(workers, run);

@@ -6,9 +6,11 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -52,16 +54,22 @@ public final class ConsumerNotes {
         return insert(connection, failing, placeOf(chunk), ChunkCodec.encode(chunk), error);
     }
 
-    public List<ConsumerStore.Letter> failures(Connection connection) throws SQLException {
-        return Fragment.of(
-                        "SELECT ",
-                        ParkedEvents.COLUMNS,
-                        " FROM ",
-                        table,
-                        " WHERE consumer = ",
-                        failing,
-                        " ORDER BY tx, ordinal")
-                .query(connection, ParkedEvents::read);
+    /** The oldest failure at such a place. The events of the others are not fetched. */
+    Optional<ConsumerStore.Letter> firstFailure(Connection connection, Predicate<LogPosition> wanted)
+            throws SQLException {
+        List<LogPosition> places = skipped(connection).keySet().stream()
+                .filter(wanted)
+                .sorted(Comparator.comparingLong(LogPosition::transaction).thenComparingLong(LogPosition::ordinal))
+                .toList();
+        for (LogPosition place : places) {
+            List<ConsumerStore.Letter> found = Fragment.of(
+                            "SELECT ", ParkedEvents.COLUMNS, " FROM ", table, failureAt(place))
+                    .query(connection, ParkedEvents::read);
+            if (!found.isEmpty()) {
+                return Optional.of(found.get(0));
+            }
+        }
+        return Optional.empty();
     }
 
     /** The places of the failures, each with whether it is to be skipped. */

@@ -286,7 +286,7 @@ public final class ConsumerStore {
         return new ConsumerNotes(deadLetters, name, dialect);
     }
 
-    DeadLetters parked(String name) {
+    ParkedEvents parked(String name) {
         return new ParkedEvents(deadLetters, name, notes(name));
     }
 
@@ -334,11 +334,7 @@ public final class ConsumerStore {
 
     /** A few of those that are to be delivered again. */
     public List<Letter> dueLetters(Connection connection, String name) throws SQLException {
-        return sql(
-                        "SELECT " + ParkedEvents.COLUMNS + " FROM " + deadLetters
-                                + " WHERE consumer = ? AND due = 1 ORDER BY 1 LIMIT 20",
-                        name)
-                .query(connection, ParkedEvents::read);
+        return parked(name).due(connection);
     }
 
     private static Fragment sql(String text, @Nullable Object... arguments) {

@@ -16,7 +16,7 @@ public interface DeadLetters {
 
     long count(Connection connection) throws SQLException;
 
-    /** In the order of their ids. */
+    /** In the order of their ids, and no more than fit the {@link FetchBudget}. */
     List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException;
 
     /** The oldest of what it keeps trying, in the shape that it would be parked in. */

@@ -66,25 +66,30 @@ public final class InboxMessages implements DeadLetters {
 
     @Override
     public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
-        return select(
-                connection,
-                Fragment.of(FAILED, " AND ", ID, " > ", Fragment.value(afterId), " ORDER BY 1 LIMIT ", limit));
+        return select(connection, Fragment.of(FAILED, " AND ", ID, " > ", Fragment.value(afterId)), ID, limit);
     }
 
     @Override
     public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
-        return select(connection, Fragment.of(FAILING, " ORDER BY seq LIMIT 1")).stream()
-                .findFirst();
+        return select(connection, Fragment.of(FAILING), "seq", 1).stream().findFirst();
     }
 
-    private List<ConsumerStore.Letter> select(Connection connection, Fragment rest) throws SQLException {
+    private List<ConsumerStore.Letter> select(Connection connection, Fragment where, String order, int limit)
+            throws SQLException {
         Lexer name = new Lexer(table, Set.of(Syntax.BACKTICK_NAMES));
         name.next();
         String schema = name.name();
         name.skip(2);
         Layout layout = Layout.of(new TableName(schema, name.name()), SHOWN, List.of("key"), false);
-        return Fragment.of("SELECT ", ID, ", error, due_at, seq, at, ", key, ", id, type, body FROM ", table, rest)
-                .query(connection, row -> {
+        String columns = ID + ", error, due_at, seq, at, " + key + ", id, type, body";
+        return FetchBudget.fetch(
+                connection,
+                columns,
+                Fragment.of(" FROM ", table, where),
+                order,
+                "octet_length(body) + coalesce(octet_length(error), 0)",
+                limit,
+                row -> {
                     @Nullable
                     Object[] values = {row.getString(6), row.getString(7), row.getString(8), row.getString(9)};
                     Entry insert = new Entry.Change(

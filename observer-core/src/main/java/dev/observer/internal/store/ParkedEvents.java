@@ -47,29 +47,33 @@ final class ParkedEvents implements DeadLetters {
 
     @Override
     public List<ConsumerStore.Letter> page(Connection connection, long afterId, int limit) throws SQLException {
-        return Fragment.of(
-                        "SELECT ",
-                        COLUMNS,
-                        " FROM ",
-                        table,
-                        own,
-                        " AND ",
-                        ID,
-                        " > ",
-                        Fragment.value(afterId),
-                        " ORDER BY 1 LIMIT ",
-                        limit)
-                .query(connection, ParkedEvents::read);
+        return fetch(connection, Fragment.of(ID, " > ", Fragment.value(afterId)), limit);
+    }
+
+    /** A few of those that are to be delivered again. */
+    List<ConsumerStore.Letter> due(Connection connection) throws SQLException {
+        return fetch(connection, Fragment.of("due = 1"), 20);
+    }
+
+    private List<ConsumerStore.Letter> fetch(Connection connection, Fragment condition, int limit) throws SQLException {
+        return FetchBudget.fetch(
+                connection,
+                COLUMNS,
+                Fragment.of(" FROM ", table, own, " AND ", condition),
+                ID,
+                "length(body) + length(error)",
+                limit,
+                ParkedEvents::read);
     }
 
     @Override
     public Optional<ConsumerStore.Letter> failing(Connection connection, ConsumerRecord record) throws SQLException {
         // A note may outlast its failure, as when an instance of an earlier release has taken over.
-        return notes.failures(connection).stream()
-                .filter(letter -> letter.chunk().epoch() == record.place().epoch()
-                        ? !record.place().covers(ConsumerNotes.placeOf(letter.chunk()))
-                        : record.state() != DurableConsumers.State.ACTIVE)
-                .findFirst();
+        return notes.firstFailure(
+                connection,
+                place -> place.epoch() == record.place().epoch()
+                        ? !record.place().covers(place)
+                        : record.state() != DurableConsumers.State.ACTIVE);
     }
 
     @Override

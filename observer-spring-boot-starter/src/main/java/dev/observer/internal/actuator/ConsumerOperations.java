@@ -81,7 +81,7 @@ record ConsumerOperations(ConsumerAdmin admin, String name) {
         long size = hasText(limit) ? number("limit", limit) : PAGE;
         Assert.isTrue(size >= 1 && size <= LARGEST_PAGE, "\"limit\" must be from 1 to " + LARGEST_PAGE + ".");
         List<DurableConsumers.DeadLetter> letters =
-                admin.deadLetters(name, hasText(afterId) ? number("afterId", afterId) : 0, (int) size);
+                admin.someDeadLetters(name, hasText(afterId) ? number("afterId", afterId) : 0, (int) size);
         Map<String, @Nullable Object> shown = Descriptions.of(admin.status(name));
         shown.put(
                 "failing",

@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.entry.EntryFilter;
+import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -130,8 +131,9 @@ public final class MysqlChangeLog implements ChangeLog {
         long open = request.transaction();
         long offset = request.offset();
         long entries = 0;
-        long bytes = 0;
-        for (int i = 0; i < blocks.size() && entries < PAGE_ENTRIES && bytes < PAGE_BYTES; i++) {
+        // Not the size of the blocks, which may have been deflated to a thousandth.
+        HeapSize size = new HeapSize();
+        for (int i = 0; i < blocks.size() && entries < PAGE_ENTRIES && size.bytes() < PAGE_BYTES; i++) {
             Stored block = blocks.get(i);
             byte[] body = block.body() != null ? block.body() : fetch(own, block);
             boolean follows = block.part() - block.pieces() == (block.last() == open ? offset : START);
@@ -153,9 +155,12 @@ public final class MysqlChangeLog implements ChangeLog {
                                         .toList(),
                         block.transactions() > 0 ? Part.State.LAST : Part.State.MORE));
                 entries += transaction.entries().size();
+                transaction.entries().forEach(size::add);
             }
-            // It may have been deflated to a thousandth.
-            bytes += block.body() != null ? body.length : PAGE_BYTES;
+            if (block.body() == null) {
+                // It took round trips of its own, and the connection is shared.
+                break;
+            }
             open = block.last();
             offset = block.part();
         }

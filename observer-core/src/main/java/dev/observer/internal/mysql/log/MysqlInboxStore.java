@@ -81,7 +81,8 @@ final class MysqlInboxStore implements InboxStore {
 
     // The other indexes hold the key too, but not the row's lock.
     private boolean finds(Connection connection, String key, String locking) throws SQLException {
-        return !Fragment.of("SELECT 1 FROM ", table, " FORCE INDEX (PRIMARY) WHERE `key` = ", Fragment.value(key), locking)
+        return !Fragment.of(
+                        "SELECT 1 FROM ", table, " FORCE INDEX (PRIMARY) WHERE `key` = ", Fragment.value(key), locking)
                 .query(connection, row -> true)
                 .isEmpty();
     }

@@ -1,6 +1,9 @@
 package dev.observer.internal.mysql.session;
 
 import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.entry.Contexts;
+import dev.observer.internal.jdbc.Cleanup;
+import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.mysql.driver.Connector;
 import dev.observer.internal.mysql.driver.JdbcDriver;
@@ -125,39 +128,37 @@ public final class ContextSender {
     /** Not by START TRANSACTION, which would end the session's LOCK TABLES. */
     private <T> T runAlone(Map<String, String> wanted, SqlCall<T> call) throws SQLException {
         connection.setAutoCommit(false);
-        AutoCommit restored = () -> {
+        SqlAction restore = () -> {
             transactionEnded();
             if (!connection.isClosed()) {
                 connection.setAutoCommit(true);
             }
         };
         // Even after a failure this commits, since the server has undone just what it would have undone without us.
-        try (restored) {
-            send(wanted);
-            try {
-                return call.call();
-            } catch (BatchUpdateException failure) {
-                throw undoneIfDeadlocked(failure);
-            }
-        }
-    }
-
-    private interface AutoCommit extends AutoCloseable {
-        @Override
-        void close() throws SQLException;
+        return Cleanup.always(
+                () -> {
+                    send(wanted);
+                    try {
+                        return call.call();
+                    } catch (BatchUpdateException failure) {
+                        throw undoneIfDeadlocked(failure);
+                    }
+                },
+                restore);
     }
 
     /** A deadlock has rolled back the batch's earlier statements too, so its counts must not claim them. */
-    private BatchUpdateException undoneIfDeadlocked(BatchUpdateException failure) throws SQLException {
+    private BatchUpdateException undoneIfDeadlocked(BatchUpdateException failure) {
         if (!"40001".equals(failure.getSQLState())) {
             return failure;
         }
-        connection.rollback();
+        Cleanup.after(failure, connection::rollback);
         return new BatchUpdateException(
                 failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), new int[0], failure);
     }
 
     private void send(Map<String, String> wanted) throws SQLException {
+        Contexts.requireWithinLimit(wanted);
         byte[] pairs = Pairs.encode(wanted).getBytes(StandardCharsets.UTF_8);
         long now = System.currentTimeMillis();
         try {

@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.relay.Decoded;
 import dev.observer.internal.schema.TableName;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ final class Output {
     private final Set<TableName> missed = new HashSet<>();
     private long marker;
     private long ordinal;
+    private Map<String, String> countedContext = Map.of();
 
     Output(long marker) {
         this.marker = marker;
@@ -52,9 +55,17 @@ final class Output {
     }
 
     /** {@code entry} is given its ordinal. */
+    @SuppressWarnings("ReferenceEquality")
     void add(LongFunction<Entry> entry, long valueBytes) {
         ordinal += 2;
-        queue.add(new Decoded.Item<>(new Marked(entry.apply(ordinal), marker), OVERHEAD + valueBytes));
+        Entry made = entry.apply(ordinal);
+        long size = OVERHEAD + valueBytes;
+        // The rows that follow a context share it, so it counts once.
+        if (made instanceof Entry.Change change && change.context() != countedContext) {
+            countedContext = change.context();
+            size += HeapSize.of(countedContext);
+        }
+        queue.add(new Decoded.Item<>(new Marked(made, marker), size));
     }
 
     /** Each table is named once in a transaction, since listeners read it again only after the commit. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.Operation;
 import dev.observer.SchemaChange;
 import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.value.RowDecoder;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -40,6 +42,8 @@ final class EntryDecoder {
     private final Map<Long, StoredLayout> layouts = new HashMap<>();
     private final Set<Long> keysOnly = new HashSet<>();
     private final Map<Variant, Optional<RowDecoder>> decoders = new HashMap<>();
+    private @Nullable String lastContextText;
+    private Map<String, String> lastContext = Map.of();
 
     private record Variant(
             long layout, @Nullable String shape, @Nullable String columnOrder) {}
@@ -137,7 +141,16 @@ final class EntryDecoder {
                         ? values(decoder, row.newText(), row, LogRow.Streamed::after)
                         : null,
                 null,
-                Pairs.decode(row.context())));
+                context(row.context())));
+    }
+
+    private Map<String, String> context(@Nullable String text) {
+        if (!Objects.equals(text, lastContextText)) {
+            lastContext = Contexts.shared(Pairs.decode(text));
+        }
+        // The rows of a piece share one text, which from here on is told by its identity.
+        lastContextText = text;
+        return lastContext;
     }
 
     private static @Nullable Object[] values(

@@ -29,6 +29,7 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
     private final Queue<Decoded<Place, PackedEntry>> ready = new ArrayDeque<>();
 
     private @Nullable OpenTransaction open;
+    private @Nullable String countedContext;
     private boolean skipped;
 
     /** {@code stored} may be beyond where the stream began, since an earlier relay may have stored more meanwhile. */
@@ -90,13 +91,21 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
         }
     }
 
+    /** Entries that follow one message share its context, so that counts once. */
+    @SuppressWarnings({"ReferenceEquality", "StringEquality"})
+    private void add(PackedEntry entry) {
+        String context = entry.context();
+        ready.add(new Decoded.Item<>(
+                entry, entry.size() + (context == null || context == countedContext ? 0 : context.length())));
+        countedContext = context;
+    }
+
     private void take(WalStream.Message message) throws SQLException {
         ByteBuffer data = message.data();
         char type = (char) data.get();
         OpenTransaction current = open;
         if (type == 'B') {
-            open = new OpenTransaction(
-                    data, prefix, relations, entry -> ready.add(new Decoded.Item<>(entry, entry.size())));
+            open = new OpenTransaction(data, prefix, relations, this::add);
         } else if (type == 'R') {
             relations.describe(Relation.read(data));
         } else if (current != null && current.commitLsn() >= stored) {

@@ -1,6 +1,7 @@
 package dev.observer.internal.postgres.session;
 
 import dev.observer.internal.dialect.Pairs;
+import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
@@ -114,6 +115,7 @@ final class ContextSender {
             return effect == StatementEffect.QUERY ? NOTHING_TO_END : openAlone(work, effect, wanted);
         }
         if (effect != StatementEffect.QUERY || !driver.hintReadOnly() || connection.getAutoCommit()) {
+            Contexts.requireWithinLimit(wanted);
             execute(setLocal(wanted));
             // Even if it is empty now, a rollback to a savepoint could bring an earlier value back.
             sent = wanted.isEmpty() ? null : wanted;
@@ -122,6 +124,7 @@ final class ContextSender {
     }
 
     private Scope openAlone(Work work, StatementEffect effect, Map<String, String> wanted) throws SQLException {
+        Contexts.requireWithinLimit(wanted);
         // Such a text may leave a transaction open, whose rollback would undo our reset.
         if (work.steers()) {
             return withoutContext("its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");

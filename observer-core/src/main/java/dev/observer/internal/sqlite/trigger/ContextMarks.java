@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.trigger;
 
+import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.SQLException;
 import java.util.Map;
@@ -16,11 +17,12 @@ public final class ContextMarks {
         if (values.isEmpty() && stretches.isEmpty()) {
             return;
         }
+        Contexts.requireWithinLimit(values);
         long mark = end.call();
         // A rollback to a savepoint frees rowids for use again.
         stretches.tailMap(mark, true).clear();
         if (!values.equals(of(mark + 1))) {
-            stretches.put(mark, values);
+            stretches.put(mark, Contexts.shared(values));
         }
     }
 
