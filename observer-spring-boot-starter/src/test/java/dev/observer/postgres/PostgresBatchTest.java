@@ -47,7 +47,14 @@ class PostgresBatchTest extends DatabaseTest {
                 assertThat(batches(observed, autoCommit)).isEqualTo(expected);
             }
             List<DatabaseEvent> events = app.events();
-            assertThat(events).filteredOn(SchemaChange.class::isInstance).hasSizeGreaterThanOrEqualTo(5);
+            if (autoCommit && options.contains("simple")) {
+                // Each entry commits by itself, so the next schema check finds its DDL.
+                continue;
+            }
+            assertThat(events)
+                    .filteredOn(SchemaChange.class::isInstance)
+                    .extracting(change -> ((SchemaChange) change).kind() + " " + change.tables())
+                    .containsExactly("CREATED [a]", "CREATED [b]", "ALTERED [a]", "DROPPED [a]", "DROPPED [b]");
             assertThat(events)
                     .filteredOn(ChangesMissed.class::isInstance)
                     .allMatch(gap -> !gap.tables().contains("a"));

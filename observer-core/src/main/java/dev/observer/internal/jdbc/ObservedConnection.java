@@ -1,5 +1,6 @@
 package dev.observer.internal.jdbc;
 
+import dev.observer.internal.schema.DdlTracker;
 import dev.observer.internal.schema.SchemaClock;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -52,7 +53,7 @@ final class ObservedConnection extends ForwardingConnection {
 
     /** Runs the plans' statements, by way of the session. */
     <T> T run(List<Plan> plans, SqlFunction<Session, T> execution) throws SQLException {
-        plans.forEach(ddl::before);
+        plans.forEach(plan -> ddl.before(plan.statements()));
         return Cleanup.always(() -> execution.apply(session()), () -> ddl.after(target));
     }
 
@@ -129,23 +130,26 @@ final class ObservedConnection extends ForwardingConnection {
 
     @Override
     public CallableStatement prepareCall(String sql) throws SQLException {
-        return callable(sql, target.prepareCall(sql));
+        return callable(sql, text -> target.prepareCall(text));
     }
 
     @Override
     public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
-        return callable(sql, target.prepareCall(sql, type, concurrency));
+        return callable(sql, text -> target.prepareCall(text, type, concurrency));
     }
 
     @Override
     public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability) throws SQLException {
-        return callable(sql, target.prepareCall(sql, type, concurrency, holdability));
+        return callable(sql, text -> target.prepareCall(text, type, concurrency, holdability));
     }
 
-    // Drivers parse a call's text in their own way, so nothing may be added to it.
-    private CallableStatement callable(String sql, CallableStatement statement) throws SQLException {
-        return new ObservedCallableStatement(
-                this, statement, Plan.unchanged(sql, plan(sql).statements()));
+    private CallableStatement callable(String sql, SqlFunction<String, CallableStatement> call) throws SQLException {
+        Plan usual = plan(sql);
+        // Drivers parse a call's text in their own way, so nothing may be added to it.
+        boolean calls = usual.statements().stream()
+                .anyMatch(statement -> List.of("call", "{").contains(statement.verb()));
+        Plan plan = calls ? Plan.unchanged(sql, usual.statements()) : usual;
+        return new ObservedCallableStatement(this, call.apply(plan.sql()), plan);
     }
 
     @Override

@@ -1,23 +1,23 @@
-package dev.observer.internal.jdbc;
+package dev.observer.internal.schema;
 
-import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.sql.SqlStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Holds the schema clock in flux from a connection's DDL to the end of its transaction. */
-final class DdlTracker {
+public final class DdlTracker {
 
     private final SchemaClock clock;
     private boolean changing;
     private boolean inTextualTransaction;
 
-    DdlTracker(SchemaClock clock) {
+    public DdlTracker(SchemaClock clock) {
         this.clock = clock;
     }
 
-    void before(Plan plan) {
-        for (SqlStatement statement : plan.statements()) {
+    public void before(List<SqlStatement> statements) {
+        for (SqlStatement statement : statements) {
             if (statement.kind() == SqlStatement.Kind.DDL && !changing) {
                 changing = true;
                 clock.changeBegins();
@@ -31,13 +31,13 @@ final class DdlTracker {
         }
     }
 
-    void after(Connection connection) throws SQLException {
+    public void after(Connection connection) throws SQLException {
         if (changing && !inTextualTransaction && (connection.isClosed() || connection.getAutoCommit())) {
             transactionEnded();
         }
     }
 
-    void transactionEnded() {
+    public void transactionEnded() {
         inTextualTransaction = false;
         if (changing) {
             changing = false;
