@@ -68,6 +68,8 @@ public final class ListenerSink implements Sink {
                                         > 0);
             }
         }
+        // A listener that keeps track of its place in the log must not take a dead letter for that.
+        delivery.reset();
         lettersRetriedIn = run;
     }
 

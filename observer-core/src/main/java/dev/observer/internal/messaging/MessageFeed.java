@@ -39,7 +39,10 @@ final class MessageFeed implements Listener {
             Row row = change.after();
             Position position = change.operation() == Operation.SNAPSHOT ? null : change.position();
             if (row != null && MessageTable.OUTBOX.isNamed(change.table())) {
-                receiver.accept(Message.of(row).at(position));
+                // An update only renumbers a message.
+                if (change.operation() != Operation.UPDATE) {
+                    receiver.accept(Message.of(row).at(position));
+                }
             } else if (row != null) {
                 onLatest(String.valueOf(row.get("key")), String.valueOf(row.get("id")), position);
             }

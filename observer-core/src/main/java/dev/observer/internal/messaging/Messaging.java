@@ -83,7 +83,7 @@ public final class Messaging {
     public Listener live(List<Receivers.Receiver> methods, Statistics statistics) {
         Receivers receivers = new Receivers(methods, format);
         Set<String> reported = new HashSet<>();
-        return feed(
+        Listener feed = feed(
                 message -> {
                     if (!receivers.declares(message)) {
                         if (reported.size() < MOST_REPORTED && reported.add(message.type())) {
@@ -102,6 +102,7 @@ public final class Messaging {
                     }
                 },
                 () -> {});
+        return new OutageTolerantFeed(feed, statistics);
     }
 
     /** Those of one durable name. With {@code relayed}, a type that no method declares has a taker all the same. */

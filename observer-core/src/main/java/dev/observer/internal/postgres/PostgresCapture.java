@@ -20,6 +20,7 @@ import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.Installer;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
+import dev.observer.internal.postgres.log.OutboxOrder;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
 import dev.observer.internal.postgres.log.PostgresLeases;
 import dev.observer.internal.postgres.log.PostgresLogDriver;
@@ -155,6 +156,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 // Notices a restore, which must come before any repair.
                 PostgresChangeLog.bounds(installer, queries);
                 Timeline.checkAtStart(installer, queries);
+                OutboxOrder.restore(queries, prefix);
                 OwnConnections connections = OwnConnections.of(context, url, application);
                 LogicalCapture logical = new LogicalCapture(
                         context, connections, new ReplicationConnector(context, url, application), this::wake);
