@@ -1,6 +1,7 @@
 package dev.observer.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
@@ -11,7 +12,9 @@ import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.BeanUtils;
@@ -66,5 +69,58 @@ class SqliteGenericMessageTest extends DatabaseTest {
         app.bean(Inbox.class).accept("key", batch);
 
         TestApp.eventually(() -> assertThat(items.heard).containsExactlyInAnyOrder(batch, batch, created));
+    }
+
+    record Refund(String name) {}
+
+    static class Refunds {
+        @OutboxListener(durable = "refunds")
+        void on(Batch<Refund> batch) {}
+    }
+
+    @Test
+    void givesAListenerNoMessageWithOtherTypeArguments() {
+        Items items = new Items();
+        TestApp app = startWithTable(items);
+        Batch<Refund> refunds = new Batch<>(List.of(new Refund("tea")));
+        app.bean(Outbox.class).publish(refunds);
+        app.bean(Outbox.class).publish(new Created<>(new Refund("jam")));
+        app.bean(Inbox.class).accept("key", refunds);
+        app.bean(Outbox.class).publish(new Batch<Item>(List.of()));
+
+        TestApp.eventually(() -> assertThat(app.bean(Inbox.class).failed())
+                .singleElement()
+                .satisfies(failed -> assertThat(failed.error()).contains("type arguments")));
+        app.awaitDelivery();
+        assertThat(items.heard).containsExactly(new Batch<>(List.of()));
+        assertThat(app.consumers().deadLetters("events")).hasSize(2);
+    }
+
+    record Page<K, V>(Map<K, List<V>> rows) {}
+
+    static class Pages {
+        final List<Object> heard = new CopyOnWriteArrayList<>();
+
+        @OutboxListener
+        void on(Page<String, Batch<Item>> page) {
+            heard.add(page);
+        }
+    }
+
+    @Test
+    void comparesNestedTypeArguments() {
+        Pages pages = new Pages();
+        TestApp app = startWithTable(pages);
+        Page<String, Batch<Item>> items = new Page<>(Map.of("a", List.of(new Batch<>(List.of(new Item("tea"))))));
+        app.bean(Outbox.class).publish(new Page<>(Map.of("a", List.of(new Batch<>(List.of(new Refund("tea")))))));
+        app.bean(Outbox.class).publish(items);
+        app.awaitDelivery();
+        assertThat(pages.heard).containsExactly(items);
+    }
+
+    @Test
+    void refusesListenersThatDifferOnlyInTypeArguments() {
+        assertThatThrownBy(() -> startWithTable(new Items(), new Refunds()))
+                .hasStackTraceContaining("cannot always be told apart");
     }
 }

@@ -43,7 +43,7 @@ final class JdbcOutbox implements Outbox {
 
     @Override
     public void publishLatest(String key, Object message) {
-        Message stored = format.write(MessageFormat.checked(key), message);
+        Message stored = format.writeLatest(MessageFormat.checked(key), message);
         jdbc.write(
                 MessageTable.LATEST,
                 (connection, table) -> jdbc.sql()

@@ -36,28 +36,56 @@ public final class Receivers {
                                             + "\".",
                                     "Give one another @MessageType.");
                         }
-                        byType.computeIfAbsent(name, key -> new ArrayList<>()).add(receiver);
+                        List<Receiver> others = byType.computeIfAbsent(name, key -> new ArrayList<>());
+                        others.forEach(earlier -> requireSameArguments(type, earlier, receiver));
+                        others.add(receiver);
                     });
+        }
+    }
+
+    /** A message that holds nothing of its type argument, such as an empty batch, would be given to both. */
+    private static void requireSameArguments(Class<?> type, Receiver one, Receiver other) {
+        Type first = DeclaredTypes.of(type, one.type());
+        Type second = DeclaredTypes.of(type, other.type());
+        if (TypeArguments.exclude(first, second)) {
+            throw new ConfigurationException(
+                    one.description() + " takes " + first.getTypeName() + " and " + other.description() + " takes "
+                            + second.getTypeName()
+                            + ", but Java erases type arguments, so their messages cannot always be told apart.",
+                    "Give each a record of its own.");
         }
     }
 
     /** The methods that take the message, of which there is at least one. */
     List<Receiver> of(Message message) {
-        List<Receiver> receivers = byType.get(message.type());
-        if (receivers == null) {
-            throw new NonRetryableException("No listener declares the message type " + message.type() + ".");
+        List<Receiver> receivers = taking(message);
+        if (receivers.isEmpty()) {
+            throw new NonRetryableException("No listener declares the message type " + message.type()
+                    + (byType.containsKey(message.type()) ? " with the type arguments of this message." : "."));
         }
         return receivers;
     }
 
     boolean declares(Message message) {
-        return byType.containsKey(message.type());
+        return !taking(message).isEmpty();
+    }
+
+    private List<Receiver> taking(Message message) {
+        List<Receiver> receivers = byType.getOrDefault(message.type(), List.of());
+        return message.typeArguments().isEmpty()
+                ? receivers
+                : receivers.stream()
+                        .filter(receiver -> TypeArguments.fit(message.typeArguments(), typeFor(receiver, message)))
+                        .toList();
+    }
+
+    private Type typeFor(Receiver receiver, Message message) {
+        return DeclaredTypes.of(requireNonNull(classes.get(message.type())), receiver.type());
     }
 
     /** Each method gets an object of its own, since a message need not be immutable. */
     void call(Receiver receiver, Message message) {
-        Object content =
-                format.read(message, DeclaredTypes.of(requireNonNull(classes.get(message.type())), receiver.type()));
+        Object content = format.read(message, typeFor(receiver, message));
         format.tracing()
                 .continuing(
                         message.trace(), message.type(), () -> receiver.method().accept(content, message));

@@ -17,8 +17,7 @@ final class TypeNames {
 
     static String of(Class<?> type) {
         Class<?> named = type.getSuperclass() != null && type.getSuperclass().isEnum() ? type.getSuperclass() : type;
-        MessageType annotation = named.getAnnotation(MessageType.class);
-        String name = annotation != null ? annotation.value() : named.getName();
+        String name = nameOf(named);
         if (named.isAnonymousClass()
                 || named.isHidden()
                 || Map.class.isAssignableFrom(named)
@@ -29,6 +28,12 @@ final class TypeNames {
                     "Use a record or a class of your own. Its @MessageType may have at most 200 letters, digits, dots, dashes and underscores.");
         }
         return name;
+    }
+
+    /** The name of any class, whether or not it can be a message. */
+    static String nameOf(Class<?> type) {
+        MessageType annotation = type.getAnnotation(MessageType.class);
+        return annotation != null ? annotation.value() : type.getName();
     }
 
     /** A stored name, made fit for a log line. */
