@@ -18,9 +18,14 @@ record Cause(String reasons, Set<String> may, Set<String> must) {
     static final Cause SNAPSHOT = new Cause("", Set.of(Oracle.INDEX), Set.of(Oracle.INDEX));
     static final Cause RESTORE = ofAll("restored");
     static final Cause RESTORE_WHILE_DOWN = new Cause("restored", ALL, DURABLE);
+    static final Cause PRUNING = new Cause("fell behind", ALL, DURABLE);
 
     static Cause ofAll(String reasons) {
         return new Cause(reasons, ALL, ALL);
+    }
+
+    boolean isRestore() {
+        return reasons.contains(RESTORE.reasons);
     }
 
     boolean explains(String copy, String alarm) {

@@ -10,7 +10,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
-/** One durable listener for each way of meeting a gap. They also run on the released jars, which ignore {@code concurrency}. */
+/** One durable listener for each way of meeting a gap. */
 class DurableListeners implements AutoCloseable {
     private static final String TABLES = "${fault.tables:w}";
 

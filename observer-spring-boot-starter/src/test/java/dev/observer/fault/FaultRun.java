@@ -20,20 +20,16 @@ import java.util.stream.Stream;
  * a regular expression for the names of the faults. Without {@code faults}, each strikes once.
  */
 final class FaultRun {
-    static final String THIS_BUILD = System.getProperty("java.class.path");
-
     private static final Integer FAULTS = Integer.getInteger("faults");
     private static final int CHANGES = Integer.getInteger("changes", 0);
     private static final long SEED = Long.getLong("seed", 20261225);
     private static final Pattern ONLY = Pattern.compile(System.getProperty("only", ""));
 
     private final Site site;
-    private final String name;
     private final List<Fault> faults;
     private final Map<String, List<Long>> millisByFault = new TreeMap<>();
 
-    FaultRun(Site site, String name, List<Fault> faults) {
-        this.name = name;
+    FaultRun(Site site, List<Fault> faults) {
         this.site = site;
         this.faults = faults.stream()
                 .filter(fault -> ONLY.matcher(fault.name()).find())
@@ -56,11 +52,11 @@ final class FaultRun {
         return FAULTS != null || CHANGES > 0 || !ONLY.pattern().isEmpty();
     }
 
-    void run(String peersClassPath) throws Exception {
+    void run() throws Exception {
         int count = FAULTS != null ? FAULTS : faults.size();
         Random order = new Random(SEED);
         List<Fault> round = new ArrayList<>();
-        try (Service service = new Service(site, SEED, peersClassPath)) {
+        try (Service service = new Service(site, SEED)) {
             service.start();
             for (int number = 1; number <= count || service.witness().changes() < CHANGES; number++) {
                 if (round.isEmpty()) {
@@ -92,13 +88,16 @@ final class FaultRun {
 
     private void report(Service service, int number) throws IOException {
         List<String> lines = new ArrayList<>();
-        lines.add(name + ", seed " + SEED + ": " + service.witness().changes() + " changes, " + number
+        lines.add(site.name() + ", seed " + SEED + ": " + service.witness().changes() + " changes, " + number
                 + " faults survived; gaps and snapshots " + service.oracle().told());
+        if (site.storesLog()) {
+            lines.add(service.messages().counts());
+        }
         millisByFault.forEach((fault, millis) -> lines.add("%5d times, %8d ms: %s"
                 .formatted(
                         millis.size(),
                         millis.stream().mapToLong(Long::longValue).sum(),
                         fault)));
-        Files.write(Path.of("target", "faults-" + name + ".txt"), lines);
+        Files.write(Path.of("target", "faults-" + site.name() + ".txt"), lines);
     }
 }

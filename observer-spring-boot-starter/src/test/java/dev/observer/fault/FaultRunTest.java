@@ -28,6 +28,7 @@ class FaultRunTest {
                 new SqliteSite(true, "report"),
                 "write as another program",
                 "rewind",
+                OperatorFaults.REJECT.name(),
                 "prune past the readers",
                 "put a backup back");
     }
@@ -46,6 +47,7 @@ class FaultRunTest {
                 "deploy and roll back",
                 "crash the server",
                 "kill backends",
+                OperatorFaults.REJECT.name(),
                 "VACUUM FULL",
                 "write with the triggers disabled",
                 "promote a lagging standby");
@@ -59,7 +61,7 @@ class FaultRunTest {
     @Test
     @Tag("mysql")
     void onMysql() throws Exception {
-        run(new MysqlSite(), "crash the server", "write in statement format");
+        run(new MysqlSite(), "crash the server", OperatorFaults.REJECT.name(), "write in statement format");
     }
 
     private static void run(Site site, String... shortForm) throws Exception {
@@ -69,7 +71,7 @@ class FaultRunTest {
             if (!FaultRun.isLong()) {
                 faults.removeIf(fault -> !List.of(shortForm).contains(fault.name()));
             }
-            new FaultRun(site, site.name(), faults).run(FaultRun.THIS_BUILD);
+            new FaultRun(site, faults).run();
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.observer.DatabaseEvent;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -31,9 +32,9 @@ final class Journal {
     }
 
     /** Applies what is new since the last call. */
-    void replay(Copy copy) {
+    void replay(Consumer<String> reader) {
         RowCallbackHandler apply = row -> {
-            row.getString(2).lines().forEach(copy::apply);
+            row.getString(2).lines().forEach(reader);
             read = row.getLong(1);
         };
         jdbc.get()

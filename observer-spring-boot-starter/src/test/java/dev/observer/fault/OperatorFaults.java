@@ -7,26 +7,26 @@ import dev.observer.Position;
 import dev.observer.support.TestApp;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 
 /** What an operator does to the durable consumers. */
 final class OperatorFaults {
-    private static final List<String> CONSUMERS = List.of(Oracle.LEDGER, Oracle.INDEX, Oracle.HOOK, Oracle.REPLICA);
-
     static final Fault PAUSE = new Fault("pause and resume", OperatorFaults::pause);
     static final Fault REWIND = new Fault("rewind", OperatorFaults::rewind);
     static final Fault RESNAPSHOT = new Fault("resnapshot", service -> resnapshot(service));
     static final Fault RESNAPSHOT_TABLE = new Fault("resnapshot one table", service -> resnapshot(service, "w"));
     static final Fault SKIP = new Fault("skip a poison event, and retry it", OperatorFaults::skip);
+    static final Fault REJECT = new Fault("reject messages, and retry the dead letters", OperatorFaults::reject);
     static final Fault PRUNE = new Fault("prune past the readers", OperatorFaults::prune);
 
-    static final List<Fault> ALL = List.of(PAUSE, REWIND, RESNAPSHOT, RESNAPSHOT_TABLE, SKIP, PRUNE);
+    static final List<Fault> ALL = List.of(PAUSE, REWIND, RESNAPSHOT, RESNAPSHOT_TABLE, SKIP, REJECT, PRUNE);
 
     private OperatorFaults() {}
 
     private static Cause pause(Service service) {
-        CONSUMERS.forEach(service.app().consumers()::pause);
+        Oracle.CONSUMERS.forEach(service.app().consumers()::pause);
         service.progress(2000);
-        CONSUMERS.forEach(service.app().consumers()::resume);
+        Oracle.CONSUMERS.forEach(service.app().consumers()::resume);
         return Cause.NONE;
     }
 
@@ -65,10 +65,41 @@ final class OperatorFaults {
         return Cause.NONE;
     }
 
+    private static Cause reject(Service service) throws Exception {
+        List<String> names = List.of(MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
+        Trouble.REJECT.during(service.folder(), () -> {
+            // With a backlog, the latest value that is rejected is newer than the change that announces it.
+            names.forEach(service.app().consumers()::pause);
+            sendSome(service);
+            names.forEach(service.app().consumers()::resume);
+            Patience.until(() -> assertThat(names)
+                    .allMatch(name -> service.app().status(name).deadLetters() > 0));
+        });
+        service.whileHeld(() -> {
+            // The letters are then older than what has been delivered, and no call is about to be rejected.
+            sendSome(service);
+            Patience.until(() -> assertThat(names).allMatch(name -> service.app().status(name).lag() == 0));
+            names.forEach(service.app().consumers()::retry);
+            service.settle();
+        });
+        sendSome(service);
+        return Cause.NONE;
+    }
+
+    private static void sendSome(Service service) {
+        for (int i = 0; i < 3; i++) {
+            Patience.until(() -> MessageWorkload.send(
+                    service.app(),
+                    MessageListeners.REJECTED_TOPIC,
+                    true,
+                    UUID.randomUUID().toString()));
+        }
+    }
+
     /** An instance with a short {@code max-age} joins while no reader moves. The live one may have read ahead far enough. */
     private static Cause prune(Service service) throws Exception {
         TestApp app = service.app();
-        CONSUMERS.forEach(app.consumers()::pause);
+        Oracle.CONSUMERS.forEach(app.consumers()::pause);
         Trouble.HANG_LIVE.during(service.folder(), () -> {
             service.progress(5000);
             Position unread = app.observer().currentPosition();
@@ -79,7 +110,7 @@ final class OperatorFaults {
                                 .isTrue());
             }
         });
-        CONSUMERS.forEach(app.consumers()::resume);
-        return new Cause("fell behind", Cause.ALL, Cause.DURABLE);
+        Oracle.CONSUMERS.forEach(app.consumers()::resume);
+        return Cause.PRUNING;
     }
 }

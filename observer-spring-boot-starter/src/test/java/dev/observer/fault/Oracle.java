@@ -23,6 +23,7 @@ final class Oracle {
     static final String INDEX = "index";
     static final String HOOK = "hook";
     static final String REPLICA = "replica.r";
+    static final List<String> CONSUMERS = List.of(LEDGER, INDEX, HOOK, REPLICA, MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
 
     /** The oracle writes this row, to learn when a copy has all that came before. */
     static final int MARKER_ROW = -1;
@@ -127,14 +128,14 @@ final class Oracle {
     private void readConsumers() {
         List<DurableConsumers.Status> statuses = app.get().consumers().list();
         statuses.stream().filter(status -> status.name().equals(HOOK)).forEach(this::attendTo);
-        assertThat(statuses).hasSize(journals.size() + 1).allSatisfy(status -> {
+        assertThat(statuses).hasSize(CONSUMERS.size()).allSatisfy(status -> {
             assertThat(status.state()).as("%s", status).isEqualTo(DurableConsumers.State.ACTIVE);
             assertThat(status.reason()).as("%s", status).isNull();
             assertThat(status.lag() + status.deadLetters()).as("%s", status).isZero();
         });
         copies.stream()
                 .filter(copy -> !copy.name().equals(LIVE))
-                .forEach(copy -> journals.get(copy.name()).replay(copy));
+                .forEach(copy -> journals.get(copy.name()).replay(copy::apply));
         assertThat(rows(replica, W + " WHERE id = " + MARKER_ROW))
                 .as("the replica")
                 .containsValue(String.valueOf(marker));

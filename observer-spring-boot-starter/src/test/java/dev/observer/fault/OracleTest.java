@@ -1,7 +1,12 @@
 package dev.observer.fault;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.observer.messaging.Inbox;
+import dev.observer.messaging.Outbox;
+import dev.observer.support.TestApp;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +17,7 @@ class OracleTest {
     @Test
     void failsWhenAGapIsSuppressed() throws Exception {
         try (SqliteSite site = new SqliteSite(false, "ignore");
-                Service service = new Service(site, 1, FaultRun.THIS_BUILD)) {
+                Service service = new Service(site, 1)) {
             service.start();
             Cause cause = site.writeAsAnotherProgram(service);
 
@@ -25,12 +30,56 @@ class OracleTest {
     @Test
     void failsWhenAGapHasNoCause() throws Exception {
         try (SqliteSite site = new SqliteSite(false, "report");
-                Service service = new Service(site, 1, FaultRun.THIS_BUILD)) {
+                Service service = new Service(site, 1)) {
             service.start();
             site.writeAsAnotherProgram(service);
 
             assertThatThrownBy(() -> service.check(Cause.NONE))
                     .hasMessageContaining("live was alarmed without a cause");
+        }
+    }
+
+    @Test
+    void failsForEachWayInWhichMessagesCanGoWrong() throws Exception {
+        try (SqliteSite site = new SqliteSite(true, "report");
+                Service service = new Service(site, 1)) {
+            service.start();
+            service.whileHeld(() -> {
+                service.check(Cause.NONE);
+                TestApp app = service.app();
+                for (String payment : List.of("first", "second", "third")) {
+                    MessageWorkload.send(app, 0, true, payment);
+                    service.settle();
+                }
+                app.bean(Outbox.class).publish(new MessageWorkload.Post(0, MessageWorkload.UNDONE));
+                app.bean(Outbox.class).publish(new MessageWorkload.Post(0, MessageWorkload.UNDONE));
+                app.bean(Inbox.class).accept("stray", new MessageWorkload.Payment(0, "stray"));
+                service.settle();
+                app.execute(
+                        "UPDATE sent SET n = n + 9 WHERE payment = 'first'",
+                        "INSERT INTO credited SELECT token FROM sent WHERE payment = 'second'",
+                        "INSERT INTO sent VALUES ('lost', 1, 1000000, 'third', 1), ('refused', 2, 1000000, 'new', 0)");
+
+                assertThat(service.messages().wrongs(Cause.NONE))
+                        .filteredOn(wrong -> !wrong.startsWith(MessageOracle.PARALLEL))
+                        .map(wrong -> wrong.substring(0, wrong.indexOf(':')))
+                        .containsExactlyInAnyOrder(
+                                "mail has lost",
+                                "mail was sent what did not commit",
+                                "mail was sent out of order",
+                                "mail lacks the newest value",
+                                "live has lost",
+                                "live was sent what did not commit",
+                                "live was sent twice",
+                                "live was sent out of order",
+                                "live was sent an older value after a newer",
+                                "live lacks the newest value",
+                                "the inbox has lost",
+                                "the inbox took effect twice",
+                                "the inbox handled what it had not accepted",
+                                "the inbox took for a duplicate",
+                                "the inbox accepted twice");
+            });
         }
     }
 }

@@ -26,7 +26,7 @@ final class PeerJvm {
     private final PrintStream commands;
 
     /** Returns once it has started, with its writer held. */
-    PeerJvm(String classPath, Path log, long seed, String url, List<String> settings) throws IOException {
+    PeerJvm(Path log, long seed, String url, List<String> settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
@@ -36,7 +36,7 @@ final class PeerJvm {
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote",
                 "-cp",
-                classPath,
+                System.getProperty("java.class.path"),
                 PeerJvm.class.getName(),
                 String.valueOf(seed),
                 url));
@@ -98,12 +98,12 @@ final class PeerJvm {
 
     public static void main(String[] arguments) throws Exception {
         List<Object> settings = new ArrayList<>(List.of(arguments).subList(2, arguments.length));
-        settings.add(DurableListeners.class);
+        settings.addAll(List.of(DurableListeners.class, MessageListeners.class));
         // The log goes to the standard output.
         PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         try (TestApp app = new TestApp(arguments[1], settings.toArray());
-                Writers writers = new Writers(1, Long.parseLong(arguments[0]), random -> Workload.write(app, random))) {
+                Writers writers = new Writers(1, Long.parseLong(arguments[0]), random -> Workload.write(app, random, true))) {
             for (String command = "hold"; command != null; command = commands.readLine()) {
                 if (command.equals("hold")) {
                     writers.hold();

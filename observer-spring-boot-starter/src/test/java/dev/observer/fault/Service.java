@@ -24,14 +24,14 @@ final class Service implements AutoCloseable {
 
     private final Site site;
     private final Random random;
-    private final SqliteDatabase outside = new SqliteDatabase(SQLITE);
+    private final SqliteDatabase outside = new SqliteDatabase(SQLITE + "&synchronous=OFF");
     private final SqliteDatabase target = new SqliteDatabase(SQLITE);
     private final Witness witness = new Witness(folder());
     private final Oracle oracle = new Oracle(this::app, witness.copy());
+    private final MessageOracle messages = new MessageOracle(this::app, outside.jdbc());
     private final Writers writers;
     private final Writers otherPrograms;
     private final Path peersLog;
-    private String peersClassPath;
     private volatile TestApp app;
     private PeerJvm peer;
     private int holds = 1;
@@ -41,12 +41,11 @@ final class Service implements AutoCloseable {
         void run() throws Exception;
     }
 
-    Service(Site site, long seed, String peersClassPath) {
+    Service(Site site, long seed) {
         this.site = site;
         this.random = new Random(seed);
-        this.peersClassPath = peersClassPath;
         this.peersLog = Path.of("target", "faults-" + site.name() + ".log");
-        this.writers = new Writers(2, random.nextLong(), own -> Workload.write(app, own));
+        this.writers = new Writers(2, random.nextLong(), own -> Workload.write(app, own, site.storesLog()));
         this.otherPrograms = site.otherPrograms(random.nextLong());
     }
 
@@ -62,13 +61,14 @@ final class Service implements AutoCloseable {
                         site.journalTable(),
                         "INSERT INTO w VALUES " + rows);
         if (site.storesLog()) {
+            MessageWorkload.createTables(site.database());
             outside.execute(Journal.ON_SQLITE);
             target.execute(table.formatted("w"));
             oracle.addConsumers(site.snapshotListenersRepeats(), outside.jdbc(), target.jdbc());
             Files.deleteIfExists(peersLog);
             startPeer();
         }
-        app = startHere(witness);
+        app = startWitnessed();
         check(Cause.SNAPSHOT);
         release();
     }
@@ -83,6 +83,10 @@ final class Service implements AutoCloseable {
 
     Oracle oracle() {
         return oracle;
+    }
+
+    MessageOracle messages() {
+        return messages;
     }
 
     Witness witness() {
@@ -103,10 +107,15 @@ final class Service implements AutoCloseable {
                 (Object[]) StringUtils.addStringToArray(settings, "spring.lifecycle.timeout-per-shutdown-phase=1s"));
     }
 
+    private TestApp startWitnessed(Object... settings) {
+        Object[] all = ObjectUtils.addObjectToArray(settings, witness);
+        return startHere(site.storesLog() ? ObjectUtils.addObjectToArray(all, messages.live()) : all);
+    }
+
     private TestApp startHere(Object... more) {
         List<Object> all = new ArrayList<>(settings());
         if (site.storesLog()) {
-            all.add(DurableListeners.class);
+            all.addAll(List.of(DurableListeners.class, MessageListeners.class));
         }
         all.addAll(List.of(more));
         return new TestApp(site.url(), all.toArray());
@@ -145,15 +154,10 @@ final class Service implements AutoCloseable {
     void startPeer() throws IOException {
         Patience.until(() -> site.database().execute("SELECT 1"));
         peer = new PeerJvm(
-                peersClassPath, peersLog, random.nextLong(), site.database().url(), settings());
+                peersLog, random.nextLong(), site.database().url(), settings());
         if (holds == 0) {
             peer.release();
         }
-    }
-
-    void startPeer(String classPath) throws IOException {
-        peersClassPath = classPath;
-        startPeer();
     }
 
     /** Restarts this JVM's instance while nobody writes, so that the live listener misses nothing. */
@@ -161,7 +165,7 @@ final class Service implements AutoCloseable {
         whileHeld(() -> {
             oracle.settle();
             app.close();
-            app = startHere(ObjectUtils.addObjectToArray(settings, witness));
+            app = startWitnessed(settings);
         });
     }
 
@@ -172,7 +176,8 @@ final class Service implements AutoCloseable {
             app.close();
             step.run();
             witness.forget();
-            app = startHere(witness);
+            messages.excuseLive();
+            app = startWitnessed();
             startPeer();
         });
     }
@@ -205,7 +210,12 @@ final class Service implements AutoCloseable {
     }
 
     void check(Cause cause) throws Exception {
-        whileHeld(() -> oracle.check(cause));
+        whileHeld(() -> {
+            oracle.check(cause);
+            if (site.storesLog()) {
+                messages.check(cause);
+            }
+        });
     }
 
     void whileHeld(Step step) throws Exception {

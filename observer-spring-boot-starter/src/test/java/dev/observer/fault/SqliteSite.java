@@ -33,10 +33,9 @@ final class SqliteSite implements Site {
         return database;
     }
 
-    /** The released jars do not know the property, so its default is left unsaid. */
     @Override
     public List<String> settings() {
-        return otherWriters.equals("report") ? List.of() : List.of("observer.sqlite.other-writers=" + otherWriters);
+        return List.of("observer.sqlite.other-writers=" + otherWriters);
     }
 
     @Override

@@ -10,7 +10,9 @@ enum Trouble {
     HANG,
     HANG_LIVE,
     /** The hook fails on {@link Oracle#QUIET_ROW}. */
-    POISON;
+    POISON,
+    /** The listeners of messages give up on one topic at once. */
+    REJECT;
 
     boolean isOn(Path folder) {
         return Files.exists(folder.resolve(name()));

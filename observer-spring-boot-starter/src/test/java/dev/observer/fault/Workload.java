@@ -14,9 +14,13 @@ final class Workload {
 
     private Workload() {}
 
-    /** A migration, or a transaction on rows that others want too. It gives the number of rows that it has surely changed. */
-    static int write(TestApp app, Random random) {
+    /** A migration, messages, or a transaction on rows that others want too. It gives the number of rows that it has surely changed. */
+    static int write(TestApp app, Random random, boolean withMessages) {
         try {
+            if (withMessages && random.nextInt(3) == 0) {
+                MessageWorkload.send(app, random.nextInt(MessageWorkload.TOPICS), random.nextInt(10) > 0);
+                return 0;
+            }
             if (random.nextInt(400) == 0) {
                 app.jdbc()
                         .execute(
