@@ -41,7 +41,9 @@ final class MessageOracle {
 
     MessageOracle(Supplier<TestApp> app, JdbcTemplate outside) {
         this.app = app;
-        this.durables = Stream.of(MAIL, PARALLEL).map(name -> new Durable(name, new Journal(name, () -> outside), new Mailbox())).toList();
+        this.durables = Stream.of(MAIL, PARALLEL)
+                .map(name -> new Durable(name, new Journal(name, () -> outside), new Mailbox()))
+                .toList();
     }
 
     Mailbox live() {
@@ -79,8 +81,8 @@ final class MessageOracle {
                 .jdbc()
                 .query(
                         "SELECT token, topic, n, payment, accepted FROM sent ORDER BY n",
-                        (row, i) ->
-                                new Row(row.getString(1), row.getInt(2), row.getInt(3), row.getString(4), row.getInt(5)))
+                        (row, i) -> new Row(
+                                row.getString(1), row.getInt(2), row.getInt(3), row.getString(4), row.getInt(5)))
                 .forEach(row -> sent.put(row.token(), row));
         for (Durable durable : durables) {
             durable.journal().replay(durable.mailbox()::add);
@@ -126,7 +128,8 @@ final class MessageOracle {
         none("the inbox has lost", without(accepted, credited));
         none("the inbox took effect twice", repeated(credited));
         none("the inbox handled what it had not accepted", without(credited, accepted));
-        Map<String, Integer> times = sent.values().stream().collect(groupingBy(Row::payment, summingInt(Row::accepted)));
+        Map<String, Integer> times =
+                sent.values().stream().collect(groupingBy(Row::payment, summingInt(Row::accepted)));
         List<String> payments = without(sent.keySet(), judged)
                 .map(token -> sent.get(token).payment())
                 .toList();

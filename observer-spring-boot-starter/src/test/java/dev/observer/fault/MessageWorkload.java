@@ -55,7 +55,8 @@ final class MessageWorkload {
             Object savepoint = status.createSavepoint();
             sendEachKind(app, topic, UNDONE + UUID.randomUUID(), token);
             status.rollbackToSavepoint(savepoint);
-            app.jdbc().update("INSERT INTO sent VALUES (?, ?, ?, ?, ?)", token, topic, number, payment, accepted ? 1 : 0);
+            app.jdbc()
+                    .update("INSERT INTO sent VALUES (?, ?, ?, ?, ?)", token, topic, number, payment, accepted ? 1 : 0);
             if (!commits) {
                 status.setRollbackOnly();
             }

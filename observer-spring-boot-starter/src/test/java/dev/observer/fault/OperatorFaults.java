@@ -78,7 +78,8 @@ final class OperatorFaults {
         service.whileHeld(() -> {
             // The letters are then older than what has been delivered, and no call is about to be rejected.
             sendSome(service);
-            Patience.until(() -> assertThat(names).allMatch(name -> service.app().status(name).lag() == 0));
+            Patience.until(() -> assertThat(names)
+                    .allMatch(name -> service.app().status(name).lag() == 0));
             names.forEach(service.app().consumers()::retry);
             service.settle();
         });

@@ -23,7 +23,8 @@ final class Oracle {
     static final String INDEX = "index";
     static final String HOOK = "hook";
     static final String REPLICA = "replica.r";
-    static final List<String> CONSUMERS = List.of(LEDGER, INDEX, HOOK, REPLICA, MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
+    static final List<String> CONSUMERS =
+            List.of(LEDGER, INDEX, HOOK, REPLICA, MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
 
     /** The oracle writes this row, to learn when a copy has all that came before. */
     static final int MARKER_ROW = -1;

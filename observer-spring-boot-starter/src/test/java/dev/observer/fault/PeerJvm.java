@@ -103,7 +103,8 @@ final class PeerJvm {
         PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         try (TestApp app = new TestApp(arguments[1], settings.toArray());
-                Writers writers = new Writers(1, Long.parseLong(arguments[0]), random -> Workload.write(app, random, true))) {
+                Writers writers =
+                        new Writers(1, Long.parseLong(arguments[0]), random -> Workload.write(app, random, true))) {
             for (String command = "hold"; command != null; command = commands.readLine()) {
                 if (command.equals("hold")) {
                     writers.hold();

@@ -153,8 +153,7 @@ final class Service implements AutoCloseable {
     /** The last one must have ended. */
     void startPeer() throws IOException {
         Patience.until(() -> site.database().execute("SELECT 1"));
-        peer = new PeerJvm(
-                peersLog, random.nextLong(), site.database().url(), settings());
+        peer = new PeerJvm(peersLog, random.nextLong(), site.database().url(), settings());
         if (holds == 0) {
             peer.release();
         }
