@@ -9,7 +9,8 @@ import org.springframework.util.PatternMatchUtils;
 /** Writes and matches the table names of {@link DatabaseEvent#tables()}. */
 final class TableLabels {
 
-    private static final String PART = "(\"(?:[^\"]|\"\")*\"|[^\".][^.]*)";
+    // Possessive, because a group that can backtrack takes a stack frame for each repetition.
+    private static final String PART = "(\"(?:[^\"]++|\"\")*+\"|[^\".][^.]*+)";
     private static final Pattern QUALIFIED = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
     /** A null schema is the default one. */
@@ -43,9 +44,12 @@ final class TableLabels {
     }
 
     private static boolean matchesPart(String pattern, String name) {
-        return pattern.startsWith("\"")
-                ? unquote(pattern).equals(name)
-                : PatternMatchUtils.simpleMatch(pattern.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
+        if (pattern.startsWith("\"")) {
+            return unquote(pattern).equals(name);
+        }
+        // Spring's matcher recurses at each star of a run.
+        String single = pattern.contains("**") ? pattern.replaceAll("\\*+", "*") : pattern;
+        return PatternMatchUtils.simpleMatch(single.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
     }
 
     private static String unquote(String part) {

@@ -12,10 +12,10 @@ import org.springframework.util.PatternMatchUtils;
 /** One part of a dotted name. {@code *} stands for any characters, except within double quotes. */
 public record NamePattern(String text, boolean quoted) {
 
+    // Possessive, because a group that can backtrack takes a stack frame for each repetition.
     private static final Pattern PART =
-            Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")+)\"|([^\".\\s][^.]*?))\\s*(\\.|\\z)");
-
-    private static final Pattern LIST_ENTRY = Pattern.compile("(?:\"[^\"]*\"|[^,])+");
+            Pattern.compile("\\G\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([^\".\\s][^.]*+))\\s*+(\\.|\\z)");
+    private static final Pattern LIST_ENTRY = Pattern.compile("(?:\"[^\"]*+\"|[^,])++");
 
     /** The parts of a dotted name, or none if it is malformed. */
     public static List<NamePattern> parse(String dotted) {
@@ -23,7 +23,7 @@ public record NamePattern(String text, boolean quoted) {
         Matcher part = PART.matcher(dotted);
         while (part.find()) {
             boolean quoted = part.group(1) != null;
-            parts.add(new NamePattern(quoted ? part.group(1).replace("\"\"", "\"") : part.group(2), quoted));
+            parts.add(new NamePattern(quoted ? part.group(1).replace("\"\"", "\"") : part.group(2).trim(), quoted));
             if (part.group(3).isEmpty()) {
                 return parts;
             }
@@ -53,7 +53,11 @@ public record NamePattern(String text, boolean quoted) {
     }
 
     private boolean matches(String pattern, String name) {
-        return quoted ? pattern.equals(name) : PatternMatchUtils.simpleMatch(pattern, name);
+        if (quoted) {
+            return pattern.equals(name);
+        }
+        // Spring's matcher recurses at each star of a run.
+        return PatternMatchUtils.simpleMatch(pattern.contains("**") ? pattern.replaceAll("\\*+", "*") : pattern, name);
     }
 
     @Override

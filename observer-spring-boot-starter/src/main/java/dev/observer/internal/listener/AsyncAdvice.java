@@ -1,5 +1,8 @@
 package dev.observer.internal.listener;
 
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.beans.factory.BeanFactory;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
@@ -36,5 +39,12 @@ final class AsyncAdvice {
         copy.setPreFiltered(proxy.isPreFiltered());
         copy.addAdvisors(others);
         return copy.getProxy(bean.getClass().getClassLoader());
+    }
+
+    /** Whether the advice is in the method's own code, where nothing gets round it. AspectJ moves the body to such a method. */
+    static boolean isWoven(Method method, BeanFactory beans) {
+        return beans.containsBean(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
+                && Arrays.stream(method.getDeclaringClass().getDeclaredMethods())
+                        .anyMatch(other -> other.getName().startsWith(method.getName() + "_aroundBody"));
     }
 }

@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import org.springframework.core.KotlinDetector;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.support.ConfigurationException;
@@ -17,7 +18,6 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.Order;
 import org.springframework.scheduling.annotation.Async;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** An annotated method of a bean. The bean is looked up at each call, so none is created early. */
@@ -38,6 +38,11 @@ final class BeanMethod {
         this.beans = beans;
         this.beanName = beanName;
         this.method = method;
+        if (KotlinDetector.isSuspendingFunction(method)) {
+            throw new ConfigurationException(
+                    "Listener method " + ChangeListenerMethod.describe(method) + " is a suspending function, which Observer cannot call.",
+                    "Remove suspend, and put its body in runBlocking { } or return mono { }.");
+        }
     }
 
     BeanFactory beans() {
@@ -72,18 +77,18 @@ final class BeanMethod {
         if (beanType != null) {
             invocable(beanType);
         }
-        String origin = "Listener method " + ChangeListenerMethod.describe(method);
-        if (ReturnValues.isLazy(method.getReturnType())) {
-            LOG.warn(origin + " returns a " + method.getReturnType().getName()
-                    + ", which nothing subscribes to or runs, so the event counts as handled without that work."
-                    + " Do the work in the method, or return a CompletionStage.");
+        ReturnValues.requireSupported(method, method.getReturnType(), durable);
+        if (!durable || !isAsync(beanType == null ? method.getDeclaringClass() : beanType)) {
+            return;
         }
-        if (durable && isAsync(beanType == null ? method.getDeclaringClass() : beanType)) {
-            LOG.warn(origin
-                    + (beans.containsBean(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
-                            ? " is durable and woven with @Async, so a failure is retried only if it returns a Future."
-                            : " is durable, so it runs on its consumer's own thread in spite of @Async, which would hide its failures.")
+        String origin = "Listener method " + ChangeListenerMethod.describe(method);
+        if (!AsyncAdvice.isWoven(method, beans)) {
+            LOG.warn(origin + " is durable, so it runs on its consumer's own thread in spite of @Async, which would hide its failures."
                     + " Remove @Async from it.");
+        } else if (method.getReturnType() == void.class) {
+            throw new ConfigurationException(
+                    origin + " is durable, but AspectJ has woven @Async into it, so an event would count as handled even if it failed.",
+                    "Remove @Async from it, or have it return a CompletableFuture.");
         }
     }
 
@@ -98,9 +103,7 @@ final class BeanMethod {
         Object bean = beans.getBean(beanName);
         Object callee = durable ? synchronous(bean) : bean;
         Object returned = ReflectionUtils.invokeMethod(invocable(callee.getClass()), callee, arguments);
-        if (durable) {
-            ReturnValues.await(returned);
-        }
+        ReturnValues.await(method, returned, durable);
     }
 
     @SuppressWarnings("ReferenceEquality")
