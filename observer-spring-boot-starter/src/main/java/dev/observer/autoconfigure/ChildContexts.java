@@ -42,11 +42,22 @@ final class ChildContexts implements ApplicationListener<ApplicationContextEvent
                 && !context.equals(parent)
                 && context.isActive()
                 && dataSources.equals(ObservedDataSources.serving(context))) {
-            ChildListeners child = children.computeIfAbsent(context, key -> new ChildListeners(context, dataSources));
+            serve(context);
+        }
+    }
+
+    private void serve(ConfigurableApplicationContext context) {
+        ChildListeners child = children.computeIfAbsent(context, key -> new ChildListeners(context, dataSources));
+        try {
+            child.refuseDurable();
             List<Engine> started = engines;
             if (started != null) {
                 child.subscribe(started);
             }
+        } catch (RuntimeException refused) {
+            // A context whose refresh fails publishes no ContextClosedEvent.
+            children.remove(context);
+            throw refused;
         }
     }
 

@@ -1,5 +1,12 @@
 package dev.observer.autoconfigure;
 
+import org.springframework.core.annotation.AnnotationAwareOrderComparator;
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.listener.ListenerTables;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.Map;
 import dev.observer.ChangeContextProvider;
 import dev.observer.Subscription;
 import dev.observer.internal.engine.Engine;
@@ -20,9 +27,8 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** One child context's listeners, subscribed to its parent's engines. What cannot work is logged, and stops nothing. */
+/** One child context's listeners, subscribed to its parent's engines. What cannot work stops the child's start-up. */
 final class ChildListeners {
-    private static final Log LOG = LogFactory.getLog(ChildListeners.class);
 
     private final ConfigurableApplicationContext child;
     private final ObservedDataSources dataSources;
@@ -37,26 +43,74 @@ final class ChildListeners {
         this.scanner = new ListenerScanner(child.getBeanFactory(), child.getEnvironment());
     }
 
+    /** A listener that the parent has too, as when both scan one package, is served there. */
+    void refuseDurable() {
+        List<String> unserved = new ArrayList<>(durableMethods(scanner));
+        if (!unserved.isEmpty()) {
+            unserved.removeAll(durableMethods(dataSources.scanner()));
+        }
+        if (!unserved.isEmpty()) {
+            throw new ConfigurationException(
+                    String.join(" and ", unserved) + " in child context \"" + child.getId() + "\" would never be called:"
+                            + " durable consumers start with the DataSource's context, before the first migration.",
+                    "Move its bean to the context that defines the DataSource.");
+        }
+    }
+
+    private static List<String> durableMethods(ListenerScanner beans) {
+        MessageListeners messages = beans.messageListeners();
+        return Stream.concat(
+                        beans.changeListeners().stream()
+                                .filter(ChangeListenerMethod::isDurable)
+                                .map(ChangeListenerMethod::origin),
+                        Stream.concat(
+                                        messages.inbox().stream(),
+                                        messages.outbox().stream().filter(method -> !method.durable().isEmpty()))
+                                .map(Receivers.Receiver::description))
+                .toList();
+    }
+
     void subscribe(List<Engine> started) {
         if (subscribed.getAndSet(true)) {
             return;
         }
         engines = started;
-        attempt("The @ChangeListener methods", () -> subscribeChanges(scanner.changeListeners()));
-        attempt("The message listeners", () -> subscribeMessages(scanner.messageListeners()));
-        if (scanner.foundEventListeners()) {
-            attempt("The event listeners", this::subscribeEvents);
+        try {
+            subscribeChanges(scanner.changeListeners().stream()
+                    .filter(method -> !method.isDurable())
+                    .toList());
+            subscribeMessages(scanner.messageListeners());
+            if (scanner.foundEventListeners()) {
+                subscribeEvents();
+            }
+            useProviders();
+        } catch (RuntimeException refused) {
+            subscriptions.forEach(Subscription::close);
+            subscriptions.clear();
+            throw refused;
         }
-        for (String provider : child.getBeanNamesForType(ChangeContextProvider.class, true, false)) {
-            refuse("ChangeContextProvider \"" + provider + "\"", "providers serve every writer of the DataSource");
+    }
+
+    private void useProviders() {
+        List<ChangeContextProvider> providers = child.getBeansOfType(ChangeContextProvider.class).values().stream()
+                .sorted(AnnotationAwareOrderComparator.INSTANCE)
+                .toList();
+        if (!providers.isEmpty()) {
+            engines.forEach(engine -> subscriptions.add(engine.useContextOf(providers)));
         }
     }
 
     private void subscribeChanges(List<ChangeListenerMethod> methods) {
-        methods.forEach(method -> attempt(method.origin(), () -> subscribeChanges(method)));
-        for (Engine engine : engines) {
-            attempt("The methods with snapshot = true", () -> subscribeSnapshots(engine, methods));
+        if (methods.isEmpty()) {
+            return;
         }
+        methods.forEach(this::subscribeChanges);
+        Map<String, Inventory> inventories = new HashMap<>();
+        for (Engine engine : engines) {
+            subscribeSnapshots(engine, methods);
+            engine.inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+        }
+        methods.forEach(method -> ListenerTables.check(method, inventories, dataSources.settings().selection()));
     }
 
     private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {
@@ -71,10 +125,6 @@ final class ChildListeners {
     }
 
     private void subscribeChanges(ChangeListenerMethod method) {
-        if (method.isDurable()) {
-            refuseDurable(method.origin());
-            return;
-        }
         method.requireDataSourceAmong(dataSources.chosen());
         method.requireInvocable();
         int batchSize = dataSources.settings().delivery().maxBatchSize();
@@ -86,15 +136,9 @@ final class ChildListeners {
     }
 
     private void subscribeMessages(MessageListeners listeners) {
-        listeners.inbox().forEach(method -> refuseDurable(method.description()));
-        List<Receivers.Receiver> live = new ArrayList<>();
-        for (Receivers.Receiver method : listeners.outbox()) {
-            if (method.durable().isEmpty()) {
-                live.add(method);
-            } else {
-                refuseDurable(method.description());
-            }
-        }
+        List<Receivers.Receiver> live = listeners.outbox().stream()
+                .filter(method -> method.durable().isEmpty())
+                .toList();
         for (Engine engine : engines) {
             if (!live.isEmpty() && engine.name().equals(dataSources.main())) {
                 listeners.requireInvocable();
@@ -107,23 +151,6 @@ final class ChildListeners {
         for (Engine engine : engines) {
             subscriptions.add(engine.subscribe(
                     TableFilter.ANY, ApplicationEventBridge.withoutParents(child, engine.statistics())));
-        }
-    }
-
-    private void refuseDurable(String listener) {
-        refuse(listener, "durable consumers start with the DataSource's context, before the first migration");
-    }
-
-    private void refuse(String what, String cause) {
-        LOG.error(what + " in child context \"" + child.getId() + "\" will never be called: " + cause
-                + ". Move its bean to the context that defines the DataSource.");
-    }
-
-    private void attempt(String what, Runnable subscribing) {
-        try {
-            subscribing.run();
-        } catch (RuntimeException failure) {
-            LOG.error(what + " in child context \"" + child.getId() + "\" will never be called.", failure);
         }
     }
 

@@ -231,16 +231,10 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
 
     /** The engines of all chosen DataSources, which are created if need be. */
     List<Engine> engines() {
-        List<Engine> all = new ArrayList<>();
-        for (String name : chosen()) {
-            if (engines.containsKey(name) || !beans.isCurrentlyInCreation(name)) {
-                all.add(engine(name));
-            } else {
-                LOG.warn("DataSource \"" + name
-                        + "\" depends on Flyway, so rows that start-up migrations write are not published.");
-            }
-        }
-        return all;
+        // One that is being created depends on Flyway, which is what asks.
+        return chosen().stream()
+                .map(name -> beans.isCurrentlyInCreation(name) ? withoutInstance(name) : engine(name))
+                .toList();
     }
 
     @Override

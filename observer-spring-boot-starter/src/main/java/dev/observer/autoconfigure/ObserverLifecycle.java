@@ -1,5 +1,6 @@
 package dev.observer.autoconfigure;
 
+import dev.observer.internal.listener.ListenerTables;
 import dev.observer.ChangeContextProvider;
 import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.Settings;
@@ -87,12 +88,13 @@ final class ObserverLifecycle implements SmartLifecycle {
         Map<String, Inventory> inventories = new LinkedHashMap<>();
         for (Engine engine : engines) {
             engine.share(shared);
-            engine.start().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            if (!engine.report().capturing()) {
+                engine.inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            }
         }
-        inventories.forEach((name, inventory) -> listeners.stream()
-                .filter(listener -> listener.receives(name))
-                .flatMap(listener -> listener.check(inventory).stream())
-                .forEach(LOG::warn));
+        // Before any consumer runs, since one with a wrong filter would pass over its backlog.
+        listeners.forEach(listener -> ListenerTables.check(listener, inventories, dataSources.settings().selection()));
+        engines.forEach(engine -> engine.start(inventories.get(engine.name())));
         if (!inventories.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);
         }

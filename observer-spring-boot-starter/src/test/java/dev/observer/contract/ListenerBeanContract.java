@@ -1,5 +1,14 @@
 package dev.observer.contract;
 
+import reactor.adapter.JdkFlowAdapter;
+import reactor.core.scheduler.Schedulers;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import dev.observer.DurableConsumers;
+import dev.observer.ChangeContextProvider;
+import java.util.stream.Stream;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
@@ -139,25 +148,100 @@ public abstract class ListenerBeanContract extends DatabaseTest {
         assertThat(listener.ids).containsExactly(1, 1, 2);
     }
 
-    static class Lazy {
-        @ChangeListener(tables = "t", durable = "lazy")
-        Flow.Publisher<String> publishes(RowChange change) {
-            return new SubmissionPublisher<>();
+    static class Reactive {
+        private final List<String> runs = new CopyOnWriteArrayList<>();
+
+        @ChangeListener(tables = "t", durable = "rows")
+        Mono<Void> row(RowChange change) {
+            return failOnce("row");
         }
 
-        @ChangeListener(tables = "t", durable = "lazy")
-        CompletableFuture<String> completes(RowChange change) {
-            return CompletableFuture.completedFuture("");
+        @OutboxListener(durable = "notes")
+        Object published(Note note) {
+            return failOnce("outbox").subscribeOn(Schedulers.boundedElastic());
+        }
+
+        @InboxListener
+        Flow.Publisher<Void> received(Note note) {
+            return JdkFlowAdapter.publisherToFlowPublisher(failOnce("inbox"));
+        }
+
+        @ChangeListener(tables = "t")
+        Flux<String> live(RowChange change) {
+            return Flux.just("live").doOnNext(runs::add);
+        }
+
+        private Mono<Void> failOnce(String run) {
+            return Mono.fromRunnable(() -> {
+                boolean first = !runs.contains(run);
+                runs.add(run);
+                if (first) {
+                    throw new IllegalStateException("the receiver is down");
+                }
+            });
         }
     }
 
     @Test
-    void warnsOfAReturnValueThatNothingRuns(CapturedOutput output) {
-        startWithTable(new Lazy());
-        assertThat(output.getAll().lines().filter(line -> line.contains("nothing subscribes to")))
-                .singleElement()
-                .asString()
-                .contains("WARN", "publishes", "Flow$Publisher");
+    void aReturnedPublisherIsRunAndItsFailureRetried() {
+        Reactive listener = new Reactive();
+        TestApp app = startWithTable(listener, QUICK_RETRY);
+
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        app.transaction().executeWithoutResult(status -> {
+            app.bean(Outbox.class).publish(new Note("out"));
+            app.bean(Inbox.class).accept("1", new Note("in"));
+        });
+
+        TestApp.eventually(() -> assertThat(listener.runs)
+                .containsExactlyInAnyOrder("row", "row", "outbox", "outbox", "inbox", "inbox", "live"));
+    }
+
+    static class Endless {
+        private final List<String> signals = new CopyOnWriteArrayList<>();
+
+        @ChangeListener(tables = "t", durable = "endless")
+        Mono<?> on(RowChange change) {
+            return Mono.never().doOnSubscribe(any -> signals.add("subscribed")).doOnCancel(() -> signals.add("cancelled"));
+        }
+    }
+
+    @Test
+    void aPublisherThatOutlastsShutdownIsCancelledAndRunAgain() {
+        Endless listener = new Endless();
+        String[] settings = {"spring.lifecycle.timeout-per-shutdown-phase=100ms", "observer.retry.max-attempts=1"};
+        TestApp app = startWithTable(listener, settings[0], settings[1]);
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        TestApp.eventually(() -> assertThat(listener.signals).containsExactly("subscribed"));
+
+        app.close();
+        start(listener, settings[0], settings[1]);
+
+        TestApp.eventually(() -> assertThat(listener.signals).containsExactly("subscribed", "cancelled", "subscribed"));
+    }
+
+    static class Lazy {
+        @ChangeListener(tables = "t")
+        Stream<String> streams(RowChange change) {
+            return Stream.of("never");
+        }
+    }
+
+    static class LazyInDisguise {
+        @ChangeListener(tables = "t", durable = "lazy")
+        Object streams(RowChange change) {
+            return Stream.of("never");
+        }
+    }
+
+    @Test
+    void aReturnValueThatNothingRunsIsRefused() {
+        assertThatThrownBy(() -> startWithTable(new Lazy()))
+                .hasStackTraceContaining("Lazy.streams returns a java.util.stream.Stream");
+
+        TestApp app = start(new LazyInDisguise());
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        app.awaitState("lazy", DurableConsumers.State.RETRYING);
     }
 
     @Test
@@ -213,12 +297,43 @@ public abstract class ListenerBeanContract extends DatabaseTest {
     }
 
     @Test
-    void aChildContextsDurableListenerIsReportedAndStopsNoOther(CapturedOutput output) {
+    void aChildContextWithADurableListenerDoesNotStart() {
         TestApp app = startWithTable();
-        AnnotationConfigApplicationContext child = childOf(app, DurableInChild.class, Visits.class);
+
+        assertThatThrownBy(() -> childOf(app, DurableInChild.class))
+                .hasMessageContainingAll("DurableInChild", "would never be called", "Move its bean");
+        assertThatThrownBy(() -> childOf(app, Reactive.class))
+                .hasMessageContainingAll("Reactive.published", "Reactive.received");
+        assertThatThrownBy(() -> childOf(app, Lazy.class)).hasMessageContaining("Lazy.streams returns");
+    }
+
+    @Test
+    void aChildContextMayRepeatItsParentsDurableListener() {
+        TestApp app = startWithTable(DurableInChild.class);
+        childOf(app, DurableInChild.class);
+
         app.execute("INSERT INTO t VALUES (1, 'a')");
-        child.getBean(Visits.class).expect("INSERT t {id=1, v=a}");
-        assertThat(output.getAll()).contains("DurableInChild", "will never be called", "Move its bean");
+
+        app.bean(DurableInChild.class).expect("INSERT t {id=1, v=a}");
+    }
+
+    static class ProviderInChild implements ChangeContextProvider {
+        @Override
+        public Map<String, String> values() {
+            return Map.of("user", "ann");
+        }
+    }
+
+    @Test
+    void aChildContextsProviderServesUntilItCloses() {
+        TestApp app = startWithTable();
+        AnnotationConfigApplicationContext child = childOf(app, ProviderInChild.class);
+
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        child.close();
+        app.execute("INSERT INTO t VALUES (2, 'b')");
+
+        assertThat(app.events(RowChange.class)).map(RowChange::context).containsExactly(Map.of("user", "ann"), Map.of());
     }
 
     private AnnotationConfigApplicationContext childOf(TestApp app, Class<?>... beans) {

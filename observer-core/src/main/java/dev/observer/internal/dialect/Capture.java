@@ -23,6 +23,9 @@ public interface Capture {
 
     Session open(Connection connection) throws SQLException;
 
+    /** Asked only while there is something to observe, of a connection that is in no transaction. */
+    Route routeOf(Connection connection) throws SQLException;
+
     /** The session of a connection from a migration tool's own DataSource, or null if it leads to another database. */
     @Nullable
     Session openForMigration(Connection connection) throws SQLException;

@@ -29,6 +29,10 @@ final class ContextValues implements Supplier<Map<String, String>> {
         providers.add(provider);
     }
 
+    void remove(ChangeContextProvider provider) {
+        providers.remove(provider);
+    }
+
     @Override
     public Map<String, String> get() {
         if (providers.isEmpty() || asking.get() != null) {

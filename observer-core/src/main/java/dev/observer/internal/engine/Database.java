@@ -1,5 +1,8 @@
 package dev.observer.internal.engine;
 
+import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.config.ConsumerSpec;
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.delivery.Events;
@@ -101,9 +104,9 @@ final class Database {
         }
     }
 
-    private Session open(Capture capture, Connection connection, Session unobserved) throws SQLException {
+    private Session open(Routes routes, Connection connection, Session unobserved) throws SQLException {
         try {
-            return capture.open(connection);
+            return routes.open(connection);
         } catch (SQLException failure) {
             if (!context.selection().get().isEmpty()) {
                 throw failure;
@@ -173,12 +176,28 @@ final class Database {
         Capture capture = dialect.capture(context, connection);
         Splitter splitter = new Splitter(tables.syntax());
         Session watchingDdl = sql -> Plan.unchanged(sql, splitter.split(sql));
+        Routes routes = capture == null ? null : new Routes(context, capture, watchingDdl, connection);
         return new Identity(
                 product,
                 dialect,
                 tables,
                 capture,
-                opened -> capture == null ? watchingDdl : open(capture, opened, watchingDdl));
+                opened -> routes == null ? watchingDdl : open(routes, opened, watchingDdl));
+    }
+
+    /** For a database that is known to have no capture. Tests may put an embedded one in the place of the real one. */
+    void refuseDurableConsumers() {
+        List<String> names = context.consumers().get().stream()
+                .map(ConsumerSpec::name)
+                .filter(name -> !context.settings().consuming().excludes(name))
+                .sorted()
+                .toList();
+        if (!names.isEmpty() && !Dialects.isEmbedded(context.target(), requireNonNull(identity).product())) {
+            throw new ConfigurationException(
+                    "The durable consumers " + names + " would lose every change, because DataSource \"" + context.name()
+                            + "\" publishes no events. " + whyNoCapture(),
+                    "Provide that, or remove those consumers, or set observer.enabled=false.");
+        }
     }
 
     /** A sentence, for a database that is known to have no capture. */

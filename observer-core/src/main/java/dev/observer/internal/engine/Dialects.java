@@ -34,6 +34,8 @@ public final class Dialects {
             + "(h2|hsqldb|derby|oracle|sqlserver|jtds|db2|as400|sap|informix-sqli|firebird(sql)?|teradata|redshift"
             + "|snowflake|clickhouse|ch|duckdb|trino|presto|hive2|databricks|cockroach|yugabytedb):");
 
+    private static final Pattern EMBEDDED = Pattern.compile("(?i)(jdbc:([\\w-]+:)?)?(h2|hsql|(apache )?derby)");
+
     private Dialects() {}
 
     /** Whether the DataSource itself shows that its database is none of them. */
@@ -42,6 +44,13 @@ public final class Dialects {
         return url == null
                 ? source instanceof EmbeddedDatabase
                 : OTHERS.matcher(url).lookingAt();
+    }
+
+    /** Whether it is one of the databases that Spring embeds, by its URL or by the name of its product. */
+    static boolean isEmbedded(DataSource source, String product) {
+        return source instanceof EmbeddedDatabase
+                || EMBEDDED.matcher(product).lookingAt()
+                || EMBEDDED.matcher(String.valueOf(DataSources.url(source))).lookingAt();
     }
 
     static void requireTarget(ReplicaSpec replica) {

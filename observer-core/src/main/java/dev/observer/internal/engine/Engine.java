@@ -76,6 +76,7 @@ public final class Engine {
     private final ContextValues contextValues = new ContextValues();
     private final EngineObserver observer;
     private final Migrations migrations;
+    private final UnheardTables unheard;
     private final ConsumerAdmin admin;
     private final Watchdog watchdog;
     private volatile Traces traces = Traces.NONE;
@@ -116,6 +117,7 @@ public final class Engine {
                 consumers::declared,
                 consumers::announceStart,
                 contextValues));
+        this.unheard = new UnheardTables(database, clock);
         this.admin = new ConsumerAdmin(
                 this::storage,
                 database::events,
@@ -165,8 +167,10 @@ public final class Engine {
         return delivery.statistics();
     }
 
-    public void useContextOf(List<ChangeContextProvider> providers) {
+    /** The providers serve every writer, until the subscription is closed. */
+    public Subscription useContextOf(List<ChangeContextProvider> providers) {
         contextValues.use(providers);
+        return () -> providers.forEach(contextValues::remove);
     }
 
     /** Has row changes carry their writer's trace, if the settings ask for that. It must come before {@link #start()}. */
@@ -183,6 +187,10 @@ public final class Engine {
         ChangeTraces carried = new ChangeTraces(tracing);
         contextValues.add(carried);
         traces = carried;
+    }
+
+    UnheardTables unheard() {
+        return unheard;
     }
 
     Watchdog watchdog() {
@@ -316,7 +324,7 @@ public final class Engine {
                 capture.selectionChanged();
             }
             if (started && !active) {
-                activate();
+                activate(inventory());
             }
             pruneIfDue();
         } catch (SQLException failure) {
@@ -341,16 +349,11 @@ public final class Engine {
         return capture == null || (capture.flush(deadline) && delivery.awaitAccepted(deadline));
     }
 
-    /**
-     * Checks the selection against the database, and begins to deliver.
-     *
-     * @return what the database holds, unless nothing is observed
-     */
-    public Optional<Inventory> start() {
+    /** What the database holds, unless nothing is observed in it. */
+    public Optional<Inventory> inspect() {
         lifecycle.lock();
         try {
-            started = true;
-            return Optional.ofNullable(active ? null : activate());
+            return Optional.ofNullable(inventory());
         } catch (SQLException failure) {
             throw failed("start", failure);
         } finally {
@@ -358,13 +361,45 @@ public final class Engine {
         }
     }
 
-    private @Nullable Inventory activate() throws SQLException {
-        Capture capture = selection().isEmpty() ? null : database.capture();
-        if (capture == null) {
+    private @Nullable Inventory inventory() throws SQLException {
+        if (selection().isEmpty()) {
             return null;
         }
-        Inventory inventory = capture.inventory();
+        Capture capture = database.capture();
+        if (capture == null) {
+            database.refuseDurableConsumers();
+            return null;
+        }
+        return capture.inventory();
+    }
+
+    /** Checks the selection against the database, and begins to deliver. */
+    public void start() {
+        start(null);
+    }
+
+    /** As {@link #start()}, for a caller that has just had the answer of {@link #inspect()}. */
+    public void start(@Nullable Inventory inspected) {
+        lifecycle.lock();
+        try {
+            started = true;
+            if (!active) {
+                activate(inspected != null ? inspected : inventory());
+            }
+        } catch (SQLException failure) {
+            throw failed("start", failure);
+        } finally {
+            lifecycle.unlock();
+        }
+    }
+
+    private void activate(@Nullable Inventory inventory) throws SQLException {
+        if (inventory == null) {
+            return;
+        }
+        Capture capture = requireNonNull(database.known());
         inventory.check(selection(), shared).forEach(LOG::warn);
+        unheard.find(inventory, selection(), shared);
         migrations.reportUnseen(inventory, backlog);
         capture.start();
         Events events = events();
@@ -376,7 +411,6 @@ public final class Engine {
             consumers.start(capture.storage().orElseThrow(), events);
         }
         pruneIfDue();
-        return inventory;
     }
 
     private String summary(Inventory inventory, Capture capture) throws SQLException {

@@ -56,6 +56,11 @@ public final class Report {
         }
     }
 
+    /** A sentence for each table that is wanted by name, but is absent, unobservable or excluded. */
+    public List<String> unheardTables() {
+        return capturing() ? engine.unheard().among(engine.selection().wanted()) : List.of();
+    }
+
     /** The live listeners that have a call which has lasted longer than {@code observer.consumers.stalled-after}. */
     public Set<String> stalledListeners() {
         return delivery.statistics().calls().stalled(false);

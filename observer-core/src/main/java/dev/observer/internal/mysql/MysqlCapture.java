@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql;
 
+import dev.observer.internal.dialect.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.Capture;
@@ -34,6 +35,7 @@ final class MysqlCapture implements Capture {
     private final CaptureContext context;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable Installation installed;
+    private volatile @Nullable MysqlRoutes routes;
 
     MysqlCapture(CaptureContext context) {
         this.context = context;
@@ -54,6 +56,14 @@ final class MysqlCapture implements Capture {
         return known == null ? MysqlSession::unchanged : known.open(connection);
     }
 
+    @Override
+    public Route routeOf(Connection connection) throws SQLException {
+        Installation known = installed;
+        return known == null
+                ? Route.OBSERVED
+                : requireNonNull(routes).of(connection, known.storage().log());
+    }
+
     /** The log has every client's changes, provided that the claims are made first. A migration's login may not write a context. */
     @Override
     public @Nullable Session openForMigration(Connection connection) throws SQLException {
@@ -70,7 +80,7 @@ final class MysqlCapture implements Capture {
         return known != null ? known : install(DataSources.withConnection(context.target(), this::databaseOf));
     }
 
-    private record Found(OwnTables tables, Connector connector) {}
+    private record Found(OwnTables tables, Connector connector, String server) {}
 
     private Found databaseOf(Connection sample) throws SQLException {
         String database = MysqlQueries.currentDatabase(sample);
@@ -80,7 +90,7 @@ final class MysqlCapture implements Capture {
                             + "\" has no default database, and Observer names its own after that.",
                     "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
         }
-        return new Found(tablesBeside(database), new Connector(context.target(), sample));
+        return new Found(tablesBeside(database), new Connector(context.target(), sample), MysqlRoutes.serverOf(sample));
     }
 
     private Installation install(Found database) throws SQLException {
@@ -89,6 +99,7 @@ final class MysqlCapture implements Capture {
             Installation known = installed;
             if (known == null) {
                 known = new Installation(context, database.tables(), database.connector());
+                routes = new MysqlRoutes(database.tables(), database.server());
                 installed = known;
                 context.registered().accept(known.storage());
             }

@@ -1,5 +1,7 @@
 package dev.observer.internal.selection;
 
+import java.util.Optional;
+import java.util.LinkedHashMap;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.ConfigurationException;
@@ -23,6 +25,9 @@ public record Inventory(
         Map<TableName, String> unobservable,
         Set<ColumnPattern> knownExclusions) {
 
+    /** The reason that every database gives for a view. */
+    private static final String VIEW = "it is a view, so name the tables that it reads";
+
     /**
      * The warnings that the selection deserves.
      *
@@ -36,37 +41,52 @@ public record Inventory(
                 warnings.add(unknownColumn(hidden));
             }
         }
-        selection.wanted().stream()
-                .filter(filter -> !filter.wantsMessages())
-                .forEach(filter -> warnings.addAll(check(filter, selection, shared)));
+        warnings.addAll(unheard(selection, shared).values());
         selection.keysOnly().stream()
                 .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern))
                 .forEach(pattern -> warnings.add(noSuchTable(pattern)));
         return warnings;
     }
 
-    /** The warnings that one party's tables deserve. */
-    private List<String> check(TableFilter filter, Selection selection, Set<TablePattern> shared) {
-        List<String> warnings = new ArrayList<>();
-        for (TablePattern pattern : filter.included()) {
-            if (shared.contains(pattern) && lacks(pattern)) {
-                continue;
-            }
-            if (namesNothing(pattern)) {
-                warnings.add(unobservable.entrySet().stream()
-                        .filter(relation -> pattern.matches(relation.getKey(), naming))
-                        .map(relation -> names(pattern) + ", which cannot be observed: " + relation.getValue() + ".")
-                        .findFirst()
-                        .orElseGet(() -> noSuchTable(pattern) + " It will be observed once it exists."));
-            } else if (!pattern.hasWildcard()
-                    && matching(pattern)
-                            .anyMatch(table -> TablePattern.anyMatches(selection.excluded(), table, naming))) {
-                warnings.add(
-                        names(pattern) + ", but that table is excluded, by observer.exclude-tables or as Flyway's own."
-                                + " No listener will receive its changes.");
-            }
+    /** The tables that are wanted by name and whose changes nobody will hear, each with a sentence that says why. */
+    public Map<TablePattern, String> unheard(Selection selection, Set<TablePattern> shared) {
+        Map<TablePattern, String> reasons = new LinkedHashMap<>();
+        selection.wanted().stream()
+                .filter(filter -> !filter.wantsMessages())
+                .flatMap(filter -> filter.included().stream())
+                .filter(pattern -> !(shared.contains(pattern) && lacks(pattern)))
+                .forEach(pattern -> whyUnheard(pattern, selection).ifPresent(why -> reasons.put(pattern, why)));
+        return reasons;
+    }
+
+    private Optional<String> whyUnheard(TablePattern pattern, Selection selection) {
+        if (namesNothing(pattern)) {
+            return Optional.of(obstacle(pattern)
+                    .map(obstacle -> names(pattern) + ", which cannot be observed: " + obstacle + ".")
+                    .orElseGet(() -> noSuchTable(pattern) + " It will be observed once it exists."));
         }
-        return warnings;
+        boolean excluded = !pattern.hasWildcard()
+                && matching(pattern).anyMatch(table -> TablePattern.anyMatches(selection.excluded(), table, naming));
+        return excluded
+                ? Optional.of(names(pattern) + ", but that table is excluded, by observer.exclude-tables or as Flyway's own."
+                        + " No listener will receive its changes.")
+                : Optional.empty();
+    }
+
+    private Optional<String> obstacle(TablePattern pattern) {
+        return unobservable.entrySet().stream()
+                .filter(relation -> pattern.matches(relation.getKey(), naming))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    public boolean isView(TablePattern pattern) {
+        return namesNothing(pattern) && obstacle(pattern).filter(VIEW::equals).isPresent();
+    }
+
+    /** Whether nothing has a name that matches, so that its table may be created later. */
+    public boolean mayYetHave(TablePattern pattern) {
+        return matching(pattern).findAny().isEmpty() && obstacle(pattern).isEmpty();
     }
 
     /** A warning for each of the shared names that none of the databases has. They are given by their DataSources. */
@@ -85,7 +105,7 @@ public record Inventory(
     }
 
     private boolean lacks(TablePattern pattern) {
-        return namesNothing(pattern) && unobservable.keySet().stream().noneMatch(name -> pattern.matches(name, naming));
+        return !pattern.hasWildcard() && mayYetHave(pattern);
     }
 
     private String unknownColumn(ColumnPattern hidden) {

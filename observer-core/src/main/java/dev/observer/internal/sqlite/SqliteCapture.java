@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite;
 
+import dev.observer.internal.dialect.Route;
 import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.Capture;
@@ -73,7 +74,6 @@ final class SqliteCapture implements Capture {
     private final DatabaseFile main;
     private final DurableMode durable;
     private final WriteMonitor monitor;
-    private final AtomicBoolean warned = new AtomicBoolean();
     private final String path;
     private volatile @Nullable PeriodicTask schemaCheck;
     private volatile boolean stopped;
@@ -129,21 +129,19 @@ final class SqliteCapture implements Capture {
     public Session open(Connection connection) throws SQLException {
         SqliteSession session = sessions.of(connection);
         if (!session.borrowed().path().equals(path)) {
-            return this::planElsewhere;
+            // A router has led it to another file, where nothing is installed.
+            return sql -> Plan.unchanged(sql, new Splitter(SqliteSyntax.SYNTAX).split(sql));
         }
         session.borrowed().borrowed();
         return session;
     }
 
-    /** For a connection that a router has led to another file, such as a read replica. Nothing is installed there. */
-    private Plan planElsewhere(String sql) {
-        Plan plan = Plan.unchanged(sql, new Splitter(SqliteSyntax.SYNTAX).split(sql));
-        if (plan.statements().stream().anyMatch(statement -> statement.kind() == SqlStatement.Kind.WRITE)
-                && !warned.getAndSet(true)) {
-            LOG.warn("DataSource \"" + context.name() + "\" writes to more than one database, and only " + path
-                    + " is observed. List a DataSource for each in observer.data-sources.");
+    @Override
+    public Route routeOf(Connection connection) throws SQLException {
+        if (!connection.isWrapperFor(SQLiteConnection.class)) {
+            return Route.OTHER_DATABASE;
         }
-        return plan;
+        return sessions.of(connection).borrowed().path().equals(path) ? Route.OBSERVED : Route.OTHER_FILE;
     }
 
     @Override

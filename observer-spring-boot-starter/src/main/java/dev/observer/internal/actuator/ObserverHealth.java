@@ -72,6 +72,11 @@ public final class ObserverHealth {
             statuses.add("DEGRADED");
         }
         String trouble = report.trouble();
+        List<String> unheard = trouble == null ? report.unheardTables() : List.of();
+        if (!unheard.isEmpty()) {
+            details.put("unheard", unheard);
+            statuses.add("DEGRADED");
+        }
         try {
             List<DurableConsumers.Status> consumers = trouble == null && report.capturing()
                     ? engine.durableConsumers().listWithoutWaiting()

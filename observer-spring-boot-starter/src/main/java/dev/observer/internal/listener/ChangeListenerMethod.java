@@ -138,17 +138,8 @@ public final class ChangeListenerMethod {
         }
     }
 
-    /** Warns of a column filter that no update can pass. */
-    public List<String> check(Inventory inventory) {
-        List<String> existing = inventory.tables().entrySet().stream()
-                .filter(table -> tables.receives(table.getKey(), inventory.naming()))
-                .flatMap(table -> table.getValue().stream())
-                .toList();
-        return columns.stream()
-                .filter(column -> !existing.isEmpty() && existing.stream().noneMatch(column::equalsIgnoreCase))
-                .map(column -> origin() + " names the column \"" + column + "\", but none of its tables has it."
-                        + Suggestions.didYouMean(column, existing))
-                .toList();
+    List<String> columns() {
+        return columns;
     }
 
     /** Fails now rather than at the first event. */

@@ -41,6 +41,10 @@ public record Login(String user, String role, String database, String defaultSch
                 .orElse("public");
     }
 
+    public String databaseName() {
+        return database.substring(0, database.lastIndexOf('@'));
+    }
+
     public Naming naming(String prefix) {
         return new Naming(defaultSchema, false, new SystemTables(prefix));
     }

@@ -1,0 +1,78 @@
+package dev.observer.internal.listener;
+
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.ConfigurationException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Refuses a {@code @ChangeListener} method whose tables or columns can never bring it a change. */
+public final class ListenerTables {
+
+    private ListenerTables() {}
+
+    /** The inventories are given by the names of their DataSources. */
+    public static void check(ChangeListenerMethod listener, Map<String, Inventory> inventories, Selection selection) {
+        List<Inventory> own = inventories.entrySet().stream()
+                .filter(database -> listener.receives(database.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+        if (!own.isEmpty()) {
+            refuseViews(listener, own);
+            refuseUnknownColumns(listener, own, selection);
+        }
+    }
+
+    private static void refuseViews(ChangeListenerMethod listener, List<Inventory> databases) {
+        List<TablePattern> named = listener.tables().included();
+        if (!named.isEmpty()
+                && named.stream().allMatch(name -> databases.stream().allMatch(database -> database.isView(name)))) {
+            throw new ConfigurationException(
+                    listener.origin() + " would never be called: it names only the views " + named
+                            + ", and a view has no changes of its own.",
+                    "Name the tables that they read, or use DatabaseObserver.watch.");
+        }
+    }
+
+    private static void refuseUnknownColumns(
+            ChangeListenerMethod listener, List<Inventory> databases, Selection selection) {
+        // A table that is yet to be created may have the column.
+        if (listener.columns().isEmpty()
+                || listener.tables().included().stream()
+                        .anyMatch(name -> databases.stream().allMatch(database -> database.mayYetHave(name)))) {
+            return;
+        }
+        List<String> shown = new ArrayList<>();
+        List<String> hidden = new ArrayList<>();
+        for (Inventory database : databases) {
+            database.tables().forEach((table, columns) -> {
+                if (listener.tables().receives(table, database.naming())) {
+                    columns.forEach(column -> (isHidden(table, column, database, selection) ? hidden : shown).add(column));
+                }
+            });
+        }
+        for (String column : listener.columns()) {
+            if (shown.isEmpty() || shown.stream().anyMatch(column::equalsIgnoreCase)) {
+                continue;
+            }
+            String problem = listener.origin() + " names the column \"" + column + "\", but ";
+            throw hidden.stream().anyMatch(column::equalsIgnoreCase)
+                    ? new ConfigurationException(
+                            problem + "observer.exclude-columns hides it, so no update of it would be heard.",
+                            "Remove it from one of the two.")
+                    : new ConfigurationException(
+                            problem + "none of its tables has it." + Suggestions.didYouMean(column, shown),
+                            "Give the column's name as the database has it, or remove it from columns.");
+        }
+    }
+
+    // Every update of a keys-only table passes the filter.
+    private static boolean isHidden(TableName table, String column, Inventory database, Selection selection) {
+        return !selection.isKeysOnly(table, database.naming())
+                && selection.hidden().stream().anyMatch(entry -> entry.matches(table, column, database.naming()));
+    }
+}
