@@ -1,5 +1,7 @@
 package dev.observer.internal.durable;
 
+import dev.observer.internal.selection.TableFilter;
+import java.util.function.Function;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
@@ -53,6 +55,7 @@ public final class ConsumerAdmin implements DurableConsumers {
             Supplier<Events> events,
             Consumers local,
             Supplier<Selection> selection,
+            Function<List<TableFilter>, List<String>> unheard,
             Duration retention) {
         this.logs = logs;
         this.events = events;
@@ -60,7 +63,7 @@ public final class ConsumerAdmin implements DurableConsumers {
         this.selection = selection;
         this.retention = retention;
         this.times = new LogTimes(selection);
-        this.statuses = new ConsumerStatuses(local, times);
+        this.statuses = new ConsumerStatuses(local, times, unheard);
     }
 
     /** There is no such consumer or dead letter. */

@@ -1,5 +1,7 @@
 package dev.observer.internal.durable;
 
+import dev.observer.internal.selection.TableFilter;
+import java.util.function.Function;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.entry.LogPosition;
@@ -24,8 +26,11 @@ final class ConsumerStatuses {
 
     private final Consumers local;
     private final LogTimes times;
+    private final Function<List<TableFilter>, List<String>> unheard;
 
-    ConsumerStatuses(Consumers local, LogTimes times) {
+    /** {@code unheard} gives a sentence for each of the filters' tables that is not observed. */
+    ConsumerStatuses(Consumers local, LogTimes times, Function<List<TableFilter>, List<String>> unheard) {
+        this.unheard = unheard;
         this.local = local;
         this.times = times;
     }
@@ -91,7 +96,7 @@ final class ConsumerStatuses {
                 all.add(new Status(
                         name,
                         record.state(),
-                        record.reason(),
+                        record.reason() != null ? record.reason() : unheardTables(name),
                         Math.max(0, lag),
                         letters,
                         record.snapshotDue() ? null : record.place().position(),
@@ -101,6 +106,14 @@ final class ConsumerStatuses {
             }
         }
         return all;
+    }
+
+    private @Nullable String unheardTables(String consumer) {
+        List<String> reasons = local.declared().stream()
+                .filter(spec -> spec.name().equals(consumer))
+                .flatMap(spec -> unheard.apply(spec.tables()).stream())
+                .toList();
+        return reasons.isEmpty() ? null : String.join(" ", reasons);
     }
 
     /** At least a millisecond if something waits, since the database's clock may be ahead of ours. */

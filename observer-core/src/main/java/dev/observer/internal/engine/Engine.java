@@ -123,6 +123,7 @@ public final class Engine {
                 database::events,
                 consumers,
                 this::selection,
+                unheard::among,
                 settings.log().retention());
         this.watchdog = new Watchdog(
                 delivery.statistics().calls(), consumers, settings.consuming().stalledAfter());
