@@ -64,6 +64,7 @@ class RoutingTest {
         void hearsAnotherDatabaseOfTheServerThatIsObservedByName() {
             TestDatabase other = closing(newDatabase());
             other.execute(TABLE);
+            ((MysqlDatabase) database).admin().execute("GRANT SELECT ON " + other.defaultSchema() + ".* TO " + database.defaultSchema());
             TestApp app = startWithTable(Routed.class, "observer.tables=t," + other.defaultSchema() + ".t");
 
             route(app, other.url());

@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres;
 
+import dev.observer.internal.dialect.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ConsumerSpec;
@@ -102,6 +103,14 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 this::committed,
                 () -> installed == null ? Map.of() : context.values().get(),
                 this);
+    }
+
+    @Override
+    public Route routeOf(Connection connection) throws SQLException {
+        Installed known = installed;
+        return known == null
+                ? Route.OBSERVED
+                : PostgresRoutes.of(connection, prefix, requireNonNull(login), known.storage().log());
     }
 
     @Override
