@@ -51,8 +51,8 @@ public @interface ChangeListener {
      * A name, which makes this a durable listener: it hears every change at least once and in order, across restarts, on
      * one instance at a time. Methods that share a name share its cursor.
      *
-     * <p>The cursor moves once the method has returned and a {@code CompletionStage} or {@code Future} that it returns
-     * has completed. {@code @Async} has no effect on such a call.
+     * <p>The cursor moves once the method has returned and a {@code CompletionStage}, {@code Future} or
+     * {@code Publisher} that it returns has completed. {@code @Async} has no effect on such a call.
      */
     String durable() default "";
 
