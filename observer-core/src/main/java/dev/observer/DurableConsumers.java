@@ -117,7 +117,7 @@ public interface DurableConsumers {
 
         State state();
 
-        /** Why it is retrying or paused. It holds no row data. */
+        /** Why it is retrying or paused, or which of its tables is not observed. It holds no row data. */
         @Nullable
         String reason();
 

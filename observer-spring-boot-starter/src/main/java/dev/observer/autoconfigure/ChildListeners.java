@@ -1,12 +1,5 @@
 package dev.observer.autoconfigure;
 
-import org.springframework.core.annotation.AnnotationAwareOrderComparator;
-import dev.observer.internal.support.ConfigurationException;
-import dev.observer.internal.selection.Inventory;
-import dev.observer.internal.listener.ListenerTables;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.Map;
 import dev.observer.ChangeContextProvider;
 import dev.observer.Subscription;
 import dev.observer.internal.engine.Engine;
@@ -14,18 +7,23 @@ import dev.observer.internal.engine.LiveSnapshot;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.ListenerScanner;
+import dev.observer.internal.listener.ListenerTables;
 import dev.observer.internal.listener.MessageListeners;
 import dev.observer.internal.listener.SnapshotListeners;
 import dev.observer.internal.messaging.Receivers;
+import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.annotation.AnnotationAwareOrderComparator;
 
 /** One child context's listeners, subscribed to its parent's engines. What cannot work stops the child's start-up. */
 final class ChildListeners {
@@ -51,7 +49,8 @@ final class ChildListeners {
         }
         if (!unserved.isEmpty()) {
             throw new ConfigurationException(
-                    String.join(" and ", unserved) + " in child context \"" + child.getId() + "\" would never be called:"
+                    String.join(" and ", unserved) + " in child context \"" + child.getId()
+                            + "\" would never be called:"
                             + " durable consumers start with the DataSource's context, before the first migration.",
                     "Move its bean to the context that defines the DataSource.");
         }
@@ -65,7 +64,9 @@ final class ChildListeners {
                                 .map(ChangeListenerMethod::origin),
                         Stream.concat(
                                         messages.inbox().stream(),
-                                        messages.outbox().stream().filter(method -> !method.durable().isEmpty()))
+                                        messages.outbox().stream()
+                                                .filter(method ->
+                                                        !method.durable().isEmpty()))
                                 .map(Receivers.Receiver::description))
                 .toList();
     }
@@ -110,7 +111,8 @@ final class ChildListeners {
             subscribeSnapshots(engine, methods);
             engine.inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
         }
-        methods.forEach(method -> ListenerTables.check(method, inventories, dataSources.settings().selection()));
+        methods.forEach(method ->
+                ListenerTables.check(method, inventories, dataSources.settings().selection()));
     }
 
     private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {

@@ -11,7 +11,6 @@ import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
 import dev.observer.internal.listener.ListenerScanner;
 import dev.observer.internal.support.ConfigurationException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package dev.observer.autoconfigure;
 
-import dev.observer.internal.listener.ListenerTables;
 import dev.observer.ChangeContextProvider;
 import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.Settings;
@@ -10,6 +9,7 @@ import dev.observer.internal.engine.LiveSnapshot;
 import dev.observer.internal.listener.ApplicationEventBridge;
 import dev.observer.internal.listener.ChangeListenerMethod;
 import dev.observer.internal.listener.DurableListener;
+import dev.observer.internal.listener.ListenerTables;
 import dev.observer.internal.listener.SnapshotListeners;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Selection;
@@ -93,7 +93,8 @@ final class ObserverLifecycle implements SmartLifecycle {
             }
         }
         // Before any consumer runs, since one with a wrong filter would pass over its backlog.
-        listeners.forEach(listener -> ListenerTables.check(listener, inventories, dataSources.settings().selection()));
+        listeners.forEach(listener -> ListenerTables.check(
+                listener, inventories, dataSources.settings().selection()));
         engines.forEach(engine -> engine.start(inventories.get(engine.name())));
         if (!inventories.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);

@@ -43,7 +43,8 @@ class DeafListenerTest {
     static class Refused {
         public static void main(String[] arguments) throws ClassNotFoundException {
             Class<?> listener = Class.forName(arguments[2]);
-            assertThatThrownBy(() -> new TestApp(arguments[0], listener).close()).hasStackTraceContaining(arguments[1]);
+            assertThatThrownBy(() -> new TestApp(arguments[0], listener).close())
+                    .hasStackTraceContaining(arguments[1]);
         }
     }
 
@@ -78,7 +79,11 @@ class DeafListenerTest {
                       </weaver>
                       <aspects><aspect name="org.springframework.scheduling.aspectj.AnnotationAsyncExecutionAspect"/></aspects>
                     </aspectj>""");
-            Path weaver = Path.of(Agent.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            Path weaver = Path.of(Agent.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
             List<String> options =
                     List.of("-javaagent:" + weaver, "-Dorg.aspectj.weaver.loadtime.configuration=" + aspects.toUri());
 
@@ -136,7 +141,8 @@ class DeafListenerTest {
             }
 
             assertThatThrownBy(() -> start(Webhook.class, "test.columns=id,vv"))
-                    .hasStackTraceContaining("names the column \"vv\", but none of its tables has it. Did you mean \"v\"?");
+                    .hasStackTraceContaining(
+                            "names the column \"vv\", but none of its tables has it. Did you mean \"v\"?");
 
             start(Webhook.class, "test.columns=V")
                     .bean(Webhook.class)
@@ -195,7 +201,10 @@ class DeafListenerTest {
             List<String> names = List.of(name, '"' + name + '"', "*".repeat(20_000) + "x", "*x".repeat(10_000));
             String list = "t," + String.join(",", names);
             TestApp app = startWithTable(
-                    Webhook.class, "observer.tables=" + list, "test.tables=" + list, "logging.level.dev.observer=error");
+                    Webhook.class,
+                    "observer.tables=" + list,
+                    "test.tables=" + list,
+                    "logging.level.dev.observer=error");
             names.forEach(each -> app.observer().subscribe(event -> {}, each).close());
 
             app.execute("INSERT INTO t VALUES (1, 'a')");

@@ -1,5 +1,12 @@
 package dev.observer.autoconfigure;
 
+import static org.awaitility.Awaitility.await;
+import org.springframework.util.FileSystemUtils;
+import dev.observer.support.MysqlServer;
+import dev.observer.support.PostgresServer;
+import java.util.List;
+import java.nio.file.Files;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -42,6 +49,27 @@ class RoutingTest {
         }
 
         @Test
+        void readsFromAStandby() throws IOException {
+            PostgresServer primary = closing(PostgresServer.own());
+            PostgresServer standby = closing(PostgresServer.own());
+            TestDatabase source = new PostgresDatabase(primary);
+            source.execute(TABLE, INSERT);
+            primary.stop();
+            standby.stop();
+            FileSystemUtils.deleteRecursively(standby.data());
+            FileSystemUtils.copyRecursively(primary.data(), standby.data());
+            Files.setPosixFilePermissions(standby.data(), Files.getPosixFilePermissions(primary.data()));
+            Files.createFile(standby.data().resolve("standby.signal"));
+            primary.start();
+            standby.start();
+            TestApp app = closing(source.start(Routed.class));
+
+            route(app, source.url().replace(":" + primary.port(), ":" + standby.port()));
+
+            assertThat(app.jdbc().queryForList("SELECT v FROM t WHERE pg_is_in_recovery()", String.class)).containsExactly("a");
+        }
+
+        @Test
         void refusesAQueryThatMayWrite() {
             TestDatabase other = closing(newDatabase());
             other.execute(TABLE, "CREATE FUNCTION add() RETURNS void LANGUAGE sql AS $$" + INSERT + "$$");
@@ -61,10 +89,26 @@ class RoutingTest {
         }
 
         @Test
+        void usesAnotherServerOnlyIfThatIsReadOnly() throws Exception {
+            MysqlServer server = closing(MysqlServer.own());
+            TestDatabase other = new MysqlDatabase(server, database.defaultSchema());
+            other.execute(TABLE, INSERT);
+            TestApp app = startWithTable(Routed.class, "observer.schema-check-interval=50ms");
+            route(app, other.url());
+            assertThatThrownBy(() -> app.execute("DELETE FROM t")).hasStackTraceContaining("another database");
+
+            server.admin("").execute("SET GLOBAL read_only = ON");
+
+            await().pollInSameThread().ignoreExceptions().until(() -> app.jdbc().queryForList("SELECT v FROM t", String.class), List.of("a")::equals);
+        }
+
+        @Test
         void hearsAnotherDatabaseOfTheServerThatIsObservedByName() {
             TestDatabase other = closing(newDatabase());
             other.execute(TABLE);
-            ((MysqlDatabase) database).admin().execute("GRANT SELECT ON " + other.defaultSchema() + ".* TO " + database.defaultSchema());
+            ((MysqlDatabase) database)
+                    .admin()
+                    .execute("GRANT SELECT ON " + other.defaultSchema() + ".* TO " + database.defaultSchema());
             TestApp app = startWithTable(Routed.class, "observer.tables=t," + other.defaultSchema() + ".t");
 
             route(app, other.url());
@@ -120,7 +164,8 @@ class RoutingTest {
             app.execute("INSERT INTO u VALUES (1)");
             app.execute(TABLE);
 
-            assertThatThrownBy(() -> app.transaction().executeWithoutResult(status -> app.jdbc().update(INSERT)))
+            assertThatThrownBy(() -> app.transaction()
+                            .executeWithoutResult(status -> app.jdbc().update(INSERT)))
                     .hasStackTraceContaining("another database")
                     .hasStackTraceContaining("observer.data-sources");
             assertThat(other.jdbc().queryForList("SELECT * FROM t")).isEmpty();

@@ -1,17 +1,11 @@
 package dev.observer.contract;
 
-import reactor.adapter.JdkFlowAdapter;
-import reactor.core.scheduler.Schedulers;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import dev.observer.DurableConsumers;
-import dev.observer.ChangeContextProvider;
-import java.util.stream.Stream;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.observer.ChangeContextProvider;
 import dev.observer.ChangeListener;
+import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
 import dev.observer.autoconfigure.ObserverAutoConfiguration;
 import dev.observer.messaging.Inbox;
@@ -23,14 +17,15 @@ import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +39,10 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import reactor.adapter.JdkFlowAdapter;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Listeners that return before their work is done, and listeners in unusual places. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -202,7 +201,9 @@ public abstract class ListenerBeanContract extends DatabaseTest {
 
         @ChangeListener(tables = "t", durable = "endless")
         Mono<?> on(RowChange change) {
-            return Mono.never().doOnSubscribe(any -> signals.add("subscribed")).doOnCancel(() -> signals.add("cancelled"));
+            return Mono.never()
+                    .doOnSubscribe(any -> signals.add("subscribed"))
+                    .doOnCancel(() -> signals.add("cancelled"));
         }
     }
 
@@ -333,7 +334,9 @@ public abstract class ListenerBeanContract extends DatabaseTest {
         child.close();
         app.execute("INSERT INTO t VALUES (2, 'b')");
 
-        assertThat(app.events(RowChange.class)).map(RowChange::context).containsExactly(Map.of("user", "ann"), Map.of());
+        assertThat(app.events(RowChange.class))
+                .map(RowChange::context)
+                .containsExactly(Map.of("user", "ann"), Map.of());
     }
 
     private AnnotationConfigApplicationContext childOf(TestApp app, Class<?>... beans) {

@@ -1,7 +1,5 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.selection.TableFilter;
-import java.util.function.Function;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
@@ -17,6 +15,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.ConsumerStore;
@@ -31,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -1,10 +1,9 @@
 package dev.observer.internal.durable;
 
-import dev.observer.internal.selection.TableFilter;
-import java.util.function.Function;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.store.ConsumerRecord;
 import dev.observer.internal.store.DeadLetters;
 import dev.observer.internal.store.InboxMessages;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,8 @@
 package dev.observer.internal.engine;
 
-import dev.observer.internal.support.ConfigurationException;
-import dev.observer.internal.config.ConsumerSpec;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
@@ -17,9 +15,11 @@ import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.logging.Log;
@@ -192,10 +192,12 @@ final class Database {
                 .filter(name -> !context.settings().consuming().excludes(name))
                 .sorted()
                 .toList();
-        if (!names.isEmpty() && !Dialects.isEmbedded(context.target(), requireNonNull(identity).product())) {
+        if (!names.isEmpty()
+                && !Dialects.isEmbedded(
+                        context.target(), requireNonNull(identity).product())) {
             throw new ConfigurationException(
-                    "The durable consumers " + names + " would lose every change, because DataSource \"" + context.name()
-                            + "\" publishes no events. " + whyNoCapture(),
+                    "The durable consumers " + names + " would lose every change, because DataSource \""
+                            + context.name() + "\" publishes no events. " + whyNoCapture(),
                     "Provide that, or remove those consumers, or set observer.enabled=false.");
         }
     }

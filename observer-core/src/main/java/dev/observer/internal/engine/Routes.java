@@ -37,13 +37,14 @@ final class Routes {
     private final Map<String, Finding> findings = new ConcurrentHashMap<>();
 
     /** {@code unheard} is a table there that is to be observed, and whose changes nobody would hear. */
-    private record Finding(Route route, @Nullable TableName unheard, Selection selection, long clock, Deadline expiry) {}
+    private record Finding(
+            Route route, @Nullable TableName unheard, Selection selection, long clock, Deadline expiry) {}
 
     Routes(CaptureContext context, Capture capture, Session uncaptured, Connection first) throws SQLException {
         this.context = context;
         this.capture = capture;
         this.uncaptured = uncaptured;
-        this.firstUrl = urlOf(first);
+        this.firstUrl = String.valueOf(first.getMetaData().getURL());
     }
 
     Session open(Connection connection) throws SQLException {
@@ -69,7 +70,8 @@ final class Routes {
 
     // The driver's own, since a pool that is asked for metadata rolls the connection back when it returns.
     private static String urlOf(Connection connection) throws SQLException {
-        Connection driver = connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
+        Connection driver =
+                connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
         return String.valueOf(driver.getMetaData().getURL());
     }
 

@@ -1,10 +1,10 @@
 package dev.observer.internal.mysql;
 
-import dev.observer.internal.dialect.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.History;

@@ -14,7 +14,9 @@ record MysqlRoutes(OwnTables tables, String server) {
     // MariaDB has no server_uuid, and its server_id is 1 unless it is set.
     static String serverOf(Connection connection) throws SQLException {
         return Fragment.of("SELECT @@hostname, @@port, @@server_id, @@datadir")
-                .query(connection, row -> String.join(" ", row.getString(1), row.getString(2), row.getString(3), row.getString(4)))
+                .query(
+                        connection,
+                        row -> String.join(" ", row.getString(1), row.getString(2), row.getString(3), row.getString(4)))
                 .get(0);
     }
 

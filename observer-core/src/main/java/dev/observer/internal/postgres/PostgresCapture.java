@@ -1,11 +1,11 @@
 package dev.observer.internal.postgres;
 
-import dev.observer.internal.dialect.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -110,7 +110,11 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         Installed known = installed;
         return known == null
                 ? Route.OBSERVED
-                : PostgresRoutes.of(connection, prefix, requireNonNull(login), known.storage().log());
+                : PostgresRoutes.of(
+                        connection,
+                        prefix,
+                        requireNonNull(login),
+                        known.storage().log());
     }
 
     @Override

@@ -24,7 +24,8 @@ final class PostgresRoutes {
                 || queries.one("SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
             return true;
         }
-        // After a restart or a failover only the log's identity tells. A copy from a template has that too, but not the name.
+        // After a restart or a failover only the log's identity tells. A copy from a template has that too, but not the
+        // name.
         return login.databaseName().equals(observed.databaseName())
                 && !queries.query(
                                 "SELECT 1 FROM pg_tables WHERE schemaname = ? AND tablename = 'meta'",

@@ -1,13 +1,13 @@
 package dev.observer.internal.selection;
 
-import java.util.Optional;
-import java.util.LinkedHashMap;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -68,8 +68,9 @@ public record Inventory(
         boolean excluded = !pattern.hasWildcard()
                 && matching(pattern).anyMatch(table -> TablePattern.anyMatches(selection.excluded(), table, naming));
         return excluded
-                ? Optional.of(names(pattern) + ", but that table is excluded, by observer.exclude-tables or as Flyway's own."
-                        + " No listener will receive its changes.")
+                ? Optional.of(
+                        names(pattern) + ", but that table is excluded, by observer.exclude-tables or as Flyway's own."
+                                + " No listener will receive its changes.")
                 : Optional.empty();
     }
 

@@ -23,7 +23,8 @@ public record NamePattern(String text, boolean quoted) {
         Matcher part = PART.matcher(dotted);
         while (part.find()) {
             boolean quoted = part.group(1) != null;
-            parts.add(new NamePattern(quoted ? part.group(1).replace("\"\"", "\"") : part.group(2).trim(), quoted));
+            parts.add(new NamePattern(
+                    quoted ? part.group(1).replace("\"\"", "\"") : part.group(2).trim(), quoted));
             if (part.group(3).isEmpty()) {
                 return parts;
             }

@@ -1,7 +1,5 @@
 package dev.observer.internal.listener;
 
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
-import org.springframework.beans.factory.BeanFactory;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.springframework.aop.Advisor;
@@ -9,6 +7,8 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /** Gets round the advice behind {@code @Async}, which returns before the work is done and keeps a failure to itself. */
 final class AsyncAdvice {

@@ -1,6 +1,5 @@
 package dev.observer.internal.listener;
 
-import org.springframework.core.KotlinDetector;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.support.ConfigurationException;
@@ -13,6 +12,7 @@ import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.Ordered;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -40,7 +40,8 @@ final class BeanMethod {
         this.method = method;
         if (KotlinDetector.isSuspendingFunction(method)) {
             throw new ConfigurationException(
-                    "Listener method " + ChangeListenerMethod.describe(method) + " is a suspending function, which Observer cannot call.",
+                    "Listener method " + ChangeListenerMethod.describe(method)
+                            + " is a suspending function, which Observer cannot call.",
                     "Remove suspend, and put its body in runBlocking { } or return mono { }.");
         }
     }
@@ -83,11 +84,13 @@ final class BeanMethod {
         }
         String origin = "Listener method " + ChangeListenerMethod.describe(method);
         if (!AsyncAdvice.isWoven(method, beans)) {
-            LOG.warn(origin + " is durable, so it runs on its consumer's own thread in spite of @Async, which would hide its failures."
+            LOG.warn(origin
+                    + " is durable, so it runs on its consumer's own thread in spite of @Async, which would hide its failures."
                     + " Remove @Async from it.");
         } else if (method.getReturnType() == void.class) {
             throw new ConfigurationException(
-                    origin + " is durable, but AspectJ has woven @Async into it, so an event would count as handled even if it failed.",
+                    origin
+                            + " is durable, but AspectJ has woven @Async into it, so an event would count as handled even if it failed.",
                     "Remove @Async from it, or have it return a CompletableFuture.");
         }
     }

@@ -51,7 +51,8 @@ public final class ListenerTables {
         for (Inventory database : databases) {
             database.tables().forEach((table, columns) -> {
                 if (listener.tables().receives(table, database.naming())) {
-                    columns.forEach(column -> (isHidden(table, column, database, selection) ? hidden : shown).add(column));
+                    columns.forEach(
+                            column -> (isHidden(table, column, database, selection) ? hidden : shown).add(column));
                 }
             });
         }

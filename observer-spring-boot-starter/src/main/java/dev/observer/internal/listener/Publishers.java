@@ -32,8 +32,9 @@ final class Publishers {
     private record Drain(CompletableFuture<Boolean> end) implements Flow.Subscriber<Object> {
 
         @Override
+        @SuppressWarnings("FutureReturnValueIgnored")
         public void onSubscribe(Flow.Subscription subscription) {
-            CompletableFuture<?> unused = end.whenComplete((completed, failure) -> {
+            end.whenComplete((completed, failure) -> {
                 if (end.isCancelled()) {
                     subscription.cancel();
                 }
