@@ -158,10 +158,11 @@ record ObserverProperties(
      *
      * @param durable Whether the log is kept in the database file, as durable consumers and other processes need.
      * @param otherWriters What a row write by another program gives: a ChangesMissed event, row changes, or nothing.
+     *     "auto" gives row changes in durable mode, and the event otherwise.
      */
     record Sqlite(
             @DefaultValue("auto") Durability durable,
-            @DefaultValue("report") OtherWriters otherWriters) {}
+            @DefaultValue("auto") OtherWriters otherWriters) {}
 
     /**
      * The outbox and the inbox.

@@ -1,6 +1,7 @@
 package dev.observer.mysql;
 
 import dev.observer.contract.DeployContract;
+import dev.observer.contract.FeedbackContract;
 import dev.observer.contract.GapContract;
 import dev.observer.contract.KillContract;
 import dev.observer.contract.OutageContract;
@@ -69,6 +70,14 @@ class MysqlLifecycleTest {
             if (database.jdbc().queryForList("SHOW DATABASES").toString().contains("_observer")) {
                 database.execute("DELETE FROM " + ((MysqlDatabase) database).own("lease"));
             }
+        }
+    }
+
+    @Nested
+    class Feedback extends FeedbackContract {
+        @Override
+        protected TestDatabase newDatabase() {
+            return new MysqlDatabase();
         }
     }
 }

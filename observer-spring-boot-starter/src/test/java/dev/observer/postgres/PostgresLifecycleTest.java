@@ -3,6 +3,7 @@ package dev.observer.postgres;
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.contract.DeployContract;
+import dev.observer.contract.FeedbackContract;
 import dev.observer.contract.GapContract;
 import dev.observer.contract.OutageContract;
 import dev.observer.support.PostgresDatabase;
@@ -66,6 +67,14 @@ class PostgresLifecycleTest {
         protected AutoCloseable refuseDeadLetters() {
             database.execute("ALTER TABLE observer.dead_letter ADD CONSTRAINT refuse CHECK (false)");
             return () -> database.execute("ALTER TABLE observer.dead_letter DROP CONSTRAINT refuse");
+        }
+    }
+
+    @Nested
+    class Feedback extends FeedbackContract {
+        @Override
+        protected TestDatabase newDatabase() {
+            return new PostgresDatabase();
         }
     }
 }

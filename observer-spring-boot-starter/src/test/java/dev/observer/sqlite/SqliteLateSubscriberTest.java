@@ -147,4 +147,32 @@ class SqliteLateSubscriberTest extends DatabaseTest {
         app.awaitDelivery();
         return heard;
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"other", ""})
+    void abortsNoQueryAndHasAGapOnlyIfThatConnectionWritesToItsTable(String observed) throws SQLException {
+        database.execute("INSERT INTO other VALUES (1), (2), (3)");
+        Connection connection = connect(observed);
+        int read = 0;
+        try (ResultSet rows =
+                connection.createStatement().executeQuery("SELECT id FROM other UNION ALL SELECT id FROM late")) {
+            rows.next();
+            subscribe();
+            do {
+                Sql.run(connection, "UPDATE other SET id = id WHERE id = " + ++read);
+            } while (read < 2 && rows.next());
+            app.awaitDelivery();
+            assertThat(heard).isEmpty();
+
+            Sql.run(connection, "INSERT INTO late VALUES (4)");
+            while (rows.next()) {
+                read++;
+            }
+        }
+        Sql.run(connection, "INSERT INTO late VALUES (5)");
+        app.awaitDelivery();
+
+        assertThat(read).isEqualTo(4);
+        assertThat(heard).startsWith("MISSED late", "INSERT late {id=5}");
+    }
 }

@@ -1,6 +1,7 @@
 package dev.observer.sqlite;
 
 import dev.observer.contract.DeployContract;
+import dev.observer.contract.FeedbackContract;
 import dev.observer.contract.GapContract;
 import dev.observer.contract.OutageContract;
 import dev.observer.support.SqliteDatabase;
@@ -49,6 +50,14 @@ class SqliteLifecycleTest {
             database.execute(
                     "CREATE TRIGGER refuse BEFORE INSERT ON observer_dead_letter BEGIN SELECT RAISE(ABORT, 'refused'); END");
             return () -> database.execute("DROP TRIGGER refuse");
+        }
+    }
+
+    @Nested
+    class Feedback extends FeedbackContract {
+        @Override
+        protected TestDatabase newDatabase() {
+            return new SqliteDatabase(SHARED);
         }
     }
 }

@@ -30,6 +30,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 class SqliteStoredTriggersTest extends DatabaseTest {
 
     private static final String CAPTURE = "observer.sqlite.other-writers=capture";
+    private static final String REPORT = "observer.sqlite.other-writers=report";
     private static final String OFTEN = "observer.schema-check-interval=20ms";
     private static final String NEVER = "observer.schema-check-interval=1h";
     private static final String STORED =
@@ -43,7 +44,7 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     @Test
     void reportNamesTheTablesWrittenAndLetsOtherToolsChangeThem() {
         database.execute("CREATE TABLE u (id INTEGER PRIMARY KEY, v TEXT)");
-        TestApp app = startWithTable(NEVER);
+        TestApp app = startWithTable(REPORT, NEVER);
         assertThat(app.jdbc().update("INSERT INTO t VALUES (1, 'a')")).isOne();
         Sqlite3.run(database, "INSERT INTO u VALUES (1, 'a')");
         app.execute("DELETE FROM t");
@@ -70,10 +71,10 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     @Test
     void aWriteWhileItWasDownWarnsADurableListenerAndDegradesHealthUntilItIsRetried() {
         Rows rows = new Rows();
-        startWithTable(rows).close();
+        startWithTable(rows, REPORT).close();
         Sqlite3.run(database, "INSERT INTO t VALUES (1, 'a')");
 
-        TestApp app = start(rows);
+        TestApp app = start(rows, REPORT);
         app.execute("INSERT INTO t VALUES (2, 'b')");
         app.awaitDelivery();
 
@@ -97,7 +98,7 @@ class SqliteStoredTriggersTest extends DatabaseTest {
     @Test
     void captureGivesRowsToLiveAndDurableListenersAndAGapForWhatReplaceDeletes() {
         Rows rows = new Rows();
-        TestApp app = startWithTable(rows, CAPTURE, OFTEN, "observer.sqlite.durable=auto");
+        TestApp app = startWithTable(rows, OFTEN, "observer.sqlite.durable=auto");
         Sqlite3.run(
                 database,
                 "INSERT INTO t VALUES (1, 'a')",
@@ -223,22 +224,34 @@ class SqliteStoredTriggersTest extends DatabaseTest {
                 .isOne();
         durable.execute("DELETE FROM t");
 
-        assertThat(durable.heard()).containsExactly("MISSED t", "DELETE t {id=1, v=a}");
+        assertThat(durable.heard()).containsExactly("INSERT t {id=1, v=a}", "DELETE t {id=1, v=a}");
     }
 
     @Test
-    void theTriggersStayAwayWhileTheFirstReleaseHoldsAClaim() {
-        TestApp app = startWithTable(NEVER);
-        Sqlite3.run(
-                database,
-                "INSERT INTO observer_claim SELECT substr(holder, 1, 41), patterns, expires_at FROM observer_claim WHERE holder GLOB 'instance:*'",
-                "UPDATE observer_meta SET claims = claims + 1",
-                "INSERT INTO t VALUES (1, 'a')");
-        app.execute("DELETE FROM t");
+    void awaitDeliveryCoversWhatTheProgramHasCommitted() {
+        Rows rows = new Rows();
+        TestApp app = startWithTable(rows, NEVER);
+        for (int round = 1; round <= 3; round++) {
+            Sqlite3.run(database, "INSERT INTO t (v) SELECT 'a' FROM " + database.numbers(200));
+            app.awaitDelivery();
+            assertThat(rows.heard).hasSize(200 * round);
+        }
+    }
 
-        assertThat(app.heard()).containsExactly("DELETE t {id=1, v=a}");
-        assertThat(Sqlite3.run(database, "SELECT count(*) FROM sqlite_master WHERE type = 'trigger'"))
-                .isEqualTo("0");
+    @Test
+    void theErrorOfAnotherToolsDropColumnGivesARemedyThatWorks() {
+        TestApp app = startWithTable(NEVER);
+        assertThatThrownBy(() -> database.execute("ALTER TABLE t DROP COLUMN v"))
+                .hasMessageContaining("do so through the application, or first drop the triggers observer$written_1_*");
+
+        database.jdbc()
+                .queryForList("SELECT name FROM sqlite_master WHERE name GLOB 'observer$written_1_*'", String.class)
+                .forEach(trigger -> database.execute("DROP TRIGGER " + database.quote(trigger)));
+        database.execute("ALTER TABLE t DROP COLUMN v");
+        assertThat(app.heard()).containsExactly("MISSED t", "ALTERED t [id]");
+
+        Sqlite3.run(database, "INSERT INTO t VALUES (1)");
+        assertThat(app.heard()).containsExactly("INSERT t {id=1}");
     }
 
     @Test

@@ -59,7 +59,7 @@ public record Settings(
                 PostgresSettings.USUAL,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
                 Durability.AUTO,
-                OtherWriters.REPORT,
+                OtherWriters.AUTO,
                 new Consuming(List.of(), Duration.ofMinutes(1)),
                 false,
                 MysqlSettings.USUAL,

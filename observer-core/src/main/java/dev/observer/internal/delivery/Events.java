@@ -8,6 +8,7 @@ import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
@@ -70,7 +71,7 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
         RowChange.Builder builder = placed(
                         RowChange.builder(change.operation(), layout.table().table()), chunk, change)
                 .schema(layout.table().schema())
-                .context(Traces.hiddenIn(change.context()));
+                .context(Contexts.withoutOwnValues(change.context()));
         @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
         if (keyed != null) {
             builder.key(rows.of(new Values(layout.columns(), keyed, layout.key())));

@@ -1,8 +1,6 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.internal.entry.Contexts;
-import java.util.HashMap;
-import java.util.Map;
 
 /** Carries a writer's trace to listeners. It is stored as one value of the change's context, which listeners are not shown. */
 public interface Traces {
@@ -13,13 +11,4 @@ public interface Traces {
 
     /** Runs the work in a span of the stored trace. */
     void continuing(String trace, String name, Runnable work);
-
-    static Map<String, String> hiddenIn(Map<String, String> context) {
-        if (!context.containsKey(KEY)) {
-            return context;
-        }
-        Map<String, String> rest = new HashMap<>(context);
-        rest.remove(KEY);
-        return Contexts.shared(rest);
-    }
 }

@@ -90,6 +90,15 @@ final class ConsumerLease {
         }
     }
 
+    /** Gives it up after the shutdown, when the database may be out of reach. */
+    void abandon() {
+        try {
+            storage.leases().abandon(name);
+        } catch (SQLException failure) {
+            LOG.warn("Could not give up the lease of durable consumer \"" + name + "\": " + failure.getMessage());
+        }
+    }
+
     /** Whether no other instance runs the consumer, or is about to. It holds the leases only for a moment. */
     boolean isVacant() throws SQLException {
         // In the order in which a starting instance holds them, so that it cannot slip between the two.

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -42,6 +43,7 @@ final class ConsumerRunner {
     private final FlushRequests flushes = new FlushRequests();
     private final AtomicLong pokes = new AtomicLong();
 
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean running;
     private volatile @Nullable ConsumerSession run;
     private volatile @Nullable Thread thread;
@@ -151,6 +153,11 @@ final class ConsumerRunner {
         return ending == null || !ending.isAlive();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void whenEnded(Runnable action) {
+        ended.thenRun(action);
+    }
+
     /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
     boolean flush(Deadline deadline) {
         return flushes.await(storage.log().news()::advance, deadline);
@@ -188,6 +195,7 @@ final class ConsumerRunner {
                 endRun();
             }
         }
+        ended.complete(true);
     }
 
     private void standBy(Duration time) {
@@ -283,14 +291,13 @@ final class ConsumerRunner {
     }
 
     private void endRun() {
-        ConsumerSession ended = run;
+        ConsumerSession last = run;
         sink.reset();
-        if (ended != null) {
-            lastEnded = ended.record();
-            ended.forgetFeed();
-
+        if (last != null) {
+            lastEnded = last.record();
+            last.forgetFeed();
             try {
-                ended.save(true);
+                last.save(true);
             } catch (SQLException | RuntimeException failure) {
                 LOG.debug("Could not save the cursor. Some changes will be delivered again.", failure);
             }

@@ -38,11 +38,13 @@ public final class ConsumerSession {
     private @Nullable ReadAhead feed;
 
     private final FailingEvents failing;
+    private final FeedbackLoops loops;
     private final PartialSnapshot partialSnapshot;
 
     ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) throws SQLException {
         this.failing = new FailingEvents(storage.state(), record.name());
         this.partialSnapshot = new PartialSnapshot(storage, record.name());
+        this.loops = new FeedbackLoops(record.name());
         this.runner = runner;
         this.storage = storage;
         this.record = record;
@@ -95,6 +97,10 @@ public final class ConsumerSession {
     void handled(LogPosition place) throws SQLException {
         failing.handled(place);
         recovered();
+    }
+
+    FeedbackLoops loops() {
+        return loops;
     }
 
     FailingEvents failing() {

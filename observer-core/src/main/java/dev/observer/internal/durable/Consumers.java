@@ -164,12 +164,11 @@ public final class Consumers {
         List<ConsumerRunner> stopping = runners;
         stopping.forEach(ConsumerRunner::askToStop);
         // One whose listener is still busy keeps its lease for as long as that lasts.
-        List<ConsumerLease> busy = stopping.stream()
+        List<ConsumerRunner> busy = stopping.stream()
                 .filter(runner -> !runner.join(Duration.ofNanos(Math.max(1_000_000_000, deadline.nanosLeft()))))
-                .map(ConsumerRunner::lease)
                 .toList();
-        List<ConsumerLease> ended =
-                leases.stream().filter(lease -> !busy.contains(lease)).toList();
+        List<ConsumerLease> ended = new ArrayList<>(leases);
+        busy.forEach(runner -> ended.remove(runner.lease()));
         synchronized (this) {
             if (keeper != null) {
                 keeper.stop();
@@ -179,6 +178,12 @@ public final class Consumers {
         runners = List.of();
         leases = List.of();
         release(ended);
+        busy.forEach(late -> late.whenEnded(() -> {
+            // After a restart of the context the lease is its successor's.
+            if (runner(late.name()).isEmpty()) {
+                late.lease().abandon();
+            }
+        }));
     }
 
     private static void release(List<ConsumerLease> ended) {

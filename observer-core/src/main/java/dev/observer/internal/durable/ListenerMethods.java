@@ -3,6 +3,7 @@ package dev.observer.internal.durable;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Lineage;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -53,18 +54,13 @@ public record ListenerMethods(
     @Nullable
     Throwable call(
             Dispatcher current, List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
+        Lineage.attach(run.loops().lineageOfCall(piece));
         try (Calls.Call call = run.beginCall()) {
             Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> run.proceed(call));
             if (transaction == null) {
                 dispatch.accept(piece);
             } else {
-                transaction.run(
-                        connection -> {
-                            run.storage().state().lockFirst(connection);
-                            return piece;
-                        },
-                        dispatch,
-                        inTransaction);
+                transaction.run(run, connection -> piece, dispatch, inTransaction);
             }
             return null;
         } catch (RuntimeException | Error failure) {
@@ -72,6 +68,7 @@ public record ListenerMethods(
                     ? failure.getCause()
                     : failure;
         } finally {
+            Lineage.attach(null);
             Thread.interrupted();
         }
     }

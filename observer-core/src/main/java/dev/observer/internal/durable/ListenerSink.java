@@ -56,6 +56,9 @@ public final class ListenerSink implements Sink {
                         List.of(letter.chunk()),
                         run,
                         connection -> requireUnparked(storage, connection, letter.chunk()));
+                if (failure instanceof YieldedException) {
+                    continue;
+                }
                 if (failure != null) {
                     LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
                 }
@@ -144,6 +147,16 @@ public final class ListenerSink implements Sink {
     public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
+            // An outbox listener may well go through a long job by publishing its next step.
+            String loop = spec.tables().get(0).wantsMessages()
+                    ? null
+                    : run.loops().loopAt(chunk).orElse(null);
+            if (loop != null) {
+                delivery.deliver(before, run, true);
+                delivery.drain();
+                run.pauseAfter(run.record().place(), loop);
+                return;
+            }
             warnOfOtherWriters(chunk, run);
             Entry gap = receivesGaps && !spec.snapshot()
                     ? null

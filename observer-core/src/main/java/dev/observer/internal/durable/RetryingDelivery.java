@@ -127,7 +127,7 @@ final class RetryingDelivery {
 
     private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throws SQLException {
         LogPosition end = inLog ? LogPosition.after(piece.get(piece.size() - 1)) : null;
-        for (int attempts = 1; ; attempts++) {
+        for (int attempts = 0; ; ) {
             run.check();
             Throwable failure = attempt(piece, run, connection -> {
                 run.saveIn(connection, end);
@@ -143,6 +143,10 @@ final class RetryingDelivery {
                 }
                 return;
             }
+            if (failure instanceof YieldedException) {
+                continue;
+            }
+            attempts++;
             Chunk chunk = piece.get(0);
             if (parksAtOnce(chunk, failure, attempts, end, run)
                     || (!run.pauseUnlessSkipped(chunk, retry.delayAfter(attempts))

@@ -1,6 +1,8 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.jdbc.TransactionWatch;
+import dev.observer.internal.store.ListenerTurn;
 import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -16,6 +18,8 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionSystemException;
+import org.springframework.transaction.TransactionTimedOutException;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
@@ -67,25 +71,58 @@ public final class Transactions {
      * the commit, which its writes may have caused.
      *
      * @throws DatabaseUnavailableException if the listener was not called, or the database failed after it had returned
+     * @throws YieldedException if it has to be called again
      */
-    public <T> void run(SqlFunction<Connection, T> before, Consumer<T> listener, SqlFunction<Connection, ?> after) {
+    public <T> void run(
+            ConsumerSession session,
+            SqlFunction<Connection, T> before,
+            Consumer<T> listener,
+            SqlFunction<Connection, ?> after) {
         boolean[] called = {false};
         boolean[] returned = {false};
-        try {
+        ListenerTurn turn = session.storage().state().awaitTurn(session.record().name(), session::mayCall);
+        try (turn) {
+            if (turn.hasYielded()) {
+                throw new YieldedException();
+            }
             run(connection -> {
                 T prepared = before.apply(connection);
-                called[0] = true;
-                listener.accept(prepared);
-                returned[0] = true;
+                turn.begin(connection);
+                try (TransactionWatch watch = new TransactionWatch(connection)) {
+                    called[0] = true;
+                    listener.accept(prepared);
+                    returned[0] = true;
+                    requireIntact(watch);
+                }
                 return after.apply(connection);
             });
         } catch (RuntimeException | Error failure) {
+            if (turn.hasYielded()) {
+                throw turn.isTooSlow() ? tooSlow(failure) : new YieldedException();
+            }
             if (!called[0] || (returned[0] && isOutage(failure))) {
                 throw new DatabaseUnavailableException(
                         (called[0] ? "commit" : "begin") + " the listener's transaction", failure);
             }
             ReflectionUtils.rethrowRuntimeException(first(failure));
         }
+    }
+
+    private static void requireIntact(TransactionWatch watch) {
+        try {
+            watch.requireIntact();
+        } catch (SQLException gone) {
+            throw new UnexpectedRollbackException(
+                    "The listener returned after its transaction had been rolled back. Let the database's error propagate.",
+                    gone);
+        }
+    }
+
+    private static RuntimeException tooSlow(Throwable failure) {
+        return new TransactionTimedOutException(
+                "The listener kept the write lock from the application for too long, and was rolled back."
+                        + " Do slow work before its first statement, and wait for no other thread's write after it.",
+                failure);
     }
 
     /** A failed rollback hides what led to it. */

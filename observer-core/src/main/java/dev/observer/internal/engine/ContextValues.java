@@ -2,6 +2,7 @@ package dev.observer.internal.engine;
 
 import dev.observer.ChangeContext;
 import dev.observer.ChangeContextProvider;
+import dev.observer.internal.delivery.Lineage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,10 @@ final class ContextValues implements Supplier<Map<String, String>> {
 
     @Override
     public Map<String, String> get() {
+        return Lineage.addedTo(applications());
+    }
+
+    private Map<String, String> applications() {
         if (providers.isEmpty() || asking.get() != null) {
             return ChangeContext.current();
         }

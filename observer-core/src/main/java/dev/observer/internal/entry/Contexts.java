@@ -3,13 +3,20 @@ package dev.observer.internal.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.ref.WeakReference;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 
 /** Bounds what the contexts of changes cost: one context goes with every row of a write, however many those are. */
 public final class Contexts {
     /** The key of the writer's trace, which is Observer's own value. */
     public static final String TRACE = "observer.trace";
+
+    /** The key of the listeners' calls that have led to the change, which is Observer's own too. */
+    public static final String LINEAGE = "observer.lineage";
+
+    private static final Set<String> OWN = Set.of(TRACE, LINEAGE);
 
     /** The limit that {@link dev.observer.ChangeContext} states. */
     private static final int MOST_BYTES = 16 << 10;
@@ -28,7 +35,7 @@ public final class Contexts {
         }
         long bytes = 0;
         for (Map.Entry<String, String> pair : context.entrySet()) {
-            if (!pair.getKey().equals(TRACE)) {
+            if (!OWN.contains(pair.getKey())) {
                 bytes += (long) pair.getKey().getBytes(UTF_8).length
                         + pair.getValue().getBytes(UTF_8).length;
             }
@@ -38,6 +45,16 @@ public final class Contexts {
                     + " beans, its ChangeContext has " + bytes + " bytes, and the limit is 16 KB."
                     + " Store a large value in a table, and attach its id.");
         }
+    }
+
+    /** What listeners are shown. */
+    public static Map<String, String> withoutOwnValues(Map<String, String> context) {
+        if (!context.containsKey(TRACE) && !context.containsKey(LINEAGE)) {
+            return context;
+        }
+        Map<String, String> rest = new HashMap<>(context);
+        rest.keySet().removeAll(OWN);
+        return shared(rest);
     }
 
     static boolean isLarge(Map<String, String> context) {

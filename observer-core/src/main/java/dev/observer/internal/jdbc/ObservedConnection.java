@@ -21,6 +21,7 @@ final class ObservedConnection extends ForwardingConnection {
     private final SqlFunction<Connection, Session> sessions;
     private final DdlTracker ddl;
     private @Nullable Session session;
+    private @Nullable TransactionWatch watch;
 
     ObservedConnection(
             Connection pooled, Connection target, SqlFunction<Connection, Session> sessions, SchemaClock clock) {
@@ -44,6 +45,10 @@ final class ObservedConnection extends ForwardingConnection {
         return session;
     }
 
+    void watch(@Nullable TransactionWatch current) {
+        watch = current;
+    }
+
     Plan plan(@Nullable String sql) throws SQLException {
         if (sql == null) {
             throw new SQLException("The SQL text is null");
@@ -54,7 +59,9 @@ final class ObservedConnection extends ForwardingConnection {
     /** Runs the plans' statements, by way of the session. */
     <T> T run(List<Plan> plans, SqlFunction<Session, T> execution) throws SQLException {
         plans.forEach(plan -> ddl.before(plan.statements()));
-        return Cleanup.always(() -> execution.apply(session()), () -> ddl.after(target));
+        SqlCall<T> call = () -> execution.apply(session());
+        TransactionWatch watching = watch;
+        return Cleanup.always(watching == null ? call : () -> watching.run(plans, call), () -> ddl.after(target));
     }
 
     void changeRow(SqlAction action) throws SQLException {
@@ -199,6 +206,9 @@ final class ObservedConnection extends ForwardingConnection {
             return;
         }
         session.control(control, action.asCall());
+        if (watch != null && control == Session.Control.COMMIT) {
+            watch.committed();
+        }
         if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
             ddl.transactionEnded();
         }

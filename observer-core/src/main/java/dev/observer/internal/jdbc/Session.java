@@ -55,6 +55,11 @@ public interface Session {
         return call.call();
     }
 
+    /** A call of {@code DatabaseMetaData} that gives rows, by a query of the driver's own. */
+    default <T> T readMetaData(SqlCall<T> call) throws SQLException {
+        return call.call();
+    }
+
     /** The application has unwrapped the connection to this type, such as the driver's own, and may go on to write past the wrapper. */
     default void unwrapped(Class<?> type) throws SQLException {}
 

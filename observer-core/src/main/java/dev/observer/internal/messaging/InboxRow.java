@@ -35,7 +35,7 @@ final class InboxRow {
 
     /** The message, or none if it is no longer pending. */
     List<Message> read(Connection listeners) throws SQLException {
-        state.lockFirst(listeners);
+
         read = state.inbox()
                 .select(
                         listeners,

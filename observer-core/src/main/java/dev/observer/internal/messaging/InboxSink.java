@@ -9,6 +9,7 @@ import dev.observer.internal.durable.KeyedCalls;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.durable.YieldedException;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
@@ -204,6 +205,7 @@ final class InboxSink implements Sink {
         InboxRow row = new InboxRow(state, pending.key());
         try (Calls.Call call = run.beginCall()) {
             transactions.run(
+                    run,
                     row::read,
                     messages ->
                             messages.forEach(message -> receivers.of(message).forEach(receiver -> {
@@ -213,6 +215,8 @@ final class InboxSink implements Sink {
                     row::complete);
         } catch (InboxRow.NotCompletedException rolledBack) {
             postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
+        } catch (YieldedException again) {
+            LOG.debug("An inbox message is handled again, since the application had to write first.");
         } catch (RestartOrPause | DatabaseUnavailableException notTheListeners) {
             throw notTheListeners;
         } catch (RuntimeException | Error thrown) {

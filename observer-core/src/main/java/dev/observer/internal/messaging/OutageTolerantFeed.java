@@ -33,14 +33,15 @@ record OutageTolerantFeed(Listener feed, Statistics statistics) implements Liste
                 feed.on(event);
                 return;
             } catch (DatabaseUnavailableException failure) {
-                if (!isOutage(failure) || !statistics.admitCall() || Thread.currentThread().isInterrupted()) {
+                if (!isOutage(failure)
+                        || !statistics.admitCall()
+                        || Thread.currentThread().isInterrupted()) {
                     throw failure;
                 }
                 if (attempt == 1) {
                     LOG.warn("Live listeners wait for the database, since Observer " + failure.getMessage());
                 }
-                LockSupport.parkNanos(
-                        Math.min(Duration.ofMillis(20L * attempt).toNanos(), LONGEST_PAUSE.toNanos()));
+                LockSupport.parkNanos(Math.min(Duration.ofMillis(20L * attempt).toNanos(), LONGEST_PAUSE.toNanos()));
             }
         }
     }

@@ -1,10 +1,10 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.dialect.Route;
 import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
@@ -17,7 +17,6 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.Splitter;
-import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.DatabaseFile;
@@ -53,7 +52,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +110,7 @@ final class SqliteCapture implements Capture {
                         captureRules,
                         sequencer,
                         paths,
+                        storedLog::activityOf,
                         monitor,
                         context.values(),
                         settings));
@@ -251,20 +250,32 @@ final class SqliteCapture implements Capture {
         schemaCheck = new PeriodicTask(
                 context.workers(), "schema-check", context.settings().schemaCheckInterval(), () -> {
                     sequencer.reportLoss();
-                    // The schema in between, since a commit that made the log was not another program's.
                     monitor.look();
-                    try {
-                        refreshSchema();
-                    } finally {
-                        monitor.report();
-                    }
+                    reportOtherWriters();
                     durable.lookForOtherWriters();
                     return true;
                 });
     }
 
+    /** The schema comes first, since a commit that made the log was not another program's. */
+    private void reportOtherWriters() throws SQLException {
+        try {
+            refreshSchema();
+        } finally {
+            monitor.report();
+        }
+    }
+
     @Override
     public boolean flush(Deadline deadline) {
+        monitor.look();
+        if (!stopped && monitor.hasFound()) {
+            try {
+                reportOtherWriters();
+            } catch (SQLException failure) {
+                LOG.debug("Could not read the schema. The gap has been reported all the same.", failure);
+            }
+        }
         return sequencer.catchUp(deadline) && durable.flush(deadline);
     }
 

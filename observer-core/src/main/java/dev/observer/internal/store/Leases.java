@@ -17,6 +17,9 @@ public interface Leases {
 
     void release(String name) throws SQLException;
 
+    /** Gives up a lease whose listener has outlasted the shutdown, without the database. One that lapses by itself needs nothing. */
+    default void abandon(String name) throws SQLException {}
+
     /** Who holds each of these leases, as {@link Instance#name()} gives it there. A free one is left out. */
     Map<String, String> holders(Collection<String> names) throws SQLException;
 }

@@ -5,6 +5,7 @@ import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.MessageTable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
 
 /** Reads and writes Observer's own tables: consumers, dead letters and messages. */
 public interface StateStore {
@@ -33,8 +34,10 @@ public interface StateStore {
     /** Writes when that cannot disturb the application. Work that still waits under the same key is replaced. */
     void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException;
 
-    /** Called first in a listener's transaction that will save its cursor. */
-    void lockFirst(Connection listeners) throws SQLException;
+    /** Waits until a listener's transaction may begin, or the consumer may no longer run. */
+    default ListenerTurn awaitTurn(String consumer, BooleanSupplier mayRun) {
+        return ListenerTurn.ANY_TIME;
+    }
 
     /** How many transactions can write at once. */
     default int mostWriters() {

@@ -124,8 +124,4 @@ public final class MysqlStateStore implements StateStore {
     public void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException {
         write(work);
     }
-
-    /** The cursor's row is locked only at the end, so that a hung instance does not keep its successor out. */
-    @Override
-    public void lockFirst(Connection listeners) {}
 }

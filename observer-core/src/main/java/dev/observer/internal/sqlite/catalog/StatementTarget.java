@@ -3,6 +3,8 @@ package dev.observer.internal.sqlite.catalog;
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.driver.SqliteSyntax;
+import java.util.Collection;
 import java.util.Optional;
 
 /** Finds the table that a write or a table's DDL is aimed at. */
@@ -15,7 +17,17 @@ public final class StatementTarget {
         return from(statement.atVerb());
     }
 
-    /** The same for a lexer that stands on the verb. It moves on. */
+    /** Whether a write may reach the table: by itself, through one of these triggers, or by a foreign key's action. */
+    public static boolean mayReach(SqlStatement write, Table table, Collection<UserTrigger> triggers) {
+        String name = SqlText.fold(table.name());
+        SqlStatement definition = new SqlStatement(table.sql(), SqliteSyntax.SYNTAX);
+        return of(write).map(name::equals).orElse(true)
+                || triggers.stream().anyMatch(trigger -> trigger.writes().contains(name))
+                || definition.mentions("cascade")
+                || definition.mentions("set");
+    }
+
+    /** As {@link #of}, for a lexer that stands on the verb. It moves on. */
     static Optional<String> from(Lexer lexer) {
         if (!moveToName(lexer)) {
             return Optional.empty();

@@ -28,6 +28,13 @@ public record Rules(Naming naming, Selection selection, Set<ExcludedColumn> excl
         return selection.observes(table, naming);
     }
 
+    public boolean differsOnlyInTables(Rules other) {
+        return excludedColumns.equals(other.excludedColumns)
+                && replaced.equals(other.replaced)
+                && selection.hidden().equals(other.selection.hidden())
+                && selection.keysOnly().equals(other.selection.keysOnly());
+    }
+
     public boolean hides(TableName table, String column) {
         return !selection.hidden().isEmpty()
                 && (excludedColumns.contains(ExcludedColumn.of(table, column))

@@ -79,6 +79,16 @@ public final class WriteMonitor {
         });
     }
 
+    /** Whether another program's commit has been found, and not yet reported. */
+    public boolean hasFound() {
+        lock.lock();
+        try {
+            return found;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Publishes what has been found. The gap precedes every transaction that takes the write lock from now on. */
     public void report() {
         long ticket;

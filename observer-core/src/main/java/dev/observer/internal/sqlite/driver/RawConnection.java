@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.core.Codes;
@@ -25,6 +26,7 @@ public final class RawConnection {
 
     private final SQLiteConnection connection;
     private final DB db;
+    private final ReentrantLock callLock = new ReentrantLock();
     private final Map<String, CoreStatement> prepared = new HashMap<>();
 
     /** A transaction of our own could not be ended, as when the heap is full. */
@@ -37,6 +39,11 @@ public final class RawConnection {
 
     public SQLiteConnection connection() {
         return connection;
+    }
+
+    /** Held for each call that may write or commit, by whichever thread makes it. */
+    public ReentrantLock callLock() {
+        return callLock;
     }
 
     public DB db() {

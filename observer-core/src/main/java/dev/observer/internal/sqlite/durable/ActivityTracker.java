@@ -2,65 +2,159 @@ package dev.observer.internal.sqlite.durable;
 
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.session.Access;
+import dev.observer.internal.sqlite.session.Activity;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Tells {@link IdleGate} when one connection may have a transaction, be it only that of a query that is still being read. */
-final class ActivityTracker {
+/**
+ * Tells the {@link IdleGate} when one connection may have a transaction, and the {@link ListenerGate} when that has read or
+ * written. A query that is still being read counts as one.
+ */
+final class ActivityTracker implements Activity {
+
+    private static final Log LOG = LogFactory.getLog(ActivityTracker.class);
+
     private final RawConnection sql;
     private final StoredLog storedLog;
+    private final ListenerGate.Client client;
     private final ReentrantLock lock = new ReentrantLock();
     private final Set<Statement> reading = new HashSet<>();
+
     private volatile boolean inside;
     private boolean begunByText;
+    /** Whether its open transaction has read or written. */
+    private boolean used;
+
     private int calls;
 
     ActivityTracker(RawConnection sql, StoredLog storedLog) {
         this.sql = sql;
         this.storedLog = storedLog;
+        this.client = storedLog.listenerGate().client(this::rollBack);
     }
 
-    /** Makes a call on the connection. With no statement, it is one that may begin or end a transaction. */
-    <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException {
-        if (!storedLog.isOn()) {
-            return call.call();
-        }
-        update(() -> calls++);
+    @Override
+    public <T> T during(@Nullable Statement statement, Access access, SqlCall<T> call) throws SQLException {
+        update(() -> {
+            calls++;
+            reading.remove(statement);
+        });
         boolean rows = false;
+        boolean ended = false;
         try {
-            T result = call.call();
+            T result = storedLog.isOn() ? admit(access, call) : call.call();
             rows = result instanceof ResultSet || Boolean.TRUE.equals(result);
+            ended = access == Access.COMMIT || access == Access.ROLLBACK;
             return result;
         } finally {
-            boolean open = rows;
-            boolean begun = statement == null ? mayBeInTransaction() : begunByText;
-            update(() -> {
-                calls--;
-                begunByText = begun;
-                if (open && statement != null) {
-                    reading.add(statement);
-                } else {
-                    reading.remove(statement);
-                }
-            });
+            leave(statement, access, rows, ended);
         }
     }
 
-    void resultsEnded(Statement statement) {
-        if (inside) {
-            update(() -> reading.remove(statement));
+    private <T> T admit(Access access, SqlCall<T> call) throws SQLException {
+        boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+        ListenerGate.Turn turn = client.enter(
+                access == Access.READ && locksAtFirstStatement() ? Access.WRITE : access,
+                !readOnly && (begunByText || isManual()),
+                readOnly && !storedLog.idleGate().readsBlockCommits());
+        return turn == null ? call.call() : asListener(turn, access, call);
+    }
+
+    private boolean locksAtFirstStatement() {
+        return isManual()
+                && sql.db().getConfig().isExplicitReadOnly()
+                && !TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+    }
+
+    private <T> T asListener(ListenerGate.Turn turn, Access access, SqlCall<T> call) throws SQLException {
+        sql.callLock().lock();
+        try {
+            // Once SQLite has rolled a transaction back, the driver commits each later statement by itself.
+            if (isManual() && sql.begin("BEGIN")) {
+                turn.rolledBack();
+            }
+            if (access != Access.ROLLBACK) {
+                turn.requireIntact();
+            }
+            // Before a read too: another process's commit would otherwise fail the write that follows.
+            if (turn.takeLock()) {
+                sql.lockForWriting();
+            }
+            return call.call();
+        } finally {
+            if (access == Access.COMMIT || access == Access.ROLLBACK) {
+                turn.close();
+            }
+            sql.callLock().unlock();
         }
     }
 
-    void released() {
+    /** Frees the write lock that a listener has on this connection. Another thread calls it, and waits for a running statement. */
+    private void rollBack() {
+        sql.callLock().lock();
+        try {
+            if (client.isYielding() && sql.inTransaction()) {
+                openQueries().forEach(JdbcUtils::closeStatement);
+                sql.runOften("ROLLBACK");
+            }
+        } catch (SQLException failure) {
+            LOG.debug(
+                    "Could not roll a listener's transaction back. The application's write waits for its lock.",
+                    failure);
+        } finally {
+            sql.callLock().unlock();
+        }
+    }
+
+    private void leave(@Nullable Statement statement, Access access, boolean rows, boolean ended) {
+        boolean begun = statement == null ? storedLog.isOn() && mayBeInTransaction() : begunByText;
+        update(() -> {
+            calls--;
+            begunByText = begun;
+            used = !ended && (begun || isManual()) && (used || access == Access.READ || access == Access.WRITE);
+            if (rows && statement != null) {
+                reading.add(statement);
+            }
+        });
+    }
+
+    @Override
+    public void resultsEnded(Statement statement) {
+        update(() -> reading.remove(statement));
+    }
+
+    @Override
+    public boolean hasOpenQueries() {
+        return !openQueries().isEmpty();
+    }
+
+    private List<Statement> openQueries() {
+        lock.lock();
+        try {
+            return List.copyOf(reading);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void released() {
         lock.lock();
         try {
             reading.clear();
+            used = false;
+            client.released();
             move(false);
         } finally {
             lock.unlock();
@@ -83,7 +177,13 @@ final class ActivityTracker {
         lock.lock();
         try {
             change.run();
-            move(calls > 0 || begunByText || !reading.isEmpty() || isManual());
+            if (storedLog.isOn()) {
+                boolean busy = calls > 0 || used || !reading.isEmpty();
+                if (!busy) {
+                    client.leave();
+                }
+                move(busy || begunByText || isManual());
+            }
         } finally {
             lock.unlock();
         }

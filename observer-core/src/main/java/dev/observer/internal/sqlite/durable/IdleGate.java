@@ -87,6 +87,10 @@ public final class IdleGate {
         }
     }
 
+    boolean readsBlockCommits() {
+        return readsBlockCommits;
+    }
+
     void journalModeIs(String mode) {
         readsBlockCommits = !mode.equals("wal");
     }

@@ -50,7 +50,7 @@ public final class OtherWritersLog {
         this.names = names;
         this.captureRules = captureRules;
         this.appender = appender;
-        this.ownMode = ownMode;
+        this.ownMode = ownMode == OtherWriters.AUTO ? OtherWriters.CAPTURE : ownMode;
         this.triggers = new StoredTriggers(names);
         this.writes = new StoredWrites(names);
     }
@@ -63,8 +63,17 @@ public final class OtherWritersLog {
         });
     }
 
-    boolean hasWrites(RawConnection sql, Catalog catalog) throws SQLException {
-        return writes.exist(sql, catalog);
+    /** Whether the file has rows or DDL of another program that the log lacks. */
+    boolean hasWrites(RawConnection sql, Attachment main) throws SQLException {
+        StoredLogTables.Meta meta = storedLog.tables().metaIfAny(sql);
+        long version = version(sql);
+        if (meta == null || meta.schemaVersion() != version) {
+            return meta != null;
+        }
+        Catalog known = main.file().published();
+        return writes.exist(
+                sql,
+                known != null && known.version() == version ? known : Catalog.read(sql, names, "main", version, known));
     }
 
     /**
@@ -99,8 +108,8 @@ public final class OtherWritersLog {
                                             .toList(),
                                     collector));
         }
-        Set<String> stale = mayBeStale ? triggers.stale(sql, began) : Set.of();
-        if (stale.isEmpty() && !writes.exist(sql, now)) {
+        StoredTriggers.Stale stale = mayBeStale ? triggers.stale(sql, began) : StoredTriggers.Stale.NONE;
+        if (stale.unwatched().isEmpty() && !writes.exist(sql, now)) {
             return false;
         }
         if (hasStaged || !storedLog.claims().includeFirstRelease(sql)) {

@@ -16,7 +16,6 @@ import dev.observer.internal.sqlite.session.TransactionReader;
 import dev.observer.internal.sqlite.trigger.TempLog;
 import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,6 @@ public final class PreCommitWriter implements CommitPath {
     private final TriggerInstaller installer;
     private final TempLog log;
     private final TransactionReader reader;
-    private final ActivityTracker activity;
 
     /** The transaction that a SAVEPOINT began, and that a RELEASE may therefore commit. */
     private @Nullable Transaction begunBySavepoint;
@@ -72,7 +70,6 @@ public final class PreCommitWriter implements CommitPath {
         this.installer = installer;
         this.log = log;
         this.reader = reader;
-        this.activity = new ActivityTracker(sql, storedLog);
     }
 
     @Override
@@ -83,21 +80,6 @@ public final class PreCommitWriter implements CommitPath {
     @Override
     public boolean findsLog() throws SQLException {
         return storedLog.tables().metaIfAny(sql) != null;
-    }
-
-    @Override
-    public <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException {
-        return activity.during(statement, call);
-    }
-
-    @Override
-    public void resultsEnded(Statement statement) {
-        activity.resultsEnded(statement);
-    }
-
-    @Override
-    public void released() {
-        activity.released();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.session.Activity;
 import dev.observer.internal.support.Progress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,6 +26,7 @@ public final class StoredLog {
     private final Claims claims;
     private final DeferredWrites deferredWrites = new DeferredWrites();
     private final IdleGate idleGate = new IdleGate();
+    private final ListenerGate listenerGate = new ListenerGate();
     private final Progress activity = new Progress();
     private final Progress news = new Progress();
     private final AtomicLong applicationCommits = new AtomicLong();
@@ -58,6 +60,14 @@ public final class StoredLog {
 
     public IdleGate idleGate() {
         return idleGate;
+    }
+
+    public ListenerGate listenerGate() {
+        return listenerGate;
+    }
+
+    public Activity activityOf(RawConnection connection) {
+        return new ActivityTracker(connection, this);
     }
 
     /** Rises when this process's reader has something to do. */

@@ -12,6 +12,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,8 @@ public final class StoredLogMaintenance {
     private static final Duration DRAIN = Duration.ofMillis(20);
 
     private static final Duration BETWEEN_DRAINS = Duration.ofSeconds(2);
+
+    private static final Duration BETWEEN_TRIES = Duration.ofMillis(200);
 
     private final CaptureContext context;
     private final LogWriter writer;
@@ -68,13 +73,46 @@ public final class StoredLogMaintenance {
 
     /** Has other programs' writes logged soon, if there are any. */
     public void lookForOtherWriters() throws SQLException {
-        Catalog known = main.file().published();
-        if (known != null
-                && connection.isOutsidePool()
-                && connection.read(sql -> sql.number("PRAGMA main.schema_version") != known.version()
-                        || writer.others().hasWrites(sql, known))) {
+        if (hasOthersWrites()) {
             storedLog.logLater("other writers", collector -> {});
         }
+    }
+
+    /** Waits until the log has what other programs have committed so far. */
+    public boolean logOthersWrites(Deadline deadline) throws SQLException {
+        if (!hasOthersWrites()) {
+            return true;
+        }
+        DeferredWrites.Write any = storedLog.later(new Object(), sql -> true);
+        try {
+            return await(any, deadline);
+        } finally {
+            storedLog.deferredWrites().withdraw(any);
+        }
+    }
+
+    private boolean hasOthersWrites() throws SQLException {
+        return connection.isOutsidePool()
+                && connection.read(sql -> writer.others().hasWrites(sql, main));
+    }
+
+    /** Waits until a deferred write has been committed, and throws its failure. False if the deadline comes first. */
+    public boolean await(DeferredWrites.Write deferred, Deadline deadline) throws SQLException {
+        do {
+            flushDeferred(true);
+            try {
+                return deferred.outcome()
+                        .get(Math.min(BETWEEN_TRIES.toNanos(), deadline.nanosLeft()), TimeUnit.NANOSECONDS);
+            } catch (TimeoutException stillWaiting) {
+                LOG.trace("A write waits for an idle moment.");
+            } catch (ExecutionException failure) {
+                throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure.getCause());
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+                throw new SQLException("Interrupted while waiting to write", interrupted);
+            }
+        } while (!deadline.hasPassed());
+        return false;
     }
 
     /** For the reader's thread. */

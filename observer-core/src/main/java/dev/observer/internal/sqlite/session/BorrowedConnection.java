@@ -33,6 +33,7 @@ public final class BorrowedConnection {
     private final SchemaWatcher watcher;
     private final TriggerInstaller installer;
     private final CommitPath commitPath;
+    private final Activity activity;
     private final Duration schemaCheckInterval;
     private final AtomicInteger borrowers = new AtomicInteger();
     private volatile @Nullable Thread borrower;
@@ -50,6 +51,7 @@ public final class BorrowedConnection {
             ConnectionCatalog databases,
             RecursiveTriggers recursion,
             CommitTracker commits,
+            Activity activity,
             CallGuard guard,
             SchemaWatcher watcher,
             TriggerInstaller installer,
@@ -59,6 +61,7 @@ public final class BorrowedConnection {
         this.databases = databases;
         this.recursion = recursion;
         this.commits = commits;
+        this.activity = activity;
         this.guard = guard;
         this.watcher = watcher;
         this.installer = installer;
@@ -97,7 +100,7 @@ public final class BorrowedConnection {
         }
         Rules rules = captureRules.rules();
         try {
-            commitPath.during(null, () -> {
+            activity.during(null, Access.NONE, () -> {
                 if (rules.selection().isEmpty()) {
                     lookForLog(alone);
                 } else if (rules != readiedUnder || mainCatalog() != readiedFor) {
@@ -115,7 +118,7 @@ public final class BorrowedConnection {
     void returned() {
         borrower = null;
         if (borrowers.decrementAndGet() == 0) {
-            commitPath.released();
+            activity.released();
             if (retired) {
                 uninstallIfIdle();
             }

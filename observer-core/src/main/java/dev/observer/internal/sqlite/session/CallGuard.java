@@ -14,11 +14,12 @@ import java.util.concurrent.locks.ReentrantLock;
 final class CallGuard {
     private final CommitTracker commits;
     private final WriteLock writeLock;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock;
     /** Writes with RETURNING whose results may not have been read to the end. */
     private final Set<Statement> openWrites = ConcurrentHashMap.newKeySet();
 
-    CallGuard(CommitTracker commits, WriteLock writeLock) {
+    CallGuard(ReentrantLock lock, CommitTracker commits, WriteLock writeLock) {
+        this.lock = lock;
         this.commits = commits;
         this.writeLock = writeLock;
     }

@@ -9,9 +9,7 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.TempLog;
 import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What durable mode does at each moment of one connection's transactions. Whether a transaction goes to the log in the
@@ -34,14 +32,6 @@ public interface CommitPath {
 
     /** Whether the file has a log. The connection has no transaction. */
     boolean findsLog() throws SQLException;
-
-    /** Makes a call on the connection. With no statement, it is one that may begin or end a transaction. */
-    <T> T during(@Nullable Statement statement, SqlCall<T> call) throws SQLException;
-
-    void resultsEnded(Statement statement);
-
-    /** The connection has gone back to the pool. */
-    void released();
 
     /** The transaction has taken the write lock on the main database, which has this schema. */
     void locked(Transaction transaction, Catalog main) throws SQLException;

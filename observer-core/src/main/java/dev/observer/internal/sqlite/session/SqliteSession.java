@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.sqlite.SQLiteConfig;
 
@@ -57,6 +58,7 @@ public final class SqliteSession implements Session {
     private final TriggerInstaller installer;
     private final CommitTracker commits;
     private final CommitPath commitPath;
+    private final Activity activity;
     private final WriteLock lock;
     private final WritePreparer preparer;
     private final WriteCompiler compiler;
@@ -73,6 +75,7 @@ public final class SqliteSession implements Session {
             CaptureRules captureRules,
             CommitSequencer sequencer,
             CommitPath.Factory paths,
+            Function<RawConnection, Activity> activities,
             WriteMonitor monitor,
             Supplier<Map<String, String>> contextValues,
             Settings settings) {
@@ -89,11 +92,12 @@ public final class SqliteSession implements Session {
         this.commits =
                 new CommitTracker(connection, captureRules, sequencer, databases, installer, log, ownWrites, paths);
         this.commitPath = commits.path();
-        this.lock = new WriteLock(connection, databases, commits);
-        this.preparer =
-                new WritePreparer(connection, names, captureRules, sequencer, databases, installer, log, commits, lock);
+        this.activity = activities.apply(connection);
+        this.lock = new WriteLock(connection, databases, commits, activity);
+        this.preparer = new WritePreparer(
+                connection, names, captureRules, sequencer, databases, installer, log, commits, lock, activity);
         this.compiler = new WriteCompiler(connection, databases, installer, preparer);
-        this.guard = new CallGuard(commits, lock);
+        this.guard = new CallGuard(connection.callLock(), commits, lock);
         SchemaWatcher watcher = new SchemaWatcher(connection, captureRules, sequencer, databases, installer, preparer);
         this.borrowed = new BorrowedConnection(
                 connection,
@@ -101,6 +105,7 @@ public final class SqliteSession implements Session {
                 databases,
                 recursion,
                 commits,
+                activity,
                 guard,
                 watcher,
                 installer,
@@ -152,7 +157,7 @@ public final class SqliteSession implements Session {
     private long update(SqlStatement sql, Statement statement, SqlCall<Long> call) throws SQLException {
         boolean writes = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
         return run(sql, statement, () -> {
-            if (!writes || commits.transaction().locked().isEmpty() || installer.state() == 0) {
+            if (!writes || !logsRows()) {
                 return call.call();
             }
             long mark = log.end();
@@ -182,7 +187,7 @@ public final class SqliteSession implements Session {
             guard.call(() -> true);
         }
         guard.resultsEnded(statement);
-        commitPath.resultsEnded(statement);
+        activity.resultsEnded(statement);
     }
 
     @Override
@@ -192,18 +197,27 @@ public final class SqliteSession implements Session {
                         == SQLiteConfig.TransactionMode.EXCLUSIVE) {
             ownWrites.beforeExclusiveBegin();
         }
-        return control == Control.SAVEPOINT || control == Control.ROLLBACK_TO_SAVEPOINT
-                ? steerGuarded(control, call)
-                : lock.lockingAfter(() -> steerGuarded(control, call));
+        return switch (control) {
+            case SAVEPOINT, ROLLBACK_TO_SAVEPOINT -> steerGuarded(control, Access.NONE, call);
+            case BEGIN -> lock.lockingAfter(() -> steerGuarded(control, Access.NONE, call));
+            case COMMIT -> lock.lockingAfter(() -> steerGuarded(control, Access.COMMIT, call));
+            case ROLLBACK -> lock.lockingAfter(() -> steerGuarded(control, Access.ROLLBACK, call));
+        };
     }
 
-    private <T> T steerGuarded(Control control, SqlCall<T> call) throws SQLException {
+    @Override
+    public <T> T readMetaData(SqlCall<T> call) throws SQLException {
+        return activity.during(null, Access.READ, call);
+    }
+
+    private <T> T steerGuarded(Control control, Access access, SqlCall<T> call) throws SQLException {
         // The application is about to steer a transaction, so ours must be out of the way.
         if (lock.ownsTransaction()) {
             closeOpenWrites();
         }
-        return commitPath.during(
+        return activity.during(
                 null,
+                access,
                 () -> guard.call(
                         () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> commits.steer(control, call))));
     }
@@ -254,21 +268,24 @@ public final class SqliteSession implements Session {
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
-        if (sql.kind() == SqlStatement.Kind.READ
-                && !commits.transaction().locked().isEmpty()) {
+        if (sql.kind() == SqlStatement.Kind.READ && logsRows()) {
             // A query may call a function of the application's that writes.
             commits.transaction().contexts().attach(contextValues.get(), log::end);
         }
         if (sql.kind() == SqlStatement.Kind.CONTROL && sql.mentions("exclusive")) {
             ownWrites.beforeExclusiveBegin();
         }
+        Access access = Access.of(sql);
         return switch (sql.kind()) {
-            case READ, EMPTY -> commitPath.during(statement, guard.hasOpenWrites() ? () -> guard.call(call) : call);
-            case WRITE, DDL -> commitPath.during(statement, () -> guard.call(() -> write(sql, statement, call)));
-            case CONTROL -> steerGuarded(controlOf(sql), call);
+            case READ, EMPTY ->
+                activity.during(statement, access, guard.hasOpenWrites() ? () -> guard.call(call) : call);
+            case WRITE, DDL -> activity.during(statement, access, () -> guard.call(() -> write(sql, statement, call)));
+            case CONTROL -> steerGuarded(controlOf(sql), access, call);
             case OTHER ->
-                commitPath.during(
-                        statement, () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
+                activity.during(
+                        statement,
+                        access,
+                        () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
         };
     }
 
@@ -295,7 +312,7 @@ public final class SqliteSession implements Session {
         borrowed.readDatabases();
         Map<String, String> values = contextValues.get();
         ConnectionCatalog.Writes writes = preparer.before(sql, statement);
-        if (!commits.transaction().locked().isEmpty()) {
+        if (logsRows()) {
             commits.transaction().contexts().attach(values, log::end);
         }
         T result;
@@ -307,7 +324,7 @@ public final class SqliteSession implements Session {
         }
         if (sql.kind() == SqlStatement.Kind.DDL) {
             try {
-                preparer.afterDdl(writes);
+                preparer.afterDdl(sql, writes);
             } catch (SQLException failure) {
                 Cleanup.after(failure, lock::rollBackOwned);
                 throw failure;
@@ -378,6 +395,10 @@ public final class SqliteSession implements Session {
             statement.close();
             resultsEnded(statement);
         }
+    }
+
+    private boolean logsRows() {
+        return !commits.transaction().locked().isEmpty() && installer.state() != 0;
     }
 
     private boolean isCapturing() {

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.session;
 
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Catalog;
@@ -7,6 +8,7 @@ import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.sqlite.trigger.ContextMarks;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ public final class Transaction {
 
     private final Set<Attachment> locked = new HashSet<>();
     private final List<SchemaStep> steps = new ArrayList<>();
+    private final Set<TableName> uncaptured = new LinkedHashSet<>();
     private @Nullable Selection firstSelection;
     private @Nullable String invalidReason;
     private boolean mayHaveRolledBack;
@@ -37,6 +40,11 @@ public final class Transaction {
     @Nullable
     Selection firstSelection() {
         return firstSelection;
+    }
+
+    /** The observed tables that it may have written to before they had triggers. */
+    Set<TableName> uncaptured() {
+        return uncaptured;
     }
 
     public boolean isEmpty() {

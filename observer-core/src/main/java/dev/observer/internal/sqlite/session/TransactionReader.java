@@ -38,6 +38,9 @@ public final class TransactionReader {
             collector.gap(databases.publishedTables(), reason);
         } else {
             writeLateTables(ended.firstSelection(), collector);
+            collector.gap(
+                    ended.uncaptured(),
+                    "a connection was reading a query when the table came to be observed, and wrote before it had finished");
         }
         return true;
     }

@@ -22,10 +22,12 @@ final class WriteLock {
     private final RawConnection sql;
     private final ConnectionCatalog databases;
     private final CommitTracker commits;
+    private final Activity activity;
     private final LockWait wait;
     private @Nullable Transaction owned;
 
-    WriteLock(RawConnection sql, ConnectionCatalog databases, CommitTracker commits) {
+    WriteLock(RawConnection sql, ConnectionCatalog databases, CommitTracker commits, Activity activity) {
+        this.activity = activity;
         this.sql = sql;
         this.databases = databases;
         this.commits = commits;
@@ -86,7 +88,7 @@ final class WriteLock {
         }
         if (!config.isAutoCommit()) {
             sql.connection().setCurrentTransactionMode(mode);
-            wait.take(() -> sql.begin("BEGIN " + mode.getValue()));
+            activity.during(null, Access.WRITE, () -> wait.take(() -> sql.begin("BEGIN " + mode.getValue())));
         }
         return result;
     }

@@ -14,6 +14,7 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.sqlite.catalog.StatementTarget;
 import dev.observer.internal.sqlite.catalog.Table;
+import dev.observer.internal.sqlite.catalog.UserTrigger;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.ExclusionTracker;
@@ -51,6 +52,7 @@ final class WritePreparer {
     private final TempLog log;
     private final CommitTracker commits;
     private final WriteLock lock;
+    private final Activity activity;
     private final Map<Attachment, String> versionQueries = new HashMap<>();
     private final Set<Attachment> checked = new HashSet<>();
     /** The tables that this connection has created, in lower case. */
@@ -68,7 +70,9 @@ final class WritePreparer {
             TriggerInstaller installer,
             TempLog log,
             CommitTracker commits,
-            WriteLock lock) {
+            WriteLock lock,
+            Activity activity) {
+        this.activity = activity;
         this.names = names;
         this.sql = sql;
         this.captureRules = captureRules;
@@ -134,7 +138,7 @@ final class WritePreparer {
         } else if (!created.isEmpty()
                 && statement.kind() == SqlStatement.Kind.WRITE
                 && hideCopiedColumns(statement, targets)) {
-            sync(targets, false);
+            sync(targets, statement, false);
         }
         return writes;
     }
@@ -147,13 +151,13 @@ final class WritePreparer {
         return Stream.concat(Stream.of(databases.main()), written.stream()).toList();
     }
 
-    void afterDdl(ConnectionCatalog.Writes writes) throws SQLException {
+    void afterDdl(SqlStatement statement, ConnectionCatalog.Writes writes) throws SQLException {
         invalidate();
         if (writes.temp()) {
             databases.readDatabases();
         }
         if (!writes.attachments().isEmpty() && commits.transaction().locked().containsAll(writes.attachments())) {
-            sync(writes.attachments(), true);
+            sync(writes.attachments(), statement, true);
         }
     }
 
@@ -170,8 +174,11 @@ final class WritePreparer {
     private void check(List<Attachment> targets, SqlStatement statement) throws SQLException {
         Transaction transaction = commits.transaction();
         boolean first = transaction.locked().isEmpty();
-        sync(targets, false);
+        sync(targets, statement, false);
         transaction.locked().addAll(targets);
+        if (installer.state() == 0) {
+            return;
+        }
         if (first) {
             log.skipGivenUp();
         }
@@ -184,7 +191,7 @@ final class WritePreparer {
         }
     }
 
-    private void sync(List<Attachment> targets, boolean afterOwnDdl) throws SQLException {
+    private void sync(List<Attachment> targets, SqlStatement statement, boolean afterOwnDdl) throws SQLException {
         Transaction transaction = commits.transaction();
         installer.refresh();
         transaction.keepStepsUpTo(installer.state());
@@ -215,13 +222,40 @@ final class WritePreparer {
             }
         }
         Rules rules = captureRules.rules();
+        checkedIn = transaction;
+        checkedUnder = rules;
+        if (replaced.isEmpty() && canPostpone(statement, catalogs, rules)) {
+            noteUncaptured(statement, catalogs, rules);
+            return;
+        }
         installer.install(catalogs, rules, !replaced.isEmpty());
         for (Map.Entry<Attachment, Catalog> before : replaced.entrySet()) {
             transaction.add(ownStep(before.getKey(), before.getValue(), requireNonNull(catalogs.get(before.getKey()))));
         }
         checked.addAll(targets);
-        checkedIn = transaction;
-        checkedUnder = rules;
+    }
+
+    /** Making a trigger aborts the connection's running queries, which must not be the price of another thread's subscription. */
+    private boolean canPostpone(SqlStatement statement, Map<Attachment, Catalog> catalogs, Rules rules) {
+        return activity.hasOpenQueries()
+                && statement.kind() == SqlStatement.Kind.WRITE
+                && (installer.state() != 0 || !commits.path().isDurable())
+                && catalogs.entrySet().stream()
+                        .allMatch(schema -> installer.differsOnlyInTables(schema.getKey(), schema.getValue(), rules));
+    }
+
+    private void noteUncaptured(SqlStatement statement, Map<Attachment, Catalog> catalogs, Rules rules) {
+        catalogs.forEach((attachment, catalog) -> {
+            List<UserTrigger> triggers = Stream.concat(catalog.triggers().stream(), databases.tempTriggers().stream())
+                    .toList();
+            for (Table table : catalog.tables().values()) {
+                if (rules.observes(attachment.name(table))
+                        && !installer.hasTriggers(attachment, table)
+                        && StatementTarget.mayReach(statement, table, triggers)) {
+                    commits.transaction().uncaptured().add(attachment.name(table));
+                }
+            }
+        });
     }
 
     /** The attachment's schema as the open transaction sees it. */

@@ -24,10 +24,14 @@ import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Switches the stored log on when it is needed, and then has live listeners fed from the log in the file. */
 public final class DurableMode {
+    private static final Log LOG = LogFactory.getLog(DurableMode.class);
+
     private final CaptureContext context;
 
     private final StoredLog storedLog;
@@ -189,7 +193,15 @@ public final class DurableMode {
 
     public boolean flush(Deadline deadline) {
         LogReader known = reader;
-        return known == null || !storedLog.isOn() || known.flush(deadline);
+        if (known == null || !storedLog.isOn()) {
+            return true;
+        }
+        try {
+            return (!started || !storedLog.exists() || maintenance.logOthersWrites(deadline)) && known.flush(deadline);
+        } catch (SQLException failure) {
+            LOG.debug("Could not look for other programs' writes.", failure);
+            return false;
+        }
     }
 
     public void stop() {

@@ -56,6 +56,11 @@ final class SqliteLeases implements Leases {
     }
 
     @Override
+    public void abandon(String name) throws SQLException {
+        locks.release(name);
+    }
+
+    @Override
     public Map<String, String> holders(Collection<String> names) throws SQLException {
         Map<String, String> holders = new HashMap<>();
         for (String name : names) {

@@ -3,7 +3,6 @@ package dev.observer.internal.sqlite.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.Selection;
@@ -15,15 +14,14 @@ import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.store.ConsumerStore;
 import dev.observer.internal.store.InboxStore;
+import dev.observer.internal.store.ListenerTurn;
 import dev.observer.internal.store.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Observer's own tables in the database file. Writes wait for a moment when they cannot disturb the application. */
@@ -108,11 +106,8 @@ final class SqliteStateStore implements StateStore {
             return true;
         });
         try {
-            for (Deadline deadline = Deadline.after(TIMEOUT); !deadline.hasPassed(); ) {
-                maintenance.flushDeferred(true);
-                if (isDone(deferred)) {
-                    return requireNonNull(result.get());
-                }
+            if (maintenance.await(deferred, Deadline.after(TIMEOUT))) {
+                return requireNonNull(result.get());
             }
             throw new SQLException("A transaction on the database has stayed open for " + TIMEOUT.toSeconds()
                     + "s. If it is the caller's own, end it first.");
@@ -121,29 +116,14 @@ final class SqliteStateStore implements StateStore {
         }
     }
 
-    private static boolean isDone(DeferredWrites.Write deferred) throws SQLException {
-        try {
-            return deferred.outcome().get(200, TimeUnit.MILLISECONDS);
-        } catch (TimeoutException stillWaiting) {
-            return false;
-        } catch (ExecutionException failure) {
-            throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure.getCause());
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new SQLException("Interrupted while waiting to write", interrupted);
-        }
-    }
-
     @Override
     public void writeLater(String key, SqlFunction<Connection, ?> work) {
         storedLog.whenQuiet(key, sql -> work.apply(sql.connection()));
     }
 
-    /** Takes the write lock first. A listener that read and then wrote could otherwise fail with BUSY_SNAPSHOT. */
     @Override
-    public void lockFirst(Connection listeners) throws SQLException {
-        Fragment.of(storedLog.tables().sql("UPDATE @consumer SET token = token WHERE 0"))
-                .update(listeners);
+    public ListenerTurn awaitTurn(String consumer, BooleanSupplier mayRun) {
+        return storedLog.listenerGate().awaitTurn(consumer, mayRun);
     }
 
     private static String holder(String consumer) {

@@ -29,6 +29,8 @@ final class StoredTriggerSql {
     private static final String CREATE = "CREATE TRIGGER ";
     private static final List<Operation> OPERATIONS = List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE);
 
+    private static final int CAPTURING_TRIGGERS = 5;
+
     private final Names names;
     private final String marks;
     private final String staged;
@@ -60,19 +62,23 @@ final class StoredTriggerSql {
 
     List<String> reporting(int id, Table table) {
         return OPERATIONS.stream()
-                .map(operation -> define(id, "AFTER " + operation, table, mark(id, "")))
+                .map(operation -> define(id, "AFTER " + operation, "", table, mark(id, "")))
                 .toList();
     }
 
     // A write that found a row in its way, and took place all the same, has replaced that row.
     List<String> capturing(RawConnection sql, int id, Table table, TableTriggers writer) throws SQLException {
         ReplaceProbe probe = writer.probe(sql);
+        // When they keep another tool from dropping a column, their name is the only text of ours in SQLite's error.
+        String remedy = " (to drop a column, do so through the application, or first drop the triggers "
+                + names.written() + "_" + id + "_*)";
         List<String> definitions = new ArrayList<>();
         for (Operation operation : OPERATIONS) {
             boolean mayReplace = operation != Operation.DELETE;
             definitions.add(define(
                     id,
                     "AFTER " + operation,
+                    remedy,
                     table,
                     writer.log(staged, operation) + (mayReplace ? mark(id, " AND suspect") : "")));
             if (mayReplace) {
@@ -80,6 +86,7 @@ final class StoredTriggerSql {
                 definitions.add(define(
                         id,
                         "BEFORE " + operation,
+                        remedy,
                         table,
                         "UPDATE " + marks + " SET suspect = NOT suspect WHERE id = " + id + " AND suspect <> ("
                                 + conflict + ");"));
@@ -93,8 +100,8 @@ final class StoredTriggerSql {
         return "UPDATE " + marks + " SET written = 1 WHERE id = " + id + " AND NOT written" + condition + ";";
     }
 
-    private String define(int id, String event, Table table, String body) {
-        return start() + id + "_" + SqlText.fold(event).replace(' ', '_') + "\" " + event + " ON "
+    private String define(int id, String event, String note, Table table, String body) {
+        return start() + id + "_" + SqlText.fold(event).replace(' ', '_') + note + "\" " + event + " ON "
                 + SqlText.quote(table.name()) + " BEGIN " + Names.MARK + body + " END";
     }
 
@@ -109,6 +116,14 @@ final class StoredTriggerSql {
 
     boolean captures(String definition) {
         return definition.contains(staged);
+    }
+
+    /** Whether none of the table's capturing triggers is missing. */
+    static boolean captureAllOf(List<String> triggers, Table table) {
+        return triggers.stream()
+                        .filter(definition -> isOn(definition, SqlText.fold(table.name())))
+                        .count()
+                == CAPTURING_TRIGGERS;
     }
 
     int idOf(String definition) {

@@ -51,24 +51,33 @@ public final class StoredTriggers {
                         .toList());
     }
 
-    /** The tables whose triggers someone has dropped or outdated. */
-    public Set<String> stale(RawConnection sql, Catalog catalog) throws SQLException {
+    /**
+     * The tables whose triggers no longer fit.
+     *
+     * @param outdated those whose staged changes could be misread
+     * @param unwatched those of them that may have been written to without a trace
+     */
+    public record Stale(Set<String> outdated, Set<String> unwatched) {
+        public static final Stale NONE = new Stale(Set.of(), Set.of());
+    }
+
+    public Stale stale(RawConnection sql, Catalog catalog) throws SQLException {
         Map<Integer, List<String>> present = text.byId(catalog);
-        Set<String> stale = new TreeSet<>();
+        Stale stale = new Stale(new TreeSet<>(), new TreeSet<>());
         for (Watched watched : tables.all(sql)) {
             Table table = catalog.table(watched.table());
+            if (table == null) {
+                continue;
+            }
             boolean captured = watched.layout() != null;
-            if (table != null
-                    && ((captured
-                                    && (!catalog.hasOwn(names.staged())
-                                            || text.isOvertaken(catalog, watched.id(), table)))
-                            || !watched.fingerprint()
-                                    .equals(StoredTriggerSql.fingerprint(
-                                            present.getOrDefault(watched.id(), List.of()),
-                                            catalog,
-                                            table,
-                                            captured)))) {
-                stale.add(watched.table());
+            boolean stages = captured && catalog.hasOwn(names.staged());
+            List<String> own = present.getOrDefault(watched.id(), List.of());
+            if ((captured && (!stages || text.isOvertaken(catalog, watched.id(), table)))
+                    || !watched.fingerprint().equals(StoredTriggerSql.fingerprint(own, catalog, table, captured))) {
+                stale.outdated().add(watched.table());
+                if (!stages || !StoredTriggerSql.captureAllOf(own, table)) {
+                    stale.unwatched().add(watched.table());
+                }
             }
         }
         return stale;

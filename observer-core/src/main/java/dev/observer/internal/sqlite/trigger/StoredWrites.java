@@ -11,6 +11,7 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.WatchedTables.Watched;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,12 +37,13 @@ public final class StoredWrites {
     }
 
     /** Hands on the staged changes and the marks. Those of a stale table could be misread, and give way to a gap. */
-    public void read(RawConnection sql, boolean hasStaged, Set<String> stale, EntryCollector collector)
+    public void read(RawConnection sql, boolean hasStaged, StoredTriggers.Stale stale, EntryCollector collector)
             throws SQLException {
+        Set<Integer> passedOver = new HashSet<>();
         List<Watched> all = tables.all(sql);
         Map<Integer, Layout> layouts = new HashMap<>();
         for (Watched watched : all) {
-            if (watched.layout() != null && !stale.contains(watched.table())) {
+            if (watched.layout() != null && !stale.outdated().contains(watched.table())) {
                 layouts.put(watched.id(), watched.layout());
             }
         }
@@ -56,6 +58,8 @@ public final class StoredWrites {
                     Layout layout = layouts.get(ChangeRows.layoutOf(tag));
                     if (layout != null) {
                         rows.read(tag, layout, Map.of(), collector);
+                    } else {
+                        passedOver.add(ChangeRows.layoutOf(tag));
                     }
                 } while (rows.next());
             });
@@ -65,7 +69,7 @@ public final class StoredWrites {
                     all.stream()
                             .filter(watched -> watched.written()
                                     && (watched.layout() != null) == captured
-                                    && !stale.contains(watched.table()))
+                                    && !stale.outdated().contains(watched.table()))
                             .map(watched -> WatchedTables.name(watched.table()))
                             .toList(),
                     Entry.Gap.OTHER_WRITER
@@ -73,7 +77,14 @@ public final class StoredWrites {
                                     ? " has deleted rows by REPLACE, which fires no trigger"
                                     : " has written to the table"));
         }
-        gapOfStale(stale.stream().map(WatchedTables::name).toList(), collector);
+        gapOfStale(
+                all.stream()
+                        .filter(watched -> stale.unwatched().contains(watched.table())
+                                || (stale.outdated().contains(watched.table())
+                                        && (watched.written() || passedOver.contains(watched.id()))))
+                        .map(watched -> WatchedTables.name(watched.table()))
+                        .toList(),
+                collector);
     }
 
     public static void gapOfStale(List<TableName> tables, EntryCollector collector) {

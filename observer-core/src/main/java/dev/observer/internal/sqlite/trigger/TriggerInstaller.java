@@ -146,6 +146,25 @@ public final class TriggerInstaller {
         }
     }
 
+    /**
+     * Whether the triggers would do for this schema, but for which tables are observed. Rebuilding them can then wait.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean differsOnlyInTables(Attachment attachment, Catalog catalog, Rules rules) {
+        Built built = current().get(attachment);
+        return built == null
+                ? state == 0
+                : built.catalog() == catalog
+                        && built.rules() != rules
+                        && built.rules().differsOnlyInTables(rules)
+                        && built.tempTriggers().equals(databases.tempTriggers());
+    }
+
+    public boolean hasTriggers(Attachment attachment, Table table) {
+        Built built = current().get(attachment);
+        return built != null && built.rules().observes(attachment.name(table));
+    }
+
     private void rebuild(Map<Attachment, Catalog> catalogs, Rules rules, boolean probing, boolean newState)
             throws SQLException {
         boolean first = state == 0;
