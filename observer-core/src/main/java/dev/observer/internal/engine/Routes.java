@@ -3,6 +3,7 @@ package dev.observer.internal.engine;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.dialect.Route;
+import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
@@ -91,19 +92,21 @@ final class Routes {
         if (manual) {
             connection.setAutoCommit(true);
         }
-        try {
-            Route route = capture.routeOf(connection);
-            return new Finding(
-                    route,
-                    route == Route.OBSERVED ? null : unheardTable(connection, route, selection),
-                    selection,
-                    clock,
-                    Deadline.after(context.settings().schemaCheckInterval()));
-        } finally {
-            if (manual && !connection.isClosed()) {
-                connection.setAutoCommit(false);
-            }
-        }
+        return Cleanup.always(
+                () -> {
+                    Route route = capture.routeOf(connection);
+                    return new Finding(
+                            route,
+                            route == Route.OBSERVED ? null : unheardTable(connection, route, selection),
+                            selection,
+                            clock,
+                            Deadline.after(context.settings().schemaCheckInterval()));
+                },
+                () -> {
+                    if (manual && !connection.isClosed()) {
+                        connection.setAutoCommit(false);
+                    }
+                });
     }
 
     private @Nullable TableName unheardTable(Connection connection, Route route, Selection selection)
