@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
+import dev.observer.repository.StampingRepositories;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Ear;
 import dev.observer.support.Jvm;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.aspectj.weaver.loadtime.Agent;
 import org.flywaydb.core.Flyway;
@@ -212,6 +214,10 @@ class DeafListenerTest {
             assertThat(app.events(RowChange.class))
                     .singleElement()
                     .matches(change -> names.stream().noneMatch(change::affects));
+            assertThatThrownBy(() -> app.bean(StampingRepositories.class)
+                            .table('"' + name + '"')
+                            .insert(Map.of("id", 1)))
+                    .isInstanceOf(RuntimeException.class);
         }
     }
 }
