@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.observer.messaging.Inbox;
+import dev.observer.messaging.InboxListener;
+import dev.observer.support.Gate;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
@@ -17,6 +19,8 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The inbox where several transactions write at once. */
 public abstract class ServerInboxContract extends InboxContract {
@@ -38,6 +42,39 @@ public abstract class ServerInboxContract extends InboxContract {
                                 String.class,
                                 key))
                 .containsExactly("COMPLETED"));
+    }
+
+    /** As JPA does, it puts its work off until the commit. */
+    static class Deferring {
+        final Gate gate = new Gate();
+
+        @InboxListener
+        void on(Payment payment) {
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    gate.pass();
+                }
+            });
+        }
+    }
+
+    @Test
+    void aDuplicateDoesNotWaitForWhatTheListenerPutOffUntilItsCommit() {
+        Deferring listener = new Deferring();
+        app = startWithTable(listener);
+        closing(listener.gate);
+        inbox = app.bean(Inbox.class);
+        Payment payment = new Payment(1, false);
+        inbox.accept("a", payment);
+        listener.gate.awaitArrival();
+        for (int level : LEVELS) {
+            assertThat(supplyAsync(() -> at(level).<Boolean>execute(status -> inbox.accept("a", payment))))
+                    .succeedsWithin(TestApp.PATIENCE)
+                    .isEqualTo(false);
+        }
+        listener.gate.open();
+        awaitCompleted("a");
     }
 
     @Test

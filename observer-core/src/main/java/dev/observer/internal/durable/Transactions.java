@@ -20,6 +20,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
@@ -94,8 +95,8 @@ public final class Transactions {
                     returned[0] = true;
                     requireIntact(watch);
                 }
-                return after.apply(connection);
-            });
+                return true;
+            }, after);
         } catch (RuntimeException | Error failure) {
             if (turn.hasYielded()) {
                 throw turn.isTooSlow() ? tooSlow(failure) : new YieldedException();
@@ -144,19 +145,36 @@ public final class Transactions {
         return false;
     }
 
-    private void run(SqlFunction<Connection, ?> work) {
+    /** {@code last} takes locks that others wait for, so it follows all that the work has put off until the commit. */
+    private void run(SqlFunction<Connection, ?> work, SqlFunction<Connection, ?> last) {
         template.executeWithoutResult(status -> {
             Assert.state(
                     TransactionSynchronizationManager.hasResource(dataSource),
                     "The transaction manager does not share its connection with JDBC code. Give it a JpaDialect that does.");
-            Connection connection = DataSourceUtils.getConnection(dataSource);
-            try {
-                work.apply(connection);
-            } catch (SQLException failure) {
-                throw new UncategorizedSQLException("A durable consumer's transaction", null, failure);
-            } finally {
-                DataSourceUtils.releaseConnection(connection, dataSource);
+            onConnection(work);
+            TransactionSynchronization ending = new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    status.flush();
+                    onConnection(last);
+                }
+            };
+            if (TransactionSynchronizationManager.isSynchronizationActive()) {
+                TransactionSynchronizationManager.registerSynchronization(ending);
+            } else {
+                ending.beforeCommit(false);
             }
         });
+    }
+
+    private void onConnection(SqlFunction<Connection, ?> work) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        try {
+            work.apply(connection);
+        } catch (SQLException failure) {
+            throw new UncategorizedSQLException("A durable consumer's transaction", null, failure);
+        } finally {
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
     }
 }
