@@ -65,7 +65,7 @@ class PostgresMessagingTest extends MessagingContract {
         inbox.accept("1", new Note("a"));
         TestApp.eventually(() -> assertThat(inbox.failed()).singleElement().satisfies(failed -> {
             assertThat(failed.attempts()).isEqualTo(2);
-            assertThat(failed.error()).contains("transaction is aborted");
+            assertThat(failed.error()).contains("Let the database's error propagate");
         }));
     }
 
