@@ -86,17 +86,19 @@ public final class Transactions {
             if (turn.hasYielded()) {
                 throw new YieldedException();
             }
-            run(connection -> {
-                T prepared = before.apply(connection);
-                turn.begin(connection);
-                try (TransactionWatch watch = new TransactionWatch(connection)) {
-                    called[0] = true;
-                    listener.accept(prepared);
-                    returned[0] = true;
-                    requireIntact(watch);
-                }
-                return true;
-            }, after);
+            run(
+                    connection -> {
+                        T prepared = before.apply(connection);
+                        turn.begin(connection);
+                        try (TransactionWatch watch = new TransactionWatch(connection)) {
+                            called[0] = true;
+                            listener.accept(prepared);
+                            returned[0] = true;
+                            requireIntact(watch);
+                        }
+                        return true;
+                    },
+                    after);
         } catch (RuntimeException | Error failure) {
             if (turn.hasYielded()) {
                 throw turn.isTooSlow() ? tooSlow(failure) : new YieldedException();
