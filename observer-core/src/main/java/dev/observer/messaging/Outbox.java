@@ -3,8 +3,8 @@ package dev.observer.messaging;
 import java.util.Optional;
 
 /**
- * Publishes messages with the caller's transaction, so that a rollback or a savepoint undoes them. With no transaction,
- * each is committed by itself.
+ * Publishes messages with the caller's transaction, so that a rollback or a savepoint undoes them. That may be Spring's or
+ * a plain JDBC one. With no transaction, or after its end, each is committed by itself.
  *
  * <pre>{@code
  * @Transactional
@@ -19,6 +19,7 @@ public interface Outbox {
      * Stores a message for {@link OutboxListener}s.
      *
      * @throws IllegalArgumentException if it cannot be written as JSON, or exceeds {@code observer.messaging.max-size}
+     *     or a sixteenth of the heap
      */
     void publish(Object message);
 

@@ -58,12 +58,19 @@ public final class DataSourceProxy implements MethodInterceptor {
 
     /** Wraps another instance of a DataSource as its first was wrapped, if that was. */
     public static DataSource wrapLike(DataSource first, DataSource another) {
-        return DataSources.chain(first).stream()
+        return adviceInChain(first).map(advice -> advice.install(another)).orElse(another);
+    }
+
+    /** What the connections of this DataSource have in common with no other's, or null if it is not wrapped. */
+    public static @Nullable Object identity(DataSource source) {
+        return adviceInChain(source).orElse(null);
+    }
+
+    private static Optional<DataSourceProxy> adviceInChain(DataSource source) {
+        return DataSources.chain(source).stream()
                 .map(DataSourceProxy::adviceOf)
                 .flatMap(Optional::stream)
-                .findFirst()
-                .map(advice -> advice.install(another))
-                .orElse(another);
+                .findFirst();
     }
 
     /** Wraps the DataSource for one user of it, and changes nothing in it. */
@@ -193,7 +200,7 @@ public final class DataSourceProxy implements MethodInterceptor {
             if (opener == null) {
                 return connection;
             }
-            ObservedConnection observed = new ObservedConnection(connection, adapted, opener, clock);
+            ObservedConnection observed = new ObservedConnection(connection, adapted, opener, clock, this);
             if (!(connection instanceof ConnectionProxy)) {
                 observed.session();
             }

@@ -20,16 +20,26 @@ final class ObservedConnection extends ForwardingConnection {
     private final Connection target;
     private final SqlFunction<Connection, Session> sessions;
     private final DdlTracker ddl;
+    private final TransactionTracker transaction;
     private @Nullable Session session;
     private @Nullable TransactionWatch watch;
 
     ObservedConnection(
-            Connection pooled, Connection target, SqlFunction<Connection, Session> sessions, SchemaClock clock) {
+            Connection pooled,
+            Connection target,
+            SqlFunction<Connection, Session> sessions,
+            SchemaClock clock,
+            Object source) {
         super(target);
         this.pooled = pooled;
         this.target = target;
         this.sessions = sessions;
         this.ddl = new DdlTracker(clock);
+        this.transaction = new TransactionTracker(this, source);
+    }
+
+    TransactionTracker transaction() {
+        return transaction;
     }
 
     /** The very object that the pool gave out. */
@@ -59,6 +69,7 @@ final class ObservedConnection extends ForwardingConnection {
     /** Runs the plans' statements, by way of the session. */
     <T> T run(List<Plan> plans, SqlFunction<Session, T> execution) throws SQLException {
         plans.forEach(plan -> ddl.before(plan.statements()));
+        plans.forEach(transaction::before);
         SqlCall<T> call = () -> execution.apply(session());
         TransactionWatch watching = watch;
         return Cleanup.always(watching == null ? call : () -> watching.run(plans, call), () -> ddl.after(target));
@@ -161,12 +172,16 @@ final class ObservedConnection extends ForwardingConnection {
 
     @Override
     public void setAutoCommit(boolean autoCommit) throws SQLException {
-        if (autoCommit == target.getAutoCommit()) {
+        boolean before = target.getAutoCommit();
+        if (autoCommit == before) {
             target.setAutoCommit(autoCommit);
         } else {
             control(
                     autoCommit ? Session.Control.COMMIT : Session.Control.BEGIN,
                     () -> target.setAutoCommit(autoCommit));
+        }
+        if (!autoCommit) {
+            transaction.autoCommitSwitchedOff(before);
         }
     }
 
@@ -182,17 +197,18 @@ final class ObservedConnection extends ForwardingConnection {
 
     @Override
     public Savepoint setSavepoint() throws SQLException {
-        return session().control(Session.Control.SAVEPOINT, target::setSavepoint);
+        return transaction.savepointSet(session().control(Session.Control.SAVEPOINT, target::setSavepoint));
     }
 
     @Override
     public Savepoint setSavepoint(String name) throws SQLException {
-        return session().control(Session.Control.SAVEPOINT, () -> target.setSavepoint(name));
+        return transaction.savepointSet(session().control(Session.Control.SAVEPOINT, () -> target.setSavepoint(name)));
     }
 
     @Override
     public void rollback(Savepoint savepoint) throws SQLException {
         control(Session.Control.ROLLBACK_TO_SAVEPOINT, () -> target.rollback(savepoint));
+        transaction.rolledBackTo(savepoint);
     }
 
     @Override
@@ -201,6 +217,17 @@ final class ObservedConnection extends ForwardingConnection {
     }
 
     private void control(Session.Control control, SqlAction action) throws SQLException {
+        if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
+            transaction.end(control == Session.Control.COMMIT, () -> {
+                inSession(control, action);
+                ddl.transactionEnded();
+            });
+        } else {
+            inSession(control, action);
+        }
+    }
+
+    private void inSession(Session.Control control, SqlAction action) throws SQLException {
         if (session == null) {
             action.run();
             return;
@@ -208,9 +235,6 @@ final class ObservedConnection extends ForwardingConnection {
         session.control(control, action.asCall());
         if (watch != null && control == Session.Control.COMMIT) {
             watch.committed();
-        }
-        if (control == Session.Control.COMMIT || control == Session.Control.ROLLBACK) {
-            ddl.transactionEnded();
         }
     }
 
@@ -221,6 +245,7 @@ final class ObservedConnection extends ForwardingConnection {
 
     @Override
     public void close() throws SQLException {
+        transaction.closing();
         // From here on the physical connection may be another thread's, and its session with it.
         Session closing = session;
         session = null;

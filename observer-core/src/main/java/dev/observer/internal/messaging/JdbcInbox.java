@@ -35,7 +35,7 @@ final class JdbcInbox implements Inbox {
     public boolean accept(String idempotencyKey, Object message) {
         String key = MessageFormat.checked(idempotencyKey);
         Message stored = format.write(key, message);
-        return jdbc.write(MessageTable.INBOX, (connection, table) -> {
+        return jdbc.write(MessageTable.INBOX, idempotencyKey, (connection, table) -> {
             InboxStore store = tables.inbox();
             return !store.isKnown(key) && store.insert(connection, JdbcOutbox.insert(jdbc.sql(), table, stored));
         });

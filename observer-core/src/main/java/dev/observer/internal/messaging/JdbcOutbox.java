@@ -38,6 +38,7 @@ final class JdbcOutbox implements Outbox {
     private void store(Message stored) {
         jdbc.write(
                 MessageTable.OUTBOX,
+                stored.key(),
                 (connection, table) -> insert(jdbc.sql(), table, stored).update(connection));
     }
 
@@ -46,6 +47,7 @@ final class JdbcOutbox implements Outbox {
         Message stored = format.writeLatest(MessageFormat.checked(key), message);
         jdbc.write(
                 MessageTable.LATEST,
+                key,
                 (connection, table) -> jdbc.sql()
                         .orUpdate(insert(jdbc.sql(), table, stored), "key", "id", "type", "body", "trace", "at")
                         .update(connection));

@@ -1,12 +1,15 @@
 package dev.observer.internal.messaging;
 
+import dev.observer.internal.jdbc.TransactionTracker;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
@@ -16,7 +19,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * An outbox and an inbox for tests. They refuse what the real ones refuse, follow Spring's transactions, and call no
+ * An outbox and an inbox for tests. They refuse what the real ones refuse, follow the caller's transaction, and call no
  * listener.
  */
 public final class MemoryMessages {
@@ -29,6 +32,9 @@ public final class MemoryMessages {
     private final List<Stored> all = new ArrayList<>();
 
     private final List<Stored> recorded = new ArrayList<>();
+
+    /** The open transactions that Spring does not know. */
+    private final Map<TransactionTracker, Open> plain = new HashMap<>();
 
     /** Its transaction is null once it has committed. */
     private record Stored(
@@ -89,19 +95,38 @@ public final class MemoryMessages {
     }
 
     private synchronized boolean store(MessageTable table, @Nullable String key, Object content) {
-        Message message = format.write(key, content);
+        Message message = table == MessageTable.LATEST && key != null
+                ? format.writeLatest(key, content)
+                : format.write(key, content);
         if (table == MessageTable.INBOX && key != null && all.stream().anyMatch(under(table, key))) {
             return false;
         }
-        Open transaction = current();
-        if (transaction == null
-                && TransactionSynchronizationManager.isActualTransactionActive()
-                && TransactionSynchronizationManager.isSynchronizationActive()) {
-            transaction = new Open();
-            TransactionSynchronizationManager.registerSynchronization(transaction);
-        }
-        add(new Stored(table, message, content, transaction));
+        add(new Stored(table, message, content, join()));
         return true;
+    }
+
+    private @Nullable Open join() {
+        if (inSpringTransaction()) {
+            Open transaction = current();
+            if (transaction == null) {
+                transaction = new Open();
+                TransactionSynchronizationManager.registerSynchronization(transaction);
+            }
+            return transaction;
+        }
+        TransactionTracker tracker = PlainTransactions.toWriteIn(any -> true);
+        return tracker == null
+                ? null
+                : plain.computeIfAbsent(tracker, unknown -> {
+                    Open transaction = new Open();
+                    tracker.register(transaction);
+                    return transaction;
+                });
+    }
+
+    private static boolean inSpringTransaction() {
+        return TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive();
     }
 
     private void add(Stored stored) {
@@ -129,8 +154,9 @@ public final class MemoryMessages {
     }
 
     private @Nullable Open current() {
-        if (!TransactionSynchronizationManager.isSynchronizationActive()) {
-            return null;
+        if (!inSpringTransaction()) {
+            TransactionTracker tracker = PlainTransactions.toReadIn(plain::containsKey);
+            return tracker == null ? null : plain.get(tracker);
         }
         return TransactionSynchronizationManager.getSynchronizations().stream()
                 .filter(Open.class::isInstance)
@@ -166,6 +192,7 @@ public final class MemoryMessages {
         @Override
         public void afterCompletion(int status) {
             synchronized (MemoryMessages.this) {
+                plain.values().remove(this);
                 for (Stored stored : own()) {
                     all.remove(stored);
                     if (status == STATUS_COMMITTED) {
