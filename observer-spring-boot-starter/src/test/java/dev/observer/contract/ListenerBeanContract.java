@@ -201,18 +201,32 @@ public abstract class ListenerBeanContract extends DatabaseTest {
 
         @ChangeListener(tables = "t", durable = "endless")
         Mono<?> on(RowChange change) {
+            return never();
+        }
+
+        @InboxListener
+        Mono<?> received(Note note) {
+            return never();
+        }
+
+        private Mono<?> never() {
             return Mono.never()
                     .doOnSubscribe(any -> signals.add("subscribed"))
                     .doOnCancel(() -> signals.add("cancelled"));
         }
     }
 
-    @Test
-    void aPublisherThatOutlastsShutdownIsCancelledAndRunAgain() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPublisherThatOutlastsShutdownIsCancelledAndRunAgain(boolean inbox) {
         Endless listener = new Endless();
         String[] settings = {"spring.lifecycle.timeout-per-shutdown-phase=100ms", "observer.retry.max-attempts=1"};
         TestApp app = startWithTable(listener, settings[0], settings[1]);
-        app.execute("INSERT INTO t VALUES (1, 'a')");
+        if (inbox) {
+            app.bean(Inbox.class).accept("1", new Note("in"));
+        } else {
+            app.execute("INSERT INTO t VALUES (1, 'a')");
+        }
         TestApp.eventually(() -> assertThat(listener.signals).containsExactly("subscribed"));
 
         app.close();

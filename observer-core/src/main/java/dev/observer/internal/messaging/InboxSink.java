@@ -221,6 +221,10 @@ final class InboxSink implements Sink {
             throw notTheListeners;
         } catch (RuntimeException | Error thrown) {
             Thread.interrupted();
+            // A call that shutdown has cut off is no failed attempt.
+            if (!run.mayCall()) {
+                throw RestartOrPause.restart();
+            }
             Throwable failure = thrown instanceof UndeclaredThrowableException && thrown.getCause() != null
                     ? thrown.getCause()
                     : thrown;
