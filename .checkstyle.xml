@@ -13,6 +13,17 @@
     <module name="EmptyStatement"/>
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
+    <module name="IllegalIdentifierName">
+      <property name="format"
+          value="^(?!(Place|Standing|Steering|Drift|Shape|Secret|Marked|Output|DeposedException|Deed|Futile|Fit|Letter|Report|Progress|Catalog|Connector|ContextSender|Installer)$)"/>
+      <property name="tokens" value="CLASS_DEF, INTERFACE_DEF, ENUM_DEF, RECORD_DEF"/>
+      <message key="name.invalidPattern" value="''{0}'' says too little. Name the type by its job, and by its database if it has one."/>
+    </module>
+    <module name="IllegalIdentifierName">
+      <property name="format" value="^(?!(?i:place|usual|trouble|news|patience)([A-Z_]|$))(?!.*(Usual|Trouble|News|Patience)([A-Z]|$))"/>
+      <property name="tokens" value="VARIABLE_DEF, PARAMETER_DEF, RECORD_COMPONENT_DEF, LAMBDA"/>
+      <message key="name.invalidPattern" value="Instead of ''{0}'', say position, default, problem, commit signal or timeout."/>
+    </module>
     <module name="IllegalImport">
       <property name="illegalPkgs" value="sun, org.mockito"/>
       <property name="illegalClasses"

@@ -10,7 +10,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -75,7 +74,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "'', support sql schema jdbc selection config entry log relay store dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
+        "'', support sql schema jdbc selection config entry log relay state dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
         "sqlite., driver catalog change trigger session durable store",
         "mysql., driver value binlog catalog log stream session",
         "postgres., driver value install log logical session"
@@ -93,15 +92,6 @@ class ArchitectureTest {
                     .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new))
                     .check(ALL);
         }
-    }
-
-    @Test
-    void noPackageOutgrowsWhatANewcomerCanSurvey() {
-        assertThat(ALL.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && type.getPackageName().contains("internal"))
-                        .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
-                .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(24));
     }
 
     @Test

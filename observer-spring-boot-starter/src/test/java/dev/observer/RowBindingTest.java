@@ -108,20 +108,20 @@ class RowBindingTest {
         assertThat(Row.of(Map.of("code", "x")).as(ByProperties.class).getKey()).isEqualTo("x");
     }
 
-    record Place(String city) {}
+    record Venue(String city) {}
 
     record Pet(
             @org.springframework.data.relational.core.mapping.Column("called")
             String name,
 
-            @Embedded.Nullable(prefix = "born_") Place birth,
+            @Embedded.Nullable(prefix = "born_") Venue birth,
             AggregateReference<Owner, Long> owner) {}
 
     @Test
     void followsSpringDatasAnnotations() {
         assertThat(Row.of(Map.of("called", "Rex", "born_city", "Rome", "owner", 1L))
                         .as(Pet.class))
-                .isEqualTo(new Pet("Rex", new Place("Rome"), null));
+                .isEqualTo(new Pet("Rex", new Venue("Rome"), null));
     }
 
     static class Plain {
@@ -133,7 +133,7 @@ class RowBindingTest {
         assertThat(Row.of(Map.of("last_name", "x")).as(Plain.class).lastName).isEqualTo("x");
         assertThatThrownBy(() -> Row.of(Map.of("other", "x")).as(Plain.class))
                 .hasMessageContainingAll("No column", "Plain", "[other]");
-        assertThatThrownBy(() -> Row.of(Map.of("other", "x")).as(Place.class)).hasMessageContaining("No column");
+        assertThatThrownBy(() -> Row.of(Map.of("other", "x")).as(Venue.class)).hasMessageContaining("No column");
     }
 
     record Item(long id, String note, Optional<Integer> stars) {}

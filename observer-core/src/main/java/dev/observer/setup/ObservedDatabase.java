@@ -105,7 +105,7 @@ public final class ObservedDatabase implements AutoCloseable {
          * @throws IllegalArgumentException for a setting that cannot work
          */
         public ObservedDatabase start() {
-            Settings settings = Settings.usual(
+            Settings settings = Settings.defaults(
                     new Selection(List.of(), excludedTables, keysOnly, excludedColumns)
                             .with(new TableFilter(tables, List.of())),
                     prefix);

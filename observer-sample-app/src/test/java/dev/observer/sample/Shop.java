@@ -18,8 +18,8 @@ final class Shop implements AutoCloseable {
     private final ConfigurableApplicationContext context;
 
     Shop(Path folder, int port, String... more) {
-        String[] usual = {"--server.port=" + port, "--shop.file=" + folder.resolve("shop.db")};
-        context = SpringApplication.run(ShopApplication.class, StringUtils.concatenateStringArrays(usual, more));
+        String[] defaults = {"--server.port=" + port, "--shop.file=" + folder.resolve("shop.db")};
+        context = SpringApplication.run(ShopApplication.class, StringUtils.concatenateStringArrays(defaults, more));
     }
 
     URI address() {

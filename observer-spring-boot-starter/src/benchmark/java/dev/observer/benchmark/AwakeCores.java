@@ -21,7 +21,7 @@ final class AwakeCores implements AutoCloseable {
                         .start());
             }
         } catch (IOException missing) {
-            Report.add("PostgreSQL, cores kept awake", "yes", "no", "without chrt, one client's figures are doubtful");
+            Results.add("PostgreSQL, cores kept awake", "yes", "no", "without chrt, one client's figures are doubtful");
         }
     }
 

@@ -172,11 +172,11 @@ class MysqlBenchmark {
                     Rounds.percentile(ours.stream().mapToDouble(value -> value).toArray(), share);
             double peer = Rounds.percentile(
                     theirs.stream().mapToDouble(value -> value).toArray(), share);
-            Report.atMost(
+            Results.atMost(
                     "MySQL, commit to listener at 200 tx/s, p" + (int) (share * 100) + ", against tuned Debezium",
                     1,
                     own / peer,
-                    Report.number(own) + " ms against " + Report.number(peer));
+                    Results.number(own) + " ms against " + Results.number(peer));
         }
     }
 
@@ -221,23 +221,23 @@ class MysqlBenchmark {
         };
         Rounds rounds =
                 new Rounds(1, 5, observer(trial, "observer.enabled=false"), observer(trial), debezium(Map.of(), trial));
-        Report.add(
+        Results.add(
                 "MySQL, writer throughput, " + name,
                 "",
-                Report.number(rounds.ratio(1, 0)),
-                Report.number(rounds.median(1)) + " rows/s against " + Report.number(rounds.median(0))
-                        + "; Debezium keeps " + Report.number(rounds.ratio(2, 0)));
+                Results.number(rounds.ratio(1, 0)),
+                Results.number(rounds.median(1)) + " rows/s against " + Results.number(rounds.median(0))
+                        + "; Debezium keeps " + Results.number(rounds.ratio(2, 0)));
     }
 
     /** The relay catches up during start-up, before any row is heard. So both sides are timed from their start. */
     @Test
     void backlog() throws Exception {
         Rounds rounds = new Rounds(1, 3, MysqlBenchmark::backlogOfObserver, MysqlBenchmark::backlogOfDebezium);
-        Report.atLeast(
+        Results.atLeast(
                 "MySQL, backlog of 200,000 rows, rows/s with start-up, against tuned Debezium",
                 3,
                 rounds.ratio(0, 1),
-                Report.number(rounds.median(0)) + " against " + Report.number(rounds.median(1)));
+                Results.number(rounds.median(0)) + " against " + Results.number(rounds.median(1)));
     }
 
     private static double backlogOfObserver() throws Exception {

@@ -87,7 +87,7 @@ class OutboxBenchmark {
         }
 
         /** Returns the moment just before the commit. */
-        long place(long id) {
+        long position(long id) {
             return app.transaction().execute(status -> {
                 app.jdbc().update("INSERT INTO orders VALUES (?, 'customer', 3, 9.5, 'a note of ordinary length')", id);
                 publish.accept(new OrderPlaced(id, "customer " + id));
@@ -107,7 +107,7 @@ class OutboxBenchmark {
                     / Rounds.seconds(() -> {
                         Parallel.run(PUBLISHERS, thread -> {
                             for (int i = 0; i < each; i++) {
-                                place(App.nextIds(1));
+                                position(App.nextIds(1));
                             }
                         });
                         awaitHandled(PUBLISHERS * each);
@@ -120,7 +120,7 @@ class OutboxBenchmark {
             long[] committing = new long[count];
             for (int i = 0; i < count; i++) {
                 long start = System.nanoTime();
-                committing[i] = place(first + i);
+                committing[i] = position(first + i);
                 writes.add((System.nanoTime() - start) / 1e6);
                 LockSupport.parkNanos(start + 5_000_000 - System.nanoTime());
             }
@@ -159,7 +159,7 @@ class OutboxBenchmark {
             report("the publisher's transaction", 0.5, observer.writes(), modulith.writes(), none.writes());
             report("commit to listener", 0.5, observer.latencies(), modulith.latencies());
             report("commit to listener", 0.99, observer.latencies(), modulith.latencies());
-            Report.atLeast(
+            Results.atLeast(
                     "Outbox, messages a second from " + PUBLISHERS + " publishers until handled, against Modulith",
                     1,
                     throughput.ratio(0, 1),
@@ -197,7 +197,7 @@ class OutboxBenchmark {
                 .mapToDouble(side -> Rounds.percentile(
                         side.stream().mapToDouble(value -> value).toArray(), share))
                 .toArray();
-        Report.atMost(
+        Results.atMost(
                 "Outbox, " + measure + " at 200 tx/s, p" + (int) (share * 100) + ", against Modulith",
                 1,
                 millis[0] / millis[1],
@@ -205,7 +205,7 @@ class OutboxBenchmark {
     }
 
     private static String detail(String unit, double... sides) {
-        return Report.number(sides[0]) + " " + unit + " against " + Report.number(sides[1])
-                + (sides.length > 2 ? "; with no message " + Report.number(sides[2]) : "");
+        return Results.number(sides[0]) + " " + unit + " against " + Results.number(sides[1])
+                + (sides.length > 2 ? "; with no message " + Results.number(sides[2]) : "");
     }
 }

@@ -40,12 +40,12 @@ class ParallelBenchmark {
                         + " UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS + ") INSERT INTO t SELECT i FROM n");
                 Assert.state(webhook.left.await(1, TimeUnit.MINUTES), "changes were lost");
                 double perSecond = ROWS / ((System.nanoTime() - start) / 1e9);
-                Report.atLeast(
+                Results.atLeast(
                         "64 calls of 200 ms at once" + (oneKeyFails ? " while one key fails" : "")
                                 + ", share of the ideal 320 a second",
                         0.9,
                         perSecond / 320,
-                        Report.number(perSecond) + " a second");
+                        Results.number(perSecond) + " a second");
             }
         }
     }

@@ -137,12 +137,12 @@ class PostgresBenchmark extends DatabaseTest {
                     .mapToDouble(side -> Rounds.percentile(
                             side.stream().mapToDouble(value -> value).toArray(), share))
                     .toArray();
-            Report.atMost(
+            Results.atMost(
                     "PostgreSQL, commit to listener at 200 tx/s, p" + (int) (share * 100) + ", against tuned Debezium",
                     share == 0.5 ? 1 / 3.0 : 0.5,
                     millis[0] / millis[1],
-                    Report.number(millis[0]) + " ms against " + Report.number(millis[1]) + "; at its defaults "
-                            + Report.number(millis[2]));
+                    Results.number(millis[0]) + " ms against " + Results.number(millis[1]) + "; at its defaults "
+                            + Results.number(millis[2]));
         }
     }
 
@@ -160,25 +160,25 @@ class PostgresBenchmark extends DatabaseTest {
                 observerOfAnother(mode, false, median(500, 5)),
                 debezium(Peer.TUNED, median(500, 5)));
         String name = "PostgreSQL, " + modeOf(mode) + ", p50 from commit to listener, ";
-        String own = " ms against " + Report.number(rounds.median(0));
-        Report.atMost(
+        String own = " ms against " + Results.number(rounds.median(0));
+        Results.atMost(
                 name + "after a pause, against steady commits",
                 3,
                 rounds.ratio(1, 0),
-                Report.number(rounds.median(1)) + own);
-        Report.atMost(
+                Results.number(rounds.median(1)) + own);
+        Results.atMost(
                 name + "on another instance, against the writing one",
                 3,
                 rounds.ratio(2, 0),
-                Report.number(rounds.median(2)) + own);
-        String other = Report.number(rounds.median(3)) + " ms against " + Report.number(rounds.median(4));
+                Results.number(rounds.median(2)) + own);
+        String other = Results.number(rounds.median(3)) + " ms against " + Results.number(rounds.median(4));
         if (mode.equals(LOGICAL)) {
-            Report.atMost(name + "another client's commit, against tuned Debezium", 1, rounds.ratio(3, 4), other);
+            Results.atMost(name + "another client's commit, against tuned Debezium", 1, rounds.ratio(3, 4), other);
         } else {
-            Report.add(
+            Results.add(
                     name + "another client's commit, against tuned Debezium",
                     "the poll",
-                    Report.number(rounds.ratio(3, 4)),
+                    Results.number(rounds.ratio(3, 4)),
                     other);
         }
     }
@@ -258,24 +258,24 @@ class PostgresBenchmark extends DatabaseTest {
                 debezium(Map.of(), trial.apply(3)));
         // The first figure of each side is the warm-up round's.
         List<String> micros = cpu.stream()
-                .map(side -> Report.number(Rounds.percentile(
+                .map(side -> Results.number(Rounds.percentile(
                         side.stream().skip(1).mapToDouble(value -> value).toArray(), 0.5)))
                 .toList();
         for (int side : new int[] {1, 2}) {
-            Report.atLeast(
+            Results.atLeast(
                     "PostgreSQL, " + (side == 1 ? "triggers" : "logical") + ", writer throughput, " + name,
                     side == 1 ? ofTriggers : ofLogical,
                     rounds.ratio(side, 0),
-                    Report.number(rounds.median(side)) + " rows/s against " + Report.number(rounds.median(0))
-                            + "; Debezium keeps " + Report.number(rounds.ratio(3, 0)) + ". CPU until heard, µs a row: "
+                    Results.number(rounds.median(side)) + " rows/s against " + Results.number(rounds.median(0))
+                            + "; Debezium keeps " + Results.number(rounds.ratio(3, 0)) + ". CPU until heard, µs a row: "
                             + micros.get(side) + ", unobserved " + micros.get(0) + ", Debezium " + micros.get(3));
         }
         if (rows == 1) {
-            Report.atLeast(
+            Results.atLeast(
                     "PostgreSQL, logical, writer throughput, " + name + ", against Debezium's",
                     0.9,
                     rounds.ratio(2, 3),
-                    Report.number(rounds.median(2)) + " rows/s against " + Report.number(rounds.median(3)));
+                    Results.number(rounds.median(2)) + " rows/s against " + Results.number(rounds.median(3)));
         }
     }
 
@@ -335,12 +335,12 @@ class PostgresBenchmark extends DatabaseTest {
     }
 
     private static void reportBacklog(Rounds rounds, int side, String name, double target) throws IOException {
-        Report.atLeast(
+        Results.atLeast(
                 "PostgreSQL, " + name + ", backlog of 200,000 rows, rows/s against Debezium's best",
                 target,
                 Math.min(rounds.ratio(side, 0), rounds.ratio(side, 1)),
-                Report.number(rounds.median(side)) + " against " + Report.number(rounds.median(1)) + " tuned, and "
-                        + Report.number(rounds.median(0)) + " at its defaults");
+                Results.number(rounds.median(side)) + " against " + Results.number(rounds.median(1)) + " tuned, and "
+                        + Results.number(rounds.median(0)) + " at its defaults");
     }
 
     // Start-up waits until the slot has been relayed, so the stopwatch times only the reading of the log.

@@ -63,12 +63,12 @@ class PostgresCatalogBenchmark extends DatabaseTest {
     void migration() throws Exception {
         double few = migrate(100, true);
         double many = migrate(400, true);
-        Report.atMost(
+        Results.atMost(
                 "PostgreSQL, 400 CREATE TABLEs in one transaction against 100, server CPU",
                 5,
                 many / few,
-                Report.number(many) + " ms against " + Report.number(few) + "; without the starter "
-                        + Report.number(migrate(400, false)));
+                Results.number(many) + " ms against " + Results.number(few) + "; without the starter "
+                        + Results.number(migrate(400, false)));
     }
 
     private double migrate(int tables, boolean observed) throws Exception {
@@ -86,11 +86,11 @@ class PostgresCatalogBenchmark extends DatabaseTest {
         // The first check after the installation goes through all tables.
         TimeUnit.SECONDS.sleep(4);
         List<Long> backends = ownBackends(database);
-        Report.atMost(
+        Results.atMost(
                 "PostgreSQL, idle with 2,000 observed tables, % of a server core",
                 1,
                 percentWhileIdle(backends, () -> {}),
-                Report.number(percentWhileIdle(backends, () -> database.execute("SELECT pg_current_xact_id()")))
+                Results.number(percentWhileIdle(backends, () -> database.execute("SELECT pg_current_xact_id()")))
                         + " while other transactions commit");
 
         double before = cpuMillis(backends);
@@ -100,11 +100,11 @@ class PostgresCatalogBenchmark extends DatabaseTest {
                 app.observer().subscribe(event -> {}, "orders_" + i).close();
             }
         });
-        Report.atMost(
+        Results.atMost(
                 "PostgreSQL, subscribe() to one of 2,000 observed tables, ms of server CPU",
                 20,
                 (cpuMillis(backends) - before) / subscriptions,
-                Report.number(seconds * 1000 / subscriptions) + " ms for the caller");
+                Results.number(seconds * 1000 / subscriptions) + " ms for the caller");
     }
 
     private static double percentWhileIdle(List<Long> backends, Runnable eachSecond) throws InterruptedException {
@@ -120,12 +120,12 @@ class PostgresCatalogBenchmark extends DatabaseTest {
     @Test
     void droppingAPartition() throws Exception {
         double many = dropOneOf(300, true);
-        Report.atMost(
+        Results.atMost(
                 "PostgreSQL, dropping one of 300 partitions, ms of server CPU",
                 30,
                 many,
-                Report.number(dropOneOf(30, true)) + " for one of 30; without the starter "
-                        + Report.number(dropOneOf(300, false)));
+                Results.number(dropOneOf(30, true)) + " for one of 30; without the starter "
+                        + Results.number(dropOneOf(300, false)));
     }
 
     private double dropOneOf(int partitions, boolean observed) throws Exception {

@@ -52,11 +52,11 @@ class ScaleBenchmark extends DatabaseTest {
                     }
                 },
                 this::catchUp);
-        Report.atMost(
+        Results.atMost(
                 name + ", replica catching up on 100,000 rows, time against JDBC batches",
                 2,
                 rounds.ratio(1, 0),
-                Report.number(rounds.median(1)) + " s against " + Report.number(rounds.median(0)));
+                Results.number(rounds.median(1)) + " s against " + Results.number(rounds.median(0)));
     }
 
     private double catchUp() throws Exception {
@@ -84,7 +84,7 @@ class ScaleBenchmark extends DatabaseTest {
         App app = closing(new App(database.url()));
         long[] heap = new long[2];
         Rounds rounds = new Rounds(1, 3, () -> perChange(app, 20_000, heap, 0), () -> perChange(app, 200_000, heap, 1));
-        Report.atMost(
+        Results.atMost(
                 name + ", ten times the rows (200,000), time per change",
                 1.3,
                 rounds.ratio(1, 0),
@@ -118,7 +118,7 @@ class ScaleBenchmark extends DatabaseTest {
     private void compare(String what, App small, App large) throws Exception {
         Rounds rounds =
                 new Rounds(2, 5, () -> small.timeToListener(2000, 1) * 500, () -> large.timeToListener(2000, 1) * 500);
-        Report.atMost(
+        Results.atMost(
                 name + ", " + what + ", time per change",
                 1.3,
                 rounds.ratio(1, 0),
@@ -141,11 +141,11 @@ class ScaleBenchmark extends DatabaseTest {
     void startUp() throws Exception {
         String url = closing(withTables(200)).url();
         Rounds rounds = new Rounds(1, 5, () -> start(url, false), () -> start(url, true));
-        Report.atMost(
+        Results.atMost(
                 name + ", start-up with 200 observed tables, time",
                 1.1,
                 rounds.ratio(1, 0),
-                Report.number(rounds.median(1)) + " s against " + Report.number(rounds.median(0)));
+                Results.number(rounds.median(1)) + " s against " + Results.number(rounds.median(0)));
     }
 
     private static double start(String url, boolean observed) throws Exception {

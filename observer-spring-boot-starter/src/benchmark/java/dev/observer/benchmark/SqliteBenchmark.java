@@ -22,12 +22,12 @@ class SqliteBenchmark extends DatabaseTest {
     private static final String DURABLE = "observer.sqlite.durable=always";
 
     /** Each with the transactions in a round, and its targets with all values bound and with one. */
-    private static final List<Shape> SHAPES = List.of(
-            new Shape("one row", 3000, 1, 1.5, 1.5),
-            new Shape("ten-row transaction", 700, 10, 1.7, 2.3),
-            new Shape("10,000-row batch", 2, 10_000, 2.5, 4.0));
+    private static final List<Load> SHAPES = List.of(
+            new Load("one row", 3000, 1, 1.5, 1.5),
+            new Load("ten-row transaction", 700, 10, 1.7, 2.3),
+            new Load("10,000-row batch", 2, 10_000, 2.5, 4.0));
 
-    private record Shape(String name, int transactions, int rows, double allBound, double oneBound) {}
+    private record Load(String name, int transactions, int rows, double allBound, double oneBound) {}
 
     private interface Workload {
         double seconds(App app, int transactions, int rows) throws Exception;
@@ -58,7 +58,7 @@ class SqliteBenchmark extends DatabaseTest {
     }
 
     /** In microseconds per transaction. */
-    private static Rounds rounds(Shape shape, Workload workload, List<App> apps) throws Exception {
+    private static Rounds rounds(Load shape, Workload workload, List<App> apps) throws Exception {
         return new Rounds(
                 5,
                 11,
@@ -69,7 +69,7 @@ class SqliteBenchmark extends DatabaseTest {
     }
 
     private static void note(String measure, Rounds rounds, int side) throws IOException {
-        Report.add(measure, "none", Report.number(rounds.ratio(side, 0)), micros(rounds, side, 0));
+        Results.add(measure, "none", Results.number(rounds.ratio(side, 0)), micros(rounds, side, 0));
     }
 
     @Test
@@ -82,14 +82,14 @@ class SqliteBenchmark extends DatabaseTest {
                 closing(App.bare(url("c", trigger))),
                 closing(new App(url("d", trigger))),
                 closing(new App(url("e"), DURABLE)));
-        for (Shape shape : SHAPES) {
+        for (Load shape : SHAPES) {
             Rounds rounds = rounds(shape, App::timeToListener, apps);
-            Report.atMost(
+            Results.atMost(
                     "SQLite, " + shape.name() + ", all values bound",
                     shape.allBound(),
                     rounds.ratio(1, 0),
                     micros(rounds, 1, 0));
-            Report.atMost(
+            Results.atMost(
                     "the same, with triggers of its own",
                     shape.allBound() * 1.25,
                     rounds.ratio(3, 2),
@@ -105,9 +105,9 @@ class SqliteBenchmark extends DatabaseTest {
                 closing(new App(url("b"))),
                 closing(new App(url("c"), IGNORE)),
                 closing(new App(url("d"), DURABLE)));
-        for (Shape shape : SHAPES) {
+        for (Load shape : SHAPES) {
             Rounds rounds = rounds(shape, App::timeWithOneValue, apps);
-            Report.atMost(
+            Results.atMost(
                     "SQLite, " + shape.name() + ", one value bound",
                     shape.oneBound(),
                     rounds.ratio(1, 0),
@@ -123,14 +123,14 @@ class SqliteBenchmark extends DatabaseTest {
         App app = closing(new App(url("b"), consumer));
         Rounds rounds = rounds(SHAPES.get(0), App::timeToListener, List.of(closing(App.bare(url("a"))), app));
         Assert.state(consumer.heard.get() == app.counter().heard.get(), "the consumer was not waited for");
-        Report.atMost(
+        Results.atMost(
                 "SQLite, one row in durable mode, with a consumer", 3.5, rounds.ratio(1, 0), micros(rounds, 1, 0));
     }
 
     @Test
     void writesAmongManyTables() throws Exception {
         Rounds rounds = rounds(SHAPES.get(0), App::timeToListener, List.of(withTables(20), withTables(200)));
-        Report.atMost("SQLite, one row with 200 tables, against 20", 1.15, rounds.ratio(1, 0), micros(rounds, 1, 0));
+        Results.atMost("SQLite, one row with 200 tables, against 20", 1.15, rounds.ratio(1, 0), micros(rounds, 1, 0));
     }
 
     private App withTables(int count) throws SQLException {
@@ -151,16 +151,16 @@ class SqliteBenchmark extends DatabaseTest {
                 31,
                 () -> Rounds.seconds(() -> bare.read("other", times)) / times * 1e6,
                 () -> Rounds.seconds(() -> observed.read("other", times)) / times * 1e6);
-        Report.atMost(name + ", read by key, time", 1.05, reads.ratio(1, 0), micros(reads, 1, 0));
+        Results.atMost(name + ", read by key, time", 1.05, reads.ratio(1, 0), micros(reads, 1, 0));
         Rounds writes = new Rounds(
                 5,
                 15,
                 () -> Rounds.seconds(() -> bare.insert("other", times, 1)) / times * 1e6,
                 () -> Rounds.seconds(() -> observed.insert("other", times, 1)) / times * 1e6);
-        Report.atMost(name + ", write to an unobserved table, time", 1.15, writes.ratio(1, 0), micros(writes, 1, 0));
+        Results.atMost(name + ", write to an unobserved table, time", 1.15, writes.ratio(1, 0), micros(writes, 1, 0));
     }
 
     static String micros(Rounds rounds, int side, int to) {
-        return Report.number(rounds.median(side)) + " µs against " + Report.number(rounds.median(to));
+        return Results.number(rounds.median(side)) + " µs against " + Results.number(rounds.median(to));
     }
 }

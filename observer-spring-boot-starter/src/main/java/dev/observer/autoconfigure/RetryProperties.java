@@ -28,7 +28,7 @@ record RetryProperties(
             @Nullable Integer maxAttempts) {}
 
     Settings.Retries toRetries() {
-        Retry usual = Retry.of("observer.retry", initialDelay, maxDelay, maxAttempts);
+        Retry defaults = Retry.of("observer.retry", initialDelay, maxDelay, maxAttempts);
         Map<String, Retry> byName = new HashMap<>();
         consumers.forEach((name, own) -> byName.put(
                 name,
@@ -37,6 +37,6 @@ record RetryProperties(
                         Objects.requireNonNullElse(own.initialDelay(), initialDelay),
                         Objects.requireNonNullElse(own.maxDelay(), maxDelay),
                         own.maxAttempts() != null ? own.maxAttempts() : maxAttempts)));
-        return new Settings.Retries(usual, byName);
+        return new Settings.Retries(defaults, byName);
     }
 }

@@ -24,7 +24,7 @@ import org.springframework.util.Assert;
  * }</pre>
  */
 public final class ChangeRecorder implements AssertProvider<ChangesAssert>, AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final DatabaseObserver observer;
     private final List<DatabaseEvent> events = Collections.synchronizedList(new ArrayList<>());
@@ -77,8 +77,8 @@ public final class ChangeRecorder implements AssertProvider<ChangesAssert>, Auto
     }
 
     private void awaitDelivery() {
-        if (!observer.awaitDelivery(PATIENCE)) {
-            throw new AssertionError("What was committed has not been delivered within " + PATIENCE.toSeconds()
+        if (!observer.awaitDelivery(TIMEOUT)) {
+            throw new AssertionError("What was committed has not been delivered within " + TIMEOUT.toSeconds()
                     + " seconds. A listener may be stuck, or the database unreachable.");
         }
     }

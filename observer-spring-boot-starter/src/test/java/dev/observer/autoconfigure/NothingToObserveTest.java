@@ -114,7 +114,7 @@ class NothingToObserveTest extends DatabaseTest {
                     observer.subscribe(event -> heard.add(TestApp.text(event)), "t");
                     new JdbcTemplate(context.getBean(DataSource.class)).update("INSERT INTO t VALUES (1)");
 
-                    assertThat(observer.awaitDelivery(TestApp.PATIENCE)).isTrue();
+                    assertThat(observer.awaitDelivery(TestApp.TIMEOUT)).isTrue();
                     assertThat(heard).containsExactly("INSERT t {id=1}", "COMMIT 1");
                 });
     }

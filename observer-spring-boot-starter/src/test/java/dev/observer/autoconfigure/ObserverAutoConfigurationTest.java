@@ -202,7 +202,7 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
                                 .update("INSERT INTO t (v) VALUES ('a')");
                         assertThat(BeanFactoryAnnotationUtils.qualifiedBeanOfType(
                                                 context.getAutowireCapableBeanFactory(), DatabaseObserver.class, name)
-                                        .awaitDelivery(TestApp.PATIENCE))
+                                        .awaitDelivery(TestApp.TIMEOUT))
                                 .isTrue();
                     }
                     assertThat(context.getBean(OfSecond.class).heard).containsExactly("second");
@@ -309,8 +309,11 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
     @Test
     void theDefaultsWithoutBootAreThoseOfTheProperties() {
         Settings bound = PropertiesBinder.bind(new MockEnvironment()).toSettings();
-        Settings usual = Settings.usual(bound.selection(), bound.prefix());
-        assertThat(usual).usingRecursiveComparison().ignoringFields("retries").isEqualTo(bound);
-        assertThat(usual.retry("any")).isEqualTo(bound.retry("any"));
+        Settings defaults = Settings.defaults(bound.selection(), bound.prefix());
+        assertThat(defaults)
+                .usingRecursiveComparison()
+                .ignoringFields("retries")
+                .isEqualTo(bound);
+        assertThat(defaults.retry("any")).isEqualTo(bound.retry("any"));
     }
 }

@@ -1,24 +1,23 @@
 package dev.observer.autoconfigure;
 
-import static org.awaitility.Awaitility.await;
-import org.springframework.util.FileSystemUtils;
-import dev.observer.support.MysqlServer;
-import dev.observer.support.PostgresServer;
-import java.util.List;
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
 import dev.observer.support.PostgresDatabase;
+import dev.observer.support.PostgresServer;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -26,6 +25,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.util.FileSystemUtils;
 
 /** A DataSource whose connections lead to more than one database. */
 class RoutingTest {
@@ -66,7 +66,8 @@ class RoutingTest {
 
             route(app, source.url().replace(":" + primary.port(), ":" + standby.port()));
 
-            assertThat(app.jdbc().queryForList("SELECT v FROM t WHERE pg_is_in_recovery()", String.class)).containsExactly("a");
+            assertThat(app.jdbc().queryForList("SELECT v FROM t WHERE pg_is_in_recovery()", String.class))
+                    .containsExactly("a");
         }
 
         @Test
@@ -99,7 +100,9 @@ class RoutingTest {
 
             server.admin("").execute("SET GLOBAL read_only = ON");
 
-            await().pollInSameThread().ignoreExceptions().until(() -> app.jdbc().queryForList("SELECT v FROM t", String.class), List.of("a")::equals);
+            await().pollInSameThread()
+                    .ignoreExceptions()
+                    .until(() -> app.jdbc().queryForList("SELECT v FROM t", String.class), List.of("a")::equals);
         }
 
         @Test
@@ -122,8 +125,8 @@ class RoutingTest {
     static class Router extends AbstractDataSource {
         private final ThreadLocal<String> url;
 
-        Router(String usual) {
-            url = ThreadLocal.withInitial(() -> usual);
+        Router(String defaultUrl) {
+            url = ThreadLocal.withInitial(() -> defaultUrl);
         }
 
         void leadTo(String chosen) {

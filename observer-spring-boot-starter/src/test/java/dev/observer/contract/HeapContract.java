@@ -132,14 +132,14 @@ public abstract class HeapContract extends DatabaseTest {
         runInSmallHeap(BulkWriter.class);
     }
 
-    record Report(String text) {}
+    record Export(String text) {}
 
     static class Mailer {
         final AtomicInteger handled = new AtomicInteger();
         volatile boolean repaired;
 
         @OutboxListener(durable = "mail")
-        void sent(Report report) {
+        void sent(Export report) {
             if (!repaired) {
                 throw new NonRetryableException("refused");
             }
@@ -147,7 +147,7 @@ public abstract class HeapContract extends DatabaseTest {
         }
 
         @InboxListener
-        void received(Report report) {
+        void received(Export report) {
             sent(report);
         }
     }
@@ -158,7 +158,7 @@ public abstract class HeapContract extends DatabaseTest {
         public static void main(String[] arguments) {
             try (TestApp app = new TestApp(arguments[0], "observer.tables=", "logging.level.root=off", Mailer.class)) {
                 for (int i = 0; i < LETTERS; i++) {
-                    Report report = new Report("x".repeat(3_000_000));
+                    Export report = new Export("x".repeat(3_000_000));
                     app.bean(Outbox.class).publish(report);
                     app.bean(Inbox.class).accept("key" + i, report);
                 }

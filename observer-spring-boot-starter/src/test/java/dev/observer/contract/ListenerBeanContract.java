@@ -129,7 +129,7 @@ public abstract class ListenerBeanContract extends DatabaseTest {
         }
 
         CompletableFuture<Void> next() throws InterruptedException {
-            return stages.poll(TestApp.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return stages.poll(TestApp.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         }
     }
 

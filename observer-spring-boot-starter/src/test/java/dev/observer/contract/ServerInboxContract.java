@@ -70,7 +70,7 @@ public abstract class ServerInboxContract extends InboxContract {
         listener.gate.awaitArrival();
         for (int level : LEVELS) {
             assertThat(supplyAsync(() -> at(level).<Boolean>execute(status -> inbox.accept("a", payment))))
-                    .succeedsWithin(TestApp.PATIENCE)
+                    .succeedsWithin(TestApp.TIMEOUT)
                     .isEqualTo(false);
         }
         listener.gate.open();

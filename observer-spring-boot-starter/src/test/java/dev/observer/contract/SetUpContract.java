@@ -172,7 +172,7 @@ public abstract class SetUpContract extends DatabaseTest {
             new JdbcTemplate(app.context().getBean(name, DataSource.class)).update("INSERT INTO t VALUES (1, ?)", name);
             assertThat(app.context()
                             .getBean(name + "DatabaseObserver", DatabaseObserver.class)
-                            .awaitDelivery(TestApp.PATIENCE))
+                            .awaitDelivery(TestApp.TIMEOUT))
                     .isTrue();
             assertThat(app.eventsSoFar())
                     .map(event -> event.dataSource() + " " + TestApp.text(event))

@@ -10,12 +10,12 @@ import java.util.List;
 /** What goes wrong within an application. */
 final class ApplicationFaults {
     static final Fault THROW = new Fault("make listeners throw", service -> {
-        Trouble.THROW.during(service.folder(), () -> service.progress(1000));
+        Problem.THROW.during(service.folder(), () -> service.progress(1000));
         return Cause.NONE;
     });
 
     static final Fault HANG = new Fault("make listeners hang", service -> {
-        Trouble.HANG.during(
+        Problem.HANG.during(
                 service.folder(), () -> Thread.sleep(service.random().nextInt(200, 800)));
         return Cause.NONE;
     });

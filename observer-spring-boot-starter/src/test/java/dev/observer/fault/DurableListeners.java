@@ -32,7 +32,7 @@ class DurableListeners implements AutoCloseable {
     @ChangeListener(tables = TABLES, durable = Oracle.LEDGER, transactional = true)
     void ledger(List<RowChange> changes) {
         ledger.append(changes);
-        Trouble.meet(folder, false);
+        Problem.meet(folder, false);
     }
 
     @ChangeListener(tables = TABLES, durable = Oracle.LEDGER, transactional = true)
@@ -43,7 +43,7 @@ class DurableListeners implements AutoCloseable {
     @ChangeListener(tables = TABLES, durable = Oracle.INDEX, transactional = true, snapshot = true)
     void index(List<RowChange> changes) {
         index.append(changes);
-        Trouble.meet(folder, false);
+        Problem.meet(folder, false);
     }
 
     @ChangeListener(tables = TABLES, durable = Oracle.INDEX, transactional = true, snapshot = true)
@@ -54,12 +54,12 @@ class DurableListeners implements AutoCloseable {
     /** It has no method for gaps, so one pauses it. */
     @ChangeListener(tables = "w", durable = Oracle.HOOK, concurrency = "4")
     void hook(List<RowChange> changes) {
-        if (Trouble.POISON.isOn(folder)
+        if (Problem.POISON.isOn(folder)
                 && changes.stream().anyMatch(change -> change.key().get("id", Integer.class) == Oracle.QUIET_ROW)) {
             throw new IllegalStateException("poison");
         }
         hook.append(changes);
-        Trouble.meet(folder, false);
+        Problem.meet(folder, false);
     }
 
     @Override

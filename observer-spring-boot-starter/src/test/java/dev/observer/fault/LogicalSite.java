@@ -81,13 +81,13 @@ final class LogicalSite extends PostgresSite {
     private void awaitMode(String state) {
         String query = "SELECT coalesce((SELECT state FROM observer.relay), 'off'), (facts).streamed IS TRUE"
                 + " FROM observer.watched WHERE relation = 'w'::regclass";
-        Patience.until(() -> assertThat(
+        Waits.until(() -> assertThat(
                         database().jdbc().query(query, (row, number) -> row.getString(1) + " " + row.getBoolean(2)))
                 .containsExactly(state + " " + state.equals("on")));
     }
 
     private Cause dropSlot(Service service) {
-        Patience.until(() -> assertThat(
+        Waits.until(() -> assertThat(
                         database()
                                 .admin()
                                 .queryForList(

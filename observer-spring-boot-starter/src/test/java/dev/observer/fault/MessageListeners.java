@@ -41,7 +41,7 @@ class MessageListeners implements AutoCloseable {
 
     /** It meets trouble first, so that a call which fails does not count as a delivery. */
     private void note(Journal journal, Sent message) {
-        Trouble.meet(folder, false);
+        Problem.meet(folder, false);
         if (isRejected(message)) {
             journal.append(Mailbox.REJECTED + message.token());
             throw new NonRetryableException("rejected");
@@ -52,14 +52,14 @@ class MessageListeners implements AutoCloseable {
     @InboxListener(concurrency = "2")
     void credit(Payment payment) {
         jdbc.update("INSERT INTO credited VALUES (?)", payment.token());
-        Trouble.meet(folder, false);
+        Problem.meet(folder, false);
         if (isRejected(payment)) {
             throw new NonRetryableException("rejected");
         }
     }
 
     private boolean isRejected(Sent message) {
-        return message.topic() == REJECTED_TOPIC && Trouble.REJECT.isOn(folder);
+        return message.topic() == REJECTED_TOPIC && Problem.REJECT.isOn(folder);
     }
 
     @Override

@@ -63,7 +63,7 @@ final class MessageOracle {
     }
 
     void check(Cause cause) {
-        Patience.until(() -> assertThat(wrongs(cause)).as("the messages").isEmpty());
+        Waits.until(() -> assertThat(wrongs(cause)).as("the messages").isEmpty());
         judged.addAll(sent.keySet());
         heard(live).forEach(judged::add);
         liveWasDown = false;

@@ -68,7 +68,7 @@ final class MysqlSite implements Site {
     /** A connection may end by itself before its turn. */
     private Cause killConnections(Service service) {
         JdbcTemplate admin = database.admin();
-        Patience.until(() -> admin.queryForList(
+        Waits.until(() -> admin.queryForList(
                         "SELECT id FROM information_schema.processlist WHERE user = ?", Long.class, database.name())
                 .forEach(id -> admin.execute("KILL " + id)));
         return Cause.NONE;
@@ -96,7 +96,7 @@ final class MysqlSite implements Site {
         JdbcTemplate admin = database.admin();
         service.whileDown(() -> {
             database.execute(service.quietUpdate());
-            Patience.until(() -> {
+            Waits.until(() -> {
                 admin.execute("FLUSH BINARY LOGS");
                 List<Map<String, Object>> files = admin.queryForList("SHOW BINARY LOGS");
                 admin.execute(

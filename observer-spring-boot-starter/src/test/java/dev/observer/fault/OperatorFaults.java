@@ -56,10 +56,10 @@ final class OperatorFaults {
 
     private static Cause skip(Service service) throws Exception {
         DurableConsumers consumers = service.app().consumers();
-        Trouble.POISON.during(service.folder(), () -> {
+        Problem.POISON.during(service.folder(), () -> {
             service.app().execute(service.quietUpdate());
-            Patience.until(() -> consumers.skip(Oracle.HOOK));
-            Patience.until(() -> assertThat(consumers.deadLetters(Oracle.HOOK)).hasSize(1));
+            Waits.until(() -> consumers.skip(Oracle.HOOK));
+            Waits.until(() -> assertThat(consumers.deadLetters(Oracle.HOOK)).hasSize(1));
         });
         consumers.retry(Oracle.HOOK, consumers.deadLetters(Oracle.HOOK).get(0).id());
         return Cause.NONE;
@@ -67,18 +67,18 @@ final class OperatorFaults {
 
     private static Cause reject(Service service) throws Exception {
         List<String> names = List.of(MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
-        Trouble.REJECT.during(service.folder(), () -> {
+        Problem.REJECT.during(service.folder(), () -> {
             // With a backlog, the latest value that is rejected is newer than the change that announces it.
             names.forEach(service.app().consumers()::pause);
             sendSome(service);
             names.forEach(service.app().consumers()::resume);
-            Patience.until(() -> assertThat(names)
+            Waits.until(() -> assertThat(names)
                     .allMatch(name -> service.app().status(name).deadLetters() > 0));
         });
         service.whileHeld(() -> {
             // The letters are then older than what has been delivered, and no call is about to be rejected.
             sendSome(service);
-            Patience.until(() -> assertThat(names)
+            Waits.until(() -> assertThat(names)
                     .allMatch(name -> service.app().status(name).lag() == 0));
             names.forEach(service.app().consumers()::retry);
             service.settle();
@@ -89,7 +89,7 @@ final class OperatorFaults {
 
     private static void sendSome(Service service) {
         for (int i = 0; i < 3; i++) {
-            Patience.until(() -> MessageWorkload.send(
+            Waits.until(() -> MessageWorkload.send(
                     service.app(),
                     MessageListeners.REJECTED_TOPIC,
                     true,
@@ -101,11 +101,11 @@ final class OperatorFaults {
     private static Cause prune(Service service) throws Exception {
         TestApp app = service.app();
         Oracle.CONSUMERS.forEach(app.consumers()::pause);
-        Trouble.HANG_LIVE.during(service.folder(), () -> {
+        Problem.HANG_LIVE.during(service.folder(), () -> {
             service.progress(5000);
             Position unread = app.observer().currentPosition();
             try (TestApp ignored = service.launch("observer.log.retention=100ms", "observer.log.max-age=200ms")) {
-                Patience.until(
+                Waits.until(
                         () -> assertThat(app.observer().changesSince(unread, 1).tooOld())
                                 .as("pruned")
                                 .isTrue());

@@ -92,13 +92,13 @@ final class Oracle {
             told.merge(copy.name(), copy.alarms().size(), Integer::sum);
             copy.reload(source.apply(copy));
         }
-        journals.values().forEach(journal -> Patience.until(journal::deleteReplayed));
+        journals.values().forEach(journal -> Waits.until(journal::deleteReplayed));
     }
 
     /** Waits until every copy has all that was committed, and every consumer is in good health. */
     void settle() {
         markSoon();
-        Patience.until(() -> {
+        Waits.until(() -> {
             markIfDue();
             if (replica != null) {
                 readConsumers();
@@ -153,8 +153,7 @@ final class Oracle {
 
     private static Map<String, String> rows(JdbcTemplate jdbc, String query) {
         Map<String, String> rows = new TreeMap<>();
-        Patience.until(() ->
-                jdbc.query(query, (RowCallbackHandler) row -> rows.put(row.getString(1), row.getString(2))));
+        Waits.until(() -> jdbc.query(query, (RowCallbackHandler) row -> rows.put(row.getString(1), row.getString(2))));
         return rows;
     }
 }

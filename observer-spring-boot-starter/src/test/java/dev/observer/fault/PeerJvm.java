@@ -62,7 +62,7 @@ final class PeerJvm {
     private void awaitAnswer() throws IOException {
         List<String> errors = new ArrayList<>();
         while (true) {
-            Patience.until(() -> assertThat(answers.ready() || !process.isAlive())
+            Waits.until(() -> assertThat(answers.ready() || !process.isAlive())
                     .as("the other JVM answers")
                     .isTrue());
             String line = answers.readLine();
@@ -87,7 +87,7 @@ final class PeerJvm {
     /** Shuts it down in good order. */
     void stop() throws InterruptedException {
         commands.close();
-        assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+        assertThat(process.waitFor(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS))
                 .as("the other JVM stops")
                 .isTrue();
     }

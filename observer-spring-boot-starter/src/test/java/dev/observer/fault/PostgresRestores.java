@@ -90,14 +90,14 @@ final class PostgresRestores {
         String dump = service.folder().resolve("dump.sql").toString();
         String address = database.url().substring("jdbc:".length());
         // It fails if a migration drops a column under it.
-        Patience.until(() -> Program.run("pg_dump", address, "--no-owner", "--no-privileges", "--file", dump));
+        Waits.until(() -> Program.run("pg_dump", address, "--no-owner", "--no-privileges", "--file", dump));
         service.commitAndHear();
         JdbcTemplate admin = server.admin("postgres");
         admin.execute(
                 "CREATE DATABASE restored OWNER " + database.name() + " TEMPLATE template0 LOCALE 'C' ENCODING 'UTF8'");
         Program.run("psql", address.replace("/" + database.name() + "?", "/restored?"), "--file", dump);
         admin.execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS false");
-        Patience.until(() -> {
+        Waits.until(() -> {
             // FORCE would not end a replication stream.
             admin.queryForList(
                     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ?", database.name());

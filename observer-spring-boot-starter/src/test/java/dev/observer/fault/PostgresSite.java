@@ -102,12 +102,12 @@ class PostgresSite implements Site {
 
     /** Of every table, Observer's and the catalog's too. It can lose a deadlock. */
     private Cause vacuum(Service service) {
-        Patience.until(() -> database.admin().execute("VACUUM FULL"));
+        Waits.until(() -> database.admin().execute("VACUUM FULL"));
         return Cause.NONE;
     }
 
     private Cause disableTriggers(Service service) {
-        Patience.until(() -> database.execute(
+        Waits.until(() -> database.execute(
                 "BEGIN",
                 "ALTER TABLE w DISABLE TRIGGER USER",
                 service.quietUpdate(),

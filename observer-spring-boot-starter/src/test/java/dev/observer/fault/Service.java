@@ -152,7 +152,7 @@ final class Service implements AutoCloseable {
 
     /** The last one must have ended. */
     void startPeer() throws IOException {
-        Patience.until(() -> site.database().execute("SELECT 1"));
+        Waits.until(() -> site.database().execute("SELECT 1"));
         peer = new PeerJvm(peersLog, random.nextLong(), site.database().url(), settings());
         if (holds == 0) {
             peer.release();
@@ -185,8 +185,7 @@ final class Service implements AutoCloseable {
     void progress(int rows) {
         for (long goal = writers.written() + rows; writers.written() < goal; ) {
             long before = writers.written();
-            Patience.until(
-                    () -> assertThat(writers.written()).as("rows written").isGreaterThan(before));
+            Waits.until(() -> assertThat(writers.written()).as("rows written").isGreaterThan(before));
         }
     }
 
@@ -198,8 +197,8 @@ final class Service implements AutoCloseable {
     /** Commits a change, and waits until the live listener has it. No earlier backup has that change. */
     void commitAndHear() {
         String update = quietUpdate();
-        Patience.until(() -> app.execute(update));
-        Patience.until(() -> assertThat(witness.copy().has(Oracle.QUIET_ROW, stamp))
+        Waits.until(() -> app.execute(update));
+        Waits.until(() -> assertThat(witness.copy().has(Oracle.QUIET_ROW, stamp))
                 .as("heard")
                 .isTrue());
     }

@@ -86,7 +86,7 @@ final class SqliteSite implements Site {
     }
 
     private static Cause vacuum(Service service) {
-        Patience.until(() -> service.app().execute("VACUUM"));
+        Waits.until(() -> service.app().execute("VACUUM"));
         return Cause.NONE;
     }
 
@@ -97,7 +97,7 @@ final class SqliteSite implements Site {
 
     private Cause restoreThroughDriver(Service service) throws IOException {
         Path backup = backUp(service);
-        Patience.until(() -> service.app().execute("restore from '" + backup + "'"));
+        Waits.until(() -> service.app().execute("restore from '" + backup + "'"));
         return Cause.RESTORE;
     }
 

@@ -57,6 +57,6 @@ final class Witness {
 
     @ChangeListener(tables = "w")
     void misbehave(ChangeSet changes) {
-        Trouble.meet(folder, true);
+        Problem.meet(folder, true);
     }
 }

@@ -51,7 +51,7 @@ final class Writers implements AutoCloseable {
     /** Returns once no write is under way. */
     void hold() throws InterruptedException {
         if (!held) {
-            assertThat(turns.tryAcquire(threads.size(), Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+            assertThat(turns.tryAcquire(threads.size(), Waits.LIMIT.toSeconds(), TimeUnit.SECONDS))
                     .as("the writers return")
                     .isTrue();
             held = true;
@@ -73,7 +73,7 @@ final class Writers implements AutoCloseable {
         closed = true;
         release();
         for (Thread thread : threads) {
-            thread.join(Patience.LIMIT.toMillis());
+            thread.join(Waits.LIMIT.toMillis());
         }
     }
 }

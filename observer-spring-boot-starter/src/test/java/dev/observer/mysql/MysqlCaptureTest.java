@@ -9,7 +9,7 @@ import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.actuator.ObserverEndpoint;
-import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.repository.StampingRepositories;
 import dev.observer.support.Ear;
 import dev.observer.support.IndexListener;
@@ -336,8 +336,8 @@ class MysqlCaptureTest extends MysqlTest {
 
         // The second is what a place has after a tagged GTID of MySQL's.
         for (String gtids : List.of(MysqlServer.shared().isMariadb() ? UUID.randomUUID() + ":1-5" : "0-1-95", "?")) {
-            String place = new Place("elsewhere", "binlog.000001", 1, 4, gtids).text();
-            database.jdbc().update("UPDATE " + mysql().name() + "_observer.meta SET place = ?", place);
+            String position = new BinlogPosition("elsewhere", "binlog.000001", 1, 4, gtids).text();
+            database.jdbc().update("UPDATE " + mysql().name() + "_observer.meta SET place = ?", position);
 
             try (TestApp app = start(index)) {
                 index.expect("MISSED t");

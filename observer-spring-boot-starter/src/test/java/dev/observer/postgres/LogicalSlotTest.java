@@ -170,7 +170,7 @@ class LogicalSlotTest extends LogicalTest {
         database.execute("INSERT INTO t VALUES (2, 'b')");
         server.crash(database);
         await().ignoreExceptions()
-                .atMost(TestApp.PATIENCE)
+                .atMost(TestApp.TIMEOUT)
                 .until(() -> database.jdbc().update("INSERT INTO t VALUES (3, 'c')") == 1);
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}", "INSERT t {id=2, v=b}", "INSERT t {id=3, v=c}");

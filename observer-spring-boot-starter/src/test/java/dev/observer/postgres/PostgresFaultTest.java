@@ -59,7 +59,7 @@ class PostgresFaultTest extends PostgresTest {
                 catchThrowable(() -> database.execute("INSERT INTO t VALUES (" + next.incrementAndGet() + ")"));
             }
         });
-        await().atMost(TestApp.PATIENCE)
+        await().atMost(TestApp.TIMEOUT)
                 .ignoreExceptions()
                 .untilAsserted(() -> database.execute("INSERT INTO t VALUES (" + next.incrementAndGet() + ")"));
 

@@ -12,7 +12,7 @@ import java.util.function.Function;
 final class RandomTable {
     static final String HARMFUL = "doubles";
 
-    private enum Shape {
+    private enum TableKind {
         PRIMARY_KEY(", PRIMARY KEY (id)", false),
         UNIQUE_INDEX(", UNIQUE (id)", false),
         KEYLESS("", false),
@@ -22,7 +22,7 @@ final class RandomTable {
         private final String key;
         private final boolean partitioned;
 
-        Shape(String key, boolean partitioned) {
+        TableKind(String key, boolean partitioned) {
             this.key = key;
             this.partitioned = partitioned;
         }
@@ -79,7 +79,7 @@ final class RandomTable {
 
     private final String name;
     private final Random random;
-    private final Shape shape;
+    private final TableKind shape;
     private final String reference;
     private final Map<String, Type> columns = new LinkedHashMap<>();
     private int made;
@@ -88,9 +88,9 @@ final class RandomTable {
     RandomTable(List<RandomTable> earlier, Random random) {
         this.name = "t" + earlier.size();
         this.random = random;
-        this.shape = pick(List.of(Shape.values()));
+        this.shape = pick(List.of(TableKind.values()));
         List<RandomTable> parents = earlier.stream()
-                .filter(table -> table.shape == Shape.PRIMARY_KEY || table.shape == Shape.UNIQUE_INDEX)
+                .filter(table -> table.shape == TableKind.PRIMARY_KEY || table.shape == TableKind.UNIQUE_INDEX)
                 .toList();
         this.reference = parents.isEmpty() || random.nextInt(4) == 0
                 ? ""
@@ -111,7 +111,7 @@ final class RandomTable {
                         .map(column -> ", " + column.getKey() + " "
                                 + column.getValue().in(kind).type())
                         .collect(joining());
-        boolean keysOnPartitions = shape == Shape.KEYS_ON_PARTITIONS;
+        boolean keysOnPartitions = shape == TableKind.KEYS_ON_PARTITIONS;
         if (kind == Pair.Kind.SQLITE || !shape.partitioned) {
             return List.of(create + shape.key + ")");
         }
@@ -171,7 +171,7 @@ final class RandomTable {
             case 3, 4 -> "UPDATE " + name + " SET " + column + " = " + value(column, kind) + where;
             default ->
                 "INSERT INTO " + name + " (id, n, parent, " + String.join(", ", columns.keySet()) + ") VALUES ("
-                        + id() + ", " + (shape == Shape.KEYS_ON_PARTITIONS ? "NULL" : "1") + ", " + parent
+                        + id() + ", " + (shape == TableKind.KEYS_ON_PARTITIONS ? "NULL" : "1") + ", " + parent
                         + columns.keySet().stream()
                                 .map(each -> ", " + value(each, kind))
                                 .collect(joining()) + ")";

@@ -139,7 +139,7 @@ class ReplicaRowsTest {
                 "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000) INSERT INTO t SELECT i FROM n");
         Set<Integer> seen = new HashSet<>(Set.of(0));
         await().pollInterval(Duration.ofMillis(2))
-                .atMost(TestApp.PATIENCE)
+                .atMost(TestApp.TIMEOUT)
                 .until(() -> seen.add(pair.target.jdbc().queryForObject("SELECT count(*) FROM t", Integer.class)));
         assertThat(seen).containsExactlyInAnyOrder(0, 12000);
     }

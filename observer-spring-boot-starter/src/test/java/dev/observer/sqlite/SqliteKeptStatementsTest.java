@@ -69,7 +69,7 @@ class SqliteKeptStatementsTest extends DatabaseTest {
     }
 
     private List<String> heard() {
-        assertThat(observed.observer().awaitDelivery(TestApp.PATIENCE)).isTrue();
+        assertThat(observed.observer().awaitDelivery(TestApp.TIMEOUT)).isTrue();
         return heard;
     }
 

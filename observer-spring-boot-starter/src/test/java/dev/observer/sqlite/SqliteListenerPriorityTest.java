@@ -131,7 +131,7 @@ class SqliteListenerPriorityTest extends DatabaseTest {
     void getsThroughBesideReadersThatAlwaysOverlap() throws Exception {
         app.execute("UPDATE stock SET n = 1", "UPDATE stock SET n = 2");
 
-        Parallel.run(3, TestApp.PATIENCE, thread -> {
+        Parallel.run(3, TestApp.TIMEOUT, thread -> {
             while (app.transaction().execute(status -> count("audit")) < 2) {
                 Thread.onSpinWait();
             }

@@ -69,7 +69,7 @@ class SqliteOtherWritersTest extends DatabaseTest {
         app.execute("INSERT INTO t VALUES (1, '0')", "CREATE TABLE theirs (n)", "INSERT INTO theirs VALUES (0)");
         app.heard();
         AtomicBoolean over = new AtomicBoolean();
-        Parallel.run(4, TestApp.PATIENCE, thread -> {
+        Parallel.run(4, TestApp.TIMEOUT, thread -> {
             try {
                 for (int round = 0; thread == 0 && round < 8; round++) {
                     Sqlite3.run(
@@ -107,7 +107,7 @@ class SqliteOtherWritersTest extends DatabaseTest {
             strings = {"journal_mode=WAL", "journal_mode=DELETE", "journal_mode=DELETE&transaction_mode=EXCLUSIVE"})
     void ourContendingWritersRaiseNoAlarm(String options) throws Exception {
         TestApp app = startOn(options, OFTEN);
-        Parallel.run(4, TestApp.PATIENCE, thread -> {
+        Parallel.run(4, TestApp.TIMEOUT, thread -> {
             for (int i = 0; i < 60; i++) {
                 int id = thread * 1000 + i;
                 app.jdbc().update("INSERT INTO t VALUES (?, 'a')", id);

@@ -189,7 +189,7 @@ class SqliteStoredTriggersTest extends DatabaseTest {
         app.execute("INSERT INTO t VALUES (1, 0)");
         app.heard();
         String increment = "UPDATE t SET v = v + 1";
-        Parallel.run(3, TestApp.PATIENCE, thread -> {
+        Parallel.run(3, TestApp.TIMEOUT, thread -> {
             for (int round = 0; round < 5; round++) {
                 if (thread == 0) {
                     Sqlite3.run(database, Collections.nCopies(10, increment).toArray(String[]::new));

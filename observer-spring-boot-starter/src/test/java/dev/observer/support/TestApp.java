@@ -44,7 +44,7 @@ import org.springframework.util.ObjectUtils;
 /** A running Boot application with the starter. It observes {@code *} unless told otherwise, and records all events. */
 public final class TestApp implements AutoCloseable {
 
-    public static final Duration PATIENCE = Duration.ofSeconds(30);
+    public static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final ConfigurableApplicationContext context;
     private final Recorder recorder;
@@ -115,7 +115,7 @@ public final class TestApp implements AutoCloseable {
     public static void eventually(ThrowingRunnable assertion) {
         await().pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(25))
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .untilAsserted(assertion);
     }
 
@@ -141,7 +141,7 @@ public final class TestApp implements AutoCloseable {
     }
 
     public void awaitDelivery() {
-        assertThat(observer().awaitDelivery(PATIENCE)).as("delivery in time").isTrue();
+        assertThat(observer().awaitDelivery(TIMEOUT)).as("delivery in time").isTrue();
     }
 
     /** The events since the last call, once all that was committed has been delivered. */

@@ -69,7 +69,7 @@ public abstract class CachedContextsContract extends DatabaseTest {
 
         context.getBean(JdbcTemplate.class).update("INSERT INTO t VALUES (?, 'a')", id);
 
-        assertThat(context.getBean(DatabaseObserver.class).awaitDelivery(TestApp.PATIENCE))
+        assertThat(context.getBean(DatabaseObserver.class).awaitDelivery(TestApp.TIMEOUT))
                 .isTrue();
         assertThat(context.getBean(IndexListener.class).take()).containsExactly("INSERT t {id=" + id + ", v=a}");
         manager.afterTestMethod(test, method, null);

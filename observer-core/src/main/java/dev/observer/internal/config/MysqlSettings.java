@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public record MysqlSettings(
         @Nullable String username, @Nullable String password) {
 
-    public static final MysqlSettings USUAL = new MysqlSettings(null, null);
+    public static final MysqlSettings DEFAULT = new MysqlSettings(null, null);
 
     @Override
     public String toString() {

@@ -16,7 +16,7 @@ public record PostgresSettings(
         @Nullable String username,
         @Nullable String password) {
 
-    public static final PostgresSettings USUAL = new PostgresSettings(Mode.TRIGGERS, null, null, null);
+    public static final PostgresSettings DEFAULT = new PostgresSettings(Mode.TRIGGERS, null, null, null);
 
     /** The values of {@code observer.postgres.capture}. */
     public enum Mode {

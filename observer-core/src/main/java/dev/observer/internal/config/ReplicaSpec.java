@@ -67,12 +67,12 @@ public record ReplicaSpec(
 
     /** Stands for where it writes. The login and the driver's options are left out, since they may differ by instance. */
     private String destination() {
-        String place = url.replaceAll("\\?.*", "").replaceAll("//[^/]*@", "//");
+        String position = url.replaceAll("\\?.*", "").replaceAll("//[^/]*@", "//");
         List<String> schemas =
                 SCHEMA_OPTION.matcher(url).results().map(MatchResult::group).toList();
         List<String> columns =
                 excludedColumns.stream().map(Object::toString).sorted().toList();
-        return DigestUtils.md5DigestAsHex(List.of(place, schemas, sourceId, sourceColumn, columns)
+        return DigestUtils.md5DigestAsHex(List.of(position, schemas, sourceId, sourceColumn, columns)
                 .toString()
                 .getBytes(UTF_8));
     }

@@ -46,7 +46,7 @@ public record Settings(
     }
 
     /** With the defaults of the starter's properties. */
-    public static Settings usual(Selection selection, String prefix) {
+    public static Settings defaults(Selection selection, String prefix) {
         Retry retry = new Retry(Duration.ofSeconds(1), Duration.ofMinutes(1), 0);
         return new Settings(
                 selection,
@@ -56,21 +56,21 @@ public record Settings(
                 new Delivery(1000, 32L << 20, 1L << 30),
                 new Log(Duration.ofHours(1), Duration.ofDays(30)),
                 true,
-                PostgresSettings.USUAL,
+                PostgresSettings.DEFAULT,
                 new Timestamps(new Timestamps.Columns("updated_at", "created_at"), Map.of(), Timestamps.Format.TEXT),
                 Durability.AUTO,
                 OtherWriters.AUTO,
                 new Consuming(List.of(), Duration.ofMinutes(1)),
                 false,
-                MysqlSettings.USUAL,
+                MysqlSettings.DEFAULT,
                 new Retries(retry, Map.of()));
     }
 
     public Retry retry(String consumer) {
-        return retries.byConsumer().getOrDefault(consumer, retries.usual());
+        return retries.byConsumer().getOrDefault(consumer, retries.defaults());
     }
 
-    public record Retries(Retry usual, Map<String, Retry> byConsumer) {}
+    public record Retries(Retry defaults, Map<String, Retry> byConsumer) {}
 
     /** The sizes are in bytes. */
     public record Delivery(int maxBatchSize, long bufferSize, long spillSize) {

@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.Map;
 
 /** Which columns the repository helper stamps, and how SQLite spells a time. */
-public record Timestamps(Columns usual, Map<TablePattern, Columns> byTable, Format sqliteFormat) {
+public record Timestamps(Columns defaults, Map<TablePattern, Columns> byTable, Format sqliteFormat) {
 
     /** How a time is stored where the database has no type for it. */
     public enum Format {
@@ -30,6 +30,6 @@ public record Timestamps(Columns usual, Map<TablePattern, Columns> byTable, Form
                 .filter(entry -> entry.getKey().matches(table, naming))
                 .min(Comparator.comparing(entry -> entry.getKey().hasWildcard()))
                 .map(Map.Entry::getValue)
-                .orElse(usual);
+                .orElse(defaults);
     }
 }

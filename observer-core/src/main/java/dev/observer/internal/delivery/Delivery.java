@@ -9,8 +9,8 @@ import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
 import java.time.Duration;
@@ -36,7 +36,7 @@ public final class Delivery {
     private final Backlog backlog;
     private final int maxBatchSize;
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
-    private final Progress delivered = new Progress();
+    private final AwaitableCounter delivered = new AwaitableCounter();
     private final Statistics statistics;
     /** The chunks that some listener may not have been given in full. One at a time is taken from the backlog. */
     private final List<Chunk> round = new ArrayList<>();

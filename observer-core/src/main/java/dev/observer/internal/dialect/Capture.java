@@ -6,9 +6,9 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
-import dev.observer.internal.store.Snapshots;
-import dev.observer.internal.store.Storage;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.Snapshots;
+import dev.observer.internal.state.Storage;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -65,7 +65,7 @@ public interface Capture {
 
     /** What keeps changes from being captured or read at present, in words that hold no row data. */
     @Nullable
-    String trouble();
+    String problem();
 
     /** Starts the background work. It is called only when there is something to observe. */
     void start() throws SQLException;

@@ -9,7 +9,7 @@ import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogReader;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Workers;
 import java.util.List;
 import java.util.Map;

@@ -17,12 +17,12 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.DeadLetters;
-import dev.observer.internal.store.InboxMessages;
-import dev.observer.internal.store.ListedLetters;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.DeadLetters;
+import dev.observer.internal.state.InboxMessages;
+import dev.observer.internal.state.ListedLetters;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -129,7 +129,8 @@ public final class ConsumerAdmin implements DurableConsumers {
         return on(name, (storage, record) -> failing(storage, record).map(this::shown));
     }
 
-    private static Optional<ConsumerStore.Letter> failing(Storage storage, ConsumerRecord record) throws SQLException {
+    private static Optional<ConsumerStore.StoredDeadLetter> failing(Storage storage, ConsumerRecord record)
+            throws SQLException {
         return storage.state()
                 .read(connection ->
                         DeadLetters.of(storage.state(), record.name()).failing(connection, record));
@@ -159,7 +160,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                         .toList());
     }
 
-    private DeadLetter shown(ConsumerStore.Letter letter) {
+    private DeadLetter shown(ConsumerStore.StoredDeadLetter letter) {
         Chunk chunk = letter.chunk();
         return new Parked(
                 letter.id(),
@@ -263,15 +264,15 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public void rewind(String name, Position after) {
-        LogPosition place = LogPosition.of(after);
+        LogPosition position = LogPosition.of(after);
         act(name, "was rewound to position " + after, (storage, record) -> {
             requireOwnCursor(name);
             Assert.isTrue(
-                    storage.log().head().covers(place),
+                    storage.log().head().covers(position),
                     () -> "Position " + after
                             + " is not in the present log. It may be a snapshot's, or older than a restore.");
             return storage.state()
-                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
+                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, position));
         });
     }
 
@@ -287,9 +288,9 @@ public final class ConsumerAdmin implements DurableConsumers {
                     !record.snapshotDue(),
                     () -> "\"" + name
                             + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
-            LogPosition place = times.placeBefore(storage.log(), record, from, retention);
+            LogPosition position = times.positionBefore(storage.log(), record, from, retention);
             return storage.state()
-                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, place));
+                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, position));
         });
     }
 

@@ -5,11 +5,11 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.store.ConsumerNotes;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.Declaration;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.Declaration;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -45,7 +45,7 @@ final class ConsumerRegistration {
     private @Nullable Long epoch;
 
     /** The cursor when this declaration was last the stored one. */
-    private @Nullable LogPosition lastOwnPlace;
+    private @Nullable LogPosition lastOwnPosition;
 
     private boolean passedOver;
     private boolean warned;
@@ -104,7 +104,7 @@ final class ConsumerRegistration {
         if (stored != null) {
             epoch = found.epoch();
             if (!passedOver && stored.declaration().sameAs(own)) {
-                lastOwnPlace = stored.place();
+                lastOwnPosition = stored.position();
             }
         }
         return found;
@@ -141,8 +141,8 @@ final class ConsumerRegistration {
         if (held && followExcludedTables(stored)) {
             return true;
         }
-        boolean missed = (held && declared.hasMissed(stored.place()))
-                || (passedOver && lastOwnPlace != null && !lastOwnPlace.covers(stored.place()));
+        boolean missed = (held && declared.hasMissed(stored.position()))
+                || (passedOver && lastOwnPosition != null && !lastOwnPosition.covers(stored.position()));
         if (missed || (held && declared.widenedAt() != null)) {
             passedOver &= !storage.state()
                     .write(connection -> storage.state().consumers().settle(connection, stored, missed));

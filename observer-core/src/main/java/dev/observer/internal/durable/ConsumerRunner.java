@@ -7,8 +7,8 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.FlushRequests;
 import dev.observer.internal.support.Threads;
@@ -45,7 +45,7 @@ final class ConsumerRunner {
 
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean running;
-    private volatile @Nullable ConsumerSession run;
+    private volatile @Nullable ConsumerSession session;
     private volatile @Nullable Thread thread;
 
     private volatile @Nullable Deadline cutOff;
@@ -114,7 +114,7 @@ final class ConsumerRunner {
 
     /** What it knows of itself, which may be newer than what is stored. */
     Optional<ConsumerRecord> record() {
-        return Optional.ofNullable(run).map(ConsumerSession::record);
+        return Optional.ofNullable(session).map(ConsumerSession::record);
     }
 
     boolean isOwnThread() {
@@ -132,7 +132,7 @@ final class ConsumerRunner {
     /** An operator on this instance has stepped in. */
     void poke() {
         pokes.incrementAndGet();
-        storage.log().news().advance();
+        storage.log().commitSignal().advance();
     }
 
     void start(Workers workers) {
@@ -142,7 +142,7 @@ final class ConsumerRunner {
 
     void askToStop() {
         running = false;
-        storage.log().news().advance();
+        storage.log().commitSignal().advance();
     }
 
     /** False if its listener is still busy. */
@@ -160,16 +160,16 @@ final class ConsumerRunner {
 
     /** Waits until it has caught up, or cannot: because it is failing, paused, or runs elsewhere. */
     boolean flush(Deadline deadline) {
-        return flushes.await(storage.log().news()::advance, deadline);
+        return flushes.await(storage.log().commitSignal()::advance, deadline);
     }
 
     /** Waits a short while, during which nobody need wait for it. */
     void rest(Deadline latest) {
-        long news = storage.log().news().count();
+        long signalCount = storage.log().commitSignal().count();
         flushes.complete(flushes.latest());
         storage.log()
-                .news()
-                .await(news + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
+                .commitSignal()
+                .await(signalCount + 1, Deadline.after(Duration.ofNanos(Math.min(TURN.toNanos(), latest.nanosLeft()))));
         Thread.interrupted();
     }
 
@@ -206,9 +206,9 @@ final class ConsumerRunner {
             if (mayRun() && failures == 0 && flushes.isPending()) {
                 return;
             }
-            long news = storage.log().news().count();
+            long signalCount = storage.log().commitSignal().count();
             flushes.complete(asked);
-            storage.log().news().await(news + 1, Deadline.after(TURN));
+            storage.log().commitSignal().await(signalCount + 1, Deadline.after(TURN));
         }
     }
 
@@ -219,8 +219,8 @@ final class ConsumerRunner {
             flushes.complete(asked);
             return null;
         }
-        run = new ConsumerSession(this, storage, lastEnded == null ? record : record.continuing(lastEnded));
-        return run;
+        session = new ConsumerSession(this, storage, lastEnded == null ? record : record.continuing(lastEnded));
+        return session;
     }
 
     private void follow(ConsumerSession current) throws SQLException {
@@ -238,7 +238,7 @@ final class ConsumerRunner {
     }
 
     private void turn(ConsumerSession current) throws Exception {
-        long news = storage.log().news().count();
+        long signalCount = storage.log().commitSignal().count();
         long asked = flushes.latest();
         if (current.record().awaitsOperator()) {
             rest(Deadline.after(TURN));
@@ -249,19 +249,21 @@ final class ConsumerRunner {
             sink.snapshot(current);
         } else if (current.partialSnapshot().isDue()) {
             sink.snapshotSome(current, current.partialSnapshot());
-        } else if (current.readOn(sink) && sink.awaitIdle(current, news)) {
+        } else if (current.readOn(sink) && sink.awaitIdle(current, signalCount)) {
             flushes.complete(asked);
-            idle(current, news);
+            idle(current, signalCount);
         }
     }
 
-    private void idle(ConsumerSession current, long news) throws SQLException {
+    private void idle(ConsumerSession current, long signalCount) throws SQLException {
         Deadline poll = current.idleUntil(
                 Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1)))));
         do {
             current.save(false);
             current.check();
-        } while (!storage.log().news().await(news + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
+        } while (!storage.log()
+                        .commitSignal()
+                        .await(signalCount + 1, poll.nanosLeft() < TURN.toNanos() ? poll : Deadline.after(TURN))
                 && !Thread.interrupted()
                 && !poll.hasPassed());
     }
@@ -291,7 +293,7 @@ final class ConsumerRunner {
     }
 
     private void endRun() {
-        ConsumerSession last = run;
+        ConsumerSession last = session;
         sink.reset();
         if (last != null) {
             lastEnded = last.record();
@@ -302,6 +304,6 @@ final class ConsumerRunner {
                 LOG.debug("Could not save the cursor. Some changes will be delivered again.", failure);
             }
         }
-        run = null;
+        session = null;
     }
 }

@@ -8,8 +8,8 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -77,15 +77,15 @@ public final class ConsumerSession {
     }
 
     /** All up to here has been handled. */
-    public void advance(LogPosition place) throws SQLException {
-        record = record.at(place);
-        handled(place);
+    public void advance(LogPosition position) throws SQLException {
+        record = record.at(position);
+        handled(position);
         save(false);
     }
 
     /** As {@link #advance}, though something after it may be failing. */
-    void checkpoint(LogPosition place) {
-        record = record.at(place);
+    void checkpoint(LogPosition position) {
+        record = record.at(position);
     }
 
     /** Whether a call may begin. Any thread may ask. */
@@ -94,8 +94,8 @@ public final class ConsumerSession {
     }
 
     /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
-    void handled(LogPosition place) throws SQLException {
-        failing.handled(place);
+    void handled(LogPosition position) throws SQLException {
+        failing.handled(position);
         recovered();
     }
 
@@ -141,10 +141,10 @@ public final class ConsumerSession {
     }
 
     /** How long it may idle, given the usual time. */
-    Deadline idleUntil(Deadline usual) {
+    Deadline idleUntil(Deadline defaultDeadline) {
         Deadline asked = nextTurn;
         nextTurn = null;
-        return asked != null && asked.nanosLeft() < usual.nanosLeft() ? asked : usual;
+        return asked != null && asked.nanosLeft() < defaultDeadline.nanosLeft() ? asked : defaultDeadline;
     }
 
     public void countFailure() {
@@ -185,8 +185,10 @@ public final class ConsumerSession {
     }
 
     /** Saves the cursor in the caller's transaction. With no place it only makes sure that the token is still good. */
-    void saveIn(Connection connection, @Nullable LogPosition place) throws SQLException {
-        if (!storage.state().consumers().save(connection, place == null ? record : record.at(place), place != null)) {
+    void saveIn(Connection connection, @Nullable LogPosition position) throws SQLException {
+        if (!storage.state()
+                .consumers()
+                .save(connection, position == null ? record : record.at(position), position != null)) {
             throw RestartOrPause.restart();
         }
     }
@@ -209,10 +211,10 @@ public final class ConsumerSession {
     }
 
     /** Stays paused after this place, until an operator retries. */
-    void pauseAfter(LogPosition place, String reason) throws SQLException {
+    void pauseAfter(LogPosition position, String reason) throws SQLException {
         LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
-        failing.handled(place);
-        record = record.at(place).in(DurableConsumers.State.PAUSED, reason, true);
+        failing.handled(position);
+        record = record.at(position).in(DurableConsumers.State.PAUSED, reason, true);
         save(true);
     }
 
@@ -278,7 +280,7 @@ public final class ConsumerSession {
             feed = new ReadAhead(new LogFeed(storage.log(), record.bookmark(), () -> selection, runner.maxBatchSize()));
         }
         LogFeed.Page page = feed.next();
-        if (page.head().epoch() != record.place().epoch()) {
+        if (page.head().epoch() != record.position().epoch()) {
             // The consumer's row may have gone with the old log, and must be back before the cursor moves.
             checkNow();
         }
@@ -295,10 +297,10 @@ public final class ConsumerSession {
             forgetFeed();
             return false;
         }
-        if (page.reached() != null && !record.place().covers(page.reached())) {
+        if (page.reached() != null && !record.position().covers(page.reached())) {
             sink.reached(page.reached(), this);
         }
-        if (partialSnapshot.isPassedAt(record.place())) {
+        if (partialSnapshot.isPassedAt(record.position())) {
             save(true);
             partialSnapshot.finish();
         }

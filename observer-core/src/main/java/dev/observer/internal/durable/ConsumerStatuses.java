@@ -4,10 +4,10 @@ import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.TableFilter;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.DeadLetters;
-import dev.observer.internal.store.InboxMessages;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.DeadLetters;
+import dev.observer.internal.state.InboxMessages;
+import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,8 +90,8 @@ final class ConsumerStatuses {
                         stalled));
             } else {
                 long lag = head.transaction()
-                        - (record.place().epoch() == head.epoch()
-                                ? record.place().passed()
+                        - (record.position().epoch() == head.epoch()
+                                ? record.position().passed()
                                 : 0);
                 all.add(new Status(
                         name,
@@ -99,7 +99,7 @@ final class ConsumerStatuses {
                         record.reason() != null ? record.reason() : unheardTables(name),
                         Math.max(0, lag),
                         letters,
-                        record.snapshotDue() ? null : record.place().position(),
+                        record.snapshotDue() ? null : record.position().position(),
                         ageOf(times.oldestUnhandled(storage.log(), record, head)),
                         holders.get(name),
                         stalled));

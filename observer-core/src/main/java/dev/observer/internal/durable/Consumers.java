@@ -8,7 +8,7 @@ import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;

@@ -3,8 +3,8 @@ package dev.observer.internal.durable;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
-import dev.observer.internal.store.ConsumerNotes;
-import dev.observer.internal.store.StateStore;
+import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.state.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,18 +34,18 @@ final class FailingEvents {
         this.state = state;
         this.notes = state.consumers().notes(consumer);
         this.skipped = state.read(notes::skipped);
-        skipped.keySet().forEach(place -> noted.put(place, ""));
+        skipped.keySet().forEach(position -> noted.put(position, ""));
     }
 
     /** A note that cannot be written does not keep the event from being tried again. */
     void note(Chunk chunk, Throwable failure) {
-        LogPosition place = ConsumerNotes.placeOf(chunk);
+        LogPosition position = ConsumerNotes.positionOf(chunk);
         String error = failure.toString();
-        if (!error.equals(noted.put(place, error))) {
+        if (!error.equals(noted.put(position, error))) {
             try {
-                state.writeLater(key(place), connection -> notes.noteFailure(connection, chunk, error));
+                state.writeLater(key(position), connection -> notes.noteFailure(connection, chunk, error));
             } catch (SQLException unwritable) {
-                noted.put(place, "");
+                noted.put(position, "");
                 LOG.warn("Could not note the failing event, so it cannot be skipped yet: "
                         + DataSources.describe(unwritable));
             }
@@ -54,8 +54,9 @@ final class FailingEvents {
 
     /** Whether this session is failing on nothing before it, which makes it the one that an operator sees and skips. */
     boolean isOldest(Chunk chunk) {
-        LogPosition place = ConsumerNotes.placeOf(chunk);
-        return noted.keySet().stream().noneMatch(other -> isOwn(other) && !other.equals(place) && place.covers(other));
+        LogPosition position = ConsumerNotes.positionOf(chunk);
+        return noted.keySet().stream()
+                .noneMatch(other -> isOwn(other) && !other.equals(position) && position.covers(other));
     }
 
     boolean isSkipped(Chunk chunk) throws SQLException {
@@ -63,29 +64,29 @@ final class FailingEvents {
             nextLook = Deadline.after(BETWEEN_LOOKS);
             skipped = state.read(notes::skipped);
         }
-        return skipped.getOrDefault(ConsumerNotes.placeOf(chunk), false);
+        return skipped.getOrDefault(ConsumerNotes.positionOf(chunk), false);
     }
 
     /** Forgets those up to here, and those of another log or snapshot. */
     void handled(LogPosition upTo) throws SQLException {
-        forget(place -> place.epoch() != upTo.epoch() || upTo.covers(place));
+        forget(position -> position.epoch() != upTo.epoch() || upTo.covers(position));
     }
 
     /** Whether this session noted it, and not an earlier one. */
-    boolean isOwn(LogPosition place) {
-        return !noted.getOrDefault(place, "").isEmpty();
+    boolean isOwn(LogPosition position) {
+        return !noted.getOrDefault(position, "").isEmpty();
     }
 
     void forget(Predicate<LogPosition> which) throws SQLException {
-        for (LogPosition place : List.copyOf(noted.keySet())) {
-            if (which.test(place)) {
-                state.writeLater(key(place), connection -> notes.forgetFailure(connection, place));
-                noted.remove(place);
+        for (LogPosition position : List.copyOf(noted.keySet())) {
+            if (which.test(position)) {
+                state.writeLater(key(position), connection -> notes.forgetFailure(connection, position));
+                noted.remove(position);
             }
         }
     }
 
-    private String key(LogPosition place) {
-        return "failure " + place + " " + System.identityHashCode(this);
+    private String key(LogPosition position) {
+        return "failure " + position + " " + System.identityHashCode(this);
     }
 }

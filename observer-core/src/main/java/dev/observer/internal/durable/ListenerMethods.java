@@ -53,14 +53,14 @@ public record ListenerMethods(
     /** Returns what the methods threw, or null. Any thread may make a call. */
     @Nullable
     Throwable call(
-            Dispatcher current, List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
-        Lineage.attach(run.loops().lineageOfCall(piece));
-        try (Calls.Call call = run.beginCall()) {
-            Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> run.proceed(call));
+            Dispatcher current, List<Chunk> piece, ConsumerSession session, SqlFunction<Connection, ?> inTransaction) {
+        Lineage.attach(session.loops().lineageOfCall(piece));
+        try (Calls.Call call = session.beginCall()) {
+            Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> session.proceed(call));
             if (transaction == null) {
                 dispatch.accept(piece);
             } else {
-                transaction.run(run, connection -> piece, dispatch, inTransaction);
+                transaction.run(session, connection -> piece, dispatch, inTransaction);
             }
             return null;
         } catch (RuntimeException | Error failure) {

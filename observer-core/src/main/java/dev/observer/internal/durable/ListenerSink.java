@@ -8,8 +8,8 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.Storage;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,17 +44,17 @@ public final class ListenerSink implements Sink {
 
     /** Delivers the dead letters that an operator has asked for, once each. */
     @Override
-    public void prepare(ConsumerSession run) throws SQLException {
-        if (run.equals(lettersRetriedIn)) {
+    public void prepare(ConsumerSession session) throws SQLException {
+        if (session.equals(lettersRetriedIn)) {
             return;
         }
-        Storage storage = run.storage();
-        for (List<ConsumerStore.Letter> due = due(storage); !due.isEmpty(); due = due(storage)) {
-            for (ConsumerStore.Letter letter : due) {
-                run.check();
+        Storage storage = session.storage();
+        for (List<ConsumerStore.StoredDeadLetter> due = due(storage); !due.isEmpty(); due = due(storage)) {
+            for (ConsumerStore.StoredDeadLetter letter : due) {
+                session.check();
                 Throwable failure = delivery.attempt(
                         List.of(letter.chunk()),
-                        run,
+                        session,
                         connection -> requireUnparked(storage, connection, letter.chunk()));
                 if (failure instanceof YieldedException) {
                     continue;
@@ -73,7 +73,7 @@ public final class ListenerSink implements Sink {
         }
         // A listener that keeps track of its place in the log must not take a dead letter for that.
         delivery.reset();
-        lettersRetriedIn = run;
+        lettersRetriedIn = session;
     }
 
     private boolean requireUnparked(Storage storage, Connection connection, Chunk chunk) throws SQLException {
@@ -83,45 +83,45 @@ public final class ListenerSink implements Sink {
         return true;
     }
 
-    private List<ConsumerStore.Letter> due(Storage storage) throws SQLException {
+    private List<ConsumerStore.StoredDeadLetter> due(Storage storage) throws SQLException {
         return storage.state().read(connection -> storage.state().consumers().dueLetters(connection, spec.name()));
     }
 
     @Override
-    public void snapshot(ConsumerSession run) throws SQLException, IOException {
+    public void snapshot(ConsumerSession session) throws SQLException, IOException {
         if (!spec.snapshot()) {
-            reportPassedOver(run);
+            reportPassedOver(session);
             return;
         }
-        try (SnapshotFile snapshotFile = run.snapshotFile(
-                run.storage().snapshots().layouts(run.selection()).stream()
+        try (SnapshotFile snapshotFile = session.snapshotFile(
+                session.storage().snapshots().layouts(session.selection()).stream()
                         .map(Layout::table)
                         .toList(),
                 maxBatchSize)) {
-            send(snapshotFile, run);
-            run.finishSnapshot(snapshotFile.bookmark());
+            send(snapshotFile, session);
+            session.finishSnapshot(snapshotFile.bookmark());
         }
     }
 
     @Override
-    public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
+    public void snapshotSome(ConsumerSession session, PartialSnapshot some) throws SQLException, IOException {
         if (!spec.snapshot()) {
             // It was asked of an earlier declaration.
             some.finish();
             return;
         }
-        try (SnapshotFile snapshotFile = some.take(run.selection(), maxBatchSize)) {
-            send(snapshotFile, run);
+        try (SnapshotFile snapshotFile = some.take(session.selection(), maxBatchSize)) {
+            send(snapshotFile, session);
             some.markSent();
         }
     }
 
-    private void send(SnapshotFile snapshotFile, ConsumerSession run) throws SQLException, IOException {
-        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), run, false);
+    private void send(SnapshotFile snapshotFile, ConsumerSession session) throws SQLException, IOException {
+        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), session, false);
         for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
-            delivery.deliver(List.of(chunk), run, false);
+            delivery.deliver(List.of(chunk), session, false);
         }
-        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), run, false);
+        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), session, false);
     }
 
     @Override
@@ -129,35 +129,35 @@ public final class ListenerSink implements Sink {
         return true;
     }
 
-    private void reportPassedOver(ConsumerSession run) throws SQLException {
-        ChangeLog log = run.storage().log();
+    private void reportPassedOver(ConsumerSession session) throws SQLException {
+        ChangeLog log = session.storage().log();
         Chunk gap = Chunk.ofGap(
-                run.bookmark().place(),
-                run.selection().gapTables(log.tablesSince(0), log.naming()),
+                session.bookmark().position(),
+                session.selection().gapTables(log.tablesSince(0), log.naming()),
                 "an instance has run the listener with other tables");
-        delivery.deliver(List.of(gap), run, false);
+        delivery.deliver(List.of(gap), session, false);
         if (!receivesGaps) {
             // A pause would stop the listener at each deploy that follows a roll-back.
-            run.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
+            session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
-        run.finishSnapshot(run.bookmark());
+        session.finishSnapshot(session.bookmark());
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
+    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.
             String loop = spec.tables().get(0).wantsMessages()
                     ? null
-                    : run.loops().loopAt(chunk).orElse(null);
+                    : session.loops().loopAt(chunk).orElse(null);
             if (loop != null) {
-                delivery.deliver(before, run, true);
+                delivery.deliver(before, session, true);
                 delivery.drain();
-                run.pauseAfter(run.record().place(), loop);
+                session.pauseAfter(session.record().position(), loop);
                 return;
             }
-            warnOfOtherWriters(chunk, run);
+            warnOfOtherWriters(chunk, session);
             Entry gap = receivesGaps && !spec.snapshot()
                     ? null
                     : chunk.entries().stream()
@@ -170,25 +170,25 @@ public final class ListenerSink implements Sink {
                 if (at > 0) {
                     before.add(chunk.with(chunk.entries().subList(0, at), false));
                 }
-                delivery.deliver(before, run, true);
+                delivery.deliver(before, session, true);
                 delivery.drain();
                 meet(
                         (Entry.Gap) gap,
                         chunk.with(
                                 List.of(gap),
                                 chunk.last() && at == chunk.entries().size() - 1),
-                        run);
+                        session);
                 return;
             }
             before.add(chunk);
         }
-        delivery.deliver(before, run, true);
+        delivery.deliver(before, session, true);
     }
 
-    private void warnOfOtherWriters(Chunk chunk, ConsumerSession run) throws SQLException {
+    private void warnOfOtherWriters(Chunk chunk, ConsumerSession session) throws SQLException {
         for (Entry entry : receivesGaps || spec.snapshot() ? List.<Entry>of() : chunk.entries()) {
             if (entry instanceof Entry.Gap gap && gap.isFromOtherWriter()) {
-                run.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
+                session.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
             }
         }
     }
@@ -198,31 +198,31 @@ public final class ListenerSink implements Sink {
                 + ". Make up for them and call DurableConsumers.retry";
     }
 
-    private void meet(Entry.Gap gap, Chunk alone, ConsumerSession run) throws SQLException {
+    private void meet(Entry.Gap gap, Chunk alone, ConsumerSession session) throws SQLException {
         if (spec.snapshot()) {
             LOG.warn("Durable listener \"" + spec.name() + "\" is sent all rows again, because " + gap.reason() + ".");
-            run.requestSnapshot();
+            session.requestSnapshot();
         } else {
-            run.pauseAfter(
+            session.pauseAfter(
                     LogPosition.after(alone),
                     missed(gap) + " or resume; or give the listener a method for ChangesMissed, or snapshot = true.");
         }
     }
 
     @Override
-    public void reached(LogPosition place, ConsumerSession run) throws SQLException {
+    public void reached(LogPosition position, ConsumerSession session) throws SQLException {
         ParallelDelivery parallel = delivery.parallel();
         if (parallel != null) {
-            parallel.reached(place);
+            parallel.reached(position);
         } else {
-            run.advance(place);
+            session.advance(position);
         }
     }
 
     @Override
-    public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
+    public boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
         ParallelDelivery parallel = delivery.parallel();
-        return parallel != null ? parallel.awaitIdle(news) : Sink.super.awaitIdle(run, news);
+        return parallel != null ? parallel.awaitIdle(signalCount) : Sink.super.awaitIdle(session, signalCount);
     }
 
     @Override

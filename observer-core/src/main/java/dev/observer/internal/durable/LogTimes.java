@@ -11,7 +11,7 @@ import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.store.ConsumerRecord;
+import dev.observer.internal.state.ConsumerRecord;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,7 +60,7 @@ final class LogTimes {
         if (search == null
                 || !search.cursor().equals(record.bookmark())
                 || !search.tables().equals(tables)) {
-            search = new Search(record.bookmark(), tables, record.place(), null);
+            search = new Search(record.bookmark(), tables, record.position(), null);
         }
         if (search.found() != null || search.reached().covers(head)) {
             return search.found();
@@ -88,7 +88,7 @@ final class LogTimes {
      *
      * @throws IllegalArgumentException if the log starts later, or the consumer would pass over older changes
      */
-    LogPosition placeBefore(ChangeLog log, ConsumerRecord record, Instant from, Duration retention)
+    LogPosition positionBefore(ChangeLog log, ConsumerRecord record, Instant from, Duration retention)
             throws SQLException {
         ChangeLog.Bounds bounds = requireNonNull(log.bounds(0));
         Selection own = record.declaration().within(all.get());
@@ -105,14 +105,17 @@ final class LogTimes {
                             + ". Rewind to that, or use resnapshot; observer.log.retention says how much is kept.");
         }
         Chunk first = first(feed(log, start, own), from);
-        LogPosition place = first == null ? bounds.end() : LogPosition.after(first.epoch(), first.transaction() - 1);
-        Instant unhandled =
-                record.place().covers(place) ? null : oldestUnhandled(log, record, bounds.end(), Integer.MAX_VALUE);
+        LogPosition position = first == null ? bounds.end() : LogPosition.after(first.epoch(), first.transaction() - 1);
+        Instant unhandled = record.position().covers(position)
+                ? null
+                : oldestUnhandled(log, record, bounds.end(), Integer.MAX_VALUE);
         if (unhandled != null && unhandled.isBefore(from)) {
             throw new IllegalArgumentException("\"" + record.name() + "\" has not come as far as " + from
                     + ", and would lose its changes since " + unhandled + ". Use skip for one that it fails on.");
         }
-        return record.place().epoch() == place.epoch() && place.covers(record.place()) ? record.place() : place;
+        return record.position().epoch() == position.epoch() && position.covers(record.position())
+                ? record.position()
+                : position;
     }
 
     private static @Nullable Chunk first(LogFeed feed, Instant from) throws SQLException {

@@ -3,9 +3,9 @@ package dev.observer.internal.durable;
 import dev.observer.DurableConsumers;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.store.ConsumerNotes;
+import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -65,8 +65,8 @@ final class ParallelDelivery {
     }
 
     /** The log holds nothing more for this listener up to here. */
-    void reached(LogPosition place) {
-        read = place;
+    void reached(LogPosition position) {
+        read = position;
     }
 
     /** Waits until all is done, so that the caller can move the cursor itself. */
@@ -77,9 +77,9 @@ final class ParallelDelivery {
     }
 
     /** Waits until only retries are left. False if the log may have grown first. */
-    boolean awaitIdle(long news) throws SQLException {
-        Progress log = session.storage().log().news();
-        awaitUntil(() -> !calls.isBusy() || log.count() != news);
+    boolean awaitIdle(long signalCount) throws SQLException {
+        AwaitableCounter log = session.storage().log().commitSignal();
+        awaitUntil(() -> !calls.isBusy() || log.count() != signalCount);
         settle();
         calls.untilNextRetry().ifPresent(session::turnAgainWithin);
         return !calls.isBusy();
@@ -118,15 +118,15 @@ final class ParallelDelivery {
         }
         moveCursor();
         if (read != null) {
-            session.failing().handled(session.bookmark().place());
+            session.failing().handled(session.bookmark().position());
         }
         if (session.record().state() != DurableConsumers.State.ACTIVE) {
             Set<LogPosition> failing = calls.failing().stream()
-                    .map(change -> ConsumerNotes.placeOf(change.chunk()))
+                    .map(change -> ConsumerNotes.positionOf(change.chunk()))
                     .collect(Collectors.toSet());
             session.failing()
-                    .forget(place ->
-                            !failing.contains(place) && session.failing().isOwn(place));
+                    .forget(position ->
+                            !failing.contains(position) && session.failing().isOwn(position));
             if (failing.isEmpty()) {
                 session.recovered();
             }
@@ -137,7 +137,7 @@ final class ParallelDelivery {
     private void moveCursor() {
         Optional<Change> oldest = calls.oldest();
         LogPosition done = oldest.isPresent() ? oldest.get().before() : read;
-        if (done != null && !session.bookmark().place().covers(done)) {
+        if (done != null && !session.bookmark().position().covers(done)) {
             session.checkpoint(done);
         }
     }

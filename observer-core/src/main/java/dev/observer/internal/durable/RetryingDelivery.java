@@ -52,27 +52,27 @@ final class RetryingDelivery {
     }
 
     /** {@code inLog} says that the chunks come from the log, so that the cursor follows them. */
-    void deliver(List<Chunk> chunks, ConsumerSession run, boolean inLog) throws SQLException {
+    void deliver(List<Chunk> chunks, ConsumerSession session, boolean inLog) throws SQLException {
         if (parallelism != null) {
-            deliverAtOnce(chunks, parallelism, run, inLog);
+            deliverAtOnce(chunks, parallelism, session, inLog);
             return;
         }
         // In a transaction a failure undoes the whole part, so there is no harm in trying it whole first.
         Unit unit = methods.largest() == Unit.EVENT && methods.transaction() != null ? Unit.PART : methods.largest();
         for (List<Chunk> piece : cut(chunks, unit)) {
-            insist(piece, run, inLog);
+            insist(piece, session, inLog);
         }
     }
 
-    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ConsumerSession run, boolean inLog)
+    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ConsumerSession session, boolean inLog)
             throws SQLException {
-        ParallelDelivery delivery = parallel != null ? parallel : startParallel(how.concurrency(), run);
+        ParallelDelivery delivery = parallel != null ? parallel : startParallel(how.concurrency(), session);
         for (Chunk chunk : chunks) {
             for (List<Chunk> one : cut(List.of(chunk), Unit.EVENT)) {
                 Set<Object> keys = how.keysOf(one.get(0));
                 if (keys == null) {
                     delivery.drain();
-                    insist(one, run, inLog);
+                    insist(one, session, inLog);
                 } else {
                     delivery.add(
                             one.get(0),
@@ -84,7 +84,7 @@ final class RetryingDelivery {
         }
     }
 
-    private ParallelDelivery startParallel(Concurrency concurrency, ConsumerSession run) {
+    private ParallelDelivery startParallel(Concurrency concurrency, ConsumerSession session) {
         // Each call has listeners of its own, since they keep what they have been given.
         KeyedCalls<ParallelDelivery.Change> calls = new KeyedCalls<>(
                 name,
@@ -93,11 +93,11 @@ final class RetryingDelivery {
                 changes -> methods.call(
                         methods.dispatchers().get(),
                         changes.stream().map(ParallelDelivery.Change::chunk).toList(),
-                        run,
+                        session,
                         connection -> true),
-                run::mayCall);
+                session::mayCall);
         parallel = new ParallelDelivery(
-                run,
+                session,
                 calls,
                 new ParallelDelivery.Failures() {
                     @Override
@@ -105,14 +105,14 @@ final class RetryingDelivery {
                         if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) {
                             throw (RuntimeException) failure;
                         }
-                        return parksAtOnce(chunk, failure, attempts, null, run)
+                        return parksAtOnce(chunk, failure, attempts, null, session)
                                 ? Optional.empty()
                                 : Optional.of(retry.delayAfter(attempts));
                     }
 
                     @Override
                     public boolean skips(Chunk chunk, Throwable failure) throws SQLException {
-                        return run.failing().isSkipped(chunk) && parkSkipped(chunk, failure, null, run);
+                        return session.failing().isSkipped(chunk) && parkSkipped(chunk, failure, null, session);
                     }
                 },
                 bufferSize);
@@ -125,12 +125,12 @@ final class RetryingDelivery {
         }
     }
 
-    private void insist(List<Chunk> piece, ConsumerSession run, boolean inLog) throws SQLException {
+    private void insist(List<Chunk> piece, ConsumerSession session, boolean inLog) throws SQLException {
         LogPosition end = inLog ? LogPosition.after(piece.get(piece.size() - 1)) : null;
         for (int attempts = 0; ; ) {
-            run.check();
-            Throwable failure = attempt(piece, run, connection -> {
-                run.saveIn(connection, end);
+            session.check();
+            Throwable failure = attempt(piece, session, connection -> {
+                session.saveIn(connection, end);
                 return true;
             });
             if (failure == null) {
@@ -139,7 +139,7 @@ final class RetryingDelivery {
             List<List<Chunk>> smaller = halve(piece);
             if (smaller.size() > 1) {
                 for (List<Chunk> part : smaller) {
-                    insist(part, run, inLog);
+                    insist(part, session, inLog);
                 }
                 return;
             }
@@ -148,16 +148,16 @@ final class RetryingDelivery {
             }
             attempts++;
             Chunk chunk = piece.get(0);
-            if (parksAtOnce(chunk, failure, attempts, end, run)
-                    || (!run.pauseUnlessSkipped(chunk, retry.delayAfter(attempts))
-                            && parkSkipped(chunk, failure, end, run))) {
+            if (parksAtOnce(chunk, failure, attempts, end, session)
+                    || (!session.pauseUnlessSkipped(chunk, retry.delayAfter(attempts))
+                            && parkSkipped(chunk, failure, end, session))) {
                 break;
             }
         }
         if (end != null) {
-            run.advance(end);
+            session.advance(end);
         } else {
-            run.handled(LogPosition.after(piece.get(piece.size() - 1)));
+            session.handled(LogPosition.after(piece.get(piece.size() - 1)));
         }
     }
 
@@ -177,27 +177,27 @@ final class RetryingDelivery {
 
     /** Reports a failure. False if it is to be tried again. */
     private boolean parksAtOnce(
-            Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ConsumerSession run)
+            Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ConsumerSession session)
             throws SQLException {
-        run.check();
+        session.check();
         String failed = failedAt(chunk);
-        run.countFailure();
+        session.countFailure();
         if (retry.givesUp(failure, attempts)) {
             LOG.error(failed + ". After attempt " + attempts + " that is parked as a dead letter.", failure);
-            run.park(chunk, failure.toString(), end);
+            session.park(chunk, failure.toString(), end);
             return true;
         }
         LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
-        run.failing().note(chunk, failure);
-        if (run.failing().isOldest(chunk) || run.record().state() == DurableConsumers.State.ACTIVE) {
-            run.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
+        session.failing().note(chunk, failure);
+        if (session.failing().isOldest(chunk) || session.record().state() == DurableConsumers.State.ACTIVE) {
+            session.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
         }
         return false;
     }
 
-    private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ConsumerSession run)
+    private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ConsumerSession session)
             throws SQLException {
-        run.park(chunk, failure.toString(), end);
+        session.park(chunk, failure.toString(), end);
         LOG.warn(failedAt(chunk) + ". That is parked as a dead letter, since an operator has skipped it.");
         return true;
     }
@@ -215,11 +215,11 @@ final class RetryingDelivery {
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
     @Nullable
-    Throwable attempt(List<Chunk> piece, ConsumerSession run, SqlFunction<Connection, ?> inTransaction) {
+    Throwable attempt(List<Chunk> piece, ConsumerSession session, SqlFunction<Connection, ?> inTransaction) {
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;
-        Throwable failure = methods.call(current, piece, run, inTransaction);
+        Throwable failure = methods.call(current, piece, session, inTransaction);
         if (failure instanceof RestartOrPause || failure instanceof DatabaseUnavailableException) {
             throw (RuntimeException) failure;
         }

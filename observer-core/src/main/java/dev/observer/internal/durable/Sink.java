@@ -10,19 +10,19 @@ import java.util.List;
 public interface Sink {
 
     /** What it is to be sent, given what a listener for its tables would be. */
-    default Selection select(Selection usual) {
-        return usual;
+    default Selection select(Selection listeners) {
+        return listeners;
     }
 
     /** Called before the log is read, and then at every turn. It may move the cursor, or ask for a snapshot. */
-    default void prepare(ConsumerSession run) throws Exception {}
+    default void prepare(ConsumerSession session) throws Exception {}
 
     /** Sends the existing rows, and then calls {@link ConsumerSession#finishSnapshot}. */
-    void snapshot(ConsumerSession run) throws Exception;
+    void snapshot(ConsumerSession session) throws Exception;
 
     /** Sends the rows of the tables that an operator has asked for. One that cannot single out tables sends all. */
-    default void snapshotSome(ConsumerSession run, PartialSnapshot some) throws Exception {
-        run.requestSnapshot();
+    default void snapshotSome(ConsumerSession session, PartialSnapshot some) throws Exception {
+        session.requestSnapshot();
     }
 
     /** Whether it reports each call of a listener to {@link ConsumerSession#beginCall}. If not, each {@link #accept} is one. */
@@ -31,21 +31,21 @@ public interface Sink {
     }
 
     /** Handles chunks that lie after the cursor, and moves it as it goes. */
-    void accept(List<Chunk> chunks, ConsumerSession run) throws Exception;
+    void accept(List<Chunk> chunks, ConsumerSession session) throws Exception;
 
     /** The log holds nothing more for it up to here. */
-    default void reached(LogPosition place, ConsumerSession run) throws SQLException {
-        run.advance(place);
+    default void reached(LogPosition position, ConsumerSession session) throws SQLException {
+        session.advance(position);
     }
 
     /**
      * It has been given all of the log. A sink that has calls under way waits for them here.
      *
-     * @param news the count of the log's news before it was read
+     * @param signalCount the count of the log's news before it was read
      * @return false if it needs another turn first
      */
-    default boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
-        run.recovered();
+    default boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
+        session.recovered();
         return true;
     }
 

@@ -16,7 +16,7 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;

@@ -2,7 +2,7 @@ package dev.observer.internal.durable;
 
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.jdbc.TransactionWatch;
-import dev.observer.internal.store.ListenerTurn;
+import dev.observer.internal.state.ListenerTurn;
 import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.sql.Connection;

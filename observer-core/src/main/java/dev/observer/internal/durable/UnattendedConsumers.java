@@ -1,8 +1,8 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.History;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.FetchBudget;
+import dev.observer.internal.state.FetchBudget;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -31,7 +31,7 @@ import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
 import dev.observer.internal.support.Workers;
@@ -198,8 +198,8 @@ public final class Engine {
         return watchdog;
     }
 
-    public Report report() {
-        return new Report(this, database, delivery, consumers);
+    public EngineStatus report() {
+        return new EngineStatus(this, database, delivery, consumers);
     }
 
     /** Connects if it must. {@code user} is for the error. */

@@ -19,7 +19,7 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -130,7 +130,7 @@ public final class LiveSnapshot implements Subscription {
             }
             deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.FINISHED)));
             loaded = rows.bookmark().seen().isEmpty()
-                    ? rows.bookmark().place()
+                    ? rows.bookmark().position()
                     : catchUp(capture.storage().orElseThrow().log(), rows.bookmark(), selection, dispatcher);
         }
     }

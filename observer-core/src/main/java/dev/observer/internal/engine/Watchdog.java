@@ -4,7 +4,7 @@ import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.UnattendedConsumers;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.PeriodicTask;
 import dev.observer.internal.support.Workers;
 import java.time.Duration;

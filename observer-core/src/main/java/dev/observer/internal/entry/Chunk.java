@@ -15,9 +15,9 @@ import java.util.List;
 public record Chunk(long epoch, long transaction, List<Entry> entries, boolean last, long size) {
 
     /** A gap that stands by itself, at a place that has no entry of its own. */
-    public static Chunk ofGap(LogPosition place, Collection<TableName> tables, String reason) {
-        Entry gap = new Entry.Gap(place.ordinal(), Instant.now(), List.copyOf(tables), reason);
-        return new Chunk(place.epoch(), place.transaction(), List.of(gap), true, 0);
+    public static Chunk ofGap(LogPosition position, Collection<TableName> tables, String reason) {
+        Entry gap = new Entry.Gap(position.ordinal(), Instant.now(), List.copyOf(tables), reason);
+        return new Chunk(position.epoch(), position.transaction(), List.of(gap), true, 0);
     }
 
     public Position position(Entry entry) {

@@ -162,11 +162,11 @@ final class ObservedConnection extends ForwardingConnection {
     }
 
     private CallableStatement callable(String sql, SqlFunction<String, CallableStatement> call) throws SQLException {
-        Plan usual = plan(sql);
+        Plan parsed = plan(sql);
         // Drivers parse a call's text in their own way, so nothing may be added to it.
-        boolean calls = usual.statements().stream()
+        boolean calls = parsed.statements().stream()
                 .anyMatch(statement -> List.of("call", "{").contains(statement.verb()));
-        Plan plan = calls ? Plan.unchanged(sql, usual.statements()) : usual;
+        Plan plan = calls ? Plan.unchanged(sql, parsed.statements()) : parsed;
         return new ObservedCallableStatement(this, call.apply(plan.sql()), plan);
     }
 

@@ -7,4 +7,4 @@ import dev.observer.internal.entry.LogPosition;
  *
  * @param seen in the log's own terms, the transactions after that place which a snapshot already held; or empty
  */
-public record Bookmark(LogPosition place, String seen) {}
+public record Bookmark(LogPosition position, String seen) {}

@@ -5,7 +5,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ public interface ChangeLog {
     String identity() throws SQLException;
 
     /** Rises whenever there may be more to read. */
-    Progress news();
+    AwaitableCounter commitSignal();
 
     /** A reader may keep what it has decoded, so each feed has its own. */
     Reader newReader();

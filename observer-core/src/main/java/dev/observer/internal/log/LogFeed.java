@@ -63,7 +63,7 @@ public final class LogFeed {
 
     /** Reads on from elsewhere. After an exception it must, since a page may have been taken in only in part. */
     void moveTo(Bookmark after) {
-        start = after.place();
+        start = after.position();
         seen = after.seen();
         chunks.clear();
         pass(start.epoch(), start.passed());
@@ -95,10 +95,10 @@ public final class LogFeed {
     }
 
     private Page page(ChangeLog.@Nullable Bounds bounds) {
-        LogPosition place = LogPosition.after(epoch, passed);
-        LogPosition head = bounds == null ? place : bounds.end();
+        LogPosition position = LogPosition.after(epoch, passed);
+        LogPosition head = bounds == null ? position : bounds.end();
         boolean within = open != null || passed < start.transaction();
-        Page page = new Page(List.copyOf(chunks), within ? null : place, head, place.covers(head));
+        Page page = new Page(List.copyOf(chunks), within ? null : position, head, position.covers(head));
         chunks.clear();
         return page;
     }

@@ -2,8 +2,8 @@ package dev.observer.internal.log;
 
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ final class LogMaintenance {
     private final Consumer<List<TableName>> uncaptured;
     private final AtomicBoolean claimsInDoubt = new AtomicBoolean();
     private final AtomicLong checksAsked = new AtomicLong();
-    private final Progress requests = new Progress();
+    private final AwaitableCounter requests = new AwaitableCounter();
     private volatile long checksDone;
     private volatile @Nullable Thread thread;
     private volatile boolean running;

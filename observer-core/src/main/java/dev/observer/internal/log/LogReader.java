@@ -8,9 +8,9 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.FlushRequests;
-import dev.observer.internal.support.Progress;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
@@ -38,7 +38,7 @@ public final class LogReader {
     private final LogMaintenance maintenance;
     private final Backlog backlog;
     private final SchemaClock clock;
-    private final Progress news;
+    private final AwaitableCounter commitSignal;
     private final FlushRequests flushes = new FlushRequests();
     private final Queue<List<TableName>> uncaptured = new ConcurrentLinkedQueue<>();
     private volatile boolean running;
@@ -46,7 +46,7 @@ public final class LogReader {
     private volatile @Nullable Thread thread;
 
     /** Up to here the backlog has all. */
-    private LogPosition place;
+    private LogPosition position;
 
     private LogPosition head;
 
@@ -64,8 +64,8 @@ public final class LogReader {
         this.maintenance = new LogMaintenance(driver, settings, this::reportUncaptured);
         this.backlog = backlog;
         this.clock = clock;
-        this.news = log.news();
-        this.place = start;
+        this.commitSignal = log.commitSignal();
+        this.position = start;
         this.head = start;
     }
 
@@ -134,7 +134,7 @@ public final class LogReader {
             driver.prepare(true);
             maintenance.renewSoon();
         }
-        feed.moveTo(new Bookmark(place, ""));
+        feed.moveTo(new Bookmark(position, ""));
         feed.noteTables();
         for (boolean committed = false; running; ) {
             long found = catchUp(committed);
@@ -158,7 +158,7 @@ public final class LogReader {
             maintenance.runIfReaders();
         }
         LogPosition end = head;
-        while (running && !page.atEnd() && !place.covers(end)) {
+        while (running && !page.atEnd() && !position.covers(end)) {
             maintenance.runIfReaders();
             page = take(feed.next());
         }
@@ -177,7 +177,7 @@ public final class LogReader {
     private LogFeed.Page take(LogFeed.Page page) throws SQLException, InterruptedException {
         if (!page.head().equals(head)) {
             head = page.head();
-            news.advance();
+            commitSignal.advance();
         }
         while (running && !page.chunks().isEmpty() && !backlog.hasRoom()) {
             driver.prepare(false);
@@ -190,17 +190,17 @@ public final class LogReader {
             }
             LogPosition after = LogPosition.after(chunk);
             backlog.addToMemory(chunk);
-            place = after;
+            position = after;
         }
         if (page.reached() != null) {
-            place = page.reached();
+            position = page.reached();
         }
         return page;
     }
 
     private void addUncaptured() {
         for (List<TableName> tables = uncaptured.peek(); tables != null; tables = uncaptured.peek()) {
-            backlog.addToMemory(Chunk.ofGap(place, tables, driver.whyUncaptured()));
+            backlog.addToMemory(Chunk.ofGap(position, tables, driver.whyUncaptured()));
             uncaptured.remove();
         }
     }

@@ -27,7 +27,7 @@ public record LogScan(ChangeLog log, Selection selection, int maxRows) {
 
     /** It tells only of the transactions that changed the selection's tables. */
     public Reach reachOf(Bookmark snapshot) throws SQLException {
-        LogPosition end = snapshot.seen().isEmpty() ? snapshot.place() : log.head();
+        LogPosition end = snapshot.seen().isEmpty() ? snapshot.position() : log.head();
         Set<Long> later = new HashSet<>();
         read(snapshot, end, chunks -> chunks.forEach(chunk -> later.add(chunk.transaction())));
         return new Reach(end, later);
@@ -52,7 +52,7 @@ public record LogScan(ChangeLog log, Selection selection, int maxRows) {
     /** The last page may go beyond the end. */
     private void read(Bookmark from, LogPosition end, Reader reader) throws SQLException {
         LogFeed feed = new LogFeed(log, from, () -> selection, maxRows);
-        boolean done = from.place().covers(end);
+        boolean done = from.position().covers(end);
         while (!done) {
             LogFeed.Page page = feed.next();
             reader.read(page.chunks());

@@ -8,7 +8,7 @@ import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.jdbc.TransactionTracker;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Predicate;

@@ -2,7 +2,7 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.StateStore;
+import dev.observer.internal.state.StateStore;
 import dev.observer.messaging.Inbox;
 import java.sql.Connection;
 import java.sql.SQLException;

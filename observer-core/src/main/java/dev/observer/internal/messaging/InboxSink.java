@@ -15,9 +15,9 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.LetterIds;
-import dev.observer.internal.store.StateStore;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.LetterIds;
+import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.messaging.Inbox;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -67,8 +67,8 @@ final class InboxSink implements Sink {
     private record Pending(String key, int attempts, long dueAt) {}
 
     @Override
-    public void prepare(ConsumerSession run) throws SQLException {
-        Storage storage = run.storage();
+    public void prepare(ConsumerSession session) throws SQLException {
+        Storage storage = session.storage();
         String table = storage.state().table(MessageTable.INBOX);
         long began = System.currentTimeMillis();
         while (true) {
@@ -88,10 +88,10 @@ final class InboxSink implements Sink {
                 retries.stream()
                         .findFirst()
                         .ifPresent(next ->
-                                run.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis())));
+                                session.turnAgainWithin(Duration.ofMillis(next.dueAt() - System.currentTimeMillis())));
                 return;
             }
-            run.checkNow();
+            session.checkNow();
             Deadline round = Deadline.after(ROUND);
             List<Pending> due = alternate(
                     retries.stream()
@@ -99,8 +99,8 @@ final class InboxSink implements Sink {
                             .toList(),
                     fresh);
             for (int i = 0; i < due.size() && (i < 2 || !round.hasPassed()); i++) {
-                run.check();
-                start(due.get(i), run);
+                session.check();
+                start(due.get(i), session);
             }
             if (due.isEmpty()) {
                 LockSupport.parkNanos(WHILE_LOCKED.toNanos() / 2);
@@ -108,27 +108,28 @@ final class InboxSink implements Sink {
         }
     }
 
-    private void start(Pending pending, ConsumerSession run) throws SQLException {
-        Concurrency possible = concurrency.atMost(run.storage().state().mostWriters());
+    private void start(Pending pending, ConsumerSession session) throws SQLException {
+        Concurrency possible = concurrency.atMost(session.storage().state().mostWriters());
         if (possible.calls() == 1) {
-            handle(pending, run);
+            handle(pending, session);
             return;
         }
         KeyedCalls<Pending> workers = calls != null
                 ? calls
-                : new KeyedCalls<>(Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), run), run::mayCall);
+                : new KeyedCalls<>(
+                        Messaging.INBOX, possible, 1, one -> failureOf(one.get(0), session), session::mayCall);
         calls = workers;
         while (!workers.hasRoom(2 * possible.calls(), Long.MAX_VALUE)) {
-            awaitCall(workers, run);
+            awaitCall(workers, session);
         }
         workers.add(pending, Set.of(), 0);
         handedOut = true;
     }
 
     /** A listener's failure is stored with its message, so any that is left is the database's. */
-    private @Nullable Throwable failureOf(Pending pending, ConsumerSession run) {
+    private @Nullable Throwable failureOf(Pending pending, ConsumerSession session) {
         try {
-            handle(pending, run);
+            handle(pending, session);
             return null;
         } catch (SQLException failure) {
             return new DatabaseUnavailableException("store a message's failure", failure);
@@ -137,24 +138,24 @@ final class InboxSink implements Sink {
         }
     }
 
-    private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession run) throws SQLException {
-        run.check();
+    private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession session) throws SQLException {
+        session.check();
         workers.nextFailure().ifPresent(call -> ReflectionUtils.rethrowRuntimeException(call.failure()));
         workers.await(Duration.ofMillis(20));
     }
 
     /** After any call it takes another turn, since the message may have become due for a retry. */
     @Override
-    public boolean awaitIdle(ConsumerSession run, long news) throws SQLException {
+    public boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
         KeyedCalls<Pending> workers = calls;
         if (workers == null || !handedOut) {
-            return Sink.super.awaitIdle(run, news);
+            return Sink.super.awaitIdle(session, signalCount);
         }
         for (Deadline round = Deadline.after(ROUND);
                 workers.isBusy()
                         && !round.hasPassed()
-                        && run.storage().log().news().count() == news; ) {
-            awaitCall(workers, run);
+                        && session.storage().log().commitSignal().count() == signalCount; ) {
+            awaitCall(workers, session);
         }
         handedOut = workers.isBusy();
         return false;
@@ -196,20 +197,20 @@ final class InboxSink implements Sink {
         return true;
     }
 
-    private void handle(Pending pending, ConsumerSession run) throws SQLException {
-        StateStore state = run.storage().state();
+    private void handle(Pending pending, ConsumerSession session) throws SQLException {
+        StateStore state = session.storage().state();
         if (state.inbox().isLocked(pending.key())) {
             postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
             return;
         }
         InboxRow row = new InboxRow(state, pending.key());
-        try (Calls.Call call = run.beginCall()) {
+        try (Calls.Call call = session.beginCall()) {
             transactions.run(
-                    run,
+                    session,
                     row::read,
                     messages ->
                             messages.forEach(message -> receivers.of(message).forEach(receiver -> {
-                                run.proceed(call);
+                                session.proceed(call);
                                 receivers.call(receiver, message);
                             })),
                     row::complete);
@@ -222,7 +223,7 @@ final class InboxSink implements Sink {
         } catch (RuntimeException | Error thrown) {
             Thread.interrupted();
             // A call that shutdown has cut off is no failed attempt.
-            if (!run.mayCall()) {
+            if (!session.mayCall()) {
                 throw RestartOrPause.restart();
             }
             Throwable failure = thrown instanceof UndeclaredThrowableException && thrown.getCause() != null
@@ -237,7 +238,7 @@ final class InboxSink implements Sink {
                                     ? "is given up: see Inbox.failed(), or the dead letters of \"inbox\"."
                                     : "is tried again in " + delay.toMillis() + "ms."),
                     failure);
-            run.countFailure();
+            session.countFailure();
             row.fail(
                     givenUp ? Inbox.State.FAILED : Inbox.State.PENDING,
                     attempts,
@@ -248,14 +249,14 @@ final class InboxSink implements Sink {
 
     /** The table is all that it goes by, so there is nothing to send. */
     @Override
-    public void snapshot(ConsumerSession run) throws SQLException {
-        run.finishSnapshot(run.bookmark());
+    public void snapshot(ConsumerSession session) throws SQLException {
+        session.finishSnapshot(session.bookmark());
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException {
-        prepare(run);
-        run.advance(LogPosition.after(chunks.get(chunks.size() - 1)));
+    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException {
+        prepare(session);
+        session.advance(LogPosition.after(chunks.get(chunks.size() - 1)));
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.observer.internal.messaging;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.InboxStore;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.InboxStore;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.messaging.Inbox;
 import java.time.Instant;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.observer.NonRetryableException;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.messaging.Outbox;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.Position;
 import dev.observer.Row;
 import dev.observer.internal.dialect.Pairs;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.messaging.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -82,8 +82,8 @@ public record Message(
                 null);
     }
 
-    Message at(@Nullable Position place) {
-        return new Message(id, key, type, typeArguments, body, trace, storedAt, place);
+    Message at(@Nullable Position newPosition) {
+        return new Message(id, key, type, typeArguments, body, trace, storedAt, newPosition);
     }
 
     /** The values of {@link #columns}. */

@@ -11,7 +11,7 @@ import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.durable.DatabaseUnavailableException;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

@@ -15,7 +15,7 @@ import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.Transactions;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
-import dev.observer.internal.store.InboxMessages;
+import dev.observer.internal.state.InboxMessages;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import java.util.HashSet;

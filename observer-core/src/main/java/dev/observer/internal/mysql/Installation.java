@@ -6,8 +6,8 @@ import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.LogReader;
-import dev.observer.internal.mysql.driver.Connector;
 import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.HeadWatcher;
@@ -20,14 +20,14 @@ import dev.observer.internal.mysql.log.MysqlStateStore;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnConnections;
 import dev.observer.internal.mysql.log.OwnTables;
-import dev.observer.internal.mysql.session.ContextSender;
+import dev.observer.internal.mysql.session.MysqlContextSender;
 import dev.observer.internal.mysql.session.MysqlSession;
 import dev.observer.internal.mysql.stream.BinlogSource;
-import dev.observer.internal.mysql.stream.Marked;
+import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.selection.Inventory;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -51,19 +51,19 @@ final class Installation {
 
     private final CaptureContext context;
     private final OwnTables tables;
-    private final Connector connector;
+    private final MysqlConnector connector;
     private final OwnConnections connections;
     private final Markers markers;
     private final OwnClaims claims;
     private final MysqlChangeLog log;
     private final MysqlLogDriver driver;
-    private final Relay<Checkpoint, Marked> relay;
+    private final Relay<Checkpoint, MarkedEntry> relay;
     private final LogReader reader;
     private final Storage storage;
     private volatile boolean stopped;
 
     /** Returns once the stored log has all that was committed before, so that listeners start from now. */
-    Installation(CaptureContext context, OwnTables tables, Connector connector) throws SQLException {
+    Installation(CaptureContext context, OwnTables tables, MysqlConnector connector) throws SQLException {
         Settings settings = context.settings();
         this.context = context;
         this.tables = tables;
@@ -116,7 +116,7 @@ final class Installation {
         String username = settings.mysql().username();
         return username == null || username.isBlank()
                 ? UnaryOperator.identity()
-                : usual -> usual.as(username, Objects.toString(settings.mysql().password(), ""));
+                : login -> login.as(username, Objects.toString(settings.mysql().password(), ""));
     }
 
     private void stored() {
@@ -128,7 +128,7 @@ final class Installation {
     private void catchUp() throws SQLException {
         long marker = markers.commit();
         while (!markers.await(marker, Deadline.after(REPORT_EVERY))) {
-            if (relay.trouble() != null || Thread.currentThread().isInterrupted()) {
+            if (relay.problem() != null || Thread.currentThread().isInterrupted()) {
                 throw new SQLException("The binary log cannot be relayed. The warning before this says why");
             }
             LOG.info("Waiting until the binary log has been relayed to its present end.");
@@ -145,7 +145,8 @@ final class Installation {
 
     Session open(Connection connection) {
         return new MysqlSession(
-                new ContextSender(connection, connector.driver(), tables, context.values()), driver.nonTransactional());
+                new MysqlContextSender(connection, connector.driver(), tables, context.values()),
+                driver.nonTransactional());
     }
 
     void claim() throws SQLException {
@@ -165,9 +166,9 @@ final class Installation {
     }
 
     @Nullable
-    String trouble() {
-        String relaying = relay.trouble();
-        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : driver.trouble();
+    String problem() {
+        String relaying = relay.problem();
+        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : driver.problem();
     }
 
     void start() {

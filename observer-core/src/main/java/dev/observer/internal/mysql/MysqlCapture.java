@@ -9,8 +9,8 @@ import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.History;
 import dev.observer.internal.log.LogHistory;
-import dev.observer.internal.mysql.driver.Connector;
-import dev.observer.internal.mysql.log.Installer;
+import dev.observer.internal.mysql.driver.MysqlConnector;
+import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.MysqlStoreSql;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.session.MysqlSession;
@@ -18,8 +18,8 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
-import dev.observer.internal.store.Storage;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.Storage;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -80,7 +80,7 @@ final class MysqlCapture implements Capture {
         return known != null ? known : install(DataSources.withConnection(context.target(), this::databaseOf));
     }
 
-    private record Found(OwnTables tables, Connector connector, String server) {}
+    private record Found(OwnTables tables, MysqlConnector connector, String server) {}
 
     private Found databaseOf(Connection sample) throws SQLException {
         String database = MysqlQueries.currentDatabase(sample);
@@ -90,7 +90,8 @@ final class MysqlCapture implements Capture {
                             + "\" has no default database, and Observer names its own after that.",
                     "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
         }
-        return new Found(tablesBeside(database), new Connector(context.target(), sample), MysqlRoutes.serverOf(sample));
+        return new Found(
+                tablesBeside(database), new MysqlConnector(context.target(), sample), MysqlRoutes.serverOf(sample));
     }
 
     private Installation install(Found database) throws SQLException {
@@ -134,7 +135,7 @@ final class MysqlCapture implements Capture {
         boolean exists = installed != null
                 || DataSources.withConnection(
                         context.target(),
-                        connection -> new Installer(tablesBeside(MysqlQueries.currentDatabase(connection)))
+                        connection -> new MysqlInstaller(tablesBeside(MysqlQueries.currentDatabase(connection)))
                                 .isInstalled(connection));
         return exists ? Optional.of(installed().storage()) : Optional.empty();
     }
@@ -166,9 +167,9 @@ final class MysqlCapture implements Capture {
     }
 
     @Override
-    public @Nullable String trouble() {
+    public @Nullable String problem() {
         Installation known = installed;
-        return known == null ? null : known.trouble();
+        return known == null ? null : known.problem();
     }
 
     @Override

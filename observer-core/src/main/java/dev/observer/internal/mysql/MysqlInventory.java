@@ -1,11 +1,11 @@
 package dev.observer.internal.mysql;
 
-import dev.observer.internal.mysql.catalog.Catalog;
 import dev.observer.internal.mysql.catalog.CatalogTable;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.OwnTables;
-import dev.observer.internal.mysql.log.StoredShapes;
+import dev.observer.internal.mysql.log.StoredDefinitions;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
@@ -33,7 +33,7 @@ final class MysqlInventory {
         Naming naming = own.naming();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        List<String> schemas = Catalog.schemas(connection).stream()
+        List<String> schemas = MysqlCatalog.schemas(connection).stream()
                 .filter(schema -> !own.isObservers(schema))
                 .toList();
         boolean logsCascades = Server.of(connection).logsCascades();
@@ -41,7 +41,7 @@ final class MysqlInventory {
             if (!schema.equals(naming.defaultSchema()) && !Claims.wantsSchema(selection, schema, naming)) {
                 continue;
             }
-            for (CatalogTable table : Catalog.tables(connection, schema, null)) {
+            for (CatalogTable table : MysqlCatalog.tables(connection, schema, null)) {
                 String obstacle = table.obstacle();
                 if (obstacle == null) {
                     tables.put(table.name(), table.columnNames());
@@ -57,7 +57,7 @@ final class MysqlInventory {
                 warnOfCascades(connection, schema, table -> selection.observes(table, naming));
             }
         }
-        List<String> matched = new StoredShapes(own).matchedExclusions(connection);
+        List<String> matched = new StoredDefinitions(own).matchedExclusions(connection);
         Set<ColumnPattern> known = selection.hidden().stream()
                 .filter(exclusion -> matched.contains(exclusion.toString()))
                 .collect(Collectors.toSet());
@@ -66,7 +66,7 @@ final class MysqlInventory {
 
     private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed)
             throws SQLException {
-        Catalog.cascades(connection, schema, null).forEach((table, keys) -> {
+        MysqlCatalog.cascades(connection, schema, null).forEach((table, keys) -> {
             TableName child = new TableName(schema, table);
             keys.stream()
                     .filter(key -> observed.test(child))

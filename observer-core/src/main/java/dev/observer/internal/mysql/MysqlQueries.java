@@ -4,9 +4,9 @@ import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.mysql.catalog.Catalog;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.catalog.Tokens;
-import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
@@ -52,35 +52,35 @@ final class MysqlQueries implements QueryDialect {
 
     @Override
     public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
-        String usual = currentDatabase(connection);
-        use(connection, usual, scope);
+        String original = currentDatabase(connection);
+        use(connection, original, scope);
         return Cleanup.always(
                 () -> {
                     // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit
                     // yet. A
                     // serializable query would lock what it reads.
-                    Connector.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-                    Connector.execute(connection, "START TRANSACTION READ ONLY");
+                    MysqlConnector.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                    MysqlConnector.execute(connection, "START TRANSACTION READ ONLY");
                     return work.call();
                 },
                 () -> {
                     if (!connection.isClosed()) {
-                        Connector.execute(connection, "ROLLBACK");
-                        use(connection, scope, usual);
+                        MysqlConnector.execute(connection, "ROLLBACK");
+                        use(connection, scope, original);
                     }
                 });
     }
 
     private static void use(Connection connection, String present, String wanted) throws SQLException {
         if (!wanted.equals(present) && !wanted.isEmpty()) {
-            Connector.execute(connection, "USE " + MysqlSyntax.quote(wanted));
+            MysqlConnector.execute(connection, "USE " + MysqlSyntax.quote(wanted));
         }
     }
 
     @Override
     public Set<TableName> tablesRead(Connection connection, String sql) throws SQLException {
         Set<Named> found = new HashSet<>();
-        collect(connection, sql, currentDatabase(connection), Catalog.schemas(connection), found);
+        collect(connection, sql, currentDatabase(connection), MysqlCatalog.schemas(connection), found);
         return found.stream()
                 .filter(named -> named.kind().equals("table"))
                 .map(Named::name)

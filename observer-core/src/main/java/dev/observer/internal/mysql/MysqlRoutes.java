@@ -3,7 +3,7 @@ package dev.observer.internal.mysql;
 import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.log.ChangeLog;
-import dev.observer.internal.mysql.log.Installer;
+import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnTables;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,7 +43,7 @@ record MysqlRoutes(OwnTables tables, String server) {
 
     /** As a replica has that can be written to, or another member of a cluster. */
     private boolean hasLog(Connection connection, ChangeLog log) throws SQLException {
-        return new Installer(tables).isInstalled(connection)
+        return new MysqlInstaller(tables).isInstalled(connection)
                 && tables.sql("SELECT identity FROM @.meta")
                         .query(connection, row -> row.getString(1))
                         .contains(log.identity());

@@ -18,7 +18,7 @@ import dev.observer.internal.postgres.driver.Login;
 import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
-import dev.observer.internal.postgres.install.Installer;
+import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.postgres.log.OutboxOrder;
@@ -39,7 +39,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,7 +60,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
     private final CaptureContext context;
     private final String url;
     private final String prefix;
-    private final Installer installer;
+    private final PostgresInstaller installer;
     private final TriggerReconciler reconciler;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable Login login;
@@ -80,7 +80,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         this.context = context;
         this.url = url;
         this.prefix = context.settings().prefix();
-        this.installer = new Installer(context.settings());
+        this.installer = new PostgresInstaller(context.settings());
         this.reconciler = new TriggerReconciler(context, installer, this::naming);
     }
 
@@ -309,13 +309,13 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
     }
 
     @Override
-    public @Nullable String trouble() {
+    public @Nullable String problem() {
         Installed known = installed;
         if (known != null && known.reader().isFailing()) {
             return "the log cannot be read";
         }
-        String relay = known == null ? null : known.logical().trouble();
-        return relay != null ? relay : reconciler.trouble();
+        String relay = known == null ? null : known.logical().problem();
+        return relay != null ? relay : reconciler.problem();
     }
 
     @Override

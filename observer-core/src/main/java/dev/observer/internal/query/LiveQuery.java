@@ -4,8 +4,8 @@ import dev.observer.Subscription;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ final class LiveQuery<T> implements Subscription {
     private final Consumer<List<T>> consumer;
     private final Consumer<RuntimeException> errors;
     private final AtomicLong asked = new AtomicLong(1);
-    private final Progress done = new Progress();
+    private final AwaitableCounter done = new AwaitableCounter();
     private final AtomicBoolean busy = new AtomicBoolean(true);
     private final Set<TableName> followed = new HashSet<>();
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();

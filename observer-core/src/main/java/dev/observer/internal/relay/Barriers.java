@@ -1,7 +1,7 @@
 package dev.observer.internal.relay;
 
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import java.sql.SQLException;
 import java.time.Duration;
 
@@ -14,7 +14,7 @@ public final class Barriers {
     private static final long FIRST_LOOK_NANOS = 1_000_000;
     private static final long LONGEST_LOOK_NANOS = 50_000_000;
 
-    private final Progress stores = new Progress();
+    private final AwaitableCounter stores = new AwaitableCounter();
 
     /** A marker that has been committed. */
     public interface Marker {

@@ -27,7 +27,7 @@ final class Batcher<P, E> {
     private long batchBytes;
 
     /** Null while nothing waits to be stored. */
-    private @Nullable P place;
+    private @Nullable P position;
 
     private List<E> open = new ArrayList<>();
     private long openBytes;
@@ -48,12 +48,12 @@ final class Batcher<P, E> {
             store.maintain();
             maintenance = Deadline.after(MAINTAIN_EVERY);
         }
-        Decoded<P, E> next = place == null ? decoder.read() : decoder.poll();
+        Decoded<P, E> next = position == null ? decoder.read() : decoder.poll();
         if (next != null) {
             take(next);
             return batchBytes >= PART_BYTES && flush();
         }
-        if (place == null) {
+        if (position == null) {
             return open.isEmpty() && !hasParts;
         }
         if (gathered.hasPassed()) {
@@ -67,12 +67,12 @@ final class Batcher<P, E> {
         if (next instanceof Decoded.Item<P, E> item) {
             add(item);
         } else if (next instanceof Decoded.Commit<P, E> commit) {
-            commit(commit.place(), commit.barrier());
+            commit(commit.position(), commit.barrier());
         } else {
             rollBack();
             if (next instanceof Decoded.Gap<P, E> gap) {
                 open.addAll(gap.entries());
-                commit(gap.place(), true);
+                commit(gap.position(), true);
             }
         }
     }
@@ -95,8 +95,8 @@ final class Batcher<P, E> {
             batch.add(new RelayStore.Transaction<>(end, takeOpen()));
             hasParts = false;
         }
-        if (!empty || barrier || place != null) {
-            place = end;
+        if (!empty || barrier || position != null) {
+            position = end;
         }
         if (barrier) {
             gathered = Deadline.after(Duration.ZERO);
@@ -120,14 +120,14 @@ final class Batcher<P, E> {
     }
 
     private boolean flush() throws SQLException, InterruptedException {
-        P end = place;
+        P end = position;
         if (end == null) {
             return false;
         }
         List<RelayStore.Transaction<P, E>> transactions = batch;
         batch = new ArrayList<>();
         batchBytes = 0;
-        place = null;
+        position = null;
         store.store(transactions, end);
         decoder.acknowledge(end);
         gathered = Deadline.after(transactions.size() > 1 ? gatherFor : Duration.ZERO);

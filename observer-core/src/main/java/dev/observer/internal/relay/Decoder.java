@@ -15,7 +15,7 @@ public interface Decoder<P, E> {
     Decoded<P, E> poll() throws SQLException, InterruptedException;
 
     /** All up to this place is stored, so the server need not keep it. */
-    default void acknowledge(P place) throws SQLException {}
+    default void acknowledge(P position) throws SQLException {}
 
     /** Ends the stream, also from another thread and under a read that hangs. It may be repeated. */
     void close();

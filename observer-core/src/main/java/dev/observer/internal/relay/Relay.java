@@ -1,8 +1,8 @@
 package dev.observer.internal.relay;
 
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
@@ -26,11 +26,11 @@ public final class Relay<P, E> {
     private final String source;
     private final Election<P, E> election;
     private final Duration gatherFor;
-    private final Progress wakes = new Progress();
+    private final AwaitableCounter wakes = new AwaitableCounter();
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Term<P, E> term;
-    private volatile @Nullable String trouble;
+    private volatile @Nullable String problem;
     private int failures;
 
     /**
@@ -74,8 +74,8 @@ public final class Relay<P, E> {
     }
 
     /** What keeps this instance from relaying, in words that hold no row data. A single failure does not count. */
-    public @Nullable String trouble() {
-        return trouble;
+    public @Nullable String problem() {
+        return problem;
     }
 
     private synchronized boolean isWanted() {
@@ -88,7 +88,7 @@ public final class Relay<P, E> {
             Duration pause = STAND_EVERY;
             try {
                 stand();
-            } catch (DeposedException deposed) {
+            } catch (FencedException deposed) {
                 LOG.info("This instance no longer relays " + source + ": " + deposed.getMessage());
             } catch (InterruptedException interrupted) {
                 LOG.debug("The relay was interrupted.");
@@ -130,20 +130,20 @@ public final class Relay<P, E> {
         if (failures > 0) {
             LOG.info("The trouble with relaying " + source + " is over.");
             failures = 0;
-            trouble = null;
+            problem = null;
         }
     }
 
     private Duration failed(Exception failure) {
         boolean lasting = failure instanceof ConfigurationException;
-        if (isWanted() && (failures == 0 || (lasting && trouble == null))) {
+        if (isWanted() && (failures == 0 || (lasting && problem == null))) {
             LOG.warn("Could not relay " + source + ", and will go on from the same place: "
                     + (lasting ? failure.getMessage() : failure));
         }
         if (failure instanceof ConfigurationException refusal) {
-            trouble = refusal.problem();
+            problem = refusal.problem();
         } else if (failures > 0) {
-            trouble = source + " cannot be relayed";
+            problem = source + " cannot be relayed";
         }
         long millis = FIRST_RETRY.toMillis() << Math.min(failures++, 10);
         return Duration.ofMillis(Math.min(millis, LONGEST_RETRY.toMillis()));

@@ -10,7 +10,7 @@ import java.util.List;
 public interface RelayStore<P, E> {
 
     /** A transaction's entries, or those that follow its parts. There is at least one. */
-    record Transaction<P, E>(P place, List<E> entries) {}
+    record Transaction<P, E>(P position, List<E> entries) {}
 
     /** Keeps the next piece of a large transaction, where no reader sees it yet. */
     void storePart(List<E> entries) throws SQLException;
@@ -22,7 +22,7 @@ public interface RelayStore<P, E> {
      * Commits the transactions and the place together and durably, and tells the readers. Any parts are the beginning of
      * the first transaction. For a barrier the list may be empty.
      */
-    void store(List<Transaction<P, E>> transactions, P place) throws SQLException, InterruptedException;
+    void store(List<Transaction<P, E>> transactions, P position) throws SQLException, InterruptedException;
 
     /** Called about once a second, or after each idle read: to renew a lease, or to see whether to go on. */
     default void maintain() throws SQLException {}

@@ -28,7 +28,7 @@ final class Applier {
     private static final int MOST_HELD = 50_000;
 
     private final Target target;
-    private final SchemaCheck.Fit fit;
+    private final SchemaCheck.SchemaMatch fit;
     private final Set<TableName> resynced;
     private final Sequences sequences;
     private final Map<TableName, TableChanges> tables = new HashMap<>();
@@ -40,7 +40,7 @@ final class Applier {
     private final Map<TableWriter, Long> sizes = new HashMap<>();
 
     /** The rows of the source's tables in {@code resynced} come from a snapshot, and all others' from changes. */
-    Applier(Target target, SchemaCheck.Fit fit, Set<TableName> resynced) throws SQLException {
+    Applier(Target target, SchemaCheck.SchemaMatch fit, Set<TableName> resynced) throws SQLException {
         this.target = target;
         this.fit = fit;
         this.resynced = resynced;

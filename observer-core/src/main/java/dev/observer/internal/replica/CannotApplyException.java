@@ -49,8 +49,8 @@ final class CannotApplyException extends RuntimeException {
         return position;
     }
 
-    CannotApplyException at(@Nullable LogPosition place) {
-        return place == null ? this : new CannotApplyException(reason(), tables, inValue, place.position());
+    CannotApplyException at(@Nullable LogPosition logPosition) {
+        return logPosition == null ? this : new CannotApplyException(reason(), tables, inValue, logPosition.position());
     }
 
     String reason() {

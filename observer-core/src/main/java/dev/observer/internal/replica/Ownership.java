@@ -48,7 +48,7 @@ final class Ownership {
      *     no shapes leaves that out, as it should, whenever it resyncs.
      * @param upstream the identities of all databases that the table's rows come by way of
      */
-    private record Deed(
+    private record TableOwner(
             TableName table, String replica, String sourceId, String sourceColumn, String state, String upstream) {
         String storage() {
             return state.split(" ", 2)[0];
@@ -64,7 +64,7 @@ final class Ownership {
         return deeds(target.connection(), target.dialect(), table).stream()
                 .filter(deed ->
                         deed.replica().equals(replica()) && !deed.shape().isEmpty())
-                .collect(Collectors.toMap(Deed::table, Deed::shape));
+                .collect(Collectors.toMap(TableOwner::table, TableOwner::shape));
     }
 
     String replica() {
@@ -87,7 +87,7 @@ final class Ownership {
     /** Refuses a cycle, and passes on what feeds the source, so that a replica further on can see one. */
     void requireNoCycle(List<TableWriter> writers) throws SQLException {
         Map<TableName, String> upstream = upstream(writers);
-        for (Deed deed : deeds(target.connection(), target.dialect(), table)) {
+        for (TableOwner deed : deeds(target.connection(), target.dialect(), table)) {
             String now = upstream.get(deed.table());
             if (now != null && deed.replica().equals(replica()) && !now.equals(deed.upstream())) {
                 write(
@@ -101,7 +101,7 @@ final class Ownership {
     }
 
     private Map<TableName, String> upstream(List<TableWriter> writers) throws SQLException {
-        List<Deed> feeding = source.read((connection, dialect) ->
+        List<TableOwner> feeding = source.read((connection, dialect) ->
                 deeds(connection, dialect, new TableName(source.defaultSchema(), table.table())));
         String theirs = feeding.isEmpty() ? "" : target.dialect().identity(target.connection(), prefix);
         Map<TableName, String> upstream = new HashMap<>();
@@ -125,9 +125,9 @@ final class Ownership {
     void acquire(List<TableWriter> writers, Function<TableWriter, String> shapes) throws SQLException {
         target.execute(target.dialect().lock(table));
         Map<TableName, String> upstream = upstream(writers);
-        List<Deed> deeds = deeds(target.connection(), target.dialect(), table);
-        List<Deed> renamed = new ArrayList<>();
-        for (Deed deed : deeds) {
+        List<TableOwner> deeds = deeds(target.connection(), target.dialect(), table);
+        List<TableOwner> renamed = new ArrayList<>();
+        for (TableOwner deed : deeds) {
             if (deed.replica().equals(replica())
                     && target.dialect().find(target.connection(), deed.table()).isEmpty()) {
                 renamed.add(deed);
@@ -148,7 +148,7 @@ final class Ownership {
         }
         for (TableWriter writer : writers) {
             String storage = writer.mapping().table().storage();
-            List<Deed> held = Stream.concat(
+            List<TableOwner> held = Stream.concat(
                             deeds.stream().filter(deed -> deed.table().equals(writer.name())),
                             renamed.stream().filter(deed -> deed.storage().equals(storage)))
                     .toList();
@@ -170,9 +170,9 @@ final class Ownership {
         }
     }
 
-    private void requireFree(TableWriter writer, List<Deed> held) throws SQLException {
+    private void requireFree(TableWriter writer, List<TableOwner> held) throws SQLException {
         boolean ours = false;
-        for (Deed deed : held) {
+        for (TableOwner deed : held) {
             boolean sameColumn = deed.sourceColumn().equalsIgnoreCase(spec.sourceColumn());
             boolean sameRows = sameColumn && deed.sourceId().equals(spec.sourceId());
             if (deed.replica().equals(replica())) {
@@ -195,7 +195,7 @@ final class Ownership {
         new Fragment(sql.replace("@", Target.quote(table)), List.of(values)).update(target.connection());
     }
 
-    private static List<Deed> deeds(Connection connection, ReplicaSourceDialect dialect, TableName table)
+    private static List<TableOwner> deeds(Connection connection, ReplicaSourceDialect dialect, TableName table)
             throws SQLException {
         return dialect.find(connection, table).isEmpty()
                 ? List.of()
@@ -204,7 +204,7 @@ final class Ownership {
                                 Target.quote(table))
                         .query(
                                 connection,
-                                row -> new Deed(
+                                row -> new TableOwner(
                                         new TableName(row.getString(1), row.getString(2)),
                                         row.getString(3),
                                         row.getString(4),

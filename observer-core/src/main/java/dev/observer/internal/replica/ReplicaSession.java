@@ -51,13 +51,13 @@ final class ReplicaSession implements AutoCloseable {
     private final Source source;
     private final Target target;
     private final int batchSize;
-    private final AtomicReference<@Nullable Futile> futile;
+    private final AtomicReference<@Nullable ResyncBackOff> futile;
     private final SchemaCheck schemaCheck;
     private final ExclusionCheck exclusionCheck;
     private final Ownership ownership;
     private final TargetCursor targetCursor;
 
-    private SchemaCheck.@Nullable Fit fit;
+    private SchemaCheck.@Nullable SchemaMatch fit;
     private TargetCursor.@Nullable Cursor cursor;
 
     /** Whether the log goes on from the target's cursor. */
@@ -67,15 +67,20 @@ final class ReplicaSession implements AutoCloseable {
     private @Nullable Applier open;
 
     /** A resync that ended in a pause. While the schemas stay as they are, it is not worth trying again so soon. */
-    record Futile(RestartOrPause pause, List<Layout> layouts, SchemaCheck.Fingerprint fingerprint, Deadline until) {
-        boolean holdsFor(SchemaCheck.Fit fit) {
+    record ResyncBackOff(
+            RestartOrPause pause, List<Layout> layouts, SchemaCheck.Fingerprint fingerprint, Deadline until) {
+        boolean holdsFor(SchemaCheck.SchemaMatch fit) {
             return !until.hasPassed() && layouts.equals(fit.layouts()) && fingerprint.equals(fit.fingerprint());
         }
     }
 
     /** {@code futile} outlives the session, which a pause ends. */
     ReplicaSession(
-            ReplicaSpec spec, Source source, Target target, Settings settings, AtomicReference<@Nullable Futile> futile)
+            ReplicaSpec spec,
+            Source source,
+            Target target,
+            Settings settings,
+            AtomicReference<@Nullable ResyncBackOff> futile)
             throws SQLException {
         this.futile = futile;
         this.spec = spec;
@@ -97,77 +102,78 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
-    void inspect(List<Layout> layouts, ConsumerSession run) throws SQLException, IOException {
+    void inspect(List<Layout> layouts, ConsumerSession session) throws SQLException, IOException {
         boolean refitted = refit(layouts);
-        checkExclusions(run);
-        SchemaCheck.Fit present = requireNonNull(fit);
+        checkExclusions(session);
+        SchemaCheck.SchemaMatch present = requireNonNull(fit);
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
         boolean resuming = !Objects.equals(stored, cursor);
         cursor = stored;
-        continuous = stored != null && (resuming ? resume(stored, run) : continuous);
-        if (run.isSnapshotDue()) {
+        continuous = stored != null && (resuming ? resume(stored, session) : continuous);
+        if (session.isSnapshotDue()) {
             return;
         }
         if (stored == null || !continuous) {
             announce(stored == null ? "the target has no cursor" : "the source was restored");
-            run.requestSnapshot();
+            session.requestSnapshot();
         } else if (refitted || resuming) {
-            followSchemas(present, run);
-        } else if (!stored.bookmark().place().covers(run.bookmark().place())) {
+            followSchemas(present, session);
+        } else if (!stored.bookmark().position().covers(session.bookmark().position())) {
             // It has passed only other tables' transactions, which the log will not keep for ever.
-            save(run.bookmark(), present);
+            save(session.bookmark(), present);
         }
     }
 
     /** False if the schemas fit as they did. */
     private boolean refit(List<Layout> layouts) throws SQLException {
-        SchemaCheck.Fit known = fit;
+        SchemaCheck.SchemaMatch known = fit;
         if (known != null && known.layouts().equals(layouts) && schemaCheck.holds(known)) {
             return false;
         }
-        SchemaCheck.Fit found = schemaCheck.fit(layouts);
+        SchemaCheck.SchemaMatch found = schemaCheck.fit(layouts);
         // Only now: Flyway refuses its first migration in a schema that has any table.
         boolean created = targetCursor.create();
         fit = ownership.create() || created ? schemaCheck.fit(layouts) : found;
         return true;
     }
 
-    private void checkExclusions(ConsumerSession run) throws SQLException {
-        SchemaCheck.Fit present = requireNonNull(fit);
-        schemaCheck.requireLogged(present, run.selection());
+    private void checkExclusions(ConsumerSession session) throws SQLException {
+        SchemaCheck.SchemaMatch present = requireNonNull(fit);
+        schemaCheck.requireLogged(present, session.selection());
         exclusionCheck.requireNoLeak(
                 present.writers().stream()
                         .collect(Collectors.toMap(
                                 TableWriter::source, writer -> writer.mapping().table())),
-                run.selection());
+                session.selection());
     }
 
-    private boolean resume(TargetCursor.Cursor stored, ConsumerSession run) throws SQLException {
-        LogPosition place = stored.bookmark().place();
-        String fingerprint = source.storage().log().fingerprint(place.transaction());
-        if (source.storage().log().head().covers(place)
+    private boolean resume(TargetCursor.Cursor stored, ConsumerSession session) throws SQLException {
+        LogPosition position = stored.bookmark().position();
+        String fingerprint = source.storage().log().fingerprint(position.transaction());
+        if (source.storage().log().head().covers(position)
                 && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
-            run.moveTo(stored.bookmark());
+            session.moveTo(stored.bookmark());
             return true;
         }
         return false;
     }
 
-    private void followSchemas(SchemaCheck.Fit present, ConsumerSession run) throws SQLException, IOException {
+    private void followSchemas(SchemaCheck.SchemaMatch present, ConsumerSession session)
+            throws SQLException, IOException {
         Map<TableName, String> recorded = ownership.shapes();
         ResyncScope altered = altered(present, recorded);
         if (!altered.tables().isEmpty()) {
             announce("a schema or a setting has changed");
-            resync(present, altered, null, run);
+            resync(present, altered, null, session);
         } else if (hasNewShape(present) || recorded.isEmpty()) {
             begin(present);
             acquire(present);
-            commit(run.bookmark(), present, run);
+            commit(session.bookmark(), present, session);
         }
     }
 
-    private ResyncScope altered(SchemaCheck.Fit present, Map<TableName, String> recorded) throws SQLException {
+    private ResyncScope altered(SchemaCheck.SchemaMatch present, Map<TableName, String> recorded) throws SQLException {
         ResyncScope scope = new ResyncScope(present);
         scope.addAltered(
                 target,
@@ -178,13 +184,13 @@ final class ReplicaSession implements AutoCloseable {
         return scope;
     }
 
-    private boolean hasNewShape(SchemaCheck.Fit present) {
+    private boolean hasNewShape(SchemaCheck.SchemaMatch present) {
         return cursor == null || !cursor.shape().equals(schemaCheck.shape(present));
     }
 
     /** Writes chunks, and commits if the last ends its transaction. False if it resynced instead, which passes them all. */
-    boolean apply(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
-        SchemaCheck.Fit present = requireNonNull(fit);
+    boolean apply(List<Chunk> chunks, ConsumerSession session) throws SQLException, IOException {
+        SchemaCheck.SchemaMatch present = requireNonNull(fit);
         LogPosition end = LogPosition.after(chunks.get(chunks.size() - 1));
         try {
             if (open == null) {
@@ -196,15 +202,15 @@ final class ReplicaSession implements AutoCloseable {
             if (end.ordinal() == LogPosition.END) {
                 applier.settle();
                 applier.finish();
-                commit(new Bookmark(end, run.bookmark().seen()), present, run);
-                run.advance(end);
+                commit(new Bookmark(end, session.bookmark().seen()), present, session);
+                session.advance(end);
             }
             return true;
         } catch (CannotApplyException cannotApply) {
             // The source may have corrected the row by now, and the obstacle may be a row that it does not have.
-            resync(cannotApply, run);
+            resync(cannotApply, session);
         } catch (SQLException failure) {
-            resync(asRefusal(failure), run);
+            resync(asRefusal(failure), session);
         }
         return false;
     }
@@ -217,33 +223,36 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Gives up the open transaction, and resyncs the tables concerned instead. */
-    void resync(CannotApplyException cause, ConsumerSession run) throws SQLException, IOException {
+    void resync(CannotApplyException cause, ConsumerSession session) throws SQLException, IOException {
         announce(cause.reason());
         open = null;
         target.rollBack();
-        List<Layout> layouts = source.storage().snapshots().layouts(run.selection());
+        List<Layout> layouts = source.storage().snapshots().layouts(session.selection());
         if (layouts.isEmpty()) {
             throw RestartOrPause.restart();
         }
         refit(layouts);
-        checkExclusions(run);
-        resync(cause.tables(), cause, run);
+        checkExclusions(session);
+        resync(cause.tables(), cause, session);
     }
 
     /** Resyncs these tables of the source, or with none all. It must follow {@link #inspect}. */
-    void resync(Set<TableName> tables, @Nullable CannotApplyException cause, ConsumerSession run)
+    void resync(Set<TableName> tables, @Nullable CannotApplyException cause, ConsumerSession session)
             throws SQLException, IOException {
-        SchemaCheck.Fit present = requireNonNull(fit);
+        SchemaCheck.SchemaMatch present = requireNonNull(fit);
         boolean whole = tables.isEmpty() || !continuous;
         ResyncScope scope = whole ? new ResyncScope(present) : altered(present, ownership.shapes());
         scope.add(whole ? present.sourceTables() : tables);
-        resync(present, scope, cause, run);
+        resync(present, scope, cause, session);
     }
 
     private void resync(
-            SchemaCheck.Fit present, ResyncScope scope, @Nullable CannotApplyException cause, ConsumerSession run)
+            SchemaCheck.SchemaMatch present,
+            ResyncScope scope,
+            @Nullable CannotApplyException cause,
+            ConsumerSession session)
             throws SQLException, IOException {
-        Futile last = futile.get();
+        ResyncBackOff last = futile.get();
         if (last != null && last.holdsFor(present)) {
             throw last.pause();
         }
@@ -251,19 +260,19 @@ final class ReplicaSession implements AutoCloseable {
         begin(present);
         acquire(present);
         target.rollBack();
-        scope.add(run.requestedTables());
-        LogScan pending = new LogScan(source.storage().log(), run.selection(), batchSize);
+        scope.add(session.requestedTables());
+        LogScan pending = new LogScan(source.storage().log(), session.selection(), batchSize);
         if (!scope.isWhole()) {
-            pending.read(run.bookmark(), chunks -> {
-                run.check();
+            pending.read(session.bookmark(), chunks -> {
+                session.check();
                 scope.addObstructed(chunks);
             });
         }
         boolean whole = scope.isWhole();
-        CannotApplyException failure = copy(present, scope, pending, run);
+        CannotApplyException failure = copy(present, scope, pending, session);
         if (failure != null && !whole && !(failure.isInValue() && scope.tables().containsAll(failure.tables()))) {
             scope.addAll();
-            failure = copy(present, scope, pending, run);
+            failure = copy(present, scope, pending, session);
         }
         if (failure != null) {
             boolean sameTable =
@@ -278,35 +287,36 @@ final class ReplicaSession implements AutoCloseable {
 
     /** Returns why it could not, with everything undone. */
     private @Nullable CannotApplyException copy(
-            SchemaCheck.Fit present, ResyncScope scope, LogScan pending, ConsumerSession run)
+            SchemaCheck.SchemaMatch present, ResyncScope scope, LogScan pending, ConsumerSession session)
             throws SQLException, IOException {
         List<TableName> tables =
                 scope.writers().stream().map(TableWriter::source).toList();
         long started = System.nanoTime();
-        try (SnapshotFile snapshot = source.snapshot(tables, run.selection(), batchSize)) {
+        try (SnapshotFile snapshot = source.snapshot(tables, session.selection(), batchSize)) {
             target.timeout(RESYNC_TIMEOUT);
             begin(present);
-            if (!source.storage().snapshots().layouts(run.selection()).equals(present.layouts())) {
+            if (!source.storage().snapshots().layouts(session.selection()).equals(present.layouts())) {
                 throw RestartOrPause.restart();
             }
             acquire(present);
             Applier applier = new Applier(target, present, scope.tables());
             if (!scope.isWhole()) {
-                pending.readUpTo(run.bookmark(), snapshot.bookmark(), chunks -> {
-                    run.check();
+                pending.readUpTo(session.bookmark(), snapshot.bookmark(), chunks -> {
+                    session.check();
                     applier.apply(scope.changesToOthers(chunks));
                 });
             }
-            long corrected = new Resynchronizer(target, present, scope.writers(), applier, run).resync(snapshot);
-            commit(snapshot.bookmark(), present, run);
+            long corrected = new Resynchronizer(target, present, scope.writers(), applier, session).resync(snapshot);
+            commit(snapshot.bookmark(), present, session);
             continuous = true;
-            run.finishSnapshot(snapshot.bookmark());
+            session.finishSnapshot(snapshot.bookmark());
             report(scope, tables, corrected);
             return null;
         } catch (RestartOrPause interruption) {
             if (interruption.getMessage() != null) {
                 Duration rest = Duration.ofNanos(System.nanoTime() - started).multipliedBy(REST_PER_WORK);
-                futile.set(new Futile(interruption, present.layouts(), present.fingerprint(), Deadline.after(rest)));
+                futile.set(new ResyncBackOff(
+                        interruption, present.layouts(), present.fingerprint(), Deadline.after(rest)));
             }
             throw interruption;
         } catch (CannotApplyException failure) {
@@ -338,33 +348,34 @@ final class ReplicaSession implements AutoCloseable {
         }
     }
 
-    private void begin(SchemaCheck.Fit present) throws SQLException {
+    private void begin(SchemaCheck.SchemaMatch present) throws SQLException {
         target.begin(present.targetTables());
         if (!schemaCheck.holds(present)) {
             throw RestartOrPause.restart();
         }
     }
 
-    private void acquire(SchemaCheck.Fit present) throws SQLException {
+    private void acquire(SchemaCheck.SchemaMatch present) throws SQLException {
         ownership.acquire(present.writers(), writer -> schemaCheck.shape(present, writer));
     }
 
-    private void commit(Bookmark bookmark, SchemaCheck.Fit present, ConsumerSession run) throws SQLException {
-        run.check();
+    private void commit(Bookmark bookmark, SchemaCheck.SchemaMatch present, ConsumerSession session)
+            throws SQLException {
+        session.check();
         TargetCursor.Cursor next = move(bookmark, present);
         target.commit();
         cursor = next;
         open = null;
     }
 
-    private void save(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
+    private void save(Bookmark bookmark, SchemaCheck.SchemaMatch present) throws SQLException {
         cursor = move(bookmark, present);
     }
 
-    private TargetCursor.Cursor move(Bookmark bookmark, SchemaCheck.Fit present) throws SQLException {
+    private TargetCursor.Cursor move(Bookmark bookmark, SchemaCheck.SchemaMatch present) throws SQLException {
         TargetCursor.Cursor next = new TargetCursor.Cursor(
                 bookmark,
-                source.storage().log().fingerprint(bookmark.place().transaction()),
+                source.storage().log().fingerprint(bookmark.position().transaction()),
                 schemaCheck.shape(present));
         targetCursor.move(cursor, next);
         return next;

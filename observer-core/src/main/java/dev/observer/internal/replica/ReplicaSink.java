@@ -45,7 +45,7 @@ public final class ReplicaSink implements Sink {
     private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
     private final SqlFunction<Connection, ReplicaSourceDialect> sources;
-    private final AtomicReference<ReplicaSession.@Nullable Futile> futile = new AtomicReference<>();
+    private final AtomicReference<ReplicaSession.@Nullable ResyncBackOff> futile = new AtomicReference<>();
     private @Nullable ReplicaSession push;
     private Deadline nextInspection = Deadline.after(Duration.ZERO);
 
@@ -64,46 +64,46 @@ public final class ReplicaSink implements Sink {
 
     /** It needs whole rows, whatever listeners are shown. */
     @Override
-    public Selection select(Selection usual) {
+    public Selection select(Selection listeners) {
         return new Selection(
-                usual.wanted(),
-                usual.excluded(),
+                listeners.wanted(),
+                listeners.excluded(),
                 List.of(),
-                Stream.concat(usual.hidden().stream(), spec.excludedColumns().stream())
+                Stream.concat(listeners.hidden().stream(), spec.excludedColumns().stream())
                         .toList());
     }
 
     @Override
-    public void prepare(ConsumerSession run) throws SQLException, IOException {
+    public void prepare(ConsumerSession session) throws SQLException, IOException {
         if (push != null && push.isTargetReplaced()) {
             LOG.info("Replica \"" + spec.name() + "\" resyncs, because the target's file was replaced.");
             reset();
-            run.requestSnapshot();
+            session.requestSnapshot();
         }
         ReplicaSession current = push;
         if (current != null
-                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || run.isSnapshotDue()))) {
+                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || session.isSnapshotDue()))) {
             return;
         }
-        List<Layout> layouts = run.storage().snapshots().layouts(run.selection());
+        List<Layout> layouts = session.storage().snapshots().layouts(session.selection());
         if (layouts.isEmpty()) {
             throw RestartOrPause.pause("the source has none of the tables in " + spec.property("tables")
                     + ". Create them, or correct the names.");
         }
 
         if (current == null) {
-            current = connect(run);
+            current = connect(session);
         }
-        current.inspect(layouts, run);
+        current.inspect(layouts, session);
         nextInspection = Deadline.after(settings.schemaCheckInterval());
     }
 
-    private ReplicaSession connect(ConsumerSession run) throws SQLException {
+    private ReplicaSession connect(ConsumerSession session) throws SQLException {
         Target target = Target.connect(spec, dialects);
         try {
             push = new ReplicaSession(
                     spec,
-                    new Source(run.storage(), events.naming().defaultSchema(), events.rows(), sources),
+                    new Source(session.storage(), events.naming().defaultSchema(), events.rows(), sources),
                     target,
                     settings,
                     futile);
@@ -115,25 +115,25 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void snapshot(ConsumerSession run) throws SQLException, IOException {
-        prepare(run);
-        requireNonNull(push).resync(Set.of(), null, run);
+    public void snapshot(ConsumerSession session) throws SQLException, IOException {
+        prepare(session);
+        requireNonNull(push).resync(Set.of(), null, session);
     }
 
     @Override
-    public void snapshotSome(ConsumerSession run, PartialSnapshot some) throws SQLException, IOException {
-        requireNonNull(push).resync(Set.copyOf(run.requestedTables()), null, run);
+    public void snapshotSome(ConsumerSession session, PartialSnapshot some) throws SQLException, IOException {
+        requireNonNull(push).resync(Set.copyOf(session.requestedTables()), null, session);
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession run) throws SQLException, IOException {
+    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException, IOException {
         ReplicaSession current = requireNonNull(push);
         for (Chunk chunk : chunks) {
             for (Entry entry : chunk.entries()) {
                 String obstacle = ResyncScope.obstacle(entry);
                 if (obstacle != null) {
                     current.resync(
-                            new CannotApplyException(obstacle, entry.tables().toArray(TableName[]::new)), run);
+                            new CannotApplyException(obstacle, entry.tables().toArray(TableName[]::new)), session);
                     return;
                 }
             }
@@ -142,8 +142,8 @@ public final class ReplicaSink implements Sink {
         while (whole > 0 && !chunks.get(whole - 1).last()) {
             whole--;
         }
-        if ((whole == 0 || current.apply(chunks.subList(0, whole), run)) && whole < chunks.size()) {
-            current.apply(chunks.subList(whole, chunks.size()), run);
+        if ((whole == 0 || current.apply(chunks.subList(0, whole), session)) && whole < chunks.size()) {
+            current.apply(chunks.subList(whole, chunks.size()), session);
         }
     }
 

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the tables that must be resynced, by the source's names for them. All others go on with their changes. */
 final class ResyncScope {
-    private final SchemaCheck.Fit fit;
+    private final SchemaCheck.SchemaMatch fit;
     private final Set<TableName> present;
     private final Set<TableName> tables = new HashSet<>();
 
-    ResyncScope(SchemaCheck.Fit fit) {
+    ResyncScope(SchemaCheck.SchemaMatch fit) {
         this.fit = fit;
         this.present = fit.sourceTables();
     }

@@ -22,10 +22,10 @@ final class Resynchronizer {
     private static final int MOST_SURPLUS_HELD = 10_000;
 
     private final Target target;
-    private final SchemaCheck.Fit fit;
+    private final SchemaCheck.SchemaMatch fit;
     private final List<TableWriter> writers;
     private final Applier applier;
-    private final ConsumerSession run;
+    private final ConsumerSession session;
 
     /** The snapshot's keys, for a table that has rows; or its whole rows, for a table without a key. */
     private final Map<TableWriter, Stage> staged = new HashMap<>();
@@ -37,12 +37,16 @@ final class Resynchronizer {
 
     /** The writers are those of the snapshot's tables, parents first. */
     Resynchronizer(
-            Target target, SchemaCheck.Fit fit, List<TableWriter> writers, Applier applier, ConsumerSession run) {
+            Target target,
+            SchemaCheck.SchemaMatch fit,
+            List<TableWriter> writers,
+            Applier applier,
+            ConsumerSession session) {
         this.target = target;
         this.fit = fit;
         this.writers = writers;
         this.applier = applier;
-        this.run = run;
+        this.session = session;
     }
 
     /** Returns how many rows it inserted, updated or deleted. */
@@ -99,7 +103,7 @@ final class Resynchronizer {
     }
 
     private void stage(Layout layout, List<@Nullable Object[]> rows) throws SQLException {
-        run.check();
+        session.check();
         TableWriter writer = applier.table(layout).writer();
         Stage stage = staged.get(writer);
         if (stage != null) {
@@ -179,7 +183,7 @@ final class Resynchronizer {
 
     private void correct(TableChanges changes, List<@Nullable Object[]> sourceRows, boolean mayExist)
             throws SQLException {
-        run.check();
+        session.check();
         if (!(changes instanceof TableApplier table)) {
             return;
         }
@@ -238,7 +242,7 @@ final class Resynchronizer {
             }
         }
         snapshot.read((layout, rows) -> {
-            run.check();
+            session.check();
             if (applier.table(layout) instanceof TableApplier table) {
                 Mapping mapping = table.writer().mapping();
                 for (int difference : table.comparer().compare(convert(mapping, rows))) {

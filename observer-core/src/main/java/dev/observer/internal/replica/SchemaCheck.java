@@ -53,7 +53,7 @@ final class SchemaCheck {
      * @param writers parents before their children
      * @param counter has tables to count only if there are triggers
      */
-    record Fit(
+    record SchemaMatch(
             List<Layout> layouts,
             List<TableWriter> writers,
             TargetTriggers triggers,
@@ -79,14 +79,14 @@ final class SchemaCheck {
     }
 
     /** Stands for both schemas and the replica's settings. The cursor holds it, so every release must spell it alike. */
-    String shape(Fit fit) {
+    String shape(SchemaMatch fit) {
         List<String> tables =
                 fit.layouts().stream().map(SchemaCheck::text).sorted().toList();
         return digest(fit.fingerprint().version() + "/" + fit.fingerprint().tables(), tables);
     }
 
     /** The same for one table. */
-    String shape(Fit fit, TableWriter writer) {
+    String shape(SchemaMatch fit, TableWriter writer) {
         Mapping mapping = writer.mapping();
         return digest(fit.fingerprint().version() + "/" + mapping.table().version(), List.of(text(mapping.layout())));
     }
@@ -101,7 +101,7 @@ final class SchemaCheck {
                 .getBytes(UTF_8));
     }
 
-    Fit fit(List<Layout> layouts) throws SQLException {
+    SchemaMatch fit(List<Layout> layouts) throws SQLException {
         ReplicaDialect dialect = target.dialect();
         if (source.location().equals(dialect.location(target.connection()))) {
             throw RestartOrPause.pause(spec.property("url")
@@ -141,7 +141,8 @@ final class SchemaCheck {
         List<TableWriter> ordered = new ArrayList<>();
         names.forEach(table -> addParentsFirst(table, writers, ordered));
         TargetTriggers theirs = new TargetTriggers(spec, triggers);
-        return new Fit(layouts, ordered, theirs, countWrites(theirs.exist() ? ordered : List.of()), fingerprint);
+        return new SchemaMatch(
+                layouts, ordered, theirs, countWrites(theirs.exist() ? ordered : List.of()), fingerprint);
     }
 
     private WriteCounter countWrites(List<TableWriter> writers) throws SQLException {
@@ -152,7 +153,7 @@ final class SchemaCheck {
     }
 
     /** Pauses while the log lacks a column that the target has and this instance does not exclude. It would go stale. */
-    void requireLogged(Fit fit, Selection own) throws SQLException {
+    void requireLogged(SchemaMatch fit, Selection own) throws SQLException {
         Map<TableName, List<String>> excluded = source.storage().snapshots().excludedByOthers(own);
         Naming naming = source.storage().log().naming();
         for (TableWriter writer : fit.writers()) {
@@ -191,7 +192,7 @@ final class SchemaCheck {
     }
 
     /** Whether the target is still as it was found. */
-    boolean holds(Fit fit) throws SQLException {
+    boolean holds(SchemaMatch fit) throws SQLException {
         return fingerprint(fit.targetTables()).equals(fit.fingerprint());
     }
 

@@ -71,7 +71,7 @@ final class Conditions {
     }
 
     /** A user's condition. Each argument is spelt for the column that was named last before it, or else for {@code usual}. */
-    Fragment written(@Nullable String where, @Nullable Object[] arguments, @Nullable Column usual) {
+    Fragment written(@Nullable String where, @Nullable Object[] arguments, @Nullable Column defaultColumn) {
         Lexer lexer = new Lexer(where == null ? "" : where, dialect.syntax());
         if (where == null || !lexer.next()) {
             throw new InvalidDataAccessApiUsageException("The condition is blank. To update every row of \""
@@ -87,7 +87,7 @@ final class Conditions {
                 lexer.next();
             } else if (lexer.is('?') && used++ < arguments.length) {
                 parts.add(where.substring(copied, lexer.start()));
-                parts.add(argument(near, usual, arguments[used - 1]));
+                parts.add(argument(near, defaultColumn, arguments[used - 1]));
                 copied = lexer.end();
             }
         } while (lexer.next());
@@ -100,8 +100,8 @@ final class Conditions {
         return Fragment.of(parts.toArray());
     }
 
-    private Fragment argument(@Nullable Column near, @Nullable Column usual, @Nullable Object value) {
-        Column column = near == null && Times.instantInJvmZone(value) != null ? usual : near;
+    private Fragment argument(@Nullable Column near, @Nullable Column defaultColumn, @Nullable Object value) {
+        Column column = near == null && Times.instantInJvmZone(value) != null ? defaultColumn : near;
         return dialect.argument(column == null ? UNKNOWN : column, value);
     }
 

@@ -162,7 +162,7 @@ final class TableAccess {
         Statements table = new Statements(dialect, dialect.quote(name, info), info, columns, environs.clock());
         if (!table.stampsUpdates()
                 && !columns.updated().isEmpty()
-                && !columns.updated().equals(timestamps.usual().updated())
+                && !columns.updated().equals(timestamps.defaults().updated())
                 && !warned.getAndSet(true)) {
             LOG.warn("observer.timestamps.tables names the column \"" + columns.updated() + "\" for \"" + name
                     + "\", which has none such and is not stamped."

@@ -18,10 +18,10 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.DatabaseFile;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.WriteMonitor;
@@ -39,8 +39,8 @@ import dev.observer.internal.sqlite.session.SqliteSession;
 import dev.observer.internal.sqlite.store.DurableMode;
 import dev.observer.internal.sqlite.store.UnloggedSnapshots;
 import dev.observer.internal.sqlite.trigger.LayoutIds;
-import dev.observer.internal.store.Snapshots;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Snapshots;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
 import java.security.SecureRandom;
@@ -179,15 +179,15 @@ final class SqliteCapture implements Capture {
             return inventoryOf(schemas.catalogs());
         }
         return sessions.with((session, justBorrowed) -> {
-            Map<Attachment, Catalog> catalogs = session.look(justBorrowed, false);
-            for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
+            Map<Attachment, SqliteCatalog> catalogs = session.look(justBorrowed, false);
+            for (Map.Entry<Attachment, SqliteCatalog> schema : catalogs.entrySet()) {
                 session.warnings(schema.getKey(), schema.getValue()).forEach(LOG::warn);
             }
             return inventoryOf(catalogs);
         });
     }
 
-    private Inventory inventoryOf(Map<Attachment, Catalog> catalogs) {
+    private Inventory inventoryOf(Map<Attachment, SqliteCatalog> catalogs) {
         Set<String> schemaNames = new HashSet<>();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
@@ -237,9 +237,9 @@ final class SqliteCapture implements Capture {
     }
 
     @Override
-    public @Nullable String trouble() {
+    public @Nullable String problem() {
         PeriodicTask check = schemaCheck;
-        return check != null && check.isFailing() ? "the schema cannot be read" : durable.trouble();
+        return check != null && check.isFailing() ? "the schema cannot be read" : durable.problem();
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class FlushRequests {
 
     private final AtomicLong asked = new AtomicLong();
-    private final Progress done = new Progress();
+    private final AwaitableCounter done = new AwaitableCounter();
 
     /** False if the time ran out. */
     public boolean await(Runnable wake, Deadline deadline) {

@@ -12,7 +12,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -164,8 +164,8 @@ class LogFeedTest {
         }
 
         @Override
-        public Progress news() {
-            return new Progress();
+        public AwaitableCounter commitSignal() {
+            return new AwaitableCounter();
         }
 
         @Override

@@ -2,7 +2,7 @@ package dev.observer.internal.actuator;
 
 import dev.observer.DurableConsumers;
 import dev.observer.internal.engine.Engine;
-import dev.observer.internal.engine.Report;
+import dev.observer.internal.engine.EngineStatus;
 import dev.observer.internal.relay.RelayStatus;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -58,7 +58,7 @@ public final class ObserverHealth {
     }
 
     private static Map<String, Object> check(Engine engine, Set<String> statuses) {
-        Report report = engine.report();
+        EngineStatus report = engine.report();
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("capturing", report.capturing());
         details.put("lag", report.waiting());
@@ -71,14 +71,14 @@ public final class ObserverHealth {
             details.put("stalled", stalled);
             statuses.add("DEGRADED");
         }
-        String trouble = report.trouble();
-        List<String> unheard = trouble == null ? report.unheardTables() : List.of();
+        String problem = report.problem();
+        List<String> unheard = problem == null ? report.unheardTables() : List.of();
         if (!unheard.isEmpty()) {
             details.put("unheard", unheard);
             statuses.add("DEGRADED");
         }
         try {
-            List<DurableConsumers.Status> consumers = trouble == null && report.capturing()
+            List<DurableConsumers.Status> consumers = problem == null && report.capturing()
                     ? engine.durableConsumers().listWithoutWaiting()
                     : List.of();
             details.put("consumers", Descriptions.of(consumers));
@@ -91,10 +91,10 @@ public final class ObserverHealth {
                 statuses.add("DEGRADED");
             }
         } catch (DataAccessException unreachable) {
-            trouble = "the log cannot be read";
+            problem = "the log cannot be read";
         }
-        if (trouble != null) {
-            details.put("trouble", trouble);
+        if (problem != null) {
+            details.put("trouble", problem);
             statuses.add("DOWN");
         }
         return details;

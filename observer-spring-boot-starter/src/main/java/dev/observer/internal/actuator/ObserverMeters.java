@@ -142,7 +142,7 @@ public final class ObserverMeters implements MeterBinder {
     /** A scrape does not wait for a database that is known to be in trouble, or connect to one in which nothing is observed. */
     private static <T> T read(Engine engine, Supplier<T> fromDatabase, T unknown) {
         try {
-            return engine.report().capturing() && engine.report().trouble() == null ? fromDatabase.get() : unknown;
+            return engine.report().capturing() && engine.report().problem() == null ? fromDatabase.get() : unknown;
         } catch (DataAccessException unreachable) {
             return unknown;
         }

@@ -32,13 +32,13 @@ public final class BinlogStream {
     private static final int CHECKSUM = 4;
 
     private final Server server;
-    private final Place from;
+    private final BinlogPosition from;
     private final Packets packets;
     private final Gtids gtids;
     private final CRC32 checksum = new CRC32();
 
     /** Until here, a server that was asked by GTIDs may pass transactions over, so its offsets are no place to go on from. */
-    private @Nullable Place skippingUntil;
+    private @Nullable BinlogPosition skippingUntil;
 
     private @Nullable InputStream payload;
     private @Nullable BinlogEvent gtid;
@@ -48,7 +48,7 @@ public final class BinlogStream {
     private long created;
     private long offset;
 
-    public BinlogStream(BinlogConnection connection, Server server, Place from) throws IOException {
+    public BinlogStream(BinlogConnection connection, Server server, BinlogPosition from) throws IOException {
         this.server = server;
         this.from = from;
         this.file = from.file();
@@ -68,9 +68,9 @@ public final class BinlogStream {
     }
 
     /** Where the server's log ends at present, without its GTIDs. */
-    public static Place end(BinlogConnection connection, Server server) throws IOException {
+    public static BinlogPosition end(BinlogConnection connection, Server server) throws IOException {
         List<String> status = status(connection, server);
-        return new Place(server.identity(), status.get(0), 0, Long.parseLong(status.get(1)), "");
+        return new BinlogPosition(server.identity(), status.get(0), 0, Long.parseLong(status.get(1)), "");
     }
 
     /** The ids of all that the server has committed. */
@@ -98,8 +98,8 @@ public final class BinlogStream {
     }
 
     private Command byGtids(BinlogConnection connection, long id) throws IOException {
-        if (from.equals(Place.NONE)) {
-            throw new LostPlaceException("the database was restored");
+        if (from.equals(BinlogPosition.NONE)) {
+            throw new LostPositionException("the database was restored");
         }
         String set = from.gtids();
         boolean usable = server.isMariadb()
@@ -110,7 +110,7 @@ public final class BinlogStream {
                                         + "', @@global.gtid_executed)")
                                 .equals(List.of("1"));
         if (!usable) {
-            throw new LostPlaceException("the database has moved to another server, where no GTID tells the place");
+            throw new LostPositionException("the database has moved to another server, where no GTID tells the place");
         }
         skippingUntil = end(connection, server);
         if (!server.isMariadb()) {
@@ -126,7 +126,7 @@ public final class BinlogStream {
     }
 
     /** Where to go on after the last event, which must have ended a transaction or begun a file. */
-    Place place() {
+    BinlogPosition position() {
         if (gtid != null) {
             gtids.add(gtid, gtidServer);
             gtid = null;
@@ -134,7 +134,7 @@ public final class BinlogStream {
         if (skippingUntil != null && !skippingUntil.isReachedAt(file, offset)) {
             return from.with(gtids.text());
         }
-        return new Place(server.identity(), file, created, offset, gtids.text());
+        return new BinlogPosition(server.identity(), file, created, offset, gtids.text());
     }
 
     /** Waits for an event. Null after one that only concerns the stream itself, such as the heartbeat of each idle second. */
@@ -196,13 +196,13 @@ public final class BinlogStream {
         }
         IOException error = BinlogConnection.error(packets.readAllBytes());
         return BinlogConnection.errorCode(error) == CANNOT_READ_LOG
-                ? new LostPlaceException(
+                ? new LostPositionException(
                         "the binary log was purged, reset or damaged before it was read (" + error.getMessage() + ")")
                 : error;
     }
 
     /** The event that describes a file comes first, wherever in the file the stream starts. */
-    private @Nullable BinlogEvent beginFile(BinlogEvent format, long next) throws LostPlaceException {
+    private @Nullable BinlogEvent beginFile(BinlogEvent format, long next) throws LostPositionException {
         checksummed = format.body()[format.body().length - CHECKSUM - 1] != 0;
         created = format.seconds();
         offset = Math.max(offset, next);
@@ -210,7 +210,7 @@ public final class BinlogStream {
             return format;
         }
         if (from.created() != 0 && from.created() != created) {
-            throw new LostPlaceException("the binary log was reset");
+            throw new LostPositionException("the binary log was reset");
         }
         return from.created() == 0 && offset >= from.offset() ? format : null;
     }

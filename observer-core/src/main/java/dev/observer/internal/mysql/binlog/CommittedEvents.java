@@ -57,7 +57,7 @@ public final class CommittedEvents {
         void rollBack();
 
         /** {@code newFile} says that the place is worth keeping, since earlier files may be purged. */
-        void commit(Place place, boolean newFile);
+        void commit(BinlogPosition position, boolean newFile);
     }
 
     public CommittedEvents(BinlogStream stream, Collations collations, Receiver receiver) {
@@ -88,7 +88,7 @@ public final class CommittedEvents {
         switch (event.type()) {
             case BinlogEvent.FORMAT -> {
                 abandon();
-                receiver.commit(stream.place(), true);
+                receiver.commit(stream.position(), true);
             }
             case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID, BinlogEvent.TAGGED_GTID -> abandon();
             case BinlogEvent.MARIADB_GTID -> begin(event.bytes().skip(12));
@@ -238,7 +238,7 @@ public final class CommittedEvents {
         withoutEffect = false;
         savepoints.clear();
         if (committing == null) {
-            receiver.commit(stream.place(), false);
+            receiver.commit(stream.position(), false);
         }
     }
 

@@ -25,13 +25,13 @@ import org.springframework.util.Assert;
 public record TableMap(List<String> columns, List<String> key, List<Function<Bytes, Object>> readers) {
 
     private static final int SIGNEDNESS = 1;
-    private static final int USUAL_COLLATION = 2;
+    private static final int DEFAULT_COLLATION = 2;
     private static final int NAMES = 4;
     private static final int SET_LABELS = 5;
     private static final int ENUM_LABELS = 6;
     private static final int KEY = 8;
     private static final int KEY_WITH_PREFIXES = 9;
-    private static final int USUAL_LABEL_COLLATION = 10;
+    private static final int DEFAULT_LABEL_COLLATION = 10;
 
     /** For a unique key on a long column, and for an index on an expression. */
     private static final Pattern SERVERS_OWN = Pattern.compile("DB_ROW_HASH_\\d+|!hidden!.*");
@@ -107,8 +107,8 @@ public record TableMap(List<String> columns, List<String> key, List<Function<Byt
     private static List<Function<Bytes, Object>> readers(
             List<LoggedType> types, Map<Integer, Bytes> fields, Collations collations, boolean mariadb) {
         Bytes signs = field(fields, SIGNEDNESS);
-        Iterator<Integer> ofStrings = collations(fields, USUAL_COLLATION);
-        Iterator<Integer> ofLabels = collations(fields, USUAL_LABEL_COLLATION);
+        Iterator<Integer> ofStrings = collations(fields, DEFAULT_COLLATION);
+        Iterator<Integer> ofLabels = collations(fields, DEFAULT_LABEL_COLLATION);
         List<Function<Bytes, Object>> readers = new ArrayList<>();
         int numbers = 0;
         for (LoggedType type : types) {
@@ -129,18 +129,18 @@ public record TableMap(List<String> columns, List<String> key, List<Function<Byt
     }
 
     /** They are given as the usual one with exceptions, or in the next field as a list. */
-    private static Iterator<Integer> collations(Map<Integer, Bytes> fields, int usualField) {
-        Bytes in = fields.get(usualField);
+    private static Iterator<Integer> collations(Map<Integer, Bytes> fields, int defaultField) {
+        Bytes in = fields.get(defaultField);
         if (in == null) {
-            return Stream.generate(field(fields, usualField + 1)::packed).iterator();
+            return Stream.generate(field(fields, defaultField + 1)::packed).iterator();
         }
-        int usual = in.packed();
+        int defaultCollation = in.packed();
         Map<Integer, Integer> exceptions = new HashMap<>();
         while (in.hasMore()) {
             exceptions.put(in.packed(), in.packed());
         }
         return IntStream.iterate(0, index -> index + 1)
-                .mapToObj(index -> exceptions.getOrDefault(index, usual))
+                .mapToObj(index -> exceptions.getOrDefault(index, defaultCollation))
                 .iterator();
     }
 

@@ -166,26 +166,28 @@ public final class Alteration {
     }
 
     /** Drops and renames all refer to the old names, so two columns can swap theirs. */
-    public Shape apply(Shape before) {
+    public TableDefinition apply(TableDefinition before) {
         List<String> columns = new ArrayList<>(before.columns().stream()
                 .map(this::newName)
                 .filter(column -> !column.isEmpty())
                 .toList());
         for (Placement placement : placements) {
-            int at = Shape.indexOf(columns, placement.column());
+            int at = TableDefinition.indexOf(columns, placement.column());
             String after = placement.after();
             if (placement.isNew() ? at < 0 : at >= 0 && after != null) {
                 columns.removeIf(placement.column()::equalsIgnoreCase);
-                columns.add(after == null ? columns.size() : Shape.indexOf(columns, after) + 1, placement.column());
+                columns.add(
+                        after == null ? columns.size() : TableDefinition.indexOf(columns, after) + 1,
+                        placement.column());
             }
         }
-        return new Shape(
+        return new TableDefinition(
                         List.copyOf(columns),
                         Set.of(),
                         before.cascades(),
                         versioned != null ? versioned : before.versioned())
                 .withSecrets(before.secrets().stream()
-                        .map(secret -> new Shape.Secret(newName(secret.column()), secret.exclusion()))
+                        .map(secret -> new TableDefinition.ExcludedColumn(newName(secret.column()), secret.exclusion()))
                         .filter(secret -> !secret.column().isEmpty()));
     }
 
@@ -195,7 +197,7 @@ public final class Alteration {
     }
 
     /** Whether rows may now differ by more than columns that are null. */
-    public boolean requiresReread(Shape before) {
+    public boolean requiresReread(TableDefinition before) {
         return changesRows
                 || before.columns().stream().anyMatch(newNames::containsKey)
                 || (addsFilled && !apply(before).hasColumns(before.columns()));

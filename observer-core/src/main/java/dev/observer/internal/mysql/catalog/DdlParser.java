@@ -46,7 +46,7 @@ public final class DdlParser {
      * @param selects whether it is filled by a query, whose rows the log then lacks
      */
     public record Definition(
-            Shape shape,
+            TableDefinition shape,
             @Nullable TableName like,
             boolean ifAbsent,
             boolean hasForeignKeys,
@@ -108,7 +108,7 @@ public final class DdlParser {
 
     private Definition definition(TableName table, boolean ifAbsent) {
         if (tokens.accept("like", "( like")) {
-            return new Definition(Shape.EMPTY, tokens.table(schema), ifAbsent, false, List.of(), false);
+            return new Definition(TableDefinition.EMPTY, tokens.table(schema), ifAbsent, false, List.of(), false);
         }
         boolean versioned = tokens.mentions("with system versioning");
         // The other engines accept a foreign key, and ignore it.
@@ -122,7 +122,8 @@ public final class DdlParser {
                         .filter(Alteration::isColumn)
                         .map(Tokens::name)
                         .toList();
-        return new Definition(Shape.of(columns).withVersioning(versioned), null, ifAbsent, keys, cascades, selects);
+        return new Definition(
+                TableDefinition.of(columns).withVersioning(versioned), null, ifAbsent, keys, cascades, selects);
     }
 
     private void drop() throws SQLException {

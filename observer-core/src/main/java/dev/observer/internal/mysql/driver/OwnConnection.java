@@ -22,12 +22,12 @@ public final class OwnConnection {
 
     private static final int VALIDATION_SECONDS = 2;
 
-    private final Connector connector;
+    private final MysqlConnector connector;
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile @Nullable Connection open;
     private Deadline trusted = Deadline.after(Duration.ZERO);
 
-    public OwnConnection(Connector connector) {
+    public OwnConnection(MysqlConnector connector) {
         this.connector = connector;
     }
 
@@ -55,10 +55,10 @@ public final class OwnConnection {
     /** For work of several round trips. The server ends the transaction if this process freezes in between. */
     public <T> T inTransaction(SqlFunction<Connection, T> work) throws SQLException {
         return call(connection -> {
-            Connector.execute(connection, "SET SESSION wait_timeout = 4");
+            MysqlConnector.execute(connection, "SET SESSION wait_timeout = 4");
             return Cleanup.always(() -> DataSources.inTransaction(connection, () -> work.apply(connection)), () -> {
                 if (!connection.isClosed()) {
-                    Connector.execute(connection, "SET SESSION wait_timeout = DEFAULT");
+                    MysqlConnector.execute(connection, "SET SESSION wait_timeout = DEFAULT");
                 }
             });
         });

@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
-import dev.observer.internal.mysql.binlog.Place;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.schema.TableName;
 import java.util.Map;
 
@@ -11,4 +11,4 @@ import java.util.Map;
  * @param marker the number of the last marker before the place
  * @param shapes the tables as of the place. The map never changes
  */
-public record Checkpoint(Place place, long marker, Map<TableName, Shape> shapes) {}
+public record Checkpoint(BinlogPosition position, long marker, Map<TableName, TableDefinition> shapes) {}

@@ -46,7 +46,7 @@ public final class HeadWatcher {
 
     void stop() {
         running = false;
-        log.news().advance();
+        log.commitSignal().advance();
         connection.disconnect();
         Threads.join(thread, Duration.ofMillis(1));
         connection.disconnect();
@@ -55,13 +55,13 @@ public final class HeadWatcher {
 
     private void watch(Runnable hint) {
         while (running) {
-            long news = log.news().count();
+            long signalCount = log.commitSignal().count();
             if (leading.getAsBoolean()) {
                 LockSupport.parkNanos(pollInterval.toNanos());
             } else if (!waitsInVain(log.highWaterMark().mark().transaction())) {
                 hint.run();
                 // The lock is also free while nobody relays.
-                log.news().await(news + 1, Deadline.after(pollInterval));
+                log.commitSignal().await(signalCount + 1, Deadline.after(pollInterval));
             }
         }
     }

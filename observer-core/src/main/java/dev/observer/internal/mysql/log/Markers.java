@@ -10,7 +10,7 @@ import java.time.Duration;
 /** Numbered commits, which stand for moments in the binary log. They all change one row, so the log has them in order. */
 public final class Markers {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final OwnTables tables;
     private final OwnConnection connection;
@@ -41,9 +41,9 @@ public final class Markers {
 
     /** The same, for a caller that cannot go on otherwise. */
     public void require(long marker) throws SQLException {
-        if (!await(marker, Deadline.after(PATIENCE))) {
+        if (!await(marker, Deadline.after(TIMEOUT))) {
             throw new SQLException(
-                    "The binary log has not been relayed to its present end within " + PATIENCE.toSeconds() + "s");
+                    "The binary log has not been relayed to its present end within " + TIMEOUT.toSeconds() + "s");
         }
     }
 

@@ -8,7 +8,7 @@ import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.io.ByteArrayOutputStream;
 import java.io.Reader;
 import java.sql.Connection;
@@ -46,7 +46,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private final Markers markers;
     private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
-    private final Progress news = new Progress();
+    private final AwaitableCounter commitSignal = new AwaitableCounter();
 
     @SuppressWarnings("ArrayRecordComponent")
     private record Stored(long last, int part, int pieces, int transactions, byte @Nullable [] body) {
@@ -105,8 +105,8 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     @Override
-    public Progress news() {
-        return news;
+    public AwaitableCounter commitSignal() {
+        return commitSignal;
     }
 
     // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as missing.
@@ -199,7 +199,7 @@ public final class MysqlChangeLog implements ChangeLog {
     @Override
     public List<TableName> tablesSince(long transaction) throws SQLException {
         List<TableName> names = new ArrayList<>(tables.messages());
-        names.addAll(connection.call(own -> new StoredShapes(tables).namesSince(own, transaction)));
+        names.addAll(connection.call(own -> new StoredDefinitions(tables).namesSince(own, transaction)));
         return names;
     }
 
@@ -208,7 +208,7 @@ public final class MysqlChangeLog implements ChangeLog {
     public void renewEpoch(long outdated) throws SQLException {
         connection.call(own -> tables.sql(
                         "UPDATE @.meta SET epoch = ?, pruned_to = greatest(pruned_to, ?) WHERE epoch = ?",
-                        Installer.newEpoch(),
+                        MysqlInstaller.newEpoch(),
                         bounds(own, 0).head(),
                         outdated)
                 .update(own));

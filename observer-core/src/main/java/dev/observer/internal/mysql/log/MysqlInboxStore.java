@@ -2,7 +2,7 @@ package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.mysql.driver.OwnConnection;
-import dev.observer.internal.store.InboxStore;
+import dev.observer.internal.state.InboxStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MysqlInboxStore implements InboxStore {
     private static final Log LOG = LogFactory.getLog(MysqlInboxStore.class);
     private static final String UNLESS_LOCKED = " FOR UPDATE SKIP LOCKED";
-    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration TIMEOUT = Duration.ofMillis(500);
     private static final Duration BETWEEN_TRIES = Duration.ofMillis(5);
 
     private final String table;
@@ -70,7 +70,7 @@ final class MysqlInboxStore implements InboxStore {
     /** It polls, since a wait could close a deadlock for which the server would roll the duplicate's transaction back. */
     @Override
     public boolean complete(Connection listeners, String key, Fragment update) throws SQLException {
-        for (Deadline deadline = Deadline.after(PATIENCE); !finds(listeners, key, UNLESS_LOCKED); ) {
+        for (Deadline deadline = Deadline.after(TIMEOUT); !finds(listeners, key, UNLESS_LOCKED); ) {
             if (deadline.hasPassed()) {
                 return false;
             }

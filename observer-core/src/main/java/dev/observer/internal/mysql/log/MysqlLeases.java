@@ -1,9 +1,9 @@
 package dev.observer.internal.mysql.log;
 
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.Instance;
-import dev.observer.internal.store.Leases;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.Instance;
+import dev.observer.internal.state.Leases;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;

@@ -24,7 +24,7 @@ public final class MysqlLogDriver implements LogDriver {
     private final SqlCall<List<TableName>> observed;
     private final PollScheduler scheduler;
     private final NonTransactionalTables nonTransactional = new NonTransactionalTables();
-    private volatile @Nullable String trouble;
+    private volatile @Nullable String problem;
 
     /** {@code observed} gives the tables that a gap for this instance names. */
     public MysqlLogDriver(
@@ -43,8 +43,8 @@ public final class MysqlLogDriver implements LogDriver {
     }
 
     /** A setting of the server's that has been changed for the worse since the start. */
-    public @Nullable String trouble() {
-        return trouble;
+    public @Nullable String problem() {
+        return problem;
     }
 
     /** As of the last schema check. */
@@ -105,9 +105,9 @@ public final class MysqlLogDriver implements LogDriver {
     public List<TableName> checkSchema() throws SQLException {
         try {
             lookAtServer().requireSettings();
-            trouble = null;
+            problem = null;
         } catch (ConfigurationException wrong) {
-            trouble = wrong.problem();
+            problem = wrong.problem();
         }
         return claims.takeLapse() ? observed.call() : List.of();
     }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.mysql.catalog.Catalog;
 import dev.observer.internal.mysql.catalog.CatalogTable;
-import dev.observer.internal.mysql.catalog.Shape;
-import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
+import dev.observer.internal.mysql.catalog.TableDefinition;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.driver.Server;
@@ -17,7 +17,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,7 +52,7 @@ public final class MysqlSnapshots implements Snapshots {
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
     private final OwnTables own;
-    private final Connector connector;
+    private final MysqlConnector connector;
     private final OwnConnection shared;
     private final Markers markers;
     private final MysqlChangeLog log;
@@ -60,7 +60,7 @@ public final class MysqlSnapshots implements Snapshots {
     private record Watched(CatalogTable stored, Layout layout) {}
 
     public MysqlSnapshots(
-            OwnTables own, Connector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
+            OwnTables own, MysqlConnector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
         this.own = own;
         this.connector = connector;
         this.shared = shared;
@@ -78,7 +78,7 @@ public final class MysqlSnapshots implements Snapshots {
         return shared.call(connection -> {
             List<ColumnPattern> all = Claims.load(connection, own).exclusions();
             Map<TableName, List<String>> excluded = new HashMap<>();
-            new StoredShapes(own).load(connection).forEach((table, shape) -> {
+            new StoredDefinitions(own).load(connection).forEach((table, shape) -> {
                 List<String> lacking = new ArrayList<>(
                         shape.hiding(selection.hidden(), table, own.naming()).visible(selection.hidden()));
                 lacking.removeAll(shape.visible(all));
@@ -96,7 +96,7 @@ public final class MysqlSnapshots implements Snapshots {
         LogPosition before = log.bounds(0).end();
         try (Connection reading = connector.connect()) {
             reading.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            Connector.execute(
+            MysqlConnector.execute(
                     reading,
                     BRIEFLY + ", net_write_timeout = 600, "
                             + (Server.of(reading).isMariadb() ? "max_statement_time" : "max_execution_time") + " = 0");
@@ -131,7 +131,7 @@ public final class MysqlSnapshots implements Snapshots {
                             "A snapshot locks its tables for a moment, which the application's login may not. Have an administrator run:"
                                     + " GRANT SELECT, LOCK TABLES ON "
                                     + MysqlSyntax.quote(own.naming().defaultSchema()) + ".* TO "
-                                    + Installer.account(reading)
+                                    + MysqlInstaller.account(reading)
                                     + "; and likewise for any other database that is observed",
                             failure);
                 }
@@ -143,7 +143,7 @@ public final class MysqlSnapshots implements Snapshots {
                             "A snapshot cannot begin while a transaction that has written to " + tables + " stays open",
                             failure);
                 }
-                Connector.execute(reading, "ROLLBACK");
+                MysqlConnector.execute(reading, "ROLLBACK");
                 LockSupport.parkNanos(BETWEEN_ATTEMPTS.toNanos());
             }
         }
@@ -153,16 +153,17 @@ public final class MysqlSnapshots implements Snapshots {
         // Only without autocommit does InnoDB take locks of its own, which are what waits for writers on MariaDB. If
         // this
         // process freezes, the server ends the connection and its lock.
-        Connector.execute(locking, BRIEFLY + ", wait_timeout = 2, autocommit = 0");
-        Connector.execute(locking, tables.stream().collect(Collectors.joining(" READ, ", "LOCK TABLES ", " READ")));
-        Connector.execute(reading, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        MysqlConnector.execute(locking, BRIEFLY + ", wait_timeout = 2, autocommit = 0");
+        MysqlConnector.execute(
+                locking, tables.stream().collect(Collectors.joining(" READ, ", "LOCK TABLES ", " READ")));
+        MysqlConnector.execute(reading, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
         // This keeps DDL out until the snapshot ends.
         for (String table : tables) {
-            Connector.execute(reading, "SELECT 1 FROM " + table + " LIMIT 0");
+            MysqlConnector.execute(reading, "SELECT 1 FROM " + table + " LIMIT 0");
         }
         long marker = markers.commit();
         // It fails if the lock has not lasted.
-        Connector.execute(locking, "UNLOCK TABLES");
+        MysqlConnector.execute(locking, "UNLOCK TABLES");
         return marker;
     }
 
@@ -197,7 +198,7 @@ public final class MysqlSnapshots implements Snapshots {
     private List<Watched> watched(Selection selection) throws SQLException {
         Naming naming = own.naming();
         return shared.call(connection -> {
-            Map<TableName, Shape> shapes = new StoredShapes(own).load(connection);
+            Map<TableName, TableDefinition> shapes = new StoredDefinitions(own).load(connection);
             List<ColumnPattern> exclusions = Stream.concat(
                             Claims.load(connection, own).exclusions().stream(), selection.hidden().stream())
                     .toList();
@@ -207,7 +208,7 @@ public final class MysqlSnapshots implements Snapshots {
                 TableName name = found.getKey();
                 CatalogTable table = found.getValue();
                 if (selection.observes(name, naming) && table.obstacle() == null) {
-                    Shape shape = shapes.getOrDefault(name, Shape.EMPTY)
+                    TableDefinition shape = shapes.getOrDefault(name, TableDefinition.EMPTY)
                             .foundWith(table.columnNames())
                             .hiding(exclusions, name, naming);
                     watched.add(new Watched(
@@ -223,14 +224,14 @@ public final class MysqlSnapshots implements Snapshots {
     /** By the names that events give them. */
     private Map<TableName, CatalogTable> candidates(Connection connection, Selection selection) throws SQLException {
         Map<TableName, CatalogTable> found = new TreeMap<>(Comparator.comparing(TableName::toString));
-        for (String schema : Catalog.schemas(connection)) {
+        for (String schema : MysqlCatalog.schemas(connection)) {
             if (!own.isObservers(schema) && Claims.wantsSchema(selection, schema, own.naming())) {
-                Catalog.tables(connection, schema, null).forEach(table -> found.put(table.name(), table));
+                MysqlCatalog.tables(connection, schema, null).forEach(table -> found.put(table.name(), table));
             }
         }
         for (TableName name : own.messages()) {
             if (selection.observes(name, own.naming())) {
-                Catalog.table(connection, own.stored(name)).ifPresent(table -> found.put(name, table));
+                MysqlCatalog.table(connection, own.stored(name)).ifPresent(table -> found.put(name, table));
             }
         }
         return found;

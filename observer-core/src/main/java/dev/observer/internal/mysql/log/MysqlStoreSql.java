@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;

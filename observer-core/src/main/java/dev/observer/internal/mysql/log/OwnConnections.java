@@ -1,6 +1,6 @@
 package dev.observer.internal.mysql.log;
 
-import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import java.util.List;
 
@@ -22,7 +22,7 @@ public record OwnConnections(
         OwnConnection lookups,
         OwnConnection relay) {
 
-    public static OwnConnections of(Connector connector) {
+    public static OwnConnections of(MysqlConnector connector) {
         return new OwnConnections(
                 new OwnConnection(connector),
                 new OwnConnection(connector),

@@ -1,6 +1,6 @@
 package dev.observer.internal.mysql.log;
 
-import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.driver.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,13 +29,13 @@ public final class Restores {
     /** After a restore it begins an epoch, and gives up the place. On another server, GTIDs tell whether the place holds. */
     public void check(Connection connection, Server server) throws SQLException {
         long created = created(connection);
-        List<Place> outdated = tables.sql("SELECT place FROM @.meta WHERE created <> ?", created)
-                .query(connection, row -> Place.parse(row.getString(1)));
+        List<BinlogPosition> outdated = tables.sql("SELECT place FROM @.meta WHERE created <> ?", created)
+                .query(connection, row -> BinlogPosition.parse(row.getString(1)));
         if (outdated.isEmpty()) {
             return;
         }
-        Place place = outdated.get(0);
-        if (!place.server().equals(server.identity()) && !place.gtids().isEmpty()) {
+        BinlogPosition position = outdated.get(0);
+        if (!position.server().equals(server.identity()) && !position.gtids().isEmpty()) {
             tables.sql("UPDATE @.meta SET created = ?", created).update(connection);
             return;
         }
@@ -45,15 +45,15 @@ public final class Restores {
         tables.sql(
                         "UPDATE @.meta SET created = ?, epoch = ?, head = ?, pruned_to = ?, place = ?, token = 0",
                         created,
-                        Installer.newEpoch(),
+                        MysqlInstaller.newEpoch(),
                         last,
                         last,
-                        Place.NONE.text())
+                        BinlogPosition.NONE.text())
                 .update(connection);
     }
 
     /** For the relay, which knows that {@code meta} has not gone back while it still has the place that it saved. */
-    public void vouch(Connection connection, long token, Place saved) throws SQLException {
+    public void vouch(Connection connection, long token, BinlogPosition saved) throws SQLException {
         long created = created(connection);
         tables.sql(
                         "UPDATE @.meta SET created = ? WHERE created <> ? AND token = ? AND place = ?",

@@ -19,10 +19,10 @@ public final class MysqlSession implements Session {
 
     private static final Splitter SPLITTER = new Splitter(MysqlSyntax.SYNTAX);
 
-    private final ContextSender context;
+    private final MysqlContextSender context;
     private final NonTransactionalTables nonTransactional;
 
-    public MysqlSession(ContextSender context, NonTransactionalTables nonTransactional) {
+    public MysqlSession(MysqlContextSender context, NonTransactionalTables nonTransactional) {
         this.context = context;
         this.nonTransactional = nonTransactional;
     }
@@ -49,7 +49,7 @@ public final class MysqlSession implements Session {
 
     @Override
     public <T> T changeRow(SqlCall<T> call) throws SQLException {
-        return context.run(() -> ContextSender.Effect.WRITES, call);
+        return context.run(() -> MysqlContextSender.Effect.WRITES, call);
     }
 
     @Override
@@ -64,27 +64,30 @@ public final class MysqlSession implements Session {
         return result;
     }
 
-    private ContextSender.Effect effect(List<Plan> plans) {
-        Set<ContextSender.Effect> effects = plans.stream()
+    private MysqlContextSender.Effect effect(List<Plan> plans) {
+        Set<MysqlContextSender.Effect> effects = plans.stream()
                 .flatMap(plan -> plan.statements().stream())
                 .map(this::effect)
                 .collect(Collectors.toSet());
-        return effects.contains(ContextSender.Effect.WRITES) && effects.contains(ContextSender.Effect.MAY_COMMIT)
-                ? ContextSender.Effect.WRITES_AND_MAY_COMMIT
-                : effects.stream().max(Comparator.naturalOrder()).orElse(ContextSender.Effect.NONE);
+        return effects.contains(MysqlContextSender.Effect.WRITES)
+                        && effects.contains(MysqlContextSender.Effect.MAY_COMMIT)
+                ? MysqlContextSender.Effect.WRITES_AND_MAY_COMMIT
+                : effects.stream().max(Comparator.naturalOrder()).orElse(MysqlContextSender.Effect.NONE);
     }
 
-    private ContextSender.Effect effect(SqlStatement statement) {
+    private MysqlContextSender.Effect effect(SqlStatement statement) {
         return switch (statement.verb()) {
             case "insert", "update", "delete", "replace", "load" ->
-                nonTransactional.areNamedBy(statement) ? ContextSender.Effect.NONE : ContextSender.Effect.WRITES;
-            case "call", "{", "execute" -> ContextSender.Effect.WRITES_AND_MAY_COMMIT;
-            case "", "show", "savepoint", "release" -> ContextSender.Effect.NONE;
+                nonTransactional.areNamedBy(statement)
+                        ? MysqlContextSender.Effect.NONE
+                        : MysqlContextSender.Effect.WRITES;
+            case "call", "{", "execute" -> MysqlContextSender.Effect.WRITES_AND_MAY_COMMIT;
+            case "", "show", "savepoint", "release" -> MysqlContextSender.Effect.NONE;
             case "select", "values", "table", "(", "do" ->
                 statement.calls().isEmpty() || statement.calls("row_count") || statement.calls("found_rows")
-                        ? ContextSender.Effect.NONE
-                        : ContextSender.Effect.CALLS_FUNCTIONS;
-            default -> ContextSender.Effect.MAY_COMMIT;
+                        ? MysqlContextSender.Effect.NONE
+                        : MysqlContextSender.Effect.CALLS_FUNCTIONS;
+            default -> MysqlContextSender.Effect.MAY_COMMIT;
         };
     }
 }

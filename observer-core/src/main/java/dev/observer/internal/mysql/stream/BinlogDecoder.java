@@ -1,11 +1,11 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.mysql.binlog.BinlogConnection;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.binlog.BinlogStream;
 import dev.observer.internal.mysql.binlog.Collations;
 import dev.observer.internal.mysql.binlog.CommittedEvents;
-import dev.observer.internal.mysql.binlog.LostPlaceException;
-import dev.observer.internal.mysql.binlog.Place;
+import dev.observer.internal.mysql.binlog.LostPositionException;
 import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
@@ -24,7 +24,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The binary log as the relay reads it. Where the stored place is lost, it gives a gap and goes on from the log's end. */
-final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
+final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
 
     private static final Log LOG = LogFactory.getLog(BinlogDecoder.class);
 
@@ -36,9 +36,9 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
     private final Server server;
     private final Collations collations;
     private final KnownTables known;
-    private final Output output;
+    private final DecodedQueue output;
     private final EntryMaker maker;
-    private Place start;
+    private BinlogPosition start;
     private volatile BinlogConnection connection = new BinlogConnection();
     private volatile boolean closed;
     private @Nullable CommittedEvents events;
@@ -56,23 +56,23 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
         this.server = server;
         this.collations = collations;
         this.known = known;
-        this.start = from.place();
-        this.output = new Output(from.marker());
+        this.start = from.position();
+        this.output = new DecodedQueue(from.marker());
         this.maker = new EntryMaker(own, server, collations, known, output);
     }
 
     @Override
-    public @Nullable Decoded<Checkpoint, Marked> read() throws SQLException {
+    public @Nullable Decoded<Checkpoint, MarkedEntry> read() throws SQLException {
         return next(true);
     }
 
     @Override
-    public @Nullable Decoded<Checkpoint, Marked> poll() throws SQLException {
+    public @Nullable Decoded<Checkpoint, MarkedEntry> poll() throws SQLException {
         return next(false);
     }
 
-    private @Nullable Decoded<Checkpoint, Marked> next(boolean wait) throws SQLException {
-        Decoded<Checkpoint, Marked> next = output.poll();
+    private @Nullable Decoded<Checkpoint, MarkedEntry> next(boolean wait) throws SQLException {
+        Decoded<Checkpoint, MarkedEntry> next = output.poll();
         if (next != null) {
             return next;
         }
@@ -83,7 +83,7 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
                 next = output.poll();
             }
             return next;
-        } catch (LostPlaceException lost) {
+        } catch (LostPositionException lost) {
             skipToEnd(String.valueOf(lost.getMessage()));
             return output.poll();
         } catch (IOException failure) {
@@ -110,7 +110,7 @@ final class BinlogDecoder implements Decoder<Checkpoint, Marked> {
         List<TableName> tables = new ArrayList<>(known.observed());
         known.readAgain();
         tables.addAll(known.observed());
-        start = end.place();
+        start = end.position();
         maker.rollBack();
         output.passMarker(end.marker());
         output.gap(tables, reason);

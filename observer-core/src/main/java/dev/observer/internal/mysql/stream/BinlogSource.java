@@ -1,14 +1,14 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.mysql.binlog.BinlogConnection;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.binlog.BinlogStream;
-import dev.observer.internal.mysql.binlog.Place;
-import dev.observer.internal.mysql.driver.Connector;
 import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
-import dev.observer.internal.mysql.log.Installer;
 import dev.observer.internal.mysql.log.Markers;
+import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.support.ConfigurationException;
 import java.io.IOException;
@@ -25,12 +25,12 @@ public final class BinlogSource {
     private static final int NEEDS_PRIVILEGE = 1227;
 
     private final OwnTables own;
-    private final Connector connector;
+    private final MysqlConnector connector;
     private final Markers markers;
     private final UnaryOperator<Endpoint> login;
 
     /** {@code login} is given the application's. */
-    public BinlogSource(OwnTables own, Connector connector, Markers markers, UnaryOperator<Endpoint> login) {
+    public BinlogSource(OwnTables own, MysqlConnector connector, Markers markers, UnaryOperator<Endpoint> login) {
         this.own = own;
         this.connector = connector;
         this.markers = markers;
@@ -50,7 +50,8 @@ public final class BinlogSource {
         String account = "";
         try (BinlogConnection binlog = new BinlogConnection()) {
             binlog.logIn(endpoint);
-            account = Installer.account(binlog.query("SELECT current_user()").get(0));
+            account =
+                    MysqlInstaller.account(binlog.query("SELECT current_user()").get(0));
             for (String database : List.of(own.naming().defaultSchema(), own.schema())) {
                 if (BinlogStream.leavesOut(binlog, server, database)) {
                     throw new ConfigurationException(
@@ -84,9 +85,9 @@ public final class BinlogSource {
     Checkpoint end(Endpoint endpoint, Server server) throws SQLException {
         try (BinlogConnection binlog = new BinlogConnection()) {
             binlog.logIn(endpoint);
-            Place end = BinlogStream.end(binlog, server);
+            BinlogPosition end = BinlogStream.end(binlog, server);
             long marker = markers.commit();
-            Place withGtids = end.with(BinlogStream.gtids(binlog, server));
+            BinlogPosition withGtids = end.with(BinlogStream.gtids(binlog, server));
             binlog.quit();
             return new Checkpoint(withGtids, marker, Map.of());
         } catch (IOException failure) {

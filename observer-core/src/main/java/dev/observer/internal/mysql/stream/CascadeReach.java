@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.mysql.catalog.Cascade;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.schema.TableName;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class CascadeReach {
     /** What one foreign key of a parent leads to. Either list may be empty. */
     record Reach(Cascade key, List<TableName> onDelete, List<TableName> onUpdate) {}
 
-    CascadeReach(Map<TableName, Shape> shapes, Claims claims) {
+    CascadeReach(Map<TableName, TableDefinition> shapes, Claims claims) {
         this.claims = claims;
         shapes.forEach((table, shape) -> shape.cascades()
                 .forEach(key -> children.computeIfAbsent(key.parent(), parent -> new ArrayList<>())

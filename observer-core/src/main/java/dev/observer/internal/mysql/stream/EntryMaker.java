@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.Operation;
 import dev.observer.internal.dialect.Pairs;
 import dev.observer.internal.mysql.binlog.BinlogEvent;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.binlog.Collations;
 import dev.observer.internal.mysql.binlog.CommittedEvents;
-import dev.observer.internal.mysql.binlog.Place;
 import dev.observer.internal.mysql.binlog.QueryEvent;
 import dev.observer.internal.mysql.binlog.RowsEvent;
 import dev.observer.internal.mysql.binlog.TableMap;
 import dev.observer.internal.mysql.catalog.DdlParser;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -39,7 +39,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
     private final Server server;
     private final Collations collations;
     private final KnownTables known;
-    private final Output output;
+    private final DecodedQueue output;
 
     /** Each statement repeats its tables' maps, so they are read only when they differ. */
     private final Map<Long, Mapped> tables = new HashMap<>();
@@ -58,7 +58,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     private record Mapped(BinlogEvent map, long version, Handler handler) {}
 
-    EntryMaker(OwnTables own, Server server, Collations collations, KnownTables known, Output output) {
+    EntryMaker(OwnTables own, Server server, Collations collations, KnownTables known, DecodedQueue output) {
         this.own = own;
         this.server = server;
         this.collations = collations;
@@ -103,7 +103,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
         Layout layout = null;
         if (observed && map != null) {
             long before = known.version();
-            Shape shape = new SchemaFollower(known, output, Output.timeOf(event.seconds()))
+            TableDefinition shape = new SchemaFollower(known, output, DecodedQueue.timeOf(event.seconds()))
                     .found(name, map.declaredColumns());
             if (known.version() != before) {
                 corrected.add(name);
@@ -192,7 +192,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
     @Override
     public void statement(QueryEvent statement, long seconds) throws SQLException {
         known.lookAgain();
-        DdlParser.parse(statement, new SchemaFollower(known, output, Output.timeOf(seconds)));
+        DdlParser.parse(statement, new SchemaFollower(known, output, DecodedQueue.timeOf(seconds)));
     }
 
     @Override
@@ -208,10 +208,10 @@ final class EntryMaker implements CommittedEvents.Receiver {
     }
 
     @Override
-    public void commit(Place place, boolean newFile) {
+    public void commit(BinlogPosition position, boolean newFile) {
         if (output.hasEntries() || awaited || newFile) {
-            output.end(
-                    new Decoded.Commit<>(new Checkpoint(place, output.marker(), known.shapes()), awaited || newFile));
+            output.end(new Decoded.Commit<>(
+                    new Checkpoint(position, output.marker(), known.shapes()), awaited || newFile));
         }
         context = Map.of();
         awaited = false;

@@ -3,9 +3,9 @@ package dev.observer.internal.mysql.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.mysql.catalog.Cascade;
-import dev.observer.internal.mysql.catalog.Catalog;
 import dev.observer.internal.mysql.catalog.CatalogTable;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Claims;
@@ -34,7 +34,7 @@ final class KnownTables {
     private final OwnConnection catalog;
     private final Server server;
     private final Set<String> passedOver = new HashSet<>();
-    private Map<TableName, Shape> shapes;
+    private Map<TableName, TableDefinition> shapes;
     private Claims claims;
 
     /** Whether {@link #shapes} has been handed out, and must be copied before it is changed. */
@@ -42,7 +42,8 @@ final class KnownTables {
 
     private long version;
 
-    KnownTables(OwnTables own, OwnConnection catalog, Server server, Map<TableName, Shape> shapes, Claims claims)
+    KnownTables(
+            OwnTables own, OwnConnection catalog, Server server, Map<TableName, TableDefinition> shapes, Claims claims)
             throws SQLException {
         this.own = own;
         this.catalog = catalog;
@@ -62,7 +63,7 @@ final class KnownTables {
     }
 
     /** A map that will not change. It is the same one for as long as no table changes. */
-    Map<TableName, Shape> shapes() {
+    Map<TableName, TableDefinition> shapes() {
         shared = true;
         return shapes;
     }
@@ -71,7 +72,7 @@ final class KnownTables {
         claims = next;
         version++;
         passedOver.clear();
-        for (String schema : catalog.call(Catalog::schemas)) {
+        for (String schema : catalog.call(MysqlCatalog::schemas)) {
             if (!isFollowed(schema) && isWanted(schema)) {
                 adopt(schema);
             }
@@ -95,7 +96,7 @@ final class KnownTables {
     void created(String schema) throws SQLException {
         passedOver.remove(schema);
         if (!isFollowed(schema) && mayFollow(schema)) {
-            put(new TableName(schema, ""), Shape.EMPTY);
+            put(new TableName(schema, ""), TableDefinition.EMPTY);
         }
     }
 
@@ -111,7 +112,7 @@ final class KnownTables {
         if (!isWanted(schema) || passedOver.contains(schema)) {
             return false;
         }
-        boolean visible = catalog.call(Catalog::schemas).contains(schema);
+        boolean visible = catalog.call(MysqlCatalog::schemas).contains(schema);
         if (!visible) {
             passedOver.add(schema);
         }
@@ -124,27 +125,28 @@ final class KnownTables {
 
     /** Takes a database's tables from the catalog, which may be ahead of the place. Table maps correct that later. */
     private void adopt(String schema) throws SQLException {
-        Map<TableName, Shape> former = new HashMap<>();
+        Map<TableName, TableDefinition> former = new HashMap<>();
         tablesOf(schema).forEach(table -> former.put(table, requireNonNull(remove(table))));
-        put(new TableName(schema, ""), Shape.EMPTY);
-        List<CatalogTable> found = catalog.call(connection -> Catalog.tables(connection, schema, null));
-        Map<String, List<Cascade>> cascades = catalog.call(connection -> Catalog.cascades(connection, schema, null));
+        put(new TableName(schema, ""), TableDefinition.EMPTY);
+        List<CatalogTable> found = catalog.call(connection -> MysqlCatalog.tables(connection, schema, null));
+        Map<String, List<Cascade>> cascades =
+                catalog.call(connection -> MysqlCatalog.cascades(connection, schema, null));
         // A table that is gone may have been renamed to one that is new.
-        Shape gone = Shape.EMPTY.withSecrets(former.entrySet().stream()
+        TableDefinition gone = TableDefinition.EMPTY.withSecrets(former.entrySet().stream()
                 .filter(table -> found.stream().noneMatch(now -> now.name().equals(table.getKey())))
                 .flatMap(table -> table.getValue().secrets().stream()));
         for (CatalogTable table : found) {
             if (table.isTable()) {
-                Shape before = former.get(table.name());
+                TableDefinition before = former.get(table.name());
                 put(
                         table.name(),
                         (before != null
                                         ? before.foundWith(table.columnNames())
-                                        : Shape.of(table.columnNames())
+                                        : TableDefinition.of(table.columnNames())
                                                 .withSecrets(gone.secrets().stream()
-                                                        .filter(secret ->
-                                                                Shape.indexOf(table.columnNames(), secret.column())
-                                                                        >= 0)))
+                                                        .filter(secret -> TableDefinition.indexOf(
+                                                                        table.columnNames(), secret.column())
+                                                                >= 0)))
                                 .withVersioning(table.isVersioned())
                                 .withCascades(cascades.getOrDefault(table.name().table(), List.of())));
             }
@@ -172,7 +174,7 @@ final class KnownTables {
     }
 
     Optional<CatalogTable> describe(TableName table) throws SQLException {
-        return catalog.call(connection -> Catalog.table(connection, table)).filter(CatalogTable::isTable);
+        return catalog.call(connection -> MysqlCatalog.table(connection, table)).filter(CatalogTable::isTable);
     }
 
     /** The catalog's, and those of a statement that have been dropped by now. */
@@ -198,20 +200,21 @@ final class KnownTables {
     }
 
     List<Cascade> cascadesOf(TableName child) throws SQLException {
-        List<Cascade> cascades = catalog.call(connection -> Catalog.cascades(connection, child.schema(), child.table()))
+        List<Cascade> cascades = catalog.call(
+                        connection -> MysqlCatalog.cascades(connection, child.schema(), child.table()))
                 .getOrDefault(child.table(), List.of());
         followParents(cascades);
         return cascades;
     }
 
     @Nullable
-    Shape get(TableName table) {
+    TableDefinition get(TableName table) {
         return shapes.get(table);
     }
 
     /** Returns it with the columns marked that the claims exclude. */
-    Shape put(TableName table, Shape shape) {
-        Shape hiding = shape.hiding(claims.exclusions(), table, own.naming());
+    TableDefinition put(TableName table, TableDefinition shape) {
+        TableDefinition hiding = shape.hiding(claims.exclusions(), table, own.naming());
         if (!hiding.equals(shapes.get(table))) {
             changeable().put(table, hiding);
         }
@@ -219,13 +222,13 @@ final class KnownTables {
     }
 
     @Nullable
-    Shape remove(TableName table) {
+    TableDefinition remove(TableName table) {
         return shapes.containsKey(table) ? changeable().remove(table) : null;
     }
 
     /** Has the foreign keys that refer to a table follow its new name, and its columns' new names. */
     void repoint(TableName from, TableName to, UnaryOperator<String> newName) {
-        Map<TableName, Shape> children = new HashMap<>();
+        Map<TableName, TableDefinition> children = new HashMap<>();
         shapes.forEach((child, shape) -> {
             if (shape.cascades().stream().anyMatch(key -> key.parent().equals(from))) {
                 children.put(
@@ -238,7 +241,7 @@ final class KnownTables {
         children.forEach(this::put);
     }
 
-    private Map<TableName, Shape> changeable() {
+    private Map<TableName, TableDefinition> changeable() {
         if (shared) {
             shapes = new HashMap<>(shapes);
             shared = false;
@@ -264,7 +267,7 @@ final class KnownTables {
                 .sorted(Comparator.comparing(TableName::toString));
     }
 
-    List<String> visible(Shape shape) {
+    List<String> visible(TableDefinition shape) {
         return shape.visible(claims.exclusions());
     }
 

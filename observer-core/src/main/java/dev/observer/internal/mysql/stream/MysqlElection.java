@@ -1,12 +1,12 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.mysql.binlog.Collations;
-import dev.observer.internal.mysql.driver.Connector;
+import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.Claims;
-import dev.observer.internal.mysql.log.Installer;
+import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnConnections;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The relay is whoever has a named lock of the server's. That costs no write while all is idle, and it ends with the connection:
  * at once if the process dies, and after a few seconds if it hangs.
  */
-public final class MysqlElection implements Election<Checkpoint, Marked> {
+public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
 
     private final OwnTables own;
     private final OwnConnections connections;
@@ -41,7 +41,7 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
 
     /** Makes Observer's database, unless it is there. The relay will start where the binary log ends now. */
     public boolean install(Connection connection) throws SQLException {
-        Installer installer = new Installer(own);
+        MysqlInstaller installer = new MysqlInstaller(own);
         if (installer.isInstalled(connection)) {
             return false;
         }
@@ -54,7 +54,7 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
     }
 
     @Override
-    public @Nullable Term<Checkpoint, Marked> tryToLead() throws SQLException {
+    public @Nullable Term<Checkpoint, MarkedEntry> tryToLead() throws SQLException {
         OwnConnection relay = connections.relay();
         if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock())
                 .query(connection, row -> row.getInt(1) == 1)
@@ -63,7 +63,7 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
         }
         boolean leads = false;
         try {
-            Term<Checkpoint, Marked> term = lead(relay);
+            Term<Checkpoint, MarkedEntry> term = lead(relay);
             leads = true;
             return term;
         } finally {
@@ -73,9 +73,9 @@ public final class MysqlElection implements Election<Checkpoint, Marked> {
         }
     }
 
-    private Term<Checkpoint, Marked> lead(OwnConnection relay) throws SQLException {
+    private Term<Checkpoint, MarkedEntry> lead(OwnConnection relay) throws SQLException {
         Server server = relay.call(connection -> {
-            Connector.execute(connection, "SET SESSION wait_timeout = 6");
+            MysqlConnector.execute(connection, "SET SESSION wait_timeout = 6");
             install(connection);
             Server found = Server.of(connection);
             new Restores(own).check(connection, found);

@@ -1,15 +1,15 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.jdbc.DataSources;
-import dev.observer.internal.mysql.binlog.Place;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.binlog.BinlogPosition;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.log.Block;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.log.Restores;
-import dev.observer.internal.mysql.log.StoredShapes;
-import dev.observer.internal.relay.DeposedException;
+import dev.observer.internal.mysql.log.StoredDefinitions;
+import dev.observer.internal.relay.FencedException;
 import dev.observer.internal.relay.RelayStore;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.session.Transaction;
@@ -24,7 +24,7 @@ import java.util.Map;
  * Appends to the log. A batch is usually one statement that commits by itself, so a relay that freezes holds no row's lock.
  * Each statement writes only while {@code meta} has this term's token.
  */
-final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
+final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
 
     /** Far below the smallest packet that a server is likely to allow, even as hexadecimal digits. */
     private static final int PIECE_BYTES = 1 << 20;
@@ -46,7 +46,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     private Checkpoint reached;
     private long head;
     private long savedHead = -1;
-    private Place savedPlace = Place.NONE;
+    private BinlogPosition savedPosition = BinlogPosition.NONE;
     private int parts;
 
     /** Fences off the earlier relay, and finds where it got to. {@code stored} is run after each store. */
@@ -55,17 +55,18 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         this.connection = connection;
         this.stored = stored;
         connection.call(own.sql("UPDATE @.meta SET token = ?", token)::update);
-        Map<TableName, Shape> shapes = connection.call(new StoredShapes(own)::load);
+        Map<TableName, TableDefinition> shapes = connection.call(new StoredDefinitions(own)::load);
         Map.Entry<Long, Checkpoint> newest = connection.call(open -> own.sql(NEWEST)
                 .query(
                         open,
                         row -> Map.entry(
-                                row.getLong(1), new Checkpoint(Place.parse(row.getString(2)), row.getLong(3), shapes)))
+                                row.getLong(1),
+                                new Checkpoint(BinlogPosition.parse(row.getString(2)), row.getLong(3), shapes)))
                 .get(0));
         this.head = newest.getKey();
         this.reached = newest.getValue();
         discardParts();
-        connection.call(open -> savePlace(open, reached));
+        connection.call(open -> savePosition(open, reached));
         announce(head);
     }
 
@@ -78,7 +79,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     }
 
     @Override
-    public void storePart(List<Marked> entries) throws SQLException {
+    public void storePart(List<MarkedEntry> entries) throws SQLException {
         connection.call(open -> append(open, List.of(entries), 0, reached));
     }
 
@@ -93,49 +94,50 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
 
     @SuppressWarnings("ReferenceEquality")
     @Override
-    public void store(List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place) throws SQLException {
+    public void store(List<Transaction<Checkpoint, MarkedEntry>> transactions, Checkpoint position)
+            throws SQLException {
         long before = head;
         // The map is replaced whenever a table changes.
-        boolean reshaped = place.shapes() != reached.shapes();
+        boolean reshaped = position.shapes() != reached.shapes();
         connection.call(open -> !reshaped
-                ? write(open, transactions, place)
+                ? write(open, transactions, position)
                 : DataSources.inTransaction(open, () -> {
-                    savePlace(open, reached);
-                    write(open, transactions, place);
-                    new StoredShapes(own).save(open, reached.shapes(), place.shapes(), head);
-                    return savePlace(open, place);
+                    savePosition(open, reached);
+                    write(open, transactions, position);
+                    new StoredDefinitions(own).save(open, reached.shapes(), position.shapes(), head);
+                    return savePosition(open, position);
                 }));
-        reached = place;
+        reached = position;
         stored.run();
         if (head != before) {
             announce(before);
         }
     }
 
-    private boolean write(Connection open, List<Transaction<Checkpoint, Marked>> transactions, Checkpoint place)
+    private boolean write(Connection open, List<Transaction<Checkpoint, MarkedEntry>> transactions, Checkpoint position)
             throws SQLException {
-        List<Transaction<Checkpoint, Marked>> whole = transactions;
+        List<Transaction<Checkpoint, MarkedEntry>> whole = transactions;
         if (parts > 0 && !transactions.isEmpty()) {
             append(
                     open,
                     List.of(transactions.get(0).entries()),
                     1,
-                    transactions.get(0).place());
+                    transactions.get(0).position());
             whole = transactions.subList(1, transactions.size());
         }
         if (!whole.isEmpty()) {
-            append(open, whole.stream().map(Transaction::entries).toList(), whole.size(), place);
+            append(open, whole.stream().map(Transaction::entries).toList(), whole.size(), position);
         }
-        return (!whole.isEmpty() && place.marker() == reached.marker()) || savePlace(open, place);
+        return (!whole.isEmpty() && position.marker() == reached.marker()) || savePosition(open, position);
     }
 
     /** Writes a block that ends so many transactions. Readers see it when its last piece is there. */
-    private boolean append(Connection open, List<List<Marked>> transactions, int ended, Checkpoint after)
+    private boolean append(Connection open, List<List<MarkedEntry>> transactions, int ended, Checkpoint after)
             throws SQLException {
         byte[] body = Block.encode(transactions.stream()
                 .map(entries -> new Block.Transaction(
                         entries.get(0).marker(),
-                        entries.stream().map(Marked::entry).toList()))
+                        entries.stream().map(MarkedEntry::entry).toList()))
                 .toList());
         int pieces = (body.length + PIECE_BYTES - 1) / PIECE_BYTES;
         for (int piece = 1; piece <= pieces; piece++) {
@@ -151,7 +153,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
                                     bytes.length,
                                     System.currentTimeMillis(),
                                     after.marker(),
-                                    after.place().text(),
+                                    after.position().text(),
                                     bytes,
                                     token)
                             .update(open)
@@ -162,19 +164,19 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
         return true;
     }
 
-    private boolean savePlace(Connection open, Checkpoint place) throws SQLException {
+    private boolean savePosition(Connection open, Checkpoint position) throws SQLException {
         // A driver may count only the rows that an update changes.
         fenced(own.sql(
                                         "UPDATE @.meta SET head = ?, place = ?, marker = ? WHERE token = ?",
                                         head,
-                                        place.place().text(),
-                                        place.marker(),
+                                        position.position().text(),
+                                        position.marker(),
                                         token)
                                 .update(open)
                         > 0
                 || holdsToken(open));
         savedHead = head;
-        savedPlace = place.place();
+        savedPosition = position.position();
         return true;
     }
 
@@ -200,17 +202,17 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, Marked> {
     @Override
     public void maintain() throws SQLException {
         fenced(connection.call(open -> {
-            new Restores(own).vouch(open, token, savedPlace);
+            new Restores(own).vouch(open, token, savedPosition);
             return holdsToken(open);
         }));
         if (savedHead != head) {
-            connection.call(open -> savePlace(open, reached));
+            connection.call(open -> savePosition(open, reached));
         }
     }
 
-    private static void fenced(boolean held) throws DeposedException {
+    private static void fenced(boolean held) throws FencedException {
         if (!held) {
-            throw new DeposedException("its lock has ended, or another instance has taken over");
+            throw new FencedException("its lock has ended, or another instance has taken over");
         }
     }
 

@@ -9,7 +9,7 @@ import dev.observer.internal.mysql.catalog.Alteration;
 import dev.observer.internal.mysql.catalog.Cascade;
 import dev.observer.internal.mysql.catalog.CatalogTable;
 import dev.observer.internal.mysql.catalog.DdlParser;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
@@ -29,27 +29,27 @@ final class SchemaFollower implements DdlParser.Effects {
             "a statement has added or removed rows that the binary log does not list";
 
     private final KnownTables known;
-    private final Output output;
+    private final DecodedQueue output;
     private final Instant at;
 
-    SchemaFollower(KnownTables known, Output output, Instant at) {
+    SchemaFollower(KnownTables known, DecodedQueue output, Instant at) {
         this.known = known;
         this.output = output;
         this.at = at;
     }
 
     /** Brings a table's shape in line with the columns that its rows have. They differ only after DDL that was not understood. */
-    Shape found(TableName table, List<String> columns) throws SQLException {
-        Shape before = known.get(table);
+    TableDefinition found(TableName table, List<String> columns) throws SQLException {
+        TableDefinition before = known.get(table);
         if (before == null) {
-            Shape after = known.put(table, Shape.of(columns).withCascades(known.cascadesOf(table)));
-            tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, true);
+            TableDefinition after = known.put(table, TableDefinition.of(columns).withCascades(known.cascadesOf(table)));
+            tell(SchemaChange.Kind.CREATED, table, table, TableDefinition.EMPTY, after, true);
             return after;
         }
         if (before.columns().equals(columns) || before.versioned()) {
             return before;
         }
-        Shape after = known.put(table, before.foundWith(columns));
+        TableDefinition after = known.put(table, before.foundWith(columns));
         if (!before.hasColumns(columns)) {
             tell(SchemaChange.Kind.ALTERED, table, table, before, after, true);
         }
@@ -75,31 +75,31 @@ final class SchemaFollower implements DdlParser.Effects {
             return;
         }
         TableName like = definition.like();
-        Shape model = like == null ? definition.shape() : known.get(known.spelt(like));
+        TableDefinition model = like == null ? definition.shape() : known.get(known.spelt(like));
         // A copy of a table is often made to take its place, so it keeps the original's secrets.
-        Shape shape = model == null || definition.selects() ? fromCatalog(table) : model;
-        Shape after = known.put(
+        TableDefinition shape = model == null || definition.selects() ? fromCatalog(table) : model;
+        TableDefinition after = known.put(
                 table,
                 shape.withCascades(
                         definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()));
-        tell(SchemaChange.Kind.CREATED, table, table, Shape.EMPTY, after, definition.selects());
+        tell(SchemaChange.Kind.CREATED, table, table, TableDefinition.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
         }
     }
 
-    private Shape fromCatalog(TableName table) throws SQLException {
+    private TableDefinition fromCatalog(TableName table) throws SQLException {
         return known.describe(table)
-                .map(found -> Shape.of(found.columnNames()).withVersioning(found.isVersioned()))
-                .orElse(Shape.EMPTY);
+                .map(found -> TableDefinition.of(found.columnNames()).withVersioning(found.isVersioned()))
+                .orElse(TableDefinition.EMPTY);
     }
 
     @Override
     public void drop(TableName written) {
         TableName table = known.spelt(written);
-        Shape before = known.remove(table);
+        TableDefinition before = known.remove(table);
         if (before != null) {
-            tell(SchemaChange.Kind.DROPPED, table, table, before, Shape.EMPTY, true);
+            tell(SchemaChange.Kind.DROPPED, table, table, before, TableDefinition.EMPTY, true);
         }
     }
 
@@ -107,23 +107,24 @@ final class SchemaFollower implements DdlParser.Effects {
     public void rename(TableName writtenFrom, TableName writtenTo) throws SQLException {
         TableName from = known.spelt(writtenFrom);
         TableName to = known.spelt(writtenTo);
-        Shape before = known.get(from);
+        TableDefinition before = known.get(from);
         known.repoint(from, to, UnaryOperator.identity());
         if (from.schema().equals(to.schema())) {
             if (before != null) {
-                Shape after = known.put(to, requireNonNull(known.remove(from)));
+                TableDefinition after = known.put(to, requireNonNull(known.remove(from)));
                 tell(SchemaChange.Kind.RENAMED, from, to, before, after, false);
             }
             return;
         }
         drop(from);
-        Shape moved = !known.follows(to.schema()) ? Shape.EMPTY : before != null ? before : fromCatalog(to);
+        TableDefinition moved =
+                !known.follows(to.schema()) ? TableDefinition.EMPTY : before != null ? before : fromCatalog(to);
         if (!moved.columns().isEmpty()) {
             tell(
                     SchemaChange.Kind.CREATED,
                     to,
                     to,
-                    Shape.EMPTY,
+                    TableDefinition.EMPTY,
                     known.put(to, moved.withCascades(known.cascadesOf(to))),
                     true);
             gap(List.of(to), UNLOGGED_ROWS);
@@ -133,7 +134,7 @@ final class SchemaFollower implements DdlParser.Effects {
     @Override
     public void truncate(TableName written) throws SQLException {
         TableName table = known.spelt(written);
-        Shape shape = known.get(table);
+        TableDefinition shape = known.get(table);
         if (shape != null && known.claims().observes(table)) {
             Layout layout = Layout.of(
                     table,
@@ -150,9 +151,9 @@ final class SchemaFollower implements DdlParser.Effects {
     public void alter(TableName written, Alteration alteration) throws SQLException {
         TableName table = known.spelt(written);
         TableName renamed = known.spelt(alteration.renamed());
-        Shape before = known.get(table);
+        TableDefinition before = known.get(table);
         if (before != null) {
-            Shape after =
+            TableDefinition after =
                     known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
@@ -172,7 +173,8 @@ final class SchemaFollower implements DdlParser.Effects {
     }
 
     /** The catalog may be ahead, so what the statement itself adds and drops counts. */
-    private List<Cascade> cascadesAfter(Alteration alteration, Shape before, TableName table) throws SQLException {
+    private List<Cascade> cascadesAfter(Alteration alteration, TableDefinition before, TableName table)
+            throws SQLException {
         List<Cascade> cascades = new ArrayList<>(before.cascades());
         cascades.removeIf(key -> alteration.droppedKeys().contains(key.name()));
         if (before.cascades().size() - cascades.size()
@@ -208,7 +210,13 @@ final class SchemaFollower implements DdlParser.Effects {
         output.gap(tables.stream().filter(known.claims()::observes).toList(), reason);
     }
 
-    private void tell(SchemaChange.Kind kind, TableName from, TableName to, Shape before, Shape after, boolean reread) {
+    private void tell(
+            SchemaChange.Kind kind,
+            TableName from,
+            TableName to,
+            TableDefinition before,
+            TableDefinition after,
+            boolean reread) {
         if (known.claims().observes(from) || known.claims().observes(to)) {
             output.add(
                     ordinal -> new Entry.Ddl(

@@ -6,7 +6,7 @@ import dev.observer.Operation;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.mysql.binlog.RowsEvent;
 import dev.observer.internal.mysql.binlog.TableMap;
-import dev.observer.internal.mysql.catalog.Shape;
+import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
@@ -60,11 +60,11 @@ final class TableRows {
         cascades.forEach(reach -> referenced(reach).forEach(needed::set));
     }
 
-    void read(RowsEvent rows, Map<String, String> context, Output output) {
+    void read(RowsEvent rows, Map<String, String> context, DecodedQueue output) {
         List<Images> images = observed || rows.operation() == Operation.UPDATE ? images(rows) : List.of();
         if (images != null && layout != null) {
             Layout logged = layout;
-            Instant at = Output.timeOf(rows.event().seconds());
+            Instant at = DecodedQueue.timeOf(rows.event().seconds());
             for (Images row : images) {
                 output.add(
                         ordinal -> new Entry.Change(
@@ -119,7 +119,7 @@ final class TableRows {
     private IntStream referenced(CascadeReach.Reach reach) {
         List<String> columns = map == null ? List.of() : map.columns();
         return reach.key().parentColumns().stream()
-                .mapToInt(column -> Shape.indexOf(columns, column))
+                .mapToInt(column -> TableDefinition.indexOf(columns, column))
                 .filter(index -> index >= 0);
     }
 

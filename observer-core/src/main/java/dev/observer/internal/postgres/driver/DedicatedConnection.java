@@ -40,10 +40,10 @@ public final class DedicatedConnection {
     private static final int LONGEST_TIMEOUT_MILLIS = 640_000;
 
     private final CaptureContext context;
-    private final Connector connector;
+    private final PostgresConnector connector;
     private final String name;
     private final ReentrantLock lock = new ReentrantLock(true);
-    private volatile Connector.@Nullable Opened own;
+    private volatile PostgresConnector.@Nullable Opened own;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
     private Deadline trusted = Deadline.after(Duration.ZERO);
     private Deadline inDemand = Deadline.after(Duration.ZERO);
@@ -59,7 +59,7 @@ public final class DedicatedConnection {
         NOT_LISTENING
     }
 
-    DedicatedConnection(CaptureContext context, Connector connector, String name) {
+    DedicatedConnection(CaptureContext context, PostgresConnector connector, String name) {
         this.context = context;
         this.connector = connector;
         this.name = name;
@@ -68,11 +68,11 @@ public final class DedicatedConnection {
     public <T> T call(SqlFunction<Queries, T> work) throws SQLException {
         lock.lock();
         try {
-            Connector.Opened before = own;
+            PostgresConnector.Opened before = own;
             if (before != null && trusted.hasPassed() && !before.connection().isValid(VALIDATION_SECONDS)) {
                 disconnect();
             }
-            Connector.Opened opened = open();
+            PostgresConnector.Opened opened = open();
             return opened != null ? withTimeout(opened.connection(), work) : borrow(work);
         } catch (SQLException failure) {
             // The pool may have moved on to another user, and this one's privileges been revoked.
@@ -93,10 +93,10 @@ public final class DedicatedConnection {
 
     private <T> T borrow(SqlFunction<Queries, T> work) throws SQLException {
         return DataSources.withConnection(context.target(), borrowed -> {
-            int usual = borrowed.getNetworkTimeout();
+            int original = borrowed.getNetworkTimeout();
             return Cleanup.always(() -> withTimeout(borrowed, work), () -> {
                 if (!borrowed.isClosed()) {
-                    borrowed.setNetworkTimeout(Runnable::run, usual);
+                    borrowed.setNetworkTimeout(Runnable::run, original);
                 }
             });
         });
@@ -130,7 +130,7 @@ public final class DedicatedConnection {
             return Heard.NOTHING;
         }
         try {
-            Connector.Opened opened = open();
+            PostgresConnector.Opened opened = open();
             // A LISTEN through a pooler would land on other clients.
             if (opened == null || !opened.direct()) {
                 return Heard.NOT_LISTENING;
@@ -158,13 +158,13 @@ public final class DedicatedConnection {
     }
 
     private boolean sent(PGNotification hint) {
-        Connector.Opened opened = own;
+        PostgresConnector.Opened opened = own;
         return opened != null && opened.pid() == hint.getPID();
     }
 
     /** Closes the connection, also under a call that hangs. The next call makes a new one. */
     public void disconnect() {
-        Connector.Opened opened = own;
+        PostgresConnector.Opened opened = own;
         own = null;
         if (opened != null) {
             try {
@@ -178,8 +178,8 @@ public final class DedicatedConnection {
         }
     }
 
-    private Connector.@Nullable Opened open() throws SQLException {
-        Connector.Opened opened = own;
+    private PostgresConnector.@Nullable Opened open() throws SQLException {
+        PostgresConnector.Opened opened = own;
         if (opened != null && !opened.connection().isClosed()) {
             return opened;
         }

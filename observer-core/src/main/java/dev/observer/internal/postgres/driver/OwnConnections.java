@@ -21,7 +21,7 @@ public record OwnConnections(
         DedicatedConnection relay) {
 
     public static OwnConnections of(CaptureContext context, String url, Login login) {
-        Connector connector = new Connector(context, url, login);
+        PostgresConnector connector = new PostgresConnector(context, url, login);
         String prefix = context.settings().prefix();
         return new OwnConnections(
                 new DedicatedConnection(context, connector, prefix),

@@ -17,7 +17,7 @@ final class DueTables {
     /** The version leaves out what hardly ever matters, such as a table joining an extension. */
     private static final Duration TRUSTED_FOR = Duration.ofMinutes(10);
 
-    private final Installer installer;
+    private final PostgresInstaller installer;
     private volatile @Nullable Scan last;
 
     /** {@code uncaptured} says that writes may be going unlogged. */
@@ -33,7 +33,7 @@ final class DueTables {
 
     private record Scan(Version version, List<Due> due, Deadline trusted) {}
 
-    DueTables(Installer installer) {
+    DueTables(PostgresInstaller installer) {
         this.installer = installer;
     }
 

@@ -35,7 +35,7 @@ public final class TriggerReconciler {
     private static final int ATTEMPTS = 6;
 
     private final CaptureContext context;
-    private final Installer installer;
+    private final PostgresInstaller installer;
     private final Supplier<Naming> naming;
     private final DueTables dueTables;
     /** The claims whose tables have been seen to. */
@@ -45,7 +45,7 @@ public final class TriggerReconciler {
     private volatile Set<TableName> failedLast = Set.of();
     private volatile List<TableName> lockedLast = List.of();
 
-    public TriggerReconciler(CaptureContext context, Installer installer, Supplier<Naming> naming) {
+    public TriggerReconciler(CaptureContext context, PostgresInstaller installer, Supplier<Naming> naming) {
         this.context = context;
         this.installer = installer;
         this.naming = naming;
@@ -62,7 +62,7 @@ public final class TriggerReconciler {
     }
 
     @Nullable
-    public String trouble() {
+    public String problem() {
         Set<TableName> refused = reported;
         return refused.isEmpty() ? null : "the triggers of " + refused + " are missing or outdated";
     }
@@ -165,10 +165,10 @@ public final class TriggerReconciler {
             }
         });
         failedLast = Set.copyOf(unrepaired.failed().keySet());
-        List<TableName> news =
+        List<TableName> commitSignal =
                 broken.stream().filter(table -> !reported.contains(table)).toList();
         reported = broken;
-        return news;
+        return commitSignal;
     }
 
     private void warnOfLocks(List<TableName> locked) {

@@ -26,7 +26,7 @@ public final class PackedCodec {
     /** Appends a piece, which has at least one entry. */
     public void pack(List<PackedEntry> entries) {
         room(8).putLong(entries.get(0).micros());
-        PackedEntry.Shape shape = null;
+        PackedEntry.EntryLayout shape = null;
         String context = null;
         for (PackedEntry entry : entries) {
             if (!entry.shape().equals(shape)) {
@@ -81,14 +81,14 @@ public final class PackedCodec {
     /** The entries of a stored piece. A malformed one gives an {@link IllegalArgumentException}. */
     static List<LogRow> unpack(LogRow piece, ByteBuffer body) {
         List<LogRow> rows = new ArrayList<>();
-        PackedEntry.Shape shape = PackedEntry.Shape.UNKNOWN;
+        PackedEntry.EntryLayout shape = PackedEntry.EntryLayout.UNKNOWN;
         String context = null;
         try {
             long micros = body.getLong();
             while (body.hasRemaining()) {
                 byte mark = body.get();
                 switch (mark) {
-                    case SHAPE -> shape = new PackedEntry.Shape(body.getLong(), text(body), text(body));
+                    case SHAPE -> shape = new PackedEntry.EntryLayout(body.getLong(), text(body), text(body));
                     case CONTEXT -> context = text(body);
                     case TUPLES, TEXTS -> {
                         String kind = String.valueOf((char) body.get());

@@ -12,18 +12,18 @@ public record PackedEntry(
         long seq,
         long micros,
         char kind,
-        Shape shape,
+        EntryLayout shape,
         boolean tuples,
         @Nullable ByteBuffer before,
         @Nullable ByteBuffer after,
         @Nullable String context) {
 
     /** A layout, and where an entry differs from it. */
-    public record Shape(
+    public record EntryLayout(
             long layout, @Nullable String drift, @Nullable String columnOrder) {
 
         /** A gap with this shape is one in all tables. */
-        public static final Shape UNKNOWN = new Shape(0, null, null);
+        public static final EntryLayout UNKNOWN = new EntryLayout(0, null, null);
     }
 
     /** What it counts for in a piece. A small one takes more of a reader's heap than of the log. */

@@ -5,10 +5,10 @@ import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.Installer;
+import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -37,17 +37,17 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
-    private final Installer installer;
+    private final PostgresInstaller installer;
     private final Relaying relaying;
     private final HighWaterMark mark;
-    private final Progress news = new Progress();
+    private final AwaitableCounter commitSignal = new AwaitableCounter();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
     public PostgresChangeLog(
             DedicatedConnection dedicated,
             Supplier<Naming> naming,
-            Installer installer,
+            PostgresInstaller installer,
             Relaying relaying,
             Bounds found) {
         this.installer = installer;
@@ -84,12 +84,12 @@ public final class PostgresChangeLog implements ChangeLog {
         }
     }
 
-    public static Bounds bounds(Installer installer, Queries queries) throws SQLException {
+    public static Bounds bounds(PostgresInstaller installer, Queries queries) throws SQLException {
         installer.isCurrent(queries);
         return look(installer, queries, 0).bounds();
     }
 
-    private static String number(Installer installer) {
+    private static String number(PostgresInstaller installer) {
         return installer.wasCurrent()
                 ? "SELECT * FROM @schema@.number_log()"
                 : "SELECT *, false FROM @schema@.number_commits()";
@@ -112,7 +112,7 @@ public final class PostgresChangeLog implements ChangeLog {
         return boundsOf(dedicated.call(queries -> look(installer, queries, fingerprinted)));
     }
 
-    private static Results look(Installer installer, Queries queries, long fingerprinted) throws SQLException {
+    private static Results look(PostgresInstaller installer, Queries queries, long fingerprinted) throws SQLException {
         return new Results(queries.write(number(installer) + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
     }
 
@@ -168,8 +168,8 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     @Override
-    public Progress news() {
-        return news;
+    public AwaitableCounter commitSignal() {
+        return commitSignal;
     }
 
     @Override

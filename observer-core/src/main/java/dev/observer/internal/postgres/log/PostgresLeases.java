@@ -1,9 +1,9 @@
 package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.postgres.driver.OwnConnections;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.Leases;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.Leases;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;

@@ -11,7 +11,7 @@ import dev.observer.internal.postgres.install.Claim;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

@@ -11,9 +11,9 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.store.ConsumerStore;
-import dev.observer.internal.store.InboxStore;
-import dev.observer.internal.store.StateStore;
+import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.InboxStore;
+import dev.observer.internal.state.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ public final class PostgresStateStore implements StateStore {
     /** All consumers share the connection, so one that meets a lock steps aside and tries again. */
     private static final Duration TURN = Duration.ofMillis(50);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final CaptureContext context;
     private final DedicatedConnection dedicated;
@@ -107,7 +107,7 @@ public final class PostgresStateStore implements StateStore {
 
     @Override
     public <T> T write(SqlFunction<Connection, T> work) throws SQLException {
-        Deadline deadline = Deadline.after(PATIENCE);
+        Deadline deadline = Deadline.after(TIMEOUT);
         while (true) {
             try {
                 return dedicated.call(queries -> queries.inTransaction(TURN, work));

@@ -2,8 +2,8 @@ package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.Installer;
-import dev.observer.internal.store.Instance;
+import dev.observer.internal.postgres.install.PostgresInstaller;
+import dev.observer.internal.state.Instance;
 import java.sql.SQLException;
 import java.util.UUID;
 
@@ -13,11 +13,11 @@ import java.util.UUID;
  */
 public final class Timeline {
 
-    private final Installer installer;
+    private final PostgresInstaller installer;
     private final HighWaterMark seen;
     private final String instance = Instance.name() + " " + UUID.randomUUID();
 
-    public Timeline(Installer installer, HighWaterMark seen) {
+    public Timeline(PostgresInstaller installer, HighWaterMark seen) {
         this.installer = installer;
         this.seen = seen;
     }
@@ -27,7 +27,7 @@ public final class Timeline {
         return instance;
     }
 
-    public static boolean checkAtStart(Installer installer, Queries queries) throws SQLException {
+    public static boolean checkAtStart(PostgresInstaller installer, Queries queries) throws SQLException {
         return check(installer, queries, "", HighWaterMark.Mark.NONE);
     }
 
@@ -35,7 +35,7 @@ public final class Timeline {
         return check(installer, queries, instance, seen.mark());
     }
 
-    private static boolean check(Installer installer, Queries queries, String instance, HighWaterMark.Mark mark)
+    private static boolean check(PostgresInstaller installer, Queries queries, String instance, HighWaterMark.Mark mark)
             throws SQLException {
         if (installer.isCurrent(queries)) {
             queries.write(

@@ -7,7 +7,7 @@ import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.Claim;
-import dev.observer.internal.postgres.install.Installer;
+import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.log.Relaying;
 import dev.observer.internal.relay.Barriers;
@@ -48,15 +48,15 @@ public final class LogicalCapture implements Relaying {
     private static final Duration CATCHING_UP = Duration.ofSeconds(60);
     private static final Duration LEAVING = Duration.ofSeconds(2);
     private static final Duration TURN = Duration.ofMillis(10);
-    private static final Duration LOOK_FOR_TROUBLE_EVERY = Duration.ofMillis(500);
+    private static final Duration PROBLEM_CHECK_INTERVAL = Duration.ofMillis(500);
 
     private final CaptureContext context;
     private final Settings settings;
     private final OwnConnections connections;
-    private final Steering steering;
+    private final ModeSwitch steering;
     private final Prerequisites prerequisites;
     private final SlotElection election;
-    private final Relay<Place, PackedEntry> relay;
+    private final Relay<WalPosition, PackedEntry> relay;
     private final Barriers barriers = new Barriers();
 
     private volatile boolean inUse;
@@ -69,7 +69,7 @@ public final class LogicalCapture implements Relaying {
         this.context = context;
         this.settings = context.settings();
         this.connections = connections;
-        this.steering = new Steering(settings);
+        this.steering = new ModeSwitch(settings);
         this.prerequisites = new Prerequisites(connector, settings);
         this.election = new SlotElection(settings, connections.relay(), steering, prerequisites, this::isInUse, any -> {
             if (any) {
@@ -81,14 +81,14 @@ public final class LogicalCapture implements Relaying {
     }
 
     /** Checks what the mode needs, and begins to switch to it if the database is in the other. */
-    public void prepare(Queries queries, Installer installer, List<Claim> claims) throws SQLException {
+    public void prepare(Queries queries, PostgresInstaller installer, List<Claim> claims) throws SQLException {
         boolean logical = settings.postgres().isLogical();
         if (logical) {
             installer.requireCurrent(queries, Prerequisites.SETTING, claims);
             prerequisites.checkAtStart(queries, settings.prefix());
         }
         if (installer.isCurrent(queries)) {
-            Standing now = steering.steer(queries);
+            SlotStatus now = steering.steer(queries);
             inUse = !now.isOff();
             if (!now.wanted() && now.isRelayed()) {
                 prerequisites.checkStream(queries);
@@ -99,8 +99,8 @@ public final class LogicalCapture implements Relaying {
             }
         }
         start();
-        Deadline patience = Deadline.after(SWITCHING);
-        while (logical && !isRelayed() && relay.trouble() == null && !patience.hasPassed()) {
+        Deadline timeout = Deadline.after(SWITCHING);
+        while (logical && !isRelayed() && relay.problem() == null && !timeout.hasPassed()) {
             LockSupport.parkNanos(TURN.toNanos());
         }
         if (logical && !isRelayed()) {
@@ -114,7 +114,7 @@ public final class LogicalCapture implements Relaying {
     }
 
     /** Those of other databases are this instance's concern only if it may have been moved from there. */
-    private void warnOfUnreadSlots(Queries queries, Standing now) throws SQLException {
+    private void warnOfUnreadSlots(Queries queries, SlotStatus now) throws SQLException {
         for (String slot : queries.query(
                 """
                 SELECT slot_name FROM pg_replication_slots
@@ -204,7 +204,7 @@ public final class LogicalCapture implements Relaying {
 
     /** Whether commits reach the log through the relay, as last seen. */
     public boolean isRelayed() {
-        Standing last = steering.last();
+        SlotStatus last = steering.last();
         return isInUse() && last != null && last.isRelayed();
     }
 
@@ -213,11 +213,11 @@ public final class LogicalCapture implements Relaying {
         if (!isInUse() || stopped) {
             return false;
         }
-        if (!awaitBarrier(Deadline.after(CATCHING_UP), () -> relay.trouble() != null)) {
+        if (!awaitBarrier(Deadline.after(CATCHING_UP), () -> relay.problem() != null)) {
             throw new SQLTransientException(
                     "The log is behind the database: "
                             + Objects.requireNonNullElse(
-                                    relay.trouble(), "the relay has not caught up with the replication slot"),
+                                    relay.problem(), "the relay has not caught up with the replication slot"),
                     "08006");
         }
         return true;
@@ -230,7 +230,7 @@ public final class LogicalCapture implements Relaying {
                 return awaitBarrier(deadline, () -> false);
             } catch (SQLException failure) {
                 LOG.debug("Could not ask how far the relay has got.", failure);
-                LockSupport.parkNanos(Math.min(deadline.nanosLeft(), LOOK_FOR_TROUBLE_EVERY.toNanos()));
+                LockSupport.parkNanos(Math.min(deadline.nanosLeft(), PROBLEM_CHECK_INTERVAL.toNanos()));
             }
         }
         return false;
@@ -240,7 +240,7 @@ public final class LogicalCapture implements Relaying {
         Barriers.Marker barrier = new Barrier(connections.reader());
         while (!barriers.await(
                 barrier,
-                Deadline.after(Duration.ofNanos(Math.min(deadline.nanosLeft(), LOOK_FOR_TROUBLE_EVERY.toNanos()))))) {
+                Deadline.after(Duration.ofNanos(Math.min(deadline.nanosLeft(), PROBLEM_CHECK_INTERVAL.toNanos()))))) {
             if (deadline.hasPassed()
                     || hopeless.getAsBoolean()
                     || Thread.currentThread().isInterrupted()) {
@@ -269,12 +269,12 @@ public final class LogicalCapture implements Relaying {
         }
     }
 
-    public @Nullable String trouble() {
+    public @Nullable String problem() {
         if (!isInUse()) {
             return null;
         }
-        Standing last = steering.last();
-        String failing = relay.trouble();
+        SlotStatus last = steering.last();
+        String failing = relay.problem();
         return failing == null && last != null && last.lost()
                 ? "the replication slot was lost, and changes are missed until there is a new one or the tables have their triggers back"
                 : failing;
@@ -282,7 +282,7 @@ public final class LogicalCapture implements Relaying {
 
     /** Null while only triggers are in use. */
     public @Nullable RelayStatus status() {
-        Standing last = steering.last();
+        SlotStatus last = steering.last();
         return last == null || last.isOff() || !isInUse()
                 ? null
                 : new RelayStatus(last.state(), relay.isLeading(), last.slot(), last.held());

@@ -51,13 +51,14 @@ final class OpenTransaction {
         return commitLsn;
     }
 
-    Decoded<Place, PackedEntry> commit(long end) {
-        return new Decoded.Commit<>(new Place(end, xid, logged), barrier);
+    Decoded<WalPosition, PackedEntry> commit(long end) {
+        return new Decoded.Commit<>(new WalPosition(end, xid, logged), barrier);
     }
 
     /** A stream that is opened just after the start of its commit leaves it out. */
-    Decoded<Place, PackedEntry> skip(String reason) {
-        return new Decoded.Gap<>(new Place(commitLsn + 1, xid, true), List.of(gap(PackedEntry.Shape.UNKNOWN, reason)));
+    Decoded<WalPosition, PackedEntry> skip(String reason) {
+        return new Decoded.Gap<>(
+                new WalPosition(commitLsn + 1, xid, true), List.of(gap(PackedEntry.EntryLayout.UNKNOWN, reason)));
     }
 
     /** Any role can send a message, so one can only give its own transaction a context or have a place stored. */
@@ -86,7 +87,7 @@ final class OpenTransaction {
         if (table == null) {
             return;
         }
-        PackedEntry.Shape shape = table.shape();
+        PackedEntry.EntryLayout shape = table.shape();
         byte first = data.get();
         if (shape == null) {
             sink.accept(gap(table, "another client altered the table, and its key could not be told"));
@@ -125,12 +126,13 @@ final class OpenTransaction {
                                 next(),
                                 micros,
                                 requireNonNull(column.apply("kind")).charAt(0),
-                                new PackedEntry.Shape(layout, column.apply("shape"), column.apply("column_order")),
+                                new PackedEntry.EntryLayout(
+                                        layout, column.apply("shape"), column.apply("column_order")),
                                 false,
                                 PackedCodec.utf8(column.apply("old")),
                                 PackedCodec.utf8(column.apply("new")),
                                 column.apply("context"))
-                        : gap(new PackedEntry.Shape(layout, null, null), "a row was too large to log"));
+                        : gap(new PackedEntry.EntryLayout(layout, null, null), "a row was too large to log"));
     }
 
     /** The stream lists partitions. All of a table's mean the table itself. */
@@ -148,8 +150,8 @@ final class OpenTransaction {
         }
         for (List<Relations.Published> parts : byRoot.values()) {
             Relations.Published table = parts.get(0);
-            PackedEntry.Shape shape =
-                    Objects.requireNonNullElse(table.shape(), new PackedEntry.Shape(table.layout(), null, null));
+            PackedEntry.EntryLayout shape =
+                    Objects.requireNonNullElse(table.shape(), new PackedEntry.EntryLayout(table.layout(), null, null));
             sink.accept(
                     parts.size() >= table.leaves()
                             ? new PackedEntry(next(), micros, 'T', shape, true, null, null, context)
@@ -158,11 +160,11 @@ final class OpenTransaction {
     }
 
     private PackedEntry gap(Relations.Published table, String reason) {
-        PackedEntry.Shape shape = table.shape();
-        return gap(shape != null ? shape : new PackedEntry.Shape(table.layout(), null, null), reason);
+        PackedEntry.EntryLayout shape = table.shape();
+        return gap(shape != null ? shape : new PackedEntry.EntryLayout(table.layout(), null, null), reason);
     }
 
-    private PackedEntry gap(PackedEntry.Shape shape, String reason) {
+    private PackedEntry gap(PackedEntry.EntryLayout shape, String reason) {
         return new PackedEntry(next(), micros, 'G', shape, false, null, PackedCodec.utf8(reason), null);
     }
 

@@ -4,7 +4,7 @@ import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedCodec;
 import dev.observer.internal.postgres.log.PackedEntry;
-import dev.observer.internal.relay.DeposedException;
+import dev.observer.internal.relay.FencedException;
 import dev.observer.internal.relay.RelayStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Stores one term's transactions, each as one row of the table {@code tx}. */
-final class PackedStore implements RelayStore<Place, PackedEntry> {
+final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
 
     /** The slot moves on only with what is stored, so the WAL of other databases and other tables would pile up. */
     private static final long MOST_IDLE_BYTES = 1 << 20;
@@ -20,7 +20,7 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
     private static final Duration BETWEEN_IDLE_BARRIERS = Duration.ofSeconds(3);
 
     private final DedicatedConnection dedicated;
-    private final Steering steering;
+    private final ModeSwitch steering;
     private final long token;
     private final Listener listener;
 
@@ -32,7 +32,7 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
         void stored(boolean anyTransaction);
     }
 
-    PackedStore(DedicatedConnection dedicated, Steering steering, long token, Listener listener) {
+    PackedStore(DedicatedConnection dedicated, ModeSwitch steering, long token, Listener listener) {
         this.dedicated = dedicated;
         this.steering = steering;
         this.token = token;
@@ -59,7 +59,8 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
     }
 
     @Override
-    public void store(List<Transaction<Place, PackedEntry>> transactions, Place place) throws SQLException {
+    public void store(List<Transaction<WalPosition, PackedEntry>> transactions, WalPosition position)
+            throws SQLException {
         int count = transactions.size();
         long[] xids = new long[count];
         long[] lastSeqs = new long[count];
@@ -67,22 +68,22 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
         int[] sizes = new int[count];
         PackedCodec bodies = new PackedCodec();
         for (int i = 0; i < count; i++) {
-            Transaction<Place, PackedEntry> transaction = transactions.get(i);
-            xids[i] = transaction.place().xid();
+            Transaction<WalPosition, PackedEntry> transaction = transactions.get(i);
+            xids[i] = transaction.position().xid();
             lastSeqs[i] = lastSeq(transaction.entries());
             starts[i] = bodies.size();
             bodies.pack(transaction.entries());
             sizes[i] = bodies.size() - starts[i];
         }
         long[] logged = transactions.stream()
-                .map(Transaction::place)
-                .filter(Place::logged)
-                .mapToLong(Place::xid)
+                .map(Transaction::position)
+                .filter(WalPosition::logged)
+                .mapToLong(WalPosition::xid)
                 .toArray();
         write(
                 "SELECT @schema@.store_relayed(?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 token,
-                place.lsn(),
+                position.lsn(),
                 xids,
                 lastSeqs,
                 starts,
@@ -109,7 +110,7 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
     /** A failure here ends the term. So does the server's shutdown, which an open stream would hold up. */
     @Override
     public void maintain() throws SQLException {
-        Standing now = dedicated.call(steering::steer);
+        SlotStatus now = dedicated.call(steering::steer);
         if (now.token() != token) {
             throw deposed();
         }
@@ -119,7 +120,7 @@ final class PackedStore implements RelayStore<Place, PackedEntry> {
         }
     }
 
-    private static DeposedException deposed() {
-        return new DeposedException("another term has begun, the slot was lost, or logical capture is off");
+    private static FencedException deposed() {
+        return new FencedException("another term has begun, the slot was lost, or logical capture is off");
     }
 }

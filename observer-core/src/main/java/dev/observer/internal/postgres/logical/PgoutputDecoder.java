@@ -4,7 +4,7 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.relay.Decoded;
 import dev.observer.internal.relay.Decoder;
-import dev.observer.internal.relay.DeposedException;
+import dev.observer.internal.relay.FencedException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -14,7 +14,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads version 1 of pgoutput's protocol, in which the server sends each transaction whole, after its commit. */
-final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
+final class PgoutputDecoder implements Decoder<WalPosition, PackedEntry> {
 
     /** The server counts time from the year 2000. */
     static final long EPOCH_MICROS = 946_684_800_000_000L;
@@ -26,7 +26,7 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
     private final Relations relations;
     private final long stored;
     private final Runnable slotFailed;
-    private final Queue<Decoded<Place, PackedEntry>> ready = new ArrayDeque<>();
+    private final Queue<Decoded<WalPosition, PackedEntry>> ready = new ArrayDeque<>();
 
     private @Nullable OpenTransaction open;
     private @Nullable String countedContext;
@@ -43,20 +43,20 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
     }
 
     @Override
-    public @Nullable Decoded<Place, PackedEntry> read() throws SQLException {
+    public @Nullable Decoded<WalPosition, PackedEntry> read() throws SQLException {
         if (skipped && ready.isEmpty()) {
-            throw new DeposedException("the stream must be opened anew, after the transaction that it could not send");
+            throw new FencedException("the stream must be opened anew, after the transaction that it could not send");
         }
         return next(true);
     }
 
     @Override
-    public @Nullable Decoded<Place, PackedEntry> poll() throws SQLException {
+    public @Nullable Decoded<WalPosition, PackedEntry> poll() throws SQLException {
         return next(false);
     }
 
     // Between transactions it returns after each message, so that a flood of those cannot hold up the term's upkeep.
-    private @Nullable Decoded<Place, PackedEntry> next(boolean wait) throws SQLException {
+    private @Nullable Decoded<WalPosition, PackedEntry> next(boolean wait) throws SQLException {
         while (ready.isEmpty() && !skipped) {
             WalStream.Message message = receive(wait);
             if (message != null) {
@@ -128,8 +128,8 @@ final class PgoutputDecoder implements Decoder<Place, PackedEntry> {
     }
 
     @Override
-    public void acknowledge(Place place) {
-        stream.acknowledge(place.lsn());
+    public void acknowledge(WalPosition position) {
+        stream.acknowledge(position.lsn());
     }
 
     @Override

@@ -31,7 +31,8 @@ final class Relations {
      * @param leaves how many partitions that has
      * @param shape null if another client's DDL has hidden which columns are the key
      */
-    record Published(long root, long layout, int leaves, long since, long until, PackedEntry.@Nullable Shape shape) {}
+    record Published(
+            long root, long layout, int leaves, long since, long until, PackedEntry.@Nullable EntryLayout shape) {}
 
     Relations(DedicatedConnection dedicated) {
         this.dedicated = dedicated;
@@ -78,7 +79,7 @@ final class Relations {
         long until = row.getLong("until");
         List<String> numbers = RowTextParser.strings(row.getString("column_numbers"));
         List<String> names = RowTextParser.strings(row.getString("column_names"));
-        Drift drift = new Drift(
+        LayoutResolver drift = new LayoutResolver(
                 relation,
                 StoredLayout.parse(row.getString("shape"), RowTextParser.strings(row.getString("key"))),
                 root != relation.oid());

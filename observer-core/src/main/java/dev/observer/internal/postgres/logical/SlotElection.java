@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
 
 /** Makes and drops the slot as switching needs. Whoever then opens it is the relay, since the server lets only one. */
-final class SlotElection implements Election<Place, PackedEntry> {
+final class SlotElection implements Election<WalPosition, PackedEntry> {
 
     /** How long the slot stays with a relay that has frozen. */
     private static final Duration HANDOVER = Duration.ofSeconds(5);
@@ -32,7 +32,7 @@ final class SlotElection implements Election<Place, PackedEntry> {
 
     private final Settings settings;
     private final DedicatedConnection dedicated;
-    private final Steering steering;
+    private final ModeSwitch steering;
     private final Prerequisites prerequisites;
     private final BooleanSupplier inUse;
     private final PackedStore.Listener listener;
@@ -45,7 +45,7 @@ final class SlotElection implements Election<Place, PackedEntry> {
     SlotElection(
             Settings settings,
             DedicatedConnection dedicated,
-            Steering steering,
+            ModeSwitch steering,
             Prerequisites prerequisites,
             BooleanSupplier inUse,
             PackedStore.Listener listener) {
@@ -58,44 +58,44 @@ final class SlotElection implements Election<Place, PackedEntry> {
     }
 
     @Override
-    public @Nullable Term<Place, PackedEntry> tryToLead() throws SQLException, InterruptedException {
+    public @Nullable Term<WalPosition, PackedEntry> tryToLead() throws SQLException, InterruptedException {
         if (!inUse.getAsBoolean()) {
             dedicated.disconnect();
             return null;
         }
-        Standing now = dedicated.call(steering::steer);
+        SlotStatus now = dedicated.call(steering::steer);
         // An instance that is set to triggers steps in only to switch off.
         if (!settings.postgres().isLogical() && now.wanted()) {
             return null;
         }
-        if (now.slotState() == Standing.Slot.OUTDATED && !now.isRelayed()) {
+        if (now.slotState() == SlotStatus.Slot.OUTDATED && !now.isRelayed()) {
             now = dropSlot(now);
         }
-        if (now.isStarting() && now.slotState() == Standing.Slot.NONE) {
+        if (now.isStarting() && now.slotState() == SlotStatus.Slot.NONE) {
             now = makeSlot(now);
         }
-        if (now.isStarting() && now.slotState() == Standing.Slot.FREE) {
+        if (now.isStarting() && now.slotState() == SlotStatus.Slot.FREE) {
             now = switchOn(now);
         }
-        return now.isRelayed() && now.slotState() == Standing.Slot.FREE ? open(now) : null;
+        return now.isRelayed() && now.slotState() == SlotStatus.Slot.FREE ? open(now) : null;
     }
 
     // Only if it is still the slot that was found outdated: another instance may have made a new one by now.
-    private Standing dropSlot(Standing now) throws SQLException {
+    private SlotStatus dropSlot(SlotStatus now) throws SQLException {
         return run(connection ->
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '" + now.slot()
                         + "' AND NOT active AND coalesce(confirmed_flush_lsn - '0/0', 0) = " + now.confirmed());
     }
 
     /** It waits for every transaction on the server that has written. Triggers go on capturing meanwhile. */
-    private Standing makeSlot(Standing now) throws SQLException {
+    private SlotStatus makeSlot(SlotStatus now) throws SQLException {
         return run(connection -> "SELECT pg_create_logical_replication_slot('" + now.slot() + "', 'pgoutput'"
                 + (connection.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_FAILOVER
                         ? ", failover => true)"
                         : ")"));
     }
 
-    private Standing run(SqlFunction<Connection, String> sql) throws SQLException {
+    private SlotStatus run(SqlFunction<Connection, String> sql) throws SQLException {
         try (Connection connection = prerequisites.connect();
                 Statement statement = connection.createStatement()) {
             connection.setNetworkTimeout(Runnable::run, 2 * MAKING_MILLIS);
@@ -122,10 +122,10 @@ final class SlotElection implements Election<Place, PackedEntry> {
     }
 
     /** A transaction whose commit lies before the slot's start may not be visible yet, and would then never be numbered. */
-    private Standing switchOn(Standing now) throws SQLException, InterruptedException {
+    private SlotStatus switchOn(SlotStatus now) throws SQLException, InterruptedException {
         String newest = dedicated.call(
                 queries -> Queries.first(queries.write("SELECT pg_current_xact_id()::text", row -> row.getString(1))));
-        Standing latest = now;
+        SlotStatus latest = now;
         for (long pause = 1; latest.token() == now.token() && latest.isStarting(); pause = Math.min(250, pause * 2)) {
             if (dedicated.call(queries -> queries.one(
                     "SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", row -> row.getBoolean(1), newest))) {
@@ -139,7 +139,7 @@ final class SlotElection implements Election<Place, PackedEntry> {
         return latest;
     }
 
-    private @Nullable Term<Place, PackedEntry> open(Standing now) throws SQLException {
+    private @Nullable Term<WalPosition, PackedEntry> open(SlotStatus now) throws SQLException {
         dedicated.call(queries -> {
             prerequisites.checkStandbys(queries);
             return true;
@@ -148,7 +148,7 @@ final class SlotElection implements Election<Place, PackedEntry> {
         if (stream == null) {
             return null;
         }
-        Term<Place, PackedEntry> term = null;
+        Term<WalPosition, PackedEntry> term = null;
         try {
             List<long[]> led = dedicated.call(queries -> queries.write(
                     "SELECT * FROM @schema@.lead_relay(?)",
@@ -173,7 +173,7 @@ final class SlotElection implements Election<Place, PackedEntry> {
     }
 
     /** Null if another instance was first. */
-    private @Nullable WalStream openStream(Standing now) throws SQLException {
+    private @Nullable WalStream openStream(SlotStatus now) throws SQLException {
         // A transaction that breaks the stream time and again may simply need longer between two signs of life.
         boolean stuck = lastDecoder != null && lastDecoder.isWithinTransaction() && lastStart == now.stored();
         setbacks = stuck ? Math.min(setbacks + 1, 6) : 0;

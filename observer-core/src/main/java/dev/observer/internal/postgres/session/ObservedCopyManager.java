@@ -19,10 +19,10 @@ final class ObservedCopyManager extends CopyManager {
     private static final @Nullable Field INSTALLED = driverField();
 
     private final PgConnection connection;
-    private volatile @Nullable SqlCall<ContextSender.Scope> scopes;
+    private volatile @Nullable SqlCall<PostgresContextSender.Scope> scopes;
 
     /** {@code scopes} is asked before each COPY FROM STDIN, and what it gives is closed after it. */
-    ObservedCopyManager(PgConnection connection, SqlCall<ContextSender.Scope> scopes) throws SQLException {
+    ObservedCopyManager(PgConnection connection, SqlCall<PostgresContextSender.Scope> scopes) throws SQLException {
         super(connection);
         this.connection = connection;
         this.scopes = scopes;
@@ -50,11 +50,11 @@ final class ObservedCopyManager extends CopyManager {
     // The overloads that take a stream all start here.
     @Override
     public CopyIn copyIn(String sql) throws SQLException {
-        SqlCall<ContextSender.Scope> opener = scopes;
+        SqlCall<PostgresContextSender.Scope> opener = scopes;
         if (opener == null) {
             return super.copyIn(sql);
         }
-        ContextSender.Scope scope = opener.call();
+        PostgresContextSender.Scope scope = opener.call();
         try {
             return new ScopedCopy(super.copyIn(sql), scope);
         } catch (SQLException | RuntimeException failure) {
@@ -66,23 +66,23 @@ final class ObservedCopyManager extends CopyManager {
 
     private static final class ScopedCopy implements CopyIn {
         private final CopyIn target;
-        private ContextSender.@Nullable Scope scope;
+        private PostgresContextSender.@Nullable Scope scope;
 
-        ScopedCopy(CopyIn target, ContextSender.Scope scope) {
+        ScopedCopy(CopyIn target, PostgresContextSender.Scope scope) {
             this.target = target;
             this.scope = scope;
         }
 
         /** Any call can end the copy, by failing. */
         private void step(SqlAction call) throws SQLException {
-            ContextSender.Scope after = this::closeIfEnded;
+            PostgresContextSender.Scope after = this::closeIfEnded;
             try (after) {
                 call.run();
             }
         }
 
         private void closeIfEnded() throws SQLException {
-            ContextSender.Scope open = scope;
+            PostgresContextSender.Scope open = scope;
             if (open != null && !target.isActive()) {
                 scope = null;
                 open.close();

@@ -32,12 +32,12 @@ public final class PostgresSession implements Session {
     private static final Splitter SPLITTER = new Splitter(PostgresSyntax.SYNTAX);
     private static final Splitter SPLITTER_WITH_BACKSLASHES = new Splitter(PostgresSyntax.WITH_BACKSLASHES);
     private static final Pattern BATCH_ENTRY = Pattern.compile("\\d[\\d,.]*");
-    private static final ContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
+    private static final PostgresContextSender.Work DRIVERS_WRITE = driver -> StatementEffect.ONE_TRANSACTION;
 
     private final Connection connection;
     private final DdlFollower ddl;
     private final Runnable wake;
-    private final ContextSender context;
+    private final PostgresContextSender context;
     private final Thread borrower = Thread.currentThread();
     private @Nullable ObservedCopyManager copies;
     private boolean wrote;
@@ -49,7 +49,7 @@ public final class PostgresSession implements Session {
             Runnable wake,
             Supplier<Map<String, String>> values,
             ContextRoute route) {
-        this.context = new ContextSender(connection, prefix, values, route);
+        this.context = new PostgresContextSender(connection, prefix, values, route);
         this.connection = connection;
         this.ddl = ddl;
         this.wake = wake;
@@ -209,8 +209,8 @@ public final class PostgresSession implements Session {
         }
     }
 
-    private ContextSender.Scope openCopy() throws SQLException {
-        ContextSender.Scope scope = context.open(DRIVERS_WRITE);
+    private PostgresContextSender.Scope openCopy() throws SQLException {
+        PostgresContextSender.Scope scope = context.open(DRIVERS_WRITE);
         return () -> {
             scope.close();
             driverWrote();
@@ -241,7 +241,7 @@ public final class PostgresSession implements Session {
     }
 
     /** The statements of one call to the driver. */
-    private record Execution(List<Plan> plans, boolean batch) implements ContextSender.Work {
+    private record Execution(List<Plan> plans, boolean batch) implements PostgresContextSender.Work {
         @Override
         public StatementEffect effect(BaseConnection driver) {
             // In autocommit mode the driver commits a batch in pieces of its own choosing.

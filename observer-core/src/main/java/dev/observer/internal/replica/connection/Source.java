@@ -7,7 +7,7 @@ import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;

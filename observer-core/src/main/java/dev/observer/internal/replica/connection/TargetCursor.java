@@ -66,17 +66,17 @@ public final class TargetCursor {
 
     /** Moves the cursor in the open transaction, unless another instance has moved it meanwhile. */
     public void move(@Nullable Cursor from, Cursor to) throws SQLException {
-        LogPosition place = to.bookmark().place();
+        LogPosition position = to.bookmark().position();
         LogPosition expected =
-                from == null ? LogPosition.after(0, -1) : from.bookmark().place();
+                from == null ? LogPosition.after(0, -1) : from.bookmark().position();
         if (new Fragment(
                                 "INSERT INTO " + Target.quote(table)
                                         + " AS r VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (replica) DO UPDATE SET epoch = excluded.epoch, tx = excluded.tx, seen = excluded.seen,"
                                         + " witness = excluded.witness, shape = excluded.shape WHERE r.epoch = ? AND r.tx = ? AND r.seen = ?",
                                 List.of(
                                         replica,
-                                        place.epoch(),
-                                        place.transaction(),
+                                        position.epoch(),
+                                        position.transaction(),
                                         to.bookmark().seen(),
                                         to.fingerprint(),
                                         to.shape(),

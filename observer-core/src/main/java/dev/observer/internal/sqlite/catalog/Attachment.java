@@ -30,7 +30,7 @@ public record Attachment(int id, String schema, String path, DatabaseFile file) 
     static List<TableName> publishedTables(List<Attachment> attachments) {
         List<TableName> tables = new ArrayList<>();
         for (Attachment attachment : attachments) {
-            Catalog catalog = attachment.file().published();
+            SqliteCatalog catalog = attachment.file().published();
             if (catalog != null) {
                 catalog.tables().values().forEach(table -> tables.add(attachment.name(table)));
             }

@@ -5,14 +5,14 @@ import org.jspecify.annotations.Nullable;
 /** One database as all connections to it share it, with the schema that listeners were last told of. */
 public final class DatabaseFile {
 
-    private volatile @Nullable Catalog published;
+    private volatile @Nullable SqliteCatalog published;
 
     @Nullable
-    public Catalog published() {
+    public SqliteCatalog published() {
         return published;
     }
 
-    void publish(Catalog catalog) {
+    void publish(SqliteCatalog catalog) {
         published = catalog;
     }
 }

@@ -27,12 +27,12 @@ public final class PublishedSchemas {
     }
 
     /** Only for the transaction whose turn it is to publish. */
-    public void publish(Attachment attachment, Catalog catalog) {
+    public void publish(Attachment attachment, SqliteCatalog catalog) {
         attachment.file().publish(catalog);
         known.put(attachment.schema(), attachment);
     }
 
-    public Map<Attachment, Catalog> catalogs() {
+    public Map<Attachment, SqliteCatalog> catalogs() {
         return known.values().stream()
                 .collect(Collectors.toMap(
                         Function.identity(),

@@ -12,9 +12,9 @@ import java.util.List;
  * @param filled the new tables that came with rows
  */
 public record SchemaStep(
-        Attachment attachment, Catalog catalog, boolean own, int state, long mark, List<TableName> filled) {
+        Attachment attachment, SqliteCatalog catalog, boolean own, int state, long mark, List<TableName> filled) {
 
-    public static SchemaStep found(Attachment attachment, Catalog catalog) {
+    public static SchemaStep found(Attachment attachment, SqliteCatalog catalog) {
         return new SchemaStep(attachment, catalog, false, 0, 0, List.of());
     }
 }

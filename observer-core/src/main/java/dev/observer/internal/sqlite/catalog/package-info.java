@@ -1,5 +1,5 @@
 /**
- * The schemas of a connection's databases, as they are and as listeners know them. Start at {@code Catalog}.
+ * The schemas of a connection's databases, as they are and as listeners know them. Start at {@code SqliteCatalog}.
  */
 @NullMarked
 package dev.observer.internal.sqlite.catalog;

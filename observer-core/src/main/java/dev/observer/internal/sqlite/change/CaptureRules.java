@@ -6,7 +6,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,7 +48,8 @@ public final class CaptureRules {
     }
 
     /** Takes note of a schema, before any trigger is built for it. */
-    public void learn(Attachment attachment, @Nullable Catalog before, Catalog after, boolean oneStatement) {
+    public void learn(
+            Attachment attachment, @Nullable SqliteCatalog before, SqliteCatalog after, boolean oneStatement) {
         Rules current = rules();
         for (ColumnPattern pattern : current.selection().hidden()) {
             if (after.tables().values().stream()

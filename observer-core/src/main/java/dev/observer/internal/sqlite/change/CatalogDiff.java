@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.SchemaChange;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Says what a {@link SchemaStep} did to the observed tables. */
 final class CatalogDiff {
 
-    private final Catalog before;
-    private final Catalog after;
+    private final SqliteCatalog before;
+    private final SqliteCatalog after;
     private final SchemaStep step;
     private final Rules rules;
     private final List<Entry.Ddl> changes = new ArrayList<>();
 
-    CatalogDiff(Catalog before, SchemaStep step, Rules rules) {
+    CatalogDiff(SqliteCatalog before, SchemaStep step, Rules rules) {
         this.before = before;
         this.after = step.catalog();
         this.step = step;

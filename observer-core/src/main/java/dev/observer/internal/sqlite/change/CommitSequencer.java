@@ -4,11 +4,11 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -30,7 +30,7 @@ public final class CommitSequencer {
     private final SchemaClock clock;
     private final Destination destination;
     private final AtomicLong tickets = new AtomicLong();
-    private final Progress served = new Progress();
+    private final AwaitableCounter served = new AwaitableCounter();
 
     /** A transaction could not be published, and at that time there may have been no memory even to say so. */
     private volatile boolean lost;
@@ -114,8 +114,8 @@ public final class CommitSequencer {
         }
     }
 
-    private @Nullable Catalog replace(SchemaStep step) {
-        Catalog known = step.attachment().file().published();
+    private @Nullable SqliteCatalog replace(SchemaStep step) {
+        SqliteCatalog known = step.attachment().file().published();
         if (step.catalog().sameAs(known)) {
             return null;
         }

@@ -3,8 +3,8 @@ package dev.observer.internal.sqlite.change;
 import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class EntryCollector {
     public interface KnownSchema {
         /** Takes the step's schema as told, and returns the one to tell its difference from, if any. */
         @Nullable
-        Catalog replace(SchemaStep step);
+        SqliteCatalog replace(SchemaStep step);
     }
 
     public EntryCollector(ChunkAssembler assembler, Rules rules, KnownSchema published) {
@@ -47,7 +47,7 @@ public final class EntryCollector {
 
     /** Tells how the schema differs from the one that listeners know. The first that is seen needs no telling. */
     public void add(SchemaStep step) {
-        Catalog known = published.replace(step);
+        SqliteCatalog known = published.replace(step);
         if (known != null && !muted && !step.catalog().sameAs(known)) {
             new CatalogDiff(known, step, rules).changes().forEach(change -> add(change.at(nextOrdinal())));
             gap(step.filled(), "the table was created with rows in it");

@@ -3,7 +3,7 @@ package dev.observer.internal.sqlite.change;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class ExclusionTracker {
     }
 
     /** The columns to hide in addition, after one statement of our own or after any number of another client's. */
-    Set<Rules.ExcludedColumn> after(Catalog before, Catalog after, boolean oneStatement) {
+    Set<Rules.ExcludedColumn> after(SqliteCatalog before, SqliteCatalog after, boolean oneStatement) {
         for (Table was : before.tables().values()) {
             for (int excluded : excludedColumnsOf(was)) {
                 Table same = after.table(was.name());
@@ -41,7 +41,7 @@ public final class ExclusionTracker {
     }
 
     /** The columns to hide in a new table that an INSERT fills from others, which is how SQLite tables are rebuilt. */
-    public Set<Rules.ExcludedColumn> copiedBy(SqlStatement insert, Table copy, Catalog catalog) {
+    public Set<Rules.ExcludedColumn> copiedBy(SqlStatement insert, Table copy, SqliteCatalog catalog) {
         for (Table source : catalog.tables().values()) {
             if (source.equals(copy) || !insert.mentions(SqlText.fold(source.name()))) {
                 continue;

@@ -2,7 +2,7 @@ package dev.observer.internal.sqlite.change;
 
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -17,7 +17,7 @@ public final class SchemaWarnings {
 
     private SchemaWarnings() {}
 
-    public static List<String> find(RawConnection sql, Attachment attachment, Catalog catalog, Rules rules)
+    public static List<String> find(RawConnection sql, Attachment attachment, SqliteCatalog catalog, Rules rules)
             throws SQLException {
         Map<Table, String> found = new LinkedHashMap<>();
         for (UserTrigger trigger : catalog.triggers()) {
@@ -58,7 +58,7 @@ public final class SchemaWarnings {
                 .toList();
     }
 
-    private static Optional<UserTrigger> meddler(Catalog catalog, Table child, Table parent) {
+    private static Optional<UserTrigger> meddler(SqliteCatalog catalog, Table child, Table parent) {
         return catalog.triggers().stream()
                 .filter(trigger -> trigger.table().equals(SqlText.fold(child.name())))
                 .filter(trigger -> trigger.raisesFail()

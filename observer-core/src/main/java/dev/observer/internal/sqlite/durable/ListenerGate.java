@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.sqlite.session.Access;
-import dev.observer.internal.store.ListenerTurn;
+import dev.observer.internal.state.ListenerTurn;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;

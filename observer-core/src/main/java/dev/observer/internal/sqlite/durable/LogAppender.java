@@ -6,7 +6,7 @@ import dev.observer.internal.entry.ChunkCodec;
 import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -47,7 +47,8 @@ final class LogAppender {
     }
 
     /** Returns whether there was any entry. {@code published} is the main schema that the log has told of. */
-    boolean append(RawConnection sql, StoredLogTables.Meta meta, Attachment main, Catalog published, Entries entries)
+    boolean append(
+            RawConnection sql, StoredLogTables.Meta meta, Attachment main, SqliteCatalog published, Entries entries)
             throws SQLException {
         Attempt attempt = new Attempt(sql, meta, main, published);
         if (attempt.fits(entries)) {
@@ -97,10 +98,10 @@ final class LogAppender {
         private final RawConnection sql;
         private final StoredLogTables.Meta meta;
         private final Attachment main;
-        private final Catalog published;
+        private final SqliteCatalog published;
         private int parts;
 
-        Attempt(RawConnection sql, StoredLogTables.Meta meta, Attachment main, Catalog published) {
+        Attempt(RawConnection sql, StoredLogTables.Meta meta, Attachment main, SqliteCatalog published) {
             this.sql = sql;
             this.meta = meta;
             this.main = main;
@@ -123,10 +124,10 @@ final class LogAppender {
         }
 
         void assemble(Entries entries, Consumer<Chunk> sink) throws SQLException {
-            Map<Attachment, Catalog> known = new HashMap<>(Map.of(main, published));
+            Map<Attachment, SqliteCatalog> known = new HashMap<>(Map.of(main, published));
             ChunkAssembler assembler = new ChunkAssembler(meta.epoch(), meta.head() + 1, maxBatchSize, sink);
             entries.writeTo(new EntryCollector(assembler, captureRules.rules(), step -> {
-                Catalog before = known.put(step.attachment(), step.catalog());
+                SqliteCatalog before = known.put(step.attachment(), step.catalog());
                 return before != null ? before : step.attachment().file().published();
             }));
             assembler.finish();

@@ -3,9 +3,9 @@ package dev.observer.internal.sqlite.durable;
 import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
@@ -43,14 +43,16 @@ public final class LogWriter {
      * @param published the schema that the log had told of before
      * @param wrote whether any row was written
      */
-    record Written(long transaction, Catalog published, List<DeferredWrites.Write> deferredWrites, boolean wrote) {}
+    record Written(
+            long transaction, SqliteCatalog published, List<DeferredWrites.Write> deferredWrites, boolean wrote) {}
 
     /** Writes only the deferred writes. Empty if the database has no table, and so must not get a log. */
     Optional<Written> writeDeferred(RawConnection sql, Attachment main) throws SQLException {
-        Catalog known = main.file().published();
+        SqliteCatalog known = main.file().published();
         long version = sql.number("PRAGMA main.schema_version");
-        Catalog catalog =
-                known != null && known.version() == version ? known : Catalog.read(sql, names, "main", version, known);
+        SqliteCatalog catalog = known != null && known.version() == version
+                ? known
+                : SqliteCatalog.read(sql, names, "main", version, known);
         if (catalog.hasLog()) {
             storedLog.claims().refresh(sql, tables.meta(sql));
         } else if (catalog.tables().isEmpty()) {
@@ -68,8 +70,8 @@ public final class LogWriter {
     Written write(
             RawConnection sql,
             Attachment main,
-            Catalog began,
-            Catalog latest,
+            SqliteCatalog began,
+            SqliteCatalog latest,
             @Nullable Written earlier,
             LogAppender.Entries entries)
             throws SQLException {
@@ -85,8 +87,8 @@ public final class LogWriter {
         if (meta.isOutdated()) {
             tables.upgrade(sql);
         }
-        Catalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
-        Catalog known = Objects.requireNonNullElse(published, began);
+        SqliteCatalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
+        SqliteCatalog known = Objects.requireNonNullElse(published, began);
         boolean logged = appender.append(sql, meta, main, known, collector -> {
             if (published == null) {
                 collector.gap(
@@ -105,7 +107,8 @@ public final class LogWriter {
                 || latest.version() != meta.schemaVersion();
         if (moved) {
             noteDropped(sql, main, known, latest, meta.head() + 1);
-            Catalog now = Catalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
+            SqliteCatalog now =
+                    SqliteCatalog.read(sql, names, "main", sql.number("PRAGMA main.schema_version"), latest);
             sql.write(
                     tables.sql("UPDATE @meta SET schema_version = ?, catalog = ?"),
                     now.version(),
@@ -115,7 +118,8 @@ public final class LogWriter {
                 meta.head() + 1, known, deferredWrites, moved || logged || forOthers || !deferredWrites.isEmpty());
     }
 
-    private void noteDropped(RawConnection sql, Attachment main, Catalog before, Catalog after, long transaction)
+    private void noteDropped(
+            RawConnection sql, Attachment main, SqliteCatalog before, SqliteCatalog after, long transaction)
             throws SQLException {
         Set<TableName> left = after.tables().values().stream().map(main::name).collect(Collectors.toSet());
         for (TableName table : before.tables().values().stream().map(main::name).toList()) {
@@ -126,8 +130,8 @@ public final class LogWriter {
     }
 
     /** Null if it is damaged. A new log goes on from what this process's listeners know. */
-    private @Nullable Catalog published(RawConnection sql, Attachment main, StoredLogTables.Meta meta, Catalog began)
-            throws SQLException {
+    private @Nullable SqliteCatalog published(
+            RawConnection sql, Attachment main, StoredLogTables.Meta meta, SqliteCatalog began) throws SQLException {
         if (began.hasLog() && meta.schemaVersion() == began.version()) {
             return began;
         }

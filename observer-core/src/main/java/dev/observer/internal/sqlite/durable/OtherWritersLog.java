@@ -3,8 +3,8 @@ package dev.observer.internal.sqlite.durable;
 import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -38,11 +38,11 @@ public final class OtherWritersLog {
     private final StoredTriggers triggers;
     private final StoredWrites writes;
     private volatile boolean announcing;
-    private volatile @Nullable Fit fit;
+    private volatile @Nullable Reconciled fit;
     private volatile boolean warned;
 
     /** What the triggers were last found to fit. */
-    private record Fit(Catalog catalog, Rules rules) {}
+    private record Reconciled(SqliteCatalog catalog, Rules rules) {}
 
     OtherWritersLog(
             StoredLog storedLog, Names names, CaptureRules captureRules, LogAppender appender, OtherWriters ownMode) {
@@ -70,10 +70,12 @@ public final class OtherWritersLog {
         if (meta == null || meta.schemaVersion() != version) {
             return meta != null;
         }
-        Catalog known = main.file().published();
+        SqliteCatalog known = main.file().published();
         return writes.exist(
                 sql,
-                known != null && known.version() == version ? known : Catalog.read(sql, names, "main", version, known));
+                known != null && known.version() == version
+                        ? known
+                        : SqliteCatalog.read(sql, names, "main", version, known));
     }
 
     /**
@@ -82,11 +84,11 @@ public final class OtherWritersLog {
      * @param again whether the open transaction has been here before, for a commit that did not come about
      */
     @SuppressWarnings("ReferenceEquality")
-    boolean logWrites(RawConnection sql, Attachment main, Catalog began, Catalog latest, boolean again)
+    boolean logWrites(RawConnection sql, Attachment main, SqliteCatalog began, SqliteCatalog latest, boolean again)
             throws SQLException {
-        Fit known = fit;
+        Reconciled known = fit;
         boolean mayBeStale = !again && (known == null || known.catalog() != began);
-        Catalog now = again ? present(sql, latest) : latest;
+        SqliteCatalog now = again ? present(sql, latest) : latest;
         boolean hasStaged = now.hasOwn(names.staged());
         if (!began.hasOwn(names.written()) || !now.hasOwn(names.written())) {
             if (now.hasOwn(names.written())) {
@@ -119,15 +121,15 @@ public final class OtherWritersLog {
         return true;
     }
 
-    private boolean append(RawConnection sql, Attachment main, Catalog began, LogAppender.Entries entries)
+    private boolean append(RawConnection sql, Attachment main, SqliteCatalog began, LogAppender.Entries entries)
             throws SQLException {
         return appender.append(sql, storedLog.tables().meta(sql), main, began, entries);
     }
 
     /** Brings the triggers up to date, after {@link #logWrites}. False if nothing was written. */
     @SuppressWarnings("ReferenceEquality")
-    boolean reconcile(RawConnection sql, Attachment main, Catalog latest) throws SQLException {
-        Fit known = fit;
+    boolean reconcile(RawConnection sql, Attachment main, SqliteCatalog latest) throws SQLException {
+        Reconciled known = fit;
         Rules rules = captureRules.rules();
         if (main.path().isEmpty()
                 || (!announcing
@@ -144,7 +146,7 @@ public final class OtherWritersLog {
         if (changed) {
             storeMode(sql, stored, mode);
         }
-        Catalog now = present(sql, latest);
+        SqliteCatalog now = present(sql, latest);
         changed |= mode == OtherWriters.IGNORE
                 ? triggers.remove(sql, now)
                 : triggers.reconcile(
@@ -153,7 +155,7 @@ public final class OtherWritersLog {
                         now,
                         mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules,
                         mode == OtherWriters.CAPTURE);
-        fit = changed || now != latest ? null : new Fit(latest, rules);
+        fit = changed || now != latest ? null : new Reconciled(latest, rules);
         return changed;
     }
 
@@ -189,8 +191,8 @@ public final class OtherWritersLog {
         }
     }
 
-    private Catalog present(RawConnection sql, Catalog likely) throws SQLException {
-        return Catalog.read(sql, names, "main", version(sql), likely);
+    private SqliteCatalog present(RawConnection sql, SqliteCatalog likely) throws SQLException {
+        return SqliteCatalog.read(sql, names, "main", version(sql), likely);
     }
 
     private static long version(RawConnection sql) throws SQLException {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -41,13 +41,13 @@ public final class PreCommitWriter implements CommitPath {
 
         private final Transaction transaction;
         /** The main schema when it took the write lock. */
-        private final Catalog began;
+        private final SqliteCatalog began;
         /** It stays null in a database that cannot have a log yet. */
         private LogWriter.@Nullable Written written;
         /** Whether all that it did has been written, and it is about to commit. */
         private boolean complete;
 
-        Logged(Transaction transaction, Catalog began) {
+        Logged(Transaction transaction, SqliteCatalog began) {
             this.transaction = transaction;
             this.began = began;
         }
@@ -83,7 +83,7 @@ public final class PreCommitWriter implements CommitPath {
     }
 
     @Override
-    public void locked(Transaction transaction, Catalog main) throws SQLException {
+    public void locked(Transaction transaction, SqliteCatalog main) throws SQLException {
         if (main.hasLog() && !storedLog.exists()) {
             storedLog.found();
         }
@@ -189,7 +189,7 @@ public final class PreCommitWriter implements CommitPath {
         }
         transaction.keepStepsUpTo(installer.state());
         Attachment main = databases.main();
-        Catalog latest = requireNonNull(transaction.latest(main));
+        SqliteCatalog latest = requireNonNull(transaction.latest(main));
         // Flyway refuses its first migration in a database that has any table.
         if (!latest.hasLog()
                 && latest.tables().isEmpty()
@@ -205,7 +205,7 @@ public final class PreCommitWriter implements CommitPath {
                 logged.began,
                 latest,
                 logged.written,
-                collector -> log.keepingPlace(() -> reader.read(transaction, collector)));
+                collector -> log.keepingPosition(() -> reader.read(transaction, collector)));
         // The log has this transaction from here on, even if the next step fails.
         logged.written = written;
         if (written.wrote()) {

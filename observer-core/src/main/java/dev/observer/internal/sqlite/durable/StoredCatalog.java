@@ -2,7 +2,7 @@ package dev.observer.internal.sqlite.durable;
 
 import dev.observer.internal.entry.Fields;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Set;
 final class StoredCatalog {
     private StoredCatalog() {}
 
-    static byte[] encode(Catalog catalog) {
+    static byte[] encode(SqliteCatalog catalog) {
         return Fields.encode(List.of(
                 catalog.version(),
                 List.copyOf(catalog.definitions()),
@@ -37,7 +37,7 @@ final class StoredCatalog {
     }
 
     /** Damaged bytes give a RuntimeException. */
-    static Catalog decode(byte[] bytes) {
+    static SqliteCatalog decode(byte[] bytes) {
         Fields stored = Fields.decode(bytes);
         Map<String, Table> tables = new LinkedHashMap<>();
         for (Fields table : stored.nested(2)) {
@@ -54,7 +54,7 @@ final class StoredCatalog {
                     SqlText.fold(table.text(0)),
                     new Table(table.text(0), table.text(1), table.number(2), table.number(3), columns, table.flag(4)));
         }
-        return new Catalog(
+        return new SqliteCatalog(
                 stored.number(0), tables, Map.of(), List.of(), Set.copyOf(stored.list(1, String.class)), true);
     }
 }

@@ -8,7 +8,7 @@ import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.session.Activity;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,8 +27,8 @@ public final class StoredLog {
     private final DeferredWrites deferredWrites = new DeferredWrites();
     private final IdleGate idleGate = new IdleGate();
     private final ListenerGate listenerGate = new ListenerGate();
-    private final Progress activity = new Progress();
-    private final Progress news = new Progress();
+    private final AwaitableCounter activity = new AwaitableCounter();
+    private final AwaitableCounter commitSignal = new AwaitableCounter();
     private final AtomicLong applicationCommits = new AtomicLong();
     private final AtomicBoolean on = new AtomicBoolean();
     private final AtomicBoolean warned = new AtomicBoolean();
@@ -71,13 +71,13 @@ public final class StoredLog {
     }
 
     /** Rises when this process's reader has something to do. */
-    public Progress activity() {
+    public AwaitableCounter activity() {
         return activity;
     }
 
     /** Rises when the log has grown. */
-    public Progress news() {
-        return news;
+    public AwaitableCounter commitSignal() {
+        return commitSignal;
     }
 
     /** Counts the transactions of this process's application that have gone to the log. */
@@ -162,7 +162,7 @@ public final class StoredLog {
         if (wrote) {
             activity.advance();
             if (!gathering) {
-                news.advance();
+                commitSignal.advance();
             }
         }
     }
@@ -177,7 +177,7 @@ public final class StoredLog {
             // In this order: a commit that has found the flag set has already moved the count.
             gathering = false;
             if (activity.count() != before) {
-                news.advance();
+                commitSignal.advance();
             }
         }
     }

@@ -5,7 +5,7 @@ import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
@@ -169,7 +169,7 @@ public final class StoredLogMaintenance {
         if (storedLog.deferredWrites().isEmpty()) {
             return true;
         }
-        Catalog known = main.file().published();
+        SqliteCatalog known = main.file().published();
         if (known != null && known.tables().isEmpty() && !known.hasLog() && !storedLog.exists()) {
             return false;
         }

@@ -3,8 +3,8 @@ package dev.observer.internal.sqlite.session;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -43,7 +43,7 @@ public final class BorrowedConnection {
     private @Nullable String path;
     private Deadline nextLookForLog = Deadline.after(Duration.ZERO);
     private @Nullable Rules readiedUnder;
-    private @Nullable Catalog readiedFor;
+    private @Nullable SqliteCatalog readiedFor;
 
     BorrowedConnection(
             RawConnection sql,
@@ -187,7 +187,7 @@ public final class BorrowedConnection {
     }
 
     /** Looks at the schema, and returns it. */
-    public Map<Attachment, Catalog> look(boolean justBorrowed, boolean install) throws SQLException {
+    public Map<Attachment, SqliteCatalog> look(boolean justBorrowed, boolean install) throws SQLException {
         return guard.call(() -> {
             readDatabases();
             // A BEGIN while a write's results are being read would keep that write from committing.
@@ -202,7 +202,7 @@ public final class BorrowedConnection {
         });
     }
 
-    public List<String> warnings(Attachment attachment, Catalog catalog) throws SQLException {
+    public List<String> warnings(Attachment attachment, SqliteCatalog catalog) throws SQLException {
         return guard.call(() -> watcher.warnings(attachment, catalog));
     }
 
@@ -223,7 +223,7 @@ public final class BorrowedConnection {
         databasesRead = false;
     }
 
-    private @Nullable Catalog mainCatalog() {
+    private @Nullable SqliteCatalog mainCatalog() {
         return databasesRead ? databases.main().file().published() : null;
     }
 }

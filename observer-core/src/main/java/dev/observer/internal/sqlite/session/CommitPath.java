@@ -2,8 +2,8 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.TempLog;
@@ -34,7 +34,7 @@ public interface CommitPath {
     boolean findsLog() throws SQLException;
 
     /** The transaction has taken the write lock on the main database, which has this schema. */
-    void locked(Transaction transaction, Catalog main) throws SQLException;
+    void locked(Transaction transaction, SqliteCatalog main) throws SQLException;
 
     /** Whether the transaction chose the log when it took the lock. */
     boolean logs(Transaction transaction);

@@ -2,8 +2,8 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlCall;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.EntryCollector;
@@ -70,7 +70,7 @@ final class CommitTracker implements SQLiteCommitListener {
     }
 
     /** The open transaction has taken the write lock on the main database, which has this schema. */
-    void locked(Catalog main) throws SQLException {
+    void locked(SqliteCatalog main) throws SQLException {
         path.locked(transaction, main);
         ownWrites.locked();
     }

@@ -1,9 +1,9 @@
 package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.change.SchemaWarnings;
@@ -59,10 +59,10 @@ final class SchemaWatcher {
     }
 
     /** The schemas that listeners know. For one that they do not know yet, it is the one that this connection sees. */
-    Map<Attachment, Catalog> catalogs() throws SQLException {
-        Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+    Map<Attachment, SqliteCatalog> catalogs() throws SQLException {
+        Map<Attachment, SqliteCatalog> catalogs = new LinkedHashMap<>();
         for (Attachment attachment : databases.attachments()) {
-            Catalog known = attachment.file().published();
+            SqliteCatalog known = attachment.file().published();
             catalogs.put(attachment, known != null ? known : read(attachment));
         }
         return catalogs;
@@ -70,14 +70,14 @@ final class SchemaWatcher {
 
     /** Work that reads as of one moment, and gets the schemas of that moment. */
     public interface Reading<T> {
-        T run(RawConnection sql, Map<Attachment, Catalog> catalogs) throws SQLException;
+        T run(RawConnection sql, Map<Attachment, SqliteCatalog> catalogs) throws SQLException;
     }
 
     /** The connection must have no transaction. */
     <T> T inSnapshot(Reading<T> work) throws SQLException {
         return sql.transaction("BEGIN", () -> {
             installer.refresh();
-            Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
+            Map<Attachment, SqliteCatalog> catalogs = new LinkedHashMap<>();
             for (Attachment attachment : databases.attachments()) {
                 catalogs.put(attachment, read(attachment));
             }
@@ -96,9 +96,9 @@ final class SchemaWatcher {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private Catalog read(Attachment attachment) throws SQLException {
-        Catalog known = attachment.file().published();
-        Catalog catalog = preparer.catalog(attachment, known);
+    private SqliteCatalog read(Attachment attachment) throws SQLException {
+        SqliteCatalog known = attachment.file().published();
+        SqliteCatalog catalog = preparer.catalog(attachment, known);
         if (!catalog.sameAs(known)) {
             sequencer.publish(sequencer.ticket(), collector -> {
                 // If someone has published meanwhile, theirs may be the newer schema.
@@ -111,7 +111,7 @@ final class SchemaWatcher {
         return catalog;
     }
 
-    List<String> warnings(Attachment attachment, Catalog catalog) throws SQLException {
+    List<String> warnings(Attachment attachment, SqliteCatalog catalog) throws SQLException {
         return SchemaWarnings.find(sql, attachment, catalog, captureRules.rules());
     }
 }

@@ -3,8 +3,8 @@ package dev.observer.internal.sqlite.session;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.trigger.ContextMarks;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -101,7 +101,7 @@ public final class Transaction {
 
     /** The schema that this transaction's next step would differ from. */
     @Nullable
-    public Catalog latest(Attachment attachment) {
+    public SqliteCatalog latest(Attachment attachment) {
         for (int i = steps.size() - 1; i >= 0; i--) {
             if (steps.get(i).attachment().equals(attachment)) {
                 return steps.get(i).catalog();

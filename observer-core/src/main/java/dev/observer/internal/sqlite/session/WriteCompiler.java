@@ -2,8 +2,8 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlStatement;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.driver.KeptStatements;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.TriggerInstaller;
@@ -24,7 +24,7 @@ final class WriteCompiler {
     private final ConnectionCatalog databases;
     private final TriggerInstaller installer;
     private final WritePreparer preparer;
-    private @Nullable Catalog keptFor;
+    private @Nullable SqliteCatalog keptFor;
     private int keptIn;
 
     WriteCompiler(RawConnection sql, ConnectionCatalog databases, TriggerInstaller installer, WritePreparer preparer) {
@@ -42,7 +42,7 @@ final class WriteCompiler {
         if (statement.kind() != SqlStatement.Kind.WRITE || !installer.isSettled() || !databases.hasOnlyMain()) {
             return preparer.compile(() -> call.apply(text));
         }
-        Catalog schema = databases.main().file().published();
+        SqliteCatalog schema = databases.main().file().published();
         if (schema != keptFor || installer.state() != keptIn) {
             kept.clear();
             keptFor = schema;

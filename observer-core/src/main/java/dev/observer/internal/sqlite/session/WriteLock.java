@@ -43,7 +43,7 @@ final class WriteLock {
         SQLiteConnection connection = sql.connection();
         // Under jdbc.explicit_readonly this lifts query_only, as the driver is about to.
         ((JDBC3Connection) connection).tryEnforceTransactionMode();
-        int usual = connection.getBusyTimeout();
+        int original = connection.getBusyTimeout();
         if (timeoutSeconds > 0) {
             connection.setBusyTimeout(timeoutSeconds * 1000);
         }
@@ -63,7 +63,7 @@ final class WriteLock {
                 },
                 () -> {
                     if (timeoutSeconds > 0) {
-                        connection.setBusyTimeout(usual);
+                        connection.setBusyTimeout(original);
                     }
                 });
     }

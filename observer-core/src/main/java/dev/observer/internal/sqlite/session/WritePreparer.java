@@ -8,10 +8,10 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.StatementTarget;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
@@ -195,11 +195,11 @@ final class WritePreparer {
         Transaction transaction = commits.transaction();
         installer.refresh();
         transaction.keepStepsUpTo(installer.state());
-        Map<Attachment, Catalog> catalogs = new LinkedHashMap<>();
-        Map<Attachment, Catalog> replaced = new LinkedHashMap<>();
+        Map<Attachment, SqliteCatalog> catalogs = new LinkedHashMap<>();
+        Map<Attachment, SqliteCatalog> replaced = new LinkedHashMap<>();
         for (Attachment target : targets) {
-            Catalog known = transaction.latest(target);
-            Catalog catalog = catalog(target, known);
+            SqliteCatalog known = transaction.latest(target);
+            SqliteCatalog catalog = catalog(target, known);
             // Sharing the known object makes the next comparison one of identity.
             catalogs.put(target, known != null && catalog.sameAs(known) ? known : catalog);
             if (target.isMain() && !transaction.locked().contains(target)) {
@@ -208,7 +208,7 @@ final class WritePreparer {
             if (!catalog.sameAs(known)) {
                 // The DDL may be that of a transaction which has committed, but has not had its turn yet.
                 sequencer.catchUp();
-                Catalog before = transaction.latest(target);
+                SqliteCatalog before = transaction.latest(target);
                 captureRules.learn(target, before, catalog, afterOwnDdl);
                 // Under the lock, a difference that leaves the tables alone is one in our stored triggers.
                 if (before != null
@@ -229,14 +229,14 @@ final class WritePreparer {
             return;
         }
         installer.install(catalogs, rules, !replaced.isEmpty());
-        for (Map.Entry<Attachment, Catalog> before : replaced.entrySet()) {
+        for (Map.Entry<Attachment, SqliteCatalog> before : replaced.entrySet()) {
             transaction.add(ownStep(before.getKey(), before.getValue(), requireNonNull(catalogs.get(before.getKey()))));
         }
         checked.addAll(targets);
     }
 
     /** Making a trigger aborts the connection's running queries, which must not be the price of another thread's subscription. */
-    private boolean canPostpone(SqlStatement statement, Map<Attachment, Catalog> catalogs, Rules rules) {
+    private boolean canPostpone(SqlStatement statement, Map<Attachment, SqliteCatalog> catalogs, Rules rules) {
         return activity.hasOpenQueries()
                 && statement.kind() == SqlStatement.Kind.WRITE
                 && (installer.state() != 0 || !commits.path().isDurable())
@@ -244,7 +244,7 @@ final class WritePreparer {
                         .allMatch(schema -> installer.differsOnlyInTables(schema.getKey(), schema.getValue(), rules));
     }
 
-    private void noteUncaptured(SqlStatement statement, Map<Attachment, Catalog> catalogs, Rules rules) {
+    private void noteUncaptured(SqlStatement statement, Map<Attachment, SqliteCatalog> catalogs, Rules rules) {
         catalogs.forEach((attachment, catalog) -> {
             List<UserTrigger> triggers = Stream.concat(catalog.triggers().stream(), databases.tempTriggers().stream())
                     .toList();
@@ -259,16 +259,16 @@ final class WritePreparer {
     }
 
     /** The attachment's schema as the open transaction sees it. */
-    Catalog catalog(Attachment attachment, @Nullable Catalog likely) throws SQLException {
+    SqliteCatalog catalog(Attachment attachment, @Nullable SqliteCatalog likely) throws SQLException {
         long version = sql.number(versionQueries.computeIfAbsent(
                 attachment, key -> "PRAGMA " + SqlText.quote(key.schema()) + ".schema_version"));
-        Catalog installed = installer.catalog(attachment);
+        SqliteCatalog installed = installer.catalog(attachment);
         return installed != null && installed.version() == version
                 ? installed
-                : Catalog.read(sql, names, attachment.schema(), version, likely);
+                : SqliteCatalog.read(sql, names, attachment.schema(), version, likely);
     }
 
-    private SchemaStep ownStep(Attachment attachment, Catalog before, Catalog after) throws SQLException {
+    private SchemaStep ownStep(Attachment attachment, SqliteCatalog before, SqliteCatalog after) throws SQLException {
         List<TableName> filled = new ArrayList<>();
         if (after.tables().size() > before.tables().size()) {
             for (Table table : after.tablesNotIn(before)) {
@@ -290,7 +290,7 @@ final class WritePreparer {
         boolean found = false;
         for (Attachment target :
                 created.contains(name) && !statement.verb().equals("delete") ? targets : List.<Attachment>of()) {
-            Catalog catalog = installer.catalog(target);
+            SqliteCatalog catalog = installer.catalog(target);
             Table copy = catalog == null ? null : catalog.table(name);
             if (catalog != null && copy != null) {
                 Set<Rules.ExcludedColumn> excludedColumns =

@@ -1,6 +1,6 @@
 package dev.observer.internal.sqlite.store;
 
-import dev.observer.internal.store.Instance;
+import dev.observer.internal.state.Instance;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;

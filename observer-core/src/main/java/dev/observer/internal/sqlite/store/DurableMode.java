@@ -18,7 +18,7 @@ import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.durable.StoredLogTables;
 import dev.observer.internal.sqlite.session.Sessions;
-import dev.observer.internal.store.Storage;
+import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
@@ -184,7 +184,7 @@ public final class DurableMode {
     }
 
     @Nullable
-    public String trouble() {
+    public String problem() {
         LogReader known = reader;
         return known != null && known.isFailing()
                 ? "the log cannot be read"

@@ -12,7 +12,7 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.durable.LogConnection;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogTables;
-import dev.observer.internal.support.Progress;
+import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -184,8 +184,8 @@ final class SqliteChangeLog implements ChangeLog {
     }
 
     @Override
-    public Progress news() {
-        return storedLog.news();
+    public AwaitableCounter commitSignal() {
+        return storedLog.commitSignal();
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.observer.internal.sqlite.store;
 
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.sqlite.durable.LogConnection;
-import dev.observer.internal.store.InboxStore;
-import dev.observer.internal.store.StoreSql;
+import dev.observer.internal.state.InboxStore;
+import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.apache.commons.logging.Log;

@@ -2,9 +2,9 @@ package dev.observer.internal.sqlite.store;
 
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
-import dev.observer.internal.store.ConsumerRecord;
-import dev.observer.internal.store.Leases;
-import dev.observer.internal.store.StateStore;
+import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.Leases;
+import dev.observer.internal.state.StateStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -5,8 +5,8 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sqlite.durable.LogConnection;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
-import dev.observer.internal.support.Progress;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,7 +21,7 @@ final class SqliteLogDriver implements LogDriver {
     private final StoredLogMaintenance maintenance;
     private final LogConnection connection;
     private final Duration pollInterval;
-    private final Progress wakes = new Progress();
+    private final AwaitableCounter wakes = new AwaitableCounter();
     private long activity;
     private long woken;
 

@@ -11,7 +11,7 @@ import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
@@ -19,7 +19,7 @@ import dev.observer.internal.sqlite.driver.RowSize;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.session.Sessions;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -93,7 +93,7 @@ final class SqliteSnapshots implements Snapshots {
     /** In the caller's transaction. */
     void read(
             RawConnection sql,
-            Map<Attachment, Catalog> catalogs,
+            Map<Attachment, SqliteCatalog> catalogs,
             List<TableName> tables,
             Selection selection,
             BiConsumer<Layout, @Nullable Object[]> rows)
@@ -126,7 +126,7 @@ final class SqliteSnapshots implements Snapshots {
                 });
     }
 
-    private Map<TableName, Layout> layouts(Map<Attachment, Catalog> catalogs, Selection selection) {
+    private Map<TableName, Layout> layouts(Map<Attachment, SqliteCatalog> catalogs, Selection selection) {
         EntryFilter entryFilter =
                 new EntryFilter(selection, captureRules.rules().naming());
         Rules all = captureRules.rules();

@@ -7,12 +7,12 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CommitSequencer;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.session.Sessions;
-import dev.observer.internal.store.Snapshots;
+import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -59,14 +59,14 @@ public final class UnloggedSnapshots implements Snapshots {
                     LogPosition before = sequencer.issued();
                     sequencer.catchUp();
                     Optional<Bookmark> read = session.inSnapshot((sql, catalogs) -> {
-                        LogPosition place = sequencer.issued();
+                        LogPosition position = sequencer.issued();
                         sequencer.holdCommits(false);
-                        if (!place.equals(before) && mayCommitWhileRead(sql, catalogs.keySet())) {
+                        if (!position.equals(before) && mayCommitWhileRead(sql, catalogs.keySet())) {
                             return Optional.empty();
                         }
                         requireNoLog(catalogs);
                         tables.read(sql, catalogs, names, selection, rows);
-                        return Optional.of(new Bookmark(place, ""));
+                        return Optional.of(new Bookmark(position, ""));
                     });
                     if (read.isPresent()) {
                         return read.get();
@@ -90,7 +90,7 @@ public final class UnloggedSnapshots implements Snapshots {
         return false;
     }
 
-    private void requireNoLog(Map<Attachment, Catalog> catalogs) throws SQLException {
+    private void requireNoLog(Map<Attachment, SqliteCatalog> catalogs) throws SQLException {
         if (storedLog.isOn()
                 && catalogs.entrySet().stream()
                         .anyMatch(schema ->

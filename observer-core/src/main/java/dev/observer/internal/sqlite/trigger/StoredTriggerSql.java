@@ -4,8 +4,8 @@ import dev.observer.Operation;
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.SqliteSyntax;
@@ -45,7 +45,8 @@ final class StoredTriggerSql {
      * The TEMP triggers of a connection of ours. Where it logs its writes itself they keep the stored triggers from
      * writing. Otherwise they count what those write, which must stay out of the application's counts.
      */
-    static Map<String, String> companions(Names names, Attachment attachment, Catalog catalog, boolean logsItself) {
+    static Map<String, String> companions(
+            Names names, Attachment attachment, SqliteCatalog catalog, boolean logsItself) {
         Map<String, String> triggers = new TreeMap<>();
         Map.of("update", names.written(), "insert", names.staged()).forEach((event, table) -> {
             if (catalog.hasOwn(table)) {
@@ -135,12 +136,12 @@ final class StoredTriggerSql {
         return definition.startsWith(start()) && definition.contains(Names.MARK);
     }
 
-    Map<Integer, List<String>> byId(Catalog catalog) {
+    Map<Integer, List<String>> byId(SqliteCatalog catalog) {
         return catalog.definitions().stream().filter(this::isOurs).collect(Collectors.groupingBy(this::idOf));
     }
 
     /** Capturing also depends on the table's columns, on its unique indexes, and on firing before its other triggers. */
-    static String fingerprint(List<String> triggers, Catalog catalog, Table table, boolean captured) {
+    static String fingerprint(List<String> triggers, SqliteCatalog catalog, Table table, boolean captured) {
         Set<String> sources = new TreeSet<>(triggers);
         if (captured) {
             String name = SqlText.fold(table.name());
@@ -154,7 +155,7 @@ final class StoredTriggerSql {
     }
 
     /** SQLite fires a table's newest trigger first. One that fires before ours would have its writes staged before their cause. */
-    boolean isOvertaken(Catalog catalog, int id, Table table) {
+    boolean isOvertaken(SqliteCatalog catalog, int id, Table table) {
         return catalog.definitions().stream()
                 .dropWhile(definition -> !definition.startsWith(start() + id + "_"))
                 .anyMatch(definition -> isUsersTrigger(definition) && isOn(definition, SqlText.fold(table.name())));

@@ -3,8 +3,8 @@ package dev.observer.internal.sqlite.trigger;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.StatementTarget;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.change.Rules;
@@ -61,7 +61,7 @@ public final class StoredTriggers {
         public static final Stale NONE = new Stale(Set.of(), Set.of());
     }
 
-    public Stale stale(RawConnection sql, Catalog catalog) throws SQLException {
+    public Stale stale(RawConnection sql, SqliteCatalog catalog) throws SQLException {
         Map<Integer, List<String>> present = text.byId(catalog);
         Stale stale = new Stale(new TreeSet<>(), new TreeSet<>());
         for (Watched watched : tables.all(sql)) {
@@ -84,7 +84,7 @@ public final class StoredTriggers {
     }
 
     /** Makes the triggers fit the present schema. What has been staged must have been read. False if they already did. */
-    public boolean reconcile(RawConnection sql, Attachment main, Catalog catalog, Rules rules, boolean capture)
+    public boolean reconcile(RawConnection sql, Attachment main, SqliteCatalog catalog, Rules rules, boolean capture)
             throws SQLException {
         boolean changed = createTables(sql, catalog, capture);
         Map<Integer, List<String>> present = text.byId(catalog);
@@ -137,7 +137,7 @@ public final class StoredTriggers {
     }
 
     /** Removes all that {@link #reconcile} has stored, the triggers first. False if there was nothing. */
-    public boolean remove(RawConnection sql, Catalog catalog) throws SQLException {
+    public boolean remove(RawConnection sql, SqliteCatalog catalog) throws SQLException {
         boolean changed = drop(sql, existing(sql));
         if (catalog.hasOwn(names.written())) {
             tables.removeAll(sql);
@@ -147,7 +147,7 @@ public final class StoredTriggers {
         return changed;
     }
 
-    private boolean createTables(RawConnection sql, Catalog catalog, boolean capture) throws SQLException {
+    private boolean createTables(RawConnection sql, SqliteCatalog catalog, boolean capture) throws SQLException {
         boolean needsMarks = !catalog.hasOwn(names.written());
         boolean needsStaged = capture && !catalog.hasOwn(names.staged());
         if (needsMarks) {
@@ -167,7 +167,7 @@ public final class StoredTriggers {
         }
     }
 
-    private static boolean dropTable(RawConnection sql, Catalog catalog, String table) throws SQLException {
+    private static boolean dropTable(RawConnection sql, SqliteCatalog catalog, String table) throws SQLException {
         try {
             if (catalog.hasOwn(table)) {
                 sql.run("DROP TABLE " + SqlText.quote("main", table));

@@ -4,8 +4,8 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.WatchedTables.Watched;
@@ -30,7 +30,7 @@ public final class StoredWrites {
     }
 
     /** Whether another program has written since the last {@link #clear}. The schema must be the present one. */
-    public boolean exist(RawConnection sql, Catalog catalog) throws SQLException {
+    public boolean exist(RawConnection sql, SqliteCatalog catalog) throws SQLException {
         return (catalog.hasOwn(names.written()) && tables.anyWritten(sql))
                 || (catalog.hasOwn(names.staged())
                         && sql.number("SELECT EXISTS (SELECT 1 FROM main." + staged + ")") != 0);

@@ -96,12 +96,12 @@ public final class TempLog {
     }
 
     /** What the work drains stays unread. */
-    public void keepingPlace(SqlCall<?> work) throws SQLException {
-        long place = read;
+    public void keepingPosition(SqlCall<?> work) throws SQLException {
+        long position = read;
         try {
             work.call();
         } finally {
-            read = place;
+            read = position;
         }
     }
 

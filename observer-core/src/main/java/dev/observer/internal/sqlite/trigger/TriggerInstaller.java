@@ -3,9 +3,9 @@ package dev.observer.internal.sqlite.trigger;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
-import dev.observer.internal.sqlite.catalog.Catalog;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
 import dev.observer.internal.sqlite.change.Rules;
@@ -52,7 +52,11 @@ public final class TriggerInstaller {
 
     /** What one attachment's triggers were built from, and the tables of copies that their probes use. */
     private record Built(
-            Catalog catalog, Rules rules, Set<UserTrigger> tempTriggers, boolean probing, List<String> replacedRows) {}
+            SqliteCatalog catalog,
+            Rules rules,
+            Set<UserTrigger> tempTriggers,
+            boolean probing,
+            List<String> replacedRows) {}
 
     public TriggerInstaller(
             RawConnection sql,
@@ -116,24 +120,24 @@ public final class TriggerInstaller {
     }
 
     @Nullable
-    public Catalog catalog(Attachment attachment) {
+    public SqliteCatalog catalog(Attachment attachment) {
         Built built = current().get(attachment);
         return built == null ? null : built.catalog();
     }
 
     /** Builds the triggers for these schemas, unless they are up to date. With {@code newState}, the number moves anyway. */
     @SuppressWarnings("ReferenceEquality")
-    public void install(Map<Attachment, Catalog> catalogs, Rules rules, boolean newState) throws SQLException {
+    public void install(Map<Attachment, SqliteCatalog> catalogs, Rules rules, boolean newState) throws SQLException {
         Set<UserTrigger> temp = databases.tempTriggers();
         boolean hasTriggers = !temp.isEmpty();
         for (Attachment attachment : databases.attachments()) {
-            Catalog catalog = catalogs.containsKey(attachment) ? catalogs.get(attachment) : catalog(attachment);
+            SqliteCatalog catalog = catalogs.containsKey(attachment) ? catalogs.get(attachment) : catalog(attachment);
             hasTriggers |= catalog != null && !catalog.triggers().isEmpty();
         }
         boolean probing = hasTriggers && !recursion.isOnAnyway();
         recursion.force(!hasTriggers);
         boolean upToDate = !newState;
-        for (Map.Entry<Attachment, Catalog> wanted : catalogs.entrySet()) {
+        for (Map.Entry<Attachment, SqliteCatalog> wanted : catalogs.entrySet()) {
             Built built = current().get(wanted.getKey());
             upToDate &= built != null
                     && built.catalog() == wanted.getValue()
@@ -150,7 +154,7 @@ public final class TriggerInstaller {
      * Whether the triggers would do for this schema, but for which tables are observed. Rebuilding them can then wait.
      */
     @SuppressWarnings("ReferenceEquality")
-    public boolean differsOnlyInTables(Attachment attachment, Catalog catalog, Rules rules) {
+    public boolean differsOnlyInTables(Attachment attachment, SqliteCatalog catalog, Rules rules) {
         Built built = current().get(attachment);
         return built == null
                 ? state == 0
@@ -165,7 +169,7 @@ public final class TriggerInstaller {
         return built != null && built.rules().observes(attachment.name(table));
     }
 
-    private void rebuild(Map<Attachment, Catalog> catalogs, Rules rules, boolean probing, boolean newState)
+    private void rebuild(Map<Attachment, SqliteCatalog> catalogs, Rules rules, boolean probing, boolean newState)
             throws SQLException {
         boolean first = state == 0;
         if (first) {
@@ -174,7 +178,7 @@ public final class TriggerInstaller {
         Map<Attachment, Built> next = new HashMap<>(current());
         next.keySet().retainAll(databases.attachments());
         Map<String, String> wanted = new LinkedHashMap<>();
-        for (Map.Entry<Attachment, Catalog> schema : catalogs.entrySet()) {
+        for (Map.Entry<Attachment, SqliteCatalog> schema : catalogs.entrySet()) {
             next.put(schema.getKey(), build(schema.getKey(), schema.getValue(), rules, probing, wanted));
         }
         List<String> kept = next.keySet().stream()
@@ -191,7 +195,7 @@ public final class TriggerInstaller {
     }
 
     private Built build(
-            Attachment attachment, Catalog catalog, Rules rules, boolean probing, Map<String, String> wanted)
+            Attachment attachment, SqliteCatalog catalog, Rules rules, boolean probing, Map<String, String> wanted)
             throws SQLException {
         List<UserTrigger> theirs = Stream.concat(catalog.triggers().stream(), databases.tempTriggers().stream())
                 .toList();

@@ -1,0 +1,126 @@
+package dev.observer.internal.mysql.catalog;
+
+import dev.observer.internal.entry.Fields;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A table as of some place in the binary log. Rows never depend on it, since each comes with its own column names. It gives
+ * schema changes their columns, and remembers what the log does not say.
+ *
+ * @param secrets the columns that an exclusion has matched, under their present names
+ * @param cascades the keys of which it is the child
+ * @param versioned whether MariaDB keeps its history among its rows
+ */
+public record TableDefinition(
+        List<String> columns, Set<ExcludedColumn> secrets, Set<Cascade> cascades, boolean versioned) {
+
+    public static final TableDefinition EMPTY = of(List.of());
+
+    /** A column, and the entry of {@code observer.exclude-columns} that keeps it out for as long as anyone has that entry. */
+    public record ExcludedColumn(String column, String exclusion) {}
+
+    public static TableDefinition of(List<String> columns) {
+        return new TableDefinition(columns, Set.of(), Set.of(), false);
+    }
+
+    public TableDefinition withCascades(Collection<Cascade> others) {
+        return new TableDefinition(columns, secrets, Set.copyOf(others), versioned);
+    }
+
+    public TableDefinition withVersioning(boolean now) {
+        return new TableDefinition(columns, secrets, cascades, now);
+    }
+
+    public TableDefinition withSecrets(Stream<ExcludedColumn> more) {
+        return new TableDefinition(
+                columns,
+                Stream.concat(secrets.stream(), more).collect(Collectors.toUnmodifiableSet()),
+                cascades,
+                versioned);
+    }
+
+    /** With what these exclusions match under its present names. */
+    public TableDefinition hiding(Collection<ColumnPattern> exclusions, TableName name, Naming naming) {
+        return withSecrets(exclusions.stream()
+                .flatMap(exclusion -> columns.stream()
+                        .filter(column -> exclusion.matches(name, column, naming))
+                        .map(column -> new ExcludedColumn(column, exclusion.toString()))));
+    }
+
+    public List<String> visible(Collection<ColumnPattern> exclusions) {
+        Set<String> active = exclusions.stream().map(ColumnPattern::toString).collect(Collectors.toUnmodifiableSet());
+        List<String> hidden = secrets.stream()
+                .filter(secret -> active.contains(secret.exclusion()))
+                .map(ExcludedColumn::column)
+                .toList();
+        return columns.stream().filter(column -> indexOf(hidden, column) < 0).toList();
+    }
+
+    public boolean hasColumns(List<String> names) {
+        return names.size() == columns.size()
+                && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equalsIgnoreCase(columns.get(i)));
+    }
+
+    /** After a change that was not seen. A secret that is gone may be any of the new columns. */
+    public TableDefinition foundWith(List<String> actual) {
+        List<String> added =
+                actual.stream().filter(column -> indexOf(columns, column) < 0).toList();
+        return new TableDefinition(actual, Set.of(), cascades, versioned)
+                .withSecrets(secrets.stream()
+                        .flatMap(secret -> indexOf(actual, secret.column()) >= 0
+                                ? Stream.of(secret)
+                                : added.stream().map(column -> new ExcludedColumn(column, secret.exclusion()))));
+    }
+
+    /** Column names ignore case. */
+    public static int indexOf(List<String> columns, String name) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    public byte[] encode() {
+        return Fields.encode(List.of(
+                columns,
+                secrets.stream()
+                        .map(secret -> List.of(secret.column(), secret.exclusion()))
+                        .toList(),
+                cascades.stream()
+                        .map(key -> List.of(
+                                key.name(),
+                                key.parent().schema(),
+                                key.parent().table(),
+                                key.parentColumns(),
+                                key.onDelete(),
+                                key.onUpdate()))
+                        .toList(),
+                versioned));
+    }
+
+    public static TableDefinition decode(byte[] bytes) {
+        Fields fields = Fields.decode(bytes);
+        return new TableDefinition(
+                fields.list(0, String.class),
+                fields.nested(1).stream()
+                        .map(secret -> new ExcludedColumn(secret.text(0), secret.text(1)))
+                        .collect(Collectors.toUnmodifiableSet()),
+                fields.nested(2).stream()
+                        .map(key -> new Cascade(
+                                key.text(0),
+                                new TableName(key.text(1), key.text(2)),
+                                key.list(3, String.class),
+                                key.text(4),
+                                key.text(5)))
+                        .collect(Collectors.toUnmodifiableSet()),
+                fields.flag(3));
+    }
+}

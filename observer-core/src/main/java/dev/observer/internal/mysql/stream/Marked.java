@@ -1,6 +1,0 @@
-package dev.observer.internal.mysql.stream;
-
-import dev.observer.internal.entry.Entry;
-
-/** An entry, with the number of the last marker before its transaction. */
-public record Marked(Entry entry, long marker) {}

@@ -1,0 +1,27 @@
+package dev.observer.internal.state;
+
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows that tables have now, with the values that their events would have. */
+public interface Snapshots {
+
+    /** The selection's tables, each with the columns that its events have. */
+    List<Layout> layouts(Selection selection) throws SQLException;
+
+    /** By table, the columns that the log lacks because of an exclusion which this selection does not have. */
+    default Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+        return Map.of();
+    }
+
+    /** Reads the tables in the given order, all as of one moment, and returns where the changes since then begin. */
+    Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException;
+}
