@@ -39,19 +39,7 @@ public final class FixtureWriter {
             Files.copy(sqlite.file("app.db"), folder.resolve("sqlite-" + sqliteFormat + ".sqlite"));
 
             Integer format = postgres.jdbc().queryForObject("SELECT format FROM observer.meta", Integer.class);
-            String dump = Program.run(
-                    "pg_dump",
-                    postgres.url().substring("jdbc:".length()),
-                    "--inserts",
-                    "--no-owner",
-                    "--no-privileges");
-            // JDBC cannot run psql's own commands, and older servers lack the setting.
-            String plain = dump.replaceAll("(?m)^(--|\\\\(un)?restrict|SET transaction_timeout).*\n", "")
-                    .replaceAll("\n{2,}", "\n");
-            Files.writeString(
-                    folder.resolve("postgres-" + format + ".sql"),
-                    "-- A pg_dump of format " + format + ". It is never edited." + plain,
-                    StandardOpenOption.CREATE_NEW);
+            dump(postgres, format, folder.resolve("postgres-" + format + ".sql"));
         }
     }
 
@@ -64,23 +52,39 @@ public final class FixtureWriter {
             leaveWork(mysql, target, "from_mysql");
 
             Integer format = mysql.jdbc().queryForObject("SELECT format FROM " + mysql.own("meta"), Integer.class);
-            String dump = Program.run(
-                    "mariadb-dump",
-                    "--no-defaults",
-                    "--host=" + server.host(),
-                    "--port=" + server.port(),
-                    "--user=root",
-                    "--compact",
-                    "--hex-blob",
-                    "--databases",
-                    mysql.name(),
-                    mysql.name() + "_observer");
-            Files.writeString(
-                    folder.resolve("mysql-" + format + ".sql"),
-                    "-- A dump of format " + format + ". It is never edited.\n"
-                            + dump.replaceAll("(?m)^/\\*M?!.*\n", "").replaceAll("\n{2,}", "\n"),
-                    StandardOpenOption.CREATE_NEW);
+            dump(mysql, format, folder.resolve("mysql-" + format + ".sql"));
         }
+    }
+
+    static void dump(PostgresDatabase postgres, int format, Path file) throws Exception {
+        String dump = Program.run(
+                "pg_dump", postgres.url().substring("jdbc:".length()), "--inserts", "--no-owner", "--no-privileges");
+        // JDBC cannot run psql's own commands, and older servers lack the setting.
+        String plain = dump.replaceAll("(?m)^(--|\\\\(un)?restrict|SET transaction_timeout).*\n", "")
+                .replaceAll("\n{2,}", "\n");
+        Files.writeString(
+                file,
+                "-- A pg_dump of format " + format + ". It is never edited." + plain,
+                StandardOpenOption.CREATE_NEW);
+    }
+
+    static void dump(MysqlDatabase mysql, int format, Path file) throws Exception {
+        String dump = Program.run(
+                "mariadb-dump",
+                "--no-defaults",
+                "--host=" + mysql.server().host(),
+                "--port=" + mysql.server().port(),
+                "--user=root",
+                "--compact",
+                "--hex-blob",
+                "--databases",
+                mysql.name(),
+                mysql.name() + "_observer");
+        Files.writeString(
+                file,
+                "-- A dump of format " + format + ". It is never edited.\n"
+                        + dump.replaceAll("(?m)^/\\*M?!.*\n", "").replaceAll("\n{2,}", "\n"),
+                StandardOpenOption.CREATE_NEW);
     }
 
     static void createTables(TestDatabase database) {
