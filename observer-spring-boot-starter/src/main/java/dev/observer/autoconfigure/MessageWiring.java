@@ -5,7 +5,7 @@ import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.Sink;
-import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.durable.listener.Transactions;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.kafka.KafkaRelay;
 import dev.observer.internal.listener.ListenerScanner;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.durable.listener.Transactions;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.listener.ChangeListenerMethod;

@@ -3,7 +3,7 @@ package dev.observer.autoconfigure;
 import dev.observer.ChangeContextProvider;
 import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.durable.Transactions;
+import dev.observer.internal.durable.listener.Transactions;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.engine.LiveSnapshot;
 import dev.observer.internal.listener.ApplicationEventBridge;

@@ -9,7 +9,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** This instance's lease on one consumer. The lease thread renews it, and the consumer's own thread may give it up. */
-final class ConsumerLease {
+public final class ConsumerLease {
 
     /** The lease of an instance that has registered its consumers and not yet started them. No consumer can have this name. */
     static final String STARTING = "_starting";
@@ -26,23 +26,23 @@ final class ConsumerLease {
     private boolean wanted;
     private boolean reportedHeld;
 
-    ConsumerLease(Storage storage, String name) {
+    public ConsumerLease(Storage storage, String name) {
         this(storage, name, true);
     }
 
-    ConsumerLease(Storage storage, String name, boolean wanted) {
+    public ConsumerLease(Storage storage, String name, boolean wanted) {
         this.wanted = wanted;
         this.storage = storage;
         this.name = name;
     }
 
     /** The lease that an instance holds while a call of the consumer hangs. Unlike a row it needs no write lock, and ends with a crash. */
-    static String stalled(String consumer) {
+    public static String stalled(String consumer) {
         return "_stalled." + consumer;
     }
 
     /** The lease for which the instances compete that declare the consumer, but are set not to run it. */
-    static String excluded(String consumer) {
+    public static String excluded(String consumer) {
         return "_excluded." + consumer;
     }
 

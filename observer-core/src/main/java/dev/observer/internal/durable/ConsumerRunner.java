@@ -26,7 +26,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The thread of one durable consumer on this instance. It stands by while another instance holds the consumer. */
-final class ConsumerRunner {
+public final class ConsumerRunner {
 
     private static final Log LOG = LogFactory.getLog(ConsumerRunner.class);
     private static final Duration TURN = Duration.ofMillis(100);
@@ -54,7 +54,7 @@ final class ConsumerRunner {
     private @Nullable ConsumerRecord lastEnded;
     private int failures;
 
-    ConsumerRunner(
+    public ConsumerRunner(
             ConsumerSpec spec,
             Sink sink,
             Storage storage,
@@ -113,12 +113,12 @@ final class ConsumerRunner {
     }
 
     /** What it knows of itself, which may be newer than what is stored. */
-    Optional<ConsumerRecord> record() {
+    public Optional<ConsumerRecord> record() {
         return Optional.ofNullable(session).map(ConsumerSession::record);
     }
 
     boolean isOwnThread() {
-        return Thread.currentThread().equals(thread) || KeyedCalls.isWorkerThread();
+        return Thread.currentThread().equals(thread) || sink.isWorkerThread();
     }
 
     boolean mayRun() {
@@ -130,7 +130,7 @@ final class ConsumerRunner {
     }
 
     /** An operator on this instance has stepped in. */
-    void poke() {
+    public void poke() {
         pokes.incrementAndGet();
         storage.log().commitSignal().advance();
     }

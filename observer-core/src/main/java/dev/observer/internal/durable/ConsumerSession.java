@@ -20,7 +20,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** One stretch of a consumer on this instance, under one token. It keeps the cursor, and saves it now and then. */
-public final class ConsumerSession {
+final class ConsumerSession implements ListenerContext {
 
     private static final Log LOG = LogFactory.getLog(ConsumerSession.class);
     private static final Duration BETWEEN_SAVES = Duration.ofMillis(100);
@@ -52,62 +52,75 @@ public final class ConsumerSession {
         this.warning = record.state() == DurableConsumers.State.ACTIVE ? record.reason() : null;
     }
 
+    @Override
+    public ListenerContext forListener() {
+        return this;
+    }
+
+    @Override
     public Storage storage() {
         return storage;
     }
 
+    @Override
     public Selection selection() {
         return runner.selection();
     }
 
+    @Override
     public Bookmark bookmark() {
         return record.bookmark();
     }
 
+    @Override
     public boolean isSnapshotDue() {
         return record.snapshotDue();
     }
 
-    ConsumerRecord record() {
+    @Override
+    public ConsumerRecord record() {
         return record;
     }
 
+    @Override
     public SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException {
         return new SnapshotFile(storage.snapshots(), tables, selection(), maxRows);
     }
 
-    /** All up to here has been handled. */
+    @Override
     public void advance(LogPosition position) throws SQLException {
         record = record.at(position);
         handled(position);
         save(false);
     }
 
-    /** As {@link #advance}, though something after it may be failing. */
-    void checkpoint(LogPosition position) {
+    @Override
+    public void checkpoint(LogPosition position) {
         record = record.at(position);
     }
 
-    /** Whether a call may begin. Any thread may ask. */
+    @Override
     public boolean mayCall() {
         return runner.mayRun();
     }
 
-    /** Nothing up to this place, of the log or of a snapshot, is failing any more. */
-    void handled(LogPosition position) throws SQLException {
+    @Override
+    public void handled(LogPosition position) throws SQLException {
         failing.handled(position);
         recovered();
     }
 
-    FeedbackLoops loops() {
+    @Override
+    public FeedbackLoops loops() {
         return loops;
     }
 
-    FailingEvents failing() {
+    @Override
+    public FailingEvents failing() {
         return failing;
     }
 
-    /** The tables of which an operator has asked for a snapshot. {@link #finishSnapshot} counts that request as met. */
+    @Override
     public List<TableName> requestedTables() throws SQLException {
         return partialSnapshot.isDue() ? partialSnapshot.tables(selection()) : List.of();
     }
@@ -116,12 +129,12 @@ public final class ConsumerSession {
         return partialSnapshot;
     }
 
-    /** Notes a call of the listener on this thread, until it is closed. Any number may be open at once. */
+    @Override
     public Calls.Call beginCall() {
         return runner.timer().begin();
     }
 
-    /** Comes before each method within a call. It ends the run if a shutdown has timed out. Any thread may call it. */
+    @Override
     public void proceed(Calls.Call call) {
         call.progress();
         if (runner.isCutOff()) {
@@ -129,13 +142,13 @@ public final class ConsumerSession {
         }
     }
 
-    /** Reads on from elsewhere, which may be an earlier place. */
+    @Override
     public void moveTo(Bookmark bookmark) {
         record = record.at(bookmark, record.snapshotDue());
         forgetFeed();
     }
 
-    /** Has the sink prepared again this soon, even if the log has nothing new. */
+    @Override
     public void turnAgainWithin(Duration time) {
         nextTurn = Deadline.after(time);
     }
@@ -147,15 +160,18 @@ public final class ConsumerSession {
         return asked != null && asked.nanosLeft() < defaultDeadline.nanosLeft() ? asked : defaultDeadline;
     }
 
+    @Override
     public void countFailure() {
         runner.statistics().countFailure();
     }
 
+    @Override
     public void requestSnapshot() throws SQLException {
         record = record.at(record.bookmark(), true);
         save(true);
     }
 
+    @Override
     public void finishSnapshot(Bookmark bookmark) throws SQLException {
         record = record.at(bookmark, false);
         forgetFeed();
@@ -164,13 +180,13 @@ public final class ConsumerSession {
         partialSnapshot.finish();
     }
 
-    /** As {@link #check}, but it surely asks the database. So what was read before it was not committed after a pause. */
+    @Override
     public void checkNow() throws SQLException {
         nextCheck = Deadline.after(Duration.ZERO);
         check();
     }
 
-    /** Ends the run if it is stopping, has lost the consumer to another instance, or an operator has stepped in. */
+    @Override
     public void check() throws SQLException {
         if (!runner.mayRun()) {
             throw RestartOrPause.restart();
@@ -184,8 +200,8 @@ public final class ConsumerSession {
         }
     }
 
-    /** Saves the cursor in the caller's transaction. With no place it only makes sure that the token is still good. */
-    void saveIn(Connection connection, @Nullable LogPosition position) throws SQLException {
+    @Override
+    public void saveIn(Connection connection, @Nullable LogPosition position) throws SQLException {
         if (!storage.state()
                 .consumers()
                 .save(connection, position == null ? record : record.at(position), position != null)) {
@@ -193,8 +209,8 @@ public final class ConsumerSession {
         }
     }
 
-    /** Parks a chunk and moves the cursor past it, both or neither, so that it is never delivered from both places. */
-    void park(Chunk chunk, String error, @Nullable LogPosition after) throws SQLException {
+    @Override
+    public void park(Chunk chunk, String error, @Nullable LogPosition after) throws SQLException {
         ConsumerRecord moved = after == null ? record : record.at(after);
         // It waits for the write, since the cursor must not move on if that fails.
         boolean parked = storage.state().write(connection -> {
@@ -210,16 +226,16 @@ public final class ConsumerSession {
         }
     }
 
-    /** Stays paused after this place, until an operator retries. */
-    void pauseAfter(LogPosition position, String reason) throws SQLException {
+    @Override
+    public void pauseAfter(LogPosition position, String reason) throws SQLException {
         LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
         failing.handled(position);
         record = record.at(position).in(DurableConsumers.State.PAUSED, reason, true);
         save(true);
     }
 
-    /** Goes on, and shows the reason until an operator retries. */
-    void warn(String reason) throws SQLException {
+    @Override
+    public void warn(String reason) throws SQLException {
         if (!reason.equals(warning)) {
             LOG.warn("Durable consumer \"" + record.name() + "\" goes on, but " + reason);
             warning = reason;
@@ -227,20 +243,22 @@ public final class ConsumerSession {
         }
     }
 
-    void report(DurableConsumers.State state, String reason) throws SQLException {
+    @Override
+    public void report(DurableConsumers.State state, String reason) throws SQLException {
         record = record.in(state, reason, false);
         save(true);
     }
 
-    void recovered() {
+    @Override
+    public void recovered() {
         if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
             LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
             record = record.in(DurableConsumers.State.ACTIVE, warning, false);
         }
     }
 
-    /** Waits, and lets {@code awaitDelivery} return meanwhile. */
-    void pause(Duration time) throws SQLException {
+    @Override
+    public void pause(Duration time) throws SQLException {
         Deadline deadline = Deadline.after(time);
         while (!deadline.hasPassed()) {
             check();
@@ -248,8 +266,8 @@ public final class ConsumerSession {
         }
     }
 
-    /** Waits before a failing chunk is tried again. False as soon as an operator wants it skipped. */
-    boolean pauseUnlessSkipped(Chunk chunk, Duration time) throws SQLException {
+    @Override
+    public boolean pauseUnlessSkipped(Chunk chunk, Duration time) throws SQLException {
         Deadline deadline = Deadline.after(time);
         while (!failing.isSkipped(chunk)) {
             if (deadline.hasPassed()) {
@@ -261,7 +279,8 @@ public final class ConsumerSession {
         return false;
     }
 
-    void save(boolean now) throws SQLException {
+    @Override
+    public void save(boolean now) throws SQLException {
         ConsumerRecord current = record;
         if (!current.equals(saved) && (now || nextSave.hasPassed())) {
             storage.state()

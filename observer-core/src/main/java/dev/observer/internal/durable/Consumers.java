@@ -129,7 +129,7 @@ public final class Consumers {
     }
 
     /** The consumers of this instance that have a call which hangs. */
-    Set<String> stalled() {
+    public Set<String> stalled() {
         return statistics.calls().stalled(true);
     }
 
@@ -197,11 +197,11 @@ public final class Consumers {
         }
     }
 
-    List<ConsumerRunner> runners() {
+    public List<ConsumerRunner> runners() {
         return runners;
     }
 
-    Optional<ConsumerRunner> runner(String name) {
+    public Optional<ConsumerRunner> runner(String name) {
         return runners.stream().filter(runner -> runner.name().equals(name)).findFirst();
     }
 }

@@ -16,7 +16,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** Shows operators on any instance what a session keeps trying, and learns whether they want it skipped. Any thread may call it. */
-final class FailingEvents {
+public final class FailingEvents {
 
     private static final Log LOG = LogFactory.getLog(FailingEvents.class);
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
@@ -38,7 +38,7 @@ final class FailingEvents {
     }
 
     /** A note that cannot be written does not keep the event from being tried again. */
-    void note(Chunk chunk, Throwable failure) {
+    public void note(Chunk chunk, Throwable failure) {
         LogPosition position = ConsumerNotes.positionOf(chunk);
         String error = failure.toString();
         if (!error.equals(noted.put(position, error))) {
@@ -53,13 +53,13 @@ final class FailingEvents {
     }
 
     /** Whether this session is failing on nothing before it, which makes it the one that an operator sees and skips. */
-    boolean isOldest(Chunk chunk) {
+    public boolean isOldest(Chunk chunk) {
         LogPosition position = ConsumerNotes.positionOf(chunk);
         return noted.keySet().stream()
                 .noneMatch(other -> isOwn(other) && !other.equals(position) && position.covers(other));
     }
 
-    boolean isSkipped(Chunk chunk) throws SQLException {
+    public boolean isSkipped(Chunk chunk) throws SQLException {
         if (nextLook.hasPassed()) {
             nextLook = Deadline.after(BETWEEN_LOOKS);
             skipped = state.read(notes::skipped);
@@ -68,16 +68,16 @@ final class FailingEvents {
     }
 
     /** Forgets those up to here, and those of another log or snapshot. */
-    void handled(LogPosition upTo) throws SQLException {
+    public void handled(LogPosition upTo) throws SQLException {
         forget(position -> position.epoch() != upTo.epoch() || upTo.covers(position));
     }
 
     /** Whether this session noted it, and not an earlier one. */
-    boolean isOwn(LogPosition position) {
+    public boolean isOwn(LogPosition position) {
         return !noted.getOrDefault(position, "").isEmpty();
     }
 
-    void forget(Predicate<LogPosition> which) throws SQLException {
+    public void forget(Predicate<LogPosition> which) throws SQLException {
         for (LogPosition position : List.copyOf(noted.keySet())) {
             if (which.test(position)) {
                 state.writeLater(key(position), connection -> notes.forgetFailure(connection, position));

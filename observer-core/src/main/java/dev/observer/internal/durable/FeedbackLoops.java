@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out that a listener only feeds itself. Now and then a call's writes get a {@link Lineage}, and the writes that those
  * lead to inherit it. Any thread may use it.
  */
-final class FeedbackLoops {
+public final class FeedbackLoops {
 
     private static final int MOST_ROUNDS = 100;
 
@@ -49,7 +49,7 @@ final class FeedbackLoops {
     }
 
     /** What a call with these chunks passes on to its writes, which may be due to any of them. */
-    synchronized @Nullable Lineage lineageOfCall(List<Chunk> piece) {
+    public synchronized @Nullable Lineage lineageOfCall(List<Chunk> piece) {
         List<Optional<Lineage>> causes = piece.stream().map(this::lineageOf).toList();
         if (causes.stream().allMatch(Optional::isPresent)) {
             return causes.stream()
@@ -67,7 +67,7 @@ final class FeedbackLoops {
     }
 
     /** Why the listener must be paused before this chunk, if it must. */
-    synchronized Optional<String> loopAt(Chunk chunk) {
+    public synchronized Optional<String> loopAt(Chunk chunk) {
         return lineageOf(chunk)
                 .filter(lineage -> isEndless(lineage, chunk))
                 .map(

@@ -45,7 +45,7 @@ public final class PartialSnapshot {
     }
 
     /** The tables as a request stores them. */
-    static String text(List<TableName> tables) {
+    public static String text(List<TableName> tables) {
         return tables.stream()
                 .map(table -> SqlText.quote(table.schema(), table.table()))
                 .collect(Collectors.joining(", "));
@@ -66,7 +66,7 @@ public final class PartialSnapshot {
                 .toList();
     }
 
-    SnapshotFile take(Selection own, int maxRows) throws SQLException {
+    public SnapshotFile take(Selection own, int maxRows) throws SQLException {
         List<TableName> tables = tables(own);
         Selection some = SnapshotFile.only(tables, own);
         SnapshotFile file = new SnapshotFile(storage.snapshots(), tables, some, maxRows);
@@ -81,7 +81,7 @@ public final class PartialSnapshot {
     }
 
     /** What {@link #take} returned has been handled. */
-    void markSent() {
+    public void markSent() {
         sent = taken;
     }
 
@@ -124,7 +124,7 @@ public final class PartialSnapshot {
     }
 
     /** The requests have been met, by this snapshot or by one of all tables. */
-    void finish() throws SQLException {
+    public void finish() throws SQLException {
         List<ConsumerNotes.Resnapshot> done = requests;
         if (!done.isEmpty()) {
             storage.state().writeLater("met " + done, connection -> notes.forgetResnapshots(connection, done));

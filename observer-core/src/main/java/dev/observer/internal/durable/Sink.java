@@ -15,26 +15,31 @@ public interface Sink {
     }
 
     /** Called before the log is read, and then at every turn. It may move the cursor, or ask for a snapshot. */
-    default void prepare(ConsumerSession session) throws Exception {}
+    default void prepare(SinkContext session) throws Exception {}
 
-    /** Sends the existing rows, and then calls {@link ConsumerSession#finishSnapshot}. */
-    void snapshot(ConsumerSession session) throws Exception;
+    /** Sends the existing rows, and then calls {@link SinkContext#finishSnapshot}. */
+    void snapshot(SinkContext session) throws Exception;
 
     /** Sends the rows of the tables that an operator has asked for. One that cannot single out tables sends all. */
-    default void snapshotSome(ConsumerSession session, PartialSnapshot some) throws Exception {
+    default void snapshotSome(SinkContext session, PartialSnapshot some) throws Exception {
         session.requestSnapshot();
     }
 
-    /** Whether it reports each call of a listener to {@link ConsumerSession#beginCall}. If not, each {@link #accept} is one. */
+    /** Whether it reports each call of a listener to {@link ListenerContext#beginCall}. If not, each {@link #accept} is one. */
     default boolean timesItsCalls() {
         return false;
     }
 
+    /** Whether the current thread is one that makes calls in parallel. */
+    default boolean isWorkerThread() {
+        return false;
+    }
+
     /** Handles chunks that lie after the cursor, and moves it as it goes. */
-    void accept(List<Chunk> chunks, ConsumerSession session) throws Exception;
+    void accept(List<Chunk> chunks, SinkContext session) throws Exception;
 
     /** The log holds nothing more for it up to here. */
-    default void reached(LogPosition position, ConsumerSession session) throws SQLException {
+    default void reached(LogPosition position, SinkContext session) throws SQLException {
         session.advance(position);
     }
 
@@ -44,7 +49,7 @@ public interface Sink {
      * @param signalCount the count of the log's news before it was read
      * @return false if it needs another turn first
      */
-    default boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
+    default boolean awaitIdle(SinkContext session, long signalCount) throws SQLException {
         session.recovered();
         return true;
     }

@@ -1,5 +1,5 @@
 /**
- * Runs durable consumers: leases, cursors, snapshots, retries and dead letters. Start at {@code ConsumerRunner}.
+ * Runs durable consumers: their leases, cursors and snapshots. Start at {@code ConsumerRunner}.
  */
 @NullMarked
 package dev.observer.internal.durable;

@@ -3,7 +3,7 @@ package dev.observer.internal.engine;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.Consumers;
-import dev.observer.internal.durable.UnattendedConsumers;
+import dev.observer.internal.durable.admin.UnattendedConsumers;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.PeriodicTask;
 import dev.observer.internal.support.Workers;

@@ -3,13 +3,14 @@ package dev.observer.internal.messaging;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Concurrency;
-import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.DatabaseUnavailableException;
-import dev.observer.internal.durable.KeyedCalls;
+import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
-import dev.observer.internal.durable.Transactions;
-import dev.observer.internal.durable.YieldedException;
+import dev.observer.internal.durable.SinkContext;
+import dev.observer.internal.durable.listener.KeyedCalls;
+import dev.observer.internal.durable.listener.Transactions;
+import dev.observer.internal.durable.listener.YieldedException;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
@@ -67,7 +68,8 @@ final class InboxSink implements Sink {
     private record Pending(String key, int attempts, long dueAt) {}
 
     @Override
-    public void prepare(ConsumerSession session) throws SQLException {
+    public void prepare(SinkContext context) throws SQLException {
+        ListenerContext session = context.forListener();
         Storage storage = session.storage();
         String table = storage.state().table(MessageTable.INBOX);
         long began = System.currentTimeMillis();
@@ -108,7 +110,7 @@ final class InboxSink implements Sink {
         }
     }
 
-    private void start(Pending pending, ConsumerSession session) throws SQLException {
+    private void start(Pending pending, ListenerContext session) throws SQLException {
         Concurrency possible = concurrency.atMost(session.storage().state().mostWriters());
         if (possible.calls() == 1) {
             handle(pending, session);
@@ -127,7 +129,7 @@ final class InboxSink implements Sink {
     }
 
     /** A listener's failure is stored with its message, so any that is left is the database's. */
-    private @Nullable Throwable failureOf(Pending pending, ConsumerSession session) {
+    private @Nullable Throwable failureOf(Pending pending, ListenerContext session) {
         try {
             handle(pending, session);
             return null;
@@ -138,7 +140,7 @@ final class InboxSink implements Sink {
         }
     }
 
-    private static void awaitCall(KeyedCalls<Pending> workers, ConsumerSession session) throws SQLException {
+    private static void awaitCall(KeyedCalls<Pending> workers, ListenerContext session) throws SQLException {
         session.check();
         workers.nextFailure().ifPresent(call -> ReflectionUtils.rethrowRuntimeException(call.failure()));
         workers.await(Duration.ofMillis(20));
@@ -146,7 +148,8 @@ final class InboxSink implements Sink {
 
     /** After any call it takes another turn, since the message may have become due for a retry. */
     @Override
-    public boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
+    public boolean awaitIdle(SinkContext context, long signalCount) throws SQLException {
+        ListenerContext session = context.forListener();
         KeyedCalls<Pending> workers = calls;
         if (workers == null || !handedOut) {
             return Sink.super.awaitIdle(session, signalCount);
@@ -193,11 +196,16 @@ final class InboxSink implements Sink {
     }
 
     @Override
+    public boolean isWorkerThread() {
+        return KeyedCalls.isWorkerThread();
+    }
+
+    @Override
     public boolean timesItsCalls() {
         return true;
     }
 
-    private void handle(Pending pending, ConsumerSession session) throws SQLException {
+    private void handle(Pending pending, ListenerContext session) throws SQLException {
         StateStore state = session.storage().state();
         if (state.inbox().isLocked(pending.key())) {
             postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
@@ -249,12 +257,12 @@ final class InboxSink implements Sink {
 
     /** The table is all that it goes by, so there is nothing to send. */
     @Override
-    public void snapshot(ConsumerSession session) throws SQLException {
+    public void snapshot(SinkContext session) throws SQLException {
         session.finishSnapshot(session.bookmark());
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException {
+    public void accept(List<Chunk> chunks, SinkContext session) throws SQLException {
         prepare(session);
         session.advance(LogPosition.after(chunks.get(chunks.size() - 1)));
     }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.TargetTable;
-import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.durable.SinkContext;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
@@ -14,7 +14,6 @@ import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogScan;
-import dev.observer.internal.replica.connection.ExclusionCheck;
 import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.replica.connection.TargetCursor;
@@ -102,7 +101,7 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
-    void inspect(List<Layout> layouts, ConsumerSession session) throws SQLException, IOException {
+    void inspect(List<Layout> layouts, SinkContext session) throws SQLException, IOException {
         boolean refitted = refit(layouts);
         checkExclusions(session);
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
@@ -138,7 +137,7 @@ final class ReplicaSession implements AutoCloseable {
         return true;
     }
 
-    private void checkExclusions(ConsumerSession session) throws SQLException {
+    private void checkExclusions(SinkContext session) throws SQLException {
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
         schemaCheck.requireLogged(present, session.selection());
         exclusionCheck.requireNoLeak(
@@ -148,7 +147,7 @@ final class ReplicaSession implements AutoCloseable {
                 session.selection());
     }
 
-    private boolean resume(TargetCursor.Cursor stored, ConsumerSession session) throws SQLException {
+    private boolean resume(TargetCursor.Cursor stored, SinkContext session) throws SQLException {
         LogPosition position = stored.bookmark().position();
         String fingerprint = source.storage().log().fingerprint(position.transaction());
         if (source.storage().log().head().covers(position)
@@ -159,8 +158,7 @@ final class ReplicaSession implements AutoCloseable {
         return false;
     }
 
-    private void followSchemas(SchemaCheck.SchemaMatch present, ConsumerSession session)
-            throws SQLException, IOException {
+    private void followSchemas(SchemaCheck.SchemaMatch present, SinkContext session) throws SQLException, IOException {
         Map<TableName, String> recorded = ownership.shapes();
         ResyncScope altered = altered(present, recorded);
         if (!altered.tables().isEmpty()) {
@@ -189,7 +187,7 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Writes chunks, and commits if the last ends its transaction. False if it resynced instead, which passes them all. */
-    boolean apply(List<Chunk> chunks, ConsumerSession session) throws SQLException, IOException {
+    boolean apply(List<Chunk> chunks, SinkContext session) throws SQLException, IOException {
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
         LogPosition end = LogPosition.after(chunks.get(chunks.size() - 1));
         try {
@@ -223,7 +221,7 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Gives up the open transaction, and resyncs the tables concerned instead. */
-    void resync(CannotApplyException cause, ConsumerSession session) throws SQLException, IOException {
+    void resync(CannotApplyException cause, SinkContext session) throws SQLException, IOException {
         announce(cause.reason());
         open = null;
         target.rollBack();
@@ -237,7 +235,7 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     /** Resyncs these tables of the source, or with none all. It must follow {@link #inspect}. */
-    void resync(Set<TableName> tables, @Nullable CannotApplyException cause, ConsumerSession session)
+    void resync(Set<TableName> tables, @Nullable CannotApplyException cause, SinkContext session)
             throws SQLException, IOException {
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
         boolean whole = tables.isEmpty() || !continuous;
@@ -250,7 +248,7 @@ final class ReplicaSession implements AutoCloseable {
             SchemaCheck.SchemaMatch present,
             ResyncScope scope,
             @Nullable CannotApplyException cause,
-            ConsumerSession session)
+            SinkContext session)
             throws SQLException, IOException {
         ResyncBackOff last = futile.get();
         if (last != null && last.holdsFor(present)) {
@@ -287,7 +285,7 @@ final class ReplicaSession implements AutoCloseable {
 
     /** Returns why it could not, with everything undone. */
     private @Nullable CannotApplyException copy(
-            SchemaCheck.SchemaMatch present, ResyncScope scope, LogScan pending, ConsumerSession session)
+            SchemaCheck.SchemaMatch present, ResyncScope scope, LogScan pending, SinkContext session)
             throws SQLException, IOException {
         List<TableName> tables =
                 scope.writers().stream().map(TableWriter::source).toList();
@@ -359,8 +357,7 @@ final class ReplicaSession implements AutoCloseable {
         ownership.acquire(present.writers(), writer -> schemaCheck.shape(present, writer));
     }
 
-    private void commit(Bookmark bookmark, SchemaCheck.SchemaMatch present, ConsumerSession session)
-            throws SQLException {
+    private void commit(Bookmark bookmark, SchemaCheck.SchemaMatch present, SinkContext session) throws SQLException {
         session.check();
         TargetCursor.Cursor next = move(bookmark, present);
         target.commit();

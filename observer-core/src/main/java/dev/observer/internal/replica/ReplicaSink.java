@@ -7,10 +7,10 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.ReplicaSourceDialect;
-import dev.observer.internal.durable.ConsumerSession;
 import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.SinkContext;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.jdbc.Cleanup;
@@ -74,7 +74,7 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void prepare(ConsumerSession session) throws SQLException, IOException {
+    public void prepare(SinkContext session) throws SQLException, IOException {
         if (push != null && push.isTargetReplaced()) {
             LOG.info("Replica \"" + spec.name() + "\" resyncs, because the target's file was replaced.");
             reset();
@@ -98,7 +98,7 @@ public final class ReplicaSink implements Sink {
         nextInspection = Deadline.after(settings.schemaCheckInterval());
     }
 
-    private ReplicaSession connect(ConsumerSession session) throws SQLException {
+    private ReplicaSession connect(SinkContext session) throws SQLException {
         Target target = Target.connect(spec, dialects);
         try {
             push = new ReplicaSession(
@@ -115,18 +115,18 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void snapshot(ConsumerSession session) throws SQLException, IOException {
+    public void snapshot(SinkContext session) throws SQLException, IOException {
         prepare(session);
         requireNonNull(push).resync(Set.of(), null, session);
     }
 
     @Override
-    public void snapshotSome(ConsumerSession session, PartialSnapshot some) throws SQLException, IOException {
+    public void snapshotSome(SinkContext session, PartialSnapshot some) throws SQLException, IOException {
         requireNonNull(push).resync(Set.copyOf(session.requestedTables()), null, session);
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException, IOException {
+    public void accept(List<Chunk> chunks, SinkContext session) throws SQLException, IOException {
         ReplicaSession current = requireNonNull(push);
         for (Chunk chunk : chunks) {
             for (Entry entry : chunk.entries()) {

@@ -1,7 +1,7 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.dialect.TargetTable;
-import dev.observer.internal.durable.ConsumerSession;
+import dev.observer.internal.durable.SinkContext;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.Layout;
@@ -25,7 +25,7 @@ final class Resynchronizer {
     private final SchemaCheck.SchemaMatch fit;
     private final List<TableWriter> writers;
     private final Applier applier;
-    private final ConsumerSession session;
+    private final SinkContext session;
 
     /** The snapshot's keys, for a table that has rows; or its whole rows, for a table without a key. */
     private final Map<TableWriter, Stage> staged = new HashMap<>();
@@ -41,7 +41,7 @@ final class Resynchronizer {
             SchemaCheck.SchemaMatch fit,
             List<TableWriter> writers,
             Applier applier,
-            ConsumerSession session) {
+            SinkContext session) {
         this.target = target;
         this.fit = fit;
         this.writers = writers;

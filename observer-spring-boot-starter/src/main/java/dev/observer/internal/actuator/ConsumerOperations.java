@@ -3,7 +3,7 @@ package dev.observer.internal.actuator;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.observer.DurableConsumers;
-import dev.observer.internal.durable.ConsumerAdmin;
+import dev.observer.internal.durable.admin.ConsumerAdmin;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.selection.Suggestions;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.observer.internal.actuator;
 
-import dev.observer.internal.durable.ConsumerAdmin;
+import dev.observer.internal.durable.admin.ConsumerAdmin;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.SecurityContext;

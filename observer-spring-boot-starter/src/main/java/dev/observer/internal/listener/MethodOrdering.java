@@ -7,7 +7,7 @@ import dev.observer.RowChange;
 import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Ordering;
-import dev.observer.internal.durable.Parallelism;
+import dev.observer.internal.durable.listener.Parallelism;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.List;

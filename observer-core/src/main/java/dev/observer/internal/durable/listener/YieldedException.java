@@ -1,4 +1,4 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 /** A listener's transaction was rolled back to let the application write. The call is to be made again, and is no attempt. */
 public final class YieldedException extends RuntimeException {

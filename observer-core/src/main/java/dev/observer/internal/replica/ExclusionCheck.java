@@ -1,4 +1,4 @@
-package dev.observer.internal.replica.connection;
+package dev.observer.internal.replica;
 
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.TargetTable;

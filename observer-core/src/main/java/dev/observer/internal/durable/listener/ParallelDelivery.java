@@ -1,6 +1,7 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import dev.observer.DurableConsumers;
+import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.state.ConsumerNotes;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers a durable listener's row changes several at once, within one {@link ConsumerSession}. The cursor is kept just
+ * Delivers a durable listener's row changes several at once, within one {@link ListenerContext}. The cursor is kept just
  * before the oldest change that is not done, so a restart repeats some changes and loses none.
  */
 final class ParallelDelivery {
@@ -25,7 +26,7 @@ final class ParallelDelivery {
     private static final Duration TURN = Duration.ofMillis(20);
     private static final int MOST_UNFINISHED = 10_000;
 
-    private final ConsumerSession session;
+    private final ListenerContext session;
     private final KeyedCalls<Change> calls;
     private final Failures failures;
     private final long mostBytes;
@@ -47,7 +48,7 @@ final class ParallelDelivery {
         boolean skips(Chunk chunk, Throwable failure) throws SQLException;
     }
 
-    ParallelDelivery(ConsumerSession session, KeyedCalls<Change> calls, Failures failures, long mostBytes) {
+    ParallelDelivery(ListenerContext session, KeyedCalls<Change> calls, Failures failures, long mostBytes) {
         this.session = session;
         this.calls = calls;
         this.failures = failures;

@@ -1,8 +1,14 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.durable.ListenerContext;
+import dev.observer.internal.durable.PartialSnapshot;
+import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.SinkContext;
+import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
@@ -28,7 +34,7 @@ public final class ListenerSink implements Sink {
     private final boolean receivesGaps;
     private final int maxBatchSize;
     private final RetryingDelivery delivery;
-    private @Nullable ConsumerSession lettersRetriedIn;
+    private @Nullable ListenerContext lettersRetriedIn;
 
     public ListenerSink(ConsumerSpec spec, ListenerMethods methods, Settings settings) {
         this(spec, methods, null, settings);
@@ -44,7 +50,8 @@ public final class ListenerSink implements Sink {
 
     /** Delivers the dead letters that an operator has asked for, once each. */
     @Override
-    public void prepare(ConsumerSession session) throws SQLException {
+    public void prepare(SinkContext context) throws SQLException {
+        ListenerContext session = context.forListener();
         if (session.equals(lettersRetriedIn)) {
             return;
         }
@@ -88,7 +95,8 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void snapshot(ConsumerSession session) throws SQLException, IOException {
+    public void snapshot(SinkContext context) throws SQLException, IOException {
+        ListenerContext session = context.forListener();
         if (!spec.snapshot()) {
             reportPassedOver(session);
             return;
@@ -104,7 +112,8 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void snapshotSome(ConsumerSession session, PartialSnapshot some) throws SQLException, IOException {
+    public void snapshotSome(SinkContext context, PartialSnapshot some) throws SQLException, IOException {
+        ListenerContext session = context.forListener();
         if (!spec.snapshot()) {
             // It was asked of an earlier declaration.
             some.finish();
@@ -116,7 +125,7 @@ public final class ListenerSink implements Sink {
         }
     }
 
-    private void send(SnapshotFile snapshotFile, ConsumerSession session) throws SQLException, IOException {
+    private void send(SnapshotFile snapshotFile, ListenerContext session) throws SQLException, IOException {
         delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), session, false);
         for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
             delivery.deliver(List.of(chunk), session, false);
@@ -125,11 +134,16 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
+    public boolean isWorkerThread() {
+        return KeyedCalls.isWorkerThread();
+    }
+
+    @Override
     public boolean timesItsCalls() {
         return true;
     }
 
-    private void reportPassedOver(ConsumerSession session) throws SQLException {
+    private void reportPassedOver(ListenerContext session) throws SQLException {
         ChangeLog log = session.storage().log();
         Chunk gap = Chunk.ofGap(
                 session.bookmark().position(),
@@ -144,7 +158,8 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void accept(List<Chunk> chunks, ConsumerSession session) throws SQLException {
+    public void accept(List<Chunk> chunks, SinkContext context) throws SQLException {
+        ListenerContext session = context.forListener();
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.
@@ -185,7 +200,7 @@ public final class ListenerSink implements Sink {
         delivery.deliver(before, session, true);
     }
 
-    private void warnOfOtherWriters(Chunk chunk, ConsumerSession session) throws SQLException {
+    private void warnOfOtherWriters(Chunk chunk, ListenerContext session) throws SQLException {
         for (Entry entry : receivesGaps || spec.snapshot() ? List.<Entry>of() : chunk.entries()) {
             if (entry instanceof Entry.Gap gap && gap.isFromOtherWriter()) {
                 session.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
@@ -198,7 +213,7 @@ public final class ListenerSink implements Sink {
                 + ". Make up for them and call DurableConsumers.retry";
     }
 
-    private void meet(Entry.Gap gap, Chunk alone, ConsumerSession session) throws SQLException {
+    private void meet(Entry.Gap gap, Chunk alone, ListenerContext session) throws SQLException {
         if (spec.snapshot()) {
             LOG.warn("Durable listener \"" + spec.name() + "\" is sent all rows again, because " + gap.reason() + ".");
             session.requestSnapshot();
@@ -210,7 +225,7 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void reached(LogPosition position, ConsumerSession session) throws SQLException {
+    public void reached(LogPosition position, SinkContext session) throws SQLException {
         ParallelDelivery parallel = delivery.parallel();
         if (parallel != null) {
             parallel.reached(position);
@@ -220,7 +235,7 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public boolean awaitIdle(ConsumerSession session, long signalCount) throws SQLException {
+    public boolean awaitIdle(SinkContext session, long signalCount) throws SQLException {
         ParallelDelivery parallel = delivery.parallel();
         return parallel != null ? parallel.awaitIdle(signalCount) : Sink.super.awaitIdle(session, signalCount);
     }

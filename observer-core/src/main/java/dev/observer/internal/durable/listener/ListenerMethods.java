@@ -1,10 +1,11 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Lineage;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.selection.TableFilter;
@@ -53,7 +54,7 @@ public record ListenerMethods(
     /** Returns what the methods threw, or null. Any thread may make a call. */
     @Nullable
     Throwable call(
-            Dispatcher current, List<Chunk> piece, ConsumerSession session, SqlFunction<Connection, ?> inTransaction) {
+            Dispatcher current, List<Chunk> piece, ListenerContext session, SqlFunction<Connection, ?> inTransaction) {
         Lineage.attach(session.loops().lineageOfCall(piece));
         try (Calls.Call call = session.beginCall()) {
             Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> session.proceed(call));

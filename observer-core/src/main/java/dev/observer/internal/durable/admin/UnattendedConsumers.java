@@ -1,6 +1,8 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.admin;
 
 import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.durable.ConsumerLease;
+import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;

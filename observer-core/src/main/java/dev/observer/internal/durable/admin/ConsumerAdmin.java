@@ -1,10 +1,13 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.admin;
 
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.durable.ConsumerRunner;
+import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlCall;

@@ -1,11 +1,14 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import dev.observer.DurableConsumers;
 import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Dispatcher;
-import dev.observer.internal.durable.ListenerMethods.Unit;
+import dev.observer.internal.durable.DatabaseUnavailableException;
+import dev.observer.internal.durable.ListenerContext;
+import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.durable.listener.ListenerMethods.Unit;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
@@ -52,7 +55,7 @@ final class RetryingDelivery {
     }
 
     /** {@code inLog} says that the chunks come from the log, so that the cursor follows them. */
-    void deliver(List<Chunk> chunks, ConsumerSession session, boolean inLog) throws SQLException {
+    void deliver(List<Chunk> chunks, ListenerContext session, boolean inLog) throws SQLException {
         if (parallelism != null) {
             deliverAtOnce(chunks, parallelism, session, inLog);
             return;
@@ -64,7 +67,7 @@ final class RetryingDelivery {
         }
     }
 
-    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ConsumerSession session, boolean inLog)
+    private void deliverAtOnce(List<Chunk> chunks, Parallelism how, ListenerContext session, boolean inLog)
             throws SQLException {
         ParallelDelivery delivery = parallel != null ? parallel : startParallel(how.concurrency(), session);
         for (Chunk chunk : chunks) {
@@ -84,7 +87,7 @@ final class RetryingDelivery {
         }
     }
 
-    private ParallelDelivery startParallel(Concurrency concurrency, ConsumerSession session) {
+    private ParallelDelivery startParallel(Concurrency concurrency, ListenerContext session) {
         // Each call has listeners of its own, since they keep what they have been given.
         KeyedCalls<ParallelDelivery.Change> calls = new KeyedCalls<>(
                 name,
@@ -125,7 +128,7 @@ final class RetryingDelivery {
         }
     }
 
-    private void insist(List<Chunk> piece, ConsumerSession session, boolean inLog) throws SQLException {
+    private void insist(List<Chunk> piece, ListenerContext session, boolean inLog) throws SQLException {
         LogPosition end = inLog ? LogPosition.after(piece.get(piece.size() - 1)) : null;
         for (int attempts = 0; ; ) {
             session.check();
@@ -177,7 +180,7 @@ final class RetryingDelivery {
 
     /** Reports a failure. False if it is to be tried again. */
     private boolean parksAtOnce(
-            Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ConsumerSession session)
+            Chunk chunk, Throwable failure, int attempts, @Nullable LogPosition end, ListenerContext session)
             throws SQLException {
         session.check();
         String failed = failedAt(chunk);
@@ -195,7 +198,7 @@ final class RetryingDelivery {
         return false;
     }
 
-    private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ConsumerSession session)
+    private boolean parkSkipped(Chunk chunk, Throwable failure, @Nullable LogPosition end, ListenerContext session)
             throws SQLException {
         session.park(chunk, failure.toString(), end);
         LOG.warn(failedAt(chunk) + ". That is parked as a dead letter, since an operator has skipped it.");
@@ -215,7 +218,7 @@ final class RetryingDelivery {
 
     /** Returns what the methods threw, or null. {@code inTransaction} follows them in their transaction, if they have one. */
     @Nullable
-    Throwable attempt(List<Chunk> piece, ConsumerSession session, SqlFunction<Connection, ?> inTransaction) {
+    Throwable attempt(List<Chunk> piece, ListenerContext session, SqlFunction<Connection, ?> inTransaction) {
         Dispatcher current =
                 dispatcher != null ? dispatcher : methods.dispatchers().get();
         dispatcher = null;

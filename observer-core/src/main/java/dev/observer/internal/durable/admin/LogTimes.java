@@ -1,4 +1,4 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.admin;
 
 import static java.util.Objects.requireNonNull;
 

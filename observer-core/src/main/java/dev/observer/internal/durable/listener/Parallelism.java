@@ -1,4 +1,4 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import dev.observer.Operation;
 import dev.observer.RowChange;

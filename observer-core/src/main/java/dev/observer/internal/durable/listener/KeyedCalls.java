@@ -1,8 +1,9 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.delivery.Concurrency;
+import dev.observer.internal.durable.RestartOrPause;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -101,7 +102,7 @@ public final class KeyedCalls<T> {
                 Executors.newCachedThreadPool(concurrency.threadsByName().apply("observer-consumer-" + name + "-"));
     }
 
-    static boolean isWorkerThread() {
+    public static boolean isWorkerThread() {
         return WORKER.get() != null;
     }
 

@@ -1,7 +1,9 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.admin;
 
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
+import dev.observer.internal.durable.ConsumerLease;
+import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.ConsumerRecord;

@@ -1,5 +1,7 @@
-package dev.observer.internal.durable;
+package dev.observer.internal.durable.listener;
 
+import dev.observer.internal.durable.DatabaseUnavailableException;
+import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.jdbc.TransactionWatch;
 import dev.observer.internal.state.ListenerTurn;
@@ -75,7 +77,7 @@ public final class Transactions {
      * @throws YieldedException if it has to be called again
      */
     public <T> void run(
-            ConsumerSession session,
+            ListenerContext session,
             SqlFunction<Connection, T> before,
             Consumer<T> listener,
             SqlFunction<Connection, ?> after) {
