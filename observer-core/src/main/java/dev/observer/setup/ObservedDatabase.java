@@ -57,8 +57,8 @@ public final class ObservedDatabase implements AutoCloseable {
 
     @Override
     public void close() {
-        engine.stop(SHUTDOWN);
-        engine.close();
+        engine.lifecycle().stop(SHUTDOWN);
+        engine.lifecycle().close();
     }
 
     /** Each method sets what the {@code observer.*} property of its name does. All else has its default. */
@@ -111,9 +111,9 @@ public final class ObservedDatabase implements AutoCloseable {
                     prefix);
             Engine engine = new Engine("dataSource", pool, settings);
             try {
-                engine.start();
+                engine.lifecycle().start();
             } catch (RuntimeException failure) {
-                Cleanup.after(failure, engine::close);
+                Cleanup.after(failure, engine.lifecycle()::close);
                 throw failure;
             }
             return new ObservedDatabase(engine, settings);

@@ -97,7 +97,7 @@ final class ChildListeners {
                 .sorted(AnnotationAwareOrderComparator.INSTANCE)
                 .toList();
         if (!providers.isEmpty()) {
-            engines.forEach(engine -> subscriptions.add(engine.useContextOf(providers)));
+            engines.forEach(engine -> subscriptions.add(engine.registrations().useContextOf(providers)));
         }
     }
 
@@ -109,7 +109,7 @@ final class ChildListeners {
         Map<String, Inventory> inventories = new HashMap<>();
         for (Engine engine : engines) {
             subscribeSnapshots(engine, methods);
-            engine.inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
         }
         methods.forEach(method ->
                 ListenerTables.check(method, inventories, dataSources.settings().selection()));
@@ -132,7 +132,7 @@ final class ChildListeners {
         int batchSize = dataSources.settings().delivery().maxBatchSize();
         for (Engine engine : engines) {
             if (method.receives(engine.name()) && !method.followsLiveSnapshot()) {
-                subscriptions.add(engine.subscribe(method.tables(), method.newListener(batchSize)));
+                subscriptions.add(engine.registrations().subscribe(method.tables(), method.newListener(batchSize)));
             }
         }
     }
@@ -151,8 +151,8 @@ final class ChildListeners {
 
     private void subscribeEvents() {
         for (Engine engine : engines) {
-            subscriptions.add(engine.subscribe(
-                    TableFilter.ANY, ApplicationEventBridge.withoutParents(child, engine.statistics())));
+            subscriptions.add(engine.registrations()
+                    .subscribe(TableFilter.ANY, ApplicationEventBridge.withoutParents(child, engine.liveCalls())));
         }
     }
 
@@ -160,7 +160,7 @@ final class ChildListeners {
     void close() {
         if (!subscriptions.isEmpty()) {
             Deadline deadline = Deadline.after(ObserverLifecycle.shutdownTimeout(child));
-            engines.forEach(engine -> engine.awaitLiveDelivery(deadline));
+            engines.forEach(engine -> engine.lifecycle().awaitLiveDelivery(deadline));
             subscriptions.forEach(Subscription::close);
         }
     }

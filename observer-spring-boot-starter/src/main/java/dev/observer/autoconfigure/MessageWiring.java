@@ -57,14 +57,14 @@ final class MessageWiring {
     void declare(Engine engine) {
         MessageListeners listeners = scanner.messageListeners();
         if (!listeners.outbox().isEmpty()) {
-            engine.observe(Messaging.outboxTables(settings));
+            engine.registrations().observe(Messaging.outboxTables(settings));
         }
-        listeners.consumers(settings).forEach(engine::declare);
+        listeners.consumers(settings).forEach(engine.registrations()::declare);
         if (!listeners.inbox().isEmpty()) {
-            engine.declare(Messaging.inboxConsumer(settings));
+            engine.registrations().declare(Messaging.inboxConsumer(settings));
         }
-        kafka.rowConsumer(settings).ifPresent(engine::declare);
-        kafka.messageConsumer(settings).ifPresent(engine::declare);
+        kafka.rowConsumer(settings).ifPresent(engine.registrations()::declare);
+        kafka.messageConsumer(settings).ifPresent(engine.registrations()::declare);
     }
 
     void attach(Engine engine, Function<String, Transactions> transactions) {
@@ -78,36 +78,39 @@ final class MessageWiring {
         Messaging messaging = messaging(engine);
         List<Receivers.Receiver> outbox = listeners.outbox();
         if (outbox.stream().anyMatch(method -> method.durable().isEmpty())) {
-            engine.listen(Messaging.outboxTables(settings), messaging.live(outbox, engine.statistics()));
+            engine.registrations().listen(Messaging.outboxTables(settings), messaging.live(outbox, engine.liveCalls()));
         }
         for (ConsumerSpec consumer : listeners.consumers(settings)) {
-            engine.attach(
-                    consumer.name(),
-                    messaging.durable(
-                            consumer,
-                            outbox,
-                            kafka.messageConsumer(settings).isPresent(),
-                            listeners.outboxConcurrency(consumer.name())));
+            engine.registrations()
+                    .attach(
+                            consumer.name(),
+                            messaging.durable(
+                                    consumer,
+                                    outbox,
+                                    kafka.messageConsumer(settings).isPresent(),
+                                    listeners.outboxConcurrency(consumer.name())));
         }
         if (!listeners.inbox().isEmpty()) {
             Sink sink = messaging.inboxSink(
                     listeners.inbox(), transactions.apply("An @InboxListener"), listeners.inboxConcurrency());
-            engine.attach(Messaging.INBOX, events -> sink);
+            engine.registrations().attach(Messaging.INBOX, events -> sink);
         }
         if (kafka.enabled()) {
             KafkaRelay relay = new KafkaRelay(beans, kafka.topicPrefix(), settings);
             closing = relay::close;
-            kafka.rowConsumer(settings).ifPresent(consumer -> engine.attach(consumer.name(), relay.rows(consumer)));
+            kafka.rowConsumer(settings)
+                    .ifPresent(consumer -> engine.registrations().attach(consumer.name(), relay.rows(consumer)));
             kafka.messageConsumer(settings)
-                    .ifPresent(consumer -> engine.attach(consumer.name(), relay.messages(consumer, messaging)));
+                    .ifPresent(consumer ->
+                            engine.registrations().attach(consumer.name(), relay.messages(consumer, messaging)));
         }
     }
 
     /** For live listeners that come and go while the engine runs. */
     Subscription subscribe(Engine engine, List<Receivers.Receiver> outbox) {
         format.requireCodec();
-        return engine.subscribe(
-                Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.statistics()));
+        return engine.registrations()
+                .subscribe(Messaging.outboxTables(settings), messaging(engine).live(outbox, engine.liveCalls()));
     }
 
     /** Closes the Kafka producers. Each opens again with its next record. */

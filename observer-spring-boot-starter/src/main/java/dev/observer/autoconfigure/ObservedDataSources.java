@@ -125,10 +125,11 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         List<ChangeListenerMethod> listeners = scanner.changeListeners().stream()
                 .filter(listener -> listener.receives(name))
                 .toList();
-        listeners.forEach(listener -> engine.observe(listener.tables()));
-        DurableListener.among(listeners, settings.selection()).forEach(listener -> engine.declare(listener.spec()));
+        listeners.forEach(listener -> engine.registrations().observe(listener.tables()));
+        DurableListener.among(listeners, settings.selection())
+                .forEach(listener -> engine.registrations().declare(listener.spec()));
         if (name.equals(main())) {
-            replicas.forEach(engine::replicate);
+            replicas.forEach(engine.registrations()::replicate);
             messages.declare(engine);
         }
         engines.put(name, engine);
@@ -239,7 +240,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     @Override
     public void destroy() {
         currentPools.values().forEach(CurrentPool::closing);
-        engines.values().forEach(Engine::close);
+        engines.values().forEach(each -> each.lifecycle().close());
         messages.close();
     }
 }

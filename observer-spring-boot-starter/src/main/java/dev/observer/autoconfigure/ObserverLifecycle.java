@@ -71,12 +71,14 @@ final class ObserverLifecycle implements SmartLifecycle {
         snapshots.forEach(LiveSnapshot::start);
         children.start(engines);
         boolean listening = !listeners.isEmpty() || dataSources.scanner().foundEventListeners();
-        if (listening && !engines.isEmpty() && engines.stream().allMatch(Engine::wantsNothing)) {
+        if (listening
+                && !engines.isEmpty()
+                && engines.stream().allMatch(each -> each.registrations().wantsNothing())) {
             LOG.warn(
                     "The application listens for database events, but no table is observed. Name some in observer.tables.");
         }
         if (dataSources.settings().postgres().isLogical()
-                && engines.stream().noneMatch(engine -> engine.report().capturing())) {
+                && engines.stream().noneMatch(engine -> engine.status().capturing())) {
             LOG.warn(
                     "observer.postgres.capture is \"logical\", but no table is observed, so this instance reads no replication slot."
                             + " One that is left from earlier keeps WAL until the disk is full. If so, uninstall Observer from the database.");
@@ -87,15 +89,15 @@ final class ObserverLifecycle implements SmartLifecycle {
         Set<TablePattern> shared = sharedNames(listeners);
         Map<String, Inventory> inventories = new LinkedHashMap<>();
         for (Engine engine : engines) {
-            engine.share(shared);
-            if (!engine.report().capturing()) {
-                engine.inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            engine.registrations().share(shared);
+            if (!engine.status().capturing()) {
+                engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
             }
         }
         // Before any consumer runs, since one with a wrong filter would pass over its backlog.
         listeners.forEach(listener -> ListenerTables.check(
                 listener, inventories, dataSources.settings().selection()));
-        engines.forEach(engine -> engine.start(inventories.get(engine.name())));
+        engines.forEach(engine -> engine.lifecycle().start(inventories.get(engine.name())));
         if (!inventories.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);
         }
@@ -121,23 +123,24 @@ final class ObserverLifecycle implements SmartLifecycle {
             return false;
         }
         consuming = false;
-        engines.forEach(engine -> engine.stopConsumers(shutdownTimeout(context)));
+        engines.forEach(engine -> engine.lifecycle().stopConsumers(shutdownTimeout(context)));
         return true;
     }
 
     void startConsumers() {
         if (running && !consuming) {
             consuming = true;
-            engines.forEach(Engine::startConsumers);
+            engines.forEach(each -> each.lifecycle().startConsumers());
         }
     }
 
     private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
-        engine.listen(TableFilter.ANY, ApplicationEventBridge.withParents(context, engine.statistics()));
-        engine.useContextOf(context.getBeanProvider(ChangeContextProvider.class)
-                .orderedStream()
-                .toList());
-        engine.traceWith(() -> Adapters.tracing(context, context.getClassLoader()));
+        engine.registrations().listen(TableFilter.ANY, ApplicationEventBridge.withParents(context, engine.liveCalls()));
+        engine.registrations()
+                .useContextOf(context.getBeanProvider(ChangeContextProvider.class)
+                        .orderedStream()
+                        .toList());
+        engine.registrations().traceWith(() -> Adapters.tracing(context, context.getClassLoader()));
         Function<String, Transactions> transactions = user -> dataSources.transactions(engine.name(), user);
         if (engine.name().equals(dataSources.main())) {
             dataSources.messages().attach(engine, transactions);
@@ -149,19 +152,20 @@ final class ObserverLifecycle implements SmartLifecycle {
         for (ChangeListenerMethod listener : own) {
             if (!listener.isDurable()) {
                 listener.requireInvocable();
-                engine.observe(listener.tables());
+                engine.registrations().observe(listener.tables());
                 if (!listener.followsLiveSnapshot()) {
-                    engine.listen(
-                            listener.tables(),
-                            listener.newListener(settings.delivery().maxBatchSize()));
+                    engine.registrations()
+                            .listen(
+                                    listener.tables(),
+                                    listener.newListener(settings.delivery().maxBatchSize()));
                 }
             }
         }
         snapshots.addAll(
                 SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
         for (DurableListener listener : DurableListener.among(own, settings.selection())) {
-            engine.declare(listener.spec());
-            engine.attach(listener.spec().name(), listener.sink(settings, transactions));
+            engine.registrations().declare(listener.spec());
+            engine.registrations().attach(listener.spec().name(), listener.sink(settings, transactions));
         }
     }
 
@@ -186,7 +190,7 @@ final class ObserverLifecycle implements SmartLifecycle {
     public void stop() {
         running = false;
         Duration timeout = shutdownTimeout(context);
-        engines.forEach(engine -> engine.stop(timeout));
+        engines.forEach(engine -> engine.lifecycle().stop(timeout));
         dataSources.messages().close();
     }
 

@@ -27,7 +27,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The thread on which one DataSource's live listeners run. */
-public final class Delivery {
+public final class Delivery implements LiveCalls {
 
     private static final Log LOG = LogFactory.getLog(Delivery.class);
 
@@ -43,6 +43,13 @@ public final class Delivery {
 
     private Backlog.@Nullable Taken inHand;
     private boolean busy;
+    /** From then on no live listener may be called, since a shutdown has timed out. Null while none is under way. */
+    private volatile @Nullable Deadline cutOff;
+
+    private volatile boolean callsLeftOut;
+    /** A listener's call has run out of memory, and may not even have been entered. */
+    private volatile boolean outOfMemory;
+
     private volatile boolean lingering;
     private volatile boolean running;
     private volatile @Nullable Thread thread;
@@ -77,7 +84,7 @@ public final class Delivery {
     }
 
     public synchronized void start(Workers workers, Events events) {
-        statistics.cutOffAt(null);
+        cutOff = null;
         running = true;
         // A thread that a listener kept from ending carries on, so that there are never two.
         if (thread == null) {
@@ -89,7 +96,7 @@ public final class Delivery {
     public void stop(Duration grace) {
         running = false;
         // A moment early, since the wait is rounded down.
-        statistics.cutOffAt(Deadline.after(grace.minusMillis(1)));
+        cutOff = Deadline.after(grace.minusMillis(1));
         backlog.wake();
         Threads.join(thread, grace);
     }
@@ -147,10 +154,14 @@ public final class Delivery {
 
     private void endRound(long count) {
         each(count, null, recipient -> recipient.listener().flush());
-        if (statistics.takeOutOfMemory() && inHand != null) {
+        boolean heapWasFull = outOfMemory;
+        outOfMemory = false;
+        if (heapWasFull && inHand != null) {
             throw new OutOfMemoryError("A listener could not be called");
         }
-        if (statistics.takeCallsLeftOut() && inHand != null) {
+        boolean cutShort = callsLeftOut;
+        callsLeftOut = false;
+        if (cutShort && inHand != null) {
             return;
         }
         round.clear();
@@ -214,16 +225,36 @@ public final class Delivery {
 
     private void each(long count, @Nullable DatabaseEvent event, Consumer<Recipient> call) {
         for (Registration registration : registrations) {
-            if (count > registration.after && !registration.closed && statistics.admitCall()) {
+            if (count > registration.after && !registration.closed && admitCall()) {
                 try {
                     call.accept(registration.recipient);
                 } catch (Throwable failure) {
-                    statistics.failed(registration.recipient.listener(), event, failure);
+                    failed(registration.recipient.listener(), event, failure);
                 }
                 // One listener's interrupt must not fail the next one's blocking calls.
                 Thread.interrupted();
             }
         }
+    }
+
+    @Override
+    public boolean admitCall() {
+        Deadline deadline = cutOff;
+        if (deadline != null && deadline.hasPassed()) {
+            callsLeftOut = true;
+            return false;
+        }
+        return true;
+    }
+
+    @Override
+    public void failed(Object listener, @Nullable Object event, Throwable failure) {
+        outOfMemory |= failure instanceof OutOfMemoryError;
+        statistics.countFailure();
+        LOG.error(
+                "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
+                        + ". It is not called again for that.",
+                failure);
     }
 
     public Statistics statistics() {

@@ -6,19 +6,14 @@ import dev.observer.Operation;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.SystemTables;
-import dev.observer.internal.support.Deadline;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Counts what one DataSource's live listeners are told, and how they fare. */
 public final class Statistics {
-    private static final Log LOG = LogFactory.getLog(Statistics.class);
 
     private final Map<Operation, LongAdder> changes = new EnumMap<>(Operation.class);
     private final LongAdder missed = new LongAdder();
@@ -26,12 +21,6 @@ public final class Statistics {
     private final LongAdder deliveries = new LongAdder();
     private final LongAdder deliveryMillis = new LongAdder();
 
-    private volatile boolean outOfMemory;
-
-    /** From then on no live listener may be called, since a shutdown has timed out. Null while none is under way. */
-    private volatile @Nullable Deadline cutOff;
-
-    private volatile boolean callsLeftOut;
     private final Calls calls;
 
     public Statistics(Duration stalledAfter) {
@@ -54,46 +43,8 @@ public final class Statistics {
                 Math.max(0, System.currentTimeMillis() - chunk.lastEntry().at().toEpochMilli()));
     }
 
-    /** Reports a live listener's exception. The text of {@code event} must hold no row data. */
-    public void failed(Object listener, @Nullable Object event, Throwable failure) {
-        outOfMemory |= failure instanceof OutOfMemoryError;
-        countFailure();
-        LOG.error(
-                "Listener " + listener + " failed" + (event == null ? "" : " on " + event)
-                        + ". It is not called again for that.",
-                failure);
-    }
-
-    /** Whether a listener's call has run out of memory since this was last asked. It may not even have been entered. */
-    boolean takeOutOfMemory() {
-        boolean found = outOfMemory;
-        outOfMemory = false;
-        return found;
-    }
-
     public Calls calls() {
         return calls;
-    }
-
-    void cutOffAt(@Nullable Deadline deadline) {
-        cutOff = deadline;
-    }
-
-    /** Asked before each call of a live listener. False once a shutdown has timed out, and the call must be left out. */
-    public boolean admitCall() {
-        Deadline deadline = cutOff;
-        if (deadline != null && deadline.hasPassed()) {
-            callsLeftOut = true;
-            return false;
-        }
-        return true;
-    }
-
-    /** Whether a call has been left out since this was last asked. */
-    boolean takeCallsLeftOut() {
-        boolean found = callsLeftOut;
-        callsLeftOut = false;
-        return found;
     }
 
     public void countFailure() {

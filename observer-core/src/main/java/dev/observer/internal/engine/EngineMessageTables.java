@@ -15,7 +15,7 @@ import java.util.Optional;
 record EngineMessageTables(Engine engine, Database database) implements MessageTables {
     @Override
     public void use(TableFilter tables) {
-        engine.observe(tables);
+        engine.registrations().observe(tables);
     }
 
     @Override

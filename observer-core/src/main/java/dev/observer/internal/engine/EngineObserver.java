@@ -57,7 +57,7 @@ final class EngineObserver implements DatabaseObserver {
                 engine.workers(),
                 engine::exposed,
                 engine.clock(),
-                engine.statistics(),
+                engine.liveCalls(),
                 settings.schemaCheckInterval(),
                 this::follow);
     }
@@ -70,7 +70,7 @@ final class EngineObserver implements DatabaseObserver {
 
     Subscription subscribeFromNow(TableFilter filter, Listener listener) {
         Capture capture = database.known();
-        if (engine.isActive() && capture != null) {
+        if (engine.lifecycle().isActive() && capture != null) {
             // What is committed but not yet read is not "from now on". If this fails, the subscriber merely receives
             // more.
             capture.flush(Deadline.after(Duration.ofSeconds(1)));
@@ -86,11 +86,11 @@ final class EngineObserver implements DatabaseObserver {
             if (!closed.getAndSet(true)) {
                 listening.close();
                 subscribed.remove(filter);
-                engine.select(current -> current.without(filter));
+                engine.registrations().select(current -> current.without(filter));
             }
         };
         try {
-            engine.select(current -> current.with(filter));
+            engine.registrations().select(current -> current.with(filter));
         } catch (RuntimeException failure) {
             Cleanup.after(failure, subscription::close);
             throw failure;
@@ -148,7 +148,7 @@ final class EngineObserver implements DatabaseObserver {
         Assert.isTrue(limit > 0, "The limit must be 1 or more.");
         TableFilter filter = filter("changesSince", tables);
         Capture capture = database.known();
-        if (capture == null || !engine.isActive()) {
+        if (capture == null || !engine.lifecycle().isActive()) {
             return CatchUpResult.UNKNOWN;
         }
         Selection lasting = engine.selection();
@@ -171,7 +171,7 @@ final class EngineObserver implements DatabaseObserver {
     public Position currentPosition() {
         Capture capture = database.known();
         try {
-            return capture == null || !engine.isActive()
+            return capture == null || !engine.lifecycle().isActive()
                     ? CatchUpResult.UNKNOWN.position()
                     : capture.history().end().position();
         } catch (SQLException failure) {
@@ -184,7 +184,7 @@ final class EngineObserver implements DatabaseObserver {
         engine.clock().tick();
         Capture capture = database.known();
         try {
-            if (capture != null && engine.isActive()) {
+            if (capture != null && engine.lifecycle().isActive()) {
                 capture.refreshSchema();
             }
         } catch (SQLException failure) {
@@ -199,7 +199,7 @@ final class EngineObserver implements DatabaseObserver {
                     "A listener called awaitDelivery, and would wait for itself. Call it from another thread.");
         }
         Deadline deadline = Deadline.after(timeout);
-        return engine.awaitLiveDelivery(deadline) && consumers.flush(deadline) && queries.await(deadline);
+        return engine.lifecycle().awaitLiveDelivery(deadline) && consumers.flush(deadline) && queries.await(deadline);
     }
 
     void close() {

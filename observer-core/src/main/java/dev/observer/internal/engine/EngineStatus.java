@@ -27,7 +27,7 @@ public final class EngineStatus {
 
     /** Whether it is running, and has something to observe in a database that it supports. */
     public boolean capturing() {
-        return engine.isActive();
+        return engine.lifecycle().isActive();
     }
 
     /** What is wrong with capture or with reading, if anything. */

@@ -94,7 +94,7 @@ public final class LiveSnapshot implements Subscription {
     }
 
     private boolean isDue() {
-        return due && !closed && engine.isActive();
+        return due && !closed && engine.lifecycle().isActive();
     }
 
     private void loadIfDue() throws SQLException {
@@ -140,7 +140,8 @@ public final class LiveSnapshot implements Subscription {
         List<Subscription> earlier = subscriptions;
         List<Subscription> fresh = new ArrayList<>();
         try {
-            members.forEach(member -> fresh.add(engine.subscribe(member.tables(), new Gate(member.listener()))));
+            members.forEach(member ->
+                    fresh.add(engine.registrations().subscribe(member.tables(), new Gate(member.listener()))));
         } finally {
             subscriptions = List.copyOf(fresh);
             earlier.forEach(Subscription::close);
@@ -187,7 +188,7 @@ public final class LiveSnapshot implements Subscription {
     }
 
     private void deliver(Dispatcher dispatcher, List<Chunk> chunks) throws SQLException {
-        if (closed || !engine.isActive()) {
+        if (closed || !engine.lifecycle().isActive()) {
             throw new SQLException("it was stopped during a snapshot");
         }
         dispatcher.dispatch(chunks, () -> {});
@@ -302,7 +303,7 @@ public final class LiveSnapshot implements Subscription {
             try {
                 call.run();
             } catch (RuntimeException | Error failure) {
-                engine.statistics().failed(listener, event, failure);
+                engine.liveCalls().failed(listener, event, failure);
             } finally {
                 lock.unlock();
             }

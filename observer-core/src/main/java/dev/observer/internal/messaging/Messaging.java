@@ -7,7 +7,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Concurrency;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.delivery.LiveCalls;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.listener.ListenerMethods;
 import dev.observer.internal.durable.listener.ListenerSink;
@@ -80,7 +80,7 @@ public final class Messaging {
     }
 
     /** The live ones among all outbox methods. One that fails is reported, and the others are still called. */
-    public Listener live(List<Receivers.Receiver> methods, Statistics statistics) {
+    public Listener live(List<Receivers.Receiver> methods, LiveCalls liveCalls) {
         Receivers receivers = new Receivers(methods, format);
         Set<String> reported = new HashSet<>();
         Listener feed = feed(
@@ -93,16 +93,16 @@ public final class Messaging {
                     }
                     for (Receivers.Receiver receiver : receivers.of(message)) {
                         try {
-                            if (receiver.durable().isEmpty() && statistics.admitCall()) {
+                            if (receiver.durable().isEmpty() && liveCalls.admitCall()) {
                                 receivers.call(receiver, message);
                             }
                         } catch (RuntimeException | Error failure) {
-                            statistics.failed(receiver.description(), message, failure);
+                            liveCalls.failed(receiver.description(), message, failure);
                         }
                     }
                 },
                 () -> {});
-        return new OutageTolerantFeed(feed, statistics);
+        return new OutageTolerantFeed(feed, liveCalls);
     }
 
     /** Those of one durable name. With {@code relayed}, a type that no method declares has a taker all the same. */

@@ -3,7 +3,7 @@ package dev.observer.internal.messaging;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.delivery.LiveCalls;
 import dev.observer.internal.durable.DatabaseUnavailableException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -17,7 +17,7 @@ import org.apache.commons.logging.LogFactory;
  * Has live listeners wait for a latest value while the database cannot be asked for it, since nothing else would offer it
  * again. That holds up little, as no further change can be read meanwhile.
  */
-record OutageTolerantFeed(Listener feed, Statistics statistics) implements Listener {
+record OutageTolerantFeed(Listener feed, LiveCalls liveCalls) implements Listener {
     private static final Log LOG = LogFactory.getLog(OutageTolerantFeed.class);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
@@ -34,7 +34,7 @@ record OutageTolerantFeed(Listener feed, Statistics statistics) implements Liste
                 return;
             } catch (DatabaseUnavailableException failure) {
                 if (!isOutage(failure)
-                        || !statistics.admitCall()
+                        || !liveCalls.admitCall()
                         || Thread.currentThread().isInterrupted()) {
                     throw failure;
                 }

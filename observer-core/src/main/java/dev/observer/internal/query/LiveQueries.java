@@ -3,7 +3,7 @@ package dev.observer.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.Subscription;
-import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.delivery.LiveCalls;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
@@ -50,7 +50,7 @@ public final class LiveQueries {
     private final Workers workers;
     private final Supplier<DataSource> dataSource;
     private final SchemaClock clock;
-    private final Statistics statistics;
+    private final LiveCalls liveCalls;
     private final Duration reviewInterval;
     private final BiFunction<Set<TableName>, Runnable, Subscription> follow;
     private final Set<LiveQuery<?>> open = ConcurrentHashMap.newKeySet();
@@ -70,13 +70,13 @@ public final class LiveQueries {
             Workers workers,
             Supplier<DataSource> dataSource,
             SchemaClock clock,
-            Statistics statistics,
+            LiveCalls liveCalls,
             Duration reviewInterval,
             BiFunction<Set<TableName>, Runnable, Subscription> follow) {
         this.workers = workers;
         this.dataSource = dataSource;
         this.clock = clock;
-        this.statistics = statistics;
+        this.liveCalls = liveCalls;
         this.reviewInterval = reviewInterval;
         this.follow = follow;
         // A thread for each that is busy, so that a stuck consumer holds up no other.
@@ -198,8 +198,8 @@ public final class LiveQueries {
         return clock.now();
     }
 
-    Statistics statistics() {
-        return statistics;
+    LiveCalls liveCalls() {
+        return liveCalls;
     }
 
     void forget(LiveQuery<?> query) {

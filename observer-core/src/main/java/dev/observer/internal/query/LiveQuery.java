@@ -155,7 +155,7 @@ final class LiveQuery<T> implements Subscription {
         try {
             theirs.run();
         } catch (RuntimeException | Error failure) {
-            owner.statistics().failed("of a live query", null, failure);
+            owner.liveCalls().failed("of a live query", null, failure);
         }
     }
 

@@ -49,7 +49,7 @@ public final class ObserverEndpoint implements EnvironmentAware {
         Map<String, Object> all = new LinkedHashMap<>();
         for (Engine engine : engines.get()) {
             Map<String, Object> tables = new TreeMap<>();
-            engine.report()
+            engine.status()
                     .layouts()
                     .forEach(layout -> tables.put(
                             layout.table().toString(),

@@ -58,7 +58,7 @@ public final class ObserverHealth {
     }
 
     private static Map<String, Object> check(Engine engine, Set<String> statuses) {
-        EngineStatus report = engine.report();
+        EngineStatus report = engine.status();
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("capturing", report.capturing());
         details.put("lag", report.waiting());

@@ -58,7 +58,7 @@ public final class ObserverMeters implements MeterBinder {
                     .tags(tags)
                     .register(registry);
             Gauge.builder("observer.lag", engine, observed ->
-                            (double) observed.report().waiting())
+                            (double) observed.status().waiting())
                     .description("Transactions that wait for live listeners")
                     .tags(tags)
                     .register(registry);
@@ -128,7 +128,7 @@ public final class ObserverMeters implements MeterBinder {
                         null,
                         "1 while one of its calls hangs",
                         status -> status.stalled() ? 1 : 0))) {
-            for (String consumer : engine.report().declaredConsumers()) {
+            for (String consumer : engine.status().declaredConsumers()) {
                 Gauge.builder(measure.name(), () -> statuses.value(measure.name(), consumer, measure.value()))
                         .description(measure.description())
                         .baseUnit(measure.unit())
@@ -142,7 +142,7 @@ public final class ObserverMeters implements MeterBinder {
     /** A scrape does not wait for a database that is known to be in trouble, or connect to one in which nothing is observed. */
     private static <T> T read(Engine engine, Supplier<T> fromDatabase, T unknown) {
         try {
-            return engine.report().capturing() && engine.report().problem() == null ? fromDatabase.get() : unknown;
+            return engine.status().capturing() && engine.status().problem() == null ? fromDatabase.get() : unknown;
         } catch (DataAccessException unreachable) {
             return unknown;
         }

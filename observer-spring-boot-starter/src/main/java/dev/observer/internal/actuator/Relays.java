@@ -51,7 +51,7 @@ final class Relays {
     }
 
     private static RelayStatus.@Nullable Source source(Engine engine) {
-        return engine.report().capturing() && engine.requireCapture("Actuator") instanceof RelayStatus.Source source
+        return engine.status().capturing() && engine.requireCapture("Actuator") instanceof RelayStatus.Source source
                 ? source
                 : null;
     }

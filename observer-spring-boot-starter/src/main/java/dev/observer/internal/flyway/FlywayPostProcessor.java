@@ -47,8 +47,9 @@ public final class FlywayPostProcessor implements BeanPostProcessor {
         DataSource dataSource = configuration.getDataSource();
         boolean ownDataSource = dataSource != null && DataSourceProxy.targetOf(dataSource) == null;
         for (Engine engine : engines) {
-            engine.neverObserve(new TablePattern(
-                    "Flyway", new NamePattern("*", false), new NamePattern(configuration.getTable(), true)));
+            engine.registrations()
+                    .neverObserve(new TablePattern(
+                            "Flyway", new NamePattern("*", false), new NamePattern(configuration.getTable(), true)));
             if (ownDataSource) {
                 configuration.setDataSource(engine.observeMigrations(configuration.getDataSource()));
             }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.delivery.LiveCalls;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,26 +39,26 @@ public final class ApplicationEventBridge implements Listener {
     private final @Nullable Method listeners;
 
     /** Without the method that lists a multicaster's listeners, the multicaster calls them itself. */
-    ApplicationEventBridge(List<ApplicationContext> levels, Statistics statistics, @Nullable Method listeners) {
+    ApplicationEventBridge(List<ApplicationContext> levels, LiveCalls liveCalls, @Nullable Method listeners) {
         this.listeners = listeners;
         this.context = levels.get(0);
-        this.invoker = new Invoker(statistics);
+        this.invoker = new Invoker(liveCalls);
         for (ApplicationContext level : levels) {
             multicasters.add(level.getBean(AbstractApplicationContext.APPLICATION_EVENT_MULTICASTER_BEAN_NAME));
         }
     }
 
-    public static Listener withParents(ApplicationContext context, Statistics statistics) {
+    public static Listener withParents(ApplicationContext context, LiveCalls liveCalls) {
         return new ApplicationEventBridge(
                 Stream.iterate(context, Objects::nonNull, ApplicationContext::getParent)
                         .toList(),
-                statistics,
+                liveCalls,
                 LISTENERS);
     }
 
     /** For a child context, whose parents have a bridge already. */
-    public static Listener withoutParents(ApplicationContext context, Statistics statistics) {
-        return new ApplicationEventBridge(List.of(context), statistics, LISTENERS);
+    public static Listener withoutParents(ApplicationContext context, LiveCalls liveCalls) {
+        return new ApplicationEventBridge(List.of(context), liveCalls, LISTENERS);
     }
 
     /** Spring's method is protected, so a later version may lack it or close it to us. */
@@ -104,19 +104,19 @@ public final class ApplicationEventBridge implements Listener {
     /** Borrows Spring's way of calling a listener, which knows what to do with a lambda of another event type. */
     private static final class Invoker extends SimpleApplicationEventMulticaster {
 
-        private final Statistics statistics;
+        private final LiveCalls liveCalls;
 
-        Invoker(Statistics statistics) {
-            this.statistics = statistics;
+        Invoker(LiveCalls liveCalls) {
+            this.liveCalls = liveCalls;
         }
 
         void invoke(ApplicationListener<?> listener, DatabaseEvent event) {
             try {
-                if (statistics.admitCall()) {
+                if (liveCalls.admitCall()) {
                     invokeListener(listener, event);
                 }
             } catch (Throwable failure) {
-                statistics.failed(listener, event, failure);
+                liveCalls.failed(listener, event, failure);
             }
             // One listener's interrupt must not fail the next one's blocking calls.
             Thread.interrupted();

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
-import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.config.Settings;
+import dev.observer.internal.delivery.Delivery;
+import dev.observer.internal.entry.Backlog;
+import dev.observer.internal.selection.Selection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +27,13 @@ class ApplicationEventBridgeTest {
 
             new ApplicationEventBridge(
                             List.of(context),
-                            new Statistics(Duration.ofMinutes(1)),
+                            new Delivery(
+                                    new Backlog(Settings.defaults(
+                                                    new Selection(List.of(), List.of(), List.of(), List.of()),
+                                                    "observer")
+                                            .delivery()),
+                                    1,
+                                    Duration.ofMinutes(1)),
                             ApplicationEventBridge.listenersMethod("renamed"))
                     .on(event);
 
