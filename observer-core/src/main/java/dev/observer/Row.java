@@ -1,8 +1,10 @@
 package dev.observer;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.observer.internal.binding.Conversion;
+import dev.observer.internal.binding.RowBinder;
+import dev.observer.internal.binding.RowValues;
+import dev.observer.internal.binding.TimeReader;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -18,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.TypeDescriptor;
@@ -40,32 +41,18 @@ public final class Row implements Serializable {
     private final String[] columns;
     private final @Nullable Object[] values;
 
-    /** See {@link TimeConversions#convert}. It is serializable. */
+    /** A {@link TimeReader}. Its declared type is part of the serialized form. */
     private final @Nullable BiFunction<Object, Class<?>, Object> timeReader;
 
-    private Row(
-            String[] columns, @Nullable Object[] values, @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
-        this.timeReader = timeReader;
-        this.columns = columns;
-        this.values = values;
+    private Row(RowValues content) {
+        this.columns = content.columnArray();
+        this.values = content.valueArray();
+        this.timeReader = content.timeReader();
     }
 
     /** Copies the map, in its iteration order. Values may be null. */
     public static Row of(Map<String, ? extends @Nullable Object> values) {
-        return of(values, null);
-    }
-
-    // RowFactory calls this through a method handle, which keeps it out of the public API.
-    static Row of(
-            Map<String, ? extends @Nullable Object> values, @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
-        String[] columns = new String[values.size()];
-        @Nullable Object[] copies = new Object[columns.length];
-        int index = 0;
-        for (Map.Entry<String, ?> entry : values.entrySet()) {
-            columns[index] = requireNonNull(entry.getKey(), "A column's name must not be null");
-            copies[index++] = copy(entry.getValue());
-        }
-        return new Row(columns, copies, timeReader);
+        return new Row(RowValues.of(values));
     }
 
     /**
@@ -74,7 +61,7 @@ public final class Row implements Serializable {
      * @throws IllegalArgumentException if there is no such column
      */
     public @Nullable Object get(String column) {
-        return copy(values[indexOf(column)]);
+        return RowValues.copy(values[indexOf(column)]);
     }
 
     /**
@@ -84,19 +71,7 @@ public final class Row implements Serializable {
      */
     @SuppressWarnings("unchecked")
     public <T> @Nullable T get(String column, Class<T> type) {
-        return (T) convert(column, TypeDescriptor.valueOf(type), Conversions.NONE);
-    }
-
-    @Nullable
-    Object convert(
-            String column,
-            TypeDescriptor type,
-            BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
-        return Conversions.convert(column, get(column), type, timeReader, custom);
-    }
-
-    List<String> columns() {
-        return List.of(columns);
+        return (T) content().convert(indexOf(column), TypeDescriptor.valueOf(type), Conversion.NONE);
     }
 
     /**
@@ -108,22 +83,16 @@ public final class Row implements Serializable {
      *     does not fit
      */
     public <T> T as(Class<T> type) {
-        return binding(type, Conversions.NONE).apply(this);
-    }
-
-    // RowFactory calls this through a method handle too.
-    static <T> Function<Row, T> binding(
-            Class<T> type, BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
-        return RowBinder.binding(type, custom);
+        return RowBinder.binding(type, Conversion.NONE).apply(content());
     }
 
     /** An unmodifiable map in table order. */
     public Map<String, @Nullable Object> asMap() {
-        Map<String, @Nullable Object> map = new LinkedHashMap<>();
-        for (int i = 0; i < columns.length; i++) {
-            map.put(columns[i], copy(values[i]));
-        }
-        return Collections.unmodifiableMap(map);
+        return content();
+    }
+
+    private RowValues content() {
+        return new RowValues(columns, values, (TimeReader) timeReader);
     }
 
     /** What Jackson writes. Times are text, since Jackson 2 cannot write them without a module. */
@@ -149,7 +118,7 @@ public final class Row implements Serializable {
         if (value instanceof List<?> list) {
             return list.stream().map(Row::json).toList();
         }
-        return value instanceof Temporal ? value.toString() : copy(value);
+        return value instanceof Temporal ? value.toString() : RowValues.copy(value);
     }
 
     /** The columns of this row that the other lacks, or holds with another value. */
@@ -180,14 +149,6 @@ public final class Row implements Serializable {
                     "This row has no column \"" + column + "\". Its columns are " + Arrays.toString(columns) + ".");
         }
         return ignoringCase;
-    }
-
-    // One event goes to many listeners, so none of them may get hold of a mutable value.
-    private static @Nullable Object copy(@Nullable Object value) {
-        if (value instanceof byte[] bytes) {
-            return bytes.clone();
-        }
-        return value instanceof List<?> list ? list.stream().map(Row::copy).toList() : value;
     }
 
     private static boolean same(@Nullable Object left, @Nullable Object right) {

@@ -1,5 +1,9 @@
 package dev.observer;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -40,9 +44,26 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(API)
+                .and()
+                .doNotBelongToAnyOf(Row.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.observer.internal..")
+                .check(ALL);
+    }
+
+    @Test
+    void rowSeesOnlyTheBindingWhichSeesNothingElse() {
+        String binding = "dev.observer.internal.binding";
+        noClasses()
+                .that()
+                .belongToAnyOf(Row.class)
+                .or()
+                .resideInAPackage(binding)
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.observer..")
+                        .and(resideOutsideOfPackage(binding))
+                        .and(not(belongToAnyOf(Row.class))))
                 .check(ALL);
     }
 
@@ -74,7 +95,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "'', support sql schema jdbc selection config entry log relay state dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
+        "'', binding support sql schema jdbc selection config entry log relay state dialect sqlite postgres mysql delivery durable messaging replica query repository engine",
         "sqlite., driver catalog change trigger session durable store",
         "mysql., driver value binlog catalog log stream session",
         "postgres., driver value install log logical session"

@@ -1,6 +1,6 @@
 package dev.observer.internal.codec;
 
-import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.binding.Conversion;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Converts a column's value as the application would: by JPA's {@code @Convert}, a {@code Converter} bean, or Jackson. */
-public final class ApplicationConversion implements RowFactory.Conversion {
+public final class ApplicationConversion implements Conversion {
 
     private static final String CONVERT = "jakarta.persistence.Convert";
     private static final String WRITING = "org.springframework.data.convert.WritingConverter";

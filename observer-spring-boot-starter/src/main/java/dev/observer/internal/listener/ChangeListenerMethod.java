@@ -5,8 +5,8 @@ import dev.observer.DatabaseEvent;
 import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
+import dev.observer.internal.binding.Conversion;
 import dev.observer.internal.delivery.Listener;
-import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
@@ -37,7 +37,7 @@ public final class ChangeListenerMethod {
     private final boolean snapshot;
     private final MethodOrdering ordering;
 
-    ChangeListenerMethod(BeanMethod target, Environment environment, RowFactory.Conversion conversion) {
+    ChangeListenerMethod(BeanMethod target, Environment environment, Conversion conversion) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
         this.target = target;
         this.method = target.method();

@@ -3,7 +3,9 @@ package dev.observer.internal.listener;
 import dev.observer.Change;
 import dev.observer.Row;
 import dev.observer.RowChange;
-import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.binding.Conversion;
+import dev.observer.internal.binding.RowBinder;
+import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Modifier;
@@ -16,15 +18,15 @@ import org.springframework.core.ResolvableType;
 final class TypedParameter {
 
     private final Class<?> type;
-    private final Function<Row, ?> binding;
+    private final Function<RowValues, ?> binding;
 
-    private TypedParameter(Class<?> type, Function<Row, ?> binding) {
+    private TypedParameter(Class<?> type, Function<RowValues, ?> binding) {
         this.type = type;
         this.binding = binding;
     }
 
     /** Null if the method takes something else. */
-    static @Nullable TypedParameter of(BeanMethod target, RowFactory.Conversion conversion) {
+    static @Nullable TypedParameter of(BeanMethod target, Conversion conversion) {
         ResolvableType parameter = target.method().getParameterCount() == 1 ? target.parameter() : ResolvableType.NONE;
         ResolvableType change = parameter.toClass() == List.class ? parameter.getGeneric(0) : parameter;
         if (change.toClass() != Change.class) {
@@ -42,7 +44,7 @@ final class TypedParameter {
             throw new ConfigurationException(problem, remedy);
         }
         try {
-            return new TypedParameter(type, RowFactory.binding(type, conversion));
+            return new TypedParameter(type, RowBinder.binding(type, conversion));
         } catch (IllegalStateException unusable) {
             throw new ConfigurationException(problem + " " + unusable.getMessage() + ".", remedy, unusable);
         }
@@ -57,8 +59,8 @@ final class TypedParameter {
         Row before = change.before();
         Row after = change.after();
         return Change.builder(change)
-                .before(before == null ? null : binding.apply(before))
-                .after(after == null ? null : binding.apply(after))
+                .before(before == null ? null : binding.apply(RowValues.of(before.asMap())))
+                .after(after == null ? null : binding.apply(RowValues.of(after.asMap())))
                 .build();
     }
 }

@@ -1,8 +1,8 @@
 package dev.observer.internal.sqlite.driver;
 
+import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.config.Timestamps;
-import dev.observer.internal.schema.RowFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Time;
@@ -30,7 +30,7 @@ import org.sqlite.date.FastDateFormat;
  * @param helperWritesSeconds whether the repository helper writes epoch seconds, whatever the connection does
  */
 public record SqliteTimes(DateClass dateClass, long unitMillis, String pattern, boolean helperWritesSeconds)
-        implements RowFactory.TimeReader {
+        implements TimeReader {
 
     private static final Pattern WHOLE = Pattern.compile("-?\\d{1,18}");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");

@@ -1,4 +1,4 @@
-package dev.observer;
+package dev.observer.internal.binding;
 
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -22,7 +22,6 @@ import java.util.Date;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +74,7 @@ final class TimeConversions {
      * @param reader where the connection's settings decide what a value means: given the value and the type, it returns
      *     that time, or the value itself if the settings have nothing to say
      */
-    static Object convert(Object value, Class<?> type, @Nullable BiFunction<Object, Class<?>, Object> reader) {
+    static Object convert(Object value, Class<?> type, @Nullable TimeReader reader) {
         return convert(reader == null ? value : reader.apply(value, type), type);
     }
 

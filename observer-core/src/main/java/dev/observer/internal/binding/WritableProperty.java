@@ -1,4 +1,4 @@
-package dev.observer;
+package dev.observer.internal.binding;
 
 import java.beans.PropertyDescriptor;
 import java.lang.reflect.Constructor;

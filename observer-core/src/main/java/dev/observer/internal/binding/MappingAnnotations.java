@@ -1,4 +1,4 @@
-package dev.observer;
+package dev.observer.internal.binding;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;

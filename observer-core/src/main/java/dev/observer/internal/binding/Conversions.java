@@ -1,4 +1,4 @@
-package dev.observer;
+package dev.observer.internal.binding;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -24,10 +22,6 @@ import org.springframework.util.Assert;
 
 /** Converts a column's value to the type that a caller asks for. */
 final class Conversions {
-
-    /** The custom conversion that has nothing to say. */
-    static final BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> NONE =
-            (stored, type) -> stored.apply(Object.class);
 
     private Conversions() {}
 
@@ -40,8 +34,8 @@ final class Conversions {
             String column,
             @Nullable Object value,
             TypeDescriptor type,
-            @Nullable BiFunction<Object, Class<?>, Object> timeReader,
-            BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+            @Nullable TimeReader timeReader,
+            Conversion custom) {
         if (type.getType() == Optional.class) {
             ResolvableType content = type.getResolvableType().getGeneric(0);
             TypeDescriptor within = new TypeDescriptor(content, content.toClass(), type.getAnnotations());
@@ -73,10 +67,7 @@ final class Conversions {
     }
 
     private static @Nullable Object convert(
-            String column,
-            @Nullable Object value,
-            TypeDescriptor type,
-            @Nullable BiFunction<Object, Class<?>, Object> timeReader) {
+            String column, @Nullable Object value, TypeDescriptor type, @Nullable TimeReader timeReader) {
         if (value == null) {
             if (type.isPrimitive()) {
                 throw new IllegalArgumentException("Column \"" + column + "\" is null, which does not fit "

@@ -1,4 +1,4 @@
-package dev.observer;
+package dev.observer.internal.binding;
 
 import java.lang.reflect.Constructor;
 import java.util.HashMap;
@@ -7,7 +7,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.util.ConcurrentReferenceHashMap;
 
 /** Fills a record, a bean or an entity from a row's values. */
-final class RowBinder {
+public final class RowBinder {
 
     private static final Map<Class<?>, RowBinder> BINDERS = new ConcurrentReferenceHashMap<>();
 
@@ -44,8 +43,8 @@ final class RowBinder {
                 .toList();
     }
 
-    static <T> Function<Row, T> binding(
-            Class<T> type, BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+    /** Fails at once if it cannot make such a class. */
+    public static <T> Function<RowValues, T> binding(Class<T> type, Conversion custom) {
         RowBinder binder = BINDERS.computeIfAbsent(type, key -> new RowBinder(key, "", Map.of()));
         return row -> {
             Source source = new Source(row, custom);
@@ -118,7 +117,7 @@ final class RowBinder {
         }
         String column = source.find(target.column());
         if (column != null) {
-            return source.row.convert(column, target.type(), source.custom);
+            return source.row.convert(source.row.columns().indexOf(column), target.type(), source.custom);
         }
         if (target.column() != null && target.type().isPrimitive()) {
             throw new IllegalArgumentException(constructor.getName() + " needs \"" + target.column()
@@ -136,11 +135,11 @@ final class RowBinder {
     /** A row, whose columns are found by their exact names or else without regard to case and underscores. */
     private static final class Source {
 
-        private final Row row;
-        private final BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom;
+        private final RowValues row;
+        private final Conversion custom;
         private final Map<String, String> columns = new HashMap<>();
 
-        Source(Row row, BiFunction<Function<Class<?>, Object>, TypeDescriptor, @Nullable Object> custom) {
+        Source(RowValues row, Conversion custom) {
             this.row = row;
             this.custom = custom;
             row.columns().forEach(column -> columns.put(column, column));

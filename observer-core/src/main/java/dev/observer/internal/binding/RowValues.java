@@ -1,0 +1,116 @@
+package dev.observer.internal.binding;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Serializable;
+import java.util.AbstractMap;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.TypeDescriptor;
+
+/**
+ * What a {@code Row} holds. It is an unmodifiable map so that it can pass through {@code Row.of} and {@code Row.asMap},
+ * and the API needs no method that only Observer would call. Nobody may change its arrays.
+ */
+public final class RowValues extends AbstractMap<String, @Nullable Object> implements Serializable {
+
+    private static final long serialVersionUID = 1L;
+
+    private final String[] columns;
+    private final @Nullable Object[] values;
+    private final @Nullable TimeReader timeReader;
+
+    /** Made when first needed, since binding goes by position. */
+    private @Nullable Map<String, @Nullable Object> map;
+
+    public RowValues(String[] columns, @Nullable Object[] values, @Nullable TimeReader timeReader) {
+        this.columns = columns;
+        this.values = values;
+        this.timeReader = timeReader;
+    }
+
+    /** The map itself if it came from a row, and otherwise a copy. */
+    public static RowValues of(Map<String, ? extends @Nullable Object> map) {
+        return map instanceof RowValues values ? values : copyOf(map, null);
+    }
+
+    public static RowValues copyOf(Map<String, ? extends @Nullable Object> map, @Nullable TimeReader timeReader) {
+        String[] columns = new String[map.size()];
+        @Nullable Object[] copies = new Object[columns.length];
+        int index = 0;
+        for (Map.Entry<String, ?> entry : map.entrySet()) {
+            columns[index] = requireNonNull(entry.getKey(), "A column's name must not be null");
+            copies[index++] = copy(entry.getValue());
+        }
+        return new RowValues(columns, copies, timeReader);
+    }
+
+    /** One event goes to many listeners, so none of them may get hold of a mutable value. */
+    public static @Nullable Object copy(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return bytes.clone();
+        }
+        return value instanceof List<?> list
+                ? list.stream().map(RowValues::copy).toList()
+                : value;
+    }
+
+    public String[] columnArray() {
+        return columns;
+    }
+
+    public @Nullable Object[] valueArray() {
+        return values;
+    }
+
+    public @Nullable TimeReader timeReader() {
+        return timeReader;
+    }
+
+    public List<String> columns() {
+        return Collections.unmodifiableList(Arrays.asList(columns));
+    }
+
+    /** The value at this position, as the given type. */
+    public @Nullable Object convert(int index, TypeDescriptor type, Conversion custom) {
+        return Conversions.convert(columns[index], copy(values[index]), type, timeReader, custom);
+    }
+
+    @Override
+    public Set<Map.Entry<String, @Nullable Object>> entrySet() {
+        return map().entrySet();
+    }
+
+    @Override
+    public @Nullable Object get(@Nullable Object column) {
+        return map().get(column);
+    }
+
+    @Override
+    public boolean containsKey(@Nullable Object column) {
+        return map().containsKey(column);
+    }
+
+    private Map<String, @Nullable Object> map() {
+        Map<String, @Nullable Object> made = map;
+        if (made == null) {
+            Map<String, @Nullable Object> copies = new LinkedHashMap<>();
+            for (int i = 0; i < columns.length; i++) {
+                copies.put(columns[i], copy(values[i]));
+            }
+            made = Collections.unmodifiableMap(copies);
+            map = made;
+        }
+        return made;
+    }
+
+    // A user may store what asMap returned, and this class is no part of the API.
+    private Object writeReplace() {
+        return map();
+    }
+}
