@@ -8,6 +8,7 @@ import japicmp.model.AccessModifier;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiCompatibilityChangeType;
 import japicmp.model.JApiField;
 import japicmp.model.JApiMethod;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import javassist.CtClass;
 import javassist.CtMethod;
@@ -22,20 +24,44 @@ import javassist.Modifier;
 import javassist.bytecode.AnnotationDefaultAttribute;
 import org.springframework.util.Assert;
 
-/** Fails if code that was written or compiled for the released public packages could break. */
+/** Fails if code that calls the released public packages, or implements an interface that is meant for it, could break. */
 public final class ApiCheck {
+    /** Users only call these and the types within them. Any other is judged for its implementers too. */
+    private static final Set<String> IMPLEMENTED_BY_OBSERVER = Set.of(
+            "dev.observer.CatchUp",
+            "dev.observer.DatabaseObserver",
+            "dev.observer.DurableConsumers",
+            "dev.observer.Subscription",
+            "dev.observer.messaging.Envelope",
+            "dev.observer.messaging.Inbox",
+            "dev.observer.messaging.Outbox",
+            "dev.observer.repository.StampingRepositories",
+            "dev.observer.repository.StampingRepository",
+            "dev.observer.test.MessageRecorder");
+
+    private static final Set<JApiCompatibilityChangeType> BREAK_ONLY_IMPLEMENTERS = Set.of(
+            JApiCompatibilityChangeType.METHOD_ADDED_TO_INTERFACE,
+            JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE,
+            JApiCompatibilityChangeType.METHOD_ABSTRACT_NOW_DEFAULT,
+            JApiCompatibilityChangeType.METHOD_NOW_ABSTRACT);
+
+    private final Set<JApiCompatibilityChangeType> harmless;
     private final List<String> faults = new ArrayList<>();
 
-    private ApiCheck() {}
+    private ApiCheck(JApiClass type) {
+        String outermost = type.getFullyQualifiedName().replaceFirst("\\$.*", "");
+        harmless = IMPLEMENTED_BY_OBSERVER.contains(outermost) ? BREAK_ONLY_IMPLEMENTERS : Set.of();
+    }
 
     public static void main(String[] arguments) throws IOException {
         List<JApiClass> released = compare(new Build(Path.of(arguments[0])), new Build(Path.of(arguments[1]))).stream()
                 .filter(type -> type.getOldClass().filter(ApiCheck::isVisible).isPresent())
                 .toList();
         Assert.notEmpty(released, "The released jars have no public type");
-        ApiCheck check = new ApiCheck();
-        released.forEach(check::inspect);
-        Verdict.exit(check.faults, "api: the " + released.size() + " released types are compatible");
+        List<String> faults = released.stream()
+                .flatMap(type -> new ApiCheck(type).inspect(type).stream())
+                .toList();
+        Verdict.exit(faults, "api: the " + released.size() + " released types are compatible");
     }
 
     private static List<JApiClass> compare(Build old, Build current) throws IOException {
@@ -63,7 +89,7 @@ public final class ApiCheck {
         return Modifier.isPublic(type.getModifiers()) || Modifier.isProtected(type.getModifiers());
     }
 
-    private void inspect(JApiClass type) {
+    private List<String> inspect(JApiClass type) {
         String name = type.getFullyQualifiedName();
         boolean annotation = type.getOldClass().orElseThrow().isAnnotation();
         judge(name, type);
@@ -90,6 +116,7 @@ public final class ApiCheck {
                 faults.add(label + ": the attribute needs a default");
             }
         }
+        return faults;
     }
 
     private static boolean needsValue(Optional<CtMethod> attribute) {
@@ -101,6 +128,7 @@ public final class ApiCheck {
     private void judge(String label, JApiCompatibility element) {
         element.getCompatibilityChanges().stream()
                 .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+                .filter(change -> !harmless.contains(change.getType()))
                 .forEach(change -> faults.add(label + ": " + change.getType()));
     }
 }

@@ -12,6 +12,16 @@ public record Build(Path folder) {
         return List.of(folder.resolve("observer-core.jar"), folder.resolve("observer-spring-boot-starter.jar"));
     }
 
+    /** The start of the commit's hash, for a released build. */
+    public String name() {
+        return folder.getFileName().toString().replaceFirst("(.{7}).*", "$1");
+    }
+
+    /** The first release had only repositories there. */
+    public boolean observesMysql() {
+        return !name().equals("edd3ae2");
+    }
+
     /** What its jars were compiled against. */
     List<String> libraries() throws IOException {
         return List.of(Files.readString(folder.resolve("libraries")).strip().split(File.pathSeparator));

@@ -5,14 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** One build stores unfinished work of every kind and stops. The other must finish exactly that work. */
+/** One build stores unfinished work of every kind and stops. A later one must finish exactly that work, and shut the first out. */
 final class Handover {
-    static final String ALL_ACTIVE = "backlog ACTIVE, inbox ACTIVE, index ACTIVE, ledger ACTIVE, mail ACTIVE, "
+    private static final String ALL_ACTIVE = "backlog ACTIVE, inbox ACTIVE, index ACTIVE, ledger ACTIVE, mail ACTIVE, "
             + "paused ACTIVE, picky ACTIVE, picky-mail ACTIVE, replica.copy ACTIVE, stock ACTIVE";
     private static final String REFUSED = "java.lang.IllegalStateException: refused";
     private static final int LAST_ITEM = 2500;
     /** Within the second part of the big transaction. */
     private static final int REFUSED_ITEM = 1050;
+
+    /** Earlier formats let the instances of the one before them run on. */
+    private static final int FIRST_EXCLUSIVE_FORMAT = 3;
 
     private final Site site;
 
@@ -31,6 +34,7 @@ final class Handover {
         handover.leaveWork(second);
         second.stop();
 
+        int oldFormat = site.source().format();
         site.replicate(true);
         // A resync would undo this, so it shows that the replica goes on from its cursor.
         site.target().execute("UPDATE items SET name = 'edited' WHERE id = 1");
@@ -46,6 +50,11 @@ final class Handover {
         heir.stop();
         handover.checkWhatWasHandled(second, heir);
         site.checkThatTheLogLacks("hunter2", "second");
+
+        int format = site.source().format();
+        if (format > oldFormat && format >= FIRST_EXCLUSIVE_FORMAT) {
+            site.expectRefusal("outdated", old);
+        }
     }
 
     private void finishSomeWork(Instance first) throws Exception {
@@ -72,15 +81,17 @@ final class Handover {
                 "(backlog|index|mail|inbox) .*|picky .*id=1\\b.*|picky-mail parked|ledger .*id=" + REFUSED_ITEM + ",.*|"
                         + StockSnapshot.SECOND_ROW);
         StockSnapshot.begin(second);
+        // MySQL limits recursion to a thousand steps.
         second.ask(
                 "sql",
-                "WITH RECURSIVE n (id) AS (SELECT 3 UNION ALL SELECT id + 1 FROM n WHERE id < " + LAST_ITEM
-                        + ") INSERT INTO items SELECT id, 'x' FROM n");
+                "INSERT INTO items WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 99)"
+                        + " SELECT a.i * 100 + b.i, 'x' FROM n a, n b WHERE a.i * 100 + b.i BETWEEN 3 AND " + LAST_ITEM
+                        + " ORDER BY 1");
         second.ask("sql", "UPDATE items SET name = 'late' WHERE id = 2");
         second.ask("sql", "DELETE FROM items WHERE id = 3");
         second.ask("sql", "INSERT INTO accounts VALUES (1, 'hunter2'), (2, 'hunter2')");
         second.ask("sql", "ALTER TABLE accounts RENAME COLUMN password TO phrase");
-        second.ask("sql", "CREATE TABLE notes_filled AS SELECT 1 AS id");
+        causeAGapInTheNotes(second);
         second.ask("sql", "INSERT INTO notes VALUES (1)");
         second.ask("publish", "parked");
         second.ask("publish", "waiting");
@@ -93,12 +104,23 @@ final class Handover {
                 "the ledger, up to the refused item",
                 itemChanges().subList(0, REFUSED_ITEM - 3),
                 () -> site.handled("ledger", second));
-        second.await(
-                "backlog RETRYING, inbox ACTIVE, index RETRYING, ledger RETRYING, mail RETRYING, paused PAUSED, "
+        Expect.eventually(
+                "the states that are handed over",
+                "backlog RETRYING, index RETRYING, ledger RETRYING, mail RETRYING, paused PAUSED, "
                         + "picky ACTIVE 1, picky-mail ACTIVE 1, replica.copy ACTIVE, stock RETRYING",
-                "states");
+                // Releases differ in how they show an inbox whose messages fail.
+                () -> second.ask("states").replaceFirst("inbox [^,]*, ", ""));
         second.expect("true", "await-delivery");
         Expect.equal("the lagging replica", List.of("1 seed", "2 early"), Site.items(site.target()));
+    }
+
+    private void causeAGapInTheNotes(Instance instance) throws Exception {
+        if (site.source().isMysql()) {
+            instance.ask("sql", "CREATE TABLE notes_cut (id INTEGER PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2");
+            instance.ask("sql", "ALTER TABLE notes_cut TRUNCATE PARTITION p0");
+        } else {
+            instance.ask("sql", "CREATE TABLE notes_filled AS SELECT 1 AS id");
+        }
     }
 
     private void findWhatAwaitsAnOperator(Instance heir) throws Exception {

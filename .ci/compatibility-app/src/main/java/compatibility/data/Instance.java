@@ -94,7 +94,7 @@ final class Instance {
     }
 
     /** The errors in its log, but for those that the shop asks for by parking an event or causing a gap in the notes. */
-    List<String> errors() throws IOException {
+    private List<String> errors() throws IOException {
         return Files.readAllLines(log).stream()
                 .filter(line -> line.matches("[\\d:.]+ ERROR .*") && !line.matches(".*\"(picky|picky-mail|paused)\".*"))
                 .toList();
@@ -106,6 +106,19 @@ final class Instance {
         Expect.equal(name + " has stopped", true, process.waitFor(Expect.PATIENCE.toSeconds(), TimeUnit.SECONDS));
         Expect.equal(name + "'s exit status", 0, process.exitValue());
         Expect.equal("the errors in " + name + "'s log", List.of(), errors());
+    }
+
+    /** Waits until it has ended with an error that has these words, and without having called a listener. */
+    void expectFailedStart(String words) throws Exception {
+        // One that does start then stops in good order.
+        commands.close();
+        Expect.equal(name + " has stopped", true, process.waitFor(Expect.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        Expect.equal(name + "'s exit status", 1, process.exitValue());
+        Expect.equal(
+                name + "'s log has \"" + words + "\"",
+                true,
+                Files.readString(log).contains(words));
+        Expect.equal("what " + name + " has heard", "", Files.readString(heard));
     }
 
     void kill() {

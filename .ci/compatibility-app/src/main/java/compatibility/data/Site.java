@@ -29,7 +29,7 @@ final class Site implements AutoCloseable {
         source.execute("INSERT INTO stock VALUES (1), (2), (3)");
         source.execute("CREATE TABLE notes (id INTEGER PRIMARY KEY)");
         source.execute("CREATE TABLE parts (id INTEGER PRIMARY KEY)");
-        source.execute("CREATE TABLE effects (seq " + (source.isPostgres() ? "SERIAL" : "INTEGER")
+        source.execute("CREATE TABLE effects (seq " + (source.isSqlite() ? "INTEGER" : "SERIAL")
                 + " PRIMARY KEY, listener TEXT, instance TEXT, event TEXT)");
     }
 
@@ -53,6 +53,21 @@ final class Site implements AutoCloseable {
 
     /** Returns once the instance answers. */
     Instance start(String name, Build build, String... properties) throws Exception {
+        Instance instance = launch(name, build, properties);
+        instance.ask("states");
+        return instance;
+    }
+
+    /** Starts an instance that must stop because of the stored format, and leave both databases as they are. */
+    void expectRefusal(String name, Build build) throws Exception {
+        List<String> sourceBefore = source.contents();
+        List<String> targetBefore = target.contents();
+        launch(name, build).expectFailedStart("format " + source.format());
+        Expect.equal("the database after " + name, sourceBefore, source.contents());
+        Expect.equal("the replica after " + name, targetBefore, target.contents());
+    }
+
+    private Instance launch(String name, Build build, String... properties) throws IOException {
         List<String> all = new ArrayList<>(List.of(properties));
         all.add("spring.datasource.url=" + source.url());
         all.add("observer.exclude-columns=" + secret);
@@ -62,7 +77,6 @@ final class Site implements AutoCloseable {
         }
         Instance instance = new Instance(name, build, folder, all);
         instances.add(instance);
-        instance.ask("states");
         return instance;
     }
 
@@ -95,7 +109,7 @@ final class Site implements AutoCloseable {
     }
 
     static List<String> items(Database database) {
-        return database.texts("SELECT id || ' ' || name FROM items ORDER BY id");
+        return database.texts("SELECT concat(id, ' ', name) FROM items ORDER BY id");
     }
 
     @Override

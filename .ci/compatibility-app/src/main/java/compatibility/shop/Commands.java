@@ -23,11 +23,9 @@ record Commands(
         Listeners listeners) {
 
     String run(String line) {
-        writer.check();
         String[] words = line.split("\t", -1);
         switch (words[0]) {
             case "sql" -> writer.execute(words[1]);
-            case "start-writing" -> writer.start(Integer.parseInt(words[1]));
             case "refuse" -> listeners.refuse(words[1]);
             case "publish" -> outbox.publish(new Note(words[1]));
             case "publish-latest" -> outbox.publishLatest(words[1], new Note(words[2]));
@@ -42,7 +40,6 @@ record Commands(
 
     private Object answer(String[] words) {
         return switch (words[0]) {
-            case "stop-writing" -> writer.stop();
             case "await-delivery" -> observer.awaitDelivery(Duration.ofSeconds(50));
             case "latest" -> outbox.latest(words[1], Note.class).map(Note::text).orElse("none");
             case "accept" -> inbox.accept(words[1], new Note(words[2]));

@@ -9,7 +9,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** The application that runs on either build. It answers each line of its input with one, and stops at the input's end. */
+/** The application that runs on every build. It answers each line of its input with one, and stops at the input's end. */
 @SpringBootApplication(proxyBeanMethods = false)
 public class Shop {
     public static void main(String[] arguments) throws IOException {
