@@ -14,6 +14,7 @@ import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.actuator.ObserverHealth;
 import dev.observer.internal.jdbc.DataSourceProxy;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
@@ -76,7 +77,8 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
             reflection.registerType(type, INVOKE_PUBLIC_METHODS);
         }
 
-        for (Class<?> type : List.of(DatabaseMetaData.class, Connection.class, PreparedStatement.class)) {
+        for (Class<?> type :
+                List.of(DatabaseMetaData.class, Connection.class, PreparedStatement.class, CallableStatement.class)) {
             hints.proxies().registerJdkProxy(type);
             reflection.registerType(type, INVOKE_PUBLIC_METHODS);
         }

@@ -9,6 +9,7 @@ import dev.observer.messaging.OutboxListener;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.sql.CallableStatement;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,14 @@ class AheadOfTimeTest {
         Method method = (Method) ReflectionTestUtils.getField(ApplicationEventBridge.class, "LISTENERS");
 
         assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(method))
+                .accepts(HINTS);
+    }
+
+    @Test
+    void namesTheProxyOfCallableStatements() {
+        assertThat(RuntimeHintsPredicates.proxies().forInterfaces(CallableStatement.class))
+                .accepts(HINTS);
+        assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(CallableStatement.class, "wasNull"))
                 .accepts(HINTS);
     }
 

@@ -167,7 +167,7 @@ final class ObservedConnection extends ForwardingConnection {
         boolean calls = parsed.statements().stream()
                 .anyMatch(statement -> List.of("call", "{").contains(statement.verb()));
         Plan plan = calls ? Plan.unchanged(sql, parsed.statements()) : parsed;
-        return new ObservedCallableStatement(this, call.apply(plan.sql()), plan);
+        return new ObservedCallableStatement(this, call.apply(plan.sql()), plan).exposed();
     }
 
     @Override

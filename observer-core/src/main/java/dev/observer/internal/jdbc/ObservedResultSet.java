@@ -46,7 +46,7 @@ final class ObservedResultSet extends ForwardingResultSet {
     public Statement getStatement() throws SQLException {
         // The call is for its exception, where the results are closed.
         target.getStatement();
-        return statement;
+        return statement.exposed();
     }
 
     @Override

@@ -26,6 +26,11 @@ class ObservedStatement extends ForwardingStatement {
         this.target = target;
     }
 
+    @Override
+    Statement exposed() {
+        return this;
+    }
+
     final <T> T run(Plan plan, SqlCall<T> call) throws SQLException {
         return runWith(plan, session -> session.execute(plan, target, call));
     }
