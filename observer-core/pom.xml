@@ -13,6 +13,10 @@
   <name>Observer core</name>
   <description>The API and the engine, usable without Spring Boot.</description>
 
+  <properties>
+    <module.name>dev.observer.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework</groupId>

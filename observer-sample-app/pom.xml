@@ -14,6 +14,7 @@
   <description>A small shop that shows each feature.</description>
 
   <properties>
+    <module.name>dev.observer.sample</module.name>
     <spring-boot.run.skip>false</spring-boot.run.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>

@@ -14,6 +14,7 @@
   <description>Auto-configuration, listener wiring, and support for Flyway, Actuator, Kafka and tests.</description>
 
   <properties>
+    <module.name>dev.observer.spring.boot.starter</module.name>
     <!-- Tests with these tags need programs that Maven cannot fetch. The profile of the same name runs them. -->
     <without.postgres-tools>postgres-tools</without.postgres-tools>
     <without.postgres-18>postgres-18</without.postgres-18>
