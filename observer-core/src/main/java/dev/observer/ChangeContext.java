@@ -19,7 +19,7 @@ import org.springframework.util.Assert;
  * }
  * }</pre>
  *
- * <p>When it is closed within a Spring transaction its values stay until that ends, since JPA writes at the commit.
+ * <p>JPA holds its writes back. So within a JPA transaction, opening and closing a context flush the {@code EntityManager}.
  */
 public final class ChangeContext implements AutoCloseable {
     private static final int MOST_BYTES = 16 << 10;
@@ -29,6 +29,7 @@ public final class ChangeContext implements AutoCloseable {
     private final Map<String, String> own;
     private final @Nullable ChangeContext outer;
     private final Thread thread = Thread.currentThread();
+    private boolean used;
     private boolean closed;
 
     private ChangeContext(Map<String, String> own) {
@@ -36,7 +37,10 @@ public final class ChangeContext implements AutoCloseable {
         this.outer = INNERMOST.get();
     }
 
-    /** The values of the contexts that were closed within one transaction. Of one key, the last closed wins. */
+    /**
+     * The values of the contexts that were closed within one transaction before any statement had run. They can only be meant for
+     * a writer that holds its writes back, and that cannot be flushed. Of one key, the last closed wins.
+     */
     private static final class Lingering implements TransactionSynchronization {
         private final Map<String, String> values = new HashMap<>();
 
@@ -65,9 +69,10 @@ public final class ChangeContext implements AutoCloseable {
     public static ChangeContext with(Map<String, String> values) {
         everUsed = true;
         ChangeContext context = new ChangeContext(Map.copyOf(values));
-        Map<String, String> all = new HashMap<>(current());
+        Map<String, String> all = new HashMap<>(values(false));
         all.putAll(context.own);
         requireWithinLimit(all);
+        PersistenceContexts.flush();
         INNERMOST.set(context);
         return context;
     }
@@ -86,13 +91,15 @@ public final class ChangeContext implements AutoCloseable {
 
     /** What is attached on this thread, without the providers' values. */
     public static Map<String, String> current() {
-        if (!everUsed) {
-            return Map.of();
-        }
+        return everUsed ? values(true) : Map.of();
+    }
+
+    private static Map<String, String> values(boolean use) {
         Map<String, String> values = new HashMap<>();
         for (ChangeContext context = INNERMOST.get(); context != null; context = context.outer) {
             if (!context.closed) {
                 context.own.forEach(values::putIfAbsent);
+                context.used |= use;
             }
         }
         Lingering lingering = Lingering.find();
@@ -114,6 +121,14 @@ public final class ChangeContext implements AutoCloseable {
         if (closed) {
             return;
         }
+        try {
+            used |= PersistenceContexts.flush();
+        } finally {
+            detach();
+        }
+    }
+
+    private void detach() {
         closed = true;
         ChangeContext innermost = INNERMOST.get();
         while (innermost != null && innermost.closed) {
@@ -127,6 +142,12 @@ public final class ChangeContext implements AutoCloseable {
         if (TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive()) {
             Lingering lingering = Lingering.find();
+            if (used) {
+                if (lingering != null) {
+                    lingering.values.keySet().removeAll(own.keySet());
+                }
+                return;
+            }
             if (lingering == null) {
                 lingering = new Lingering();
                 TransactionSynchronizationManager.registerSynchronization(lingering);

@@ -3,7 +3,9 @@ package dev.observer;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
 import java.io.ObjectInputStream;
+import java.time.Clock;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,11 +29,16 @@ public abstract class DatabaseEvent extends ApplicationEvent {
     private final String defaultSchema;
 
     DatabaseEvent(Builder<?> builder) {
-        super(builder.dataSource);
+        this(builder, builder.occurredAt != null ? builder.occurredAt : Instant.now());
+    }
+
+    // The timestamp is part of the JSON, which must be the same each time that a change is delivered.
+    private DatabaseEvent(Builder<?> builder, Instant occurredAt) {
+        super(builder.dataSource, Clock.fixed(occurredAt, ZoneOffset.UTC));
         this.dataSource = builder.dataSource;
         this.position =
                 builder.position != null ? builder.position : Position.parse("0-0-" + Builder.MADE.incrementAndGet());
-        this.occurredAt = builder.occurredAt != null ? builder.occurredAt : Instant.now();
+        this.occurredAt = occurredAt;
         this.defaultSchema = builder.defaultSchema;
     }
 
@@ -45,7 +52,7 @@ public abstract class DatabaseEvent extends ApplicationEvent {
         return position;
     }
 
-    /** When it was written. The inherited {@link #getTimestamp()} is only when it was read. */
+    /** When it was written. The inherited {@link #getTimestamp()} gives the same in milliseconds. */
     public final Instant occurredAt() {
         return occurredAt;
     }

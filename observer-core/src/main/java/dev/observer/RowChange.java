@@ -1,5 +1,6 @@
 package dev.observer;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -41,7 +42,8 @@ public final class RowChange extends DatabaseEvent {
     @JsonProperty
     private final @Nullable Long rowId;
 
-    @JsonProperty
+    /** Left out of the JSON, which is often sent to others. */
+    @JsonIgnore
     private final Map<String, String> context;
 
     private RowChange(Builder builder) {

@@ -15,6 +15,10 @@ import java.time.Clock;
 import java.util.function.BiFunction;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.jta.JtaTransactionManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The factory methods of the beans that {@link ObserverBeansRegistrar} defines. Spring can generate code for a call of
@@ -51,11 +55,18 @@ final class ObserverBeans {
     }
 
     Outbox outbox() {
-        return ofMain(Messaging::outbox);
+        return ofMain((messaging, dataSource) -> messaging.outbox(dataSource, SingletonSupplier.of(this::usesJta)));
     }
 
     Inbox inbox() {
-        return ofMain(Messaging::inbox);
+        return ofMain((messaging, dataSource) -> messaging.inbox(dataSource, SingletonSupplier.of(this::usesJta)));
+    }
+
+    private boolean usesJta() {
+        return ClassUtils.isPresent(
+                        "jakarta.transaction.UserTransaction", getClass().getClassLoader())
+                && beans.getBeanProvider(PlatformTransactionManager.class).stream()
+                        .anyMatch(JtaTransactionManager.class::isInstance);
     }
 
     private <T> T ofMain(BiFunction<Messaging, DataSource, T> factory) {

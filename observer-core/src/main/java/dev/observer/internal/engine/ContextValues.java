@@ -58,11 +58,11 @@ final class ContextValues implements Supplier<Map<String, String>> {
         try {
             return Map.copyOf(provider.values());
         } catch (RuntimeException failure) {
-            if (!warned.getAndSet(true)) {
-                LOG.warn(
-                        "A ChangeContextProvider failed or gave a null, so changes go without its values. This is logged once.",
-                        failure);
-            }
+            // Each time, but only once with the stack trace.
+            LOG.warn(
+                    "A statement runs without the values of "
+                            + provider.getClass().getName() + ", which failed or gave a null.",
+                    warned.getAndSet(true) ? null : failure);
             return Map.of();
         }
     }

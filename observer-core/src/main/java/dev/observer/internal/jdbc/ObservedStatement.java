@@ -3,6 +3,7 @@ package dev.observer.internal.jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -197,6 +198,11 @@ class ObservedStatement extends ForwardingStatement {
         resultsEnded();
         result++;
         return hiddenResults.contains(result) ? getMoreResults() : nextHasRows;
+    }
+
+    @Override
+    public @Nullable SQLWarning getWarnings() throws SQLException {
+        return connection.session().warnings(target);
     }
 
     @Override

@@ -3,8 +3,10 @@ package dev.observer.internal.jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database's part in the calls on one borrowed connection. Each method gets the driver's call, and must give the
@@ -62,6 +64,10 @@ public interface Session {
 
     /** The application has unwrapped the connection to this type, such as the driver's own, and may go on to write past the wrapper. */
     default void unwrapped(Class<?> type) throws SQLException {}
+
+    default @Nullable SQLWarning warnings(Statement statement) throws SQLException {
+        return statement.getWarnings();
+    }
 
     /** The statement's results were read to their end, or closed. */
     default void resultsEnded(Statement statement) throws SQLException {}

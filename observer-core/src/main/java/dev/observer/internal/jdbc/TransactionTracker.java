@@ -240,10 +240,7 @@ public final class TransactionTracker {
     }
 
     void closing() {
-        // JTA's connections are closed before their transaction ends.
-        if (!TransactionSynchronizationManager.isActualTransactionActive()) {
-            settle(true);
-        }
+        settle(true);
         ended(false);
     }
 }

@@ -12,6 +12,7 @@ import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -26,9 +27,12 @@ final class CallersConnection {
     private final JdbcTemplate jdbc;
     private final DataSource dataSource;
     private final MessageTables tables;
+    private final Supplier<Boolean> jta;
     private final @Nullable Object wrapper;
 
-    CallersConnection(DataSource dataSource, MessageTables tables) {
+    /** {@code jta} says whether the application's transactions may end after their connections are closed. */
+    CallersConnection(DataSource dataSource, MessageTables tables, Supplier<Boolean> jta) {
+        this.jta = jta;
         this.jdbc = new JdbcTemplate(dataSource);
         this.dataSource = dataSource;
         this.tables = tables;
@@ -94,7 +98,9 @@ final class CallersConnection {
             if (writes && !connection.getAutoCommit()) {
                 if (scope == Scope.NONE) {
                     connection.commit();
-                } else if (tracker != null && scope != Scope.PLAIN_TRANSACTION) {
+                } else if (tracker != null
+                        && scope != Scope.PLAIN_TRANSACTION
+                        && !(scope == Scope.TRANSACTION && jta.get())) {
                     commitLater(tracker, scope);
                 }
             }
@@ -130,7 +136,7 @@ final class CallersConnection {
     }
 
     private static void commitLater(TransactionTracker tracker, Scope scope) {
-        // Also within a transaction, since one that took its connection lazily may have ended without it.
+        // Also within a transaction, which may be another DataSource's, or have ended before it took its connection.
         tracker.commitUnlessEnded();
         if (scope == Scope.AFTER_COMMIT) {
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -59,15 +60,15 @@ public final class Messaging {
         return new MessagePruning(tables, settings)::run;
     }
 
-    /** {@code dataSource} is the one that the application's transactions use. */
-    public Outbox outbox(DataSource dataSource) {
+    /** {@code dataSource} is the one that the application's transactions use, and {@code jta} whether those are JTA's. */
+    public Outbox outbox(DataSource dataSource, Supplier<Boolean> jta) {
         tables.use(outboxTables(settings));
-        return new JdbcOutbox(new CallersConnection(dataSource, tables), format);
+        return new JdbcOutbox(new CallersConnection(dataSource, tables, jta), format);
     }
 
-    public Inbox inbox(DataSource dataSource) {
+    public Inbox inbox(DataSource dataSource, Supplier<Boolean> jta) {
         tables.use(inboxConsumer(settings).tables().get(0));
-        return new JdbcInbox(new CallersConnection(dataSource, tables), tables, format);
+        return new JdbcInbox(new CallersConnection(dataSource, tables, jta), tables, format);
     }
 
     public Sink inboxSink(List<Receivers.Receiver> methods, Transactions transactions, Concurrency concurrency) {

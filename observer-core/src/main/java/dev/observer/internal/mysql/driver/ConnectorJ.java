@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql.driver;
 
+import com.mysql.cj.NativeSession;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.PropertySet;
@@ -70,6 +71,14 @@ final class ConnectorJ implements JdbcDriver {
         ServerSession session =
                 connection.unwrap(JdbcConnection.class).getSession().getServerSession();
         return session.inTransactionOnServer() || !session.isAutocommit();
+    }
+
+    @Override
+    public boolean hasWarnings(Connection connection) throws SQLException {
+        return ((NativeSession) connection.unwrap(JdbcConnection.class).getSession())
+                        .getProtocol()
+                        .getWarningCount()
+                > 0;
     }
 
     @Override

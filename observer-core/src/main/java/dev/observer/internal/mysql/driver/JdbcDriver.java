@@ -35,6 +35,9 @@ public interface JdbcDriver {
     /** Whether a transaction is open, or the next write would open one, by the server's last answer. An error says nothing, so after one this may be wrong. */
     boolean isInTransaction(Connection connection) throws SQLException;
 
+    /** Whether the server's last answer told of warnings. */
+    boolean hasWarnings(Connection connection) throws SQLException;
+
     /** The fetch size with which it holds only a few rows at a time. */
     int streamingFetchSize();
 }

@@ -52,6 +52,11 @@ final class MariadbDriver implements JdbcDriver {
     }
 
     @Override
+    public boolean hasWarnings(Connection connection) throws SQLException {
+        return client(connection).getContext().getWarning() > 0;
+    }
+
+    @Override
     public int streamingFetchSize() {
         return 1;
     }

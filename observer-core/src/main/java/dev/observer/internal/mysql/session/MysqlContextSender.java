@@ -13,7 +13,6 @@ import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -26,13 +25,16 @@ import org.jspecify.annotations.Nullable;
 public final class MysqlContextSender {
 
     private static final Log LOG = LogFactory.getLog(MysqlContextSender.class);
-    private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     /** The counter makes each write change the row, or the log would not have it. */
     private static final String SEND =
             "INSERT INTO @.context VALUES (connection_id(), ?, 0, ?) ON DUPLICATE KEY UPDATE pairs = ?, n = n + 1, at = ?";
 
+    /** Under MariaDB's snapshot isolation this error rolls the transaction back. */
+    private static final int RECORD_CHANGED = 1020;
+
     private final Connection connection;
+    private final KeptDiagnostics diagnostics;
     private final JdbcDriver driver;
     private final OwnTables tables;
     private final Supplier<Map<String, String>> values;
@@ -57,8 +59,13 @@ public final class MysqlContextSender {
             Connection connection, JdbcDriver driver, OwnTables tables, Supplier<Map<String, String>> values) {
         this.connection = connection;
         this.driver = driver;
+        this.diagnostics = new KeptDiagnostics(connection, driver);
         this.tables = tables;
         this.values = values;
+    }
+
+    KeptDiagnostics diagnostics() {
+        return diagnostics;
     }
 
     /** The transaction may have ended, or a part of it. */
@@ -96,7 +103,7 @@ public final class MysqlContextSender {
                 return runAlone(wanted, call);
             }
             if (!wanted.isEmpty()) {
-                warn("it may commit on its way, as a procedure does. Run it in a transaction");
+                warn(wanted, "it may commit on its way, as a procedure does. Run it in a transaction");
             }
             return call.call();
         }
@@ -139,7 +146,9 @@ public final class MysqlContextSender {
                 () -> {
                     send(wanted);
                     try {
-                        return call.call();
+                        T result = call.call();
+                        diagnostics.keep();
+                        return result;
                     } catch (BatchUpdateException failure) {
                         throw undoneIfDeadlocked(failure);
                     }
@@ -167,16 +176,17 @@ public final class MysqlContextSender {
             sent = wanted.isEmpty() ? null : wanted;
         } catch (SQLException failure) {
             // Only where the transaction or the connection has gone must the application's statement fail too.
-            if (String.valueOf(failure.getSQLState()).matches("(08|40).*")) {
+            if (String.valueOf(failure.getSQLState()).matches("(08|40).*")
+                    || failure.getErrorCode() == RECORD_CHANGED) {
                 throw failure;
             }
-            warn("that could not be written, as under LOCK TABLES: " + failure.getMessage());
+            warn(wanted, "that could not be written, as under LOCK TABLES: " + failure.getMessage());
         }
     }
 
-    private static void warn(String cause) {
-        if (!WARNED.getAndSet(true)) {
-            LOG.warn("A statement runs without its ChangeContext, because " + cause + ". This is logged once.");
+    private static void warn(Map<String, String> wanted, String cause) {
+        if (!Contexts.withoutOwnValues(wanted).isEmpty()) {
+            LOG.warn("A statement runs without its ChangeContext, because " + cause + ".");
         }
     }
 }

@@ -8,11 +8,13 @@ import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the context sender what each of the application's calls may do. The binary log needs no other help. */
 public final class MysqlSession implements Session {
@@ -34,26 +36,34 @@ public final class MysqlSession implements Session {
 
     @Override
     public Plan plan(String sql) {
-        return unchanged(sql);
+        return context.diagnostics().rewrite(unchanged(sql));
+    }
+
+    @Override
+    public @Nullable SQLWarning warnings(Statement statement) throws SQLException {
+        return context.diagnostics().warningsOf(statement, statement.getWarnings());
     }
 
     @Override
     public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
-        return context.run(() -> effect(List.of(plan)), call);
+        return context.diagnostics().run(plan, statement, () -> context.run(() -> effect(List.of(plan)), call));
     }
 
     @Override
     public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
-        return context.run(() -> effect(plans), call);
+        return context.diagnostics()
+                .run(Plan.unchanged("", List.of()), statement, () -> context.run(() -> effect(plans), call));
     }
 
     @Override
     public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        context.diagnostics().forget();
         return context.run(() -> MysqlContextSender.Effect.WRITES, call);
     }
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        context.diagnostics().forget();
         if (control != Control.SAVEPOINT) {
             context.doubt();
         }

@@ -9,7 +9,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +30,7 @@ import org.postgresql.jdbc.AutoSave;
  */
 final class PostgresContextSender {
     private static final Log LOG = LogFactory.getLog(PostgresContextSender.class);
-    private static final AtomicBoolean WARNED = new AtomicBoolean();
+
     private static final Scope NOTHING_TO_END = () -> {};
 
     private final Connection connection;
@@ -128,7 +127,8 @@ final class PostgresContextSender {
         Contexts.requireWithinLimit(wanted);
         // Such a text may leave a transaction open, whose rollback would undo our reset.
         if (work.steers()) {
-            return withoutContext("its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");
+            return withoutContext(
+                    wanted, "its text has a BEGIN or a COMMIT of its own", "Send that as a separate statement");
         }
         if (effect == StatementEffect.ONE_TRANSACTION) {
             if (work.returnsRows() && !sendsMessages && setForSession(wanted)) {
@@ -143,14 +143,15 @@ final class PostgresContextSender {
         return setForSession(wanted)
                 ? this::resetSession
                 : withoutContext(
+                        wanted,
                         "it may commit on its way, as a batch or a procedure does, and a pooler such as PgBouncer shares the session",
                         "Run it in a transaction");
     }
 
-    private static Scope withoutContext(String cause, String remedy) {
-        if (!WARNED.getAndSet(true)) {
+    private static Scope withoutContext(Map<String, String> wanted, String cause, String remedy) {
+        if (!Contexts.withoutOwnValues(wanted).isEmpty()) {
             LOG.warn("A statement in autocommit mode runs without its ChangeContext, because " + cause + ". " + remedy
-                    + ". This is logged once.");
+                    + ".");
         }
         return NOTHING_TO_END;
     }

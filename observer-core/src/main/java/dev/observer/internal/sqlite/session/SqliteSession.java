@@ -268,9 +268,14 @@ public final class SqliteSession implements Session {
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
-        if (sql.kind() == SqlStatement.Kind.READ && logsRows()) {
-            // A query may call a function of the application's that writes.
-            commits.transaction().contexts().attach(contextValues.get(), log::end);
+        if (sql.kind() == SqlStatement.Kind.READ
+                && (logsRows() || !connection.connection().getAutoCommit())) {
+            // Asking counts as a use of the thread's contexts, which then end when they are closed.
+            Map<String, String> values = contextValues.get();
+            if (logsRows()) {
+                // A query may call a function of the application's that writes.
+                commits.transaction().contexts().attach(values, log::end);
+            }
         }
         if (sql.kind() == SqlStatement.Kind.CONTROL && sql.mentions("exclusive")) {
             ownWrites.beforeExclusiveBegin();
