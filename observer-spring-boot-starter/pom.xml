@@ -22,9 +22,13 @@
     <without.sqlite3>sqlite3</without.sqlite3>
     <!-- These take too long for every build, and have a profile likewise. -->
     <without.slow>slow</without.slow>
+    <without.logical>logical</without.logical>
+    <!-- What the profiles add to the databases of the contracts. -->
+    <with.logical/>
+    <with.mysql/>
     <debezium.version>3.7.1.Final</debezium.version>
     <modulith.version>2.1.1</modulith.version>
-    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},logical,fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},${without.logical},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -269,6 +273,24 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <includes>
+            <include>**/*Test.java</include>
+            <include>**/*Contract.java</include>
+          </includes>
+          <systemPropertyVariables>
+            <observer.test.databases>sqlite postgres ${with.logical} ${with.mysql}</observer.test.databases>
+            <observer.test.fork>${surefire.forkNumber}</observer.test.fork>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>postgres-tools</id>
@@ -298,48 +320,15 @@
       <id>mysql</id>
       <properties>
         <without.mysql>nothing</without.mysql>
+        <with.mysql>mysql</with.mysql>
       </properties>
     </profile>
     <profile>
-      <!-- Logical capture's own tests, and PostgreSQL's contracts once more in that mode. -->
       <id>logical</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>logical</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <includes>
-                    <include>**/Logical*Test.java</include>
-                    <include>**/PostgresApplicationTest.java</include>
-                    <include>**/PostgresContextTest.java</include>
-                    <include>**/PostgresContractTest.java</include>
-                    <include>**/PostgresDurableTest.java</include>
-                    <include>**/PostgresLifecycleTest.java</include>
-                    <include>**/PostgresLiveSnapshotTest.java</include>
-                    <include>**/PostgresMessagingTest.java</include>
-                    <include>**/PostgresOperatingTest.java</include>
-                    <include>**/PostgresParallelTest.java</include>
-                    <include>**/PostgresRandomWorkTest.java</include>
-                    <include>**/PostgresSnapshotTest.java</include>
-                    <include>**/PostgresTypedListenerTest.java</include>
-                  </includes>
-                  <excludedGroups>fuzz</excludedGroups>
-                  <reportsDirectory>${project.build.directory}/surefire-reports-logical</reportsDirectory>
-                  <systemPropertyVariables>
-                    <observer.test.capture>logical</observer.test.capture>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <without.logical>nothing</without.logical>
+        <with.logical>logical</with.logical>
+      </properties>
     </profile>
     <profile>
       <id>benchmark</id>

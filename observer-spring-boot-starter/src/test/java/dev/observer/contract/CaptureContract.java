@@ -1,5 +1,10 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,9 +12,10 @@ import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
 import dev.observer.Position;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
 import dev.observer.support.Jvm;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
@@ -30,7 +36,8 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** What is heard of writes and transactions, on every database. */
-public abstract class CaptureContract extends DatabaseTest {
+@OnDatabases({SQLITE, SQLITE_DURABLE, POSTGRES, LOGICAL, MYSQL})
+public class CaptureContract extends ContractTest {
 
     @Test
     void publishesInsertUpdateAndDeleteWithKeyAndValues() {

@@ -1,5 +1,10 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,7 +15,8 @@ import dev.observer.ChangeContextProvider;
 import dev.observer.DatabaseEvent;
 import dev.observer.Position;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
@@ -22,7 +28,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Catching up from a position, and changes' contexts, on every database. */
-public abstract class CatchUpContract extends DatabaseTest {
+@OnDatabases({SQLITE, SQLITE_DURABLE, POSTGRES, LOGICAL, MYSQL})
+public class CatchUpContract extends ContractTest {
     private static final Position NOWHERE = Position.parse("1-1-1");
 
     @Test

@@ -8,8 +8,9 @@ import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,8 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Instances that declare one durable listener differently, on every database. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class DeployContract extends DatabaseTest {
+@OnDatabases
+public class DeployContract extends ContractTest {
 
     static class Release extends Ear {
         void note(DatabaseEvent event) {

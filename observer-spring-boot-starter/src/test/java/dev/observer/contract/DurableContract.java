@@ -12,9 +12,10 @@ import dev.observer.DurableConsumers;
 import dev.observer.Position;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -38,12 +39,10 @@ import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** What durable listeners promise on every database. */
-public abstract class DurableContract extends DatabaseTest {
+@OnDatabases
+public class DurableContract extends ContractTest {
     private static final String QUICK = "observer.retry.initial-delay=10ms";
     private static final String[] SHORT_LOG = {"observer.log.retention=100ms", "observer.log.max-age=200ms"};
-
-    /** One of Observer's tables, as SQL. */
-    protected abstract String own(String table);
 
     public static class Index extends Ear {
         @ChangeListener(tables = "t", durable = "index")
@@ -303,7 +302,7 @@ public abstract class DurableContract extends DatabaseTest {
         Index index = new Index();
         start(index, "observer.log.retention=100ms");
         index.expect("INSERT t {id=1, v=a}");
-        forgetOtherRetentions();
+        database.forgetOtherRetentions();
         TestApp.eventually(() -> assertThat(logSize()).isZero());
     }
 
@@ -390,10 +389,8 @@ public abstract class DurableContract extends DatabaseTest {
                 .hasMessageContaining("observer.retry.max-attempts");
     }
 
-    /** Ends the claims of stopped instances, where those keep the log for their own retention. */
-    protected void forgetOtherRetentions() {}
-
     private int logSize() {
-        return database.jdbc().queryForObject("SELECT count(*) FROM " + own("log"), Integer.class);
+        database.awaitLogged();
+        return database.jdbc().queryForObject("SELECT count(*) FROM " + database.logTable(), Integer.class);
     }
 }

@@ -7,7 +7,8 @@ import dev.observer.ChangeListener;
 import dev.observer.DurableConsumers;
 import dev.observer.Operation;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -16,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Durable listeners that hear their own writes. */
-public abstract class FeedbackContract extends DatabaseTest {
+@OnDatabases
+public class FeedbackContract extends ContractTest {
 
     static class Audit {
         final AtomicInteger ids = new AtomicInteger();

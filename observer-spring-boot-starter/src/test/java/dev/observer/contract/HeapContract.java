@@ -15,8 +15,9 @@ import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Jvm;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
@@ -29,7 +30,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Contexts have a limit, and what is within the limits fits a heap of 128 MB however much of it there is. */
-public abstract class HeapContract extends DatabaseTest {
+@OnDatabases
+public class HeapContract extends ContractTest {
     private static final String LARGE = "x".repeat(15_000);
     private static final String INSERT_10_000 = "INSERT INTO t SELECT a.d + 10 * b.d + 100 * c.d + 1000 * e.d + %d, ''"
             + " FROM digit a, digit b, digit c, digit e";

@@ -7,8 +7,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
 import dev.observer.autoconfigure.ObserverAutoConfiguration;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Jvm;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.Random;
@@ -24,14 +25,12 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** A real JVM is killed again and again, while it writes and while its transactional listener works. */
 @Tag("slow")
-public abstract class KillContract extends DatabaseTest {
+@OnDatabases
+public class KillContract extends ContractTest {
     private static final int KILLS = 20;
 
     /** One connection, since a new one for each poll would take a core from the JVM that is starting. */
     private JdbcTemplate onlooker;
-
-    /** Spares the next JVM the wait for a dead one's hold to end. */
-    protected void expireHold() {}
 
     static class Ledger {
         @Autowired
@@ -75,7 +74,7 @@ public abstract class KillContract extends DatabaseTest {
         onlooker = new JdbcTemplate(new SingleConnectionDataSource(closing(database.connect()), true));
         Random random = new Random(20261225);
         for (int kill = 1; kill <= KILLS; kill++) {
-            expireHold();
+            database.expireLeases();
             int goal = count("ledger") + 10 + random.nextInt(100);
             try (Jvm victim = new Jvm("128m", Victim.class, database.url(), String.valueOf(kill * 1_000_000))) {
                 TestApp.eventually(

@@ -12,8 +12,9 @@ import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.List;
@@ -46,7 +47,8 @@ import reactor.core.scheduler.Schedulers;
 
 /** Listeners that return before their work is done, and listeners in unusual places. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class ListenerBeanContract extends DatabaseTest {
+@OnDatabases
+public class ListenerBeanContract extends ContractTest {
     private static final String QUICK_RETRY = "observer.retry.initial-delay=10ms";
 
     record Note(String text) {}

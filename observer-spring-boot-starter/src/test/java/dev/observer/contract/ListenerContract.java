@@ -9,8 +9,9 @@ import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.Subscription;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +33,8 @@ import org.springframework.transaction.annotation.Transactional;
 
 /** How listeners are called, on every database. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class ListenerContract extends DatabaseTest {
+@OnDatabases
+public class ListenerContract extends ContractTest {
 
     private static final String TWO = "CREATE TABLE u (id INTEGER PRIMARY KEY, v TEXT, w TEXT)";
 

@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.observer.DatabaseObserver;
 import dev.observer.RowChange;
 import dev.observer.Subscription;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,10 +20,11 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.RowMapper;
 
 /** Live queries on every database. */
-public abstract class LiveQueryContract extends DatabaseTest {
-    protected static final RowMapper<String> FIRST = (row, number) -> row.getString(1);
+@OnDatabases
+public class LiveQueryContract extends ContractTest {
+    public static final RowMapper<String> FIRST = (row, number) -> row.getString(1);
 
-    protected final List<List<String>> results = new CopyOnWriteArrayList<>();
+    private final List<List<String>> results = new CopyOnWriteArrayList<>();
 
     @Test
     void findsItsTablesThroughJoinsViewsAndSubqueriesAndSkipsEqualResults() {

@@ -1,5 +1,11 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
+import static dev.observer.support.Backend.SQLITE_ROLLBACK_JOURNAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.Change;
@@ -7,8 +13,9 @@ import dev.observer.ChangeListener;
 import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import java.sql.SQLException;
@@ -23,10 +30,8 @@ import org.junit.jupiter.api.Test;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** What a listener with {@code snapshot = true} and no durable name is sent, on every database. */
-public abstract class LiveSnapshotContract extends DatabaseTest {
-
-    /** Runs the statement so that listeners get a gap in place of its changes. */
-    protected abstract void writeUnheard(TestApp app, String statement) throws SQLException;
+@OnDatabases({SQLITE, SQLITE_DURABLE, SQLITE_ROLLBACK_JOURNAL, POSTGRES, LOGICAL, MYSQL})
+public class LiveSnapshotContract extends ContractTest {
 
     /** It hears signals and rows in methods of their own. */
     public static class Cache extends Ear {
@@ -58,7 +63,7 @@ public abstract class LiveSnapshotContract extends DatabaseTest {
         TestApp app = start(cache, hide, "spring.datasource.hikari.maximum-pool-size=1");
         assertThat(cache.take()).containsExactly("STARTED t", "SNAPSHOT t {id=1, v=b}", "FINISHED t");
 
-        writeUnheard(app, "UPDATE t SET v = 'c'");
+        database.writeUnheard(app, "UPDATE t SET v = 'c'");
         app.awaitDelivery();
         assertThat(cache.take()).endsWith("STARTED t", "SNAPSHOT t {id=1, v=c}", "FINISHED t");
 

@@ -12,8 +12,9 @@ import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.MessageType;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import io.micrometer.tracing.Span;
@@ -37,15 +38,10 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The outbox, latest values and the inbox on every database. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class MessagingContract extends DatabaseTest {
+@OnDatabases
+public class MessagingContract extends ContractTest {
     private static final String QUICK = "observer.retry.initial-delay=10ms";
     private static final AtomicInteger GADGETS = new AtomicInteger();
-
-    /** One of the tables of messages, as SQL. */
-    protected abstract String table(String name);
-
-    /** The highest isolation level under which writers do not exclude each other. */
-    protected abstract int isolation();
 
     @MessageType("note")
     public record Note(String text) {}
@@ -286,7 +282,7 @@ public abstract class MessagingContract extends DatabaseTest {
         Parallel.run(4, thread -> {
             TestApp app = apps.get(thread % 2);
             TransactionTemplate transaction = app.transaction();
-            transaction.setIsolationLevel(isolation());
+            transaction.setIsolationLevel(database.highestSharedIsolation());
             for (int i = 0; i < 25; i++) {
                 int key = i;
                 transaction.executeWithoutResult(status -> {
@@ -340,7 +336,7 @@ public abstract class MessagingContract extends DatabaseTest {
         TestApp app = startWithTable(live, mail, handler);
         app.awaitDelivery();
         for (String name : List.of("outbox", "inbox")) {
-            String insert = "INSERT INTO " + table(name) + " (id, " + database.quote("key")
+            String insert = "INSERT INTO " + database.messageTable(name) + " (id, " + database.quote("key")
                     + ", type, body, trace, at) VALUES (?, ?, ?, ?, '%zz=1', ?)";
             app.jdbc().update(insert, "1", "1", Gadget.class.getName(), "{}", System.currentTimeMillis());
             app.jdbc().update(insert, "2", "2", "note", "{\"text\": confidential", System.currentTimeMillis());
@@ -370,7 +366,7 @@ public abstract class MessagingContract extends DatabaseTest {
                                         com.fasterxml.jackson.databind.PropertyNamingStrategies.UPPER_CAMEL_CASE)),
                 "a");
         live.expect("a");
-        assertThat(database.jdbc().queryForObject("SELECT body FROM " + table("outbox"), String.class))
+        assertThat(database.jdbc().queryForObject("SELECT body FROM " + database.messageTable("outbox"), String.class))
                 .isEqualTo("{\"Text\":\"a\"}");
     }
 
@@ -387,7 +383,7 @@ public abstract class MessagingContract extends DatabaseTest {
                 .withMessageContaining("no stable type name");
     }
 
-    protected int count(String name) {
-        return database.jdbc().queryForObject("SELECT count(*) FROM " + table(name), Integer.class);
+    private int count(String name) {
+        return database.jdbc().queryForObject("SELECT count(*) FROM " + database.messageTable(name), Integer.class);
     }
 }

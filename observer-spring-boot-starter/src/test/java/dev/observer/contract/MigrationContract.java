@@ -1,5 +1,10 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,7 +13,8 @@ import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.schema.SchemaClock;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import jakarta.persistence.Entity;
@@ -35,7 +41,13 @@ import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.test.util.ReflectionTestUtils;
 
 /** Flyway and the other ways to make a schema, on every database. */
-public abstract class MigrationContract extends DatabaseTest {
+@OnDatabases({SQLITE, SQLITE_DURABLE, POSTGRES, LOGICAL, MYSQL})
+public class MigrationContract extends ContractTest {
+
+    @Override
+    protected TestDatabase newDatabase() {
+        return super.newDatabase().withFlywayClean();
+    }
 
     private static final String FIRST =
             "CREATE TABLE item (legacy TEXT, id INTEGER PRIMARY KEY);\nINSERT INTO item VALUES ('x', 1);";
@@ -43,14 +55,6 @@ public abstract class MigrationContract extends DatabaseTest {
 
     @TempDir
     Path scripts;
-
-    /** A user name that can log in. */
-    protected abstract String user();
-
-    /** A statement on the table {@code item} that a rollback undoes. */
-    protected String undoneByAFailure() {
-        return "ALTER TABLE item DROP COLUMN legacy";
-    }
 
     private void write(String name, String sql) throws IOException {
         Files.writeString(scripts.resolve(name), sql);
@@ -76,7 +80,7 @@ public abstract class MigrationContract extends DatabaseTest {
                 switch (connection) {
                     case "a pool of one" -> POOL_OF_ONE;
                     case "its own url" -> "spring.flyway.url=" + database.url();
-                    case "its own user" -> "spring.flyway.user=" + user();
+                    case "its own user" -> "spring.flyway.user=" + database.user();
                     default -> "spring.flyway.table=history";
                 });
         assertThat(app.heard()).containsExactly("CREATED item [legacy, id]", "INSERT item {legacy=x, id=1}");
@@ -111,7 +115,9 @@ public abstract class MigrationContract extends DatabaseTest {
         TestApp app = startWithFlyway(POOL_OF_ONE);
         Flyway flyway = app.bean(Flyway.class);
         app.events();
-        write("V2__bad.sql", undoneByAFailure() + ";\nINSERT INTO nowhere VALUES (1);");
+        // MySQL commits DDL at once.
+        String undone = backend == MYSQL ? "DELETE FROM item" : "ALTER TABLE item DROP COLUMN legacy";
+        write("V2__bad.sql", undone + ";\nINSERT INTO nowhere VALUES (1);");
         assertThatThrownBy(flyway::migrate).hasMessageContaining("nowhere");
         flyway.repair();
         app.execute("INSERT INTO item VALUES ('y', 2)");
@@ -125,8 +131,12 @@ public abstract class MigrationContract extends DatabaseTest {
     }
 
     /** Where the log is among the tables that {@code clean} drops, a gap comes first. */
-    protected List<String> pastGapOfClean(List<String> heard) {
-        return heard;
+    private List<String> pastGapOfClean(List<String> heard) {
+        if (backend != SQLITE_DURABLE) {
+            return heard;
+        }
+        assertThat(heard).startsWith("MISSED item");
+        return heard.stream().dropWhile("MISSED item"::equals).toList();
     }
 
     static class OwnFlyway {

@@ -16,9 +16,10 @@ import dev.observer.Position;
 import dev.observer.RowChange;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import io.micrometer.tracing.Span;
@@ -44,7 +45,8 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** What an operator can see and do, on every database. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class OperatingContract extends DatabaseTest {
+@OnDatabases
+public class OperatingContract extends ContractTest {
 
     private static final String INFO = "logging.level.dev.observer.internal=info";
 

@@ -8,10 +8,11 @@ import dev.observer.RowChange;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.MessageType;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
 import dev.observer.support.IndexListener;
 import dev.observer.support.Jvm;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,13 +28,11 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Failures that are not the listener's lose nothing, on every database. */
 @ExtendWith(OutputCaptureExtension.class)
-public abstract class OutageContract extends DatabaseTest {
+@OnDatabases
+public class OutageContract extends ContractTest {
 
     private static final String QUICK = "observer.retry.initial-delay=10ms";
     private static final String ONE_ATTEMPT = "observer.retry.max-attempts=1";
-
-    /** Has the database refuse every new dead letter, until the result is closed. */
-    protected abstract AutoCloseable refuseDeadLetters();
 
     @Test
     void theCursorWaitsForADeadLetterThatCannotBeWritten() throws Exception {
@@ -42,7 +41,7 @@ public abstract class OutageContract extends DatabaseTest {
         TestApp app = startWithTable(index, QUICK, ONE_ATTEMPT);
         app.awaitDelivery();
 
-        try (AutoCloseable ignored = refuseDeadLetters()) {
+        try (AutoCloseable ignored = database.refuseDeadLetters()) {
             app.execute("INSERT INTO t VALUES (1, 'bad')", "INSERT INTO t VALUES (2, 'b')");
             TestApp.eventually(() -> assertThat(index.failures()).isGreaterThan(1));
             app.awaitState("index", DurableConsumers.State.RETRYING);

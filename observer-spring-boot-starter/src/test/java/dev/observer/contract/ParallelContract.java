@@ -15,7 +15,8 @@ import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Durable listeners that are called several times at once. */
-public abstract class ParallelContract extends DatabaseTest {
+@OnDatabases
+public class ParallelContract extends ContractTest {
 
     private static final String QUICK = "observer.retry.initial-delay=5ms";
 

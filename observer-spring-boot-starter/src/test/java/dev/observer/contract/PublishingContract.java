@@ -8,7 +8,8 @@ import dev.observer.NonRetryableException;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
@@ -30,7 +31,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Which transaction a message is part of, and what becomes of its key and its text, on every database. */
-public abstract class PublishingContract extends DatabaseTest {
+@OnDatabases
+public class PublishingContract extends ContractTest {
     private static final String AUTO_COMMIT = "spring.datasource.hikari.auto-commit=";
 
     public record Note(String text) {}

@@ -1,10 +1,18 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Mirror;
+import dev.observer.support.OnDatabases;
+import dev.observer.support.PostgresDatabase;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
@@ -19,17 +27,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.Provide;
-import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random work on several connections: the events must rebuild the tables, and all results must equal a twin's. */
-public abstract class RandomWorkContract {
+@OnDatabases({SQLITE, SQLITE_DURABLE, POSTGRES, LOGICAL, MYSQL})
+public class RandomWorkContract extends ContractTest {
 
     private static final int FOREIGN = 3;
     private static final List<String> TABLES = List.of("a", "b", "c", "d", "e");
@@ -54,64 +59,50 @@ public abstract class RandomWorkContract {
 
     record Episode(int client, Ending ending, List<Command> commands) {}
 
-    protected abstract TestDatabase newDatabase();
-
-    /** This database's own writes. {@code #} stands for a small number. */
-    protected abstract List<String> ownWrites();
-
-    /** Upserts, and writes that return rows, as the standard and PostgreSQL spell them. */
-    protected List<String> upsertsAndReturns() {
-        return List.of(
-                "INSERT INTO a (id, u) VALUES (#, #) ON CONFLICT (id) DO UPDATE SET u = excluded.u",
-                "DELETE FROM @ WHERE u = # RETURNING 1",
-                "INSERT INTO @ (id) VALUES (#) RETURNING id");
+    static IntStream seeds() {
+        return IntStream.rangeClosed(1, 20);
     }
 
-    /** What follows the type of the column {@code b.u}, to make it refer to {@code a}. */
-    protected String foreignKey() {
-        return "REFERENCES a ON DELETE CASCADE ON UPDATE CASCADE";
-    }
-
-    /** Triggers and the like, which half of the runs have. */
-    protected abstract List<String> extras();
-
-    protected Object[] settings() {
-        return new Object[0];
-    }
-
-    /** What must happen after another client's DDL, for its event to come before later rows. */
-    protected void afterForeignDdl(TestApp app) {}
-
-    @Property(tries = 20, seed = "20261225", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-    void eventsRebuildTheTablesAndResultsEqualATwins(
-            @ForAll("episodes") List<Episode> episodes, @ForAll boolean withExtras) throws SQLException {
-        try (TestDatabase observed = newDatabase();
-                TestDatabase twin = newDatabase()) {
-            for (TestDatabase database : List.of(observed, twin)) {
-                database.execute(
-                        "CREATE TABLE a (id INTEGER PRIMARY KEY, u INTEGER UNIQUE, n INTEGER DEFAULT 0, x1 TEXT)",
-                        "CREATE TABLE b (id INTEGER PRIMARY KEY, u INTEGER " + foreignKey() + ", n INTEGER)",
-                        "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
-                database.execute(withExtras ? extras().toArray(String[]::new) : new String[0]);
-            }
-            try (TestApp app = observed.start(settings());
-                    Clients ours = new Clients(app::connect);
-                    Clients theirs = new Clients(twin::connect)) {
-                Mirror mirror = new Mirror();
-                for (Episode episode : episodes) {
-                    if (episode.client() == FOREIGN) {
-                        String ddl = episode.commands().get(0).sql();
-                        assertThat(succeeds(observed, ddl)).as(ddl).isEqualTo(succeeds(twin, ddl));
-                        afterForeignDdl(app);
-                    } else {
-                        assertThat(ours.play(episode)).as("%s", episode).isEqualTo(theirs.play(episode));
-                    }
-                }
-                app.observer().refreshSchema();
-                app.events().forEach(mirror::apply);
-                assertMirrored(mirror, observed);
-            }
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void eventsRebuildTheTablesAndResultsEqualATwins(int seed) throws SQLException {
+        TestDatabase twin = closing(newDatabase());
+        for (TestDatabase each : List.of(database, twin)) {
+            each.execute(
+                    "CREATE TABLE a (id INTEGER PRIMARY KEY, u INTEGER UNIQUE, n INTEGER DEFAULT 0, x1 TEXT)",
+                    "CREATE TABLE b (id INTEGER PRIMARY KEY, u INTEGER " + own().foreignKey() + ", n INTEGER)",
+                    "CREATE TABLE c (id INTEGER, u INTEGER, n INTEGER)");
+            each.execute(seed % 2 == 0 ? own().extras().toArray(String[]::new) : new String[0]);
         }
+        try (TestApp app = database.start(settings());
+                Clients ours = new Clients(app::connect);
+                Clients theirs = new Clients(twin::connect)) {
+            Mirror mirror = new Mirror();
+            for (Episode episode : episodes(seed)) {
+                if (episode.client() == FOREIGN) {
+                    String ddl = episode.commands().get(0).sql();
+                    assertThat(succeeds(database, ddl)).as(ddl).isEqualTo(succeeds(twin, ddl));
+                    if (database instanceof PostgresDatabase) {
+                        // Only so does the event come before later rows.
+                        app.observer().refreshSchema();
+                    }
+                } else {
+                    assertThat(ours.play(episode)).as("%s", episode).isEqualTo(theirs.play(episode));
+                }
+            }
+            app.observer().refreshSchema();
+            app.events().forEach(mirror::apply);
+            assertMirrored(mirror, database);
+        }
+    }
+
+    private OwnSql own() {
+        return OwnSql.of(backend);
+    }
+
+    /** With nothing stored in the file, another client's DDL cannot be told from its writes, and would be a gap. */
+    private Object[] settings() {
+        return backend == SQLITE ? new Object[] {"observer.sqlite.other-writers=ignore"} : new Object[0];
     }
 
     private static void assertMirrored(Mirror mirror, TestDatabase database) {
@@ -128,12 +119,9 @@ public abstract class RandomWorkContract {
         return catchThrowable(() -> database.execute(sql)) == null;
     }
 
-    @Provide
-    Arbitrary<List<Episode>> episodes() {
-        return Arbitraries.longs().map(seed -> {
-            Random random = new Random(seed);
-            return Stream.generate(() -> episode(random)).limit(60).toList();
-        });
+    private List<Episode> episodes(int seed) {
+        Random random = new Random(seed);
+        return Stream.generate(() -> episode(random)).limit(60).toList();
     }
 
     private Episode episode(Random random) {
@@ -166,7 +154,7 @@ public abstract class RandomWorkContract {
 
     private List<String> writes() {
         return Stream.concat(
-                        Stream.concat(ownWrites().stream(), upsertsAndReturns().stream()),
+                        Stream.concat(own().writes().stream(), own().upsertsAndReturns().stream()),
                         Stream.of(
                                 "INSERT INTO @ (id, u) VALUES (#, #)",
                                 "INSERT INTO a (id, u) VALUES (#, #), (#, #)",
@@ -260,7 +248,7 @@ public abstract class RandomWorkContract {
             } catch (SQLException failure) {
                 // MySQL's messages name the connection and the database.
                 return failure.getClass().getSimpleName() + " "
-                        + failure.getMessage().replaceAll("\\(conn=\\d+\\)|test_\\p{XDigit}{8}", "");
+                        + failure.getMessage().replaceAll("\\(conn=\\d+\\)|test_(logical_)?\\p{XDigit}{8}", "");
             }
         }
 

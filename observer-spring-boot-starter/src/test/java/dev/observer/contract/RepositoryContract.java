@@ -7,13 +7,10 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.observer.Row;
-import dev.observer.repository.StampingRepositories;
-import dev.observer.repository.StampingRepository;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.RecordingDataSource;
 import dev.observer.support.Sql;
-import dev.observer.support.TestApp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,12 +38,10 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.dao.OptimisticLockingFailureException;
 
 /** The repository helper, on every database. The build gives the JVM another time zone than the servers have. */
-public abstract class RepositoryContract extends DatabaseTest {
+@OnDatabases
+public class RepositoryContract extends RepositoryFixture {
 
     private static final Instant FIXED = Instant.parse("2024-07-01T12:34:56.789Z");
-
-    protected TestApp app;
-    protected StampingRepository items;
 
     public record Item(Long id, String name, Instant createdAt, Instant updatedAt) {
 
@@ -55,42 +50,8 @@ public abstract class RepositoryContract extends DatabaseTest {
         }
     }
 
-    /** The definition of a key column that the database fills. */
-    protected abstract String generatedKey();
-
-    /** The types that hold a time, the usual one first. */
-    protected abstract List<String> timeTypes();
-
-    protected void startWithItems(Object... settings) {
-        String time = timeTypes().get(0);
-        database.execute(
-                "CREATE TABLE item (id " + generatedKey() + ", name VARCHAR(40) UNIQUE, created_at " + time
-                        + " NULL, updated_at " + time + " NULL)",
-                "INSERT INTO item (name) VALUES ('a'), ('b')");
-        backdate();
-        startAlone(settings);
-        items = table("item");
-    }
-
-    protected void startAlone(Object... settings) {
-        app = start(Stream.concat(Stream.of("observer.tables="), Stream.of(settings))
-                .toArray());
-    }
-
-    protected StampingRepository table(String name) {
-        return app.bean(StampingRepositories.class).table(name);
-    }
-
-    private void backdate() {
-        database.execute("UPDATE item SET created_at = '2020-06-01 00:00:00', updated_at = '2020-06-01 00:00:00'");
-    }
-
     private Item item(long id) {
         return items.findById(id).orElseThrow().as(Item.class);
-    }
-
-    protected static void assertRecent(Instant time) {
-        assertThat(time).isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
     }
 
     private static void assertBackdated(Instant time) {
@@ -169,7 +130,7 @@ public abstract class RepositoryContract extends DatabaseTest {
     @Test
     void stampsEveryTypeAsItsDefaultWouldAndReadsItBack() {
         startAlone();
-        for (String type : timeTypes()) {
+        for (String type : database.timeTypes()) {
             String precise = type.matches(".*\\(\\d\\)") ? type.substring(type.length() - 3) : "";
             app.execute(
                     "DROP TABLE IF EXISTS s",
@@ -207,8 +168,8 @@ public abstract class RepositoryContract extends DatabaseTest {
     @Test
     void aClockBeanOverridesTheTimeAndAnOptimisticUpdateMovesItAllTheSame() {
         startAlone(Clock.fixed(FIXED, ZoneId.of("America/Lima")));
-        for (String type :
-                Stream.concat(timeTypes().stream(), Stream.of("BIGINT")).toList()) {
+        for (String type : Stream.concat(database.timeTypes().stream(), Stream.of("BIGINT"))
+                .toList()) {
             app.execute(
                     "DROP TABLE IF EXISTS item",
                     "CREATE TABLE item (id INTEGER PRIMARY KEY, name TEXT, created_at BIGINT, updated_at " + type
@@ -354,13 +315,9 @@ public abstract class RepositoryContract extends DatabaseTest {
         database.execute("ALTER TABLE item DROP COLUMN updated_at");
         Runnable write = () -> app.transaction().executeWithoutResult(status -> items.update(1, Map.of("name", "c")));
 
-        assertThat(catchThrowable(write::run) != null).isEqualTo(aFailedStatementEndsTheTransaction());
+        assertThat(catchThrowable(write::run) != null).isEqualTo(database.failureEndsTransaction());
         write.run();
         assertThat(items.findById(1).orElseThrow().get("name")).isEqualTo("c");
-    }
-
-    protected boolean aFailedStatementEndsTheTransaction() {
-        return false;
     }
 
     @Test

@@ -1,15 +1,22 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
+import static dev.observer.support.Backend.SQLITE_DURABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
+import dev.observer.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -23,7 +30,13 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** What is heard across DDL, on every database. */
-public abstract class SchemaContract extends DatabaseTest {
+@OnDatabases({SQLITE, SQLITE_DURABLE, POSTGRES, LOGICAL, MYSQL})
+public class SchemaContract extends ContractTest {
+
+    @Override
+    protected TestDatabase newDatabase() {
+        return super.newDatabase().withMultipleStatements();
+    }
 
     private static final String ACCOUNT = "CREATE TABLE account (id INTEGER PRIMARY KEY, secret TEXT, name TEXT)";
     private static final String HIDE = "observer.exclude-columns=account.secret";

@@ -1,5 +1,8 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.MYSQL;
+import static dev.observer.support.Backend.POSTGRES;
 import static java.util.concurrent.CompletableFuture.runAsync;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,7 +11,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
+import dev.observer.support.ServerDatabase;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
 import java.util.List;
@@ -22,14 +27,9 @@ import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The inbox where several transactions write at once. */
-public abstract class ServerInboxContract extends InboxContract {
-
-    /** The inbox's table, as SQL. */
-    protected abstract String table();
-
-    /** Whether an INSERT is waiting for another transaction. */
-    protected abstract boolean isInsertWaiting();
+/** The inbox where several transactions write at once, which SQLite does not allow. */
+@OnDatabases({POSTGRES, LOGICAL, MYSQL})
+public class ServerInboxContract extends InboxFixture {
 
     private void credit(int account) {
         app.jdbc().update("UPDATE account SET balance = balance + 1 WHERE id = ?", account);
@@ -38,7 +38,8 @@ public abstract class ServerInboxContract extends InboxContract {
     private void awaitCompleted(String key) {
         TestApp.eventually(() -> assertThat(database.jdbc()
                         .queryForList(
-                                "SELECT state FROM " + table() + " WHERE " + database.quote("key") + " = ?",
+                                "SELECT state FROM " + database.messageTable("inbox") + " WHERE "
+                                        + database.quote("key") + " = ?",
                                 String.class,
                                 key))
                 .containsExactly("COMPLETED"));
@@ -111,7 +112,8 @@ public abstract class ServerInboxContract extends InboxContract {
                             .join();
                     awaitCompleted("after " + key);
                 })));
-                TestApp.eventually(() -> assertThat(isInsertWaiting()).isTrue());
+                TestApp.eventually(() -> assertThat(((ServerDatabase) database).isInboxInsertWaiting())
+                        .isTrue());
             });
             duplicate.get().join();
             awaitCompleted(key);
@@ -126,7 +128,8 @@ public abstract class ServerInboxContract extends InboxContract {
         CompletableFuture<Boolean> duplicate = app.transaction().execute(status -> {
             inbox.accept("a", new Payment(1, false));
             CompletableFuture<Boolean> waiting = supplyAsync(() -> inbox.accept("a", new Payment(1, false)));
-            TestApp.eventually(() -> assertThat(isInsertWaiting()).isTrue());
+            TestApp.eventually(() -> assertThat(((ServerDatabase) database).isInboxInsertWaiting())
+                    .isTrue());
             return waiting;
         });
         assertThat(duplicate.join()).isFalse();
@@ -155,7 +158,8 @@ public abstract class ServerInboxContract extends InboxContract {
         startLedger();
         inbox.accept("a", new Payment(1, true));
         ledger.gate.awaitArrival();
-        database.execute("UPDATE " + table() + " SET state = 'COMPLETED', due_at = " + System.currentTimeMillis());
+        database.execute("UPDATE " + database.messageTable("inbox") + " SET state = 'COMPLETED', due_at = "
+                + System.currentTimeMillis());
         ledger.gate.open();
         inbox.accept("b", new Payment(2, false));
         awaitCompleted("b");

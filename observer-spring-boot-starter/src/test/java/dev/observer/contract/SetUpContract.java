@@ -7,7 +7,8 @@ import dev.observer.ChangeContext;
 import dev.observer.DatabaseObserver;
 import dev.observer.RowChange;
 import dev.observer.setup.ObservedDatabase;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import jakarta.persistence.Entity;
@@ -53,16 +54,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Other people's set-ups, on every database. */
-public abstract class SetUpContract extends DatabaseTest {
+@OnDatabases
+public class SetUpContract extends ContractTest {
     private static final String TABLE = "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)";
-
-    /** A query that counts what Observer has installed, as the given connection sees it. */
-    protected abstract String countInstalled();
-
-    /** Spring Data JDBC has no dialect for SQLite, and PostgreSQL's SQL suits both. */
-    protected org.springframework.data.jdbc.core.dialect.JdbcDialect springDataDialect() {
-        return org.springframework.data.jdbc.core.dialect.JdbcPostgresDialect.INSTANCE;
-    }
 
     @Entity(name = "t")
     static class Thing {
@@ -112,7 +106,7 @@ public abstract class SetUpContract extends DatabaseTest {
     @Test
     void springDataJdbc() {
         TestApp app = startWithTable();
-        org.springframework.data.jdbc.core.dialect.JdbcDialect dialect = springDataDialect();
+        org.springframework.data.jdbc.core.dialect.JdbcDialect dialect = database.springDataDialect();
         NamedParameterJdbcTemplate jdbc = new NamedParameterJdbcTemplate(app.jdbc());
         JdbcConverter converter = new MappingJdbcConverter(new JdbcMappingContext(), (identifier, path) -> List.of());
         JdbcAggregateTemplate items = new JdbcAggregateTemplate(
@@ -206,12 +200,12 @@ public abstract class SetUpContract extends DatabaseTest {
         reading.executeWithoutResult(status -> {
             TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
             assertThat(app.jdbc().queryForList("SELECT v FROM t", String.class)).containsExactly("on the reader");
-            assertThat(app.jdbc().queryForObject(countInstalled(), Integer.class))
+            assertThat(app.jdbc().queryForObject(database.countInstalled(), Integer.class))
                     .isZero();
         });
         app.transaction().executeWithoutResult(status -> {
             app.jdbc().update("INSERT INTO t VALUES (1, 'a')");
-            assertThat(app.jdbc().queryForObject(countInstalled(), Integer.class))
+            assertThat(app.jdbc().queryForObject(database.countInstalled(), Integer.class))
                     .isPositive();
         });
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}");
@@ -267,9 +261,6 @@ public abstract class SetUpContract extends DatabaseTest {
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}");
     }
 
-    /** How many connections or handles to the database are open, besides any that this needs itself. */
-    protected abstract long openConnections() throws IOException;
-
     @Test
     void tenRestartsLeaveNoThreadOrConnectionBehind() {
         database.execute(TABLE);
@@ -286,7 +277,7 @@ public abstract class SetUpContract extends DatabaseTest {
                     .filteredOn(thread -> !before.contains(thread))
                     .extracting(Thread::getName)
                     .noneMatch(name -> name.matches("(observer|Hikari).*"));
-            assertThat(openConnections()).isZero();
+            assertThat(database.openConnections()).isZero();
         });
     }
 

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.observer.ChangeListener;
 import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Jvm;
 import dev.observer.support.Mirror;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,13 +18,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a durable listener with {@code snapshot = true} is sent, on every database. */
-public abstract class SnapshotContract extends DatabaseTest {
-    /** SQL for a text of a million characters. */
-    protected abstract String largeText();
-
-    protected String largeTextType() {
-        return "TEXT";
-    }
+@OnDatabases
+public class SnapshotContract extends ContractTest {
 
     @Test
     void aSnapshotComesOnceAndAgainWhenAsked() {
@@ -99,8 +95,8 @@ public abstract class SnapshotContract extends DatabaseTest {
     @Tag("slow")
     void aSnapshotNeedsLessMemoryThanItsRowsTake() throws Exception {
         database.execute(
-                "CREATE TABLE t (id INTEGER PRIMARY KEY, v " + largeTextType() + ")",
-                "INSERT INTO t SELECT i, " + largeText() + " FROM " + database.numbers(150));
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, v " + database.largeTextType() + ")",
+                "INSERT INTO t SELECT i, " + database.largeText() + " FROM " + database.numbers(150));
         closing(new Jvm("128m", Counter.class, database.url())).assertSucceeds();
     }
 }

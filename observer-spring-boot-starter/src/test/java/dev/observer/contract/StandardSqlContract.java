@@ -1,15 +1,20 @@
 package dev.observer.contract;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.POSTGRES;
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeContext;
 import dev.observer.RowChange;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import org.junit.jupiter.api.Test;
 
 /** What is heard of SQL that SQLite and PostgreSQL have, and MySQL lacks: DDL in transactions, RETURNING, and logged cascades. */
-public abstract class StandardSqlContract extends DatabaseTest {
+@OnDatabases({SQLITE, POSTGRES, LOGICAL})
+public class StandardSqlContract extends ContractTest {
 
     @Test
     void hearsUpsertsCascadesAndGeneratedColumns() {

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.observer.Change;
 import dev.observer.ChangeListener;
 import dev.observer.Operation;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
 import jakarta.persistence.AttributeConverter;
 import jakarta.persistence.Column;
@@ -26,7 +27,8 @@ import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Listeners that take a {@code Change<T>}. */
-public abstract class TypedListenerContract extends DatabaseTest {
+@OnDatabases
+public class TypedListenerContract extends ContractTest {
 
     @Table(name = "orders")
     static class Order {

@@ -1,21 +1,17 @@
 package dev.observer.mysql;
 
+import static dev.observer.support.Backend.MYSQL;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.observer.contract.PublishingContract;
+import dev.observer.contract.PublishingContract.Note;
 import dev.observer.messaging.Inbox;
-import dev.observer.support.MysqlDatabase;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("mysql")
-class MysqlPublishingTest extends PublishingContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new MysqlDatabase();
-    }
+@OnDatabases(MYSQL)
+class MysqlPublishingTest extends ContractTest {
 
     @Test
     void refusesAKeyThatTheConnectionsEncodingWouldChange() {

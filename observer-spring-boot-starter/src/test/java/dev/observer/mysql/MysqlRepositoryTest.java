@@ -1,31 +1,14 @@
 package dev.observer.mysql;
 
+import static dev.observer.support.Backend.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.contract.RepositoryContract;
-import dev.observer.support.MysqlDatabase;
-import dev.observer.support.TestDatabase;
-import java.util.List;
-import org.junit.jupiter.api.Tag;
+import dev.observer.contract.RepositoryFixture;
+import dev.observer.support.OnDatabases;
 import org.junit.jupiter.api.Test;
 
-@Tag("mysql")
-class MysqlRepositoryTest extends RepositoryContract {
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new MysqlDatabase();
-    }
-
-    @Override
-    protected String generatedKey() {
-        return "BIGINT AUTO_INCREMENT PRIMARY KEY";
-    }
-
-    @Override
-    protected List<String> timeTypes() {
-        return List.of("DATETIME(6)", "DATETIME", "TIMESTAMP", "TIMESTAMP(3)");
-    }
+@OnDatabases(MYSQL)
+class MysqlRepositoryTest extends RepositoryFixture {
 
     @Test
     void installsNothingWhereNothingIsObserved() {

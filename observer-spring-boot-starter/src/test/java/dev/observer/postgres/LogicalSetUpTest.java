@@ -42,7 +42,7 @@ class LogicalSetUpTest extends LogicalTest {
         Map<String, String> settings = new HashMap<>(
                 Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "-1"));
         PostgresServer server = closing(PostgresServer.own(settings));
-        database = closing(replicating(new PostgresDatabase(server)));
+        database = closing(PostgresDatabase.logical(server));
         database.execute(TABLE);
         assertThat(refusal(LOGICAL)).contains("wal_level is \"replica\"", "ALTER SYSTEM SET wal_level = logical");
         assertThat(count("pg_publication")).isZero();

@@ -180,8 +180,7 @@ class LogicalSlotTest extends LogicalTest {
     void databasesOfOneServerEachHaveASlotThatAStandbyMaySynchronise() {
         database.execute(TABLE);
         TestApp app = startLogical();
-        PostgresDatabase other =
-                closing(replicating(new PostgresDatabase(postgres().server())));
+        PostgresDatabase other = closing(PostgresDatabase.logical(postgres().server()));
         other.execute(TABLE);
         TestApp neighbour = closing(other.start(LOGICAL));
 

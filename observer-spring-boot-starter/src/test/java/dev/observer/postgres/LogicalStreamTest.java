@@ -321,7 +321,7 @@ class LogicalStreamTest extends LogicalTest {
 
     @Test
     void textThatCannotBeSentCostsItsTransactionAndNoMore() {
-        database = closing(replicating(new PostgresDatabase(PostgresServer.sharedLogical(), "SQL_ASCII")));
+        database = closing(PostgresDatabase.logical(PostgresServer.sharedLogical(), "SQL_ASCII"));
         database.execute(TABLE);
         TestApp app = startLogical();
 

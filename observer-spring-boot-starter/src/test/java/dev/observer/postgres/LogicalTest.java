@@ -28,12 +28,7 @@ abstract class LogicalTest extends PostgresTest {
 
     @Override
     protected TestDatabase newDatabase() {
-        return replicating(new PostgresDatabase(PostgresServer.sharedLogical()));
-    }
-
-    static PostgresDatabase replicating(PostgresDatabase database) {
-        database.allowReplication(database.name());
-        return database;
+        return PostgresDatabase.logical(PostgresServer.sharedLogical());
     }
 
     /** Moves the test to a server of its own, which has these settings too. */
@@ -41,7 +36,7 @@ abstract class LogicalTest extends PostgresTest {
         Map<String, String> settings = new HashMap<>(PostgresServer.LOGICAL_SETTINGS);
         settings.putAll(more);
         PostgresServer server = closing(PostgresServer.own(settings));
-        database = closing(replicating(new PostgresDatabase(server)));
+        database = closing(PostgresDatabase.logical(server));
         return server;
     }
 

@@ -1,14 +1,15 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.ChangeContext;
-import dev.observer.contract.ContextContract;
-import dev.observer.support.PostgresDatabase;
+import dev.observer.contract.ContextFixture;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import java.io.StringReader;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -22,13 +23,9 @@ import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.core.BaseConnection;
 
-class PostgresContextTest extends ContextContract {
+@OnDatabases({POSTGRES, LOGICAL})
+class PostgresContextTest extends ContextFixture {
     private static final String COPY = "COPY t (id) FROM STDIN";
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
 
     private TestApp startWithRoutines(String callMode) {
         database.execute(

@@ -1,45 +1,20 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
-import dev.observer.contract.DurableContract;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
-import dev.observer.support.PostgresDatabase;
-import dev.observer.support.PostgresServer;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-class PostgresDurableTest extends DurableContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
-
-    @Override
-    protected String own(String table) {
-        if (PostgresServer.LOGICAL && table.equals("log")) {
-            awaitRelayed();
-            return "observer.tx";
-        }
-        return "observer." + table;
-    }
-
-    /** A trigger's entry is in the log as soon as it is committed, and the contract counts on that. */
-    private void awaitRelayed() {
-        Long barrier = database.jdbc().queryForObject("SELECT observer.send_barrier()", Long.class);
-        TestApp.eventually(() -> assertThat(
-                        database.jdbc().queryForObject("SELECT observer.is_relayed(?)", Boolean.class, barrier))
-                .isTrue());
-    }
-
-    @Override
-    protected void forgetOtherRetentions() {
-        database.execute("DELETE FROM observer.claim WHERE retention > '1 minute'");
-    }
+@OnDatabases({POSTGRES, LOGICAL})
+class PostgresDurableTest extends ContractTest {
 
     static class Ledger {
         final Gate gate = new Gate();

@@ -1,34 +1,17 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.contract.ServerInboxContract;
-import dev.observer.support.PostgresDatabase;
+import dev.observer.contract.InboxFixture;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PostgresInboxTest extends ServerInboxContract {
+@OnDatabases(POSTGRES)
+class PostgresInboxTest extends InboxFixture {
     private static final int BACKLOG = 600;
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
-
-    @Override
-    protected String table() {
-        return "observer.observer$inbox";
-    }
-
-    @Override
-    protected boolean isInsertWaiting() {
-        return !database.jdbc()
-                .queryForList(
-                        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'")
-                .isEmpty();
-    }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 2000})
@@ -61,5 +44,9 @@ class PostgresInboxTest extends ServerInboxContract {
                 INSERT INTO %1$s (id, key, type, body, trace, at, state, due_at)
                 SELECT n, '%2$s' || n, type, body, trace, at, '%3$s', %4$s
                 FROM %1$s, generate_series(1, %5$d) n WHERE key = 'first'""".formatted(table(), prefix, state, dueAt, count);
+    }
+
+    private String table() {
+        return database.messageTable("inbox");
     }
 }

@@ -1,38 +1,27 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.LOGICAL;
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.observer.contract.MessagingContract;
+import dev.observer.contract.MessagingContract.Note;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
-import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-class PostgresMessagingTest extends MessagingContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
-
-    @Override
-    protected String table(String name) {
-        return "observer.observer$" + name;
-    }
-
-    @Override
-    protected int isolation() {
-        return Connection.TRANSACTION_REPEATABLE_READ;
-    }
+@OnDatabases({POSTGRES, LOGICAL})
+class PostgresMessagingTest extends ContractTest {
 
     static class Notes {
         final List<Note> heard = new CopyOnWriteArrayList<>();
@@ -76,7 +65,7 @@ class PostgresMessagingTest extends MessagingContract {
         PostgresDatabase postgres = (PostgresDatabase) database;
         JdbcTemplate stranger = postgres.as(postgres.newRole("_stranger"));
         stranger.execute("NOTIFY observer, '{\"type\": \"note\", \"body\": {\"text\": \"forged\"}}'");
-        assertThatThrownBy(() -> stranger.execute("SELECT * FROM " + table("outbox")))
+        assertThatThrownBy(() -> stranger.execute("SELECT * FROM " + database.messageTable("outbox")))
                 .rootCause()
                 .hasMessageContaining("permission denied");
         app.bean(Outbox.class).publish(new Note("real"));

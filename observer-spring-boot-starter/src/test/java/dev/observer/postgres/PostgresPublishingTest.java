@@ -1,22 +1,21 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.contract.PublishingContract;
+import dev.observer.contract.PublishingContract.Note;
+import dev.observer.contract.PublishingContract.Notes;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
-import dev.observer.support.PostgresDatabase;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
-class PostgresPublishingTest extends PublishingContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
+@OnDatabases(POSTGRES)
+class PostgresPublishingTest extends ContractTest {
 
     static class Screen {
         final List<String> texts = new CopyOnWriteArrayList<>();

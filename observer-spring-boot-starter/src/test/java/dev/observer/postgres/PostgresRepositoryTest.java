@@ -1,43 +1,24 @@
 package dev.observer.postgres;
 
+import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.Row;
 import dev.observer.RowChange;
-import dev.observer.contract.RepositoryContract;
-import dev.observer.support.PostgresDatabase;
-import dev.observer.support.TestDatabase;
+import dev.observer.contract.RepositoryFixture;
+import dev.observer.support.OnDatabases;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class PostgresRepositoryTest extends RepositoryContract {
+@OnDatabases(POSTGRES)
+class PostgresRepositoryTest extends RepositoryFixture {
 
     enum Mood {
         CALM
-    }
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new PostgresDatabase();
-    }
-
-    @Override
-    protected String generatedKey() {
-        return "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY";
-    }
-
-    @Override
-    protected List<String> timeTypes() {
-        return List.of("TIMESTAMPTZ", "TIMESTAMP", "TIMESTAMPTZ(0)", "TIMESTAMP(3)", "TEXT");
-    }
-
-    @Override
-    protected boolean aFailedStatementEndsTheTransaction() {
-        return true;
     }
 
     @Test

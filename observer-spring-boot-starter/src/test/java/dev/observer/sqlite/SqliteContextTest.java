@@ -1,23 +1,20 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.contract.ContextContract;
+import dev.observer.contract.ContextFixture;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Sql;
-import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.sqlite.Function;
 import org.sqlite.SQLiteConnection;
 
-class SqliteContextTest extends ContextContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase();
-    }
+@OnDatabases(SQLITE)
+class SqliteContextTest extends ContextFixture {
 
     @Test
     void aFunctionThatWritesDoesNotGetThePreviousWritersContext() throws Exception {

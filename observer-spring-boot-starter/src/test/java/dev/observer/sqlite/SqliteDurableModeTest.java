@@ -3,10 +3,7 @@ package dev.observer.sqlite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.observer.contract.CaptureContract;
 import dev.observer.contract.DurableContract;
-import dev.observer.contract.MigrationContract;
-import dev.observer.contract.SchemaContract;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Sql;
 import dev.observer.support.SqliteDatabase;
@@ -16,7 +13,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,41 +23,6 @@ class SqliteDurableModeTest extends DatabaseTest {
     @Override
     protected TestDatabase newDatabase() {
         return new SqliteDatabase().durable();
-    }
-
-    @Nested
-    class Capturing extends CaptureContract {
-        @Override
-        protected TestDatabase newDatabase() {
-            return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000").durable();
-        }
-    }
-
-    @Nested
-    class Schemas extends SchemaContract {
-        @Override
-        protected TestDatabase newDatabase() {
-            return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000").durable();
-        }
-    }
-
-    @Nested
-    class Migrations extends MigrationContract {
-        @Override
-        protected TestDatabase newDatabase() {
-            return new SqliteDatabase("foreign_keys=off").durable();
-        }
-
-        @Override
-        protected List<String> pastGapOfClean(List<String> heard) {
-            assertThat(heard).startsWith("MISSED item");
-            return heard.stream().dropWhile("MISSED item"::equals).toList();
-        }
-
-        @Override
-        protected String user() {
-            return "anyone";
-        }
     }
 
     @Test

@@ -1,28 +1,20 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
-import dev.observer.contract.DurableContract;
-import dev.observer.support.SqliteDatabase;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
-class SqliteDurableTest extends DurableContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
-    }
-
-    @Override
-    protected String own(String table) {
-        return "observer_" + table;
-    }
+@OnDatabases(SQLITE)
+class SqliteDurableTest extends ContractTest {
 
     static class Webhook {
         final Semaphore answer = new Semaphore(0);

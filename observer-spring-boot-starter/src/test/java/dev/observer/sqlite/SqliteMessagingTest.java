@@ -1,33 +1,20 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.observer.contract.MessagingContract;
+import dev.observer.contract.MessagingContract.Note;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
-import dev.observer.support.SqliteDatabase;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.support.TestDatabase;
-import java.sql.Connection;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-class SqliteMessagingTest extends MessagingContract {
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
-    }
-
-    @Override
-    protected String table(String name) {
-        return "observer$" + name;
-    }
-
-    @Override
-    protected int isolation() {
-        return Connection.TRANSACTION_SERIALIZABLE;
-    }
+@OnDatabases(SQLITE)
+class SqliteMessagingTest extends ContractTest {
 
     static class Careless {
         JdbcTemplate jdbc;

@@ -1,5 +1,6 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,8 +8,9 @@ import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.DurableConsumers;
 import dev.observer.RowChange;
-import dev.observer.contract.OperatingContract;
+import dev.observer.support.ContractTest;
 import dev.observer.support.Gate;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
@@ -21,12 +23,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.system.CapturedOutput;
 
-class SqliteOperatingTest extends OperatingContract {
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
-    }
+@OnDatabases(SQLITE)
+class SqliteOperatingTest extends ContractTest {
 
     /** Each first call lasts until it is interrupted, and then returns as if nothing had happened. */
     static class Stubborn {

@@ -1,37 +1,22 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.Row;
 import dev.observer.RowChange;
-import dev.observer.contract.RepositoryContract;
+import dev.observer.contract.RepositoryFixture;
+import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
-import dev.observer.support.SqliteDatabase;
-import dev.observer.support.TestDatabase;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SqliteRepositoryTest extends RepositoryContract {
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
-    }
-
-    @Override
-    protected String generatedKey() {
-        return "INTEGER PRIMARY KEY";
-    }
-
-    @Override
-    protected List<String> timeTypes() {
-        return List.of("TEXT", "DATETIME");
-    }
+@OnDatabases(SQLITE)
+class SqliteRepositoryTest extends RepositoryFixture {
 
     @ParameterizedTest
     @CsvSource({

@@ -1,21 +1,17 @@
 package dev.observer.sqlite;
 
+import static dev.observer.support.Backend.SQLITE;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.Change;
 import dev.observer.ChangeListener;
-import dev.observer.contract.TypedListenerContract;
-import dev.observer.support.SqliteDatabase;
-import dev.observer.support.TestDatabase;
+import dev.observer.support.ContractTest;
+import dev.observer.support.OnDatabases;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class SqliteTypedListenerTest extends TypedListenerContract {
-
-    @Override
-    protected TestDatabase newDatabase() {
-        return new SqliteDatabase("journal_mode=WAL&busy_timeout=20000");
-    }
+@OnDatabases(SQLITE)
+class SqliteTypedListenerTest extends ContractTest {
 
     static class Vague {
         @ChangeListener

@@ -44,7 +44,6 @@ public final class Jvm implements AutoCloseable {
                 "-cp",
                 classPath,
                 main.getName()));
-        command.add(1, "-Dobserver.test.capture=" + (PostgresServer.LOGICAL ? "logical" : "triggers"));
         command.addAll(1, options);
         command.addAll(List.of(arguments));
         output = Files.createTempFile("observer-test", ".log");

@@ -4,10 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.springframework.data.jdbc.core.dialect.DialectResolver;
+import org.springframework.data.jdbc.core.dialect.JdbcDialect;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** A database on MySQL or MariaDB, with a login that has just the grants that the manual asks for. */
-public final class MysqlDatabase implements TestDatabase {
+public final class MysqlDatabase implements ServerDatabase {
 
     public static final String PASSWORD = "test";
 
@@ -116,6 +118,92 @@ public final class MysqlDatabase implements TestDatabase {
     @Override
     public String maintenance() {
         return "ANALYZE TABLE t";
+    }
+
+    @Override
+    public String user() {
+        return name;
+    }
+
+    @Override
+    public TestDatabase withMultipleStatements() {
+        return with("allowMultiQueries=true");
+    }
+
+    @Override
+    public TestDatabase withSnapshotIsolation() {
+        return admin().queryForList("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
+                        .isEmpty()
+                ? this
+                : with("sessionVariables=innodb_snapshot_isolation=ON");
+    }
+
+    @Override
+    public String generatedKey() {
+        return "BIGINT AUTO_INCREMENT PRIMARY KEY";
+    }
+
+    @Override
+    public List<String> timeTypes() {
+        return List.of("DATETIME(6)", "DATETIME", "TIMESTAMP", "TIMESTAMP(3)");
+    }
+
+    @Override
+    public String largeTextType() {
+        return "LONGTEXT";
+    }
+
+    @Override
+    public JdbcDialect springDataDialect() {
+        return DialectResolver.getDialect(jdbc());
+    }
+
+    @Override
+    public long openConnections() {
+        return admin().queryForObject(
+                        "SELECT count(*) FROM information_schema.processlist WHERE user = ?", Long.class, name);
+    }
+
+    @Override
+    public String countInstalled() {
+        return "SELECT count(*) FROM information_schema.schemata WHERE schema_name = concat(database(), '_observer')";
+    }
+
+    @Override
+    public String logTable() {
+        return own("observer_log");
+    }
+
+    @Override
+    public String messageTable(String table) {
+        return own("observer$" + table);
+    }
+
+    @Override
+    public void writeUnheard(TestApp app, String statement) {
+        admin().batchUpdate("SET binlog_format = STATEMENT", statement);
+    }
+
+    @Override
+    public AutoCloseable refuseDeadLetters() {
+        String alter = "ALTER TABLE " + own("dead_letter");
+        execute(alter + " ADD CONSTRAINT refuse CHECK (due < 0)");
+        return () -> execute(alter + " DROP CONSTRAINT refuse");
+    }
+
+    @Override
+    public void expireLeases() {
+        if (jdbc().queryForList("SHOW DATABASES").toString().contains("_observer")) {
+            execute("DELETE FROM " + own("lease"));
+        }
+    }
+
+    @Override
+    public boolean isInboxInsertWaiting() {
+        return !admin().queryForList(
+                        "SELECT 1 FROM information_schema.processlist WHERE user = ? AND info LIKE '%INSERT%$inbox%'",
+                        name)
+                .isEmpty();
     }
 
     @Override

@@ -9,12 +9,15 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A database whose owner is an ordinary role, as on a hosted server. */
-public final class PostgresDatabase implements TestDatabase {
+public final class PostgresDatabase implements ServerDatabase {
 
     public static final String PASSWORD = "test";
 
+    private static final String LOGICAL_PREFIX = "test_logical_";
+
     private final PostgresServer server;
-    private final String name = "test_" + UUID.randomUUID().toString().substring(0, 8);
+    private final boolean logical;
+    private final String name;
     private final List<String> roles = new ArrayList<>();
 
     public PostgresDatabase() {
@@ -26,13 +29,34 @@ public final class PostgresDatabase implements TestDatabase {
     }
 
     public PostgresDatabase(PostgresServer server, String encoding) {
+        this(server, encoding, PostgresServer.LOGICAL);
+    }
+
+    private PostgresDatabase(PostgresServer server, String encoding, boolean logical) {
         this.server = server;
+        this.logical = logical;
+        this.name = (logical ? LOGICAL_PREFIX : "test_")
+                + UUID.randomUUID().toString().substring(0, 8);
         server.admin("postgres")
                 .execute("CREATE DATABASE " + name + " OWNER " + newRole("")
                         + " TEMPLATE template0 LOCALE 'C' ENCODING '" + encoding + "'");
-        if (PostgresServer.LOGICAL) {
+        if (logical) {
             allowReplication(name);
         }
+    }
+
+    /** One whose applications capture by logical decoding, unless they are told otherwise. */
+    public static PostgresDatabase logical(PostgresServer server) {
+        return logical(server, "UTF8");
+    }
+
+    public static PostgresDatabase logical(PostgresServer server, String encoding) {
+        return new PostgresDatabase(server, encoding, true);
+    }
+
+    /** The name says so, since a second JVM is given only the URL. */
+    public static boolean isLogical(String url) {
+        return url.contains("/" + LOGICAL_PREFIX);
     }
 
     public void allowReplication(String role) {
@@ -84,6 +108,94 @@ public final class PostgresDatabase implements TestDatabase {
     @Override
     public String defaultSchema() {
         return "public";
+    }
+
+    @Override
+    public String user() {
+        return name;
+    }
+
+    @Override
+    public String generatedKey() {
+        return "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY";
+    }
+
+    @Override
+    public List<String> timeTypes() {
+        return List.of("TIMESTAMPTZ", "TIMESTAMP", "TIMESTAMPTZ(0)", "TIMESTAMP(3)", "TEXT");
+    }
+
+    @Override
+    public boolean failureEndsTransaction() {
+        return true;
+    }
+
+    @Override
+    public long openConnections() {
+        return admin().queryForObject("SELECT count(*) FROM pg_stat_activity WHERE usename = ?", Long.class, name);
+    }
+
+    @Override
+    public String countInstalled() {
+        return "SELECT count(*) FROM pg_namespace WHERE nspname = 'observer'";
+    }
+
+    @Override
+    public String logTable() {
+        return logical ? "observer.tx" : "observer.log";
+    }
+
+    @Override
+    public void awaitLogged() {
+        if (logical) {
+            Long barrier = jdbc().queryForObject("SELECT observer.send_barrier()", Long.class);
+            TestApp.eventually(
+                    () -> assertThat(jdbc().queryForObject("SELECT observer.is_relayed(?)", Boolean.class, barrier))
+                            .isTrue());
+        }
+    }
+
+    @Override
+    public String middleOfTransaction() {
+        // A relayed transaction's middle is in another table, from which LogicalStreamTest deletes.
+        return logical ? "entries > 0" : "new = '(5000,a)'";
+    }
+
+    @Override
+    public String messageTable(String table) {
+        return "observer.observer$" + table;
+    }
+
+    @Override
+    public void writeUnheard(TestApp app, String statement) {
+        // The excluded column gives the table a trigger under logical decoding too.
+        execute("ALTER TABLE t DISABLE TRIGGER ALL", statement);
+        app.observer().refreshSchema();
+    }
+
+    @Override
+    public AutoCloseable refuseDeadLetters() {
+        execute("ALTER TABLE observer.dead_letter ADD CONSTRAINT refuse CHECK (false)");
+        return () -> execute("ALTER TABLE observer.dead_letter DROP CONSTRAINT refuse");
+    }
+
+    @Override
+    public void expireLeases() {
+        execute("DO $$ BEGIN DELETE FROM observer.lease; EXCEPTION WHEN undefined_table THEN NULL; END $$");
+    }
+
+    @Override
+    public void forgetOtherRetentions() {
+        execute("DELETE FROM observer.claim WHERE retention > '1 minute'");
+    }
+
+    @Override
+    public boolean isInboxInsertWaiting() {
+        return count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'") > 0;
+    }
+
+    private int count(String from) {
+        return jdbc().queryForObject("SELECT count(*) FROM " + from, Integer.class);
     }
 
     @Override

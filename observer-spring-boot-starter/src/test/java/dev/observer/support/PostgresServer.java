@@ -20,8 +20,7 @@ import org.springframework.util.FileSystemUtils;
 public final class PostgresServer implements AutoCloseable {
 
     /** Whether every application that a test starts on PostgreSQL captures by logical decoding. */
-    public static final boolean LOGICAL =
-            "logical".equals(System.getProperty("observer.test.capture", System.getenv("OBSERVER_TEST_CAPTURE")));
+    public static final boolean LOGICAL = "logical".equals(System.getenv("OBSERVER_TEST_CAPTURE"));
 
     /** What a server needs for that. */
     public static final Map<String, String> LOGICAL_SETTINGS = Map.of(
@@ -53,24 +52,25 @@ public final class PostgresServer implements AutoCloseable {
             return sharedLogical();
         }
         if (shared == null) {
-            shared = lasting("OBSERVER_TEST_POSTGRES_URL", Map.of());
+            shared = lasting(System.getenv("OBSERVER_TEST_POSTGRES_URL"), Map.of());
         }
         return shared;
     }
 
     /**
      * The same for logical capture, in {@code OBSERVER_TEST_POSTGRES_LOGICAL_URL}. No other JVM may use it meanwhile, since
-     * making a slot waits for the open transactions of all databases.
+     * making a slot waits for the open transactions of all databases. So Maven's other forks embed their own.
      */
     public static synchronized PostgresServer sharedLogical() {
         if (sharedLogical == null) {
-            sharedLogical = lasting("OBSERVER_TEST_POSTGRES_LOGICAL_URL", LOGICAL_SETTINGS);
+            boolean firstFork = Integer.getInteger("observer.test.fork", 1) == 1;
+            sharedLogical =
+                    lasting(firstFork ? System.getenv("OBSERVER_TEST_POSTGRES_LOGICAL_URL") : null, LOGICAL_SETTINGS);
         }
         return sharedLogical;
     }
 
-    private static PostgresServer lasting(String variable, Map<String, String> settings) {
-        String url = System.getenv(variable);
+    private static PostgresServer lasting(String url, Map<String, String> settings) {
         PostgresServer server = url != null ? new PostgresServer(url, null) : own(settings);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         return server;

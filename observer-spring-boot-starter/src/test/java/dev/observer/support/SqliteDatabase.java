@@ -1,17 +1,24 @@
 package dev.observer.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.ChangesMissed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.ObjectUtils;
+import org.sqlite.SQLiteConnection;
 
 /** A SQLite file in a temporary folder. */
 public final class SqliteDatabase implements TestDatabase {
 
     private final Path folder;
-    private final String options;
+    private String options;
     private String durable = "auto";
 
     public SqliteDatabase() {
@@ -50,6 +57,74 @@ public final class SqliteDatabase implements TestDatabase {
     @Override
     public String defaultSchema() {
         return "main";
+    }
+
+    @Override
+    public String user() {
+        return "anyone";
+    }
+
+    @Override
+    public TestDatabase withFlywayClean() {
+        // With foreign keys on, it sends each DROP behind a PRAGMA, and the driver runs only the PRAGMA.
+        options += "&foreign_keys=off";
+        return this;
+    }
+
+    @Override
+    public String generatedKey() {
+        return "INTEGER PRIMARY KEY";
+    }
+
+    @Override
+    public List<String> timeTypes() {
+        return List.of("TEXT", "DATETIME");
+    }
+
+    @Override
+    public String largeText() {
+        return "hex(zeroblob(500000))";
+    }
+
+    @Override
+    public int highestSharedIsolation() {
+        return Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    @Override
+    public long openConnections() {
+        // SQLite removes the write-ahead log when the last connection closes.
+        return Files.exists(file("app.db-wal")) ? 1 : 0;
+    }
+
+    @Override
+    public String countInstalled() {
+        return "SELECT count(*) FROM (SELECT name FROM sqlite_master UNION SELECT name FROM sqlite_temp_master) WHERE name LIKE 'observer%'";
+    }
+
+    @Override
+    public String logTable() {
+        return "observer_log";
+    }
+
+    @Override
+    public String messageTable(String table) {
+        return "observer$" + table;
+    }
+
+    @Override
+    public void writeUnheard(TestApp app, String statement) throws SQLException {
+        try (Connection connection = app.connect()) {
+            Sql.run(connection.unwrap(SQLiteConnection.class), statement);
+        }
+        TestApp.eventually(() -> assertThat(app.events(ChangesMissed.class)).isNotEmpty());
+    }
+
+    @Override
+    public AutoCloseable refuseDeadLetters() {
+        execute(
+                "CREATE TRIGGER refuse BEFORE INSERT ON observer_dead_letter BEGIN SELECT RAISE(ABORT, 'refused'); END");
+        return () -> execute("DROP TRIGGER refuse");
     }
 
     @Override

@@ -62,7 +62,7 @@ public final class TestApp implements AutoCloseable {
                         "spring.flyway.enabled=false",
                         "logging.level.root=warn",
                         "observer.tables=*");
-        if (PostgresServer.LOGICAL) {
+        if (PostgresDatabase.isLogical(url)) {
             builder.properties("observer.postgres.capture=logical");
         }
         for (Object setting : settings) {

@@ -3,8 +3,10 @@ package dev.observer.test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.DatabaseObserver;
-import dev.observer.support.DatabaseTest;
+import dev.observer.support.ContractTest;
 import dev.observer.support.IndexListener;
+import dev.observer.support.OnDatabases;
+import dev.observer.support.PostgresDatabase;
 import dev.observer.support.TestApp;
 import java.lang.reflect.Method;
 import org.junit.jupiter.api.Test;
@@ -21,7 +23,8 @@ import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Two test classes on one database, whose contexts both keep running, as they do in Spring 6's cache. */
-public abstract class CachedContextsContract extends DatabaseTest {
+@OnDatabases
+public class CachedContextsContract extends ContractTest {
 
     private static volatile String url;
 
@@ -34,6 +37,7 @@ public abstract class CachedContextsContract extends DatabaseTest {
         @DynamicPropertySource
         static void database(DynamicPropertyRegistry properties) {
             properties.add("spring.datasource.url", () -> url);
+            properties.add("observer.postgres.capture", () -> PostgresDatabase.isLogical(url) ? "logical" : "triggers");
         }
 
         void test() {}
