@@ -32,13 +32,14 @@ record KafkaProperties(
         List<TableFilter> wanted =
                 named.isEmpty() ? settings.selection().wanted() : List.of(new TableFilter(named, List.of()));
         return enabled && !wanted.isEmpty()
-                ? Optional.of(new ConsumerSpec("kafka.rows", wanted, snapshot))
+                ? Optional.of(new ConsumerSpec(ConsumerSpec.Kind.KAFKA, "kafka.rows", wanted, snapshot))
                 : Optional.empty();
     }
 
     Optional<ConsumerSpec> messageConsumer(Settings settings) {
         return enabled && messages
-                ? Optional.of(new ConsumerSpec("kafka.messages", List.of(Messaging.outboxTables(settings)), true))
+                ? Optional.of(new ConsumerSpec(
+                        ConsumerSpec.Kind.KAFKA, "kafka.messages", List.of(Messaging.outboxTables(settings)), true))
                 : Optional.empty();
     }
 

@@ -6,6 +6,7 @@ import dev.observer.Position;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.ConfigurationException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +19,33 @@ import org.jspecify.annotations.Nullable;
  * @param destination stands for where it writes, if that is a part of its declaration; or else empty
  */
 public record ConsumerSpec(
+        Kind kind,
         String name,
         List<TableFilter> tables,
         boolean snapshot,
         @Nullable Position after,
         String destination) {
-    public ConsumerSpec(String name, List<TableFilter> tables, boolean snapshot) {
-        this(name, tables, snapshot, null, "");
+    /** What it does with its changes. Some kinds have names of their own, by which any instance knows them. */
+    public enum Kind {
+        LISTENER,
+        OUTBOX,
+        INBOX,
+        REPLICA,
+        KAFKA;
+
+        /** Whether only a consumer of this kind can have the name. */
+        public boolean reserves(String name) {
+            return switch (this) {
+                case LISTENER, OUTBOX -> false;
+                case INBOX -> name.equals("inbox");
+                case REPLICA -> name.startsWith(ReplicaSpec.CONSUMER);
+                case KAFKA -> name.startsWith("kafka.");
+            };
+        }
+    }
+
+    public ConsumerSpec(Kind kind, String name, List<TableFilter> tables, boolean snapshot) {
+        this(kind, name, tables, snapshot, null, "");
     }
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
@@ -39,14 +60,14 @@ public record ConsumerSpec(
 
     /** For a name that a user has chosen, which must not be one that Observer's own consumers have. */
     public static ConsumerSpec ofUser(
-            String name, List<TableFilter> tables, boolean snapshot, @Nullable Position after) {
-        if (name.matches("(replica|kafka)\\..*|inbox")) {
+            Kind kind, String name, List<TableFilter> tables, boolean snapshot, @Nullable Position after) {
+        if (Arrays.stream(Kind.values()).anyMatch(own -> own.reserves(name))) {
             throw new ConfigurationException(
                     "\"" + name
                             + "\" cannot name a durable listener: \"inbox\" and names that start with \"replica.\" or \"kafka.\" are Observer's own.",
                     "Choose another.");
         }
-        return new ConsumerSpec(name, tables, snapshot, after, "");
+        return new ConsumerSpec(kind, name, tables, snapshot, after, "");
     }
 
     /** Its own tables, under the application's exclusions. */

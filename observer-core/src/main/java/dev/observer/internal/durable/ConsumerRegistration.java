@@ -5,9 +5,8 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.state.ConsumerNotes;
 import dev.observer.internal.state.ConsumerRecord;
-import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Declaration;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
@@ -72,7 +71,7 @@ final class ConsumerRegistration {
         // The row is looked at again after each repair.
         for (int attempt = 0; attempt < 3; attempt++) {
             ConsumerRecord takenOver = lease.isHeld() ? storage.leases().takeOver(spec.name()) : null;
-            ConsumerStore.Lookup found = lookUp();
+            ConsumerTable.Lookup found = lookUp();
             ConsumerRecord stored = found.record();
             if (!(stored == null
                     ? restore(found.epoch())
@@ -85,21 +84,22 @@ final class ConsumerRegistration {
 
     private boolean hasOwnDestination() throws SQLException {
         return spec.destination().isEmpty()
-                || storage.state()
-                        .read(storage.state().consumers().notes(spec.name())::destination)
+                || storage.consumers()
+                        .note(spec.name(), ConsumerTable.Note.DESTINATION)
                         .map(spec.destination()::equals)
                         .orElse(true);
     }
 
-    /** Whether the token is still good. */
-    boolean isValid(long token) throws SQLException {
+    /** Whether the record is still this instance's to save. */
+    boolean isValid(ConsumerRecord record) throws SQLException {
         ConsumerRecord stored = storage.log().exists() ? lookUp().record() : null;
-        return stored != null && stored.token() == token && stored.declaration().sameAs(own);
+        return stored != null
+                && stored.hasVersionOf(record)
+                && stored.declaration().sameAs(own);
     }
 
-    private ConsumerStore.Lookup lookUp() throws SQLException {
-        ConsumerStore.Lookup found =
-                storage.state().read(connection -> storage.state().consumers().lookUp(connection, spec.name()));
+    private ConsumerTable.Lookup lookUp() throws SQLException {
+        ConsumerTable.Lookup found = storage.consumers().lookUp(spec.name());
         ConsumerRecord stored = found.record();
         if (stored != null) {
             epoch = found.epoch();
@@ -123,11 +123,7 @@ final class ConsumerRegistration {
             epoch = null;
             return false;
         }
-        storage.state()
-                .register(
-                        spec,
-                        (connection, start) ->
-                                storage.state().consumers().register(connection, spec, LogPosition.after(former, 0)));
+        storage.consumers().register(spec, LogPosition.after(former, 0));
         return true;
     }
 
@@ -144,8 +140,7 @@ final class ConsumerRegistration {
         boolean missed = (held && declared.hasMissed(stored.position()))
                 || (passedOver && lastOwnPosition != null && !lastOwnPosition.covers(stored.position()));
         if (missed || (held && declared.widenedAt() != null)) {
-            passedOver &= !storage.state()
-                    .write(connection -> storage.state().consumers().settle(connection, stored, missed));
+            passedOver &= !storage.consumers().settle(stored, missed);
             return true;
         }
         passedOver = false;
@@ -154,10 +149,11 @@ final class ConsumerRegistration {
 
     /** Notes this instance's {@code observer.exclude-tables}. True if the last one's left out a table that this one wants. */
     private boolean followExcludedTables(ConsumerRecord stored) throws SQLException {
-        ConsumerStore consumers = storage.state().consumers();
-        ConsumerNotes notes = consumers.notes(spec.name());
+
         String present = StringUtils.collectionToCommaDelimitedString(configured.excluded());
-        String former = storage.state().read(notes::excludedTables).orElse("");
+        String former = storage.consumers()
+                .note(spec.name(), ConsumerTable.Note.EXCLUDED_TABLES)
+                .orElse("");
         if (former.equals(present)) {
             return false;
         }
@@ -166,9 +162,7 @@ final class ConsumerRegistration {
         Selection wanted = own.within(configured);
         boolean lifted = storage.log().tablesSince(0).stream()
                 .anyMatch(table -> TablePattern.anyMatches(leftOut, table, naming) && wanted.observes(table, naming));
-        storage.state()
-                .write(connection -> (!lifted || consumers.settle(connection, stored, true))
-                        && notes.noteExcludedTables(connection, present) > 0);
+        storage.consumers().excludeTables(stored, present, lifted);
         return lifted;
     }
 
@@ -190,9 +184,7 @@ final class ConsumerRegistration {
         }
         LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with " + describe(stored.declaration())
                 + " any more, so this one goes on with " + own + ".");
-        storage.state()
-                .register(
-                        spec, (connection, start) -> storage.state().consumers().fallBack(connection, spec));
+        storage.consumers().fallBack(spec);
         return true;
     }
 

@@ -42,7 +42,7 @@ final class ConsumerSession implements ListenerContext {
     private final PartialSnapshot partialSnapshot;
 
     ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) throws SQLException {
-        this.failing = new FailingEvents(storage.state(), record.name());
+        this.failing = new FailingEvents(storage.failures(record.name()));
         this.partialSnapshot = new PartialSnapshot(storage, record.name());
         this.loops = new FeedbackLoops(record.name());
         this.runner = runner;
@@ -194,7 +194,7 @@ final class ConsumerSession implements ListenerContext {
         if (nextCheck.hasPassed() || checkedAt != runner.pokes()) {
             nextCheck = Deadline.after(BETWEEN_CHECKS);
             checkedAt = runner.pokes();
-            if (!runner.registration().isValid(record.token())) {
+            if (!runner.registration().isValid(record)) {
                 throw RestartOrPause.restart();
             }
         }
@@ -202,9 +202,7 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void saveIn(Connection connection, @Nullable LogPosition position) throws SQLException {
-        if (!storage.state()
-                .consumers()
-                .save(connection, position == null ? record : record.at(position), position != null)) {
+        if (!storage.consumers().save(connection, position == null ? record : record.at(position), position != null)) {
             throw RestartOrPause.restart();
         }
     }
@@ -213,15 +211,7 @@ final class ConsumerSession implements ListenerContext {
     public void park(Chunk chunk, String error, @Nullable LogPosition after) throws SQLException {
         ConsumerRecord moved = after == null ? record : record.at(after);
         // It waits for the write, since the cursor must not move on if that fails.
-        boolean parked = storage.state().write(connection -> {
-            ConsumerRecord stored = storage.state().consumers().find(connection, moved.name());
-            if (stored == null || stored.token() != moved.token()) {
-                return false;
-            }
-            storage.state().consumers().save(connection, moved, false);
-            return storage.state().consumers().park(connection, moved.name(), chunk, error) > 0;
-        });
-        if (!parked) {
+        if (!storage.deadLetters(moved.name()).park(chunk, error, moved)) {
             throw RestartOrPause.restart();
         }
     }
@@ -283,10 +273,7 @@ final class ConsumerSession implements ListenerContext {
     public void save(boolean now) throws SQLException {
         ConsumerRecord current = record;
         if (!current.equals(saved) && (now || nextSave.hasPassed())) {
-            storage.state()
-                    .writeLater(
-                            "cursor " + current.name(),
-                            connection -> storage.state().consumers().save(connection, current, false));
+            storage.consumers().saveLater(current);
             saved = current;
             nextSave = Deadline.after(BETWEEN_SAVES);
         }

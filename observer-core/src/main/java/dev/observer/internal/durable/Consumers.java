@@ -55,9 +55,7 @@ public final class Consumers {
     /** Done before the first connection, this lets a new consumer start before that start-up's migrations. False if it is no news. */
     public boolean declare(ConsumerSpec consumer) {
         ConsumerSpec known = declared.put(consumer.name(), consumer);
-        if (known != null
-                && known.tables().get(0).wantsMessages()
-                        != consumer.tables().get(0).wantsMessages()) {
+        if (known != null && known.kind() != consumer.kind()) {
             throw new ConfigurationException(
                     "\"" + consumer.name() + "\" names both a @ChangeListener and an @OutboxListener.",
                     "Give one of them another name.");
@@ -91,7 +89,7 @@ public final class Consumers {
         List<ConsumerRunner> started = new ArrayList<>();
         List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
-            storage.state().register(consumer, storage.state().consumers().registrar(consumer));
+            storage.consumers().register(consumer);
             if (settings.consuming().excludes(consumer.name())) {
                 LOG.info("Durable consumer \"" + consumer.name()
                         + "\" is left to other instances, as observer.consumers.exclude says.");

@@ -3,8 +3,7 @@ package dev.observer.internal.durable;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
-import dev.observer.internal.state.ConsumerNotes;
-import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.FailureTable;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,8 +20,7 @@ public final class FailingEvents {
     private static final Log LOG = LogFactory.getLog(FailingEvents.class);
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
 
-    private final StateStore state;
-    private final ConsumerNotes notes;
+    private final FailureTable table;
 
     /** The error that each place is noted with; empty if an earlier session noted it. */
     private final Map<LogPosition, String> noted = new ConcurrentHashMap<>();
@@ -30,20 +28,19 @@ public final class FailingEvents {
     private volatile Map<LogPosition, Boolean> skipped;
     private volatile Deadline nextLook = Deadline.after(BETWEEN_LOOKS);
 
-    FailingEvents(StateStore state, String consumer) throws SQLException {
-        this.state = state;
-        this.notes = state.consumers().notes(consumer);
-        this.skipped = state.read(notes::skipped);
+    FailingEvents(FailureTable table) throws SQLException {
+        this.table = table;
+        this.skipped = table.skipped();
         skipped.keySet().forEach(position -> noted.put(position, ""));
     }
 
     /** A note that cannot be written does not keep the event from being tried again. */
     public void note(Chunk chunk, Throwable failure) {
-        LogPosition position = ConsumerNotes.positionOf(chunk);
+        LogPosition position = FailureTable.positionOf(chunk);
         String error = failure.toString();
         if (!error.equals(noted.put(position, error))) {
             try {
-                state.writeLater(key(position), connection -> notes.noteFailure(connection, chunk, error));
+                table.noteLater(chunk, error);
             } catch (SQLException unwritable) {
                 noted.put(position, "");
                 LOG.warn("Could not note the failing event, so it cannot be skipped yet: "
@@ -54,7 +51,7 @@ public final class FailingEvents {
 
     /** Whether this session is failing on nothing before it, which makes it the one that an operator sees and skips. */
     public boolean isOldest(Chunk chunk) {
-        LogPosition position = ConsumerNotes.positionOf(chunk);
+        LogPosition position = FailureTable.positionOf(chunk);
         return noted.keySet().stream()
                 .noneMatch(other -> isOwn(other) && !other.equals(position) && position.covers(other));
     }
@@ -62,9 +59,9 @@ public final class FailingEvents {
     public boolean isSkipped(Chunk chunk) throws SQLException {
         if (nextLook.hasPassed()) {
             nextLook = Deadline.after(BETWEEN_LOOKS);
-            skipped = state.read(notes::skipped);
+            skipped = table.skipped();
         }
-        return skipped.getOrDefault(ConsumerNotes.positionOf(chunk), false);
+        return skipped.getOrDefault(FailureTable.positionOf(chunk), false);
     }
 
     /** Forgets those up to here, and those of another log or snapshot. */
@@ -80,13 +77,9 @@ public final class FailingEvents {
     public void forget(Predicate<LogPosition> which) throws SQLException {
         for (LogPosition position : List.copyOf(noted.keySet())) {
             if (which.test(position)) {
-                state.writeLater(key(position), connection -> notes.forgetFailure(connection, position));
+                table.forgetLater(position);
                 noted.remove(position);
             }
         }
-    }
-
-    private String key(LogPosition position) {
-        return "failure " + position + " " + System.identityHashCode(this);
     }
 }

@@ -8,15 +8,13 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.state.SnapshotRequestTable;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +28,8 @@ public final class PartialSnapshot {
     private static final int CHUNK_ROWS = 1000;
 
     private final Storage storage;
-    private final ConsumerNotes notes;
-    private List<ConsumerNotes.Resnapshot> requests;
+    private final SnapshotRequestTable requested;
+    private List<SnapshotRequestTable.Request> requests;
     private @Nullable Reflected taken;
     private @Nullable Reflected sent;
 
@@ -40,15 +38,8 @@ public final class PartialSnapshot {
 
     PartialSnapshot(Storage storage, String consumer) throws SQLException {
         this.storage = storage;
-        this.notes = storage.state().consumers().notes(consumer);
-        this.requests = storage.state().read(notes::resnapshots);
-    }
-
-    /** The tables as a request stores them. */
-    public static String text(List<TableName> tables) {
-        return tables.stream()
-                .map(table -> SqlText.quote(table.schema(), table.table()))
-                .collect(Collectors.joining(", "));
+        this.requested = storage.snapshotRequests(consumer);
+        this.requests = requested.all();
     }
 
     boolean isDue() {
@@ -58,7 +49,8 @@ public final class PartialSnapshot {
     /** Those of the requested tables that the consumer still has. */
     List<TableName> tables(Selection own) throws SQLException {
         List<TablePattern> asked = TablePattern.parseAll(
-                ORIGIN, requests.stream().map(ConsumerNotes.Resnapshot::tables).toList());
+                ORIGIN,
+                requests.stream().map(SnapshotRequestTable.Request::tables).toList());
         return storage.snapshots().layouts(own).stream()
                 .map(Layout::table)
                 .filter(table ->
@@ -125,9 +117,9 @@ public final class PartialSnapshot {
 
     /** The requests have been met, by this snapshot or by one of all tables. */
     public void finish() throws SQLException {
-        List<ConsumerNotes.Resnapshot> done = requests;
+        List<SnapshotRequestTable.Request> done = requests;
         if (!done.isEmpty()) {
-            storage.state().writeLater("met " + done, connection -> notes.forgetResnapshots(connection, done));
+            requested.forgetLater(done);
         }
         requests = List.of();
         sent = null;

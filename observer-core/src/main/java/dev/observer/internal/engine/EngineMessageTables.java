@@ -4,7 +4,7 @@ import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
-import dev.observer.internal.state.InboxStore;
+import dev.observer.internal.state.InboxTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
@@ -29,12 +29,8 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
     }
 
     @Override
-    public InboxStore inbox() throws SQLException {
-        return engine.requireCapture("Messaging")
-                .storage()
-                .orElseThrow()
-                .state()
-                .inbox();
+    public InboxTable inbox() throws SQLException {
+        return engine.requireCapture("Messaging").storage().orElseThrow().inbox();
     }
 
     @Override

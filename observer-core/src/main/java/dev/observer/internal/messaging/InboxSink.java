@@ -14,13 +14,9 @@ import dev.observer.internal.durable.listener.YieldedException;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
-import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.state.LetterIds;
-import dev.observer.internal.state.StateStore;
-import dev.observer.internal.state.Storage;
+import dev.observer.internal.state.InboxTable;
+import dev.observer.internal.state.InboxTable.Pending;
 import dev.observer.internal.support.Deadline;
-import dev.observer.messaging.Inbox;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -65,13 +61,10 @@ final class InboxSink implements Sink {
         this.retry = retry;
     }
 
-    private record Pending(String key, int attempts, long dueAt) {}
-
     @Override
     public void prepare(SinkContext context) throws SQLException {
         ListenerContext session = context.forListener();
-        Storage storage = session.storage();
-        String table = storage.state().table(MessageTable.INBOX);
+        InboxTable table = session.storage().inbox();
         long began = System.currentTimeMillis();
         while (true) {
             // Taken before the table is read, so that no row is read as it was before a call that has ended since.
@@ -81,8 +74,8 @@ final class InboxSink implements Sink {
             }
             postponed.values().removeIf(Deadline::hasPassed);
             except.addAll(postponed.keySet());
-            List<Pending> fresh = pending(storage, table, "due_at <= 0", except);
-            List<Pending> retries = pending(storage, table, "due_at > 0", except);
+            List<Pending> fresh = without(except, table.fresh(AT_ONCE + except.size()));
+            List<Pending> retries = without(except, table.retries(AT_ONCE + except.size()));
             // Only what was due at the start counts here, so that failing messages cannot keep it for ever.
             boolean done =
                     fresh.isEmpty() && (retries.isEmpty() || retries.get(0).dueAt() > began);
@@ -164,25 +157,8 @@ final class InboxSink implements Sink {
         return false;
     }
 
-    private static List<Pending> pending(Storage storage, String table, String condition, Set<String> except)
-            throws SQLException {
-        StateStore state = storage.state();
-        Fragment first = Fragment.of(
-                "SELECT ",
-                state.sql().key(),
-                ", attempts, due_at FROM ",
-                table,
-                " WHERE state = 'PENDING' AND ",
-                condition,
-                " ORDER BY due_at, seq LIMIT ",
-                AT_ONCE + except.size());
-        return state
-                .read(connection -> state.inbox()
-                        .selectFirst(
-                                connection, first, row -> new Pending(row.getString(1), row.getInt(2), row.getLong(3))))
-                .stream()
-                .filter(next -> !except.contains(next.key()))
-                .toList();
+    private static List<Pending> without(Set<String> keys, List<Pending> messages) {
+        return messages.stream().filter(next -> !keys.contains(next.key())).toList();
     }
 
     /** Retries and new messages take turns, so that neither kind can starve the other. */
@@ -206,12 +182,12 @@ final class InboxSink implements Sink {
     }
 
     private void handle(Pending pending, ListenerContext session) throws SQLException {
-        StateStore state = session.storage().state();
-        if (state.inbox().isLocked(pending.key())) {
+        InboxTable table = session.storage().inbox();
+        if (table.isLocked(pending.key())) {
             postponed.put(pending.key(), Deadline.after(WHILE_LOCKED));
             return;
         }
-        InboxRow row = new InboxRow(state, pending.key());
+        InboxRow row = new InboxRow(table, pending.key());
         try (Calls.Call call = session.beginCall()) {
             transactions.run(
                     session,
@@ -247,11 +223,12 @@ final class InboxSink implements Sink {
                                     : "is tried again in " + delay.toMillis() + "ms."),
                     failure);
             session.countFailure();
-            row.fail(
-                    givenUp ? Inbox.State.FAILED : Inbox.State.PENDING,
-                    attempts,
-                    failure,
-                    givenUp ? LetterIds.nextTime() : System.currentTimeMillis() + delay.toMillis());
+            if (givenUp) {
+                table.giveUp(pending.key(), attempts, failure.toString());
+            } else {
+                table.tryAgainAt(
+                        System.currentTimeMillis() + delay.toMillis(), pending.key(), attempts, failure.toString());
+            }
         }
     }
 

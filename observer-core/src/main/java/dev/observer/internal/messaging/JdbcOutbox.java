@@ -39,7 +39,8 @@ final class JdbcOutbox implements Outbox {
         jdbc.write(
                 MessageTable.OUTBOX,
                 stored.key(),
-                (connection, table) -> insert(jdbc.sql(), table, stored).update(connection));
+                (connection, table) ->
+                        jdbc.sql().insertMessage(table, stored.values()).update(connection));
     }
 
     @Override
@@ -49,13 +50,15 @@ final class JdbcOutbox implements Outbox {
                 MessageTable.LATEST,
                 key,
                 (connection, table) -> jdbc.sql()
-                        .orUpdate(insert(jdbc.sql(), table, stored), "key", "id", "type", "body", "trace", "at")
+                        .orUpdate(
+                                jdbc.sql().insertMessage(table, stored.values()),
+                                "key",
+                                "id",
+                                "type",
+                                "body",
+                                "trace",
+                                "at")
                         .update(connection));
-    }
-
-    static Fragment insert(StoreSql sql, String table, Message message) {
-        return new Fragment(
-                "INSERT INTO " + table + " (" + Message.columns(sql) + ") VALUES (?, ?, ?, ?, ?, ?)", message.values());
     }
 
     @Override
@@ -81,7 +84,7 @@ final class JdbcOutbox implements Outbox {
             throws SQLException {
         return Fragment.of(
                         "SELECT ",
-                        Message.columns(sql),
+                        sql.messageColumns(),
                         " FROM ",
                         table,
                         " WHERE ",

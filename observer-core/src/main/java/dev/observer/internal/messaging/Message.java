@@ -29,11 +29,7 @@ public record Message(
     /** Marks the {@link TypeArguments} among the pairs in the column {@code trace}. */
     private static final String ARGUMENT = "observer-argument.";
 
-    static String columns(StoreSql sql) {
-        return "id, " + sql.key() + ", type, body, trace, at";
-    }
-
-    /** From a row of {@link #columns}. */
+    /** From a row of {@link StoreSql#messageColumns}. */
     static Message read(ResultSet row) throws SQLException {
         return stored(
                 row.getString(1),
@@ -86,7 +82,7 @@ public record Message(
         return new Message(id, key, type, typeArguments, body, trace, storedAt, newPosition);
     }
 
-    /** The values of {@link #columns}. */
+    /** The values of {@link StoreSql#messageColumns}. */
     List<@Nullable Object> values() {
         return Arrays.asList(id, key, type, body, headers(), storedAt.toEpochMilli());
     }

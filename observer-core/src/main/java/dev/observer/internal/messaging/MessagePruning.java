@@ -5,6 +5,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.MessageDeletion;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Deletes the messages that are done with, in short batches. */
 final class MessagePruning {
-    private static final int BATCH = 500;
 
     private final MessageTables tables;
     private final Settings settings;
@@ -31,21 +31,14 @@ final class MessagePruning {
         Storage storage = tables.log().orElse(null);
         if (storage != null) {
             pruneOutbox(storage);
-            delete(
-                    storage,
-                    storage.state().table(MessageTable.INBOX),
-                    Fragment.of(
-                            "state = 'COMPLETED' AND due_at < ",
-                            Fragment.value(ago(settings.log().maxAge()))));
+            storage.inbox().deleteCompletedBefore(ago(settings.log().maxAge()));
         }
         return true;
     }
 
     private void pruneOutbox(Storage storage) throws SQLException {
         String table = storage.state().table(MessageTable.OUTBOX);
-        List<ConsumerRecord> consumers = storage.state()
-                .read(connection ->
-                        storage.state().consumers().wanting(connection, MessageTable.OUTBOX.name(settings.prefix())));
+        List<ConsumerRecord> consumers = storage.consumers().wanting(MessageTable.OUTBOX.name(settings.prefix()));
         Mark marked = mark;
         if (marked != null && marked.end().epoch() == storage.log().head().epoch()) {
             if (!consumers.stream().allMatch(consumer -> consumer.hasHandled(marked.end()))) {
@@ -53,7 +46,8 @@ final class MessagePruning {
             }
             // A transaction that was open all that time may have committed an old message since.
             if (count(storage, table, marked.before()) <= marked.count()) {
-                delete(storage, table, Fragment.of("at < ", Fragment.value(marked.before())));
+                MessageDeletion.run(
+                        storage.state(), MessageTable.OUTBOX, Fragment.of("at < ", Fragment.value(marked.before())));
             }
         }
         // With no durable listener yet, they are kept for the first for as long as the log keeps anything.
@@ -68,16 +62,6 @@ final class MessagePruning {
                 .read(connection -> Fragment.of("SELECT count(*) FROM ", table, " WHERE at < ", Fragment.value(before))
                         .query(connection, row -> row.getLong(1))
                         .get(0));
-    }
-
-    private static void delete(Storage storage, String table, Fragment condition) throws SQLException {
-        Fragment batch = Fragment.of("SELECT seq, id FROM ", table, " WHERE ", condition, " LIMIT ", BATCH);
-        while (!Thread.currentThread().isInterrupted()
-                && !storage.state()
-                        .read(connection -> batch.query(connection, row -> true))
-                        .isEmpty()) {
-            storage.state().write(connection -> storage.state().sql().deleteMessages(connection, table, batch));
-        }
     }
 
     private static long ago(Duration time) {

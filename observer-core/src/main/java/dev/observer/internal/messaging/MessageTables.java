@@ -4,7 +4,7 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.state.InboxStore;
+import dev.observer.internal.state.InboxTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.state.StoreSql;
 import java.sql.Connection;
@@ -24,7 +24,7 @@ public interface MessageTables {
 
     StoreSql sql();
 
-    InboxStore inbox() throws SQLException;
+    InboxTable inbox() throws SQLException;
 
     /** Empty while it does not exist. */
     Optional<Storage> log() throws SQLException;
@@ -35,9 +35,10 @@ public interface MessageTables {
                 Arrays.stream(tables)
                         .map(table -> new NamePattern(table.name(prefix), true))
                         .flatMap(name -> Stream.of(
-                                new TablePattern(TablePattern.OWN, null, name),
-                                new TablePattern(TablePattern.OWN, new NamePattern(prefix, true), name)))
+                                new TablePattern("Observer", null, name),
+                                new TablePattern("Observer", new NamePattern(prefix, true), name)))
                         .toList(),
-                List.of());
+                List.of(),
+                true);
     }
 }

@@ -15,7 +15,7 @@ import dev.observer.internal.durable.listener.Parallelism;
 import dev.observer.internal.durable.listener.Transactions;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.TableFilter;
-import dev.observer.internal.state.InboxMessages;
+import dev.observer.internal.state.InboxTable;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import java.util.HashSet;
@@ -32,7 +32,7 @@ import org.apache.commons.logging.LogFactory;
 /** Puts the outbox and the inbox of one database together from the pipeline's parts. */
 public final class Messaging {
     /** The inbox's consumer. */
-    public static final String INBOX = InboxMessages.CONSUMER;
+    public static final String INBOX = InboxTable.CONSUMER;
 
     private static final Log LOG = LogFactory.getLog(Messaging.class);
     private static final int MOST_REPORTED = 100;
@@ -52,7 +52,11 @@ public final class Messaging {
     }
 
     public static ConsumerSpec inboxConsumer(Settings settings) {
-        return new ConsumerSpec(INBOX, List.of(MessageTables.filter(settings.prefix(), MessageTable.INBOX)), false);
+        return new ConsumerSpec(
+                ConsumerSpec.Kind.INBOX,
+                INBOX,
+                List.of(MessageTables.filter(settings.prefix(), MessageTable.INBOX)),
+                false);
     }
 
     /** What to run now and then, wherever messages are stored. */

@@ -27,6 +27,7 @@ import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -95,13 +96,13 @@ final class Installation {
             LogPosition origin = log.bounds(0).end();
             MysqlStateStore state = new MysqlStateStore(tables, connections, context.selection(), origin);
             for (ConsumerSpec consumer : context.consumers().get()) {
-                state.register(consumer, state.consumers().registrar(consumer));
+                new ConsumerTable(state).register(consumer);
             }
             this.reader = context.newReader(log, driver, origin);
             this.storage = new Storage(
                     log,
                     new MysqlSnapshots(tables, connector, connections.maintenance(), markers, log),
-                    new MysqlLeases(tables, connections, state.consumers()),
+                    new MysqlLeases(tables, connections, new ConsumerTable(state)),
                     state);
             done = true;
         } finally {

@@ -39,6 +39,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -202,7 +203,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         Installed known = assemble(connections, logical, PostgresChangeLog.bounds(installer, queries));
         PostgresStateStore state = known.state();
         for (ConsumerSpec consumer : context.consumers().get()) {
-            state.register(queries, consumer, state.consumers().registrar(consumer));
+            state.register(queries, consumer, new ConsumerTable(state).registrar(consumer));
         }
         return known;
     }
@@ -217,7 +218,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         Storage storage = new Storage(
                 changes,
                 new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),
-                new PostgresLeases(connections, timeline, state.consumers()),
+                new PostgresLeases(connections, timeline, new ConsumerTable(state)),
                 state);
         return new Installed(
                 connections, driver, context.newReader(changes, driver, found.end()), state, storage, logical);

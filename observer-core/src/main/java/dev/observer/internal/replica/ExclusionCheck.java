@@ -9,7 +9,7 @@ import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -39,14 +39,14 @@ public final class ExclusionCheck {
     private final ReplicaSpec spec;
     private final Storage storage;
     private final Naming naming;
-    private final ConsumerNotes notes;
+    private final String consumer;
     private final Set<ColumnPattern> warned = new HashSet<>();
 
     public ExclusionCheck(ReplicaSpec spec, Storage storage) {
         this.spec = spec;
         this.storage = storage;
         this.naming = storage.log().naming();
-        this.notes = storage.state().consumers().notes(spec.consumer().name());
+        this.consumer = spec.consumer().name();
     }
 
     private record Column(TableName table, String name) {
@@ -81,8 +81,11 @@ public final class ExclusionCheck {
         List<Column> copied = logged.stream()
                 .filter(column -> spec.excludedColumns().stream().noneMatch(entry -> matches(entry, column)))
                 .toList();
-        List<String> lines =
-                storage.state().read(notes::exclusions).orElse("").lines().toList();
+        List<String> lines = storage.consumers()
+                .note(consumer, ConsumerTable.Note.MATCHED_EXCLUSIONS)
+                .orElse("")
+                .lines()
+                .toList();
         String list = digest(spec.excludedColumns()) + ",";
         Set<String> before = StringUtils.commaDelimitedListToSet(
                 Stream.concat(lines.stream().filter(line -> line.startsWith(list)), lines.stream())
@@ -94,7 +97,7 @@ public final class ExclusionCheck {
                 .limit(LISTS_KEPT)
                 .toList();
         if (!next.equals(lines)) {
-            storage.state().write(connection -> notes.noteExclusions(connection, String.join("\n", next)));
+            storage.consumers().setNote(consumer, ConsumerTable.Note.MATCHED_EXCLUSIONS, String.join("\n", next));
         }
     }
 

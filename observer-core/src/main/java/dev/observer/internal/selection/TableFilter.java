@@ -4,11 +4,19 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import java.util.List;
 
-/** The tables that one party wants. */
-public record TableFilter(List<TablePattern> included, List<TablePattern> excluded) {
+/**
+ * The tables that one party wants.
+ *
+ * @param wantsMessages whether they are Observer's tables of messages, and not the application's
+ */
+public record TableFilter(List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages) {
 
     /** Asks for no table, and receives all that others asked for. */
     public static final TableFilter ANY = new TableFilter(List.of(), List.of());
+
+    public TableFilter(List<TablePattern> included, List<TablePattern> excluded) {
+        this(included, excluded, false);
+    }
 
     /** Whether the table is to be observed for this party's sake. */
     public boolean wants(TableName table, Naming naming) {
@@ -21,9 +29,5 @@ public record TableFilter(List<TablePattern> included, List<TablePattern> exclud
                         ? !naming.system().holdsMessages(table)
                         : TablePattern.anyMatches(included, table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
-    }
-
-    public boolean wantsMessages() {
-        return included.stream().anyMatch(pattern -> pattern.origin().equals(TablePattern.OWN));
     }
 }

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record TablePattern(String origin, @Nullable NamePattern schema, NamePattern table) {
 
-    /** The origin of the patterns that name Observer's own tables. */
-    public static final String OWN = "Observer";
-
     public static TablePattern parse(String origin, String text) {
         List<NamePattern> parts = NamePattern.parse(text);
         if (parts.isEmpty() || parts.size() > 2) {

@@ -32,10 +32,15 @@ public record ConsumerRecord(
 
     /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
     public ConsumerRecord continuing(ConsumerRecord last) {
-        boolean savable = (token - last.token) % ConsumerStore.NUDGE == 0 && !last.awaitsOperator;
+        boolean savable = (token - last.token) % ConsumerTable.NUDGE == 0 && !last.awaitsOperator;
         return savable && last.position().covers(position()) && !last.position().equals(position())
                 ? at(last.bookmark, last.snapshotDue)
                 : this;
+    }
+
+    /** Whether nobody has taken the consumer over, and no operator has stepped in, between the two. */
+    public boolean hasVersionOf(ConsumerRecord other) {
+        return token == other.token;
     }
 
     public boolean hasHandled(LogPosition end) {

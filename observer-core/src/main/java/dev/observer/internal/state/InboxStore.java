@@ -24,7 +24,7 @@ public interface InboxStore {
     /** Runs a message's INSERT on the caller's connection. False if its key is taken, which leaves the transaction intact. */
     boolean insert(Connection callers, Fragment insert) throws SQLException;
 
-    /** Runs a query within {@link StateStore#read} that takes the first few messages in the order of an index. */
+    /** Runs a query within {@link StateAccess#read} that takes the first few messages in the order of an index. */
     default <T> List<T> selectFirst(Connection own, Fragment query, SqlFunction<ResultSet, T> row) throws SQLException {
         return query.query(own, row);
     }

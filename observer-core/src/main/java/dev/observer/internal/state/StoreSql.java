@@ -4,7 +4,9 @@ import dev.observer.internal.jdbc.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The SQL for Observer's own tables on which databases differ. The defaults are SQLite's and PostgreSQL's. */
 public interface StoreSql {
@@ -14,6 +16,15 @@ public interface StoreSql {
     /** The column {@code key} of the tables of messages. */
     default String key() {
         return "key";
+    }
+
+    /** The columns that all tables of messages have. */
+    default String messageColumns() {
+        return "id, " + key() + ", type, body, trace, at";
+    }
+
+    default Fragment insertMessage(String table, List<@Nullable Object> values) {
+        return new Fragment("INSERT INTO " + table + " (" + messageColumns() + ") VALUES (?, ?, ?, ?, ?, ?)", values);
     }
 
     /** The INSERT, made to do nothing and count nothing if a row has its values in the columns {@code key}. */

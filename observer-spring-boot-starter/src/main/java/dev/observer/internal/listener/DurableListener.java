@@ -41,6 +41,7 @@ public final class DurableListener {
                     "Name them in its tables attribute.");
         }
         this.spec = ConsumerSpec.ofUser(
+                ConsumerSpec.Kind.LISTENER,
                 name,
                 named.isEmpty() ? configured.wanted() : named,
                 methods.stream().anyMatch(ChangeListenerMethod::snapshot),

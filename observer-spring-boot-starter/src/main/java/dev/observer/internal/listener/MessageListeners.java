@@ -62,6 +62,7 @@ public final class MessageListeners {
         }
         return starts.entrySet().stream()
                 .map(start -> ConsumerSpec.ofUser(
+                        ConsumerSpec.Kind.OUTBOX,
                         start.getKey(),
                         List.of(Messaging.outboxTables(settings)),
                         true,

@@ -3,11 +3,10 @@ package dev.observer.internal.durable.admin;
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
-import dev.observer.internal.config.ReplicaSpec;
+import dev.observer.internal.config.ConsumerSpec.Kind;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.durable.ConsumerRunner;
 import dev.observer.internal.durable.Consumers;
-import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlCall;
@@ -21,13 +20,11 @@ import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.state.ConsumerRecord;
-import dev.observer.internal.state.ConsumerStore;
 import dev.observer.internal.state.DeadLetters;
-import dev.observer.internal.state.InboxMessages;
 import dev.observer.internal.state.ListedLetters;
 import dev.observer.internal.state.Storage;
+import dev.observer.internal.state.StoredDeadLetter;
 import dev.observer.internal.support.ConfigurationException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -132,11 +129,8 @@ public final class ConsumerAdmin implements DurableConsumers {
         return on(name, (storage, record) -> failing(storage, record).map(this::shown));
     }
 
-    private static Optional<ConsumerStore.StoredDeadLetter> failing(Storage storage, ConsumerRecord record)
-            throws SQLException {
-        return storage.state()
-                .read(connection ->
-                        DeadLetters.of(storage.state(), record.name()).failing(connection, record));
+    private static Optional<StoredDeadLetter> failing(Storage storage, ConsumerRecord record) throws SQLException {
+        return DeadLetters.of(storage, record.name()).failing(record);
     }
 
     @Override
@@ -154,16 +148,12 @@ public final class ConsumerAdmin implements DurableConsumers {
         Assert.isTrue(limit > 0, "The limit must be 1 or more.");
         return on(
                 name,
-                (storage, record) -> storage
-                        .state()
-                        .read(connection ->
-                                DeadLetters.of(storage.state(), name).page(connection, afterId, limit))
-                        .stream()
+                (storage, record) -> DeadLetters.of(storage, name).page(afterId, limit).stream()
                         .map(this::shown)
                         .toList());
     }
 
-    private DeadLetter shown(ConsumerStore.StoredDeadLetter letter) {
+    private DeadLetter shown(StoredDeadLetter letter) {
         Chunk chunk = letter.chunk();
         return new Parked(
                 letter.id(),
@@ -176,30 +166,23 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public void pause(String name) {
-        act(
-                name,
-                "was paused",
-                (storage, record) -> storage.state()
-                        .write(connection -> storage.state().consumers().pause(connection, name)));
+        act(name, "was paused", (storage, record) -> storage.consumers().pause(name));
     }
 
     @Override
     public void resume(String name) {
-        act(
-                name,
-                "was resumed",
-                (storage, record) -> storage.state().write(connection -> {
-                    savePauseAtGap(storage, connection, name);
-                    return storage.state().consumers().resume(connection, name);
-                }));
+        act(name, "was resumed", (storage, record) -> {
+            savePauseAtGap(storage, name);
+            return storage.consumers().resume(name);
+        });
     }
 
     /** This instance shows a pause a moment before it has saved it, and would otherwise meet the same gap again. */
-    private void savePauseAtGap(Storage storage, Connection connection, String name) throws SQLException {
+    private void savePauseAtGap(Storage storage, String name) throws SQLException {
         Optional<ConsumerRecord> own =
                 local.runner(name).flatMap(ConsumerRunner::record).filter(ConsumerRecord::awaitsOperator);
         if (own.isPresent()) {
-            storage.state().consumers().save(connection, own.get(), false);
+            storage.consumers().save(own.get());
         }
     }
 
@@ -207,27 +190,22 @@ public final class ConsumerAdmin implements DurableConsumers {
     public void skip(String name) {
         act(name, "is to skip what it is failing on", (storage, record) -> {
             Assert.isTrue(
-                    !isReplica(name),
+                    !Kind.REPLICA.reserves(name),
                     "A replica cannot skip a change, since it would differ from its source. Remove the cause that its status names, or use resnapshot.");
             Assert.isTrue(
                     failing(storage, record).isPresent(),
                     () -> "\"" + name + "\" is not failing on an event, so there is nothing to skip. It is "
                             + record.state() + (record.reason() == null ? "." : ": " + record.reason()));
-            return storage.state()
-                    .write(connection -> DeadLetters.of(storage.state(), name).skip(connection, record));
+            return DeadLetters.of(storage, name).skip(record);
         });
     }
 
     @Override
     public void retry(String name) {
-        act(
-                name,
-                "is to try again, with all its dead letters",
-                (storage, record) -> storage.state().write(connection -> {
-                    savePauseAtGap(storage, connection, name);
-                    DeadLetters.of(storage.state(), name).retryAll(connection);
-                    return storage.state().consumers().retry(connection, name);
-                }));
+        act(name, "is to try again, with all its dead letters", (storage, record) -> {
+            savePauseAtGap(storage, name);
+            return DeadLetters.of(storage, name).retryAll();
+        });
     }
 
     @Override
@@ -235,13 +213,8 @@ public final class ConsumerAdmin implements DurableConsumers {
         act(
                 name,
                 "is to retry dead letter " + id,
-                (storage, record) -> requireLetter(
-                        name,
-                        id,
-                        storage.state()
-                                .write(connection ->
-                                        DeadLetters.of(storage.state(), name).retry(connection, id) > 0
-                                                && storage.state().consumers().nudge(connection, name))));
+                (storage, record) ->
+                        requireLetter(name, id, DeadLetters.of(storage, name).retry(id)));
     }
 
     @Override
@@ -249,12 +222,8 @@ public final class ConsumerAdmin implements DurableConsumers {
         act(
                 name,
                 "had dead letter " + id + " discarded",
-                (storage, record) -> requireLetter(
-                        name,
-                        id,
-                        storage.state()
-                                .write(connection ->
-                                        DeadLetters.of(storage.state(), name).discard(connection, id) > 0)));
+                (storage, record) ->
+                        requireLetter(name, id, DeadLetters.of(storage, name).discard(id)));
     }
 
     private static boolean requireLetter(String name, long id, boolean found) {
@@ -274,8 +243,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                     storage.log().head().covers(position),
                     () -> "Position " + after
                             + " is not in the present log. It may be a snapshot's, or older than a restore.");
-            return storage.state()
-                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, position));
+            return storage.consumers().resumeAfter(name, position);
         });
     }
 
@@ -284,7 +252,7 @@ public final class ConsumerAdmin implements DurableConsumers {
         act(name, "was rewound to " + from, (storage, record) -> {
             requireOwnCursor(name);
             Assert.isTrue(
-                    !name.equals(InboxMessages.CONSUMER),
+                    !Kind.INBOX.reserves(name),
                     "The inbox handles each message once, and cannot be rewound. Use retry for one that has failed.");
             Assert.isTrue(!from.isAfter(Instant.now()), () -> from + " is in the future. Check the time zone.");
             Assert.isTrue(
@@ -292,22 +260,21 @@ public final class ConsumerAdmin implements DurableConsumers {
                     () -> "\"" + name
                             + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
             LogPosition position = times.positionBefore(storage.log(), record, from, retention);
-            return storage.state()
-                    .write(connection -> storage.state().consumers().resumeAfter(connection, name, position));
+            return storage.consumers().resumeAfter(name, position);
         });
     }
 
     private static void requireOwnCursor(String name) {
         Assert.isTrue(
-                !isReplica(name), "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
+                !Kind.REPLICA.reserves(name),
+                "A replica keeps its cursor in its target, and cannot be rewound. Use resnapshot.");
     }
 
     @Override
     public void resnapshot(String name) {
         act(name, "is to be sent all rows again", (storage, record) -> {
             requireSnapshots(record);
-            return storage.state()
-                    .write(connection -> storage.state().consumers().resumeWithSnapshot(connection, name));
+            return storage.consumers().resumeWithSnapshot(name);
         });
     }
 
@@ -319,11 +286,7 @@ public final class ConsumerAdmin implements DurableConsumers {
         }
         act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
             requireSnapshots(record);
-            String request = PartialSnapshot.text(ownTables(storage, record, tables));
-            ConsumerStore store = storage.state().consumers();
-            return storage.state()
-                    .write(connection -> store.notes(name).requestResnapshot(connection, request) > 0
-                            && store.nudge(connection, name));
+            return storage.snapshotRequests(name).add(ownTables(storage, record, tables));
         });
     }
 
@@ -351,8 +314,7 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     private static void requireSnapshots(ConsumerRecord record) {
         Assert.isTrue(
-                !record.name().equals(InboxMessages.CONSUMER),
-                "The inbox handles each message once, and takes no snapshots.");
+                !Kind.INBOX.reserves(record.name()), "The inbox handles each message once, and takes no snapshots.");
         Assert.isTrue(
                 record.declaration().snapshot(),
                 () -> "Listener \"" + record.name() + "\" does not expect snapshots. Declare it with snapshot = true.");
@@ -361,13 +323,9 @@ public final class ConsumerAdmin implements DurableConsumers {
     @Override
     public void remove(String name) {
         act(name, "was removed, with its cursor and its dead letters", (storage, record) -> {
-            storage.state().remove(name);
+            storage.consumers().remove(name);
             return true;
         });
-    }
-
-    private static boolean isReplica(String name) {
-        return name.startsWith(ReplicaSpec.CONSUMER);
     }
 
     private interface Work<T> {

@@ -2,13 +2,14 @@ package dev.observer.internal.durable.admin;
 
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
+import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.durable.ConsumerLease;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.DeadLetters;
-import dev.observer.internal.state.InboxMessages;
+import dev.observer.internal.state.InboxTable;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -53,9 +54,9 @@ final class ConsumerStatuses {
     List<ConsumerRecord> records(Storage storage) throws SQLException {
         Map<String, ConsumerRecord> own = new HashMap<>();
         local.runners().forEach(runner -> runner.record().ifPresent(record -> own.put(record.name(), record)));
-        return storage.state().read(storage.state().consumers()::all).stream()
+        return storage.consumers().all().stream()
                 .map(stored -> Optional.ofNullable(own.get(stored.name()))
-                        .filter(record -> record.token() == stored.token())
+                        .filter(stored::hasVersionOf)
                         .orElse(stored))
                 .toList();
     }
@@ -70,10 +71,10 @@ final class ConsumerStatuses {
         List<DurableConsumers.Status> all = new ArrayList<>();
         for (ConsumerRecord record : records) {
             String name = record.name();
-            long letters = storage.state().read(DeadLetters.of(storage.state(), name)::count);
+            long letters = DeadLetters.of(storage, name).count();
             boolean stalled = stalledHere.contains(name) || holders.containsKey(ConsumerLease.stalled(name));
-            if (name.equals(InboxMessages.CONSUMER)) {
-                InboxMessages.Pending pending = storage.state().read(new InboxMessages(storage.state())::pending);
+            if (ConsumerSpec.Kind.INBOX.reserves(name)) {
+                InboxTable.Summary pending = storage.inbox().summary();
                 ConsumerRecord shown = pending.failing() == 0 || record.state() != DurableConsumers.State.ACTIVE
                         ? record
                         : record.in(

@@ -40,9 +40,8 @@ public final class UnattendedConsumers {
 
     /** For one thread, several times within the timeout. */
     public void check(Storage storage) throws SQLException {
-        List<String> names = storage.state().read(storage.state().consumers()::all).stream()
-                .map(ConsumerRecord::name)
-                .toList();
+        List<String> names =
+                storage.consumers().all().stream().map(ConsumerRecord::name).toList();
         Map<String, String> holders = storage.leases()
                 .holders(names.stream()
                         .flatMap(name -> Stream.of(name, ConsumerLease.excluded(name)))

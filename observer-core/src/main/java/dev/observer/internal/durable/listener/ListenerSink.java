@@ -14,10 +14,9 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Layout;
-import dev.observer.internal.state.ConsumerStore;
-import dev.observer.internal.state.Storage;
+import dev.observer.internal.state.DeadLetterTable;
+import dev.observer.internal.state.StoredDeadLetter;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,27 +54,23 @@ public final class ListenerSink implements Sink {
         if (session.equals(lettersRetriedIn)) {
             return;
         }
-        Storage storage = session.storage();
-        for (List<ConsumerStore.StoredDeadLetter> due = due(storage); !due.isEmpty(); due = due(storage)) {
-            for (ConsumerStore.StoredDeadLetter letter : due) {
+        DeadLetterTable letters = session.storage().deadLetters(spec.name());
+        for (List<StoredDeadLetter> due = letters.due(); !due.isEmpty(); due = letters.due()) {
+            for (StoredDeadLetter letter : due) {
                 session.check();
                 Throwable failure = delivery.attempt(
                         List.of(letter.chunk()),
                         session,
-                        connection -> requireUnparked(storage, connection, letter.chunk()));
+                        connection -> requireUnparked(letters.unpark(connection, letter)));
                 if (failure instanceof YieldedException) {
                     continue;
                 }
-                if (failure != null) {
+                if (failure == null) {
+                    letters.unpark(letter);
+                } else {
                     LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
+                    letters.parkAgain(letter, failure.toString());
                 }
-                storage.state()
-                        .write(connection -> failure == null
-                                ? storage.state().consumers().unpark(connection, spec.name(), letter.chunk())
-                                : storage.state()
-                                                .consumers()
-                                                .park(connection, spec.name(), letter.chunk(), failure.toString())
-                                        > 0);
             }
         }
         // A listener that keeps track of its place in the log must not take a dead letter for that.
@@ -83,15 +78,11 @@ public final class ListenerSink implements Sink {
         lettersRetriedIn = session;
     }
 
-    private boolean requireUnparked(Storage storage, Connection connection, Chunk chunk) throws SQLException {
-        if (!storage.state().consumers().unpark(connection, spec.name(), chunk)) {
+    private static boolean requireUnparked(boolean unparked) {
+        if (!unparked) {
             throw RestartOrPause.restart();
         }
         return true;
-    }
-
-    private List<ConsumerStore.StoredDeadLetter> due(Storage storage) throws SQLException {
-        return storage.state().read(connection -> storage.state().consumers().dueLetters(connection, spec.name()));
     }
 
     @Override

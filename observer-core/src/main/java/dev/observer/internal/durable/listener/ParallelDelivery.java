@@ -4,7 +4,7 @@ import dev.observer.DurableConsumers;
 import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.state.ConsumerNotes;
+import dev.observer.internal.state.FailureTable;
 import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
@@ -123,7 +123,7 @@ final class ParallelDelivery {
         }
         if (session.record().state() != DurableConsumers.State.ACTIVE) {
             Set<LogPosition> failing = calls.failing().stream()
-                    .map(change -> ConsumerNotes.positionOf(change.chunk()))
+                    .map(change -> FailureTable.positionOf(change.chunk()))
                     .collect(Collectors.toSet());
             session.failing()
                     .forget(position ->

@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.state.ConsumerRecord;
-import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Instance;
 import dev.observer.internal.state.Leases;
 import java.sql.Connection;
@@ -24,10 +24,10 @@ public final class MysqlLeases implements Leases {
 
     private final OwnTables tables;
     private final OwnConnections connections;
-    private final ConsumerStore store;
+    private final ConsumerTable store;
     private final String owner = Instance.name() + " " + UUID.randomUUID();
 
-    public MysqlLeases(OwnTables tables, OwnConnections connections, ConsumerStore store) {
+    public MysqlLeases(OwnTables tables, OwnConnections connections, ConsumerTable store) {
         this.tables = tables;
         this.connections = connections;
         this.store = store;

@@ -1,15 +1,14 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.config.ConsumerSpec;
-import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.state.ConsumerStore;
 import dev.observer.internal.state.InboxStore;
-import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.StateAccess;
+import dev.observer.internal.state.StoreSql;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +19,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The tables of consumers and messages in Observer's database. */
-public final class MysqlStateStore implements StateStore {
+public final class MysqlStateStore implements StateAccess {
 
     private static final int ATTEMPTS = 3;
 
@@ -28,7 +27,7 @@ public final class MysqlStateStore implements StateStore {
     private final OwnConnection connection;
     private final Supplier<Selection> selection;
     private final LogPosition origin;
-    private final ConsumerStore store;
+
     private final InboxStore inbox;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
@@ -38,14 +37,18 @@ public final class MysqlStateStore implements StateStore {
         this.connection = connections.state();
         this.selection = selection;
         this.origin = origin;
-        this.store = new ConsumerStore(
-                tables.name("meta"), tables.name("consumer"), tables.name("dead_letter"), new MysqlStoreSql());
+
         this.inbox = new MysqlInboxStore(table(MessageTable.INBOX), connections.lookups());
     }
 
     @Override
-    public ConsumerStore consumers() {
-        return store;
+    public String table(String name) {
+        return tables.name(name);
+    }
+
+    @Override
+    public StoreSql sql() {
+        return new MysqlStoreSql();
     }
 
     @Override
@@ -59,12 +62,12 @@ public final class MysqlStateStore implements StateStore {
     }
 
     @Override
-    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+    public void register(ConsumerSpec consumer, Registrar work) throws SQLException {
         Selection own = consumer.within(selection.get());
         // A replica copies whole rows, also of a table whose events have only the key.
         Map<String, byte[]> claims = new TreeMap<>();
         Claims.encode(
-                        consumer.name().startsWith(ReplicaSpec.CONSUMER)
+                        consumer.kind() == ConsumerSpec.Kind.REPLICA
                                 ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
                                 : own)
                 .forEach((name, body) -> claims.put(consumer.name() + ":" + name, body));
@@ -84,9 +87,9 @@ public final class MysqlStateStore implements StateStore {
     }
 
     @Override
-    public void remove(String name) throws SQLException {
+    public void unregister(String name, SqlFunction<Connection, Boolean> work) throws SQLException {
         write(open -> {
-            boolean removed = store.remove(open, name);
+            boolean removed = work.apply(open);
             dropClaims(open, name, Set.of());
             tables.sql("DELETE FROM @.lease WHERE name = ?", name).update(open);
             return removed;

@@ -2,7 +2,7 @@ package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.state.ConsumerRecord;
-import dev.observer.internal.state.ConsumerStore;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Leases;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,9 +23,9 @@ public final class PostgresLeases implements Leases {
 
     private final OwnConnections connections;
     private final Timeline timeline;
-    private final ConsumerStore store;
+    private final ConsumerTable store;
 
-    public PostgresLeases(OwnConnections connections, Timeline timeline, ConsumerStore store) {
+    public PostgresLeases(OwnConnections connections, Timeline timeline, ConsumerTable store) {
         this.connections = connections;
         this.timeline = timeline;
         this.store = store;

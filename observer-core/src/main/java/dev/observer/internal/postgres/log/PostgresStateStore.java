@@ -11,9 +11,8 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.state.ConsumerStore;
 import dev.observer.internal.state.InboxStore;
-import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.StateAccess;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Observer's own tables in its schema. */
-public final class PostgresStateStore implements StateStore {
+public final class PostgresStateStore implements StateAccess {
 
     /** All consumers share the connection, so one that meets a lock steps aside and tries again. */
     private static final Duration TURN = Duration.ofMillis(50);
@@ -34,7 +33,6 @@ public final class PostgresStateStore implements StateStore {
     private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
     private final LogPosition origin;
-    private final ConsumerStore store;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     public PostgresStateStore(
@@ -43,15 +41,11 @@ public final class PostgresStateStore implements StateStore {
         this.dedicated = dedicated;
         this.naming = naming;
         this.origin = origin;
-        this.store = new ConsumerStore(
-                SqlText.quote(context.settings().prefix(), "meta"),
-                SqlText.quote(context.settings().prefix(), "consumer"),
-                SqlText.quote(context.settings().prefix(), "dead_letter"));
     }
 
     @Override
-    public ConsumerStore consumers() {
-        return store;
+    public String table(String name) {
+        return SqlText.quote(context.settings().prefix(), name);
     }
 
     @Override
@@ -66,15 +60,15 @@ public final class PostgresStateStore implements StateStore {
     }
 
     @Override
-    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+    public void register(ConsumerSpec consumer, Registrar work) throws SQLException {
         dedicated.call(queries -> register(queries, consumer, work));
     }
 
-    public boolean register(Queries queries, ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+    public boolean register(Queries queries, ConsumerSpec consumer, Registrar work) throws SQLException {
         Selection own = consumer.within(context.selection().get());
         // A replica copies whole rows, also of a table whose events have only the key.
         List<Claim> claims = Claim.of(
-                consumer.name().startsWith("replica.")
+                consumer.kind() == ConsumerSpec.Kind.REPLICA
                         ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
                         : own,
                 naming.get(),
@@ -89,14 +83,14 @@ public final class PostgresStateStore implements StateStore {
     }
 
     @Override
-    public void remove(String name) throws SQLException {
+    public void unregister(String name, SqlFunction<Connection, Boolean> work) throws SQLException {
         dedicated.call(queries -> queries.inTransaction(connection -> {
             queries.query(
                     "SELECT @schema@.drop_consumer_claims(?); DELETE FROM @schema@.lease WHERE name = ?",
                     row -> true,
                     name,
                     name);
-            return store.remove(connection, name);
+            return work.apply(connection);
         }));
     }
 

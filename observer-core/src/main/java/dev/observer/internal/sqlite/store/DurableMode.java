@@ -18,6 +18,7 @@ import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.durable.StoredLogTables;
 import dev.observer.internal.sqlite.session.Sessions;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -125,8 +126,8 @@ public final class DurableMode {
             maintenance.claim();
             if (!started) {
                 maintenance.announceOtherWriters();
-                consumers.forEach(consumer ->
-                        state.registerLater(consumer, state.consumers().registrar(consumer)));
+                consumers.forEach(
+                        consumer -> state.registerLater(consumer, new ConsumerTable(state).registrar(consumer)));
                 context.registered().accept(storage);
             }
         }

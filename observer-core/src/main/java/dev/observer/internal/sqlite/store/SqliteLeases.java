@@ -3,15 +3,15 @@ package dev.observer.internal.sqlite.store;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Leases;
-import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.StateAccess;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class SqliteLeases implements Leases {
 
     private final ConsumerLocks locks;
-    private final StateStore state;
+    private final StateAccess state;
     private final StoredLog storedLog;
     private final StoredLogMaintenance maintenance;
 
-    SqliteLeases(ConsumerLocks locks, StateStore state, StoredLog storedLog, StoredLogMaintenance maintenance) {
+    SqliteLeases(ConsumerLocks locks, StateAccess state, StoredLog storedLog, StoredLogMaintenance maintenance) {
         this.locks = locks;
         this.state = state;
         this.storedLog = storedLog;
@@ -38,8 +38,7 @@ final class SqliteLeases implements Leases {
     @Override
     public @Nullable ConsumerRecord takeOver(String name) throws SQLException {
         maintenance.flushDeferred(false);
-        return state.read(own -> Optional.ofNullable(state.consumers().find(own, name)))
-                .orElse(null);
+        return new ConsumerTable(state).find(name);
     }
 
     /** The cursor is written first, so that the next holder repeats nothing. */

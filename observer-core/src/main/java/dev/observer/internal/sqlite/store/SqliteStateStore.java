@@ -12,10 +12,9 @@ import dev.observer.internal.sqlite.durable.LogConnection;
 import dev.observer.internal.sqlite.durable.SqliteMessageTables;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
-import dev.observer.internal.state.ConsumerStore;
 import dev.observer.internal.state.InboxStore;
 import dev.observer.internal.state.ListenerTurn;
-import dev.observer.internal.state.StateStore;
+import dev.observer.internal.state.StateAccess;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,7 +24,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Observer's own tables in the database file. Writes wait for a moment when they cannot disturb the application. */
-final class SqliteStateStore implements StateStore {
+final class SqliteStateStore implements StateAccess {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Supplier<Selection> selection;
@@ -33,7 +32,6 @@ final class SqliteStateStore implements StateStore {
     private final StoredLog storedLog;
     private final LogConnection connection;
     private final StoredLogMaintenance maintenance;
-    private final ConsumerStore store;
 
     SqliteStateStore(
             Supplier<Selection> selection,
@@ -46,15 +44,11 @@ final class SqliteStateStore implements StateStore {
         this.storedLog = storedLog;
         this.connection = connection;
         this.maintenance = maintenance;
-        this.store = new ConsumerStore(
-                storedLog.tables().sql("@meta"),
-                storedLog.tables().sql("@consumer"),
-                storedLog.tables().sql("@dead_letter"));
     }
 
     @Override
-    public ConsumerStore consumers() {
-        return store;
+    public String table(String name) {
+        return storedLog.tables().sql("@" + name);
     }
 
     @Override
@@ -68,13 +62,13 @@ final class SqliteStateStore implements StateStore {
     }
 
     @Override
-    public void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException {
+    public void register(ConsumerSpec consumer, Registrar work) throws SQLException {
         registerLater(consumer, work);
         maintenance.flushDeferred(true);
     }
 
     /** A new consumer starts before the transaction that takes this along. */
-    void registerLater(ConsumerSpec consumer, ConsumerStore.Registrar work) {
+    void registerLater(ConsumerSpec consumer, Registrar work) {
         storedLog.later(holder(consumer.name()), sql -> {
             storedLog.claims().put(sql, holder(consumer.name()), consumer.within(selection.get()), null);
             return work.store(sql.connection(), storedLog.tables().meta(sql).end());
@@ -82,10 +76,10 @@ final class SqliteStateStore implements StateStore {
     }
 
     @Override
-    public void remove(String name) throws SQLException {
+    public void unregister(String name, SqlFunction<Connection, Boolean> work) throws SQLException {
         writeNow(sql -> {
             storedLog.claims().drop(sql, holder(name));
-            return store.remove(sql.connection(), name);
+            return work.apply(sql.connection());
         });
     }
 

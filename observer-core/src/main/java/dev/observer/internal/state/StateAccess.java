@@ -1,30 +1,27 @@
 package dev.observer.internal.state;
 
 import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.schema.MessageTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.BooleanSupplier;
 
-/** Reads and writes Observer's own tables: consumers, dead letters and messages. */
-public interface StateStore {
+/** How a database lets Observer's own tables be read and written. The classes that end in {@code Table} build on it. */
+public interface StateAccess {
 
-    ConsumerStore consumers();
-
-    InboxStore inbox();
-
-    default StoreSql sql() {
-        return consumers().sql();
-    }
+    /** One of Observer's tables, such as {@code consumer}, as SQL. */
+    String table(String name);
 
     /** A table of messages, as SQL. It exists when the log does. */
     String table(MessageTable table);
 
-    /** Claims the consumer's tables until it is removed, and runs the work that stores it in the same transaction. */
-    void register(ConsumerSpec consumer, ConsumerStore.Registrar work) throws SQLException;
+    default StoreSql sql() {
+        return StoreSql.STANDARD;
+    }
 
-    void remove(String name) throws SQLException;
+    InboxStore inbox();
 
     <T> T read(SqlFunction<Connection, T> work) throws SQLException;
 
@@ -34,6 +31,12 @@ public interface StateStore {
     /** Writes when that cannot disturb the application. Work that still waits under the same key is replaced. */
     void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException;
 
+    /** Claims the consumer's tables until it is removed, and runs the work that stores it in the same transaction. */
+    void register(ConsumerSpec consumer, Registrar work) throws SQLException;
+
+    /** Drops the consumer's claims and lease, and runs the work that deletes it in the same transaction. */
+    void unregister(String consumer, SqlFunction<Connection, Boolean> work) throws SQLException;
+
     /** Waits until a listener's transaction may begin, or the consumer may no longer run. */
     default ListenerTurn awaitTurn(String consumer, BooleanSupplier mayRun) {
         return ListenerTurn.ANY_TIME;
@@ -42,5 +45,12 @@ public interface StateStore {
     /** How many transactions can write at once. */
     default int mostWriters() {
         return Integer.MAX_VALUE;
+    }
+
+    /** Stores a consumer. It must bear being run again. */
+    interface Registrar {
+
+        /** {@code start} is where a new consumer starts. */
+        boolean store(Connection connection, LogPosition start) throws SQLException;
     }
 }

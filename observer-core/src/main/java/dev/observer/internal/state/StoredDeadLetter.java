@@ -1,0 +1,20 @@
+package dev.observer.internal.state;
+
+import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.ChunkCodec;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+
+/** A chunk that is parked, or that would be if it were skipped. */
+public record StoredDeadLetter(long id, Chunk chunk, String error, Instant parkedAt) {
+
+    /** From the columns id, body, error and time. */
+    static StoredDeadLetter read(ResultSet row) throws SQLException {
+        return new StoredDeadLetter(
+                row.getLong(1),
+                ChunkCodec.decode(row.getBytes(2)),
+                row.getString(3),
+                Instant.ofEpochMilli(row.getLong(4)));
+    }
+}
