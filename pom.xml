@@ -55,6 +55,11 @@
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -262,7 +262,6 @@
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer-junit</artifactId>
-      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
