@@ -1,10 +1,14 @@
 package compatibility.data;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import java.util.zip.InflaterInputStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.Assert;
@@ -105,7 +109,18 @@ record Database(String url, Runnable drop) implements AutoCloseable {
     }
 
     private static String text(Object value) {
-        return value instanceof byte[] bytes ? new String(bytes, StandardCharsets.ISO_8859_1) : String.valueOf(value);
+        return value instanceof byte[] bytes
+                ? new String(inflated(bytes), StandardCharsets.ISO_8859_1)
+                : String.valueOf(value);
+    }
+
+    /** On MySQL a long block of the log is deflated, after its first byte. Other bytes are returned as they are. */
+    private static byte[] inflated(byte[] bytes) {
+        try (InputStream block = new InflaterInputStream(new ByteArrayInputStream(bytes, 1, bytes.length))) {
+            return block.readAllBytes();
+        } catch (IOException notDeflated) {
+            return bytes;
+        }
     }
 
     @Override
