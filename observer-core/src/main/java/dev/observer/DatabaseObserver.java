@@ -66,9 +66,7 @@ public interface DatabaseObserver {
      * The position after all that has been committed. A new client takes it before it loads its data, and passes it to its
      * first {@link #changesSince}.
      */
-    default Position currentPosition() {
-        return changesSince(Position.parse("0-0-0"), 1).position();
-    }
+    Position currentPosition();
 
     /** Looks for schema changes by other clients now, instead of at the next write or schema check. */
     void refreshSchema();

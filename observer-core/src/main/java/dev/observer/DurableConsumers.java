@@ -22,25 +22,16 @@ public interface DurableConsumers {
     List<DeadLetter> deadLetters(String name);
 
     /** At most {@code limit} of them whose {@link DeadLetter#id() id} is above {@code afterId}. Start with 0. */
-    default List<DeadLetter> deadLetters(String name, long afterId, int limit) {
-        return deadLetters(name).stream()
-                .filter(letter -> letter.id() > afterId)
-                .limit(limit)
-                .toList();
-    }
+    List<DeadLetter> deadLetters(String name, long afterId, int limit);
 
     /**
      * Stops a consumer on every instance, and across restarts, until {@link #resume}. It is sent nothing that is committed
      * after this returns. A backlog that it is working off stops within about a second.
      */
-    default void pause(String name) {
-        throw new UnsupportedOperationException("pause");
-    }
+    void pause(String name);
 
     /** Lets a consumer go on after {@link #pause}, or past the gap that has paused it. */
-    default void resume(String name) {
-        throw new UnsupportedOperationException("resume");
-    }
+    void resume(String name);
 
     /**
      * Has the event that a consumer is failing on parked as a dead letter, so that it goes on with the next. For the inbox
@@ -48,19 +39,13 @@ public interface DurableConsumers {
      *
      * @throws IllegalArgumentException if it is not failing on an event, or is a replica
      */
-    default void skip(String name) {
-        throw new UnsupportedOperationException("skip");
-    }
+    void skip(String name);
 
     /** Has one dead letter delivered again. If that fails, it stays a dead letter. */
-    default void retry(String name, long id) {
-        throw new UnsupportedOperationException("retry");
-    }
+    void retry(String name, long id);
 
     /** Deletes one dead letter. */
-    default void discard(String name, long id) {
-        throw new UnsupportedOperationException("discard");
-    }
+    void discard(String name, long id);
 
     /** Tries again now: ends a back-off, delivers the dead letters once more, and lets a listener go on past a gap. */
     void retry(String name);
@@ -77,9 +62,7 @@ public interface DurableConsumers {
      *
      * @throws IllegalArgumentException with the oldest time that is kept, if the log starts later
      */
-    default void rewind(String name, Instant from) {
-        throw new UnsupportedOperationException("rewind");
-    }
+    void rewind(String name, Instant from);
 
     /** Has a snapshot listener or a replica sent all rows again. */
     void resnapshot(String name);
@@ -90,12 +73,7 @@ public interface DurableConsumers {
      *
      * @param tables names or patterns; with none, all of its tables
      */
-    default void resnapshot(String name, String... tables) {
-        if (tables.length > 0) {
-            throw new UnsupportedOperationException("resnapshot of some tables");
-        }
-        resnapshot(name);
-    }
+    void resnapshot(String name, String... tables);
 
     /** Forgets a consumer, so that the log keeps nothing for it. One that is still declared starts anew at the next start-up. */
     void remove(String name);
@@ -127,24 +105,18 @@ public interface DurableConsumers {
         long deadLetters();
 
         /** Its cursor: all up to here has been handled. Null while it has a snapshot to take, and for the inbox. */
-        default @Nullable Position position() {
-            return null;
-        }
+        @Nullable
+        Position position();
 
         /** The age of the oldest change that it has yet to handle; zero if there is none. */
-        default Duration age() {
-            return Duration.ZERO;
-        }
+        Duration age();
 
         /** The host and the process that run it; null if nobody does. */
-        default @Nullable String instance() {
-            return null;
-        }
+        @Nullable
+        String instance();
 
         /** Whether one call has lasted longer than {@code observer.consumers.stalled-after}, and has not returned. */
-        default boolean stalled() {
-            return false;
-        }
+        boolean stalled();
     }
 
     /** What was parked after {@code observer.retry.max-attempts}, a {@link NonRetryableException} or {@link #skip}: one event,
@@ -153,9 +125,7 @@ public interface DurableConsumers {
     interface DeadLetter {
 
         /** Tells it from the consumer's other dead letters. A later one has a higher id. */
-        default long id() {
-            return parkedAt().toEpochMilli();
-        }
+        long id();
 
         List<DatabaseEvent> events();
 

@@ -25,11 +25,9 @@ public interface Outbox {
 
     /**
      * The same, with a key. Messages with one key keep their order under a listener's {@code concurrency}, and it is their
-     * key in Kafka. An outbox that knows no keys publishes the message without it.
+     * key in Kafka.
      */
-    default void publish(String key, Object message) {
-        publish(message);
-    }
+    void publish(String key, Object message);
 
     /** The same for a state: only the newest message of each key is kept, and listeners may be spared the others. */
     void publishLatest(String key, Object message);

@@ -3,6 +3,8 @@ package dev.observer.internal.actuator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.DurableConsumers;
+import dev.observer.Position;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -10,7 +12,16 @@ import org.junit.jupiter.api.Test;
 
 class ScrapedStatusesTest {
 
-    record Lagging(String name, DurableConsumers.State state, String reason, long lag, long deadLetters)
+    record Lagging(
+            String name,
+            DurableConsumers.State state,
+            String reason,
+            long lag,
+            long deadLetters,
+            Position position,
+            Duration age,
+            String instance,
+            boolean stalled)
             implements DurableConsumers.Status {}
 
     @Test
@@ -21,8 +32,8 @@ class ScrapedStatusesTest {
         ScrapedStatuses statuses = new ScrapedStatuses(() -> {
             int read = reads.incrementAndGet();
             return names.stream()
-                    .<DurableConsumers.Status>map(
-                            name -> new Lagging(name, DurableConsumers.State.ACTIVE, null, read, 0))
+                    .<DurableConsumers.Status>map(name -> new Lagging(
+                            name, DurableConsumers.State.ACTIVE, null, read, 0, null, Duration.ZERO, null, false))
                     .toList();
         });
         for (int scrape = 1; scrape <= 2; scrape++) {
