@@ -15,9 +15,6 @@
 
   <properties>
     <module.name>dev.observer.core</module.name>
-  </properties>
-
-  <properties>
     <excludedGroups>fuzz</excludedGroups>
   </properties>
 
