@@ -3,6 +3,7 @@ package dev.observer.internal.jdbc;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
 /** The statement methods that pass straight through. */
 abstract class ForwardingStatement extends ForwardingWrapper implements Statement {
@@ -100,7 +101,7 @@ abstract class ForwardingStatement extends ForwardingWrapper implements Statemen
     }
 
     @Override
-    public SQLWarning getWarnings() throws SQLException {
+    public @Nullable SQLWarning getWarnings() throws SQLException {
         return target.getWarnings();
     }
 
