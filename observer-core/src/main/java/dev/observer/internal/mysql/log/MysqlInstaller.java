@@ -105,7 +105,7 @@ public final class MysqlInstaller {
 
     private static String script() {
         try {
-            return new ClassPathResource("tables.sql", MysqlInstaller.class).getContentAsString(StandardCharsets.UTF_8);
+            return new ClassPathResource("format-1.sql", MysqlInstaller.class).getContentAsString(StandardCharsets.UTF_8);
         } catch (IOException missing) {
             throw new UncheckedIOException(missing);
         }

@@ -60,7 +60,7 @@ final class Scripts {
 
     /** It must run in a transaction. */
     String install(boolean schemaExists) {
-        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("tables") + "\n" + upgrades());
+        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("format-1") + "\n" + upgrades());
     }
 
     /** Brings any earlier format up to date, and bears being run again. It must run in a transaction. */
@@ -71,7 +71,7 @@ final class Scripts {
     /** Tables grow by one script for each format. Functions hold no data, and are simply replaced. */
     private static String upgrades() {
         return Stream.concat(
-                        IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "upgrade-" + format),
+                        IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "format-" + format),
                         Stream.of("log", "epoch", "capture", "publish", "mend", "follow", "relay", "finish"))
                 .map(Scripts::load)
                 .collect(joining("\n"));
