@@ -18,14 +18,14 @@ class SqliteUpgradeTest extends DatabaseTest {
     }
 
     @Test
-    void formatOneGetsTheTableOfDroppedTablesAndStaysOpenToItsRelease() throws IOException {
+    void formatOneGetsTheTableOfDroppedTablesAndShutsOutItsRelease() throws IOException {
         Fixtures.loadSqlite((SqliteDatabase) database, 1);
 
         TestApp app = start();
 
         TestApp.eventually(
                 () -> assertThat(database.jdbc().queryForMap("SELECT format, oldest_format FROM observer_meta"))
-                        .isEqualTo(Map.of("format", 2, "oldest_format", 1)));
+                        .isEqualTo(Map.of("format", 3, "oldest_format", 3)));
         app.execute("DROP TABLE t");
         assertThat(database.jdbc().queryForList("SELECT name FROM \"observer$dropped\"", String.class))
                 .containsExactly("t");

@@ -148,16 +148,4 @@ class LogicalSetUpTest extends LogicalTest {
         start(LOGICAL, "observer.tables=");
         assertThat(output).contains("no table is observed, so this instance reads no replication slot");
     }
-
-    @Test
-    void aSchemaOfTheFirstFormatIsUpgradedOrRefused() {
-        database.execute(TABLE);
-        start(TRIGGERS).close();
-        database.execute(
-                "CREATE OR REPLACE FUNCTION observer.installed_format() RETURNS integer LANGUAGE sql AS 'SELECT 1'");
-
-        assertThat(refusal(LOGICAL, "observer.postgres.install=validate"))
-                .contains("is \"logical\"", "earlier release", "Have a DBA run");
-        assertCaptures(startLogical());
-    }
 }

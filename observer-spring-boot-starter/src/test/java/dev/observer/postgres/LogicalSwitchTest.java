@@ -1,7 +1,6 @@
 package dev.observer.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.ChangeSet;
@@ -185,22 +184,15 @@ class LogicalSwitchTest extends LogicalTest {
     }
 
     @Test
-    void theFirstReleaseIsStoppedUntilNothingRelayedIsLeft() {
+    void forgetsTheRelayOnceNothingRelayedIsLeft() {
         database.execute(TABLE);
-        List<String> reads = List.of("SELECT observer.number_commits()", "SELECT observer.read_page(0, 0, 9, 9, 9)");
         try (TestApp app = startLogical("observer.log.retention=1s")) {
             app.execute("INSERT INTO t VALUES (1, 'a')");
-
-            assertThat(column("SELECT oldest_format FROM observer.meta")).containsExactly("2");
-            reads.forEach(read -> assertThatThrownBy(() -> database.execute(read))
-                    .hasMessageContaining("observer.postgres.capture", "Upgrade this application's Observer"));
         }
 
         start(TRIGGERS, OFTEN, "observer.log.retention=1s");
-        TestApp.eventually(() ->
-                assertThat(column("SELECT oldest_format FROM observer.meta")).containsExactly("1"));
+        TestApp.eventually(() -> assertThat(count("observer.relay")).isZero());
         assertThat(count("observer.tx WHERE body IS NOT NULL")).isZero();
-        assertThatCode(() -> reads.forEach(database::execute)).doesNotThrowAnyException();
     }
 
     @Test

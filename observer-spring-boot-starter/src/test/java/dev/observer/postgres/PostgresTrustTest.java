@@ -51,20 +51,20 @@ class PostgresTrustTest extends PostgresTest {
                 "INSERT INTO observer.tx VALUES (9, 9, 9, now())",
                 "UPDATE observer.meta SET pruned_to = 9",
                 "SELECT observer.renew_epoch(0)",
-                "SELECT * FROM observer.read_page(0, 0, 9, 9, 9)",
+                "SELECT * FROM observer.read_log(0, 0, 9, 9, 9)",
                 "DO $$ BEGIN LOCK observer.sequencer; END $$")) {
             assertThatThrownBy(() -> Sql.run(stranger, attempt)).hasMessageContaining("permission denied");
         }
 
         Sql.run(stranger, "UNLISTEN *");
-        int looksBefore = relay.count("number_log");
+        int looksBefore = relay.count("number_commits");
         int pagesBefore = relay.count("read_log");
         long start = System.nanoTime();
         for (int i = 0; i < 10_000; i++) {
             Sql.run(stranger, "NOTIFY observer, '{\"position\": " + i + "}'");
         }
         long polls = Duration.ofNanos(System.nanoTime() - start).dividedBy(Duration.ofMillis(250));
-        assertThat(relay.count("number_log") - looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
+        assertThat(relay.count("number_commits") - looksBefore).isPositive().isLessThan((int) (20 + 2 * polls));
         assertThat(relay.count("read_log")).isEqualTo(pagesBefore);
 
         Sql.run(stranger, "BEGIN", "SELECT pg_current_xact_id(), pg_advisory_lock(hashtext('observer'))");
@@ -85,8 +85,8 @@ class PostgresTrustTest extends PostgresTest {
 
         for (String query : List.of(
                 "observer.number_commits()",
-                "observer.read_page(20001, 999999999999999999, 2000, 999999, 999999)",
-                "observer.read_page(9, 0, 5, 999999, 999999)",
+                "observer.read_log(20001, 999999999999999999, 2000, 999999, 999999)",
+                "observer.read_log(9, 0, 5, 999999, 999999)",
                 "observer.prune('1h', '2h')")) {
             session.queryForList("SELECT * FROM " + query);
             Matcher blocks = Pattern.compile("shared hit=(\\d+)(?: read=(\\d+))?")

@@ -21,7 +21,6 @@ import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
-import dev.observer.internal.postgres.log.OutboxOrder;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
 import dev.observer.internal.postgres.log.PostgresLeases;
 import dev.observer.internal.postgres.log.PostgresLogDriver;
@@ -100,7 +99,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 connection,
                 prefix,
                 new DdlFollower(
-                        prefix, () -> installed != null && context.settings().mayInstall(), installer::wasCurrent),
+                        prefix, () -> installed != null && context.settings().mayInstall()),
                 this::committed,
                 () -> installed == null ? Map.of() : context.values().get(),
                 this);
@@ -141,7 +140,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
             if (found && !installer.isInstalled(queries)) {
                 install(queries, application);
             } else if (found) {
-                installer.upgrade(queries);
+                installer.upgradeIfAllowed(queries, application);
             }
             return found;
         });
@@ -168,9 +167,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 login = application;
                 installer.install(queries, application, reconciler.claims());
                 // Notices a restore, which must come before any repair.
-                PostgresChangeLog.bounds(installer, queries);
-                Timeline.checkAtStart(installer, queries);
-                OutboxOrder.restore(queries, prefix);
+                PostgresChangeLog.bounds(queries);
+                Timeline.checkAtStart(queries);
                 OwnConnections connections = OwnConnections.of(context, url, application);
                 LogicalCapture logical = new LogicalCapture(
                         context, connections, new ReplicationConnector(context, url, application), this::wake);
@@ -193,14 +191,14 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
 
     private Installed beginCapture(Queries queries, OwnConnections connections, LogicalCapture logical)
             throws SQLException {
-        logical.prepare(queries, installer, reconciler.claims());
+        logical.prepare(queries);
         reconciler.claim(queries, true, false);
         try {
             logical.catchUp();
         } catch (SQLTransientException behind) {
             LOG.warn(behind.getMessage() + ". So new listeners will also hear changes from before this start.");
         }
-        Installed known = assemble(connections, logical, PostgresChangeLog.bounds(installer, queries));
+        Installed known = assemble(connections, logical, PostgresChangeLog.bounds(queries));
         PostgresStateStore state = known.state();
         for (ConsumerSpec consumer : context.consumers().get()) {
             state.register(queries, consumer, new ConsumerTable(state).registrar(consumer));
@@ -209,9 +207,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
     }
 
     private Installed assemble(OwnConnections connections, LogicalCapture logical, ChangeLog.Bounds found) {
-        PostgresChangeLog changes =
-                new PostgresChangeLog(connections.reader(), this::naming, installer, logical, found);
-        Timeline timeline = new Timeline(installer, changes.highWaterMark());
+        PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, logical, found);
+        Timeline timeline = new Timeline(changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(
                 context.settings(), connections, changes, reconciler, timeline, this::reinstallIfGone);
         PostgresStateStore state = new PostgresStateStore(context, connections.state(), this::naming, found.end());
@@ -230,13 +227,13 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
 
     /** For the reader, which waits for the maintenance connection only if there is no log to read. */
     private void reinstallIfGone() throws SQLException {
-        if (!installed().connections().reader().call(installer::isInstalled)) {
+        if (!installed().connections().reader().call(installer::isReady)) {
             call(this::reinstall);
         }
     }
 
     private boolean reinstall(Queries queries) throws SQLException {
-        boolean gone = !installer.isInstalled(queries);
+        boolean gone = !installer.isReady(queries);
         if (gone) {
             installer.install(queries, requireNonNull(login), reconciler.claims());
             reconciler.claim(queries, true, false);
@@ -269,7 +266,6 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         login = now;
         return call(queries -> {
             reinstall(queries);
-            installer.warnIfOutdated(queries, reconciler.claims());
             reconciler.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });

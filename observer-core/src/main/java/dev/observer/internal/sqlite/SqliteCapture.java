@@ -31,7 +31,6 @@ import dev.observer.internal.sqlite.driver.SqliteSyntax;
 import dev.observer.internal.sqlite.durable.LogOrBacklog;
 import dev.observer.internal.sqlite.durable.LogWriter;
 import dev.observer.internal.sqlite.durable.PreCommitWriter;
-import dev.observer.internal.sqlite.durable.SqliteMessageTables;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.session.CommitPath;
 import dev.observer.internal.sqlite.session.Sessions;
@@ -230,10 +229,10 @@ final class SqliteCapture implements Capture {
         // A database with no table has no log yet. This gives it both, in the caller's transaction.
         for (String definition : storedLog.exists()
                 ? List.<String>of()
-                : SqliteMessageTables.definitions(context.settings().prefix())) {
+                : storedLog.tables().schema().messageDefinitions()) {
             Fragment.of(definition).update(connection);
         }
-        return SqliteMessageTables.name(context.settings().prefix(), table);
+        return storedLog.tables().schema().table(table);
     }
 
     @Override

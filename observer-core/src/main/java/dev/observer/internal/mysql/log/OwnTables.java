@@ -6,6 +6,8 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.SystemTables;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.OwnSchema;
+import dev.observer.internal.state.StoreSql;
 import dev.observer.internal.support.ConfigurationException;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -19,7 +21,7 @@ import org.springframework.util.DigestUtils;
  *
  * <p>The filters for messages look for their tables in the default schema, so that is where events have them.
  */
-public final class OwnTables {
+public final class OwnTables implements OwnSchema {
 
     /** The same whatever the prefix, so that no relay ever relays another's log. */
     public static final String LOG = "observer_log";
@@ -55,6 +57,21 @@ public final class OwnTables {
         return MysqlSyntax.quote(new TableName(schema, table));
     }
 
+    @Override
+    public String table(String name) {
+        return name(name);
+    }
+
+    @Override
+    public String table(MessageTable table) {
+        return name(naming.system().name(table));
+    }
+
+    @Override
+    public StoreSql sql() {
+        return new MysqlStoreSql();
+    }
+
     public Fragment sql(String text, @Nullable Object... arguments) {
         return new Fragment(text.replace("@.", MysqlSyntax.quote(schema) + "."), Arrays.asList(arguments));
     }
@@ -62,6 +79,11 @@ public final class OwnTables {
     /** The name of the server's lock that elects the relay. */
     public String relayLock() {
         return lockPrefix + "relay";
+    }
+
+    /** The name of the server's lock that a migration holds. */
+    String migrationLock() {
+        return lockPrefix + "migration";
     }
 
     /** The name of the lock that the relay holds for as long as the log ends at this transaction. */

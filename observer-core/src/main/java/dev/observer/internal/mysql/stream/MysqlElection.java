@@ -39,15 +39,15 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
         this.stored = stored;
     }
 
-    /** Makes Observer's database, unless it is there. The relay will start where the binary log ends now. */
+    /** Makes or upgrades Observer's database. True if it is new: the relay will start where the binary log ends now. */
     public boolean install(Connection connection) throws SQLException {
         MysqlInstaller installer = new MysqlInstaller(own);
+        installer.migrate(connection);
         if (installer.isInstalled(connection)) {
             return false;
         }
         Server server = Server.of(connection);
         claims.forget();
-        installer.createTables(connection, server);
         claims.renew(connection);
         installer.begin(connection, source.end(source.endpoint(connection), server));
         return true;

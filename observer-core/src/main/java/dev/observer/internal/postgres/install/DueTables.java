@@ -17,7 +17,6 @@ final class DueTables {
     /** The version leaves out what hardly ever matters, such as a table joining an extension. */
     private static final Duration TRUSTED_FOR = Duration.ofMinutes(10);
 
-    private final PostgresInstaller installer;
     private volatile @Nullable Scan last;
 
     /** {@code uncaptured} says that writes may be going unlogged. */
@@ -33,25 +32,17 @@ final class DueTables {
 
     private record Scan(Version version, List<Due> due, Deadline trusted) {}
 
-    DueTables(PostgresInstaller installer) {
-        this.installer = installer;
-    }
-
     /** {@code briefly} is the statement that limits waits for locks. */
     List<Due> all(Queries queries, String briefly) throws SQLException {
         Scan known = last;
         // Before the scan, so that what changes during it is found by the next.
-        Version version = installer.isCurrent(queries)
-                ? queries.one(
-                        "SELECT @schema@.catalog_version(?)",
-                        row -> Version.parse(row.getString(1)),
-                        known == null
-                                ? ""
-                                : known.version().snapshot() + "|"
-                                        + known.version().catalog())
-                : null;
-        if (version != null
-                && known != null
+        Version version = queries.one(
+                "SELECT @schema@.catalog_version(?)",
+                row -> Version.parse(row.getString(1)),
+                known == null
+                        ? ""
+                        : known.version().snapshot() + "|" + known.version().catalog());
+        if (known != null
                 && !known.trusted().hasPassed()
                 && version.catalog().equals(known.version().catalog())
                 && (version.claims().equals(known.version().claims())
@@ -61,7 +52,7 @@ final class DueTables {
         }
         boolean noted = noteSecrets(queries, briefly, null);
         List<Due> due = queries.query("SELECT * FROM @schema@.due(NULL)", DueTables::read);
-        last = version != null && noted ? new Scan(version, due, Deadline.after(TRUSTED_FOR)) : null;
+        last = noted ? new Scan(version, due, Deadline.after(TRUSTED_FOR)) : null;
         return due;
     }
 

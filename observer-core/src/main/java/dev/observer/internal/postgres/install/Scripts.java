@@ -3,36 +3,37 @@ package dev.observer.internal.postgres.install;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.sql.SqlText;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
+import dev.observer.internal.state.Migrator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.springframework.core.io.ClassPathResource;
 
 /** The SQL that installs our schema, for us to run or for a DBA. */
 final class Scripts {
 
-    static final int FORMAT = 2;
+    /** It rises with every release that changes a function, since only then are the installed ones replaced. */
+    static final int REVISION = 1;
 
-    /** The format of the oldest release that can still use the schema. */
-    private static final int OLDEST_FORMAT = 1;
+    private static final List<String> FUNCTIONS =
+            List.of("log", "epoch", "capture", "publish", "mend", "follow", "relay", "finish");
 
-    /** What a reader of the log needs for logical capture, whichever way it is configured itself. */
-    private static final List<String> RELAY_FUNCTIONS = List.of(
-            "number_log",
-            "read_log",
-            "steer_relay",
-            "drop_relay_claim",
-            "start_relay",
-            "lead_relay",
-            "store_part",
-            "store_relayed",
-            "published_at",
-            "send_barrier",
-            "is_relayed",
-            "mark_contexts");
+    private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
+            + granting("SELECT ON", "meta tx layout watched secret")
+            + granting("SELECT, INSERT, UPDATE, DELETE ON", """
+                    consumer lease dead_letter
+                    "@prefix@$outbox" "@prefix@$latest" "@prefix@$inbox"
+                    """)
+            + granting("EXECUTE ON FUNCTION", """
+                    begin_conversion finish_conversion
+                    number_commits read_log status prune renew_epoch check_timeline message_seq
+                    renew_claim settle_claims add_consumer_claim drop_consumer_claims
+                    note_secrets due catalog_version newly_claimed
+                    steer_relay drop_relay_claim start_relay lead_relay store_part store_relayed
+                    published_at send_barrier is_relayed mark_contexts
+                    """);
+
+    private static final String REPAIR_GRANTS =
+            granting("EXECUTE ON FUNCTION", "mend after_ddl after_named_ddl create_publications");
 
     private static final String SETTINGS =
             "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
@@ -58,55 +59,47 @@ final class Scripts {
         this.prefix = prefix;
     }
 
-    /** It must run in a transaction. */
-    String install(boolean schemaExists) {
-        return fill((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("format-1") + "\n" + upgrades());
+    /** Parts that must run in one transaction. */
+    List<String> install(boolean schemaExists) {
+        return after((schemaExists ? "" : CREATE_SCHEMA) + SETTINGS + load("format-1"));
     }
 
-    /** Brings any earlier format up to date, and bears being run again. It must run in a transaction. */
-    String upgrade() {
-        return fill(SETTINGS + load("begin-upgrade") + "\n" + upgrades());
+    /** The same for any earlier format or revision. They bear being run again. */
+    List<String> upgrade() {
+        return after(SETTINGS + load("begin-upgrade"));
     }
 
     /** Tables grow by one script for each format. Functions hold no data, and are simply replaced. */
-    private static String upgrades() {
-        return Stream.concat(
-                        IntStream.rangeClosed(2, FORMAT).mapToObj(format -> "format-" + format),
-                        Stream.of("log", "epoch", "capture", "publish", "mend", "follow", "relay", "finish"))
-                .map(Scripts::load)
-                .collect(joining("\n"));
+    private List<String> after(String first) {
+        return Stream.of(
+                        Stream.of(first),
+                        IntStream.rangeClosed(2, Migrator.FORMAT).mapToObj(Scripts::unlessInstalled),
+                        FUNCTIONS.stream().map(Scripts::load))
+                .flatMap(parts -> parts)
+                .map(this::fill)
+                .toList();
+    }
+
+    private static String unlessInstalled(int format) {
+        return "DO $format$ BEGIN IF @installed_format@ < " + format + " THEN\n" + load("format-" + format)
+                + "END IF; END $format$;\n";
+    }
+
+    /** SQL for the number that one of our constant functions gives, or 0. It needs no privilege. */
+    String installed(String function) {
+        return "coalesce((SELECT substring(f.prosrc FROM '[0-9]+')::integer FROM pg_catalog.pg_proc f"
+                + " JOIN pg_catalog.pg_namespace s ON s.oid = f.pronamespace WHERE s.nspname = '" + prefix
+                + "' AND f.proname = 'installed_" + function + "'), 0)";
     }
 
     /** Lets a role read the log. With {@code mayRepair} it can also put triggers on whatever the installer could. */
     String grant(String role, boolean mayRepair) {
-        String functions = Stream.concat(
-                        Stream.of(
-                                "number_commits",
-                                "renew_epoch",
-                                "check_timeline",
-                                "status",
-                                "read_page",
-                                "prune",
-                                "renew_claim",
-                                "settle_claims",
-                                "note_secrets",
-                                "due",
-                                "catalog_version",
-                                "newly_claimed",
-                                "add_consumer_claim",
-                                "drop_consumer_claims"),
-                        mayRepair
-                                ? Stream.of("mend", "after_ddl", "after_named_ddl", "create_publications")
-                                : Stream.of())
-                .map(name -> "@schema@." + name)
-                .collect(joining(", "));
-        return fill("GRANT USAGE ON SCHEMA @schema@ TO %1$s;\nGRANT SELECT ON @schema@.meta, @schema@.tx, @schema@.layout, @schema@.watched, @schema@.secret TO %1$s;\n"
-                        + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.consumer, @schema@.lease, @schema@.dead_letter TO %1$s;\n"
-                        + "GRANT SELECT, INSERT, UPDATE, DELETE ON @schema@.\"@prefix@$outbox\", @schema@.\"@prefix@$latest\", @schema@.\"@prefix@$inbox\" TO %1$s;\n"
-                        + "GRANT EXECUTE ON FUNCTION " + functions + " TO %1$s;\n"
-                        + RELAY_FUNCTIONS.stream()
-                                .collect(joining(", @schema@.", "GRANT EXECUTE ON FUNCTION @schema@.", " TO %1$s;\n")))
-                .formatted(SqlText.quote(role));
+        return fill(READER_GRANTS + (mayRepair ? REPAIR_GRANTS : "")).formatted(SqlText.quote(role));
+    }
+
+    private static String granting(String privileges, String names) {
+        return Stream.of(names.strip().split("\\s+"))
+                .collect(joining(", @schema@.", "GRANT " + privileges + " @schema@.", " TO %1$s;\n"));
     }
 
     String createPublications() {
@@ -124,18 +117,17 @@ final class Scripts {
     }
 
     private String fill(String sql) {
-        return sql.replace("@schema@", SqlText.quote(prefix))
+        return sql.replace("@reader_grants@", READER_GRANTS)
+                .replace("@repair_grants@", REPAIR_GRANTS)
+                .replace("@installed_format@", installed("format"))
+                .replace("@installed_revision@", installed("revision"))
+                .replace("@schema@", SqlText.quote(prefix))
                 .replace("@prefix@", prefix)
-                .replace("@relay_functions@", String.join(", ", RELAY_FUNCTIONS))
-                .replace("@format@", String.valueOf(FORMAT))
-                .replace("@oldest_format@", String.valueOf(OLDEST_FORMAT));
+                .replace("@format@", String.valueOf(Migrator.FORMAT))
+                .replace("@revision@", String.valueOf(REVISION));
     }
 
     private static String load(String name) {
-        try {
-            return new ClassPathResource(name + ".sql", Scripts.class).getContentAsString(StandardCharsets.UTF_8);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Migrator.script(Scripts.class, name);
     }
 }

@@ -49,7 +49,7 @@ public final class TriggerReconciler {
         this.context = context;
         this.installer = installer;
         this.naming = naming;
-        this.dueTables = new DueTables(installer);
+        this.dueTables = new DueTables();
     }
 
     /** This instance's tables whose writes may be going unlogged. */

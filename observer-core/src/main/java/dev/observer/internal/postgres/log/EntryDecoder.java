@@ -231,8 +231,7 @@ final class EntryDecoder {
         if (shape == null) {
             shape = queries
                     .query(
-                            // Format 1 has no such column.
-                            "SELECT shape::text, key::text, (to_jsonb(l) ->> 'keys_only')::boolean FROM @schema@.layout l WHERE id = ?",
+                            "SELECT shape::text, key::text, keys_only FROM @schema@.layout WHERE id = ?",
                             row -> {
                                 if (row.getBoolean(3)) {
                                     keysOnly.add(id);

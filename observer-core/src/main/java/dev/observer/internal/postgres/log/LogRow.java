@@ -54,13 +54,7 @@ record LogRow(
                 row.getString(11),
                 row.getString(12),
                 null,
-                kind.equals("P") ? packed(row) : null);
-    }
-
-    // Format 1 has no such column.
-    private static @Nullable ByteBuffer packed(ResultSet row) throws SQLException {
-        byte[] body = row.getMetaData().getColumnCount() > 12 ? row.getBytes(13) : null;
-        return body == null ? null : ByteBuffer.wrap(body);
+                kind.equals("P") ? ByteBuffer.wrap(row.getBytes(13)) : null);
     }
 
     Instant at() {

@@ -5,9 +5,9 @@ import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.DedicatedConnection;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.Migrator;
 import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.ResultSet;
@@ -28,8 +28,12 @@ public final class PostgresChangeLog implements ChangeLog {
     private static final Log LOG = LogFactory.getLog(PostgresChangeLog.class);
 
     private static final String STATUS = """
-            SELECT s.*, t.position, t.xid || '/' || t.last_seq FROM @schema@.status(?) s
+            SELECT s.*, t.position, t.xid || '/' || t.last_seq, (SELECT max(format) FROM @schema@.meta) FROM @schema@.status(?) s
             LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
+    private static final String NUMBER = "SELECT * FROM @schema@.number_commits()";
+    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
+    private static final String PAGE = "SELECT * FROM @schema@.read_log(?, ?, ?, ?, ?); " + STATUS;
+
     private static final int PAGE_ROWS = 2000;
     private static final long PAGE_BYTES = 2L << 20;
     /** An entry is on the heap several times over while it is decoded. */
@@ -37,20 +41,13 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private final DedicatedConnection dedicated;
     private final Supplier<Naming> naming;
-    private final PostgresInstaller installer;
     private final Relaying relaying;
     private final HighWaterMark mark;
     private final AwaitableCounter commitSignal = new AwaitableCounter();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(
-            DedicatedConnection dedicated,
-            Supplier<Naming> naming,
-            PostgresInstaller installer,
-            Relaying relaying,
-            Bounds found) {
-        this.installer = installer;
+    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Relaying relaying, Bounds found) {
         this.relaying = relaying;
         this.dedicated = dedicated;
         this.naming = naming;
@@ -84,21 +81,8 @@ public final class PostgresChangeLog implements ChangeLog {
         }
     }
 
-    public static Bounds bounds(PostgresInstaller installer, Queries queries) throws SQLException {
-        installer.isCurrent(queries);
-        return look(installer, queries, 0).bounds();
-    }
-
-    private static String number(PostgresInstaller installer) {
-        return installer.wasCurrent()
-                ? "SELECT * FROM @schema@.number_log()"
-                : "SELECT *, false FROM @schema@.number_commits()";
-    }
-
-    /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
-    private String page() {
-        return "SELECT * FROM @schema@." + (installer.wasCurrent() ? "read_log" : "read_page") + "(?, ?, ?, ?, ?); "
-                + STATUS;
+    public static Bounds bounds(Queries queries) throws SQLException {
+        return look(queries, 0).bounds();
     }
 
     @Override
@@ -109,11 +93,11 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public Bounds bounds(long fingerprinted) throws SQLException {
-        return boundsOf(dedicated.call(queries -> look(installer, queries, fingerprinted)));
+        return boundsOf(dedicated.call(queries -> look(queries, fingerprinted)));
     }
 
-    private static Results look(PostgresInstaller installer, Queries queries, long fingerprinted) throws SQLException {
-        return new Results(queries.write(number(installer) + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
+    private static Results look(Queries queries, long fingerprinted) throws SQLException {
+        return new Results(queries.write(NUMBER + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
     }
 
     private Bounds boundsOf(Results results) throws SQLException {
@@ -185,11 +169,13 @@ public final class PostgresChangeLog implements ChangeLog {
     private static Object row(ResultSet row) throws SQLException {
         return switch (row.getMetaData().getColumnCount()) {
             case 4 -> new Head(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4));
-            case 5 ->
-                new Status(
+            case 6 -> {
+                Migrator.requireKnown("Observer's schema", row.getLong(6));
+                yield new Status(
                         row.getLong(2),
                         Objects.toString(row.getString(3), ""),
                         new HighWaterMark.Mark(row.getLong(1), row.getLong(4), Objects.toString(row.getString(5), "")));
+            }
             default -> LogRow.read(row);
         };
     }
@@ -229,8 +215,8 @@ public final class PostgresChangeLog implements ChangeLog {
 
         private Results fetch(Request request, Queries queries, int rows, long largest) throws SQLException {
             return new Results(queries.writeThenQuery(
-                    number(installer),
-                    page(),
+                    NUMBER,
+                    PAGE,
                     PostgresChangeLog::row,
                     request.transaction(),
                     request.offset(),

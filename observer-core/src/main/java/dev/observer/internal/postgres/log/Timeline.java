@@ -2,7 +2,6 @@ package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.state.Instance;
 import java.sql.SQLException;
 import java.util.UUID;
@@ -13,12 +12,10 @@ import java.util.UUID;
  */
 public final class Timeline {
 
-    private final PostgresInstaller installer;
     private final HighWaterMark seen;
     private final String instance = Instance.name() + " " + UUID.randomUUID();
 
-    public Timeline(PostgresInstaller installer, HighWaterMark seen) {
-        this.installer = installer;
+    public Timeline(HighWaterMark seen) {
         this.seen = seen;
     }
 
@@ -27,24 +24,21 @@ public final class Timeline {
         return instance;
     }
 
-    public static boolean checkAtStart(PostgresInstaller installer, Queries queries) throws SQLException {
-        return check(installer, queries, "", HighWaterMark.Mark.NONE);
+    public static boolean checkAtStart(Queries queries) throws SQLException {
+        return check(queries, "", HighWaterMark.Mark.NONE);
     }
 
     boolean check(Queries queries) throws SQLException {
-        return check(installer, queries, instance, seen.mark());
+        return check(queries, instance, seen.mark());
     }
 
-    private static boolean check(PostgresInstaller installer, Queries queries, String instance, HighWaterMark.Mark mark)
-            throws SQLException {
-        if (installer.isCurrent(queries)) {
-            queries.write(
-                    "SELECT @schema@.check_timeline(?, ?, ?, ?)",
-                    instance,
-                    mark.epoch(),
-                    mark.transaction(),
-                    mark.fingerprint());
-        }
+    private static boolean check(Queries queries, String instance, HighWaterMark.Mark mark) throws SQLException {
+        queries.write(
+                "SELECT @schema@.check_timeline(?, ?, ?, ?)",
+                instance,
+                mark.epoch(),
+                mark.transaction(),
+                mark.fingerprint());
         return true;
     }
 }

@@ -6,8 +6,6 @@ import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.postgres.driver.OwnConnections;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
-import dev.observer.internal.postgres.install.Claim;
-import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.log.Relaying;
 import dev.observer.internal.relay.Barriers;
@@ -21,7 +19,6 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -81,22 +78,19 @@ public final class LogicalCapture implements Relaying {
     }
 
     /** Checks what the mode needs, and begins to switch to it if the database is in the other. */
-    public void prepare(Queries queries, PostgresInstaller installer, List<Claim> claims) throws SQLException {
+    public void prepare(Queries queries) throws SQLException {
         boolean logical = settings.postgres().isLogical();
         if (logical) {
-            installer.requireCurrent(queries, Prerequisites.SETTING, claims);
             prerequisites.checkAtStart(queries, settings.prefix());
         }
-        if (installer.isCurrent(queries)) {
-            SlotStatus now = steering.steer(queries);
-            inUse = !now.isOff();
-            if (!now.wanted() && now.isRelayed()) {
-                prerequisites.checkStream(queries);
-            }
-            warnOfUnreadSlots(queries, now);
-            if (logical && !now.isRelayed() && hasOtherInstances(queries)) {
-                LockSupport.parkNanos(NOTICE.toNanos());
-            }
+        SlotStatus now = steering.steer(queries);
+        inUse = !now.isOff();
+        if (!now.wanted() && now.isRelayed()) {
+            prerequisites.checkStream(queries);
+        }
+        warnOfUnreadSlots(queries, now);
+        if (logical && !now.isRelayed() && hasOtherInstances(queries)) {
+            LockSupport.parkNanos(NOTICE.toNanos());
         }
         start();
         Deadline timeout = Deadline.after(SWITCHING);

@@ -23,13 +23,10 @@ public final class DdlFollower {
 
     private final String prefix;
     private final BooleanSupplier active;
-    private final BooleanSupplier current;
 
-    /** {@code current} says whether this release's functions are installed. */
-    public DdlFollower(String prefix, BooleanSupplier active, BooleanSupplier current) {
+    public DdlFollower(String prefix, BooleanSupplier active) {
         this.prefix = prefix;
         this.active = active;
-        this.current = current;
     }
 
     boolean follows(SqlStatement statement, Connection connection) {
@@ -50,7 +47,7 @@ public final class DdlFollower {
     }
 
     String after(SqlStatement statement) {
-        String verb = current.getAsBoolean() ? effectOnNamedTables(statement) : null;
+        String verb = effectOnNamedTables(statement);
         return verb == null
                 ? afterAny(statement)
                 : perform("after_named_ddl('" + verb + "', " + names(statement) + ")");

@@ -22,7 +22,6 @@ import org.springframework.util.DigestUtils;
 /** Which tables the processes and consumers of a file want. Every process captures the union, and hides the union. */
 public final class Claims {
     private static final Log LOG = LogFactory.getLog(Claims.class);
-    private static final String KNOWS_STORED_TRIGGERS = ":2";
     private static final String ORIGIN = "A claim in the database file";
 
     private final StoredLogTables tables;
@@ -92,17 +91,9 @@ public final class Claims {
     void renew(RawConnection sql, Selection selection, Duration lifetime) throws SQLException {
         put(
                 sql,
-                "instance:" + DigestUtils.md5DigestAsHex(encode(selection)) + KNOWS_STORED_TRIGGERS,
+                "instance:" + DigestUtils.md5DigestAsHex(encode(selection)),
                 selection,
                 System.currentTimeMillis() + lifetime.toMillis());
-    }
-
-    /** Whether an instance of the first release may be running. Its writes would fire the stored triggers. */
-    boolean includeFirstRelease(RawConnection sql) throws SQLException {
-        return !sql.query(tables.sql(
-                        "SELECT 1 FROM @claim WHERE holder GLOB 'instance:*' AND holder NOT GLOB 'instance:*:*' AND expires_at > "
-                                + System.currentTimeMillis()))
-                .isEmpty();
     }
 
     /** With no expiry it lasts until it is dropped. */

@@ -23,6 +23,7 @@ public final class LogWriter {
     private final Names names;
     private final LogAppender appender;
     private final OtherWritersLog others;
+    private volatile @Nullable SqliteCatalog foundComplete;
 
     public LogWriter(
             StoredLog storedLog, Names names, CaptureRules captureRules, int maxBatchSize, OtherWriters otherWriters) {
@@ -75,8 +76,10 @@ public final class LogWriter {
             @Nullable Written earlier,
             LogAppender.Entries entries)
             throws SQLException {
+        boolean migrated = migrate(sql, latest);
         if (!latest.hasLog()) {
-            tables.create(sql);
+            // Consumers that are left of an older log will meet a gap.
+            tables.renewEpoch(sql);
         } else if (earlier != null) {
             sql.write(tables.sql("DELETE FROM @log WHERE tx >= ?"), earlier.transaction());
         }
@@ -84,9 +87,6 @@ public final class LogWriter {
         boolean forOthers = others.logWrites(sql, main, began, latest, earlier != null);
         List<DeferredWrites.Write> deferredWrites = storedLog.deferredWrites().run(sql);
         StoredLogTables.Meta meta = tables.meta(sql);
-        if (meta.isOutdated()) {
-            tables.upgrade(sql);
-        }
         SqliteCatalog published = earlier != null ? earlier.published() : published(sql, main, meta, began);
         SqliteCatalog known = Objects.requireNonNullElse(published, began);
         boolean logged = appender.append(sql, meta, main, known, collector -> {
@@ -102,7 +102,7 @@ public final class LogWriter {
 
         boolean moved = others.reconcile(sql, main, latest)
                 || !latest.hasLog()
-                || meta.isOutdated()
+                || migrated
                 || earlier != null
                 || latest.version() != meta.schemaVersion();
         if (moved) {
@@ -116,6 +116,20 @@ public final class LogWriter {
         }
         return new Written(
                 meta.head() + 1, known, deferredWrites, moved || logged || forOthers || !deferredWrites.isEmpty());
+    }
+
+    /** Another schema may lack our tables, or be that of a backup in an older format. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean migrate(RawConnection sql, SqliteCatalog latest) throws SQLException {
+        if (latest == foundComplete) {
+            return false;
+        }
+        boolean migrated = tables.migrate(sql);
+        // What this transaction has migrated, now or for an earlier commit, may yet be rolled back.
+        if (latest.version() == sql.number("PRAGMA main.schema_version")) {
+            foundComplete = latest;
+        }
+        return migrated;
     }
 
     private void noteDropped(

@@ -13,9 +13,6 @@ import dev.observer.internal.sqlite.trigger.StoredWrites;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OtherWritersLog {
 
-    private static final Log LOG = LogFactory.getLog(OtherWritersLog.class);
     private static final String HOLDER = "other-writers:";
     private static final Selection NOTHING = new Selection(List.of(), List.of(), List.of(), List.of());
 
@@ -39,7 +35,6 @@ public final class OtherWritersLog {
     private final StoredWrites writes;
     private volatile boolean announcing;
     private volatile @Nullable Reconciled fit;
-    private volatile boolean warned;
 
     /** What the triggers were last found to fit. */
     private record Reconciled(SqliteCatalog catalog, Rules rules) {}
@@ -114,9 +109,7 @@ public final class OtherWritersLog {
         if (stale.unwatched().isEmpty() && !writes.exist(sql, now)) {
             return false;
         }
-        if (hasStaged || !storedLog.claims().includeFirstRelease(sql)) {
-            append(sql, main, began, collector -> writes.read(sql, hasStaged, stale, collector));
-        }
+        append(sql, main, began, collector -> writes.read(sql, hasStaged, stale, collector));
         writes.clear(sql, hasStaged);
         return true;
     }
@@ -149,27 +142,9 @@ public final class OtherWritersLog {
         SqliteCatalog now = present(sql, latest);
         changed |= mode == OtherWriters.IGNORE
                 ? triggers.remove(sql, now)
-                : triggers.reconcile(
-                        sql,
-                        main,
-                        now,
-                        mode == OtherWriters.REPORT ? unlessShared(sql, rules) : rules,
-                        mode == OtherWriters.CAPTURE);
+                : triggers.reconcile(sql, main, now, rules, mode == OtherWriters.CAPTURE);
         fit = changed || now != latest ? null : new Reconciled(latest, rules);
         return changed;
-    }
-
-    private Rules unlessShared(RawConnection sql, Rules rules) throws SQLException {
-        if (!storedLog.claims().includeFirstRelease(sql)) {
-            return rules;
-        }
-        if (!warned) {
-            warned = true;
-            LOG.warn(
-                    "Other programs' writes are not reported yet, because a process of Observer's first release may be using the"
-                            + " database file. They are once its claim has lapsed, which takes observer.log.retention.");
-        }
-        return new Rules(rules.naming(), NOTHING, Set.of(), Set.of());
     }
 
     private @Nullable OtherWriters storedMode(RawConnection sql) throws SQLException {
@@ -185,10 +160,6 @@ public final class OtherWritersLog {
     private void storeMode(RawConnection sql, @Nullable OtherWriters former, OtherWriters mode) throws SQLException {
         storedLog.claims().drop(sql, HOLDER + former);
         storedLog.claims().put(sql, HOLDER + mode, NOTHING, null);
-        if (mode == OtherWriters.CAPTURE) {
-            // The first release's writes would be both logged and staged.
-            sql.write(storedLog.tables().sql("UPDATE @meta SET oldest_format = max(oldest_format, 2)"));
-        }
     }
 
     private SqliteCatalog present(RawConnection sql, SqliteCatalog likely) throws SQLException {

@@ -62,7 +62,7 @@ public final class DurableMode {
         this.connection = new LogConnection(context.target(), sessions::of, storedLog.idleGate(), first, main.path());
         this.maintenance = new StoredLogMaintenance(context, storedLog, writer, naming, connection, main);
         StoredLogTables.Meta meta = firstLook(first);
-        this.state = new SqliteStateStore(context.selection(), prefix, storedLog, connection, maintenance);
+        this.state = new SqliteStateStore(context.selection(), storedLog, connection, maintenance);
         this.snapshots = new SqliteSnapshots(captureRules, sessions, storedLog, maintenance);
         this.storage = new Storage(
                 new SqliteChangeLog(connection, storedLog, naming, new MarkFile(main.path(), prefix), first, meta),
@@ -83,8 +83,7 @@ public final class DurableMode {
 
     private StoredLogTables.@Nullable Meta firstLook(RawConnection first) throws SQLException {
         try {
-            return first.outsideTransaction(
-                            () -> Optional.ofNullable(storedLog.tables().metaIfAny(first)))
+            return first.outsideTransaction(() -> Optional.ofNullable(upgraded(first)))
                     .orElse(null);
         } catch (SQLException unreadable) {
             // With nothing to observe, the application must get its connection as it would without us.
@@ -93,6 +92,14 @@ public final class DurableMode {
             }
             throw unreadable;
         }
+    }
+
+    private StoredLogTables.@Nullable Meta upgraded(RawConnection first) throws SQLException {
+        StoredLogTables.Meta meta = storedLog.tables().metaIfAny(first);
+        if (meta != null && meta.isOutdated() && context.settings().sqliteDurability() != Durability.NEVER) {
+            storedLog.tables().migrate(first);
+        }
+        return meta;
     }
 
     private void begin(StoredLogTables.@Nullable Meta meta) {

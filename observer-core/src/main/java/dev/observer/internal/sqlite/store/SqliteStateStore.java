@@ -9,7 +9,6 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.durable.DeferredWrites;
 import dev.observer.internal.sqlite.durable.LogConnection;
-import dev.observer.internal.sqlite.durable.SqliteMessageTables;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.state.InboxStore;
@@ -28,19 +27,16 @@ final class SqliteStateStore implements StateAccess {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Supplier<Selection> selection;
-    private final String prefix;
     private final StoredLog storedLog;
     private final LogConnection connection;
     private final StoredLogMaintenance maintenance;
 
     SqliteStateStore(
             Supplier<Selection> selection,
-            String prefix,
             StoredLog storedLog,
             LogConnection connection,
             StoredLogMaintenance maintenance) {
         this.selection = selection;
-        this.prefix = prefix;
         this.storedLog = storedLog;
         this.connection = connection;
         this.maintenance = maintenance;
@@ -58,7 +54,7 @@ final class SqliteStateStore implements StateAccess {
 
     @Override
     public String table(MessageTable table) {
-        return SqliteMessageTables.name(prefix, table);
+        return storedLog.tables().schema().table(table);
     }
 
     @Override

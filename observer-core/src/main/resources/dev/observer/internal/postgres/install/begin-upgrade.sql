@@ -5,7 +5,7 @@ SET LOCAL lock_timeout = '2s';
 LOCK TABLE sequencer IN EXCLUSIVE MODE;
 DO $$
 BEGIN
-    IF EXISTS (SELECT FROM meta WHERE format > @format@) THEN
+    IF @installed_format@ > @format@ OR @installed_revision@ > @revision@ THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'a later release of Observer has upgraded this schema already';
     END IF;
 END $$;

@@ -61,17 +61,12 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- An expression for the text of the shape's columns of a row, with null for those that are not kept.
--- A cast to text could run a function of the table's owner.
-CREATE OR REPLACE FUNCTION projection(shape text[], of_row text, kept int2[]) RETURNS text
+-- A cast to text could run a function of the table's owner. A stored trigger function may leave out the last argument.
+CREATE OR REPLACE FUNCTION projection(shape text[], of_row text, kept int2[] DEFAULT NULL) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
     SELECT 'textin(record_out(ROW(' || coalesce(string_agg(
         CASE WHEN shape[i - 1]::int2 <> ALL (kept) THEN 'NULL::text' ELSE format('%s.%I', of_row, shape[i]) END, ',' ORDER BY i), '') || ')))'
     FROM generate_series(4, cardinality(shape), 3) i
-$$;
-
--- For the trigger functions that were written in format 1.
-CREATE OR REPLACE FUNCTION projection(shape text[], of_row text) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
-    SELECT projection(shape, of_row, NULL)
 $$;
 
 -- Logs two entries as a trigger would, and takes them back. A trigger that cannot would fail every client's writes.

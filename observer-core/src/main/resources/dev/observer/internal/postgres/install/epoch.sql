@@ -12,6 +12,36 @@ EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR object_not_in_
     RETURN present;
 END $$;
 
+CREATE OR REPLACE FUNCTION last_message_seq() RETURNS bigint LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+    SELECT greatest(
+        (SELECT max(seq) FROM "@prefix@$outbox"), (SELECT max(seq) FROM "@prefix@$latest"), (SELECT max(seq) FROM "@prefix@$inbox"))
+$$;
+
+-- Puts the messages to come after those that are kept, which a server with more WAL may have numbered.
+CREATE OR REPLACE FUNCTION raise_seq_offset() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    last bigint := last_message_seq();
+BEGIN
+    IF last IS NOT NULL THEN
+        UPDATE meta SET seq_offset = greatest(seq_offset, last + 1 - (pg_current_wal_insert_lsn() - '0/0'));
+    END IF;
+END $$;
+
+-- Numbers a message. A sequence would change the writer's lastval(). Only between a restore and the new epoch does it read
+-- other messages, since that makes serializable writers conflict.
+CREATE OR REPLACE FUNCTION message_seq() RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    seq bigint;
+    intact boolean;
+BEGIN
+    SELECT m.seq_offset, k.xmin::text = m.marker INTO seq, intact FROM meta m LEFT JOIN marker k USING (epoch);
+    seq := coalesce(seq, 0) + (pg_current_wal_insert_lsn() - '0/0');
+    IF intact THEN
+        RETURN seq;
+    END IF;
+    RETURN greatest(seq, last_message_seq() + 1);
+END $$;
+
 -- Starts a new epoch, unless someone else has ended the outdated one already.
 CREATE OR REPLACE FUNCTION renew_epoch(outdated bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
@@ -36,6 +66,7 @@ BEGIN
     INSERT INTO tick VALUES (0, seen);
     INSERT INTO marker VALUES (renewed) RETURNING xmin::text INTO written_by;
     UPDATE meta SET epoch = renewed, marker = written_by, pruned_to = 0;
+    PERFORM raise_seq_offset();
     DELETE FROM origin;
     INSERT INTO origin SELECT * FROM present_origin();
     -- A restore closes the gaps that dropped columns left in the numbers.
@@ -73,7 +104,7 @@ BEGIN
     END IF;
     -- A dump of the schema alone leaves no row, and triggers that nothing watches. One of the data alone adds rows.
     DELETE FROM meta WHERE format < (SELECT max(format) FROM meta);
-    INSERT INTO meta SELECT installed_format(), @oldest_format@, 0, '', 0 WHERE NOT EXISTS (SELECT FROM meta);
+    INSERT INTO meta SELECT installed_format(), installed_format(), 0, '', 0 WHERE NOT EXISTS (SELECT FROM meta);
     FOR orphan IN SELECT oid FROM pg_proc WHERE pronamespace = '@schema@'::regnamespace AND proname ~ '^capture_[0-9]+$'
         AND NOT EXISTS (SELECT FROM watched WHERE 'capture_' || id = proname)
     LOOP

@@ -1,9 +1,22 @@
--- The version of the functions. Unlike meta.format, it outlasts a dump of the schema alone.
+-- The last script that has run. Unlike meta.format, it outlasts a dump of the schema alone.
 CREATE OR REPLACE FUNCTION installed_format() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT @format@';
+
+CREATE OR REPLACE FUNCTION installed_revision() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT @revision@';
+
+-- After these scripts the application converts rows, between these two calls and in one transaction.
+CREATE OR REPLACE FUNCTION begin_conversion() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    LOCK TABLE sequencer IN EXCLUSIVE MODE;
+END $$;
+
+CREATE OR REPLACE FUNCTION finish_conversion() RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    UPDATE meta SET format = installed_format() WHERE format < installed_format()
+$$;
 
 INSERT INTO origin SELECT * FROM present_origin() WHERE marker_is_intact() AND NOT EXISTS (SELECT FROM origin);
 SELECT notice_restore();
-UPDATE meta SET format = @format@ WHERE format < @format@;
+SELECT raise_seq_offset();
 
 REVOKE ALL ON ALL TABLES IN SCHEMA @schema@ FROM PUBLIC;
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA @schema@ FROM PUBLIC;
@@ -11,15 +24,12 @@ REVOKE ALL ON ALL FUNCTIONS IN SCHEMA @schema@ FROM PUBLIC;
 -- Whoever could read the log or follow DDL before an upgrade can do so after it.
 DO $$
 DECLARE
-    reader regrole;
+    holder regrole;
 BEGIN
-    FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'number_commits'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION check_timeline, catalog_version, newly_claimed TO %s', reader);
+    FOR holder IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'renew_epoch'::regproc AND grantee <> proowner LOOP
+        EXECUTE format($grants$@reader_grants@$grants$, holder);
     END LOOP;
-    FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'after_ddl'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION after_named_ddl, create_publications TO %s', reader);
-    END LOOP;
-    FOR reader IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'number_commits'::regproc LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION @relay_functions@ TO %s', reader);
+    FOR holder IN SELECT grantee FROM pg_proc, aclexplode(proacl) WHERE oid = 'after_ddl'::regproc AND grantee <> proowner LOOP
+        EXECUTE format($grants$@repair_grants@$grants$, holder);
     END LOOP;
 END $$;

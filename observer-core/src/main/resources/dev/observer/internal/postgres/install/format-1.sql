@@ -1,4 +1,4 @@
--- The stored format, version 1. It never changes: each later version is an upgrade script.
+-- Format 1. It never changes: each later format has a script of its own.
 
 -- One row. A release may use the schema if its own format is not below oldest_format.
 CREATE TABLE meta (

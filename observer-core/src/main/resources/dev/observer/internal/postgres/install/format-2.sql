@@ -1,4 +1,4 @@
--- The stored format, version 2. Like every upgrade it only adds, and bears being run again.
+-- Format 2.
 
 -- One row: the server and the database that the log was written in. After a failover, the instances that held a lease
 -- are unconfirmed until each has found that the newest transaction it knew is still there.

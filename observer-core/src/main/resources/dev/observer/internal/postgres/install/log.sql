@@ -26,7 +26,8 @@ $$;
 -- Gives each newly committed transaction its position. It must run in READ COMMITTED, and commit synchronously:
 -- after a crash, positions that readers have seen would otherwise be given out again.
 -- Under logical capture the relay gives the positions instead. relaying is true from switching that on until it is off.
-CREATE OR REPLACE FUNCTION number_log(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint, OUT relaying boolean)
+-- Its name also marks a schema as Observer's.
+CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint, OUT relaying boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -58,14 +59,6 @@ BEGIN
         head := head + numbered;
         INSERT INTO tick VALUES (head, upto);
     END IF;
-END $$;
-
--- The same for instances of the first release.
-CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head bigint, OUT numbered bigint)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
-BEGIN
-    SELECT n.current_epoch, n.head, n.numbered INTO current_epoch, head, numbered FROM number_log() n;
-    PERFORM refuse_first_release();
 END $$;
 
 -- What a reader checks its place against. It is a function so that its plan is kept.
@@ -125,18 +118,6 @@ BEGIN
         most_bytes := most_bytes - size;
         EXIT WHEN most_bytes <= 0;
     END LOOP;
-END $$;
-
--- The same for instances of the first release.
-CREATE OR REPLACE FUNCTION read_page(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
-RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
-               shape text, column_order text, old text, new text, context text)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
-BEGIN
-    PERFORM refuse_first_release();
-    RETURN QUERY
-    SELECT e.tx_position, e.tx_xid, e.tx_witness, e.seq, e.micros, e.layout, e.kind, e.shape, e.column_order, e.old, e.new, e.context
-    FROM read_log(after_position, after_seq, most_rows, most_bytes, largest) e;
 END $$;
 
 -- Deletes one short batch of what has outlived every claim's retention, and which every durable consumer has passed

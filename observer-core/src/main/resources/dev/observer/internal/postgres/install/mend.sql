@@ -133,6 +133,7 @@ BEGIN
     f.stamps := ARRAY(
         SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
     f.labels := labels_of(target);
+    f.revision := installed_revision();
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
     -- A claim lists its keys-only tables among those that it excludes, behind chr(30), where they match no table.
     f.keys_only := (SELECT nullif(bool_and(chr(30) || label LIKE ANY (exclude)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
@@ -289,7 +290,7 @@ DECLARE
 BEGIN
     IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
         (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
-        OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
+        OR was.revision IS DISTINCT FROM present.revision OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;

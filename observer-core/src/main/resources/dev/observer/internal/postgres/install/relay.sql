@@ -63,7 +63,6 @@ BEGIN
     WHEN 'start' THEN
         INSERT INTO relay SELECT 'starting' WHERE NOT EXISTS (SELECT FROM relay);
         UPDATE relay SET state = 'starting', token = random_id(), began = pg_current_wal_insert_lsn() - '0/0', publications = publications_version();
-        UPDATE meta SET oldest_format = 2 WHERE oldest_format < 2;
     WHEN 'lose' THEN
         UPDATE relay SET lost = ARRAY(SELECT unnest(lost) UNION SELECT layout FROM published WHERE layout IS NOT NULL);
         PERFORM depose_relay('starting');
@@ -158,7 +157,7 @@ BEGIN
                    AND slot_name = our_slot() AND confirmed_flush_lsn - '0/0' = confirmed AND confirmed > began) THEN
         RETURN;
     END IF;
-    SELECT n.head INTO head FROM number_log() n;
+    SELECT n.head INTO head FROM number_commits() n;
     DELETE FROM relayed;
     INSERT INTO relayed VALUES (confirmed, head);
     UPDATE relay SET state = 'on';
@@ -326,7 +325,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Once nothing that was relayed is left, instances of the first release can use the schema again.
+-- The relay's own row goes once nothing that was relayed is left.
 CREATE OR REPLACE FUNCTION prune_relay() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     last relayed := last_relayed();
@@ -340,15 +339,5 @@ BEGIN
     DELETE FROM relay WHERE state = 'off' AND NOT EXISTS (SELECT FROM tx WHERE position <= last.position);
     IF FOUND THEN
         DELETE FROM relayed;
-        UPDATE meta SET oldest_format = @oldest_format@ WHERE oldest_format = 2;
-    END IF;
-END $$;
-
--- The first release would take relayed transactions for deleted ones.
-CREATE OR REPLACE FUNCTION refuse_first_release() RETURNS void LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
-BEGIN
-    IF EXISTS (SELECT FROM relay) THEN
-        RAISE feature_not_supported USING MESSAGE = 'this instance has stopped reading changes, because observer.postgres.capture '
-            'has been set to "logical" on this database, and its release of Observer cannot read that. Upgrade this application''s Observer';
     END IF;
 END $$;

@@ -1,0 +1,19 @@
+package dev.observer.internal.postgres.install;
+
+import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.state.OwnSchema;
+
+/** Observer's schema, which is named after the prefix. */
+public record PostgresSchema(String prefix) implements OwnSchema {
+
+    @Override
+    public String table(String name) {
+        return SqlText.quote(prefix, name);
+    }
+
+    @Override
+    public String table(MessageTable table) {
+        return SqlText.quote(prefix, table.name(prefix));
+    }
+}

@@ -1,0 +1,2 @@
+-- Format 3. Each statement commits by itself and may be run again. An ALTER TABLE or CREATE INDEX that finds its work done
+-- is passed over. Never alter meta, which would look like a restore, and only append to marker, claim and context.
