@@ -27,6 +27,21 @@ public class ContextContract extends ContextFixture {
     }
 
     @Test
+    void aClosedContextMarksNoLaterWrite() {
+        TestApp app = startWithTable();
+        app.transaction().executeWithoutResult(status -> {
+            try (ChangeContext ignored = ChangeContext.with("user", "writer")) {
+                app.jdbc().update("INSERT INTO t VALUES (1, '')");
+            }
+            try (ChangeContext ignored = ChangeContext.with("user", "reader")) {
+                app.jdbc().queryForList("SELECT id FROM t");
+            }
+            app.jdbc().update("INSERT INTO t VALUES (2, '')");
+        });
+        assertThat(users(app)).containsExactly("writer", "nobody");
+    }
+
+    @Test
     void aLateWriteHasTheContextThatWasClosedLast() {
         TestApp app = startWithTable();
         app.transaction().executeWithoutResult(status -> {

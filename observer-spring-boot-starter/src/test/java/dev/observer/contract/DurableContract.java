@@ -37,6 +37,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.transaction.PlatformTransactionManager;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What durable listeners promise on every database. */
 @OnDatabases
@@ -144,6 +145,28 @@ public class DurableContract extends ContractTest {
         TestApp app = start(audit);
         app.execute("INSERT INTO t VALUES (1, 'a', 'b')");
         audit.expect("ALTERED t [id, v, w]", "INSERT t {id=1, v=a, w=b}");
+    }
+
+    static class Webhook {
+        final List<String> bodies = new CopyOnWriteArrayList<>();
+
+        @ChangeListener(tables = "t", durable = "webhook")
+        void on(RowChange change) {
+            bodies.add(new JsonMapper().writeValueAsString(change));
+            throw new IllegalStateException("the answer was lost");
+        }
+    }
+
+    @Test
+    void aChangeHasTheSameJsonAtEachAttemptAndAsADeadLetter() {
+        Webhook webhook = new Webhook();
+        TestApp app = startWithTable(webhook, QUICK, "observer.retry.max-attempts=2");
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+        TestApp.eventually(() -> assertThat(app.status("webhook").deadLetters()).isOne());
+
+        app.consumers().retry("webhook");
+
+        TestApp.eventually(() -> assertThat(webhook.bodies).hasSize(3).containsOnly(webhook.bodies.get(0)));
     }
 
     @Test

@@ -23,6 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.transaction.TransactionDefinition;
@@ -161,6 +163,19 @@ public class PublishingContract extends ContractTest {
         expect(app, "committed", "alone");
         assertThat(outbox.latest("key", Note.class)).isEmpty();
         assertThat(inbox.find("key")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMessageStandsAloneWithinAnotherDataSourcesTransaction(boolean autoCommit) {
+        TestApp app = startWithTable(notes, AUTO_COMMIT + autoCommit);
+        app.awaitDelivery();
+        new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:sqlite::memory:")))
+                .executeWithoutResult(status -> {
+                    publish(app, "first");
+                    publish(app, "second");
+                });
+        expect(app, "first", "second");
     }
 
     @Test

@@ -134,7 +134,8 @@ public class SchemaContract extends ContractTest {
     void keepsColumnsRightWhileDdlRacesWithWriters() throws Exception {
         database.execute(
                 "CREATE TABLE r (id INTEGER PRIMARY KEY, c0 VARCHAR(9) DEFAULT 'c0', c1 VARCHAR(9) DEFAULT 'c1')");
-        TestApp app = start();
+        // The triggers that capture other programs' rows on SQLite would refuse their DROP COLUMN.
+        TestApp app = start("observer.sqlite.other-writers=report");
         Parallel.run(3, thread -> {
             for (int i = 0; i < (thread == 0 ? 20 : 200); i++) {
                 if (thread == 0) {

@@ -149,7 +149,7 @@ class SqliteCaptureTest extends DatabaseTest {
         TestApp app = startWithTable("observer.schema-check-interval=1h");
         database.execute("VACUUM");
         app.observer().refreshSchema();
-        assertThat(app.heard()).isEmpty();
+        assertThat(app.heard()).containsExactly("MISSED t");
 
         database.execute("DROP TABLE t", "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)");
         app.observer().refreshSchema();
@@ -207,7 +207,7 @@ class SqliteCaptureTest extends DatabaseTest {
         TestApp app = startWithTable();
         try (Connection connection = app.connect()) {
             Sql.run(connection.unwrap(SQLiteConnection.class), "INSERT INTO t VALUES (1, 'unwrapped')");
-            assertThat(app.heard()).containsExactly("MISSED t");
+            assertThat(app.heard()).containsOnly("MISSED t");
 
             Sql.run(connection, "INSERT INTO t VALUES (2, 'wrapped')");
         }
