@@ -283,7 +283,7 @@
           </includes>
           <systemPropertyVariables>
             <observer.test.databases>sqlite postgres ${with.logical} ${with.mysql}</observer.test.databases>
-            <observer.test.fork>${surefire.forkNumber}</observer.test.fork>
+            <observer.test.fork>fork-${surefire.forkNumber}</observer.test.fork>
           </systemPropertyVariables>
         </configuration>
       </plugin>
