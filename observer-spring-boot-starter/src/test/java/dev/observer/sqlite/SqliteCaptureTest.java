@@ -239,23 +239,12 @@ class SqliteCaptureTest extends DatabaseTest {
     }
 
     @Test
-    void warnsOfSchemasThatItCannotFollowExactly(CapturedOutput output) {
-        database.execute(
-                "CREATE TABLE tree (id INTEGER PRIMARY KEY, parent REFERENCES tree ON UPDATE CASCADE)",
-                "CREATE TABLE early (n)",
-                "CREATE TRIGGER edit BEFORE UPDATE ON early BEGIN UPDATE early SET n = 1; END",
-                "CREATE TABLE fine (n)",
-                "CREATE TRIGGER stamp AFTER UPDATE ON fine BEGIN UPDATE fine SET n = 1; END",
-                "CREATE TABLE p (id INTEGER PRIMARY KEY, n)",
-                "CREATE TABLE c (p REFERENCES p ON DELETE CASCADE)",
-                "CREATE TRIGGER back AFTER DELETE ON c BEGIN UPDATE p SET n = 0; END",
-                "CREATE VIRTUAL TABLE search USING fts5(body)");
+    void warnsOfAVirtualTable(CapturedOutput output) {
+        database.execute("CREATE VIRTUAL TABLE search USING fts5(body)");
         TestApp app = start("observer.tables=*,search");
         app.execute("INSERT INTO search VALUES ('text')");
 
-        assertThat(output)
-                .contains("table \"tree\"", "table \"early\"", "table \"p\"", "it is a virtual table")
-                .doesNotContain("table \"fine\"");
+        assertThat(output).contains("it is a virtual table");
         assertThat(app.heard()).isEmpty();
     }
 

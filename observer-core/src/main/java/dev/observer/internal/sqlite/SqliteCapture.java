@@ -177,13 +177,7 @@ final class SqliteCapture implements Capture {
         if (stopped) {
             return inventoryOf(schemas.catalogs());
         }
-        return sessions.with((session, justBorrowed) -> {
-            Map<Attachment, SqliteCatalog> catalogs = session.look(justBorrowed, false);
-            for (Map.Entry<Attachment, SqliteCatalog> schema : catalogs.entrySet()) {
-                session.warnings(schema.getKey(), schema.getValue()).forEach(LOG::warn);
-            }
-            return inventoryOf(catalogs);
-        });
+        return sessions.with((session, justBorrowed) -> inventoryOf(session.look(justBorrowed, false)));
     }
 
     private Inventory inventoryOf(Map<Attachment, SqliteCatalog> catalogs) {

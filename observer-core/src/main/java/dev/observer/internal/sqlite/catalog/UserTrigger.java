@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.catalog;
 
+import dev.observer.Operation;
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
@@ -13,13 +14,23 @@ import java.util.Set;
  * @param early whether it runs before an update or a delete
  */
 public record UserTrigger(
-        String name, String table, boolean early, Set<String> writes, boolean replaces, boolean raisesFail) {
+        String name,
+        String table,
+        Operation operation,
+        boolean early,
+        Set<String> writes,
+        boolean replaces,
+        boolean raisesFail) {
 
     static UserTrigger parse(String name, String table, String sql) {
         SqlStatement statement = new SqlStatement(sql, SqliteSyntax.SYNTAX);
         Lexer lexer = statement.atVerb();
         boolean early = true;
+        Operation operation = Operation.UPDATE;
         while (lexer.next() && !lexer.is("on")) {
+            if (lexer.is("insert") || lexer.is("delete")) {
+                operation = lexer.is("insert") ? Operation.INSERT : Operation.DELETE;
+            }
             early &= !lexer.is("after") && !lexer.is("instead") && !lexer.is("insert");
         }
         lexer.skipTo("begin");
@@ -33,6 +44,7 @@ public record UserTrigger(
         return new UserTrigger(
                 name,
                 SqlText.fold(table),
+                operation,
                 early,
                 writes,
                 statement.mentions("replace"),

@@ -13,7 +13,6 @@ import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.logging.Log;
@@ -200,10 +199,6 @@ public final class BorrowedConnection {
             }
             return watcher.catalogs();
         });
-    }
-
-    public List<String> warnings(Attachment attachment, SqliteCatalog catalog) throws SQLException {
-        return guard.call(() -> watcher.warnings(attachment, catalog));
     }
 
     /** Finds out what the connection has besides its main database, unless that is known. */

@@ -6,12 +6,10 @@ import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
-import dev.observer.internal.sqlite.change.SchemaWarnings;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -109,9 +107,5 @@ final class SchemaWatcher {
             });
         }
         return catalog;
-    }
-
-    List<String> warnings(Attachment attachment, SqliteCatalog catalog) throws SQLException {
-        return SchemaWarnings.find(sql, attachment, catalog, captureRules.rules());
     }
 }

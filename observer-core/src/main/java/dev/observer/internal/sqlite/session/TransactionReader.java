@@ -11,7 +11,6 @@ import dev.observer.internal.sqlite.trigger.TriggerInstaller;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what one connection's transaction did into entries: its rows from the TEMP log, its DDL, and its gaps. */
@@ -46,18 +45,27 @@ public final class TransactionReader {
     }
 
     private void writeLog(Transaction ended, EntryCollector collector) throws SQLException {
-        Deque<SchemaStep> steps = new ArrayDeque<>(ended.steps());
-        LongConsumer writeStepsBefore = rowId -> {
-            while (!steps.isEmpty() && steps.getFirst().mark() < rowId) {
-                collector.add(steps.remove());
-            }
-        };
+        Steps steps = new Steps(new ArrayDeque<>(ended.steps()), collector);
         if (!ended.locked().isEmpty() && installer.state() != 0) {
-            log.drain(collector, writeStepsBefore, ended.contexts());
+            log.drain(collector, steps, ended.contexts());
         } else if (ended.invalidReason() != null) {
             log.giveUpUnread();
         }
-        writeStepsBefore.accept(Long.MAX_VALUE);
+        steps.writeBefore(Long.MAX_VALUE);
+    }
+
+    private record Steps(Deque<SchemaStep> due, EntryCollector collector) implements TempLog.Interludes {
+        @Override
+        public boolean areDueBefore(long rowId) {
+            return !due.isEmpty() && due.getFirst().mark() < rowId;
+        }
+
+        @Override
+        public void writeBefore(long rowId) {
+            while (areDueBefore(rowId)) {
+                collector.add(due.remove());
+            }
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -1,9 +1,7 @@
 package dev.observer.internal.sqlite.trigger;
 
 import dev.observer.Operation;
-import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
-import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.RowSize;
 import java.sql.SQLException;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that triggers write for a change. A change takes as many rows as its values need, so one narrow table serves
- * tables of any width. The first row's tag holds the layout and the operation.
+ * tables of any width. The first row's tag holds the layout, the operation, and flags for {@link WriteOrder}.
  */
 @SuppressWarnings("EnumOrdinal")
 final class ChangeRows {
@@ -24,6 +22,18 @@ final class ChangeRows {
     /** The values in one row. */
     static final int WIDTH = 20;
 
+    /** Logged before the write, which may not come about. */
+    static final int BEGINS = 1 << 26;
+    /** Was also logged when it began. */
+    static final int ENDS = 1 << 27;
+    /** The table no longer held what the trigger was given. */
+    static final int OUTDATED = 1 << 28;
+    /** Some row had the key that the update is to set. */
+    static final int NEW_KEY_TAKEN = 1 << 29;
+    /** Can be written and yet never end. */
+    static final int MAY_FAIL = 1 << 30;
+
+    private static final int WITHOUT_FLAGS = BEGINS - 1;
     private static final int FIRST_VALUE = 3;
     private static final int CONTINUED = 0;
     private static final Operation[] OPERATIONS = Operation.values();
@@ -55,26 +65,27 @@ final class ChangeRows {
 
     /** How many slots of a row this change fills, and at least one. */
     static int slotsOf(int tag, Layout layout) {
-        int images = OPERATIONS[tag % OPERATIONS.length] == Operation.UPDATE ? 2 : 1;
+        int images = operationOf(tag) == Operation.UPDATE ? 2 : 1;
         return Math.max(1, Math.min(WIDTH, images * layout.columns().size()));
     }
 
-    /** A trigger statement that logs one change, or one for each row of {@code from} that passes {@code where}. */
+    /** A trigger statement that logs one change, or one for each row of {@code from} that passes {@code where}. The SQL in {@code flags} adds to the tag. */
     static String insert(
             String into,
             int layout,
             Operation operation,
+            String flags,
             String rowId,
             List<String> values,
             String from,
             String where) {
-        int tag = layout * OPERATIONS.length + operation.ordinal();
+        String tag = (layout * OPERATIONS.length + operation.ordinal()) + flags;
         int parts = Math.max(1, (values.size() + WIDTH - 1) / WIDTH);
         if (parts == 1 || from.isEmpty()) {
             return IntStream.range(0, parts)
                     .mapToObj(part -> insert(
                             into,
-                            String.valueOf(part == 0 ? tag : CONTINUED),
+                            part == 0 ? tag : String.valueOf(CONTINUED),
                             rowId,
                             values.subList(part * WIDTH, Math.min(values.size(), (part + 1) * WIDTH)),
                             from,
@@ -109,7 +120,11 @@ final class ChangeRows {
     }
 
     static int layoutOf(int tag) {
-        return tag / OPERATIONS.length;
+        return (tag & WITHOUT_FLAGS) / OPERATIONS.length;
+    }
+
+    private static Operation operationOf(int tag) {
+        return OPERATIONS[(tag & WITHOUT_FLAGS) % OPERATIONS.length];
     }
 
     int tag() throws SQLException {
@@ -127,9 +142,9 @@ final class ChangeRows {
         return sql.step(statement);
     }
 
-    /** Hands on the change that starts at the present row, or a gap if it is too large, and stays on its last row. */
-    void read(int tag, Layout layout, Map<String, String> context, EntryCollector collector) throws SQLException {
-        Operation operation = OPERATIONS[tag % OPERATIONS.length];
+    /** Reads the change that starts at the present row, and stays on its last row. One that is too large lacks values. */
+    LoggedChange read(int tag, Layout layout, Map<String, String> context) throws SQLException {
+        Operation operation = operationOf(tag);
         Instant at =
                 Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
         Long rowId = (Long) sql.value(statement, 2);
@@ -137,12 +152,7 @@ final class ChangeRows {
         size = sql.db().column_long(statement, sizeColumn);
         @Nullable Object[] before = operation == Operation.INSERT ? null : readValues(0, width);
         @Nullable Object[] after = operation == Operation.DELETE ? null : readValues(before == null ? 0 : width, width);
-        if (size > RowSize.LIMIT) {
-            collector.gap(List.of(layout.table()), "a change is larger than " + RowSize.describeLimit());
-        } else {
-            collector.add(
-                    new Entry.Change(collector.nextOrdinal(), at, layout, operation, before, after, rowId, context));
-        }
+        return new LoggedChange(tag & ~WITHOUT_FLAGS, size, at, layout, operation, before, after, rowId, context);
     }
 
     private @Nullable Object[] readValues(int offset, int count) throws SQLException {

@@ -147,6 +147,7 @@ final class ReplaceProbe {
                         names.log(),
                         layoutId,
                         Operation.DELETE,
+                        "",
                         logsRowId ? replacedRows + ".rowid" : "NULL",
                         values,
                         replacedRows,

@@ -82,15 +82,14 @@ final class StoredTriggerSql {
                     remedy,
                     table,
                     writer.log(staged, operation) + (mayReplace ? mark(id, " AND suspect") : "")));
+            String before = writer.logBeginning(staged, operation);
             if (mayReplace) {
                 String conflict = probe == null ? "1" : probe.findsConflict(operation == Operation.UPDATE);
-                definitions.add(define(
-                        id,
-                        "BEFORE " + operation,
-                        remedy,
-                        table,
-                        "UPDATE " + marks + " SET suspect = NOT suspect WHERE id = " + id + " AND suspect <> ("
-                                + conflict + ");"));
+                before += "UPDATE " + marks + " SET suspect = NOT suspect WHERE id = " + id + " AND suspect <> ("
+                        + conflict + ");";
+            }
+            if (!before.isEmpty()) {
+                definitions.add(define(id, "BEFORE " + operation, remedy, table, before));
             }
         }
         return definitions;
@@ -123,6 +122,8 @@ final class StoredTriggerSql {
     static boolean captureAllOf(List<String> triggers, Table table) {
         return triggers.stream()
                         .filter(definition -> isOn(definition, SqlText.fold(table.name())))
+                        // Only some tables have that one, and their deletes are staged without it too.
+                        .filter(definition -> !definition.contains("\" BEFORE DELETE ON "))
                         .count()
                 == CAPTURING_TRIGGERS;
     }

@@ -4,6 +4,7 @@ import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.NestedWrites;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.StatementTarget;
 import dev.observer.internal.sqlite.catalog.Table;
@@ -93,12 +94,17 @@ public final class StoredTriggers {
         int lastId = before.values().stream().mapToInt(Watched::id).max().orElse(0);
         Map<Watched, List<String>> missing = new LinkedHashMap<>();
         Set<Integer> kept = new HashSet<>();
+        NestedWrites nested = new NestedWrites(sql, main.schema(), catalog, Set.of());
         for (Table table : catalog.tables().values()) {
             // Our own connection outside the pool writes to the tables of messages.
             if (rules.observes(main.name(table)) && !names.system().holdsMessages(main.name(table))) {
                 Watched known = before.get(table.name());
                 int id = known != null ? known.id() : ++lastId;
                 TableTriggers writer = capture ? new TableTriggers(names, layout -> id, rules, main, table) : null;
+                if (writer != null) {
+                    // Unqualified, since another program may attach the file under any name.
+                    writer.prepareFor(nested.of(table, false), sql, SqlText.quote(table.name()));
+                }
                 List<String> wanted =
                         writer != null ? text.capturing(sql, id, table, writer) : text.reporting(id, table);
                 String fingerprint = StoredTriggerSql.fingerprint(wanted, catalog, table, capture);

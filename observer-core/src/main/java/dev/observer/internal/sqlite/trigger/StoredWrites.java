@@ -47,6 +47,8 @@ public final class StoredWrites {
                 layouts.put(watched.id(), watched.layout());
             }
         }
+        RowHistory history = new RowHistory();
+        WriteOrder order = new WriteOrder(sql, collector, history::add);
         if (hasStaged) {
             String select =
                     "SELECT " + ChangeRows.selected(ChangeRows.WIDTH) + " FROM main." + staged + " ORDER BY rowid";
@@ -57,13 +59,21 @@ public final class StoredWrites {
                     int tag = rows.tag();
                     Layout layout = layouts.get(ChangeRows.layoutOf(tag));
                     if (layout != null) {
-                        rows.read(tag, layout, Map.of(), collector);
+                        order.add(rows.read(tag, layout, Map.of()));
                     } else {
                         passedOver.add(ChangeRows.layoutOf(tag));
                     }
                 } while (rows.next());
             });
         }
+        Set<TableName> inexact = order.finish();
+        inexact.addAll(history.broken());
+        // Rows that a REPLACE has deleted break the history too, and have a gap of their own.
+        all.stream().filter(Watched::written).forEach(watched -> inexact.remove(WatchedTables.name(watched.table())));
+        collector.gap(
+                inexact,
+                Entry.Gap.OTHER_WRITER
+                        + " fired a trigger that raised FAIL, or wrote to a row, while that row's change was under way");
         for (boolean captured : List.of(false, true)) {
             collector.gap(
                     all.stream()

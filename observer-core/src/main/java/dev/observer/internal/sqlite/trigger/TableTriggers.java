@@ -6,6 +6,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.NestedWrites;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UniqueKey;
 import dev.observer.internal.sqlite.change.Rules;
@@ -28,6 +29,9 @@ final class TableTriggers {
     private final int layoutId;
     private final @Nullable String rowId;
 
+    private NestedWrites.Interruptions interruptions = new NestedWrites.Interruptions(false, false, false);
+    private @Nullable RowLookups lookups;
+
     TableTriggers(Names names, ToIntFunction<Layout> layoutIds, Rules rules, Attachment attachment, Table table) {
         TableName name = attachment.name(table);
         this.names = names;
@@ -38,6 +42,14 @@ final class TableTriggers {
         boolean excluded =
                 table.rowIdAlias().filter(alias -> rules.hides(name, alias)).isPresent();
         this.rowId = excluded ? null : table.rowIdName().map(SqlText::quote).orElse(null);
+    }
+
+    /** Has the triggers log what {@link WriteOrder} needs, if anything. {@code source} is how they must name the table. */
+    void prepareFor(NestedWrites.Interruptions possible, RawConnection sql, String source) throws SQLException {
+        interruptions = possible;
+        if (possible.any()) {
+            lookups = new RowLookups(source, table, layout, UniqueKey.of(sql, attachment.schema(), table));
+        }
     }
 
     /** By name, each as it follows the words CREATE TRIGGER. */
@@ -55,11 +67,15 @@ final class TableTriggers {
         if (!names.system().holdsMessages(layout.table())) {
             define(triggers, "AFTER DELETE", log(names.log(), Operation.DELETE));
         }
-        if (probe != null) {
-            define(triggers, "BEFORE INSERT", probe.beforeWrite(false));
-            define(triggers, "BEFORE UPDATE", probe.beforeWrite(true));
-            define(triggers, "BEFORE DELETE", probe.beforeDelete());
-        }
+        define(triggers, "BEFORE INSERT", probe == null ? "" : probe.beforeWrite(false));
+        define(
+                triggers,
+                "BEFORE UPDATE",
+                (probe == null ? "" : probe.beforeWrite(true)) + logBeginning(names.log(), Operation.UPDATE));
+        define(
+                triggers,
+                "BEFORE DELETE",
+                (probe == null ? "" : probe.beforeDelete()) + logBeginning(names.log(), Operation.DELETE));
         return triggers;
     }
 
@@ -85,6 +101,36 @@ final class TableTriggers {
 
     /** The statements that write a change to this table of {@link ChangeRows}. */
     String log(String into, Operation operation) {
+        if (lookups == null || (operation == Operation.INSERT && !interruptions.tempTriggers())) {
+            return log(into, operation, "");
+        }
+        String outdated = operation == Operation.DELETE ? lookups.holdsKeyOf("OLD") : "NOT " + lookups.holds("NEW");
+        return log(
+                into,
+                operation,
+                (operation == Operation.INSERT ? "" : "+" + ChangeRows.ENDS) + flag(ChangeRows.OUTDATED, outdated));
+    }
+
+    /** The same for a BEFORE trigger. Empty unless something can come between the change and its logging. */
+    String logBeginning(String into, Operation operation) {
+        if (lookups == null || operation == Operation.INSERT) {
+            return "";
+        }
+        return log(
+                into,
+                operation,
+                "+" + (ChangeRows.BEGINS | (interruptions.failure() ? ChangeRows.MAY_FAIL : 0))
+                        + flag(ChangeRows.OUTDATED, "NOT " + lookups.holds("OLD"))
+                        + (operation == Operation.UPDATE
+                                ? flag(ChangeRows.NEW_KEY_TAKEN, lookups.holdsKeyOf("NEW"))
+                                : ""));
+    }
+
+    private static String flag(int flag, String condition) {
+        return "+" + flag + "*(" + condition + ")";
+    }
+
+    private String log(String into, Operation operation, String flags) {
         String[] rows = operation == Operation.UPDATE
                 ? new String[] {"OLD", "NEW"}
                 : new String[] {operation == Operation.INSERT ? "NEW" : "OLD"};
@@ -95,6 +141,7 @@ final class TableTriggers {
                 into,
                 layoutId,
                 operation,
+                flags,
                 rowId == null ? "NULL" : rows[rows.length - 1] + "." + rowId,
                 values,
                 "",
@@ -102,6 +149,9 @@ final class TableTriggers {
     }
 
     private void define(Map<String, String> triggers, String event, String body) {
+        if (body.isEmpty()) {
+            return;
+        }
         String name = names.triggers(attachment.id()) + layoutId + "_"
                 + SqlText.fold(event).replace(' ', '_');
         triggers.put(

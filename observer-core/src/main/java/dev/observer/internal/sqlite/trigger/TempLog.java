@@ -8,12 +8,14 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.LongConsumer;
 
 /** One connection's log, a TEMP table of {@link ChangeRows}. */
 public final class TempLog {
     /** A row that only counts our triggers' other writes. */
     private static final int TALLY = -1;
+
+    private static final String INEXACT =
+            "a trigger raised FAIL, or wrote to a row, while that row's change was under way";
 
     private static final int ROWS_WORTH_PURGING = 200;
 
@@ -122,17 +124,28 @@ public final class TempLog {
         }
     }
 
-    /** Hands the unread changes to the collector. Before each, {@code reached} gets the rowid that it starts at. */
-    public void drain(EntryCollector collector, LongConsumer reached, ContextMarks contexts) throws SQLException {
+    /** What belongs between the changes. */
+    public interface Interludes {
+        /** Whether anything is due before the change that starts at this rowid. */
+        boolean areDueBefore(long rowId);
+
+        void writeBefore(long rowId);
+    }
+
+    /** Hands the unread changes to the collector. */
+    public void drain(EntryCollector collector, Interludes interludes, ContextMarks contexts) throws SQLException {
+        WriteOrder order = new WriteOrder(sql, collector, change -> {});
         int selected;
         do {
             selected = slots;
-            drainUpTo(selected, collector, reached, contexts);
+            drainUpTo(selected, collector, order, interludes, contexts);
         } while (slots > selected);
+        collector.gap(order.finish(), INEXACT);
     }
 
     /** Stops before the first change that needs more slots than are selected. */
-    private void drainUpTo(int selected, EntryCollector collector, LongConsumer reached, ContextMarks contexts)
+    private void drainUpTo(
+            int selected, EntryCollector collector, WriteOrder order, Interludes interludes, ContextMarks contexts)
             throws SQLException {
         sql.read(
                 selects.computeIfAbsent(
@@ -151,8 +164,11 @@ public final class TempLog {
                                 return;
                             }
                             read = first + rows.passed();
-                            reached.accept(read);
-                            rows.read(tag, layout, contexts.of(read), collector);
+                            if (interludes.areDueBefore(read)) {
+                                collector.gap(order.finish(), INEXACT);
+                                interludes.writeBefore(read);
+                            }
+                            order.add(rows.read(tag, layout, contexts.of(read)));
                         }
                         read = first + rows.passed();
                     } while (rows.next());

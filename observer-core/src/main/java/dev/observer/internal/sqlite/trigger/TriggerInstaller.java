@@ -5,6 +5,7 @@ import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.catalog.Names;
+import dev.observer.internal.sqlite.catalog.NestedWrites;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
@@ -202,18 +203,18 @@ public final class TriggerInstaller {
         // A statement's OR REPLACE also holds for all that its triggers write.
         boolean triggersReplace = !rules.replaced().isEmpty() || theirs.stream().anyMatch(UserTrigger::replaces);
         List<String> replacedRows = new ArrayList<>();
+        NestedWrites nested = new NestedWrites(sql, attachment.schema(), catalog, databases.tempTriggers());
         for (Table table : catalog.tables().values()) {
             if (rules.observes(attachment.name(table))) {
                 String name = SqlText.fold(table.name());
-                boolean probed = probing
-                        && (rules.replaced().contains(name)
-                                || (triggersReplace
-                                        && theirs.stream()
-                                                .anyMatch(trigger ->
-                                                        trigger.writes().contains(name)))
-                                || new SqlStatement(table.sql(), SqliteSyntax.SYNTAX).mentions("replace"));
+                boolean replaced = rules.replaced().contains(name)
+                        || (triggersReplace
+                                && theirs.stream()
+                                        .anyMatch(trigger -> trigger.writes().contains(name)))
+                        || new SqlStatement(table.sql(), SqliteSyntax.SYNTAX).mentions("replace");
                 TableTriggers writer = new TableTriggers(names, layouts::idOf, rules, attachment, table);
-                ReplaceProbe probe = probed ? writer.probe(sql) : null;
+                writer.prepareFor(nested.of(table, replaced), sql, SqlText.quote(attachment.schema(), table.name()));
+                ReplaceProbe probe = probing && replaced ? writer.probe(sql) : null;
                 if (probe != null) {
                     sql.run(probe.createReplacedRows());
                     replacedRows.add(probe.replacedRows());
