@@ -1,7 +1,5 @@
 package dev.observer.internal.config;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.observer.Position;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
@@ -73,14 +71,5 @@ public record ConsumerSpec(
     /** Its own tables, under the application's exclusions. */
     public Selection within(Selection all) {
         return new Selection(tables, all.excluded(), all.keysOnly(), all.hidden());
-    }
-
-    /** The same text for as long as it wants the same tables. */
-    public String signature() {
-        return tables.stream()
-                .map(filter -> filter.included() + "-" + filter.excluded())
-                .distinct()
-                .sorted()
-                .collect(joining());
     }
 }

@@ -132,15 +132,15 @@ final class ConsumerRegistration {
         nextProbe = null;
         warned = false;
         lease.want(true);
-        Declaration declared = stored.declaration();
+
         boolean held = lease.isHeld();
         if (held && followExcludedTables(stored)) {
             return true;
         }
-        boolean missed = (held && declared.hasMissed(stored.position()))
+        boolean missed = (held && stored.declaration().hasMissed())
                 || (passedOver && lastOwnPosition != null && !lastOwnPosition.covers(stored.position()));
-        if (missed || (held && declared.widenedAt() != null)) {
-            passedOver &= !storage.consumers().settle(stored, missed);
+        if (missed) {
+            passedOver &= !storage.consumers().noteMissed(stored);
             return true;
         }
         passedOver = false;

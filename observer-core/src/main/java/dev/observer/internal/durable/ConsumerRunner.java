@@ -247,6 +247,8 @@ public final class ConsumerRunner {
         sink.prepare(current);
         if (current.isSnapshotDue()) {
             sink.snapshot(current);
+        } else if (current.record().due() == ConsumerRecord.Due.GAP) {
+            sink.reportGap(current);
         } else if (current.partialSnapshot().isDue()) {
             sink.snapshotSome(current, current.partialSnapshot());
         } else if (current.readOn(sink) && sink.awaitIdle(current, signalCount)) {

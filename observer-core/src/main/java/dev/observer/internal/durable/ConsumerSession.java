@@ -9,6 +9,7 @@ import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerRecord.Due;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -74,7 +75,7 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public boolean isSnapshotDue() {
-        return record.snapshotDue();
+        return record.due() == Due.SNAPSHOT;
     }
 
     @Override
@@ -144,7 +145,7 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void moveTo(Bookmark bookmark) {
-        record = record.at(bookmark, record.snapshotDue());
+        record = record.at(bookmark, record.due());
         forgetFeed();
     }
 
@@ -167,13 +168,13 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void requestSnapshot() throws SQLException {
-        record = record.at(record.bookmark(), true);
+        record = record.at(record.bookmark(), Due.SNAPSHOT);
         save(true);
     }
 
     @Override
     public void finishSnapshot(Bookmark bookmark) throws SQLException {
-        record = record.at(bookmark, false);
+        record = record.at(bookmark, Due.NOTHING);
         forgetFeed();
         recovered();
         save(true);
@@ -220,7 +221,7 @@ final class ConsumerSession implements ListenerContext {
     public void pauseAfter(LogPosition position, String reason) throws SQLException {
         LOG.error("Durable consumer \"" + record.name() + "\" is paused: " + reason);
         failing.handled(position);
-        record = record.at(position).in(DurableConsumers.State.PAUSED, reason, true);
+        record = record.at(position).pausedAtGap(reason);
         save(true);
     }
 
@@ -235,7 +236,7 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void report(DurableConsumers.State state, String reason) throws SQLException {
-        record = record.in(state, reason, false);
+        record = record.in(state, reason);
         save(true);
     }
 
@@ -243,7 +244,7 @@ final class ConsumerSession implements ListenerContext {
     public void recovered() {
         if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
             LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
-            record = record.in(DurableConsumers.State.ACTIVE, warning, false);
+            record = record.in(DurableConsumers.State.ACTIVE, warning);
         }
     }
 
@@ -299,7 +300,7 @@ final class ConsumerSession implements ListenerContext {
                 sink.accept(chunks, this);
             }
         }
-        if (record.snapshotDue() || record.awaitsOperator()) {
+        if (!record.followsLog() || record.awaitsOperator()) {
             forgetFeed();
             return false;
         }

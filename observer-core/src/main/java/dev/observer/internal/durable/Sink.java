@@ -20,6 +20,11 @@ public interface Sink {
     /** Sends the existing rows, and then calls {@link SinkContext#finishSnapshot}. */
     void snapshot(SinkContext session) throws Exception;
 
+    /** Makes up for changes that were passed over, and then calls {@link SinkContext#finishSnapshot}. */
+    default void reportGap(SinkContext session) throws Exception {
+        snapshot(session);
+    }
+
     /** Sends the rows of the tables that an operator has asked for. One that cannot single out tables sends all. */
     default void snapshotSome(SinkContext session, PartialSnapshot some) throws Exception {
         session.requestSnapshot();

@@ -38,7 +38,9 @@ final class MessagePruning {
 
     private void pruneOutbox(Storage storage) throws SQLException {
         String table = storage.state().table(MessageTable.OUTBOX);
-        List<ConsumerRecord> consumers = storage.consumers().wanting(MessageTable.OUTBOX.name(settings.prefix()));
+        List<ConsumerRecord> consumers = storage.consumers().all().stream()
+                .filter(consumer -> consumer.declaration().names(MessageTable.OUTBOX.name(settings.prefix())))
+                .toList();
         Mark marked = mark;
         if (marked != null && marked.end().epoch() == storage.log().head().epoch()) {
             if (!consumers.stream().allMatch(consumer -> consumer.hasHandled(marked.end()))) {

@@ -8,50 +8,81 @@ import org.jspecify.annotations.Nullable;
 /**
  * A consumer's row in the database.
  *
- * @param token changes when another instance takes over or an operator steps in, which voids the saves of the old holder
- * @param snapshotDue whether it is to be sent all rows; or, if it takes no snapshots, to be told of a gap
- * @param awaitsOperator whether it is paused until someone retries it
+ * @param token rises when another instance takes over or the cursor is set, which voids the saves of the old holder
+ * @param revision rises when an operator steps in and leaves the cursor alone. The holder starts again, but can still save
+ *     how far it got, and so repeats nothing
+ * @param pausedBy null unless it is paused until an operator acts
  */
 public record ConsumerRecord(
         String name,
         long token,
+        long revision,
         Bookmark bookmark,
         Declaration declaration,
-        boolean snapshotDue,
+        Due due,
         DurableConsumers.State state,
         @Nullable String reason,
-        boolean awaitsOperator) {
+        @Nullable PausedBy pausedBy) {
+
+    /** What it must be sent before it reads on. */
+    public enum Due {
+        NOTHING,
+        SNAPSHOT,
+        GAP
+    }
+
+    /** What has paused it. */
+    public enum PausedBy {
+        /** Only {@code resume} ends it. */
+        OPERATOR,
+        /** A gap or a feedback loop that it has met. {@code retry} ends it too. */
+        GAP
+    }
 
     public LogPosition position() {
         return bookmark.position();
     }
 
-    public ConsumerRecord at(Bookmark next, boolean due) {
-        return new ConsumerRecord(name, token, next, declaration, due, state, reason, awaitsOperator);
-    }
-
-    /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
-    public ConsumerRecord continuing(ConsumerRecord last) {
-        boolean savable = (token - last.token) % ConsumerTable.NUDGE == 0 && !last.awaitsOperator;
-        return savable && last.position().covers(position()) && !last.position().equals(position())
-                ? at(last.bookmark, last.snapshotDue)
-                : this;
+    public boolean awaitsOperator() {
+        return pausedBy != null;
     }
 
     /** Whether nobody has taken the consumer over, and no operator has stepped in, between the two. */
     public boolean hasVersionOf(ConsumerRecord other) {
-        return token == other.token;
+        return token == other.token && revision == other.revision;
+    }
+
+    /** Whether it reads the log, with neither a snapshot nor a gap to come first. */
+    public boolean followsLog() {
+        return due == Due.NOTHING;
     }
 
     public boolean hasHandled(LogPosition end) {
-        return !snapshotDue && position().covers(end);
+        return followsLog() && position().covers(end);
+    }
+
+    /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
+    public ConsumerRecord continuing(ConsumerRecord last) {
+        boolean savable = token == last.token && !last.awaitsOperator();
+        return savable && last.position().covers(position()) && !last.position().equals(position())
+                ? at(last.bookmark, last.due)
+                : this;
+    }
+
+    public ConsumerRecord at(Bookmark next, Due nextDue) {
+        return new ConsumerRecord(name, token, revision, next, declaration, nextDue, state, reason, pausedBy);
     }
 
     public ConsumerRecord at(LogPosition next) {
-        return at(new Bookmark(next, next.epoch() == position().epoch() ? bookmark.seen() : ""), snapshotDue);
+        return at(new Bookmark(next, next.epoch() == position().epoch() ? bookmark.seen() : ""), due);
     }
 
-    public ConsumerRecord in(DurableConsumers.State next, @Nullable String why, boolean untilRetried) {
-        return new ConsumerRecord(name, token, bookmark, declaration, snapshotDue, next, why, untilRetried);
+    public ConsumerRecord in(DurableConsumers.State next, @Nullable String why) {
+        return new ConsumerRecord(name, token, revision, bookmark, declaration, due, next, why, null);
+    }
+
+    public ConsumerRecord pausedAtGap(String why) {
+        return new ConsumerRecord(
+                name, token, revision, bookmark, declaration, due, DurableConsumers.State.PAUSED, why, PausedBy.GAP);
     }
 }

@@ -7,11 +7,14 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.state.ConsumerRecord.Due;
+import dev.observer.internal.state.ConsumerRecord.PausedBy;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
@@ -19,23 +22,18 @@ import org.springframework.util.ObjectUtils;
 /** The durable consumers: how each is declared, its cursor, and its state. */
 public final class ConsumerTable {
 
-    private static final String PAUSED_BY_OPERATOR = "an operator has paused it";
+    private static final String COLUMNS = """
+            c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots, c.left_out,
+            c.snapshot_due, c.gap_due, c.state, c.reason, c.paused_by""";
 
-    /**
-     * An action that leaves the cursor alone raises the token by this much. The holder starts again as after any other, but
-     * can still save how far it got, and so repeats nothing.
-     */
-    static final long NUDGE = 1L << 32;
-
-    private static final String COLUMNS =
-            "c.name, c.token, c.epoch, c.tx, c.ordinal, c.seen, c.takes_snapshots, c.snapshot_due, c.state, c.reason, c.awaits_operator, c.tables";
+    private static final String NOT_BY_OPERATOR = "coalesce(paused_by, '') <> 'operator'";
 
     private final StateAccess access;
-    private final Statements sql;
+    private final StateSql sql;
 
     public ConsumerTable(StateAccess access) {
         this.access = access;
-        this.sql = Statements.on(access);
+        this.sql = new StateSql(access);
     }
 
     /** A consumer's row, if it has one, and the log's epoch at the same moment. */
@@ -44,13 +42,13 @@ public final class ConsumerTable {
     /** What an instance that runs a consumer leaves for the next. */
     public enum Note {
         /** The {@link ConsumerSpec#destination()} of the last instance to declare one. */
-        DESTINATION("destination:"),
+        DESTINATION("destination"),
         /** What a replica's {@code exclude-columns} matched when it last looked. */
-        MATCHED_EXCLUSIONS("excluding:"),
+        MATCHED_EXCLUSIONS("matched_exclusions"),
         /** The {@code observer.exclude-tables} of the last instance to run it. */
-        EXCLUDED_TABLES("without:");
+        EXCLUDED_TABLES("excluded_tables");
 
-        private final String column;
+        final String column;
 
         Note(String column) {
             this.column = column;
@@ -94,9 +92,11 @@ public final class ConsumerTable {
         boolean given = after != null && defaultStart.covers(after);
         LogPosition start = given ? requireNonNull(after) : defaultStart;
         Fragment insert = sql.of(
-                "INSERT INTO @consumer (name, tables, takes_snapshots, snapshot_due, epoch, tx, ordinal, seen, token, state, awaits_operator) VALUES (?, ?, ?, ?, ?, ?, ?, '', 0, 'ACTIVE', 0)",
+                """
+                INSERT INTO @consumer (name, declaration, takes_snapshots, snapshot_due, epoch, tx, ordinal, left_out, seen, token, state)
+                VALUES (?, ?, ?, ?, ?, ?, ?, '', '', 0, 'ACTIVE')""",
                 consumer.name(),
-                consumer.signature(),
+                DeclaredFilter.encode(Declaration.of(consumer).filters()),
                 flag(consumer.snapshot()),
                 flag(consumer.snapshot() && !given),
                 start.epoch(),
@@ -123,40 +123,43 @@ public final class ConsumerTable {
         if (former == null) {
             return false;
         }
-        Declaration next = Declaration.of(consumer).replacing(former.declaration(), former.position());
-        boolean due = next.sameAs(former.declaration())
-                ? former.snapshotDue()
-                : next.snapshot()
-                        || (former.snapshotDue() && !former.declaration().snapshot());
+        Declaration next = Declaration.of(consumer).replacing(former.declaration());
+        Due due = former.due();
+        if (!next.sameAs(former.declaration())) {
+            due = next.snapshot() ? Due.SNAPSHOT : due == Due.GAP ? Due.GAP : Due.NOTHING;
+        }
         return set(
                 connection,
                 name,
-                "tables = ?, takes_snapshots = ?, snapshot_due = ?",
-                next.text(),
+                "declaration = ?, left_out = ?, takes_snapshots = ?, snapshot_due = ?, gap_due = ?",
+                DeclaredFilter.encode(next.filters()),
+                DeclaredFilter.encode(next.leftOut()),
                 flag(next.snapshot()),
-                flag(due));
+                flag(due == Due.SNAPSHOT),
+                flag(due == Due.GAP));
     }
 
-    /** Notes that the stored declaration runs, and whether some of its changes were passed over before. */
-    public boolean settle(ConsumerRecord record, boolean missed) throws SQLException {
-        return access.write(connection -> settle(connection, record, missed));
+    /** Some of its changes were passed over, so it is due a snapshot, or else a gap. False if the record's token is void. */
+    public boolean noteMissed(ConsumerRecord record) throws SQLException {
+        return access.write(connection -> noteMissed(connection, record));
     }
 
-    private boolean settle(Connection connection, ConsumerRecord record, boolean missed) throws SQLException {
-        Declaration stored = record.declaration();
+    private boolean noteMissed(Connection connection, ConsumerRecord record) throws SQLException {
         return sql.of(
-                                "UPDATE @consumer SET token = token + 1, tables = ?"
-                                        + (missed ? ", snapshot_due = 1" : "") + " WHERE name = ? AND tables = ?",
-                                stored.settled().text(),
+                                """
+                UPDATE @consumer SET token = token + 1, left_out = ?, snapshot_due = takes_snapshots, gap_due = 1 - takes_snapshots
+                WHERE name = ? AND token = ?""",
+                                DeclaredFilter.encode(
+                                        record.declaration().settled().leftOut()),
                                 record.name(),
-                                stored.text())
+                                record.token())
                         .update(connection)
                 > 0;
     }
 
     /** Sets {@link Note#EXCLUDED_TABLES}. With {@code lifted}, the former ones hid changes that the consumer wants. */
     public void excludeTables(ConsumerRecord record, String tables, boolean lifted) throws SQLException {
-        access.write(connection -> (!lifted || settle(connection, record, true))
+        access.write(connection -> (!lifted || noteMissed(connection, record))
                 && setNote(connection, record.name(), Note.EXCLUDED_TABLES, tables));
     }
 
@@ -166,7 +169,9 @@ public final class ConsumerTable {
 
     private Optional<String> note(Connection connection, String name, Note note) throws SQLException {
         return sql
-                .of("SELECT error FROM @dead_letter WHERE consumer = ?", note.column + name)
+                .of(
+                        "SELECT " + note.column + " FROM @consumer WHERE name = ? AND " + note.column + " IS NOT NULL",
+                        name)
                 .query(connection, row -> row.getString(1))
                 .stream()
                 .findFirst();
@@ -177,18 +182,7 @@ public final class ConsumerTable {
     }
 
     private boolean setNote(Connection connection, String name, Note note, String text) throws SQLException {
-        return access.sql()
-                        .orUpdate(
-                                sql.of(
-                                        "INSERT INTO @dead_letter (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (?, 0, 0, 0, ?, ?, ?, 0)",
-                                        note.column + name,
-                                        new byte[1],
-                                        text,
-                                        System.currentTimeMillis()),
-                                "consumer, epoch, tx, ordinal",
-                                "error")
-                        .update(connection)
-                > 0;
+        return set(connection, name, note.column + " = ?", text);
     }
 
     public Lookup lookUp(String name) throws SQLException {
@@ -215,12 +209,6 @@ public final class ConsumerTable {
         return select(connection, "WHERE name = ?", name).stream().findFirst().orElse(null);
     }
 
-    /** Those that name this table. */
-    public List<ConsumerRecord> wanting(String table) throws SQLException {
-        return access.read(
-                connection -> select(connection, "WHERE replace(tables, ?, '') <> tables", SqlText.quote(table)));
-    }
-
     public List<ConsumerRecord> all() throws SQLException {
         return access.read(connection -> select(connection, "ORDER BY name"));
     }
@@ -231,15 +219,22 @@ public final class ConsumerTable {
     }
 
     private static ConsumerRecord record(ResultSet row) throws SQLException {
+        String pausedBy = row.getString("paused_by");
         return new ConsumerRecord(
-                row.getString(1),
-                row.getLong(2),
-                new Bookmark(new LogPosition(row.getLong(3), row.getLong(4), row.getLong(5)), row.getString(6)),
-                Declaration.parse(row.getString(12), row.getInt(7) != 0),
-                row.getInt(8) != 0,
-                DurableConsumers.State.valueOf(row.getString(9)),
-                row.getString(10),
-                row.getInt(11) != 0);
+                row.getString("name"),
+                row.getLong("token"),
+                row.getLong("revision"),
+                new Bookmark(
+                        new LogPosition(row.getLong("epoch"), row.getLong("tx"), row.getLong("ordinal")),
+                        row.getString("seen")),
+                new Declaration(
+                        DeclaredFilter.decode(row.getString("declaration")),
+                        row.getInt("takes_snapshots") != 0,
+                        DeclaredFilter.decode(row.getString("left_out"))),
+                row.getInt("snapshot_due") != 0 ? Due.SNAPSHOT : row.getInt("gap_due") != 0 ? Due.GAP : Due.NOTHING,
+                DurableConsumers.State.valueOf(row.getString("state")),
+                row.getString("reason"),
+                pausedBy == null ? null : PausedBy.valueOf(pausedBy.toUpperCase(Locale.ROOT)));
     }
 
     public void save(ConsumerRecord record) throws SQLException {
@@ -257,34 +252,42 @@ public final class ConsumerTable {
      */
     public boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance) throws SQLException {
         LogPosition position = record.position();
-        return sql.of(
-                                "UPDATE @consumer SET " + access.sql().countSave()
-                                        + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?,"
-                                        + " state = CASE token WHEN ? THEN ? ELSE state END,"
-                                        + " reason = CASE token WHEN ? THEN ? ELSE reason END,"
-                                        + " awaits_operator = CASE token WHEN ? THEN ? ELSE awaits_operator END"
-                                        + " WHERE name = ? AND "
-                                        + (record.awaitsOperator() ? "token - ?" : "(token - ?) % " + NUDGE)
-                                        + " = 0 AND (epoch <> ? OR (tx, ordinal) " + (mustAdvance ? "<" : "<=")
-                                        + " (?, ?))",
-                                position.epoch(),
-                                position.transaction(),
-                                position.ordinal(),
-                                record.bookmark().seen(),
-                                flag(record.snapshotDue()),
-                                record.token(),
-                                record.state().name(),
-                                record.token(),
-                                record.reason(),
-                                record.token(),
-                                flag(record.awaitsOperator()),
-                                record.name(),
-                                record.token(),
-                                position.epoch(),
-                                position.transaction(),
-                                position.ordinal())
+        PausedBy pausedBy = record.pausedBy();
+        return Fragment.of(
+                                sql.of(
+                                        "UPDATE @consumer SET " + access.sql().countSave()
+                                                + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, gap_due = ?",
+                                        position.epoch(),
+                                        position.transaction(),
+                                        position.ordinal(),
+                                        record.bookmark().seen(),
+                                        flag(record.due() == Due.SNAPSHOT),
+                                        flag(record.due() == Due.GAP)),
+                                unlessRevised(record, "state", record.state().name()),
+                                unlessRevised(record, "reason", record.reason()),
+                                unlessRevised(
+                                        record,
+                                        "paused_by",
+                                        pausedBy == null
+                                                ? null
+                                                : pausedBy.name().toLowerCase(Locale.ROOT)),
+                                sql.of(
+                                        " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
+                                                + (mustAdvance ? "<" : "<=") + " (?, ?))",
+                                        record.name(),
+                                        record.token(),
+                                        position.epoch(),
+                                        position.transaction(),
+                                        position.ordinal()),
+                                pausedBy == null ? "" : sql.of(" AND revision = ?", record.revision()))
                         .update(connection)
                 > 0;
+    }
+
+    private static Fragment unlessRevised(ConsumerRecord record, String column, @Nullable String value) {
+        return new Fragment(
+                ", " + column + " = CASE revision WHEN ? THEN ? ELSE " + column + " END",
+                Arrays.asList(record.revision(), value));
     }
 
     /** Voids the present token, so that its holder can save nothing more. False if there is no such consumer. */
@@ -294,20 +297,38 @@ public final class ConsumerTable {
 
     /** Has the holder start again, and so look at what an operator has left for it. */
     boolean revise(Connection connection, String name) throws SQLException {
-        return set(connection, name, "token = token + " + NUDGE);
+        return set(connection, name, "revision = revision + 1");
+    }
+
+    /**
+     * Returns the first of {@code count} numbers above {@code floor} that none of the consumer's dead letters has had. The
+     * row stays locked, so they are committed in order.
+     */
+    long numberLetters(Connection connection, String name, long floor, int count) throws SQLException {
+        set(
+                connection,
+                name,
+                "last_letter = CASE WHEN last_letter < ? THEN ? ELSE last_letter END + ?",
+                floor,
+                floor,
+                count);
+        return sql
+                        .of("SELECT last_letter FROM @consumer WHERE name = ?", name)
+                        .query(connection, row -> row.getLong(1) - count)
+                        .stream()
+                        .findFirst()
+                        .orElse(floor)
+                + 1;
     }
 
     /** A gap that has paused it already stays in the reason. False if an operator has paused it already. */
     public boolean pause(String name) throws SQLException {
         // MySQL assigns from left to right, so the reason comes before what it depends on.
-        return access.write(sql.of(
-                        "UPDATE @consumer SET token = token + " + NUDGE + ", state = 'PAUSED',"
-                                + " reason = ? || CASE awaits_operator WHEN 0 THEN '' ELSE coalesce(', and ' || reason, '') END,"
-                                + " awaits_operator = 1 WHERE name = ? AND coalesce(reason, '') NOT LIKE ?",
-                        PAUSED_BY_OPERATOR,
-                        name,
-                        PAUSED_BY_OPERATOR + "%")::update)
-                > 0;
+        return access.write(sql.of("""
+                UPDATE @consumer SET revision = revision + 1, state = 'PAUSED',
+                    reason = ? || CASE WHEN paused_by IS NULL THEN '' ELSE coalesce(', and ' || reason, '') END,
+                    paused_by = 'operator'
+                WHERE name = ? AND\s""" + NOT_BY_OPERATOR, "an operator has paused it", name)::update) > 0;
     }
 
     /** Ends any pause. False if there was none. */
@@ -317,13 +338,12 @@ public final class ConsumerTable {
 
     /** Ends a back-off, and any pause but an operator's. */
     boolean retry(Connection connection, String name) throws SQLException {
-        return activate(connection, name, "coalesce(reason, '') NOT LIKE '" + PAUSED_BY_OPERATOR + "%'");
+        return activate(connection, name, NOT_BY_OPERATOR);
     }
 
     private boolean activate(Connection connection, String name, String condition) throws SQLException {
         return sql.of(
-                                "UPDATE @consumer SET token = token + " + NUDGE
-                                        + ", state = 'ACTIVE', reason = NULL, awaits_operator = 0 WHERE name = ? AND "
+                                "UPDATE @consumer SET revision = revision + 1, state = 'ACTIVE', reason = NULL, paused_by = NULL WHERE name = ? AND "
                                         + condition,
                                 name)
                         .update(connection)
@@ -337,7 +357,7 @@ public final class ConsumerTable {
             return set(
                     connection,
                     name,
-                    "token = token + 1, snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                    "token = token + 1, snapshot_due = 0, gap_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
                     position.epoch(),
                     position.transaction(),
                     position.ordinal());
@@ -347,7 +367,7 @@ public final class ConsumerTable {
     public boolean resumeWithSnapshot(String name) throws SQLException {
         return access.write(connection -> {
             retry(connection, name);
-            return set(connection, name, "token = token + 1, snapshot_due = 1");
+            return set(connection, name, "token = token + 1, snapshot_due = takes_snapshots");
         });
     }
 
@@ -356,10 +376,7 @@ public final class ConsumerTable {
         access.unregister(name, connection -> {
             boolean removed =
                     sql.of("DELETE FROM @consumer WHERE name = ?", name).update(connection) > 0;
-            for (Note note : Note.values()) {
-                sql.of("DELETE FROM @dead_letter WHERE consumer = ?", note.column + name)
-                        .update(connection);
-            }
+
             new FailureTable(access, name).clear(connection);
             new SnapshotRequestTable(access, name).clear(connection);
             new DeadLetterTable(access, name).clear(connection);

@@ -11,19 +11,17 @@ import java.util.Optional;
 /** The dead letters of one consumer that follows the log. */
 public final class DeadLetterTable implements DeadLetters {
 
-    private static final String ID = LetterIds.sql("parked_at", "tx + ordinal");
-    static final String COLUMNS = ID + ", body, error, parked_at";
     private static final int DUE_AT_ONCE = 20;
 
     private final StateAccess access;
-    private final Statements sql;
+    private final StateSql sql;
     private final ConsumerTable consumers;
     private final FailureTable failures;
     private final String consumer;
 
     public DeadLetterTable(StateAccess access, String consumer) {
         this.access = access;
-        this.sql = Statements.on(access);
+        this.sql = new StateSql(access);
         this.consumers = new ConsumerTable(access);
         this.failures = new FailureTable(access, consumer);
         this.consumer = consumer;
@@ -32,25 +30,28 @@ public final class DeadLetterTable implements DeadLetters {
     /** Parks the chunk and saves the record, both or neither. False if the stored record has been fenced or revised since. */
     public boolean park(Chunk chunk, String error, ConsumerRecord moved) throws SQLException {
         return access.write(connection -> {
+            long id = consumers.numberLetters(connection, consumer, 0, 1);
             ConsumerRecord stored = consumers.find(connection, consumer);
             if (stored == null || !stored.hasVersionOf(moved)) {
                 return false;
             }
             consumers.save(connection, moved, false);
-            return insert(connection, chunk, error);
+            return insert(connection, id, chunk, error);
         });
     }
 
-    private boolean insert(Connection connection, Chunk chunk, String error) throws SQLException {
+    /** A chunk that is parked again after a rewind keeps its id. */
+    private boolean insert(Connection connection, long id, Chunk chunk, String error) throws SQLException {
         Fragment insert = sql.of(
-                "INSERT INTO @dead_letter (consumer, epoch, tx, ordinal, body, error, parked_at, due) SELECT name, ?, ?, ?, ?, ?, ?, 0 FROM @consumer WHERE name = ?",
+                "INSERT INTO @dead_letter (consumer, id, epoch, tx, ordinal, body, error, parked_at, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                consumer,
+                id,
                 chunk.epoch(),
                 chunk.transaction(),
                 chunk.lastEntry().ordinal(),
                 ChunkCodec.encode(chunk),
-                Statements.storable(error),
-                LetterIds.nextTime(),
-                consumer);
+                StateSql.storable(error),
+                System.currentTimeMillis());
         return access.sql()
                         .orUpdate(insert, "consumer, epoch, tx, ordinal", "error", "due")
                         .update(connection)
@@ -64,24 +65,16 @@ public final class DeadLetterTable implements DeadLetters {
 
     /** It has failed once more, and is no longer due. */
     public void parkAgain(StoredDeadLetter letter, String error) throws SQLException {
-        access.write(connection -> insert(connection, letter.chunk(), error));
-    }
-
-    public void unpark(StoredDeadLetter letter) throws SQLException {
-        access.write(connection -> unpark(connection, letter));
+        access.write(sql.of(
+                "UPDATE @dead_letter SET error = ?, due = 0 WHERE consumer = ? AND id = ?",
+                StateSql.storable(error),
+                consumer,
+                letter.id())::update);
     }
 
     /** In the transaction of the listener that has handled it. False if it is gone. */
     public boolean unpark(Connection listeners, StoredDeadLetter letter) throws SQLException {
-        Chunk chunk = letter.chunk();
-        return sql.of(
-                                "DELETE FROM @dead_letter WHERE consumer = ? AND epoch = ? AND tx = ? AND ordinal = ?",
-                                consumer,
-                                chunk.epoch(),
-                                chunk.transaction(),
-                                chunk.lastEntry().ordinal())
-                        .update(listeners)
-                > 0;
+        return delete(letter.id()).update(listeners) > 0;
     }
 
     @Override
@@ -93,13 +86,19 @@ public final class DeadLetterTable implements DeadLetters {
 
     @Override
     public List<StoredDeadLetter> page(long afterId, int limit) throws SQLException {
-        return fetch(ID + " > ?", afterId, limit);
+        return fetch("id > ?", afterId, limit);
     }
 
     private List<StoredDeadLetter> fetch(String condition, Object value, int limit) throws SQLException {
         Fragment from = sql.of(" FROM @dead_letter WHERE consumer = ? AND " + condition, consumer, value);
         return access.read(connection -> FetchBudget.fetch(
-                connection, COLUMNS, from, ID, "length(body) + length(error)", limit, StoredDeadLetter::read));
+                connection,
+                "id, body, error, parked_at",
+                from,
+                "id",
+                "length(body) + length(error)",
+                limit,
+                StoredDeadLetter::read));
     }
 
     @Override
@@ -124,8 +123,8 @@ public final class DeadLetterTable implements DeadLetters {
 
     @Override
     public boolean retry(long id) throws SQLException {
-        return access.write(connection ->
-                sql.of("UPDATE @dead_letter SET due = 1 WHERE consumer = ? AND " + ID + " = ?", consumer, id)
+        return access.write(
+                connection -> sql.of("UPDATE @dead_letter SET due = 1 WHERE consumer = ? AND id = ?", consumer, id)
                                         .update(connection)
                                 > 0
                         && consumers.revise(connection, consumer));
@@ -133,9 +132,11 @@ public final class DeadLetterTable implements DeadLetters {
 
     @Override
     public boolean discard(long id) throws SQLException {
-        return access.write(
-                        sql.of("DELETE FROM @dead_letter WHERE consumer = ? AND " + ID + " = ?", consumer, id)::update)
-                > 0;
+        return access.write(delete(id)::update) > 0;
+    }
+
+    private Fragment delete(long id) {
+        return sql.of("DELETE FROM @dead_letter WHERE consumer = ? AND id = ?", consumer, id);
     }
 
     void clear(Connection connection) throws SQLException {

@@ -19,13 +19,13 @@ public final class FailureTable {
     private static final String AT = " WHERE consumer = ? AND (epoch, tx, ordinal) = (?, ?, ?)";
 
     private final StateAccess access;
-    private final Statements sql;
+    private final StateSql sql;
     private final String consumer;
 
     public FailureTable(StateAccess access, String consumer) {
         this.access = access;
-        this.sql = Statements.on(access);
-        this.consumer = "failing:" + consumer;
+        this.sql = new StateSql(access);
+        this.consumer = consumer;
     }
 
     /** The position that a chunk is stored under. */
@@ -42,13 +42,13 @@ public final class FailureTable {
                 connection -> access.sql()
                         .orUpdate(
                                 sql.of(
-                                        "INSERT INTO @dead_letter (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
+                                        "INSERT INTO @failure (consumer, epoch, tx, ordinal, body, error, failed_at, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
                                         consumer,
                                         position.epoch(),
                                         position.transaction(),
                                         position.ordinal(),
                                         ChunkCodec.encode(chunk),
-                                        Statements.storable(error),
+                                        StateSql.storable(error),
                                         System.currentTimeMillis()),
                                 "consumer, epoch, tx, ordinal",
                                 "error")
@@ -56,7 +56,7 @@ public final class FailureTable {
     }
 
     public void forgetLater(LogPosition position) throws SQLException {
-        access.writeLater(key(position), at("DELETE FROM @dead_letter", position)::update);
+        access.writeLater(key(position), at("DELETE FROM @failure", position)::update);
     }
 
     private String key(LogPosition position) {
@@ -70,7 +70,7 @@ public final class FailureTable {
 
     private Map<LogPosition, Boolean> skipped(Connection connection) throws SQLException {
         return sql
-                .of("SELECT epoch, tx, ordinal, due FROM @dead_letter WHERE consumer = ?", consumer)
+                .of("SELECT epoch, tx, ordinal, skipped FROM @failure WHERE consumer = ?", consumer)
                 .query(
                         connection,
                         row -> Map.entry(
@@ -93,7 +93,7 @@ public final class FailureTable {
                 .sorted(Comparator.comparingLong(LogPosition::transaction).thenComparingLong(LogPosition::ordinal))
                 .toList();
         for (LogPosition position : positions) {
-            List<StoredDeadLetter> found = at("SELECT " + DeadLetterTable.COLUMNS + " FROM @dead_letter", position)
+            List<StoredDeadLetter> found = at("SELECT 0, body, error, failed_at FROM @failure", position)
                     .query(connection, StoredDeadLetter::read);
             if (!found.isEmpty()) {
                 return Optional.of(found.get(0));
@@ -107,7 +107,7 @@ public final class FailureTable {
             Optional<StoredDeadLetter> oldest = oldest(connection, record);
             return oldest.isPresent()
                     && at(
-                                            "UPDATE @dead_letter SET due = 1",
+                                            "UPDATE @failure SET skipped = 1",
                                             positionOf(oldest.get().chunk()))
                                     .update(connection)
                             > 0;
@@ -115,7 +115,7 @@ public final class FailureTable {
     }
 
     void clear(Connection connection) throws SQLException {
-        sql.of("DELETE FROM @dead_letter WHERE consumer = ?", consumer).update(connection);
+        sql.of("DELETE FROM @failure WHERE consumer = ?", consumer).update(connection);
     }
 
     private Fragment at(String statement, LogPosition position) {

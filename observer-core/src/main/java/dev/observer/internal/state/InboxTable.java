@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The inbox's messages. They do not wait for each other, so its state is in their rows and not in a cursor. */
@@ -26,8 +27,11 @@ public final class InboxTable implements DeadLetters {
 
     public static final String CONSUMER = "inbox";
 
-    /** A failed message's {@code due_at} is when it was given up. */
-    private static final String ID = LetterIds.sql("due_at", "seq");
+    /**
+     * A failed message's {@code due_at} is when it was given up, raised above that of every earlier one. So it orders the
+     * dead letters whatever the clocks do, and the index on it finds them by id.
+     */
+    private static final String ID = "(due_at * 1000 + seq % 1000)";
 
     private static final String FAILED = " WHERE state = 'FAILED'";
     private static final String FAILING = " WHERE state = 'PENDING' AND due_at > 0";
@@ -36,7 +40,7 @@ public final class InboxTable implements DeadLetters {
 
     private final StateAccess access;
     private final InboxStore store;
-    private final Statements sql;
+    private final StateSql sql;
     private final ConsumerTable consumers;
     private final String keyColumn;
 
@@ -46,7 +50,7 @@ public final class InboxTable implements DeadLetters {
     public InboxTable(StateAccess access) {
         this.access = access;
         this.store = access.inbox();
-        this.sql = Statements.on(access);
+        this.sql = new StateSql(access);
         this.consumers = new ConsumerTable(access);
         this.keyColumn = access.sql().key();
         this.ifPending = " WHERE " + keyColumn + " = ? AND state NOT IN ('COMPLETED', 'FAILED')";
@@ -148,8 +152,16 @@ public final class InboxTable implements DeadLetters {
 
     /** Makes a dead letter of the message. */
     public void giveUp(String key, int attempts, String error) throws SQLException {
-        access.write(connection -> fail(key, Inbox.State.FAILED, attempts, error, LetterIds.nextTime())
+        access.write(connection -> fail(key, Inbox.State.FAILED, attempts, error, numberLetters(connection, 1))
                 .update(connection));
+    }
+
+    private long numberLetters(Connection connection, int count) throws SQLException {
+        // The messages outlast the consumer's row, and its counter.
+        long last = sql.of("SELECT max(due_at) FROM @inbox" + FAILED)
+                .query(connection, row -> row.getLong(1))
+                .get(0);
+        return consumers.numberLetters(connection, CONSUMER, Math.max(last, System.currentTimeMillis() - 1), count);
     }
 
     private Fragment fail(String key, Inbox.State next, int attempts, String error, long dueAt) {
@@ -157,7 +169,7 @@ public final class InboxTable implements DeadLetters {
                 "UPDATE @inbox SET state = ?, attempts = ?, error = ?, due_at = ?" + ifPending,
                 next.name(),
                 attempts,
-                Statements.storable(error),
+                StateSql.storable(error),
                 dueAt,
                 key);
     }
@@ -187,8 +199,26 @@ public final class InboxTable implements DeadLetters {
 
     @Override
     public List<StoredDeadLetter> page(long afterId, int limit) throws SQLException {
-        return access.read(connection ->
-                letters(connection, sql.of(" FROM @inbox" + FAILED + " AND " + ID + " > ?", afterId), ID, limit));
+        Fragment later =
+                sql.of(" FROM @inbox" + FAILED + " AND due_at >= ? AND " + ID + " > ?", afterId / 1000, afterId);
+        return access.read(connection -> {
+            while (true) {
+                // With no upper bound, all later ones would be sorted for each page.
+                long last = Fragment.of(
+                                "SELECT max(due_at) FROM (SELECT due_at",
+                                later,
+                                " ORDER BY due_at LIMIT ",
+                                limit,
+                                ") page")
+                        .query(connection, row -> row.getLong(1))
+                        .get(0);
+                List<StoredDeadLetter> found =
+                        letters(connection, Fragment.of(later, " AND due_at <= ", Fragment.value(last)), ID, limit);
+                if (last == 0 || !found.isEmpty()) {
+                    return found;
+                }
+            }
+        });
     }
 
     @Override
@@ -228,17 +258,18 @@ public final class InboxTable implements DeadLetters {
 
     @Override
     public boolean skip(ConsumerRecord record) throws SQLException {
-        return access.write(connection -> Fragment.batch(
-                        connection,
-                        sql.of("SELECT " + keyColumn + " FROM @inbox" + FAILING + " ORDER BY seq")
-                                .query(
-                                        connection,
-                                        row -> sql.of(
-                                                "UPDATE @inbox SET state = 'FAILED', due_at = ?" + FAILING + " AND "
-                                                        + keyColumn + " = ?",
-                                                LetterIds.nextTime(),
-                                                row.getString(1)))))
-                > 0;
+        return access.write(connection -> {
+            List<String> keys = sql.of("SELECT " + keyColumn + " FROM @inbox" + FAILING + " ORDER BY seq")
+                    .query(connection, row -> row.getString(1));
+            long first = numberLetters(connection, keys.size());
+            String update = "UPDATE @inbox SET state = 'FAILED', due_at = ?" + FAILING + " AND " + keyColumn + " = ?";
+            return Fragment.batch(
+                            connection,
+                            IntStream.range(0, keys.size())
+                                    .mapToObj(i -> sql.of(update, first + i, keys.get(i)))
+                                    .toList())
+                    > 0;
+        });
     }
 
     @Override
@@ -263,6 +294,6 @@ public final class InboxTable implements DeadLetters {
     }
 
     private Fragment byId(String statement, long id) {
-        return sql.of(statement + FAILED + " AND " + ID + " = ?", id);
+        return sql.of(statement + FAILED + " AND due_at = ? AND " + ID + " = ?", id / 1000, id);
     }
 }

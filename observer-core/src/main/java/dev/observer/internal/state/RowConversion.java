@@ -12,6 +12,6 @@ final class RowConversion {
     private RowConversion() {}
 
     static void run(Connection connection, OwnSchema schema) throws SQLException {
-        // No table that all databases share has changed its rows yet.
+        new ConsumerConversion(connection, new StateSql(schema)).run();
     }
 }

@@ -12,12 +12,12 @@ import java.util.stream.Collectors;
 public final class SnapshotRequestTable {
 
     private final StateAccess access;
-    private final Statements sql;
+    private final StateSql sql;
     private final String consumer;
 
     public SnapshotRequestTable(StateAccess access, String consumer) {
         this.access = access;
-        this.sql = Statements.on(access);
+        this.sql = new StateSql(access);
         this.consumer = consumer;
     }
 
@@ -29,21 +29,18 @@ public final class SnapshotRequestTable {
         String names = tables.stream()
                 .map(table -> SqlText.quote(table.schema(), table.table()))
                 .collect(Collectors.joining(", "));
+        // No other request has had the new revision.
         return access.write(connection -> new ConsumerTable(access).revise(connection, consumer)
                 && sql.of(
-                                        "INSERT INTO @dead_letter (consumer, epoch, tx, ordinal, body, error, parked_at, due) VALUES (?, 0, ?, 0, ?, ?, ?, 0)",
-                                        "resnapshot:" + consumer,
-                                        LetterIds.nextTime(),
-                                        new byte[1],
+                                        "INSERT INTO @snapshot_request (consumer, id, tables) SELECT name, revision, ? FROM @consumer WHERE name = ?",
                                         names,
-                                        System.currentTimeMillis())
+                                        consumer)
                                 .update(connection)
                         > 0);
     }
 
     public List<Request> all() throws SQLException {
-        return access.read(connection -> sql.of(
-                        "SELECT tx, error FROM @dead_letter WHERE consumer = ?", "resnapshot:" + consumer)
+        return access.read(connection -> sql.of("SELECT id, tables FROM @snapshot_request WHERE consumer = ?", consumer)
                 .query(connection, row -> new Request(row.getLong(1), row.getString(2))));
     }
 
@@ -54,14 +51,13 @@ public final class SnapshotRequestTable {
                         connection,
                         met.stream()
                                 .map(request -> sql.of(
-                                        "DELETE FROM @dead_letter WHERE consumer = ? AND tx = ?",
-                                        "resnapshot:" + consumer,
+                                        "DELETE FROM @snapshot_request WHERE consumer = ? AND id = ?",
+                                        consumer,
                                         request.id()))
                                 .toList()));
     }
 
     void clear(Connection connection) throws SQLException {
-        sql.of("DELETE FROM @dead_letter WHERE consumer = ?", "resnapshot:" + consumer)
-                .update(connection);
+        sql.of("DELETE FROM @snapshot_request WHERE consumer = ?", consumer).update(connection);
     }
 }

@@ -3,23 +3,12 @@ package dev.observer.internal.state;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.schema.MessageTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.BooleanSupplier;
 
 /** How a database lets Observer's own tables be read and written. The classes that end in {@code Table} build on it. */
-public interface StateAccess {
-
-    /** One of Observer's tables, such as {@code consumer}, as SQL. */
-    String table(String name);
-
-    /** A table of messages, as SQL. It exists when the log does. */
-    String table(MessageTable table);
-
-    default StoreSql sql() {
-        return StoreSql.STANDARD;
-    }
+public interface StateAccess extends OwnSchema {
 
     InboxStore inbox();
 

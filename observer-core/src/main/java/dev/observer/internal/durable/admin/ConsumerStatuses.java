@@ -79,8 +79,7 @@ final class ConsumerStatuses {
                         ? record
                         : record.in(
                                 DurableConsumers.State.RETRYING,
-                                pending.failing() + " of its messages failed, and will be tried again",
-                                false);
+                                pending.failing() + " of its messages failed, and will be tried again");
                 all.add(new Status(
                         name,
                         shown.state(),
@@ -102,7 +101,7 @@ final class ConsumerStatuses {
                         record.reason() != null ? record.reason() : unheardTables(name),
                         Math.max(0, lag),
                         letters,
-                        record.snapshotDue() ? null : record.position().position(),
+                        record.followsLog() ? record.position().position() : null,
                         ageOf(times.oldestUnhandled(storage.log(), record, head)),
                         holders.get(name),
                         stalled));

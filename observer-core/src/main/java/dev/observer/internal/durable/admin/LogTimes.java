@@ -12,6 +12,7 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.DeclaredFilter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +40,7 @@ final class LogTimes {
     /** What lies after a consumer's cursor: none of its changes up to {@code reached}, and then one of the time {@code found}. */
     private record Search(
             Bookmark cursor,
-            String tables,
+            List<DeclaredFilter> tables,
             LogPosition reached,
             @Nullable Instant found) {}
 
@@ -55,7 +56,7 @@ final class LogTimes {
 
     private @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head, int pages)
             throws SQLException {
-        String tables = record.declaration().signature();
+        List<DeclaredFilter> tables = record.declaration().filters();
         Search search = searches.get(record.name());
         if (search == null
                 || !search.cursor().equals(record.bookmark())

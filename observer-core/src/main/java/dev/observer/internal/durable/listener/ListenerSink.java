@@ -66,7 +66,7 @@ public final class ListenerSink implements Sink {
                     continue;
                 }
                 if (failure == null) {
-                    letters.unpark(letter);
+                    letters.discard(letter.id());
                 } else {
                     LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
                     letters.parkAgain(letter, failure.toString());
@@ -88,10 +88,7 @@ public final class ListenerSink implements Sink {
     @Override
     public void snapshot(SinkContext context) throws SQLException, IOException {
         ListenerContext session = context.forListener();
-        if (!spec.snapshot()) {
-            reportPassedOver(session);
-            return;
-        }
+
         try (SnapshotFile snapshotFile = session.snapshotFile(
                 session.storage().snapshots().layouts(session.selection()).stream()
                         .map(Layout::table)
@@ -134,7 +131,9 @@ public final class ListenerSink implements Sink {
         return true;
     }
 
-    private void reportPassedOver(ListenerContext session) throws SQLException {
+    @Override
+    public void reportGap(SinkContext context) throws SQLException {
+        ListenerContext session = context.forListener();
         ChangeLog log = session.storage().log();
         Chunk gap = Chunk.ofGap(
                 session.bookmark().position(),

@@ -44,7 +44,7 @@ final class SqliteStateStore implements StateAccess {
 
     @Override
     public String table(String name) {
-        return storedLog.tables().sql("@" + name);
+        return storedLog.tables().schema().table(name);
     }
 
     @Override

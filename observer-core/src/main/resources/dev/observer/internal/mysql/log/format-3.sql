@@ -1,2 +1,38 @@
 -- Format 3. Each statement commits by itself and may be run again. An ALTER TABLE or CREATE INDEX that finds its work done
 -- is passed over. Never alter meta, which would look like a restore, and only append to marker, claim and context.
+
+-- Consumers. left_out is null until the application has converted the row, and given its dead letters their ids.
+ALTER TABLE @.consumer
+    CHANGE tables          declaration LONGTEXT NOT NULL,
+    CHANGE awaits_operator paused_by   VARCHAR(8),
+    ADD left_out           LONGTEXT,
+    ADD gap_due            INT    NOT NULL DEFAULT 0,
+    ADD revision           BIGINT NOT NULL DEFAULT 0,
+    ADD last_letter        BIGINT NOT NULL DEFAULT 0,
+    ADD destination        LONGTEXT,
+    ADD matched_exclusions LONGTEXT,
+    ADD excluded_tables    LONGTEXT;
+
+UPDATE @.consumer SET paused_by = CASE paused_by WHEN '1' THEN 'gap' END WHERE paused_by IN ('0', '1');
+
+ALTER TABLE @.dead_letter ADD id BIGINT NOT NULL DEFAULT 0, ADD INDEX by_id (consumer, id);
+
+-- The events that consumers keep trying.
+CREATE TABLE IF NOT EXISTS @.failure (
+    consumer  VARCHAR(100) NOT NULL,
+    epoch     BIGINT       NOT NULL,
+    tx        BIGINT       NOT NULL,
+    ordinal   BIGINT       NOT NULL,
+    body      LONGBLOB     NOT NULL,
+    error     LONGTEXT     NOT NULL,
+    failed_at BIGINT       NOT NULL,
+    skipped   INT          NOT NULL,
+    PRIMARY KEY (consumer, epoch, tx, ordinal)
+) @options@;
+
+CREATE TABLE IF NOT EXISTS @.snapshot_request (
+    consumer VARCHAR(100) NOT NULL,
+    id       BIGINT       NOT NULL,
+    tables   LONGTEXT     NOT NULL,
+    PRIMARY KEY (consumer, id)
+) @options@;

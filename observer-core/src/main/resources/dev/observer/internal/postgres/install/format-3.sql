@@ -15,3 +15,35 @@ CREATE FUNCTION message_seq() RETURNS bigint LANGUAGE sql AS 'SELECT NULL::bigin
 ALTER TABLE "@prefix@$outbox" ALTER seq SET DEFAULT message_seq();
 ALTER TABLE "@prefix@$latest" ALTER seq SET DEFAULT message_seq();
 ALTER TABLE "@prefix@$inbox" ALTER seq SET DEFAULT message_seq();
+
+-- Consumers. left_out is null until the application has converted the row, and given its dead letters their ids.
+ALTER TABLE consumer RENAME tables TO declaration;
+ALTER TABLE consumer
+    ADD left_out           text,
+    ADD gap_due            integer NOT NULL DEFAULT 0,
+    ADD revision           bigint  NOT NULL DEFAULT 0,
+    ADD paused_by          text,
+    ADD last_letter        bigint  NOT NULL DEFAULT 0,
+    ADD destination        text,
+    ADD matched_exclusions text,
+    ADD excluded_tables    text;
+UPDATE consumer SET paused_by = 'gap' WHERE awaits_operator <> 0;
+ALTER TABLE consumer DROP awaits_operator;
+
+ALTER TABLE dead_letter ADD id bigint NOT NULL DEFAULT 0;
+CREATE INDEX ON dead_letter (consumer, id);
+
+-- The events that consumers keep trying.
+CREATE TABLE failure (
+    consumer  text    NOT NULL,
+    epoch     bigint  NOT NULL,
+    tx        bigint  NOT NULL,
+    ordinal   bigint  NOT NULL,
+    body      bytea   NOT NULL,
+    error     text    NOT NULL,
+    failed_at bigint  NOT NULL,
+    skipped   integer NOT NULL,
+    PRIMARY KEY (consumer, epoch, tx, ordinal)
+);
+
+CREATE TABLE snapshot_request (consumer text NOT NULL, id bigint NOT NULL, tables text NOT NULL, PRIMARY KEY (consumer, id));

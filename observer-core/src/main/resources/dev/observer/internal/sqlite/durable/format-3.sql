@@ -2,3 +2,31 @@
 -- that finds its work done is passed over. A new table has "$" after the prefix, and the mark.
 
 UPDATE main."@prefix@_meta" SET oldest_format = 3;
+
+-- Consumers. left_out is null until the application has converted the row, and given its dead letters their ids.
+ALTER TABLE main."@prefix@_consumer" RENAME COLUMN tables TO declaration;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN left_out TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN gap_due INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN paused_by TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN last_letter INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN destination TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN matched_exclusions TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN excluded_tables TEXT;
+
+-- The UPDATE needs the column also when it runs again.
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN awaits_operator INTEGER NOT NULL DEFAULT 0;
+UPDATE main."@prefix@_consumer" SET paused_by = 'gap' WHERE awaits_operator <> 0;
+ALTER TABLE main."@prefix@_consumer" DROP COLUMN awaits_operator;
+
+ALTER TABLE main."@prefix@_dead_letter" ADD COLUMN id INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX IF NOT EXISTS main."@prefix@$dead_letter_id" ON "@prefix@_dead_letter" (consumer, id);
+
+-- The events that consumers keep trying.
+CREATE TABLE IF NOT EXISTS main."@prefix@$failure" (@mark@
+    consumer TEXT NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
+    error TEXT NOT NULL, failed_at INTEGER NOT NULL, skipped INTEGER NOT NULL, body BLOB NOT NULL,
+    PRIMARY KEY (consumer, epoch, tx, ordinal));
+
+CREATE TABLE IF NOT EXISTS main."@prefix@$snapshot_request" (@mark@
+    consumer TEXT NOT NULL, id INTEGER NOT NULL, tables TEXT NOT NULL, PRIMARY KEY (consumer, id));

@@ -1,0 +1,147 @@
+package dev.observer.internal.state;
+
+import static dev.observer.internal.state.MemoryState.after;
+import static dev.observer.internal.state.MemoryState.chunk;
+import static dev.observer.internal.state.MemoryState.listener;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.observer.DurableConsumers.State;
+import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.ConsumerRecord.Due;
+import dev.observer.internal.state.ConsumerRecord.PausedBy;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ConsumerTableTest {
+
+    @AutoClose
+    private final MemoryState state = MemoryState.migrated();
+
+    private final ConsumerTable consumers = new ConsumerTable(state);
+
+    ConsumerTableTest() throws SQLException {}
+
+    private ConsumerRecord register(boolean snapshot, String... tables) throws SQLException {
+        consumers.register(listener("index", snapshot, tables));
+        return stored();
+    }
+
+    private ConsumerRecord stored() throws SQLException {
+        return consumers.find("index");
+    }
+
+    private boolean save(ConsumerRecord record, boolean mustAdvance) throws SQLException {
+        return state.write(connection -> consumers.save(connection, record, mustAdvance));
+    }
+
+    @Test
+    void theSameTablesInAnotherOrderAreNoNewDeclaration() throws SQLException {
+        ConsumerRecord synced = register(true, "a", "b").at(new Bookmark(after(3), ""), Due.NOTHING);
+        consumers.save(synced);
+
+        assertThat(register(true, "b", "a")).isEqualTo(synced);
+        assertThat(register(true, "a", "b", "c").due()).isEqualTo(Due.SNAPSHOT);
+    }
+
+    @Test
+    void storesAnyNameExactly() throws SQLException {
+        ConsumerSpec odd = listener("index", false, "\"a, b!\"", "c d]-[e", "\"é\n%20+\".*");
+        consumers.register(odd);
+
+        assertThat(stored().declaration()).isEqualTo(Declaration.of(odd));
+    }
+
+    @Test
+    void aTableThatReturnsIsOwedOneGap() throws SQLException {
+        register(false, "a", "b");
+        ConsumerRecord narrow = register(false, "a");
+        assertThat(narrow.declaration().hasMissed()).isFalse();
+        ConsumerRecord wide = register(false, "a", "b");
+        assertThat(wide.declaration().hasMissed()).isTrue();
+
+        assertThat(consumers.noteMissed(narrow)).isFalse();
+        assertThat(consumers.noteMissed(wide)).isTrue();
+
+        assertThat(stored().declaration().hasMissed()).isFalse();
+        assertThat(register(false, "a", "b", "c").due()).isEqualTo(Due.GAP);
+        assertThat(register(true, "a").due()).isEqualTo(Due.SNAPSHOT);
+        assertThat(register(false, "a").due()).isEqualTo(Due.NOTHING);
+    }
+
+    @Test
+    void aCursorNeverGoesBackAndAFencedHolderSavesNothing() throws SQLException {
+        ConsumerRecord held = register(false, "a");
+
+        assertThat(save(held.at(after(2)), true)).isTrue();
+        assertThat(save(held.at(after(2)), true)).isFalse();
+        assertThat(save(held.at(after(1)), false)).isFalse();
+        state.write(connection -> consumers.fence(connection, "index"));
+        assertThat(save(held.at(after(3)), false)).isFalse();
+        assertThat(stored().position()).isEqualTo(after(2));
+    }
+
+    @Test
+    void afterAnOperatorsPauseTheHolderSavesOnlyItsCursor() throws SQLException {
+        ConsumerRecord held = register(false, "a");
+        consumers.pause("index");
+
+        assertThat(save(held.at(after(2)).in(State.RETRYING, "failed"), false)).isTrue();
+        assertThat(save(held.at(after(3)).pausedAtGap("a gap"), false)).isFalse();
+
+        assertThat(stored())
+                .returns(after(2), ConsumerRecord::position)
+                .returns(State.PAUSED, ConsumerRecord::state)
+                .returns(PausedBy.OPERATOR, ConsumerRecord::pausedBy);
+    }
+
+    @Test
+    void retryEndsAPauseAtAGapWhateverItsReasonSaysButNotAnOperators() throws SQLException {
+        DeadLetters letters = new DeadLetterTable(state, "index");
+        consumers.save(register(false, "a").pausedAtGap("an operator has paused it"));
+        letters.retryAll();
+        assertThat(stored().state()).isEqualTo(State.ACTIVE);
+
+        consumers.save(stored().pausedAtGap("a gap"));
+        assertThat(consumers.pause("index")).isTrue();
+        assertThat(consumers.pause("index")).isFalse();
+        letters.retryAll();
+        assertThat(stored().reason()).isEqualTo("an operator has paused it, and a gap");
+
+        consumers.resume("index");
+        assertThat(stored().awaitsOperator()).isFalse();
+    }
+
+    @Test
+    void aRequestThatComesDuringASnapshotOutlastsIt() throws SQLException {
+        ConsumerRecord held = register(true, "a", "b");
+        SnapshotRequestTable requests = new SnapshotRequestTable(state, "index");
+        requests.add(List.of(new TableName("main", "a")));
+        List<SnapshotRequestTable.Request> met = requests.all();
+        requests.add(List.of(new TableName("main", "b")));
+
+        requests.forgetLater(met);
+
+        assertThat(requests.all()).map(SnapshotRequestTable.Request::tables).containsExactly("\"main\".\"b\"");
+        assertThat(stored().hasVersionOf(held)).isFalse();
+    }
+
+    @Test
+    void removingAConsumerDeletesAllThatIsItsOwnAndNothingElse() throws SQLException {
+        for (String name : List.of("index", "other")) {
+            consumers.register(listener(name, true, "a"));
+            new DeadLetterTable(state, name).park(chunk(1), "failed", consumers.find(name));
+            new FailureTable(state, name).noteLater(chunk(2), "failing");
+            new SnapshotRequestTable(state, name).add(List.of(new TableName("main", "a")));
+        }
+
+        consumers.remove("index");
+
+        for (String table : List.of("consumer", "dead_letter", "failure", "snapshot_request")) {
+            assertThat(state.count(table)).as(table).isOne();
+        }
+    }
+}
