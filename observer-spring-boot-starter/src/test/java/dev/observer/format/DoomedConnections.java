@@ -6,8 +6,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.Properties;
 import java.util.Set;
 import org.sqlite.jdbc4.JDBC4Connection;
@@ -39,7 +39,8 @@ final class DoomedConnections {
 
     private Connection server(Connection real) {
         InvocationHandler handler = (proxy, method, arguments) -> {
-            if (STATEMENTS.contains(method.getName()) || (left < 0 && !method.getName().equals("close"))) {
+            if (STATEMENTS.contains(method.getName())
+                    || (left < 0 && !method.getName().equals("close"))) {
                 count();
             }
             try {
@@ -48,7 +49,8 @@ final class DoomedConnections {
                 throw failure.getCause();
             }
         };
-        return (Connection) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Connection.class}, handler);
+        return (Connection)
+                Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Connection.class}, handler);
     }
 
     /** Observer needs the driver's own class. */

@@ -3,6 +3,7 @@ package dev.observer.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.observer.internal.mysql.log.MysqlMigration;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.postgres.driver.Queries;
@@ -22,8 +23,8 @@ import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -69,7 +70,9 @@ class MigratorTest extends DatabaseTest {
             // Where the kill has left no trace, the next start is one that has been tried.
             if (!contents().equals(untouched)) {
                 migrate(Integer.MAX_VALUE);
-                assertThat(contents()).as("killed after %d statements", statements).isEqualTo(migrated);
+                assertThat(contents())
+                        .as("killed after %d statements", statements)
+                        .isEqualTo(migrated);
                 load(dump);
             }
         }
@@ -81,6 +84,7 @@ class MigratorTest extends DatabaseTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"mysql", "mysql-1-state"})
+    @Tag("slow")
     @Tag("mysql")
     void aKilledMigrationFinishesAtTheNextStartOnMysql(String dump) throws Exception {
         aKilledMigrationFinishesAtTheNextStart(dump);
@@ -224,7 +228,10 @@ class MigratorTest extends DatabaseTest {
             if (connection instanceof SQLiteConnection sqlite) {
                 Migrator.migrate(new SqliteMigration(new SqliteSchema(new Names(PREFIX)), new RawConnection(sqlite)));
             } else if (database instanceof PostgresDatabase postgres) {
-                Queries.on(connection, PREFIX, queries -> Migrator.migrate(new PostgresMigration(queries, PREFIX, postgres.name())));
+                Queries.on(
+                        connection,
+                        PREFIX,
+                        queries -> Migrator.migrate(new PostgresMigration(queries, PREFIX, postgres.name())));
             } else {
                 Migrator.migrate(new MysqlMigration(new OwnTables(Fixtures.MYSQL_DATABASE, PREFIX), connection));
             }
@@ -258,7 +265,8 @@ class MigratorTest extends DatabaseTest {
 
     private List<String> ownTables(JdbcTemplate jdbc) {
         if (database instanceof SqliteDatabase) {
-            return jdbc.queryForList("SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'observer?*'", String.class);
+            return jdbc.queryForList(
+                    "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'observer?*'", String.class);
         }
         String schema = database instanceof MysqlDatabase ? MYSQL_SCHEMA : PREFIX;
         return jdbc.query(
@@ -269,7 +277,8 @@ class MigratorTest extends DatabaseTest {
 
     /** The others hold OIDs and transaction ids, which differ with each load. Their rows are only counted. */
     private boolean isCompared(String table) {
-        return !(database instanceof PostgresDatabase) || !table.matches(".*\"(origin|tick|marker|watched|layout|log)\"");
+        return !(database instanceof PostgresDatabase)
+                || !table.matches(".*\"(origin|tick|marker|watched|layout|log)\"");
     }
 
     private static List<String> values(ResultSet row, List<String> columns) throws SQLException {

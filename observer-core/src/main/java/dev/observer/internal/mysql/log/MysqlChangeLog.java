@@ -8,6 +8,7 @@ import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.Migrator;
 import dev.observer.internal.support.AwaitableCounter;
 import java.io.ByteArrayOutputStream;
 import java.io.Reader;
@@ -32,7 +33,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private static final String BOUNDS = """
             SELECT m.epoch, m.pruned_to, m.head, newest.tx, newest.stored_at,
               (SELECT CASE WHEN tx - transactions < ? THEN stored_at END FROM @.observer_log
-               WHERE tx >= ? AND transactions > 0 ORDER BY tx, part LIMIT 1)
+               WHERE tx >= ? AND transactions > 0 ORDER BY tx, part LIMIT 1), m.format
             FROM @.meta m LEFT JOIN
               (SELECT tx, stored_at FROM @.observer_log WHERE transactions > 0 ORDER BY tx DESC, part DESC LIMIT 1) newest ON true""";
 
@@ -71,6 +72,7 @@ public final class MysqlChangeLog implements ChangeLog {
 
     private Bounds bounds(Connection own, long fingerprinted) throws SQLException {
         return OwnTables.only(tables.sql(BOUNDS, fingerprinted, fingerprinted).query(own, row -> {
+            Migrator.requireKnown("Database " + tables.schema(), row.getLong(7));
             long head = Math.max(row.getLong(3), row.getLong(4));
             return new Bounds(
                     row.getLong(1),
