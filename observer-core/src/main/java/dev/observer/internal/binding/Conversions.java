@@ -77,7 +77,7 @@ final class Conversions {
         }
         try {
             Class<?> wanted = type.getObjectType();
-            return TimeConversions.supports(wanted) && !wanted.isInstance(value)
+            return TimeConversions.supports(wanted)
                     ? TimeConversions.convert(value, wanted, timeReader)
                     : convert(value, type);
         } catch (ConversionException | DateTimeException | ArithmeticException | IllegalArgumentException failure) {

@@ -75,7 +75,8 @@ final class TimeConversions {
      *     that time, or the value itself if the settings have nothing to say
      */
     static Object convert(Object value, Class<?> type, @Nullable TimeReader reader) {
-        return convert(reader == null ? value : reader.apply(value, type), type);
+        Object read = reader == null ? value : reader.apply(value, type);
+        return type.isInstance(value) && read.equals(value) ? value : convert(read, type);
     }
 
     private static Object convert(Object value, Class<?> type) {
@@ -103,7 +104,7 @@ final class TimeConversions {
         if (value instanceof LocalDateTime time && type == Timestamp.class) {
             return Timestamp.valueOf(time);
         }
-        if (value instanceof LocalDateTime time && WITHOUT_ZONE.contains(type)) {
+        if (value instanceof LocalDateTime time && (WITHOUT_ZONE.contains(type) || type == Time.class)) {
             // The JVM's zone would move a time that its clocks skip.
             return as(time.atZone(ZoneOffset.UTC), type);
         }

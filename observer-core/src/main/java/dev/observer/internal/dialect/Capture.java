@@ -1,5 +1,6 @@
 package dev.observer.internal.dialect;
 
+import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.History;
 import dev.observer.internal.schema.Layout;
@@ -20,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public interface Capture {
 
     Naming naming();
+
+    /** How the application's connections read times, where that depends on zones. Like the naming, it is known once tables are observed. */
+    default @Nullable TimeReader connectionTimes() {
+        return null;
+    }
 
     Session open(Connection connection) throws SQLException;
 

@@ -1,5 +1,7 @@
 package dev.observer.internal.dialect;
 
+import java.util.regex.Pattern;
+import java.time.LocalDate;
 import java.sql.Time;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -13,6 +15,8 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** Recognises times among the values that users pass. */
 public final class Times {
+
+    private static final Pattern LOCAL = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:[\\d:.]+)?");
 
     private Times() {}
 
@@ -31,6 +35,14 @@ public final class Times {
         return value instanceof LocalDateTime time
                 ? time.atZone(ZoneId.systemDefault()).toInstant()
                 : instant(value);
+    }
+
+    /** A LocalDateTime, or text that spells one without an offset. Null for anything else. */
+    public static @Nullable LocalDateTime local(Object value) {
+        if (value instanceof String text && LOCAL.matcher(text).matches()) {
+            return text.indexOf(':') < 0 ? LocalDate.parse(text).atStartOfDay() : LocalDateTime.parse(text.replace(' ', 'T'));
+        }
+        return value instanceof LocalDateTime time ? time : null;
     }
 
     /** Refuses a column that is too small for epoch milliseconds. */

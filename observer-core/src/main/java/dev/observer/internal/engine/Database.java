@@ -128,10 +128,11 @@ final class Database {
     /** Makes the events of a database that has a capture. */
     Events events() {
         Identity found = requireNonNull(identity);
+        Capture capture = requireNonNull(found.capture());
         return new Events(
                 context.name(),
-                requireNonNull(found.capture()).naming(),
-                requireNonNull(found.tables()).rowFactory());
+                capture.naming(),
+                requireNonNull(found.tables()).rowFactory().readBy(capture.connectionTimes()));
     }
 
     /** For a database that has a capture. */

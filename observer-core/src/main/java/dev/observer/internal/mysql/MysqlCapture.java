@@ -2,6 +2,8 @@ package dev.observer.internal.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.mysql.value.MysqlTimes;
+import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.dialect.Route;
@@ -36,6 +38,7 @@ final class MysqlCapture implements Capture {
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable Installation installed;
     private volatile @Nullable MysqlRoutes routes;
+    private volatile @Nullable MysqlTimes times;
 
     MysqlCapture(CaptureContext context) {
         this.context = context;
@@ -44,6 +47,11 @@ final class MysqlCapture implements Capture {
     @Override
     public Naming naming() {
         return requireNonNull(installed).tables().naming();
+    }
+
+    @Override
+    public TimeReader connectionTimes() {
+        return requireNonNull(times);
     }
 
     @Override
@@ -80,7 +88,7 @@ final class MysqlCapture implements Capture {
         return known != null ? known : install(DataSources.withConnection(context.target(), this::databaseOf));
     }
 
-    private record Found(OwnTables tables, MysqlConnector connector, String server) {}
+    private record Found(OwnTables tables, MysqlConnector connector, String server, MysqlTimes times) {}
 
     private Found databaseOf(Connection sample) throws SQLException {
         String database = MysqlQueries.currentDatabase(sample);
@@ -91,7 +99,7 @@ final class MysqlCapture implements Capture {
                     "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
         }
         return new Found(
-                tablesBeside(database), new MysqlConnector(context.target(), sample), MysqlRoutes.serverOf(sample));
+                tablesBeside(database), new MysqlConnector(context.target(), sample), MysqlRoutes.serverOf(sample), new MysqlTimes(sample));
     }
 
     private Installation install(Found database) throws SQLException {
@@ -101,6 +109,7 @@ final class MysqlCapture implements Capture {
             if (known == null) {
                 known = new Installation(context, database.tables(), database.connector());
                 routes = new MysqlRoutes(database.tables(), database.server());
+                times = database.times();
                 installed = known;
                 context.registered().accept(known.storage());
             }

@@ -2,6 +2,8 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.postgres.value.PostgresTimes;
+import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
@@ -82,6 +84,11 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         this.prefix = context.settings().prefix();
         this.installer = new PostgresInstaller(context.settings());
         this.reconciler = new TriggerReconciler(context, installer, this::naming);
+    }
+
+    @Override
+    public TimeReader connectionTimes() {
+        return new PostgresTimes();
     }
 
     @Override

@@ -14,8 +14,26 @@ public final class RowFactory {
 
     private final @Nullable TimeReader timeReader;
 
+    private final RowFactory asStored;
+
     public RowFactory(@Nullable TimeReader timeReader) {
         this.timeReader = timeReader;
+        this.asStored = this;
+    }
+
+    private RowFactory(TimeReader timeReader, RowFactory asStored) {
+        this.timeReader = timeReader;
+        this.asStored = asStored;
+    }
+
+    /** Makes rows that give times as a connection reads them. */
+    public RowFactory readBy(@Nullable TimeReader connection) {
+        return connection == null ? this : new RowFactory(connection, this);
+    }
+
+    /** For copying rows, which must come out the same whichever zones an instance has. */
+    public RowFactory asStored() {
+        return asStored;
     }
 
     public Row of(Map<String, ? extends @Nullable Object> values) {

@@ -85,4 +85,12 @@ final class ConnectorJ implements JdbcDriver {
     public int streamingFetchSize() {
         return Integer.MIN_VALUE;
     }
+
+    @Override
+    public DriverZone zone(Connection connection) throws SQLException {
+        JdbcConnection driver = connection.unwrap(JdbcConnection.class);
+        return driver.getPropertySet().getBooleanProperty(PropertyKey.preserveInstants).getValue()
+                ? new DriverZone(driver.getSession().getServerSession().getSessionTimeZone(), false, false)
+                : new DriverZone(null, false, false);
+    }
 }

@@ -40,4 +40,6 @@ public interface JdbcDriver {
 
     /** The fetch size with which it holds only a few rows at a time. */
     int streamingFetchSize();
+
+    DriverZone zone(Connection connection) throws SQLException;
 }

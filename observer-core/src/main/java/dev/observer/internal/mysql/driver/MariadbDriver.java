@@ -1,5 +1,7 @@
 package dev.observer.internal.mysql.driver;
 
+import org.springframework.util.ClassUtils;
+import org.mariadb.jdbc.client.Context;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -59,6 +61,18 @@ final class MariadbDriver implements JdbcDriver {
     @Override
     public int streamingFetchSize() {
         return 1;
+    }
+
+    @Override
+    public DriverZone zone(Connection connection) throws SQLException {
+        Context context = client(connection).getContext();
+        Configuration settings = context.getConf();
+        // Earlier releases of the driver lack these settings.
+        if (!ClassUtils.hasMethod(Configuration.class, "preserveInstants") || !settings.preserveInstants()) {
+            return new DriverZone(null, true, false);
+        }
+        boolean pure = ClassUtils.hasMethod(Configuration.class, "pureLocalDateTime") && settings.pureLocalDateTime();
+        return new DriverZone(context.getConnectionTimeZone(), true, !pure);
     }
 
     private static Client client(Connection connection) throws SQLException {
