@@ -53,9 +53,11 @@ class MysqlTimesTest extends MysqlTest {
         database.execute(
                 "CREATE TABLE t (id INT PRIMARY KEY, dt DATETIME(6), ts TIMESTAMP(6) NULL, d DATE, tm TIME(3), y YEAR, txt TEXT)");
         TestApp app = closing(new TestApp(
-                url + "&serverTimezone=Asia/Tokyo", "spring.datasource.hikari.connection-init-sql=SET time_zone = '+05:45'"));
+                url + "&serverTimezone=Asia/Tokyo",
+                "spring.datasource.hikari.connection-init-sql=SET time_zone = '+05:45'"));
         fill();
-        List<Row> rows = app.events(RowChange.class).stream().map(RowChange::after).toList();
+        List<Row> rows =
+                app.events(RowChange.class).stream().map(RowChange::after).toList();
         try (Connection connection = app.connect()) {
             ConnectionTimes.assertReadAlike(connection, rows, COLUMNS);
         }
@@ -65,10 +67,15 @@ class MysqlTimesTest extends MysqlTest {
             closing(ConnectionTimes.jvmIn(zone));
             for (String options : OPTIONS) {
                 try (Connection connection = DriverManager.getConnection(url + options)) {
-                    Sql.run(connection, "SET time_zone = '" + List.of("SYSTEM", "+08:00", "-03:30").get((zone + options).length() % 3) + "'");
+                    Sql.run(
+                            connection,
+                            "SET time_zone = '"
+                                    + List.of("SYSTEM", "+08:00", "-03:30").get((zone + options).length() % 3) + "'");
                     RowFactory factory = new RowFactory(new MysqlTimes(connection));
                     ConnectionTimes.assertReadAlike(
-                            connection, rows.stream().map(row -> factory.of(row.asMap())).toList(), COLUMNS);
+                            connection,
+                            rows.stream().map(row -> factory.of(row.asMap())).toList(),
+                            COLUMNS);
                 }
             }
         }
@@ -80,7 +87,12 @@ class MysqlTimesTest extends MysqlTest {
                 "SET time_zone = '+00:00', sql_mode = ''",
                 IntStream.range(0, times.size())
                         .mapToObj(id -> "(%d, '%2$s', '%2$s', '%3$s', '%4$s', %5$d, '%3$s %4$tT')"
-                                .formatted(id, times.get(id), times.get(id).toLocalDate(), times.get(id).toLocalTime(), times.get(id).getYear()))
+                                .formatted(
+                                        id,
+                                        times.get(id),
+                                        times.get(id).toLocalDate(),
+                                        times.get(id).toLocalTime(),
+                                        times.get(id).getYear()))
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
     }
 }

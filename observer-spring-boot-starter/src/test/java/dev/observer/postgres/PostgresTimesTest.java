@@ -41,7 +41,8 @@ class PostgresTimesTest extends DatabaseTest {
 
     @Test
     void aRowGivesTheTimesThatAConnectionReads() throws Exception {
-        database.execute("CREATE TABLE t (id int PRIMARY KEY, ts timestamp, tz timestamptz, d date, tm time(3), txt text)");
+        database.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, ts timestamp, tz timestamptz, d date, tm time(3), txt text)");
         TestApp app = start();
         List<LocalDateTime> times = ConnectionTimes.random(SEED, 120);
         database.execute(
@@ -50,7 +51,8 @@ class PostgresTimesTest extends DatabaseTest {
                         .mapToObj(id -> "(%d, '%2$s', '%2$s', '%2$s', '%3$s', '%2$tF %2$tT')"
                                 .formatted(id, times.get(id), times.get(id).toLocalTime()))
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
-        List<Row> rows = app.events(RowChange.class).stream().map(RowChange::after).toList();
+        List<Row> rows =
+                app.events(RowChange.class).stream().map(RowChange::after).toList();
 
         for (String zone : ConnectionTimes.ZONES) {
             closing(ConnectionTimes.jvmIn(zone));

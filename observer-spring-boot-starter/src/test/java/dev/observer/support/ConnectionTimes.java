@@ -48,10 +48,14 @@ public final class ConnectionTimes {
 
     /** What applications make of a Timestamp where the driver does not know the type. */
     private static final Map<Class<?>, Function<Timestamp, Object>> FROM_TIMESTAMP = Map.of(
-            Instant.class, Timestamp::toInstant,
-            Date.class, time -> new Date(time.getTime()),
-            LocalDateTime.class, Timestamp::toLocalDateTime,
-            LocalDate.class, time -> time.toLocalDateTime().toLocalDate());
+            Instant.class,
+            Timestamp::toInstant,
+            Date.class,
+            time -> new Date(time.getTime()),
+            LocalDateTime.class,
+            Timestamp::toLocalDateTime,
+            LocalDate.class,
+            time -> time.toLocalDateTime().toLocalDate());
 
     private ConnectionTimes() {}
 
@@ -60,11 +64,16 @@ public final class ConnectionTimes {
         Random random = new Random(seed);
         List<LocalDateTime> times = new ArrayList<>();
         while (times.size() < count) {
-            Instant time = Instant.ofEpochSecond(random.nextLong(200_000, 2_100_000_000L), random.nextInt(1000) * 1_001_000L);
-            ZoneOffsetTransition change = ZoneId.of(ZONES.get(random.nextInt(ZONES.size()))).getRules().nextTransition(time);
+            Instant time =
+                    Instant.ofEpochSecond(random.nextLong(200_000, 2_100_000_000L), random.nextInt(1000) * 1_001_000L);
+            ZoneOffsetTransition change = ZoneId.of(ZONES.get(random.nextInt(ZONES.size())))
+                    .getRules()
+                    .nextTransition(time);
             times.add((change == null || times.size() % 2 == 0
                             ? LocalDateTime.ofInstant(time, ZoneOffset.UTC)
-                            : LocalDateTime.ofInstant(change.getInstant(), random.nextBoolean() ? change.getOffsetBefore() : ZoneOffset.UTC)
+                            : LocalDateTime.ofInstant(
+                                            change.getInstant(),
+                                            random.nextBoolean() ? change.getOffsetBefore() : ZoneOffset.UTC)
                                     .plusMinutes(random.nextInt(-60, 60)))
                     .truncatedTo(ChronoUnit.MICROS));
         }
@@ -94,7 +103,8 @@ public final class ConnectionTimes {
                         if (read != null && !Objects.equals(comparable(read, type), comparable(heard, type))) {
                             differences.put(
                                     column.getKey() + " as " + type.getName(),
-                                    row.get(column.getKey()) + " is read as " + comparable(read, type) + " but heard as " + comparable(heard, type));
+                                    row.get(column.getKey()) + " is read as " + comparable(read, type)
+                                            + " but heard as " + comparable(heard, type));
                         }
                     }
                 }
@@ -110,7 +120,9 @@ public final class ConnectionTimes {
             return results.getObject(column, type);
         } catch (SQLException unsupported) {
             try {
-                return FROM_TIMESTAMP.containsKey(type) ? FROM_TIMESTAMP.get(type).apply(results.getTimestamp(column)) : null;
+                return FROM_TIMESTAMP.containsKey(type)
+                        ? FROM_TIMESTAMP.get(type).apply(results.getTimestamp(column))
+                        : null;
             } catch (SQLException unreadable) {
                 return null;
             }

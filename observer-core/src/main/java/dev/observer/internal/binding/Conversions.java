@@ -90,6 +90,11 @@ final class Conversions {
 
     private static @Nullable Object convert(Object value, TypeDescriptor type) {
         Class<?> wanted = type.getObjectType();
+        if (value instanceof BytesWithText both) {
+            boolean asBytes =
+                    wanted.isAssignableFrom(byte[].class) || wanted == UUID.class || wanted == ByteBuffer.class;
+            return convert(asBytes ? both.bytes() : both.text(), type);
+        }
         if (wanted.isInstance(value) && !type.isCollection()) {
             return value;
         }

@@ -45,13 +45,20 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
         int index = 0;
         for (Map.Entry<String, ?> entry : map.entrySet()) {
             columns[index] = requireNonNull(entry.getKey(), "A column's name must not be null");
-            copies[index++] = copy(entry.getValue());
+            copies[index++] = kept(entry.getValue());
         }
         return new RowValues(columns, copies, timeReader);
     }
 
+    private static @Nullable Object kept(@Nullable Object value) {
+        return value instanceof BytesWithText ? value : copy(value);
+    }
+
     /** One event goes to many listeners, so none of them may get hold of a mutable value. */
     public static @Nullable Object copy(@Nullable Object value) {
+        if (value instanceof BytesWithText both) {
+            return both.bytes();
+        }
         if (value instanceof byte[] bytes) {
             return bytes.clone();
         }
@@ -78,7 +85,7 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
 
     /** The value at this position, as the given type. */
     public @Nullable Object convert(int index, TypeDescriptor type, Conversion custom) {
-        return Conversions.convert(columns[index], copy(values[index]), type, timeReader, custom);
+        return Conversions.convert(columns[index], kept(values[index]), type, timeReader, custom);
     }
 
     @Override

@@ -70,6 +70,9 @@ public interface ReplicaDialect extends ReplicaSourceDialect {
     /** Whether the column takes JSON text, and not bytes. */
     boolean takesJson(TargetTable.Field field);
 
+    /** Whether the column is declared to hold bytes. */
+    boolean takesBytes(TargetTable.Field field);
+
     /** A condition that the column holds exactly this value, NULL included, whatever its collation. */
     String same(TargetTable.Field field, String value);
 

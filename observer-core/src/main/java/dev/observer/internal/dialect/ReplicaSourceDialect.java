@@ -3,7 +3,9 @@ package dev.observer.internal.dialect;
 import dev.observer.internal.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** What a replica needs of the kind of database that it pushes from. */
 public interface ReplicaSourceDialect {
@@ -16,4 +18,9 @@ public interface ReplicaSourceDialect {
 
     /** The text of bytes that are this database's binary form of JSON. */
     Optional<String> json(Connection connection, byte[] bytes) throws SQLException;
+
+    /** The tables that have a column whose values are bytes with a text of their own. */
+    default Set<TableName> tablesWithTextOfBytes(Connection connection, List<TableName> tables) throws SQLException {
+        return Set.of();
+    }
 }

@@ -1,15 +1,15 @@
 package dev.observer.internal.dialect;
 
-import java.util.regex.Pattern;
-import java.time.LocalDate;
 import java.sql.Time;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.TemporalAccessor;
 import java.util.Date;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
@@ -40,7 +40,9 @@ public final class Times {
     /** A LocalDateTime, or text that spells one without an offset. Null for anything else. */
     public static @Nullable LocalDateTime local(Object value) {
         if (value instanceof String text && LOCAL.matcher(text).matches()) {
-            return text.indexOf(':') < 0 ? LocalDate.parse(text).atStartOfDay() : LocalDateTime.parse(text.replace(' ', 'T'));
+            return text.indexOf(':') < 0
+                    ? LocalDate.parse(text).atStartOfDay()
+                    : LocalDateTime.parse(text.replace(' ', 'T'));
         }
         return value instanceof LocalDateTime time ? time : null;
     }

@@ -57,4 +57,9 @@ public final class Fields {
     public List<Fields> nested(int index) {
         return list(index, Object.class).stream().map(Fields::new).toList();
     }
+
+    /** A list that an earlier format wrote may be shorter. */
+    public boolean has(int index) {
+        return index < values.size();
+    }
 }

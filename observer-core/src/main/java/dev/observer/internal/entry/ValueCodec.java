@@ -1,5 +1,6 @@
 package dev.observer.internal.entry;
 
+import dev.observer.internal.binding.BytesWithText;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -34,7 +35,8 @@ final class ValueCodec {
             new Textual(LocalDateTime.class, LocalDateTime::parse),
             new Textual(OffsetDateTime.class, OffsetDateTime::parse),
             new Textual(BigInteger.class, BigInteger::new),
-            new Textual(Duration.class, Duration::parse));
+            new Textual(Duration.class, Duration::parse),
+            new Textual(BytesWithText.class, BytesWithText::parse));
 
     private static final int NULL = 0;
     private static final int LONG = 1;

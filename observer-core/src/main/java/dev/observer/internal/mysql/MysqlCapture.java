@@ -2,7 +2,6 @@ package dev.observer.internal.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.mysql.value.MysqlTimes;
 import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
@@ -16,6 +15,7 @@ import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.MysqlStoreSql;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.session.MysqlSession;
+import dev.observer.internal.mysql.value.MysqlTimes;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
@@ -99,7 +99,10 @@ final class MysqlCapture implements Capture {
                     "Put the application's database in the JDBC URL, as in jdbc:mysql://host/shop.");
         }
         return new Found(
-                tablesBeside(database), new MysqlConnector(context.target(), sample), MysqlRoutes.serverOf(sample), new MysqlTimes(sample));
+                tablesBeside(database),
+                new MysqlConnector(context.target(), sample),
+                MysqlRoutes.serverOf(sample),
+                new MysqlTimes(sample));
     }
 
     private Installation install(Found database) throws SQLException {

@@ -2,7 +2,6 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.postgres.value.PostgresTimes;
 import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.dialect.Capture;
@@ -33,6 +32,7 @@ import dev.observer.internal.postgres.logical.LogicalCapture;
 import dev.observer.internal.postgres.session.ContextRoute;
 import dev.observer.internal.postgres.session.DdlFollower;
 import dev.observer.internal.postgres.session.PostgresSession;
+import dev.observer.internal.postgres.value.PostgresTimes;
 import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.MessageTable;

@@ -167,6 +167,11 @@ final class PostgresReplicas implements ReplicaDialect {
     }
 
     @Override
+    public boolean takesBytes(TargetTable.Field field) {
+        return field.type().equals("bytea");
+    }
+
+    @Override
     public boolean takesJson(TargetTable.Field field) {
         return field.type().startsWith("json") || field.type().endsWith("]");
     }

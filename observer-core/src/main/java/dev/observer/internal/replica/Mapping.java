@@ -2,6 +2,7 @@ package dev.observer.internal.replica;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.observer.internal.binding.BytesWithText;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.MisreadValueException;
 import dev.observer.internal.dialect.ReplicaDialect;
@@ -202,6 +203,9 @@ final class Mapping {
     }
 
     private Object convert(TargetTable.Field field, Object value) throws SQLException {
+        if (value instanceof BytesWithText both) {
+            return convert(field, dialect.takesBytes(field) ? both.bytes() : both.text(), source.rows());
+        }
         Object portable =
                 value instanceof byte[] bytes && dialect.takesJson(field) ? source.json(bytes) : inCommonType(value);
         return convert(field, portable, source.rows());

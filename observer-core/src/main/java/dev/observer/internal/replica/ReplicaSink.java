@@ -103,7 +103,11 @@ public final class ReplicaSink implements Sink {
         try {
             push = new ReplicaSession(
                     spec,
-                    new Source(session.storage(), events.naming().defaultSchema(), events.rows().asStored(), sources),
+                    new Source(
+                            session.storage(),
+                            events.naming().defaultSchema(),
+                            events.rows().asStored(),
+                            sources),
                     target,
                     settings,
                     futile);

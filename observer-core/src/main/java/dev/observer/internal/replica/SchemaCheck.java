@@ -52,13 +52,16 @@ final class SchemaCheck {
      *
      * @param writers parents before their children
      * @param counter has tables to count only if there are triggers
+     * @param withTextOfBytes the source's tables whose bytes are copied as text. That is part of their shapes, so that a
+     *     target which holds the bytes is resynced
      */
     record SchemaMatch(
             List<Layout> layouts,
             List<TableWriter> writers,
             TargetTriggers triggers,
             WriteCounter counter,
-            Fingerprint fingerprint) {
+            Fingerprint fingerprint,
+            Set<TableName> withTextOfBytes) {
         List<TableName> targetTables() {
             return writers.stream().map(TableWriter::name).toList();
         }
@@ -81,18 +84,20 @@ final class SchemaCheck {
     /** Stands for both schemas and the replica's settings. The cursor holds it, so every release must spell it alike. */
     String shape(SchemaMatch fit) {
         List<String> tables =
-                fit.layouts().stream().map(SchemaCheck::text).sorted().toList();
+                fit.layouts().stream().map(layout -> text(fit, layout)).sorted().toList();
         return digest(fit.fingerprint().version() + "/" + fit.fingerprint().tables(), tables);
     }
 
     /** The same for one table. */
     String shape(SchemaMatch fit, TableWriter writer) {
         Mapping mapping = writer.mapping();
-        return digest(fit.fingerprint().version() + "/" + mapping.table().version(), List.of(text(mapping.layout())));
+        return digest(
+                fit.fingerprint().version() + "/" + mapping.table().version(), List.of(text(fit, mapping.layout())));
     }
 
-    private static String text(Layout layout) {
-        return layout.table() + " " + layout.columns() + " " + layout.key();
+    private static String text(SchemaMatch fit, Layout layout) {
+        return layout.table() + " " + layout.columns() + " " + layout.key()
+                + (fit.withTextOfBytes().contains(layout.table()) ? " text" : "");
     }
 
     private String digest(String targets, List<String> sources) {
@@ -142,7 +147,13 @@ final class SchemaCheck {
         names.forEach(table -> addParentsFirst(table, writers, ordered));
         TargetTriggers theirs = new TargetTriggers(spec, triggers);
         return new SchemaMatch(
-                layouts, ordered, theirs, countWrites(theirs.exist() ? ordered : List.of()), fingerprint);
+                layouts,
+                ordered,
+                theirs,
+                countWrites(theirs.exist() ? ordered : List.of()),
+                fingerprint,
+                source.read((connection, sourceDialect) -> sourceDialect.tablesWithTextOfBytes(
+                        connection, layouts.stream().map(Layout::table).toList())));
     }
 
     private WriteCounter countWrites(List<TableWriter> writers) throws SQLException {

@@ -259,6 +259,11 @@ final class SqliteReplicas implements ReplicaDialect {
     }
 
     @Override
+    public boolean takesBytes(TargetTable.Field field) {
+        return field.type().contains("blob") || field.type().contains("binary");
+    }
+
+    @Override
     public boolean takesJson(TargetTable.Field field) {
         return false;
     }

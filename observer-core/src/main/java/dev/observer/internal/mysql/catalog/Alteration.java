@@ -58,7 +58,10 @@ public final class Alteration {
 
     /** {@code after} is a column, or empty for the front; null leaves an old column where it is, and puts a new one last. */
     private record Placement(
-            String column, boolean isNew, @Nullable String after) {}
+            String column,
+            String type,
+            boolean isNew,
+            @Nullable String after) {}
 
     Alteration(TableName table, Tokens clauses, String defaultSchema) {
         this.table = table;
@@ -105,7 +108,7 @@ public final class Alteration {
                 String name = item.name();
                 addsFilled |= item.mentions("not null", "as", "auto_increment", "serial", "primary", "key", "timestamp")
                         || (item.mentions("default") && !item.mentions("default null"));
-                placements.add(new Placement(name, true, position(item)));
+                placements.add(new Placement(name, item.copy().keyword(), true, position(item)));
             } else {
                 changesRows |= item.mentions("primary key");
             }
@@ -133,7 +136,7 @@ public final class Alteration {
         String old = clause.name();
         String name = renames ? clause.name() : old;
         newNames.put(old, name);
-        placements.add(new Placement(name, false, position(clause)));
+        placements.add(new Placement(name, clause.copy().keyword(), false, position(clause)));
     }
 
     private void rename(Tokens clause) {
@@ -171,8 +174,13 @@ public final class Alteration {
                 .map(this::newName)
                 .filter(column -> !column.isEmpty())
                 .toList());
+        Map<String, String> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        before.types().forEach((column, type) -> types.put(newName(column), type));
         for (Placement placement : placements) {
             int at = TableDefinition.indexOf(columns, placement.column());
+            if (!placement.isNew() || at < 0) {
+                types.put(placement.column(), placement.type());
+            }
             String after = placement.after();
             if (placement.isNew() ? at < 0 : at >= 0 && after != null) {
                 columns.removeIf(placement.column()::equalsIgnoreCase);
@@ -185,7 +193,9 @@ public final class Alteration {
                         List.copyOf(columns),
                         Set.of(),
                         before.cascades(),
-                        versioned != null ? versioned : before.versioned())
+                        versioned != null ? versioned : before.versioned(),
+                        Map.of())
+                .withTypes(types)
                 .withSecrets(before.secrets().stream()
                         .map(secret -> new TableDefinition.ExcludedColumn(newName(secret.column()), secret.exclusion()))
                         .filter(secret -> !secret.column().isEmpty()));

@@ -4,6 +4,7 @@ import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.schema.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,13 @@ public record CatalogTable(TableName name, String kind, Map<String, QueriedType>
 
     public List<String> columnNames() {
         return List.copyOf(columns.keySet());
+    }
+
+    /** The names of the columns' types. */
+    public Map<String, String> types() {
+        return columns.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, column -> column.getValue().name()));
     }
 
     /** Why its rows cannot be observed, or null if they can. */

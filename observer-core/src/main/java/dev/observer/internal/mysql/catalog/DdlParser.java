@@ -4,7 +4,9 @@ import dev.observer.internal.mysql.binlog.QueryEvent;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -116,14 +118,19 @@ public final class DdlParser {
                 && !tokens.mentions("engine = myisam", "engine = aria", "engine = memory");
         List<Cascade> cascades = keys ? Cascade.declaredIn(tokens.copy().items(), table.schema()) : List.of();
         boolean selects = tokens.mentions("select") || !tokens.startsWith("(");
-        List<String> columns = selects
-                ? List.of()
-                : tokens.items().stream()
-                        .filter(Alteration::isColumn)
-                        .map(Tokens::name)
-                        .toList();
+        Map<String, String> types = new LinkedHashMap<>();
+        if (!selects) {
+            tokens.items().stream()
+                    .filter(Alteration::isColumn)
+                    .forEach(item -> types.put(item.name(), item.keyword()));
+        }
         return new Definition(
-                TableDefinition.of(columns).withVersioning(versioned), null, ifAbsent, keys, cascades, selects);
+                TableDefinition.of(List.copyOf(types.keySet())).withTypes(types).withVersioning(versioned),
+                null,
+                ifAbsent,
+                keys,
+                cascades,
+                selects);
     }
 
     private void drop() throws SQLException {

@@ -4,8 +4,11 @@ import dev.observer.internal.entry.Fields;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.sql.SqlText;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -18,9 +21,14 @@ import java.util.stream.Stream;
  * @param secrets the columns that an exclusion has matched, under their present names
  * @param cascades the keys of which it is the child
  * @param versioned whether MariaDB keeps its history among its rows
+ * @param types the names of those columns' types that are known, by the columns' names; all in lower case
  */
 public record TableDefinition(
-        List<String> columns, Set<ExcludedColumn> secrets, Set<Cascade> cascades, boolean versioned) {
+        List<String> columns,
+        Set<ExcludedColumn> secrets,
+        Set<Cascade> cascades,
+        boolean versioned,
+        Map<String, String> types) {
 
     public static final TableDefinition EMPTY = of(List.of());
 
@@ -28,15 +36,28 @@ public record TableDefinition(
     public record ExcludedColumn(String column, String exclusion) {}
 
     public static TableDefinition of(List<String> columns) {
-        return new TableDefinition(columns, Set.of(), Set.of(), false);
+        return new TableDefinition(columns, Set.of(), Set.of(), false, Map.of());
     }
 
     public TableDefinition withCascades(Collection<Cascade> others) {
-        return new TableDefinition(columns, secrets, Set.copyOf(others), versioned);
+        return new TableDefinition(columns, secrets, Set.copyOf(others), versioned, types);
     }
 
     public TableDefinition withVersioning(boolean now) {
-        return new TableDefinition(columns, secrets, cascades, now);
+        return new TableDefinition(columns, secrets, cascades, now, types);
+    }
+
+    /** With these types for the columns whose types are not known yet. */
+    public TableDefinition withTypes(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(types);
+        more.forEach((column, type) -> all.putIfAbsent(SqlText.fold(column), SqlText.fold(type)));
+        all.keySet().retainAll(columns.stream().map(SqlText::fold).collect(Collectors.toSet()));
+        return new TableDefinition(columns, secrets, cascades, versioned, Map.copyOf(all));
+    }
+
+    /** Empty if it is not known. */
+    public String typeOf(String column) {
+        return types.getOrDefault(SqlText.fold(column), "");
     }
 
     public TableDefinition withSecrets(Stream<ExcludedColumn> more) {
@@ -44,7 +65,8 @@ public record TableDefinition(
                 columns,
                 Stream.concat(secrets.stream(), more).collect(Collectors.toUnmodifiableSet()),
                 cascades,
-                versioned);
+                versioned,
+                types);
     }
 
     /** With what these exclusions match under its present names. */
@@ -73,7 +95,7 @@ public record TableDefinition(
     public TableDefinition foundWith(List<String> actual) {
         List<String> added =
                 actual.stream().filter(column -> indexOf(columns, column) < 0).toList();
-        return new TableDefinition(actual, Set.of(), cascades, versioned)
+        return new TableDefinition(actual, Set.of(), cascades, versioned, Map.of())
                 .withSecrets(secrets.stream()
                         .flatMap(secret -> indexOf(actual, secret.column()) >= 0
                                 ? Stream.of(secret)
@@ -103,7 +125,10 @@ public record TableDefinition(
                                 key.onDelete(),
                                 key.onUpdate()))
                         .toList(),
-                versioned));
+                versioned,
+                types.entrySet().stream()
+                        .map(type -> List.of(type.getKey(), type.getValue()))
+                        .toList()));
     }
 
     public static TableDefinition decode(byte[] bytes) {
@@ -121,6 +146,10 @@ public record TableDefinition(
                                 key.text(4),
                                 key.text(5)))
                         .collect(Collectors.toUnmodifiableSet()),
-                fields.flag(3));
+                fields.flag(3),
+                fields.has(4)
+                        ? fields.nested(4).stream()
+                                .collect(Collectors.toUnmodifiableMap(type -> type.text(0), type -> type.text(1)))
+                        : Map.of());
     }
 }

@@ -89,7 +89,9 @@ final class ConnectorJ implements JdbcDriver {
     @Override
     public DriverZone zone(Connection connection) throws SQLException {
         JdbcConnection driver = connection.unwrap(JdbcConnection.class);
-        return driver.getPropertySet().getBooleanProperty(PropertyKey.preserveInstants).getValue()
+        return driver.getPropertySet()
+                        .getBooleanProperty(PropertyKey.preserveInstants)
+                        .getValue()
                 ? new DriverZone(driver.getSession().getServerSession().getSessionTimeZone(), false, false)
                 : new DriverZone(null, false, false);
     }

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param mariadbs whether it is MariaDB's driver, which applies the zone to other types than MySQL's does
  * @param movesLocalTimes whether even a LocalDateTime is moved from that zone to the JVM's
  */
-public record DriverZone(@Nullable TimeZone configured, boolean mariadbs, boolean movesLocalTimes) implements Serializable {
+public record DriverZone(@Nullable TimeZone configured, boolean mariadbs, boolean movesLocalTimes)
+        implements Serializable {
 
     public DriverZone {
-        if (configured != null && configured.getID().equals(TimeZone.getDefault().getID())) {
+        if (configured != null
+                && configured.getID().equals(TimeZone.getDefault().getID())) {
             configured = null;
         }
     }

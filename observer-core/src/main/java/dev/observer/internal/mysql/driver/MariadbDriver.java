@@ -1,7 +1,5 @@
 package dev.observer.internal.mysql.driver;
 
-import org.springframework.util.ClassUtils;
-import org.mariadb.jdbc.client.Context;
 import dev.observer.internal.jdbc.SqlCall;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,7 +8,9 @@ import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 import org.mariadb.jdbc.HostAddress;
 import org.mariadb.jdbc.client.Client;
+import org.mariadb.jdbc.client.Context;
 import org.mariadb.jdbc.util.constants.ServerStatus;
+import org.springframework.util.ClassUtils;
 
 /** MariaDB's own driver. */
 final class MariadbDriver implements JdbcDriver {

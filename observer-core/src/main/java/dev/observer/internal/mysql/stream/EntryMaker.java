@@ -101,6 +101,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
             return IGNORED;
         }
         Layout layout = null;
+        TableDefinition typed = TableDefinition.EMPTY;
         if (observed && map != null) {
             long before = known.version();
             TableDefinition shape = new SchemaFollower(known, output, DecodedQueue.timeOf(event.seconds()))
@@ -108,6 +109,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
             if (known.version() != before) {
                 corrected.add(name);
             }
+            typed = known.withTypes(name, shape);
             layout = shape.versioned()
                     ? null
                     : Layout.of(
@@ -116,7 +118,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
                             map.key(),
                             !known.claims().wantsValuesOf(name));
         }
-        return handler(new TableRows(name, observed, map, layout, reach));
+        return handler(new TableRows(name, observed, map, layout, typed, reach));
     }
 
     private Handler handler(TableRows table) {
@@ -149,6 +151,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
                     true,
                     map,
                     map == null ? null : Layout.of(message, map.columns(), map.key(), false),
+                    TableDefinition.EMPTY,
                     List.of()));
         }
         if (!List.of("marker", "claim", "context").contains(table)) {

@@ -148,6 +148,7 @@ final class KnownTables {
                                                                         table.columnNames(), secret.column())
                                                                 >= 0)))
                                 .withVersioning(table.isVersioned())
+                                .withTypes(table.types())
                                 .withCascades(cascades.getOrDefault(table.name().table(), List.of())));
             }
         }
@@ -171,6 +172,15 @@ final class KnownTables {
             }
         }
         use(catalog.call(connection -> Claims.load(connection, own)));
+    }
+
+    /** Asks the catalog for types that no statement has told. Only MariaDB has any that its table maps leave open. */
+    TableDefinition withTypes(TableName table, TableDefinition shape) throws SQLException {
+        return !server.isMariadb() || shape.types().size() == shape.columns().size()
+                ? shape
+                : put(
+                        table,
+                        shape.withTypes(describe(table).map(CatalogTable::types).orElse(Map.of())));
     }
 
     Optional<CatalogTable> describe(TableName table) throws SQLException {

@@ -7,12 +7,14 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.mysql.binlog.RowsEvent;
 import dev.observer.internal.mysql.binlog.TableMap;
 import dev.observer.internal.mysql.catalog.TableDefinition;
+import dev.observer.internal.mysql.value.MariadbTypes;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +34,10 @@ final class TableRows {
     private final List<CascadeReach.Reach> cascades;
     private final boolean observed;
     private final int[] kept;
+
+    /** By their positions in the layout, the types whose text the bytes alone do not give. */
+    private final Map<Integer, String> typesWithText = new HashMap<>();
+
     private final BitSet needed = new BitSet();
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -47,6 +53,7 @@ final class TableRows {
             boolean observed,
             @Nullable TableMap map,
             @Nullable Layout layout,
+            TableDefinition definition,
             List<CascadeReach.Reach> cascades) {
         this.name = name;
         this.observed = observed;
@@ -56,6 +63,12 @@ final class TableRows {
         this.kept = map == null || layout == null
                 ? new int[0]
                 : layout.columns().stream().mapToInt(map.columns()::indexOf).toArray();
+        for (int i = 0; layout != null && i < kept.length; i++) {
+            String type = definition.typeOf(layout.columns().get(i));
+            if (MariadbTypes.hasText(type)) {
+                typesWithText.put(i, type);
+            }
+        }
         Arrays.stream(kept).forEach(needed::set);
         cascades.forEach(reach -> referenced(reach).forEach(needed::set));
     }
@@ -124,13 +137,18 @@ final class TableRows {
     }
 
     private @Nullable Object @Nullable [] cut(@Nullable Object @Nullable [] row) {
-        if (row == null || row.length == kept.length) {
+        if (row == null || (row.length == kept.length && typesWithText.isEmpty())) {
             return row;
         }
         @Nullable Object[] values = new Object[kept.length];
         for (int i = 0; i < kept.length; i++) {
             values[i] = row[kept[i]];
         }
+        typesWithText.forEach((i, type) -> {
+            if (values[i] instanceof byte[] bytes) {
+                values[i] = MariadbTypes.withText(type, bytes);
+            }
+        });
         return values;
     }
 

@@ -84,7 +84,9 @@ public record QueriedType(
             return bytes -> bytes[0] != 0;
         }
         Function<String, Object> parser = parser();
-        return parser == null ? bytes -> bytes : bytes -> parser.apply(new String(bytes, StandardCharsets.US_ASCII));
+        return parser == null
+                ? bytes -> MariadbTypes.withText(name, bytes)
+                : bytes -> parser.apply(new String(bytes, StandardCharsets.US_ASCII));
     }
 
     private @Nullable Function<String, Object> parser() {

@@ -21,7 +21,8 @@ final class SessionZone implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** Cuts the range of a TIMESTAMP into spans of six days, and bisects those in which the offset changes. */
-    private static final String TRANSITIONS = """
+    private static final String TRANSITIONS =
+            """
             WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 90),
             span (low, high) AS (
               SELECT greatest(i * 524288 - 1, 0), i * 524288 + 524287

@@ -1,10 +1,10 @@
 package dev.observer.internal.postgres.value;
 
-import java.time.LocalDate;
 import dev.observer.internal.binding.TimeReader;
 import dev.observer.internal.dialect.Times;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
