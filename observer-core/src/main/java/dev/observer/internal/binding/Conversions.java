@@ -44,6 +44,9 @@ final class Conversions {
         if (value == null) {
             return convert(column, null, type, timeReader);
         }
+        if (value instanceof BytesWithText both) {
+            return convertBytes(column, both, type, custom);
+        }
         Object converted;
         try {
             converted = custom.apply(
@@ -64,6 +67,17 @@ final class Conversions {
                     .collect(Collectors.toCollection(ArrayList::new));
         }
         return convert(column, converted, type, timeReader);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static @Nullable Object convertBytes(
+            String column, BytesWithText value, TypeDescriptor type, Conversion custom) {
+        byte[] bytes = value.bytes();
+        return convert(column, bytes, type, null, (stored, wanted) -> {
+            Object converted =
+                    custom.apply(asked -> asked == String.class ? value.text() : stored.apply(asked), wanted);
+            return converted == bytes && wanted.getType() == String.class ? value.text() : converted;
+        });
     }
 
     private static @Nullable Object convert(
@@ -90,11 +104,6 @@ final class Conversions {
 
     private static @Nullable Object convert(Object value, TypeDescriptor type) {
         Class<?> wanted = type.getObjectType();
-        if (value instanceof BytesWithText both) {
-            boolean asBytes =
-                    wanted.isAssignableFrom(byte[].class) || wanted == UUID.class || wanted == ByteBuffer.class;
-            return convert(asBytes ? both.bytes() : both.text(), type);
-        }
         if (wanted.isInstance(value) && !type.isCollection()) {
             return value;
         }

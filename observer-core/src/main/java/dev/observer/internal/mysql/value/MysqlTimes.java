@@ -54,7 +54,9 @@ public final class MysqlTimes implements TimeReader {
         if (!driver.mariadbs()) {
             return hasOffset(wanted) ? zoned(shown) : shown;
         }
-        return stored instanceof String ? inJvmZone(shown) : asMariadbsDriver(shown, wanted);
+        return stored instanceof String && !hasOffset(wanted)
+                ? inJvmZone(shown).toLocalDateTime()
+                : asMariadbsDriver(shown, wanted);
     }
 
     /** MySQL's driver does not know Instant, so applications get theirs from a Timestamp. */
@@ -67,7 +69,12 @@ public final class MysqlTimes implements TimeReader {
             return timestamp(wanted == Time.class ? shown.with(LocalDate.EPOCH) : shown);
         }
         ZonedDateTime moved = inJvmZone(shown);
-        return hasOffset(wanted) ? moved : driver.movesLocalTimes() ? moved.toLocalDateTime() : shown;
+        if (hasOffset(wanted)) {
+            return moved;
+        }
+        return driver.movesLocalTimes() && (wanted == LocalDateTime.class || wanted == Instant.class)
+                ? moved.toLocalDateTime()
+                : shown;
     }
 
     private static boolean hasOffset(Class<?> type) {
