@@ -1,5 +1,6 @@
 /**
- * What durable consumers need of a database: the log, snapshots, leases and their own rows. Start at {@code Storage}.
+ * Observer's own state in a database: a class for each table over {@code StateAccess}, the {@code Migrator}, and what
+ * else durable consumers need, such as snapshots and leases. Start at {@code Storage}.
  */
 @NullMarked
 package dev.observer.internal.state;
