@@ -110,6 +110,22 @@ class SqliteListenerPriorityTest extends DatabaseTest {
     }
 
     @Test
+    void aListenerThatHasWrittenMoreThanThePageCacheHoldsUpNoRead() {
+        Gate gate = closing(new Gate());
+        listeners.afterWrite = () -> {
+            app.jdbc().update("INSERT INTO effect SELECT hex(zeroblob(2000)) FROM " + database.numbers(2000));
+            gate.pass();
+        };
+        app.bean(Inbox.class).accept("key", new Payment(1));
+        gate.awaitArrival();
+
+        assertThat(count("payment")).isZero();
+        gate.open();
+
+        eventually(() -> assertThat(count("payment")).isOne());
+    }
+
+    @Test
     void aLoopThatReadsAndWritesWithoutATransactionGoesOn() throws SQLException {
         Gate gate = closing(new Gate());
         listeners.afterWrite = gate::pass;

@@ -25,6 +25,9 @@ final class ActivityTracker implements Activity {
 
     private static final Log LOG = LogFactory.getLog(ActivityTracker.class);
 
+    /** In pages. SQLite also reads the lowest byte as a switch, so the number is odd. */
+    private static final int LISTENERS_SPILL_SIZE = 20_001;
+
     private final RawConnection sql;
     private final StoredLog storedLog;
     private final ListenerGate.Client client;
@@ -37,6 +40,8 @@ final class ActivityTracker implements Activity {
     private boolean used;
 
     private int calls;
+    /** The value of cache_spill to go back to after a listener's transaction, or 0. */
+    private long spillSize;
 
     ActivityTracker(RawConnection sql, StoredLog storedLog) {
         this.sql = sql;
@@ -90,13 +95,36 @@ final class ActivityTracker implements Activity {
             // Before a read too: another process's commit would otherwise fail the write that follows.
             if (turn.takeLock()) {
                 sql.lockForWriting();
+                holdPagesBack();
             }
             return call.call();
         } finally {
             if (access == Access.COMMIT || access == Access.ROLLBACK) {
                 turn.close();
+                spillAgain();
             }
             sql.callLock().unlock();
+        }
+    }
+
+    /** Outside WAL mode, a transaction that outgrows the page cache locks readers out until it ends. */
+    private void holdPagesBack() throws SQLException {
+        if (storedLog.idleGate().readsBlockCommits() && spillSize == 0) {
+            spillSize = sql.query("PRAGMA main.cache_spill").get(0).number(0);
+            if (spillSize != 0) {
+                sql.run("PRAGMA main.cache_spill = " + Math.max(LISTENERS_SPILL_SIZE, spillSize | 1));
+            }
+        }
+    }
+
+    private void spillAgain() {
+        try {
+            if (spillSize != 0) {
+                sql.run("PRAGMA main.cache_spill = " + (spillSize | 1));
+            }
+            spillSize = 0;
+        } catch (SQLException closed) {
+            LOG.debug("Could not reset cache_spill.", closed);
         }
     }
 
