@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 
 /** Assertions, at once or within a time. */
 final class Expect {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private Expect() {}
 
@@ -18,7 +18,7 @@ final class Expect {
     }
 
     static void eventually(String what, Object expected, Callable<?> probe) throws Exception {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         Object actual = probe.call();
         while (!expected.equals(actual) && deadline - System.nanoTime() > 0) {
             Thread.sleep(100);

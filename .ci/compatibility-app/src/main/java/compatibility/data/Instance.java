@@ -59,7 +59,7 @@ final class Instance {
         FutureTask<String> reading = new FutureTask<>(answers::readLine);
         new Thread(reading).start();
         try {
-            String answer = reading.get(Expect.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            String answer = reading.get(Expect.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
             if (answer == null) {
                 throw new AssertionError(name + " ended at " + List.of(words) + ". Its log ends:\n" + endOfLog());
             }
@@ -103,7 +103,7 @@ final class Instance {
     /** Shuts it down in good order. */
     void stop() throws Exception {
         commands.close();
-        Expect.equal(name + " has stopped", true, process.waitFor(Expect.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        Expect.equal(name + " has stopped", true, process.waitFor(Expect.TIMEOUT.toSeconds(), TimeUnit.SECONDS));
         Expect.equal(name + "'s exit status", 0, process.exitValue());
         Expect.equal("the errors in " + name + "'s log", List.of(), errors());
     }
@@ -112,7 +112,7 @@ final class Instance {
     void expectFailedStart(String words) throws Exception {
         // One that does start then stops in good order.
         commands.close();
-        Expect.equal(name + " has stopped", true, process.waitFor(Expect.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        Expect.equal(name + " has stopped", true, process.waitFor(Expect.TIMEOUT.toSeconds(), TimeUnit.SECONDS));
         Expect.equal(name + "'s exit status", 1, process.exitValue());
         Expect.equal(
                 name + "'s log has \"" + words + "\"",
