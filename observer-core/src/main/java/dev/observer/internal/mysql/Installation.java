@@ -7,8 +7,8 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.LogReader;
 import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
-import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.HeadWatcher;
 import dev.observer.internal.mysql.log.Markers;
@@ -18,7 +18,6 @@ import dev.observer.internal.mysql.log.MysqlLogDriver;
 import dev.observer.internal.mysql.log.MysqlSnapshots;
 import dev.observer.internal.mysql.log.MysqlStateStore;
 import dev.observer.internal.mysql.log.OwnClaims;
-import dev.observer.internal.mysql.log.OwnConnections;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.session.MysqlContextSender;
 import dev.observer.internal.mysql.session.MysqlSession;
@@ -27,6 +26,7 @@ import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
@@ -53,7 +53,7 @@ final class Installation {
     private final CaptureContext context;
     private final OwnTables tables;
     private final MysqlConnector connector;
-    private final OwnConnections connections;
+    private final Connections<MysqlConnection> connections;
     private final Markers markers;
     private final OwnClaims claims;
     private final MysqlChangeLog log;
@@ -69,7 +69,7 @@ final class Installation {
         this.context = context;
         this.tables = tables;
         this.connector = connector;
-        this.connections = OwnConnections.of(connector);
+        this.connections = Connections.of(role -> new MysqlConnection(connector));
         this.markers = new Markers(tables, connections.maintenance());
         this.claims = new OwnClaims(tables, context.selection(), settings);
         this.log = new MysqlChangeLog(tables, connections.reader(), markers, () -> !stopped);
@@ -77,7 +77,7 @@ final class Installation {
         MysqlElection election = new MysqlElection(tables, connections, source, claims, this::stored);
         this.relay = new Relay<>("the binary log", election, GATHER_FOR);
         HeadWatcher watcher =
-                new HeadWatcher(tables, new OwnConnection(connector), log, relay::isLeading, settings.pollInterval());
+                new HeadWatcher(tables, new MysqlConnection(connector), log, relay::isLeading, settings.pollInterval());
         this.driver = new MysqlLogDriver(
                 tables,
                 settings,

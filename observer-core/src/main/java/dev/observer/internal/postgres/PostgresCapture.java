@@ -16,7 +16,7 @@ import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogHistory;
 import dev.observer.internal.log.LogReader;
 import dev.observer.internal.postgres.driver.Login;
-import dev.observer.internal.postgres.driver.OwnConnections;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.PostgresInstaller;
@@ -39,6 +39,7 @@ import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
@@ -71,7 +72,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
     private volatile boolean started;
 
     private record Installed(
-            OwnConnections connections,
+            Connections<PostgresConnection> connections,
             LogDriver driver,
             LogReader reader,
             PostgresStateStore state,
@@ -176,7 +177,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 // Notices a restore, which must come before any repair.
                 PostgresChangeLog.bounds(queries);
                 Timeline.checkAtStart(queries);
-                OwnConnections connections = OwnConnections.of(context, url, application);
+                Connections<PostgresConnection> connections = PostgresConnection.forInstance(context, url, application);
                 LogicalCapture logical = new LogicalCapture(
                         context, connections, new ReplicationConnector(context, url, application), this::wake);
                 try {
@@ -196,7 +197,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         }
     }
 
-    private Installed beginCapture(Queries queries, OwnConnections connections, LogicalCapture logical)
+    private Installed beginCapture(Queries queries, Connections<PostgresConnection> connections, LogicalCapture logical)
             throws SQLException {
         logical.prepare(queries);
         reconciler.claim(queries, true, false);
@@ -213,7 +214,8 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         return known;
     }
 
-    private Installed assemble(OwnConnections connections, LogicalCapture logical, ChangeLog.Bounds found) {
+    private Installed assemble(
+            Connections<PostgresConnection> connections, LogicalCapture logical, ChangeLog.Bounds found) {
         PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, logical, found);
         Timeline timeline = new Timeline(changes.highWaterMark());
         LogDriver driver = new PostgresLogDriver(

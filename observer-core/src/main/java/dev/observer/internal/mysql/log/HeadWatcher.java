@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.log.ChangeLog;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
@@ -22,7 +22,7 @@ public final class HeadWatcher {
     private static final Log LOG = LogFactory.getLog(HeadWatcher.class);
 
     private final OwnTables tables;
-    private final OwnConnection connection;
+    private final MysqlConnection connection;
     private final ChangeLog log;
     private final BooleanSupplier leading;
     private final Duration pollInterval;
@@ -31,7 +31,11 @@ public final class HeadWatcher {
 
     /** While this instance is {@code leading}, its relay wakes the reader directly. */
     public HeadWatcher(
-            OwnTables tables, OwnConnection connection, ChangeLog log, BooleanSupplier leading, Duration pollInterval) {
+            OwnTables tables,
+            MysqlConnection connection,
+            ChangeLog log,
+            BooleanSupplier leading,
+            Duration pollInterval) {
         this.tables = tables;
         this.connection = connection;
         this.log = log;

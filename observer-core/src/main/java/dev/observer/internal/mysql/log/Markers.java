@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.relay.Barriers;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
@@ -13,10 +13,10 @@ public final class Markers {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final OwnTables tables;
-    private final OwnConnection connection;
+    private final MysqlConnection connection;
     private final Barriers barriers = new Barriers();
 
-    public Markers(OwnTables tables, OwnConnection connection) {
+    public Markers(OwnTables tables, MysqlConnection connection) {
         this.tables = tables;
         this.connection = connection;
     }

@@ -5,7 +5,7 @@ import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.Migrator;
@@ -43,7 +43,7 @@ public final class MysqlChangeLog implements ChangeLog {
             WHERE tx BETWEEN ? AND ? AND (tx > ? OR part > ?) AND pieces > 0 ORDER BY tx, part LIMIT 100""";
 
     private final OwnTables tables;
-    private final OwnConnection connection;
+    private final MysqlConnection connection;
     private final Markers markers;
     private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
@@ -58,7 +58,7 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     /** While this instance is not {@code running}, there may be no relay to wait for. */
-    public MysqlChangeLog(OwnTables tables, OwnConnection connection, Markers markers, BooleanSupplier running) {
+    public MysqlChangeLog(OwnTables tables, MysqlConnection connection, Markers markers, BooleanSupplier running) {
         this.running = running;
         this.tables = tables;
         this.connection = connection;

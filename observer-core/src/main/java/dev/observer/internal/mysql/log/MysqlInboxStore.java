@@ -1,7 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.state.InboxStore;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -23,10 +23,10 @@ final class MysqlInboxStore implements InboxStore {
     private static final Duration BETWEEN_TRIES = Duration.ofMillis(5);
 
     private final String table;
-    private final OwnConnection lookups;
+    private final MysqlConnection lookups;
     private volatile @Nullable Boolean hasSnapshotIsolation;
 
-    MysqlInboxStore(String table, OwnConnection lookups) {
+    MysqlInboxStore(String table, MysqlConnection lookups) {
         this.table = table;
         this.lookups = lookups;
     }

@@ -1,5 +1,7 @@
 package dev.observer.internal.mysql.log;
 
+import dev.observer.internal.mysql.driver.MysqlConnection;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Instance;
@@ -23,11 +25,11 @@ public final class MysqlLeases implements Leases {
               expires = if(owner = ?, utc_timestamp(6) + INTERVAL 6 SECOND, expires)""";
 
     private final OwnTables tables;
-    private final OwnConnections connections;
+    private final Connections<MysqlConnection> connections;
     private final ConsumerTable store;
     private final String owner = Instance.name() + " " + UUID.randomUUID();
 
-    public MysqlLeases(OwnTables tables, OwnConnections connections, ConsumerTable store) {
+    public MysqlLeases(OwnTables tables, Connections<MysqlConnection> connections, ConsumerTable store) {
         this.tables = tables;
         this.connections = connections;
         this.store = store;

@@ -5,8 +5,10 @@ import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.PollScheduler;
 import dev.observer.internal.mysql.catalog.NonTransactionalTables;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Workers;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets the reader wait for the relay, and has claims and the log maintained on another connection than the reader's. */
 public final class MysqlLogDriver implements LogDriver {
 
-    private final OwnConnections connections;
+    private final Connections<MysqlConnection> connections;
     private final OwnClaims claims;
     private final HeadWatcher watcher;
     private final Pruner pruner;
@@ -30,7 +32,7 @@ public final class MysqlLogDriver implements LogDriver {
     public MysqlLogDriver(
             OwnTables tables,
             Settings settings,
-            OwnConnections connections,
+            Connections<MysqlConnection> connections,
             OwnClaims claims,
             HeadWatcher watcher,
             SqlCall<List<TableName>> observed) {

@@ -7,9 +7,9 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.mysql.catalog.CatalogTable;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.catalog.TableDefinition;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
-import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.schema.Layout;
@@ -53,14 +53,14 @@ public final class MysqlSnapshots implements Snapshots {
 
     private final OwnTables own;
     private final MysqlConnector connector;
-    private final OwnConnection shared;
+    private final MysqlConnection shared;
     private final Markers markers;
     private final MysqlChangeLog log;
 
     private record Watched(CatalogTable stored, Layout layout) {}
 
     public MysqlSnapshots(
-            OwnTables own, MysqlConnector connector, OwnConnection shared, Markers markers, MysqlChangeLog log) {
+            OwnTables own, MysqlConnector connector, MysqlConnection shared, Markers markers, MysqlChangeLog log) {
         this.own = own;
         this.connector = connector;
         this.shared = shared;
@@ -135,7 +135,7 @@ public final class MysqlSnapshots implements Snapshots {
                                     + "; and likewise for any other database that is observed",
                             failure);
                 }
-                if (!OwnConnection.isLockConflict(failure)) {
+                if (!shared.isLockConflict(failure)) {
                     throw failure;
                 }
                 if (attempt == ATTEMPTS) {

@@ -3,9 +3,10 @@ package dev.observer.internal.mysql.log;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.state.InboxStore;
 import dev.observer.internal.state.StateAccess;
 import dev.observer.internal.state.StoreSql;
@@ -24,7 +25,7 @@ public final class MysqlStateStore implements StateAccess {
     private static final int ATTEMPTS = 3;
 
     private final OwnTables tables;
-    private final OwnConnection connection;
+    private final MysqlConnection connection;
     private final Supplier<Selection> selection;
     private final LogPosition origin;
 
@@ -32,7 +33,10 @@ public final class MysqlStateStore implements StateAccess {
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     public MysqlStateStore(
-            OwnTables tables, OwnConnections connections, Supplier<Selection> selection, LogPosition origin) {
+            OwnTables tables,
+            Connections<MysqlConnection> connections,
+            Supplier<Selection> selection,
+            LogPosition origin) {
         this.tables = tables;
         this.connection = connections.state();
         this.selection = selection;
@@ -116,7 +120,7 @@ public final class MysqlStateStore implements StateAccess {
             try {
                 return connection.inTransaction(work);
             } catch (SQLException failure) {
-                if (!OwnConnection.isLockConflict(failure) || attempt == ATTEMPTS) {
+                if (!connection.isLockConflict(failure) || attempt == ATTEMPTS) {
                     throw failure;
                 }
             }

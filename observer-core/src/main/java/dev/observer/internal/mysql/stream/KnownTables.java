@@ -6,7 +6,7 @@ import dev.observer.internal.mysql.catalog.Cascade;
 import dev.observer.internal.mysql.catalog.CatalogTable;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.catalog.TableDefinition;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class KnownTables {
 
     private final OwnTables own;
-    private final OwnConnection catalog;
+    private final MysqlConnection catalog;
     private final Server server;
     private final Set<String> passedOver = new HashSet<>();
     private Map<TableName, TableDefinition> shapes;
@@ -43,7 +43,11 @@ final class KnownTables {
     private long version;
 
     KnownTables(
-            OwnTables own, OwnConnection catalog, Server server, Map<TableName, TableDefinition> shapes, Claims claims)
+            OwnTables own,
+            MysqlConnection catalog,
+            Server server,
+            Map<TableName, TableDefinition> shapes,
+            Claims claims)
             throws SQLException {
         this.own = own;
         this.catalog = catalog;

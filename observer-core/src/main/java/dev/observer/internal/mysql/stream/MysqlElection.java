@@ -1,18 +1,18 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.mysql.binlog.Collations;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
-import dev.observer.internal.mysql.driver.OwnConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnClaims;
-import dev.observer.internal.mysql.log.OwnConnections;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.log.Restores;
 import dev.observer.internal.relay.Election;
 import dev.observer.internal.relay.Term;
+import dev.observer.internal.server.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +24,18 @@ import org.jspecify.annotations.Nullable;
 public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
 
     private final OwnTables own;
-    private final OwnConnections connections;
+    private final Connections<MysqlConnection> connections;
     private final BinlogSource source;
     private final OwnClaims claims;
     private final Runnable stored;
 
     /** {@code stored} is run whenever this instance's relay has stored something. */
     public MysqlElection(
-            OwnTables own, OwnConnections connections, BinlogSource source, OwnClaims claims, Runnable stored) {
+            OwnTables own,
+            Connections<MysqlConnection> connections,
+            BinlogSource source,
+            OwnClaims claims,
+            Runnable stored) {
         this.own = own;
         this.connections = connections;
         this.source = source;
@@ -55,7 +59,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
 
     @Override
     public @Nullable Term<Checkpoint, MarkedEntry> tryToLead() throws SQLException {
-        OwnConnection relay = connections.relay();
+        MysqlConnection relay = connections.relay();
         if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock())
                 .query(connection, row -> row.getInt(1) == 1)
                 .get(0))) {
@@ -73,7 +77,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
         }
     }
 
-    private Term<Checkpoint, MarkedEntry> lead(OwnConnection relay) throws SQLException {
+    private Term<Checkpoint, MarkedEntry> lead(MysqlConnection relay) throws SQLException {
         Server server = relay.call(connection -> {
             MysqlConnector.execute(connection, "SET SESSION wait_timeout = 6");
             install(connection);

@@ -3,7 +3,7 @@ package dev.observer.internal.mysql.stream;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.catalog.TableDefinition;
-import dev.observer.internal.mysql.driver.OwnConnection;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.log.Block;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -39,7 +39,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
             ORDER BY 1 DESC, 4 DESC LIMIT 1""";
 
     private final OwnTables own;
-    private final OwnConnection connection;
+    private final MysqlConnection connection;
     private final Runnable stored;
     private final long token = new SecureRandom().nextLong();
     private Runnable atClose = () -> {};
@@ -50,7 +50,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
     private int parts;
 
     /** Fences off the earlier relay, and finds where it got to. {@code stored} is run after each store. */
-    MysqlRelayStore(OwnTables own, OwnConnection connection, Runnable stored) throws SQLException {
+    MysqlRelayStore(OwnTables own, MysqlConnection connection, Runnable stored) throws SQLException {
         this.own = own;
         this.connection = connection;
         this.stored = stored;

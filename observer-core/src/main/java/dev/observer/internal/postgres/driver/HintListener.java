@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.driver;
 
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.PeriodicTask;
 import dev.observer.internal.support.Workers;
@@ -16,12 +17,12 @@ public final class HintListener {
     private static final Duration PAUSE = Duration.ofMillis(50);
     private static final Duration RETRY_AFTER = Duration.ofMillis(500);
 
-    private final OwnConnections connections;
+    private final Connections<PostgresConnection> connections;
     private final Runnable hinted;
     private final PeriodicTask task;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
 
-    public HintListener(Workers workers, OwnConnections connections, Runnable hinted) {
+    public HintListener(Workers workers, Connections<PostgresConnection> connections, Runnable hinted) {
         this.connections = connections;
         this.hinted = hinted;
         this.task = new PeriodicTask(workers, "hints", Duration.ZERO, this::listen);

@@ -1,5 +1,5 @@
 /**
- * Observer's own connection, on which it runs SQL and waits for notifications. Start at {@code DedicatedConnection}.
+ * Observer's own connection, on which it runs SQL and waits for notifications. Start at {@code PostgresConnection}.
  */
 @NullMarked
 package dev.observer.internal.postgres.driver;

@@ -3,7 +3,7 @@ package dev.observer.internal.postgres.log;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -39,7 +39,7 @@ public final class PostgresChangeLog implements ChangeLog {
     /** An entry is on the heap several times over while it is decoded. */
     public static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
 
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final Supplier<Naming> naming;
     private final Relaying relaying;
     private final HighWaterMark mark;
@@ -47,7 +47,7 @@ public final class PostgresChangeLog implements ChangeLog {
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(DedicatedConnection dedicated, Supplier<Naming> naming, Relaying relaying, Bounds found) {
+    public PostgresChangeLog(PostgresConnection dedicated, Supplier<Naming> naming, Relaying relaying, Bounds found) {
         this.relaying = relaying;
         this.dedicated = dedicated;
         this.naming = naming;

@@ -1,6 +1,7 @@
 package dev.observer.internal.postgres.log;
 
-import dev.observer.internal.postgres.driver.OwnConnections;
+import dev.observer.internal.postgres.driver.PostgresConnection;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Leases;
@@ -21,11 +22,11 @@ public final class PostgresLeases implements Leases {
             ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, until = excluded.until
             WHERE l.owner = excluded.owner OR l.until < clock_timestamp() RETURNING name""";
 
-    private final OwnConnections connections;
+    private final Connections<PostgresConnection> connections;
     private final Timeline timeline;
     private final ConsumerTable store;
 
-    public PostgresLeases(OwnConnections connections, Timeline timeline, ConsumerTable store) {
+    public PostgresLeases(Connections<PostgresConnection> connections, Timeline timeline, ConsumerTable store) {
         this.connections = connections;
         this.timeline = timeline;
         this.store = store;

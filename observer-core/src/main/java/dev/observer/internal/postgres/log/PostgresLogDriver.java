@@ -5,10 +5,11 @@ import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.PollScheduler;
 import dev.observer.internal.postgres.driver.HintListener;
-import dev.observer.internal.postgres.driver.OwnConnections;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Workers;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresLogDriver implements LogDriver {
 
     private final Settings settings;
-    private final OwnConnections connections;
+    private final Connections<PostgresConnection> connections;
     private final PostgresChangeLog log;
     private final TriggerReconciler reconciler;
     private final Timeline timeline;
@@ -29,7 +30,7 @@ public final class PostgresLogDriver implements LogDriver {
 
     public PostgresLogDriver(
             Settings settings,
-            OwnConnections connections,
+            Connections<PostgresConnection> connections,
             PostgresChangeLog log,
             TriggerReconciler reconciler,
             Timeline timeline,

@@ -5,7 +5,7 @@ import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.ChangeLog;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.Claim;
 import dev.observer.internal.schema.Layout;
@@ -34,12 +34,12 @@ public final class PostgresSnapshots implements Snapshots {
 
     private final DataSource pool;
     private final String prefix;
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final ChangeLog log;
     private final SqlAction checkSchema;
 
     public PostgresSnapshots(
-            DataSource pool, String prefix, DedicatedConnection dedicated, ChangeLog log, SqlAction checkSchema) {
+            DataSource pool, String prefix, PostgresConnection dedicated, ChangeLog log, SqlAction checkSchema) {
         this.pool = pool;
         this.prefix = prefix;
         this.dedicated = dedicated;

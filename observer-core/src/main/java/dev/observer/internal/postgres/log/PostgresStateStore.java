@@ -4,7 +4,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.Claim;
 import dev.observer.internal.schema.MessageTable;
@@ -30,13 +30,13 @@ public final class PostgresStateStore implements StateAccess {
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final CaptureContext context;
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final Supplier<Naming> naming;
     private final LogPosition origin;
 
     /** A new consumer starts at {@code origin}: where this instance found the log. */
     public PostgresStateStore(
-            CaptureContext context, DedicatedConnection dedicated, Supplier<Naming> naming, LogPosition origin) {
+            CaptureContext context, PostgresConnection dedicated, Supplier<Naming> naming, LogPosition origin) {
         this.context = context;
         this.dedicated = dedicated;
         this.naming = naming;

@@ -1,6 +1,6 @@
 package dev.observer.internal.postgres.logical;
 
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.relay.Barriers;
 import java.sql.SQLException;
@@ -12,10 +12,10 @@ final class Barrier implements Barriers.Marker {
     private static final long UNSENT = -1;
     private static final long NEEDLESS = 0;
 
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private long lsn = UNSENT;
 
-    Barrier(DedicatedConnection dedicated) {
+    Barrier(PostgresConnection dedicated) {
         this.dedicated = dedicated;
     }
 

@@ -3,7 +3,7 @@ package dev.observer.internal.postgres.logical;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.SqlAction;
-import dev.observer.internal.postgres.driver.OwnConnections;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.log.PackedEntry;
@@ -12,6 +12,7 @@ import dev.observer.internal.relay.Barriers;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.server.Connections;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Threads;
@@ -49,7 +50,7 @@ public final class LogicalCapture implements Relaying {
 
     private final CaptureContext context;
     private final Settings settings;
-    private final OwnConnections connections;
+    private final Connections<PostgresConnection> connections;
     private final ModeSwitch steering;
     private final Prerequisites prerequisites;
     private final SlotElection election;
@@ -62,7 +63,10 @@ public final class LogicalCapture implements Relaying {
 
     /** {@code relayed} is told when this instance has added to the log. */
     public LogicalCapture(
-            CaptureContext context, OwnConnections connections, ReplicationConnector connector, Runnable relayed) {
+            CaptureContext context,
+            Connections<PostgresConnection> connections,
+            ReplicationConnector connector,
+            Runnable relayed) {
         this.context = context;
         this.settings = context.settings();
         this.connections = connections;

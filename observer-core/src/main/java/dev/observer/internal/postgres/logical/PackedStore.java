@@ -1,6 +1,6 @@
 package dev.observer.internal.postgres.logical;
 
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedCodec;
 import dev.observer.internal.postgres.log.PackedEntry;
@@ -19,7 +19,7 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
 
     private static final Duration BETWEEN_IDLE_BARRIERS = Duration.ofSeconds(3);
 
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final ModeSwitch steering;
     private final long token;
     private final Listener listener;
@@ -32,7 +32,7 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
         void stored(boolean anyTransaction);
     }
 
-    PackedStore(DedicatedConnection dedicated, ModeSwitch steering, long token, Listener listener) {
+    PackedStore(PostgresConnection dedicated, ModeSwitch steering, long token, Listener listener) {
         this.dedicated = dedicated;
         this.steering = steering;
         this.token = token;

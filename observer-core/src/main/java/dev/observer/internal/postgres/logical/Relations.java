@@ -2,7 +2,7 @@ package dev.observer.internal.postgres.logical;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.value.RowTextParser;
 import dev.observer.internal.postgres.value.StoredLayout;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The tables that one stream has described, and what each was to Observer at a place in the WAL. */
 final class Relations {
 
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final Map<Long, Relation> described = new HashMap<>();
     private final Map<Long, Published> known = new HashMap<>();
 
@@ -34,7 +34,7 @@ final class Relations {
     record Published(
             long root, long layout, int leaves, long since, long until, PackedEntry.@Nullable EntryLayout shape) {}
 
-    Relations(DedicatedConnection dedicated) {
+    Relations(PostgresConnection dedicated) {
         this.dedicated = dedicated;
     }
 

@@ -2,7 +2,7 @@ package dev.observer.internal.postgres.logical;
 
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.jdbc.SqlFunction;
-import dev.observer.internal.postgres.driver.DedicatedConnection;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
@@ -31,7 +31,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
     private static final int MAKING_MILLIS = 60_000;
 
     private final Settings settings;
-    private final DedicatedConnection dedicated;
+    private final PostgresConnection dedicated;
     private final ModeSwitch steering;
     private final Prerequisites prerequisites;
     private final BooleanSupplier inUse;
@@ -44,7 +44,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
 
     SlotElection(
             Settings settings,
-            DedicatedConnection dedicated,
+            PostgresConnection dedicated,
             ModeSwitch steering,
             Prerequisites prerequisites,
             BooleanSupplier inUse,
