@@ -13,7 +13,7 @@ import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.HeadWatcher;
 import dev.observer.internal.mysql.log.Markers;
 import dev.observer.internal.mysql.log.MysqlChangeLog;
-import dev.observer.internal.mysql.log.MysqlLeases;
+import dev.observer.internal.mysql.log.MysqlLeaseSql;
 import dev.observer.internal.mysql.log.MysqlLogDriver;
 import dev.observer.internal.mysql.log.MysqlSnapshots;
 import dev.observer.internal.mysql.log.MysqlStateStore;
@@ -27,6 +27,7 @@ import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
@@ -102,7 +103,7 @@ final class Installation {
             this.storage = new Storage(
                     log,
                     new MysqlSnapshots(tables, connector, connections.maintenance(), markers, log),
-                    new MysqlLeases(tables, connections, new ConsumerTable(state)),
+                    new TableLeases<>(connections, new MysqlLeaseSql(tables), new ConsumerTable(state)),
                     state);
             done = true;
         } finally {

@@ -23,7 +23,7 @@ import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
-import dev.observer.internal.postgres.log.PostgresLeases;
+import dev.observer.internal.postgres.log.PostgresLeaseSql;
 import dev.observer.internal.postgres.log.PostgresLogDriver;
 import dev.observer.internal.postgres.log.PostgresSnapshots;
 import dev.observer.internal.postgres.log.PostgresStateStore;
@@ -40,6 +40,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
@@ -224,7 +225,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
         Storage storage = new Storage(
                 changes,
                 new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),
-                new PostgresLeases(connections, timeline, new ConsumerTable(state)),
+                new TableLeases<>(connections, new PostgresLeaseSql(prefix, timeline), new ConsumerTable(state)),
                 state);
         return new Installed(
                 connections, driver, context.newReader(changes, driver, found.end()), state, storage, logical);

@@ -2,9 +2,8 @@ package dev.observer.internal.postgres.log;
 
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.state.Instance;
+import dev.observer.internal.server.TableLeases;
 import java.sql.SQLException;
-import java.util.UUID;
 
 /**
  * Notices a failover or a point-in-time recovery, by the server's timeline. Either may have lost commits that listeners
@@ -13,7 +12,7 @@ import java.util.UUID;
 public final class Timeline {
 
     private final HighWaterMark seen;
-    private final String instance = Instance.name() + " " + UUID.randomUUID();
+    private final String instance = TableLeases.newOwner();
 
     public Timeline(HighWaterMark seen) {
         this.seen = seen;
