@@ -9,6 +9,8 @@ import java.util.List;
 /** What the {@link LogReader} needs from a database besides its log. */
 public interface LogDriver {
 
+    String TRIGGERS_BEYOND_REPAIR = "its triggers are missing or outdated, and the application cannot repair them";
+
     /** Called before each look at the log. After a failure, the connection or the log itself may have gone. */
     void prepare(boolean afterFailure) throws SQLException;
 
@@ -46,7 +48,7 @@ public interface LogDriver {
 
     /** The reason of the gap for the tables that {@link #checkSchema} returns. */
     default String whyUncaptured() {
-        return "its triggers are missing or outdated, and the application cannot repair them";
+        return TRIGGERS_BEYOND_REPAIR;
     }
 
     /** Deletes one short batch. True if there may be more. */

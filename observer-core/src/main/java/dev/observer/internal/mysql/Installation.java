@@ -14,9 +14,9 @@ import dev.observer.internal.mysql.log.HeadWatcher;
 import dev.observer.internal.mysql.log.Markers;
 import dev.observer.internal.mysql.log.MysqlChangeLog;
 import dev.observer.internal.mysql.log.MysqlLeaseSql;
-import dev.observer.internal.mysql.log.MysqlLogDriver;
 import dev.observer.internal.mysql.log.MysqlSnapshots;
 import dev.observer.internal.mysql.log.MysqlStateStore;
+import dev.observer.internal.mysql.log.MysqlUpkeep;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.session.MysqlContextSender;
@@ -27,6 +27,7 @@ import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.server.ServerLogDriver;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
@@ -58,7 +59,8 @@ final class Installation {
     private final Markers markers;
     private final OwnClaims claims;
     private final MysqlChangeLog log;
-    private final MysqlLogDriver driver;
+    private final MysqlUpkeep upkeep;
+    private final ServerLogDriver driver;
     private final Relay<Checkpoint, MarkedEntry> relay;
     private final LogReader reader;
     private final Storage storage;
@@ -79,13 +81,13 @@ final class Installation {
         this.relay = new Relay<>("the binary log", election, GATHER_FOR);
         HeadWatcher watcher =
                 new HeadWatcher(tables, new MysqlConnection(connector), log, relay::isLeading, settings.pollInterval());
-        this.driver = new MysqlLogDriver(
+        this.upkeep = new MysqlUpkeep(
                 tables,
                 settings,
                 connections,
                 claims,
-                watcher,
                 () -> context.selection().get().gapTables(log.tablesSince(LogPosition.END), tables.naming()));
+        this.driver = new ServerLogDriver(connections, watcher, upkeep, settings.pollInterval());
         boolean done = false;
         try {
             connections.maintenance().call(connection -> {
@@ -148,7 +150,7 @@ final class Installation {
     Session open(Connection connection) {
         return new MysqlSession(
                 new MysqlContextSender(connection, connector.driver(), tables, context.values()),
-                driver.nonTransactional());
+                upkeep.nonTransactional());
     }
 
     void claim() throws SQLException {
@@ -159,7 +161,7 @@ final class Installation {
     Inventory inventory() throws SQLException {
         relay.start(context.workers());
         claim();
-        driver.lookAtServer();
+        upkeep.lookAtServer();
         catchUp();
         return connections
                 .maintenance()
@@ -170,7 +172,7 @@ final class Installation {
     @Nullable
     String problem() {
         String relaying = relay.problem();
-        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : driver.problem();
+        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : upkeep.problem();
     }
 
     void start() {

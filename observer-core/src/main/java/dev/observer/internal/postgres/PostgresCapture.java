@@ -15,6 +15,7 @@ import dev.observer.internal.log.History;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogHistory;
 import dev.observer.internal.log.LogReader;
+import dev.observer.internal.postgres.driver.HintListener;
 import dev.observer.internal.postgres.driver.Login;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
@@ -24,9 +25,9 @@ import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
 import dev.observer.internal.postgres.log.PostgresLeaseSql;
-import dev.observer.internal.postgres.log.PostgresLogDriver;
 import dev.observer.internal.postgres.log.PostgresSnapshots;
 import dev.observer.internal.postgres.log.PostgresStateStore;
+import dev.observer.internal.postgres.log.PostgresUpkeep;
 import dev.observer.internal.postgres.log.Timeline;
 import dev.observer.internal.postgres.logical.LogicalCapture;
 import dev.observer.internal.postgres.session.ContextRoute;
@@ -40,6 +41,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.server.ServerLogDriver;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.ConsumerTable;
@@ -219,8 +221,11 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
             Connections<PostgresConnection> connections, LogicalCapture logical, ChangeLog.Bounds found) {
         PostgresChangeLog changes = new PostgresChangeLog(connections.reader(), this::naming, logical, found);
         Timeline timeline = new Timeline(changes.highWaterMark());
-        LogDriver driver = new PostgresLogDriver(
-                context.settings(), connections, changes, reconciler, timeline, this::reinstallIfGone);
+        LogDriver driver = new ServerLogDriver(
+                connections,
+                new HintListener(connections, changes::notifyOthers),
+                new PostgresUpkeep(context.settings(), connections, reconciler, timeline, this::reinstallIfGone),
+                context.settings().pollInterval());
         PostgresStateStore state = new PostgresStateStore(context, connections.state(), this::naming, found.end());
         Storage storage = new Storage(
                 changes,

@@ -2,6 +2,7 @@ package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.mysql.driver.MysqlConnection;
+import dev.observer.internal.server.Hints;
 import dev.observer.internal.support.Deadline;
 import dev.observer.internal.support.Threads;
 import dev.observer.internal.support.Workers;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the reader when another instance's relay has stored something. The server has no notifications, so it waits for a lock
  * that the relay holds for as long as the log's head stays the same.
  */
-public final class HeadWatcher {
+public final class HeadWatcher implements Hints {
 
     private static final Log LOG = LogFactory.getLog(HeadWatcher.class);
 
@@ -43,12 +44,20 @@ public final class HeadWatcher {
         this.pollInterval = pollInterval;
     }
 
-    void start(Workers workers, Runnable hint) {
+    @Override
+    public void start(Workers workers, Runnable hint) {
         running = true;
         thread = workers.start("hints", () -> watch(hint));
     }
 
-    void stop() {
+    /** The relay has gathered commits already, and its lock tells the other instances. */
+    @Override
+    public long afterLook(long found) {
+        return Math.min(found, 1);
+    }
+
+    @Override
+    public void stop() {
         running = false;
         log.commitSignal().advance();
         connection.disconnect();

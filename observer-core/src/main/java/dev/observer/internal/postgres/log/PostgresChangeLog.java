@@ -110,7 +110,7 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     /** Tells other instances to look, if this one has numbered any transaction since it last did. */
-    void notifyOthers() {
+    public void notifyOthers() {
         if (numbered.getAndSet(false)) {
             try {
                 dedicated.call(
