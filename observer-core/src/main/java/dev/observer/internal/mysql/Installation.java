@@ -13,9 +13,10 @@ import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.HeadWatcher;
 import dev.observer.internal.mysql.log.Markers;
 import dev.observer.internal.mysql.log.MysqlChangeLog;
+import dev.observer.internal.mysql.log.MysqlConsumerClaims;
+import dev.observer.internal.mysql.log.MysqlInboxStore;
 import dev.observer.internal.mysql.log.MysqlLeaseSql;
 import dev.observer.internal.mysql.log.MysqlSnapshots;
-import dev.observer.internal.mysql.log.MysqlStateStore;
 import dev.observer.internal.mysql.log.MysqlUpkeep;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -25,9 +26,11 @@ import dev.observer.internal.mysql.stream.BinlogSource;
 import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.relay.Relay;
+import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
 import dev.observer.internal.server.ServerLogDriver;
+import dev.observer.internal.server.ServerStateAccess;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
@@ -97,7 +100,12 @@ final class Installation {
             relay.start(context.workers());
             catchUp();
             LogPosition origin = log.bounds(0).end();
-            MysqlStateStore state = new MysqlStateStore(tables, connections, context.selection(), origin);
+            ServerStateAccess state = new ServerStateAccess(
+                    connections.state(),
+                    tables,
+                    new MysqlInboxStore(tables.table(MessageTable.INBOX), connections.lookups()),
+                    new MysqlConsumerClaims(tables, context.selection()),
+                    origin);
             for (ConsumerSpec consumer : context.consumers().get()) {
                 new ConsumerTable(state).register(consumer);
             }

@@ -22,11 +22,13 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.install.PostgresInventory;
+import dev.observer.internal.postgres.install.PostgresSchema;
 import dev.observer.internal.postgres.install.TriggerReconciler;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
+import dev.observer.internal.postgres.log.PostgresConsumerClaims;
+import dev.observer.internal.postgres.log.PostgresInboxStore;
 import dev.observer.internal.postgres.log.PostgresLeaseSql;
 import dev.observer.internal.postgres.log.PostgresSnapshots;
-import dev.observer.internal.postgres.log.PostgresStateStore;
 import dev.observer.internal.postgres.log.PostgresUpkeep;
 import dev.observer.internal.postgres.log.Timeline;
 import dev.observer.internal.postgres.logical.LogicalCapture;
@@ -42,6 +44,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
 import dev.observer.internal.server.ServerLogDriver;
+import dev.observer.internal.server.ServerStateAccess;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.ConsumerTable;
@@ -78,7 +81,7 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
             Connections<PostgresConnection> connections,
             LogDriver driver,
             LogReader reader,
-            PostgresStateStore state,
+            ServerStateAccess state,
             Storage storage,
             LogicalCapture logical) {}
 
@@ -210,9 +213,10 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
             LOG.warn(behind.getMessage() + ". So new listeners will also hear changes from before this start.");
         }
         Installed known = assemble(connections, logical, PostgresChangeLog.bounds(queries));
-        PostgresStateStore state = known.state();
+        ServerStateAccess state = known.state();
         for (ConsumerSpec consumer : context.consumers().get()) {
-            state.register(queries, consumer, new ConsumerTable(state).registrar(consumer));
+            queries.inTransaction(
+                    transaction -> state.register(transaction, consumer, new ConsumerTable(state).registrar(consumer)));
         }
         return known;
     }
@@ -226,7 +230,12 @@ final class PostgresCapture implements Capture, RelayStatus.Source, ContextRoute
                 new HintListener(connections, changes::notifyOthers),
                 new PostgresUpkeep(context.settings(), connections, reconciler, timeline, this::reinstallIfGone),
                 context.settings().pollInterval());
-        PostgresStateStore state = new PostgresStateStore(context, connections.state(), this::naming, found.end());
+        ServerStateAccess state = new ServerStateAccess(
+                connections.state(),
+                new PostgresSchema(prefix),
+                new PostgresInboxStore(),
+                new PostgresConsumerClaims(context, this::naming),
+                found.end());
         Storage storage = new Storage(
                 changes,
                 new PostgresSnapshots(context.target(), prefix, connections.state(), changes, () -> checkSchema(false)),

@@ -48,6 +48,9 @@ public abstract class ManagedConnection<S> {
      */
     public abstract <T> T inTransaction(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException;
 
+    /** For work that only reads, which needs no transaction where the session's own settings will do. */
+    public abstract <T> T read(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException;
+
     /** Whether a transaction failed only because another was in its way, so that it may be tried again. */
     public abstract boolean isLockConflict(SQLException failure);
 

@@ -39,10 +39,6 @@ public final class MysqlConnection extends ManagedConnection<Connection> {
     /** The server counts waits for locks in whole seconds, so the session's own short limit stays. */
     @Override
     public <T> T inTransaction(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException {
-        return inTransaction(work);
-    }
-
-    public <T> T inTransaction(SqlFunction<Connection, T> work) throws SQLException {
         return call(connection -> {
             MysqlConnector.execute(connection, "SET SESSION wait_timeout = 4");
             return Cleanup.always(() -> DataSources.inTransaction(connection, () -> work.apply(connection)), () -> {
@@ -51,6 +47,11 @@ public final class MysqlConnection extends ManagedConnection<Connection> {
                 }
             });
         });
+    }
+
+    @Override
+    public <T> T read(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException {
+        return call(work);
     }
 
     @Override

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * InnoDB has an INSERT lock the row that it collides with, until its transaction ends. So a key is looked up first, and only
  * a duplicate that arrives before its original commits takes that lock. The listener never queues for it.
  */
-final class MysqlInboxStore implements InboxStore {
+public final class MysqlInboxStore implements InboxStore {
     private static final Log LOG = LogFactory.getLog(MysqlInboxStore.class);
     private static final String UNLESS_LOCKED = " FOR UPDATE SKIP LOCKED";
     private static final Duration TIMEOUT = Duration.ofMillis(500);
@@ -26,7 +26,7 @@ final class MysqlInboxStore implements InboxStore {
     private final MysqlConnection lookups;
     private volatile @Nullable Boolean hasSnapshotIsolation;
 
-    MysqlInboxStore(String table, MysqlConnection lookups) {
+    public MysqlInboxStore(String table, MysqlConnection lookups) {
         this.table = table;
         this.lookups = lookups;
     }

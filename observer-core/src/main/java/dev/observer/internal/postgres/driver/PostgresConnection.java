@@ -97,6 +97,11 @@ public final class PostgresConnection extends ManagedConnection<Queries> {
     }
 
     @Override
+    public <T> T read(Duration lockTimeout, SqlFunction<Connection, T> work) throws SQLException {
+        return inTransaction(lockTimeout, work);
+    }
+
+    @Override
     public boolean isLockConflict(SQLException failure) {
         return Queries.isState(failure, "55P03");
     }

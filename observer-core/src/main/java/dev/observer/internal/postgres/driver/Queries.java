@@ -69,6 +69,12 @@ public final class Queries {
                 });
     }
 
+    /** For more statements in a transaction that {@link #inTransaction} has begun. */
+    public static Queries joining(Connection transaction, String prefix) throws SQLException {
+        return new Queries(
+                transaction, prefix, transaction.unwrap(PgConnection.class).getServerMajorVersion());
+    }
+
     public Connection connection() {
         return connection;
     }

@@ -15,7 +15,7 @@ import java.util.List;
 import org.postgresql.PGStatement;
 
 /** A duplicate locks nothing here. The plans must not trust the statistics, which are from before any backlog. */
-final class PostgresInboxStore implements InboxStore {
+public final class PostgresInboxStore implements InboxStore {
     private static final String UNIQUE_VIOLATION = "23505";
     private static final String SERIALIZATION_FAILURE = "40001";
 
