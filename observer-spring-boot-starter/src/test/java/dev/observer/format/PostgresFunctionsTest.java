@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class PostgresFunctionsTest extends DatabaseTest {
 
     /** The last revision, and the checksum of its functions. Until a revision is released, its checksum may change. */
-    private static final String FUNCTIONS = "1 9b7cdbb60e2b35bef78401eacc3d4c73";
+    private static final String FUNCTIONS = "1 adaab100d4d6bcb8eec656e8af2af8c9";
 
     private static final String TRIGGER_FUNCTION = "SELECT prosrc FROM pg_proc WHERE proname ~ '^capture_[0-9]+$'";
 

@@ -76,6 +76,23 @@ class PostgresUpgradeTest extends DatabaseTest {
     }
 
     @Test
+    void anOldFormatsTriggersKeepTheOrderOfNestedWritesFromTheUpgradeOn() throws IOException {
+        installFormatOne();
+        database.execute(
+                "CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM t WHERE id = 4; RETURN NULL; END'",
+                "CREATE TRIGGER fill AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION fill()");
+        startAs(postgres().name(), index);
+        expectBacklog();
+
+        database.execute("INSERT INTO t VALUES (3), (4)");
+
+        index.expect(
+                "INSERT t {id=3, v=null, w=null}",
+                "INSERT t {id=4, v=null, w=null}",
+                "DELETE t {id=4, v=null, w=null}");
+    }
+
+    @Test
     void validateRefusesTheOldFormatAndPrintsTheUpgrade() throws IOException {
         installFormatOne();
 

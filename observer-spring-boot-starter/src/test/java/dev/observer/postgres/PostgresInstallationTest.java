@@ -51,7 +51,7 @@ class PostgresInstallationTest extends PostgresTest {
         database.execute("INSERT INTO t VALUES (1, 'a')");
 
         assertThat(apps).allSatisfy(app -> assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}"));
-        assertThat(count(OUR_TRIGGERS)).isEqualTo(4);
+        assertThat(count(OUR_TRIGGERS)).isEqualTo(6);
     }
 
     @Test
@@ -90,7 +90,7 @@ class PostgresInstallationTest extends PostgresTest {
         TestApp app = start(validate, NO_CHECKS);
         app.execute("INSERT INTO t VALUES (1, 'a')", "CREATE TABLE u (id INTEGER)");
         assertThat(heardAfterCheck(app)).containsExactlyInAnyOrder("INSERT t {id=1, v=a}", "MISSED u");
-        assertThat(count(OUR_TRIGGERS)).isEqualTo(2);
+        assertThat(count(OUR_TRIGGERS)).isEqualTo(3);
 
         postgres().admin().execute(scriptIn(catchThrowable(() -> start(validate))));
         app.execute("INSERT INTO u VALUES (1)");
@@ -155,7 +155,7 @@ class PostgresInstallationTest extends PostgresTest {
         TestApp app = start("observer.tables=t", "observer.log.retention=2s", "observer.schema-check-interval=100ms");
 
         await().until(() -> count(OUR_TRIGGERS + " AND tgrelid = 'u'::regclass") == 0);
-        await().during(Duration.ofSeconds(2)).until(() -> count(OUR_TRIGGERS) == 2);
+        await().during(Duration.ofSeconds(2)).until(() -> count(OUR_TRIGGERS) == 3);
         assertThat(app.heard()).isEmpty();
     }
 

@@ -15,7 +15,7 @@ final class Scripts {
     static final int REVISION = 1;
 
     private static final List<String> FUNCTIONS =
-            List.of("log", "epoch", "capture", "publish", "mend", "follow", "relay", "finish");
+            List.of("log", "epoch", "order", "capture", "publish", "mend", "follow", "relay", "finish");
 
     private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
             + granting("SELECT ON", "meta tx layout watched secret")
@@ -29,7 +29,7 @@ final class Scripts {
                     renew_claim settle_claims add_consumer_claim drop_consumer_claims
                     note_secrets due catalog_version newly_claimed
                     steer_relay drop_relay_claim start_relay lead_relay store_part store_relayed
-                    published_at send_barrier is_relayed mark_contexts
+                    published_at read_sorted send_barrier is_relayed mark_contexts
                     """);
 
     private static final String REPAIR_GRANTS =

@@ -23,6 +23,9 @@ final class OpenTransaction {
     /** Up to the layout, the columns of the table {@code log} are short. */
     private static final int SHORT_LOG_COLUMNS = 4;
 
+    /** The kind of a row of that table which only tells when a write took place. */
+    private static final String NOTE = "W";
+
     private final String prefix;
     private final Relations relations;
     private final Consumer<PackedEntry> sink;
@@ -119,6 +122,9 @@ final class OpenTransaction {
             return;
         }
         logged = true;
+        if (message.whole() && NOTE.equals(column.apply("kind"))) {
+            return;
+        }
         long layout = Long.parseLong(requireNonNull(column.apply("layout")));
         sink.accept(
                 message.whole()

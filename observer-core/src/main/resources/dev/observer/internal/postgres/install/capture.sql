@@ -124,6 +124,7 @@ DECLARE
     root_now text := CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END;
     order_now text := 'NULL';
     shortcut text;
+    version_now text := CASE WHEN present.schema_name = '@prefix@' THEN 'NULL' ELSE version_expression() END;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
@@ -148,7 +149,8 @@ BEGIN
                 old_text := NULL;
             END;
             IF coalesce(octet_length(old_text) + octet_length(new_text), octet_length(old_text), octet_length(new_text)) <= 500000000 THEN
-                INSERT INTO @schema@.log (xid, layout, kind, old, new) VALUES (txid_current(), %6$s, TG_OP::"char", old_text, new_text);
+                INSERT INTO @schema@.log (xid, layout, kind, old, new, version)
+                VALUES (txid_current(), %6$s, TG_OP::"char", old_text, new_text, row_version);
                 RETURN NULL;
             END IF;
         END IF;$body$, root_now, present.relation, shape_now, shape, order_now, layout_id);
@@ -173,6 +175,7 @@ BEGIN
         old_text text;
         new_text text;
         gap text;
+        row_version text := %8$s;
     BEGIN %7$s
         IF %1$s IS DISTINCT FROM %2$s::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
@@ -194,13 +197,13 @@ BEGIN
             gap := 'one of its partitions was truncated';
         END IF;
         IF gap IS NULL THEN
-            INSERT INTO @schema@.log (layout, kind, shape, column_order, old, new)
-            VALUES (%6$s, TG_OP::"char", drift, own_order, old_text, new_text);
+            INSERT INTO @schema@.log (layout, kind, shape, column_order, old, new, version)
+            VALUES (%6$s, TG_OP::"char", drift, own_order, old_text, new_text, CASE WHEN TG_LEVEL = 'ROW' THEN row_version END);
         ELSE
             INSERT INTO @schema@.log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
         END IF;
         RETURN NULL;
-    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut));
+    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut, version_now));
     -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
     EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
     IF partitioned THEN
@@ -210,7 +213,7 @@ BEGIN
     RETURN layout_id;
 END $$;
 
--- Triggers fire in the order of their names, and ours must log a row before another trigger changes it again.
+-- Triggers fire in the order of their names, and ours come first.
 CREATE OR REPLACE FUNCTION trigger_name(watch_id bigint, of_truncate boolean) RETURNS text LANGUAGE sql IMMUTABLE AS $$
     SELECT '!@prefix@_' || watch_id || CASE WHEN of_truncate THEN '_truncate' ELSE '' END
 $$;
@@ -220,16 +223,33 @@ BEGIN
     RETURN (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = target);
 END $$;
 
-CREATE OR REPLACE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
+-- Deletes have a trigger of their own, since one WHEN cannot name the row of both an insert and a delete.
+CREATE OR REPLACE FUNCTION delete_trigger_name(watch_id bigint) RETURNS text LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+    SELECT trigger_name(watch_id, false) || '_delete'
+$$;
+
+CREATE OR REPLACE FUNCTION create_trigger(watch_id bigint, target regclass, name text, events text, firing text) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION @schema@.capture_%s()',
-        trigger_name(watch_id, of_truncate), CASE WHEN of_truncate THEN 'TRUNCATE'
-            -- Pruning messages is no news, and would log their bodies again.
-            WHEN (SELECT relnamespace FROM pg_class WHERE oid = target) = '@schema@'::regnamespace THEN 'INSERT OR UPDATE'
-            ELSE 'INSERT OR UPDATE OR DELETE' END,
-        target, CASE WHEN of_truncate THEN 'STATEMENT' ELSE 'ROW' END, watch_id);
+        name, events, target, firing, watch_id);
     IF may_alter(target) THEN
-        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, trigger_name(watch_id, of_truncate));
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, name);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    name text := trigger_name(watch_id, of_truncate);
+BEGIN
+    IF of_truncate THEN
+        PERFORM create_trigger(watch_id, target, name, 'TRUNCATE', 'STATEMENT');
+    ELSIF (SELECT relnamespace FROM pg_class WHERE oid = target) = '@schema@'::regnamespace THEN
+        -- Pruning messages is no news, and would log their bodies again. Nothing else runs within their writes.
+        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', 'ROW');
+    ELSE
+        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', format('ROW WHEN (%s)', noting_condition('NEW')));
+        PERFORM create_trigger(watch_id, target, delete_trigger_name(watch_id), 'DELETE', format('ROW WHEN (%s)', noting_condition('OLD')));
     END IF;
 END $$;

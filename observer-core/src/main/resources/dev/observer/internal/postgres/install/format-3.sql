@@ -47,3 +47,7 @@ CREATE TABLE failure (
 );
 
 CREATE TABLE snapshot_request (consumer text NOT NULL, id bigint NOT NULL, tables text NOT NULL, PRIMARY KEY (consumer, id));
+
+-- Which version of which row an entry or a note is about, where a transaction's entries need sorting. See order.sql.
+ALTER TABLE log ADD version text;
+DROP FUNCTION IF EXISTS ended_between;

@@ -7,7 +7,7 @@ $$;
 -- The transactions with entries that ended between two snapshots. Open ones are cut out of the ranges,
 -- so that their entries are not even scanned.
 CREATE OR REPLACE FUNCTION ended_between(since pg_snapshot, upto pg_snapshot)
-RETURNS TABLE (xid bigint, last_seq bigint, entries bigint) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (xid bigint, last_seq bigint, entries bigint, noted boolean) LANGUAGE sql STABLE AS $$
     WITH bound(at) AS (
         SELECT pg_snapshot_xmax(since)::text::bigint - 1
         UNION SELECT pg_snapshot_xmax(upto)::text::bigint
@@ -19,7 +19,8 @@ RETURNS TABLE (xid bigint, last_seq bigint, entries bigint) LANGUAGE sql STABLE 
         WHERE pg_visible_in_snapshot(open, upto)
     )
     SELECT found.* FROM span, LATERAL (
-        SELECT log.xid, max(log.seq), count(*) FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
+        SELECT log.xid, max(log.seq) FILTER (WHERE kind <> 'W'), count(*) FILTER (WHERE kind <> 'W'), bool_or(kind = 'W')
+        FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
     ) found
 $$;
 
@@ -34,6 +35,7 @@ DECLARE
     since pg_snapshot;
     upto pg_snapshot;
     mode text;
+    unsorted bigint[];
 BEGIN
     PERFORM notice_restore();
     numbered := 0;
@@ -52,9 +54,16 @@ BEGIN
         LOCK TABLE sequencer IN EXCLUSIVE MODE;
     END LOOP;
     -- A transaction that waited for another's row wrote its entry after the other's last.
-    INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
-    FROM ended_between(since, upto);
-    GET DIAGNOSTICS numbered = ROW_COUNT;
+    WITH ended AS (SELECT * FROM ended_between(since, upto)), added AS (
+        INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
+        FROM ended WHERE entries > 0
+    )
+    SELECT count(*) FILTER (WHERE entries > 0), array_agg(xid) FILTER (WHERE noted) INTO numbered, unsorted FROM ended;
+    IF unsorted IS NOT NULL THEN
+        PERFORM restore_order(unsorted);
+        UPDATE tx SET last_seq = (SELECT max(seq) FROM log WHERE log.xid = tx.xid)
+        WHERE position > head AND NOT EXISTS (SELECT FROM log WHERE log.xid = tx.xid AND log.seq = tx.last_seq OFFSET 0);
+    END IF;
     IF numbered > 0 THEN
         head := head + numbered;
         INSERT INTO tick VALUES (head, upto);

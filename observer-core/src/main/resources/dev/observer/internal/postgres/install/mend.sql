@@ -137,7 +137,7 @@ BEGIN
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
     -- A claim lists its keys-only tables among those that it excludes, behind chr(30), where they match no table.
     f.keys_only := (SELECT nullif(bool_and(chr(30) || label LIKE ANY (exclude)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
-    SELECT ARRAY[trigger_name(id, false), trigger_name(id, true)] INTO ours FROM watched WHERE relation = target;
+    SELECT ARRAY[trigger_name(id, false), trigger_name(id, true), delete_trigger_name(id)] INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
         SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
@@ -303,6 +303,10 @@ BEGIN
         gone := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
                       EXCEPT SELECT unnest(present.relation || present.leaves));
     ELSE
+        -- The row triggers must fit the function that has just been written. The old ones have logged all until now.
+        IF was.revision IS DISTINCT FROM present.revision THEN
+            PERFORM attach(w.id, present.relation, false);
+        END IF;
         -- Only what is missing, which is on tables that the DDL itself has locked. Any other lock could stop its writers.
         PERFORM attach(w.id, leaf, true) FROM unnest(gained) leaf;
         FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE oid = ANY (lost) AND tgenabled <> 'A' LOOP
