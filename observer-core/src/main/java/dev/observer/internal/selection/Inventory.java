@@ -38,7 +38,7 @@ public record Inventory(
         List<String> warnings = new ArrayList<>();
         for (ColumnPattern hidden : selection.hidden()) {
             if (!knownExclusions.contains(hidden)) {
-                warnings.add(unknownColumn(hidden));
+                warnings.add(unknownColumn(hidden, selection));
             }
         }
         warnings.addAll(unheard(selection, shared).values());
@@ -109,7 +109,7 @@ public record Inventory(
         return !pattern.hasWildcard() && mayYetHave(pattern);
     }
 
-    private String unknownColumn(ColumnPattern hidden) {
+    private String unknownColumn(ColumnPattern hidden, Selection selection) {
         TablePattern table = hidden.table();
         String problem = table.origin() + " names \"" + hidden + "\", but ";
         List<String> columns = matching(table)
@@ -118,7 +118,14 @@ public record Inventory(
         boolean mayComeLater =
                 table.hasWildcard() || schemas.stream().noneMatch(schema -> table.matchesSchema(schema, naming));
         if (columns.isEmpty() && mayComeLater) {
-            return problem + "no table matches yet. Check its spelling: a column that it misses will be published.";
+            List<String> published = publishedInstead(hidden, selection);
+            if (published.isEmpty()) {
+                return problem + "no table matches yet. Check its spelling: a column that it misses will be published.";
+            }
+            throw new ConfigurationException(
+                    problem + "no table matches, and " + published + " would be published.",
+                    "Correct the entry. If it is for a table that is yet to come, exclude those columns or their tables"
+                            + " too, or create that table first.");
         }
         throw new ConfigurationException(
                 problem
@@ -127,6 +134,28 @@ public record Inventory(
                                 : "there is no such column, and none is known to have existed."
                                         + Suggestions.didYouMean(hidden.column().text(), columns)),
                 "Give the present name, so that the column cannot be published by mistake, or remove the entry if it is gone.");
+    }
+
+    /** The published columns that an entry would match but for its unknown schema, or else but for its table. */
+    private List<String> publishedInstead(ColumnPattern hidden, Selection selection) {
+        boolean schemaExists =
+                schemas.stream().anyMatch(schema -> hidden.table().matchesSchema(schema, naming));
+        boolean anyColumn = hidden.column().matches("", naming);
+        return tables.entrySet().stream()
+                .filter(table -> selection.observes(table.getKey(), naming)
+                        && !naming.system().holdsMessages(table.getKey()))
+                .filter(table -> schemaExists
+                        ? !anyColumn
+                                && hidden.table().matchesSchema(table.getKey().schema(), naming)
+                        : hidden.table().table().matches(table.getKey().table(), naming))
+                .flatMap(table -> table.getValue().stream()
+                        .filter(column -> hidden.column().matches(column, naming))
+                        .filter(column -> selection.hidden().stream()
+                                .noneMatch(other -> other.matches(table.getKey(), column, naming)))
+                        .map(column -> table.getKey() + "." + column))
+                .sorted()
+                .limit(5)
+                .toList();
     }
 
     private boolean namesNothing(TablePattern pattern) {

@@ -19,6 +19,13 @@ public record Selection(
         return wanted.isEmpty();
     }
 
+    /** The entries whose columns are followed through DDL: the hidden ones, and those that any party withholds. */
+    public List<ColumnPattern> followed() {
+        return Stream.concat(hidden.stream(), wanted.stream().flatMap(filter -> filter.withheld().stream()))
+                .distinct()
+                .toList();
+    }
+
     public boolean wantsMessages() {
         return wanted.stream().anyMatch(TableFilter::wantsMessages);
     }

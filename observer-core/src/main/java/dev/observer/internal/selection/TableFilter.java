@@ -8,14 +8,24 @@ import java.util.List;
  * The tables that one party wants.
  *
  * @param wantsMessages whether they are Observer's tables of messages, and not the application's
+ * @param withheld the columns that it does not pass on. They are logged for others, but followed through DDL for it
  */
-public record TableFilter(List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages) {
+public record TableFilter(
+        List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages, List<ColumnPattern> withheld) {
 
     /** Asks for no table, and receives all that others asked for. */
     public static final TableFilter ANY = new TableFilter(List.of(), List.of());
 
     public TableFilter(List<TablePattern> included, List<TablePattern> excluded) {
         this(included, excluded, false);
+    }
+
+    public TableFilter(List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages) {
+        this(included, excluded, wantsMessages, List.of());
+    }
+
+    public TableFilter withholding(List<ColumnPattern> columns) {
+        return new TableFilter(included, excluded, wantsMessages, columns);
     }
 
     /** Whether the table is to be observed for this party's sake. */

@@ -67,6 +67,11 @@ public final class SqlStatement {
         return lexer.is(keyword);
     }
 
+    /** A lexer that stands before the first token. */
+    Lexer lexer() {
+        return new Lexer(text, syntax);
+    }
+
     /** A lexer that stands on the verb. */
     public Lexer atVerb() {
         Lexer lexer = new Lexer(text, syntax);

@@ -120,6 +120,7 @@ public final class CommitSequencer {
             return null;
         }
         schemas.publish(step.attachment(), step.catalog());
+        captureRules.committed(step.attachment(), step.catalog());
         if (known != null) {
             clock.tick();
         }

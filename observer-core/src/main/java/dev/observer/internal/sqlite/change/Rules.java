@@ -3,47 +3,54 @@ package dev.observer.internal.sqlite.change;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
+import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Table;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
  * All that decides how triggers are built, apart from the schema. Names in the sets are in lower case.
  *
- * @param excludedColumns columns that are hidden because they continue an excluded one
+ * @param successors the excluded columns that their entries do not name
  * @param replaced the tables that a REPLACE has been aimed at
  */
-public record Rules(Naming naming, Selection selection, Set<ExcludedColumn> excludedColumns, Set<String> replaced) {
-
-    public record ExcludedColumn(String schema, String table, String column) {
-
-        static ExcludedColumn of(TableName table, String column) {
-            return new ExcludedColumn(SqlText.fold(table.schema()), SqlText.fold(table.table()), SqlText.fold(column));
-        }
-    }
+public record Rules(
+        Naming naming, Selection selection, Map<TableName, Set<ExcludedColumn>> successors, Set<String> replaced) {
 
     public boolean observes(TableName table) {
         return selection.observes(table, naming);
     }
 
     public boolean differsOnlyInTables(Rules other) {
-        return excludedColumns.equals(other.excludedColumns)
+        return successors.equals(other.successors)
                 && replaced.equals(other.replaced)
                 && selection.hidden().equals(other.selection.hidden())
                 && selection.keysOnly().equals(other.selection.keysOnly());
     }
 
+    public ExcludedColumns excluded(TableName name, List<String> columns, List<ColumnPattern> entries) {
+        TableName folded = new TableName(SqlText.fold(name.schema()), SqlText.fold(name.table()));
+        return new ExcludedColumns(name, columns, successors.getOrDefault(folded, Set.of())).matching(entries, naming);
+    }
+
+    /** Those of these columns that the entries keep out. */
+    public List<String> hidden(TableName name, List<String> columns, List<ColumnPattern> entries) {
+        return entries.isEmpty() ? List.of() : excluded(name, columns, entries).hiddenBy(entries);
+    }
+
     public boolean hides(TableName table, String column) {
-        return !selection.hidden().isEmpty()
-                && (excludedColumns.contains(ExcludedColumn.of(table, column))
-                        || selection.hidden().stream().anyMatch(pattern -> pattern.matches(table, column, naming)));
+        return !hidden(table, List.of(column), selection.hidden()).isEmpty();
     }
 
     public List<String> visibleColumns(TableName name, Table table) {
+        List<String> hidden = hidden(name, table.columnNames(), selection.hidden());
         return table.columnNames().stream()
-                .filter(column -> !hides(name, column))
+                .filter(column -> !hidden.contains(column))
                 .toList();
     }
 

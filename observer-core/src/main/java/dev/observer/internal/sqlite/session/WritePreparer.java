@@ -17,7 +17,6 @@ import dev.observer.internal.sqlite.catalog.Table;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.CommitSequencer;
-import dev.observer.internal.sqlite.change.ExclusionTracker;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.trigger.StoredTriggers;
@@ -55,8 +54,6 @@ final class WritePreparer {
     private final Activity activity;
     private final Map<Attachment, String> versionQueries = new HashMap<>();
     private final Set<Attachment> checked = new HashSet<>();
-    /** The tables that this connection has created, in lower case. */
-    private final Set<String> created = new HashSet<>();
 
     private @Nullable Transaction checkedIn;
     private @Nullable Rules checkedUnder;
@@ -135,10 +132,14 @@ final class WritePreparer {
         if (statement.verb().equals("alter")) {
             invalidate();
             installer.makeWayForAlter(StatementTarget.of(statement).orElse(""), targets);
-        } else if (!created.isEmpty()
-                && statement.kind() == SqlStatement.Kind.WRITE
-                && hideCopiedColumns(statement, targets)) {
-            sync(targets, statement, false);
+        } else if (statement.kind() == SqlStatement.Kind.WRITE && !targets.isEmpty()) {
+            Rules rules = captureRules.rules();
+            for (Attachment target : writes.attachments()) {
+                captureRules.learnCopy(statement, target, installer.catalog(target));
+            }
+            if (rules.successors() != captureRules.rules().successors()) {
+                sync(targets, statement, false);
+            }
         }
         return writes;
     }
@@ -210,6 +211,9 @@ final class WritePreparer {
                 sequencer.catchUp();
                 SqliteCatalog before = transaction.latest(target);
                 captureRules.learn(target, before, catalog, afterOwnDdl);
+                if (afterOwnDdl) {
+                    captureRules.learnCopy(statement, target, catalog);
+                }
                 // Under the lock, a difference that leaves the tables alone is one in our stored triggers.
                 if (before != null
                         && (afterOwnDdl
@@ -272,9 +276,7 @@ final class WritePreparer {
         List<TableName> filled = new ArrayList<>();
         if (after.tables().size() > before.tables().size()) {
             for (Table table : after.tablesNotIn(before)) {
-                if (!captureRules.rules().selection().hidden().isEmpty()) {
-                    created.add(SqlText.fold(table.name()));
-                }
+
                 if (!sql.query("SELECT 1 FROM " + SqlText.quote(attachment.schema(), table.name()) + " LIMIT 1")
                         .isEmpty()) {
                     filled.add(attachment.name(table));
@@ -282,23 +284,5 @@ final class WritePreparer {
             }
         }
         return new SchemaStep(attachment, after, true, installer.state(), log.end(), filled);
-    }
-
-    private boolean hideCopiedColumns(SqlStatement statement, List<Attachment> targets) {
-        String name =
-                statement.mentions("select") ? StatementTarget.of(statement).orElse("") : "";
-        boolean found = false;
-        for (Attachment target :
-                created.contains(name) && !statement.verb().equals("delete") ? targets : List.<Attachment>of()) {
-            SqliteCatalog catalog = installer.catalog(target);
-            Table copy = catalog == null ? null : catalog.table(name);
-            if (catalog != null && copy != null) {
-                Set<Rules.ExcludedColumn> excludedColumns =
-                        new ExclusionTracker(captureRules.rules(), target).copiedBy(statement, copy, catalog);
-                captureRules.hide(excludedColumns);
-                found |= !excludedColumns.isEmpty();
-            }
-        }
-        return found;
     }
 }
