@@ -1,5 +1,7 @@
 package dev.observer.internal.config;
 
+import java.util.stream.Stream;
+import java.util.List;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TablePattern;
@@ -31,5 +33,16 @@ public record Timestamps(Columns defaults, Map<TablePattern, Columns> byTable, F
                 .min(Comparator.comparing(entry -> entry.getKey().hasWildcard()))
                 .map(Map.Entry::getValue)
                 .orElse(defaults);
+    }
+
+    /** The columns that are configured for this very table, which must therefore have them. A pattern's tables need not. */
+    public List<String> namedFor(TableName table, Naming naming) {
+        if (byTable.keySet().stream().noneMatch(name -> !name.hasWildcard() && name.matches(table, naming))) {
+            return List.of();
+        }
+        Columns columns = of(table, naming);
+        return Stream.of(columns.updated(), columns.created())
+                .filter(name -> !name.isEmpty() && !name.equals(defaults.updated()) && !name.equals(defaults.created()))
+                .toList();
     }
 }

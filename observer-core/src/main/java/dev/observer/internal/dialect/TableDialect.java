@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** The SQL and the values of one kind of database. */
 public interface TableDialect {
 
+    /**
+     * How many of its column's smallest steps quick writes can put a stamp ahead of the clock. A value beyond that was
+     * not written so, but by another clock or in another zone, and is simply replaced.
+     */
+    long MOST_STEPS_AHEAD = 100_000;
+
     Set<Syntax> syntax();
 
     String quote(String identifier);
@@ -52,8 +58,13 @@ public interface TableDialect {
     /** The statement's time on the database's clock, as the column holds times. */
     Fragment now(Column column);
 
-    /** The stamp, or if that is not later than what the column holds, the next value that is. */
-    Fragment atLeastNext(Column column, Fragment stamp);
+    /**
+     * The stamp, or the value after the one that the row holds if the stamp has not passed that yet. Empty for a column
+     * of dates, which would run days ahead.
+     *
+     * @param held SQL for the row's value
+     */
+    Optional<Fragment> movedStamp(Column column, String held, Fragment stamp);
 
     /** A condition: the column holds this time, which is not null. */
     default Fragment holds(Column column, Object time) {
@@ -108,18 +119,19 @@ public interface TableDialect {
                         ")");
     }
 
-    /** The INSERT, made to set the given columns of the row that has its primary key, if there is one. */
-    default Fragment orUpdate(Fragment insert, TableInfo table, Collection<Column> updated) {
-        String assignments = updated.stream()
-                .map(column -> quote(column.name()))
-                .map(name -> name + " = excluded." + name)
-                .collect(joining(", "));
+    /** In an upsert, the value that its INSERT has for the column. */
+    default Fragment proposed(Column column) {
+        return Fragment.of("excluded.", quote(column.name()));
+    }
+
+    /** The INSERT, made to set these values in the row that has its primary key, if there is one. */
+    default Fragment orUpdate(Fragment insert, TableInfo table, Map<Column, Fragment> updated) {
         return Fragment.of(
                 insert,
                 " ON CONFLICT (",
                 names(table.key()),
                 updated.isEmpty() ? ") DO NOTHING" : ") DO UPDATE SET ",
-                assignments);
+                assignments(updated));
     }
 
     /** Inserts or updates by primary key; {@code update} does the latter by itself, and is null if there is nothing to set. */
@@ -127,10 +139,16 @@ public interface TableDialect {
             Connection connection,
             Fragment insert,
             TableInfo table,
-            Collection<Column> updated,
+            Map<Column, Fragment> updated,
             @Nullable Fragment update)
             throws SQLException {
         orUpdate(insert, table, updated).update(connection);
+    }
+
+    default Fragment assignments(Map<Column, Fragment> values) {
+        return Fragment.join(", ", values.entrySet().stream()
+                .map(value -> Fragment.of(quote(value.getKey().name()), " = ", value.getValue()))
+                .toList());
     }
 
     default String names(Collection<Column> columns) {

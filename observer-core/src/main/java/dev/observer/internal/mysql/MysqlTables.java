@@ -1,7 +1,10 @@
 package dev.observer.internal.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
+import java.util.function.UnaryOperator;
+import java.util.function.LongFunction;
 import dev.observer.Row;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
@@ -131,11 +134,21 @@ final class MysqlTables implements TableDialect {
     }
 
     @Override
-    public Fragment atLeastNext(Column column, Fragment stamp) {
-        String step = EPOCH.contains(column.type())
-                ? "1"
-                : column.type().equals("date") ? "INTERVAL 1 DAY" : "INTERVAL " + column.unitMicros() + " MICROSECOND";
-        return Fragment.of("coalesce(greatest(", stamp, ", ", quote(column.name()), " + ", step, "), ", stamp, ")");
+    public Optional<Fragment> movedStamp(Column column, String held, Fragment stamp) {
+        if (column.type().equals("date")) {
+            return Optional.empty();
+        }
+        LongFunction<String> plus = steps -> EPOCH.contains(column.type())
+                ? " + " + steps
+                : " + INTERVAL " + steps * column.unitMicros() + " MICROSECOND";
+        // Text is compared as bytes, since a text that is no time would fail the statement.
+        UnaryOperator<Fragment> comparable = value -> EPOCH.contains(column.type()) || TIMES.contains(column.type())
+                ? value
+                : Fragment.of("CAST(", value, " AS BINARY)");
+        return Optional.of(Fragment.of(
+                "CASE WHEN ", held, " BETWEEN ", comparable.apply(stamp), " AND ",
+                comparable.apply(Fragment.of(stamp, plus.apply(MOST_STEPS_AHEAD))),
+                " THEN ", held, plus.apply(1), " ELSE ", stamp, " END"));
     }
 
     @Override
@@ -228,15 +241,16 @@ final class MysqlTables implements TableDialect {
     }
 
     @Override
-    public Fragment orUpdate(Fragment insert, TableInfo table, Collection<Column> updated) {
+    public Fragment proposed(Column column) {
+        return Fragment.of("VALUES(", quote(column.name()), ")");
+    }
+
+    @Override
+    public Fragment orUpdate(Fragment insert, TableInfo table, Map<Column, Fragment> updated) {
         return Fragment.of(
                 insert,
                 " ON DUPLICATE KEY UPDATE ",
-                (updated.isEmpty() ? table.key() : updated)
-                        .stream()
-                                .map(column -> quote(column.name()))
-                                .map(name -> name + " = VALUES(" + name + ")")
-                                .collect(joining(", ")));
+                assignments(updated.isEmpty() ? table.key().stream().collect(toMap(column -> column, this::proposed)) : updated));
     }
 
     // ON DUPLICATE KEY reacts to every unique key, and would overwrite a row that has another primary key.
@@ -245,7 +259,7 @@ final class MysqlTables implements TableDialect {
             Connection connection,
             Fragment insert,
             TableInfo table,
-            Collection<Column> updated,
+            Map<Column, Fragment> updated,
             @Nullable Fragment update)
             throws SQLException {
         if (!table.otherUniqueKeys() || update == null) {

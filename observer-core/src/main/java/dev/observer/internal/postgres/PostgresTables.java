@@ -2,6 +2,7 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.BiFunction;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
@@ -120,20 +121,24 @@ final class PostgresTables implements TableDialect {
     }
 
     @Override
-    public Fragment atLeastNext(Column column, Fragment stamp) {
-        String name = quote(column.name());
-        if (TEXT.contains(column.type())) {
-            return Fragment.of(
-                    "greatest(", stamp, "::timestamptz, ", name, "::timestamptz + interval '1 microsecond')::text");
+    public Optional<Fragment> movedStamp(Column column, String held, Fragment time) {
+        if (column.type().equals("date")) {
+            return Optional.empty();
         }
-        return Fragment.of(
-                "greatest(",
-                stamp,
-                ", ",
-                name,
-                column.type().startsWith("timestamp")
-                        ? " + interval '" + column.unitMicros() + " microseconds')"
-                        : " + 1)");
+        // Rounded as the column will round it, which could otherwise give the value that is there.
+        Fragment stamp = column.type().startsWith("timestamp") ? Fragment.of(time, "::", column.type(), "(" + column.digits() + ")") : time;
+        boolean text = TEXT.contains(column.type());
+        BiFunction<Object, Long, Fragment> plus = (value, steps) -> {
+            if (EPOCH.contains(column.type())) {
+                return Fragment.of(value, " + ", steps.toString());
+            }
+            String interval = " + interval '" + steps * (text ? 1 : column.unitMicros()) + " microseconds'";
+            return text ? Fragment.of("(", value, "::timestamptz", interval, ")::text") : Fragment.of(value, interval);
+        };
+        // Text is compared as it is, since a text that is no time would fail the statement.
+        return Optional.of(Fragment.of(
+                "CASE WHEN ", held, text ? " COLLATE \"C\"" : "", " BETWEEN ", stamp, " AND ", plus.apply(stamp, MOST_STEPS_AHEAD),
+                " THEN ", plus.apply(held, 1L), " ELSE ", stamp, " END"));
     }
 
     @Override

@@ -75,11 +75,10 @@ final class JdbcStampingRepository implements StampingRepository {
     public Row updateIfUnchanged(Object id, Object values) {
         Values given = Values.of(values);
         return access.run(TableAccess.Use.STAMP, table -> {
-                    Column updated = table.requireUpdated("updateIfUnchanged");
+                    Column updated = table.requireVersion();
                     Map<Column, Object> key = table.conditions().key(id);
                     Map<Column, @Nullable Object> row = table.resolve(given);
                     Map<Column, Fragment> written = table.forUpdate(row, key);
-                    written.computeIfPresent(updated, table.dialect()::atLeastNext);
                     Fragment update = table.update(
                             written,
                             Fragment.of(table.conditions().matching(key), " AND ", unchanged(table, updated, row)));
@@ -139,7 +138,7 @@ final class JdbcStampingRepository implements StampingRepository {
                     ? null
                     : table.update(written, table.conditions().matching(key));
             return connection -> {
-                table.dialect().upsert(connection, insert, table.info(), written.keySet(), update);
+                table.dialect().upsert(connection, insert, table.info(), table.forConflict(written), update);
                 return true;
             };
         });

@@ -1,5 +1,6 @@
 package dev.observer.internal.repository;
 
+import java.util.Optional;
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
@@ -103,9 +104,31 @@ final class Statements {
                 column -> key.containsKey(column)
                         && (values.get(column) == null || same(values.get(column), key.get(column))));
         if (updated != null) {
-            written.put(updated, stamp(updated, clock == null ? null : clock.instant()));
+            Fragment stamp = stamp(updated, clock == null ? null : clock.instant());
+            written.put(updated, moved(updated, stamp).orElse(stamp));
         }
         return written;
+    }
+
+    /** What an upsert writes to a row that exists, given what an update would. */
+    Map<Column, Fragment> forConflict(Map<Column, Fragment> written) {
+        Map<Column, Fragment> values = new LinkedHashMap<>(written);
+        values.replaceAll((column, value) -> column.equals(updated) ? value : dialect.proposed(column));
+        return values;
+    }
+
+    private Optional<Fragment> moved(Column column, Fragment stamp) {
+        return dialect.movedStamp(column, table + "." + dialect.quote(column.name()), stamp);
+    }
+
+    /** The stamp's column, if every write changes it. */
+    Column requireVersion() {
+        Column column = requireUpdated("updateIfUnchanged");
+        if (moved(column, dialect.now(column)).isEmpty()) {
+            throw new InvalidDataAccessApiUsageException("updateIfUnchanged compares \"" + column.name()
+                    + "\", which holds only a date and so misses the other writes of a day. Make it a timestamp.");
+        }
+        return column;
     }
 
     Fragment insert(Map<Column, Fragment> written, boolean ownKey) {
@@ -118,10 +141,7 @@ final class Statements {
                     "There is nothing to set: the values name no column to change, and table \""
                             + info.name().table() + "\" has no \"" + stampNames.updated() + "\".");
         }
-        List<Fragment> assignments = written.entrySet().stream()
-                .map(part -> Fragment.of(dialect.quote(part.getKey().name()), " = ", part.getValue()))
-                .toList();
-        return Fragment.of("UPDATE ", table, " SET ", Fragment.join(", ", assignments), " WHERE ", where);
+        return Fragment.of("UPDATE ", table, " SET ", dialect.assignments(written), " WHERE ", where);
     }
 
     Fragment select(Map<Column, Object> key) {

@@ -2,6 +2,9 @@ package dev.observer.internal.repository;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import java.util.List;
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
@@ -34,7 +37,10 @@ final class TableAccess {
 
     private final JdbcStampingRepositories.Environs environs;
     private final TablePattern name;
-    private final AtomicBoolean warned = new AtomicBoolean();
+
+    /** The configured stamps that the table has had. One that is dropped later was no typo, and must not fail writes. */
+    private final Set<String> found = ConcurrentHashMap.newKeySet();
+
     private volatile @Nullable Known known;
 
     /** Checks its arguments against the table and writes its SQL, but runs nothing until it is called again. */
@@ -50,7 +56,7 @@ final class TableAccess {
     }
 
     /** A look-up's result. Its stamp columns are only presumed until a write with them has succeeded. */
-    private record Known(Statements table, long time, Deadline recheck, AtomicBoolean confirmed) {}
+    private record Known(Statements table, @Nullable String absentStamp, long time, Deadline recheck, AtomicBoolean confirmed) {}
 
     TableAccess(JdbcStampingRepositories.Environs environs, TablePattern name) {
         this.environs = environs;
@@ -82,6 +88,13 @@ final class TableAccess {
 
     private <T> T runAfterLookUp(Connection connection, Use use, Work<T> work) throws SQLException {
         Known fresh = lookUp(connection, use);
+        String absent = fresh.absentStamp();
+        if (use == Use.STAMP && absent != null) {
+            throw new InvalidDataAccessApiUsageException("observer.timestamps.tables names the column \"" + absent
+                    + "\" for \"" + name + "\", which has none such."
+                    + Suggestions.didYouMean(absent, fresh.table().info().columnNames())
+                    + " Correct the name, add the column, or set the name to \"\".");
+        }
         return attempt(connection, use, work, fresh, work.plan(fresh.table()), false);
     }
 
@@ -138,6 +151,9 @@ final class TableAccess {
     }
 
     private boolean isCurrent(Known earlier, Use use) {
+        if (use == Use.STAMP && earlier.absentStamp() != null) {
+            return false;
+        }
         return earlier.time() != SchemaClock.IN_FLUX
                 && earlier.time() == environs.schemaClock().now()
                 && (use != Use.STAMP
@@ -160,16 +176,11 @@ final class TableAccess {
         Timestamps timestamps = environs.settings().timestamps();
         Timestamps.Columns columns = timestamps.of(info.name(), info.naming());
         Statements table = new Statements(dialect, dialect.quote(name, info), info, columns, environs.clock());
-        if (!table.stampsUpdates()
-                && !columns.updated().isEmpty()
-                && !columns.updated().equals(timestamps.defaults().updated())
-                && !warned.getAndSet(true)) {
-            LOG.warn("observer.timestamps.tables names the column \"" + columns.updated() + "\" for \"" + name
-                    + "\", which has none such and is not stamped."
-                    + Suggestions.didYouMean(columns.updated(), info.columnNames()));
-        }
+        List<String> named = timestamps.namedFor(info.name(), info.naming());
+        named.stream().filter(column -> info.column(column).isPresent()).forEach(found::add);
+        String absent = named.stream().filter(column -> !found.contains(column)).findFirst().orElse(null);
         Known fresh =
-                new Known(table, time, Deadline.after(environs.settings().schemaCheckInterval()), new AtomicBoolean());
+                new Known(table, absent, time, Deadline.after(environs.settings().schemaCheckInterval()), new AtomicBoolean());
         known = fresh;
         return fresh;
     }

@@ -154,13 +154,13 @@ final class SqliteTables implements TableDialect {
     }
 
     @Override
-    public Fragment atLeastNext(Column column, Fragment stamp) {
-        String name = quote(column.name());
-        String next = switch (formatOf(column)) {
-            case TEXT, ISO_8601 -> spelt(column, name + ", '+0.001 seconds'");
-            case EPOCH_SECONDS, EPOCH_MILLIS -> name + " + 1";
-        };
-        return Fragment.of("coalesce(max(", stamp, ", ", next, "), ", stamp, ")");
+    public Optional<Fragment> movedStamp(Column column, String held, Fragment stamp) {
+        boolean text = formatOf(column) == Timestamps.Format.TEXT || formatOf(column) == Timestamps.Format.ISO_8601;
+        Fragment ahead = text
+                ? Fragment.of("(julianday(", held, ") - julianday(", stamp, ")) * 86400000")
+                : Fragment.of(held, " - ", stamp);
+        String next = text ? spelt(column, held + ", '+0.001 seconds'") : held + " + 1";
+        return Optional.of(Fragment.of("CASE WHEN ", ahead, " BETWEEN 0 AND " + MOST_STEPS_AHEAD + " THEN ", next, " ELSE ", stamp, " END"));
     }
 
     // The stored text may be another spelling of the same time.
