@@ -2,6 +2,7 @@ package dev.observer.internal.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.observer.internal.postgres.value.PostgresNumbers;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.dialect.WriteCounter;
@@ -205,7 +206,9 @@ final class PostgresReplicas implements ReplicaDialect {
 
     @Override
     public Object convert(TargetTable.Field field, Object value, RowFactory source) {
-        return PostgresLiterals.of(field.type(), value, source);
+        String literal = PostgresLiterals.of(field.type(), value, source);
+        PostgresNumbers.requireUnrounded(field, value, literal);
+        return literal;
     }
 
     @Override

@@ -299,8 +299,8 @@ final class SqliteReplicas implements ReplicaDialect {
 
     @Override
     public Object convert(TargetTable.Field field, Object value, RowFactory source) {
-        if (value instanceof Long) {
-            return value;
+        if (value instanceof Long whole) {
+            return SqliteAffinity.whole(field.type(), whole);
         }
         if (value instanceof String text) {
             return SqliteAffinity.text(field.type(), text);
@@ -325,8 +325,7 @@ final class SqliteReplicas implements ReplicaDialect {
 
     private static Object number(TargetTable.Field field, Number number) {
         if (number instanceof BigDecimal exact) {
-            // As text it is exact in a TEXT column, and any other column with a type converts it itself.
-            return field.type().isEmpty() ? (Object) exact.doubleValue() : exact.toPlainString();
+            return SqliteAffinity.decimal(field.type(), exact);
         }
         if (number instanceof Float || number instanceof Double) {
             // SQLite would store NaN as NULL.
