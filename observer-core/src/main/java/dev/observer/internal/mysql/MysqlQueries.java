@@ -1,5 +1,10 @@
 package dev.observer.internal.mysql;
 
+import java.util.regex.Pattern;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
@@ -31,6 +36,15 @@ final class MysqlQueries implements QueryDialect {
             UNION ALL SELECT table_name, 'view', view_definition FROM information_schema.views WHERE table_schema = ?
             UNION ALL SELECT routine_name, 'function', routine_definition FROM information_schema.routines WHERE routine_schema = ?""";
 
+    private static final String VERSION = """
+            SELECT concat_ws(' ', count(*), sum(crc32(concat_ws(' ', table_schema, table_name, view_definition))))
+            FROM information_schema.views WHERE table_schema NOT IN ('sys', 'mysql')
+            UNION ALL SELECT concat_ws(' ', count(*), sum(crc32(concat_ws(' ', routine_schema, routine_name, routine_definition))))
+            FROM information_schema.routines WHERE routine_schema NOT IN ('sys', 'mysql')""";
+
+    private static final String DATABASE = "database()";
+    private static final Pattern USER_VARIABLE = Pattern.compile("(?<![@\\w])@\\w[\\w.$]{0,63}");
+
     private record Named(TableName name, String kind, String definition) {}
 
     @Override
@@ -39,8 +53,28 @@ final class MysqlQueries implements QueryDialect {
     }
 
     @Override
-    public String scope(Connection connection) throws SQLException {
-        return currentDatabase(connection);
+    public Map<String, @Nullable Object> scope(Connection connection, String sql) throws SQLException {
+        Set<String> names = new LinkedHashSet<>(List.of(DATABASE, "@@session.time_zone", "@@session.sql_mode"));
+        USER_VARIABLE.matcher(sql).results().forEach(variable -> names.add(variable.group()));
+        return values(connection, names);
+    }
+
+    private static Map<String, @Nullable Object> values(Connection connection, Set<String> names) throws SQLException {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        if (!names.isEmpty()) {
+            Fragment.of("SELECT ", String.join(", ", names)).query(connection, row -> {
+                for (String name : names) {
+                    values.put(name, row.getObject(values.size() + 1));
+                }
+                return true;
+            });
+        }
+        return values;
+    }
+
+    @Override
+    public String definitionsVersion(Connection connection) throws SQLException {
+        return Fragment.of(VERSION).query(connection, row -> row.getString(1)).toString();
     }
 
     /** Empty if it has none. */
@@ -51,11 +85,11 @@ final class MysqlQueries implements QueryDialect {
     }
 
     @Override
-    public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
-        String original = currentDatabase(connection);
-        use(connection, original, scope);
+    public <T> T read(Connection connection, Map<String, @Nullable Object> scope, SqlCall<T> work) throws SQLException {
+        Map<String, @Nullable Object> original = values(connection, scope.keySet());
         return Cleanup.always(
                 () -> {
+                    use(connection, original, scope);
                     // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit
                     // yet. A
                     // serializable query would lock what it reads.
@@ -71,20 +105,29 @@ final class MysqlQueries implements QueryDialect {
                 });
     }
 
-    private static void use(Connection connection, String present, String wanted) throws SQLException {
-        if (!wanted.equals(present) && !wanted.isEmpty()) {
-            MysqlConnector.execute(connection, "USE " + MysqlSyntax.quote(wanted));
+    private static void use(Connection connection, Map<String, @Nullable Object> present, Map<String, @Nullable Object> wanted) throws SQLException {
+        for (Map.Entry<String, @Nullable Object> setting : wanted.entrySet()) {
+            Object value = setting.getValue();
+            if (Objects.deepEquals(value, present.get(setting.getKey()))) {
+                continue;
+            }
+            if (!setting.getKey().equals(DATABASE)) {
+                Fragment.of("SET ", setting.getKey(), " = ", Fragment.value(value)).update(connection);
+            } else if (value != null) {
+                MysqlConnector.execute(connection, "USE " + MysqlSyntax.quote(value.toString()));
+            }
         }
     }
 
     @Override
-    public Set<TableName> tablesRead(Connection connection, String sql) throws SQLException {
+    public Reads reads(Connection connection, String sql) throws SQLException {
         Set<Named> found = new HashSet<>();
         collect(connection, sql, currentDatabase(connection), MysqlCatalog.schemas(connection), found);
-        return found.stream()
+        Set<TableName> tables = found.stream()
                 .filter(named -> named.kind().equals("table"))
                 .map(Named::name)
                 .collect(Collectors.toSet());
+        return new Reads(tables, found.stream().map(Named::definition).collect(Collectors.joining(" ")));
     }
 
     private static void collect(Connection connection, String sql, String home, List<String> schemas, Set<Named> found)

@@ -2,6 +2,7 @@ package dev.observer.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Map;
 import dev.observer.Subscription;
 import dev.observer.internal.delivery.LiveCalls;
 import dev.observer.internal.dialect.QueryDialect;
@@ -92,11 +93,11 @@ public final class LiveQueries {
     public <T> Subscription watch(
             Query<T> query, QueryDialect dialect, Consumer<List<T>> consumer, Consumer<RuntimeException> errors) {
         query.requireRead(dialect.syntax());
-        String scope = requireNonNull(
-                new JdbcTemplate(dataSource.get()).execute((Connection connection) -> dialect.scope(connection)));
+        Map<String, @Nullable Object> scope = requireNonNull(
+                new JdbcTemplate(dataSource.get()).execute((Connection connection) -> dialect.scope(connection, query.sql())));
         LiveQuery<T> live = new LiveQuery<>(this, query, dialect, scope, consumer, errors);
         open.add(live);
-        startReviews();
+        startReviews(dialect);
         // A caller in a transaction may hold the pool's only connection.
         if (TransactionSynchronizationManager.isSynchronizationActive()) {
             execute(live::work);
@@ -106,13 +107,23 @@ public final class LiveQueries {
         return live;
     }
 
-    private synchronized void startReviews() {
+    private synchronized void startReviews(QueryDialect dialect) {
         if (review == null) {
             review = new PeriodicTask(workers, "query-review", reviewInterval, () -> {
                 open.forEach(LiveQuery::review);
                 startWaiting();
+                lookForChanges(dialect);
                 return true;
             });
+        }
+    }
+
+    /** No event tells that time has passed, or that another client has redefined a view. */
+    private void lookForChanges(QueryDialect dialect) {
+        open.stream().filter(LiveQuery::readsClock).forEach(LiveQuery::markDue);
+        if (!open.isEmpty()) {
+            String version = read("", connection -> dialect.read(connection, Map.of(), () -> dialect.definitionsVersion(connection)));
+            open.forEach(query -> query.definitionsAre(version));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.observer.internal.query;
 
+import java.util.regex.Pattern;
+import java.util.Map;
 import dev.observer.Subscription;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.schema.SchemaClock;
@@ -17,10 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One live query. The delivery thread only marks it as due; it runs, and its consumer is called, on another. */
 final class LiveQuery<T> implements Subscription {
+    /** The ways in which any of the databases tells the time. A word that means something else only costs some runs. */
+    private static final Pattern CLOCK = Pattern.compile(
+            "(?i)\\b(now|current_(date|time|timestamp)|localtime(stamp)?|(clock|statement|transaction|utc)_timestamp"
+                    + "|utc_(date|time)|sysdate|curdate|curtime|timeofday)\\b|'(today|tomorrow|yesterday)'|\\bage\\s*\\("
+                    + "|\\b(date|time|datetime|julianday|unixepoch|unix_timestamp)\\s*\\(\\s*0?\\)");
+
     private final LiveQueries owner;
     private final Query<T> query;
     private final QueryDialect dialect;
-    private final String scope;
+    private final Map<String, @Nullable Object> scope;
     private final Consumer<List<T>> consumer;
     private final Consumer<RuntimeException> errors;
     private final AtomicLong asked = new AtomicLong(1);
@@ -29,6 +37,9 @@ final class LiveQuery<T> implements Subscription {
     private final Set<TableName> followed = new HashSet<>();
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
     private volatile long schemaTime = SchemaClock.IN_FLUX;
+    private final AtomicBoolean redefined = new AtomicBoolean();
+    private volatile @Nullable String definitionsVersion;
+    private volatile boolean readsClock;
     private volatile boolean closed;
     private volatile boolean failing;
     private Query.@Nullable Result<T> last;
@@ -38,7 +49,7 @@ final class LiveQuery<T> implements Subscription {
             LiveQueries owner,
             Query<T> query,
             QueryDialect dialect,
-            String scope,
+            Map<String, @Nullable Object> scope,
             Consumer<List<T>> consumer,
             Consumer<RuntimeException> errors) {
         this.owner = owner;
@@ -70,6 +81,17 @@ final class LiveQuery<T> implements Subscription {
     /** A view can change without any event on a table, and a failure may have passed. */
     void review() {
         if (failing || schemaTime != owner.schemaTime()) {
+            markDue();
+        }
+    }
+
+    boolean readsClock() {
+        return readsClock;
+    }
+
+    void definitionsAre(String version) {
+        if (definitionsVersion != null && !version.equals(definitionsVersion)) {
+            redefined.set(true);
             markDue();
         }
     }
@@ -128,14 +150,22 @@ final class LiveQuery<T> implements Subscription {
     private Query.Result<T> read() {
         while (true) {
             long now = owner.schemaTime();
+            if (redefined.getAndSet(false)) {
+                schemaTime = SchemaClock.IN_FLUX;
+            }
             Set<TableName> unfollowed = new HashSet<>();
             Query.Result<T> result = owner.read(
                     query.sql(),
                     connection -> dialect.read(connection, scope, () -> {
-                        Query.Result<T> rows = query.run(connection);
-                        if (now != schemaTime || now == SchemaClock.IN_FLUX) {
-                            unfollowed.addAll(dialect.tablesRead(connection, query.sql()));
+                        if (now == schemaTime && now != SchemaClock.IN_FLUX) {
+                            return query.run(connection);
                         }
+                        // Taken first, so that a change during the query is noticed.
+                        definitionsVersion = dialect.definitionsVersion(connection);
+                        Query.Result<T> rows = query.run(connection);
+                        QueryDialect.Reads reads = dialect.reads(connection, query.sql());
+                        unfollowed.addAll(reads.tables());
+                        readsClock = CLOCK.matcher(query.sql() + " " + reads.definitions()).find();
                         return rows;
                     }));
             unfollowed.removeAll(followed);

@@ -1,7 +1,10 @@
 package dev.observer.internal.sqlite;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
@@ -26,12 +29,18 @@ final class SqliteQueries implements QueryDialect {
     }
 
     @Override
-    public String scope(Connection connection) {
-        return "";
+    public Map<String, @Nullable Object> scope(Connection connection, String sql) {
+        return Map.of();
     }
 
     @Override
-    public <T> T read(Connection connection, String scope, SqlCall<T> work) throws SQLException {
+    public String definitionsVersion(Connection connection) throws SQLException {
+        RawConnection sql = new RawConnection(connection.unwrap(SQLiteConnection.class));
+        return Long.toString(sql.query("PRAGMA schema_version").get(0).number(0));
+    }
+
+    @Override
+    public <T> T read(Connection connection, Map<String, @Nullable Object> scope, SqlCall<T> work) throws SQLException {
         return Cleanup.always(() -> work.call(), () -> {
             if (!connection.getAutoCommit()) {
                 connection.rollback();
@@ -40,7 +49,7 @@ final class SqliteQueries implements QueryDialect {
     }
 
     @Override
-    public Set<TableName> tablesRead(Connection connection, String query) throws SQLException {
+    public Reads reads(Connection connection, String query) throws SQLException {
         RawConnection sql = new RawConnection(connection.unwrap(SQLiteConnection.class));
         List<RawConnection.Values> program = sql.query("EXPLAIN " + query);
         Set<TableName> tables = new HashSet<>();
@@ -62,7 +71,13 @@ final class SqliteQueries implements QueryDialect {
                 refuseVirtualTables(query, objects, new HashSet<>());
             }
         }
-        return tables;
+        // The program names the functions that it calls, and has its constants.
+        return new Reads(
+                tables,
+                program.stream()
+                        .filter(step -> step.text(1).matches("Function|String8"))
+                        .map(step -> step.text(5))
+                        .collect(joining(" ")));
     }
 
     // The program does not name them, and a function such as json_each is one too.
