@@ -20,7 +20,6 @@ public interface Ordering {
     /** The key of a change that must keep its order among all others. */
     Object ALL = new Object();
 
-    Pattern MARKS = Pattern.compile("\\p{M}");
 
     /** Changes that share a key keep their order. */
     Set<Object> keysOf(RowChange change);
@@ -30,16 +29,7 @@ public interface Ordering {
         return List.of(
                 change.schema(),
                 change.table(),
-                change.key().asMap().values().stream().map(Ordering::collated).toList());
-    }
-
-    /** Errs towards equal, since the column's collation is not known: it may ignore case, accents and trailing spaces. */
-    private static Object collated(@Nullable Object value) {
-        return value instanceof String text
-                ? MARKS.matcher(Normalizer.normalize(text.stripTrailing(), Normalizer.Form.NFKD))
-                        .replaceAll("")
-                        .toUpperCase(Locale.ROOT)
-                : key(value);
+                change.key().asMap().values().stream().map(KeyEquality::coarse).toList());
     }
 
     /** Makes values equal that SQL finds equal, such as an integer column's and a bigint column's. */
