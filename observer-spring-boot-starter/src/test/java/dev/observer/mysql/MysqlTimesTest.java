@@ -2,6 +2,9 @@ package dev.observer.mysql;
 
 import static dev.observer.support.ConnectionTimes.TYPES;
 
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
+import org.junit.jupiter.api.Test;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.mysql.value.MysqlTimes;
@@ -78,6 +81,31 @@ class MysqlTimesTest extends MysqlTest {
                             COLUMNS);
                 }
             }
+        }
+    }
+
+    @Test
+    void aTimestampFollowsTheSummerTimeOfTheSessionsZone() throws Exception {
+        MysqlServer server = closing(MysqlServer.own());
+        server.admin("mysql")
+                .batchUpdate(
+                        "INSERT INTO time_zone VALUES (1, 'N')",
+                        "INSERT INTO time_zone_name VALUES ('Local', 1)",
+                        "INSERT INTO time_zone_transition_type VALUES (1, 0, -12600, 0, 'W'), (1, 1, -9000, 1, 'S')",
+                        "INSERT INTO time_zone_transition VALUES (1, 1000000000, 1), (1, 1020000001, 0), (1, 2147000000, 1)");
+        database = closing(new MysqlDatabase(server));
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, ts TIMESTAMP NULL)");
+        TestApp app = start("spring.datasource.hikari.connection-init-sql=SET time_zone = 'Local'");
+        List<Integer> seconds = List.of(1, 999_999_999, 1_000_000_000, 1_020_000_000, 1_020_000_001, Integer.MAX_VALUE);
+        database.execute(
+                "SET time_zone = '+00:00'",
+                seconds.stream()
+                        .map(second -> "(" + seconds.indexOf(second) + ", FROM_UNIXTIME(" + second + "))")
+                        .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
+
+        List<Row> rows = app.events(RowChange.class).stream().map(RowChange::after).toList();
+        try (Connection connection = app.connect()) {
+            ConnectionTimes.assertReadAlike(connection, rows, Map.of("ts", TYPES));
         }
     }
 
