@@ -21,7 +21,10 @@ public class LiveQueryReviewContract extends ContractTest {
 
     @Test
     void followsAViewThatAnotherClientRedefines() {
-        database.execute("CREATE TABLE other (v TEXT)", "INSERT INTO other VALUES ('first')", "CREATE VIEW shown AS SELECT 'none' AS v");
+        database.execute(
+                "CREATE TABLE other (v TEXT)",
+                "INSERT INTO other VALUES ('first')",
+                "CREATE VIEW shown AS SELECT 'none' AS v");
         TestApp app = startWithTable("observer.tables=t", OFTEN);
         app.observer().watch("SELECT v FROM shown", List.of(), FIRST, results::add, betweenTheStatements -> {});
 

@@ -24,12 +24,15 @@ public class StampContract extends RepositoryFixture {
     private static final Instant FIXED = Instant.parse("2024-07-01T12:34:56Z");
 
     private StampingRepository stampedAs(String type) {
-        app.execute("DROP TABLE IF EXISTS s", "CREATE TABLE s (id INTEGER PRIMARY KEY, v INTEGER, updated_at " + type + " NULL)");
+        app.execute(
+                "DROP TABLE IF EXISTS s",
+                "CREATE TABLE s (id INTEGER PRIMARY KEY, v INTEGER, updated_at " + type + " NULL)");
         return table("s");
     }
 
     private void assertEveryWriteIsNoticed() {
-        for (String type : Stream.concat(database.timeTypes().stream(), Stream.of("BIGINT", "VARCHAR(40)")).toList()) {
+        for (String type : Stream.concat(database.timeTypes().stream(), Stream.of("BIGINT", "VARCHAR(40)"))
+                .toList()) {
             StampingRepository table = stampedAs(type);
             table.insert(Map.of("id", 1));
             List<Runnable> writes = List.of(
@@ -42,7 +45,8 @@ public class StampContract extends RepositoryFixture {
             for (Runnable write : writes) {
                 Row read = table.findById(1).orElseThrow();
                 write.run();
-                assertThatThrownBy(() -> table.updateIfUnchanged(1, read), "write %d on %s", writes.indexOf(write), type)
+                assertThatThrownBy(
+                                () -> table.updateIfUnchanged(1, read), "write %d on %s", writes.indexOf(write), type)
                         .isInstanceOf(OptimisticLockingFailureException.class);
             }
         }
@@ -66,12 +70,14 @@ public class StampContract extends RepositoryFixture {
         StampingRepository table = stampedAs(database.timeTypes().get(0));
         app.execute("INSERT INTO s VALUES (1, 0, '2030-01-01 00:00:00')");
         table.touch(1);
-        assertThat(table.findById(1).orElseThrow().get("updated_at", Instant.class)).isEqualTo(FIXED);
+        assertThat(table.findById(1).orElseThrow().get("updated_at", Instant.class))
+                .isEqualTo(FIXED);
 
         stampedAs("VARCHAR(40)");
         app.execute("INSERT INTO s VALUES (1, 0, 'never')");
         table.touch(1);
-        assertThat(table.findById(1).orElseThrow().get("updated_at", String.class)).startsWith("2024-07-01");
+        assertThat(table.findById(1).orElseThrow().get("updated_at", String.class))
+                .startsWith("2024-07-01");
     }
 
     @Test
@@ -91,8 +97,12 @@ public class StampContract extends RepositoryFixture {
 
     @Test
     void refusesAWriteUntilTheTableHasTheStampThatIsConfiguredForIt() {
-        database.execute("CREATE TABLE s (id INTEGER PRIMARY KEY, modified BIGINT)", "CREATE TABLE other (id INTEGER PRIMARY KEY)");
-        startAlone("observer.timestamps.tables.s.updated-column=modifed", "observer.timestamps.tables.[o*].updated-column=changed");
+        database.execute(
+                "CREATE TABLE s (id INTEGER PRIMARY KEY, modified BIGINT)",
+                "CREATE TABLE other (id INTEGER PRIMARY KEY)");
+        startAlone(
+                "observer.timestamps.tables.s.updated-column=modifed",
+                "observer.timestamps.tables.[o*].updated-column=changed");
         table("other").insert(Map.of("id", 1));
         assertThat(table("s").findById(1)).isEmpty();
         assertThatThrownBy(() -> table("s").insert(Map.of("id", 1)))

@@ -2,14 +2,13 @@ package dev.observer.mysql;
 
 import static dev.observer.support.ConnectionTimes.TYPES;
 
-import dev.observer.support.MysqlDatabase;
-import dev.observer.support.MysqlServer;
-import org.junit.jupiter.api.Test;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.mysql.value.MysqlTimes;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.support.ConnectionTimes;
+import dev.observer.support.MysqlDatabase;
+import dev.observer.support.MysqlServer;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -103,7 +103,8 @@ class MysqlTimesTest extends MysqlTest {
                         .map(second -> "(" + seconds.indexOf(second) + ", FROM_UNIXTIME(" + second + "))")
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
 
-        List<Row> rows = app.events(RowChange.class).stream().map(RowChange::after).toList();
+        List<Row> rows =
+                app.events(RowChange.class).stream().map(RowChange::after).toList();
         try (Connection connection = app.connect()) {
             ConnectionTimes.assertReadAlike(connection, rows, Map.of("ts", TYPES));
         }

@@ -31,7 +31,9 @@ class PostgresQueryScopeTest extends DatabaseTest {
         TestApp app = start("spring.datasource.hikari.maximum-pool-size=1");
         List<List<String>> results = new CopyOnWriteArrayList<>();
         app.transaction().executeWithoutResult(status -> {
-            app.jdbc().execute("SET LOCAL ROLE " + reader + "; SET LOCAL app.tenant = 'a'; SET LOCAL TIME ZONE 'Asia/Tokyo'");
+            app.jdbc()
+                    .execute("SET LOCAL ROLE " + reader
+                            + "; SET LOCAL app.tenant = 'a'; SET LOCAL TIME ZONE 'Asia/Tokyo'");
             app.observer().watch("SELECT tenant || to_char(at, 'HH24') FROM t", List.of(), FIRST, results::add);
         });
         app.awaitDelivery();

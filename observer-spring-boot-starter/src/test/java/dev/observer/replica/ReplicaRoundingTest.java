@@ -24,9 +24,11 @@ class ReplicaRoundingTest {
             pair.source.execute("CREATE TABLE t (id int PRIMARY KEY, a numeric(30, 10), b bigint, c text, d numeric)");
             pair.target.execute("CREATE TABLE t (id int PRIMARY KEY, a numeric(30, 10), b REAL, c DECIMAL, d TEXT)");
             TestApp app = pair.start();
-            app.execute("INSERT INTO t VALUES (1, 9007199254740993, 5, '19.990000000000000000', 1.00000000000000000001)");
+            app.execute(
+                    "INSERT INTO t VALUES (1, 9007199254740993, 5, '19.990000000000000000', 1.00000000000000000001)");
             pair.awaitRows(
-                    "SELECT concat_ws(' ', a, b, c, d) AS v FROM t", "{v=9007199254740993 5.0 19.99 1.00000000000000000001}");
+                    "SELECT concat_ws(' ', a, b, c, d) AS v FROM t",
+                    "{v=9007199254740993 5.0 19.99 1.00000000000000000001}");
 
             assertEachStops(
                     app,
@@ -49,7 +51,14 @@ class ReplicaRoundingTest {
             app.execute(exact);
             pair.awaitRows("SELECT concat_ws(' ', a, b, c, d, e::numeric) AS v FROM t", "{v=0.10 0.1 7 {1.5} 2.25}");
 
-            assertEachStops(app, exact, "a = 1.005", "b = 3.14159265358979", "c = 9007199254740993", "d = '[1, 1.25]'", "e = '0.001'");
+            assertEachStops(
+                    app,
+                    exact,
+                    "a = 1.005",
+                    "b = 3.14159265358979",
+                    "c = 9007199254740993",
+                    "d = '[1, 1.25]'",
+                    "e = '0.001'");
         }
     }
 }

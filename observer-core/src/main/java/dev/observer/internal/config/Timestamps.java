@@ -1,12 +1,12 @@
 package dev.observer.internal.config;
 
-import java.util.stream.Stream;
-import java.util.List;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TablePattern;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Which columns the repository helper stamps, and how SQLite spells a time. */
 public record Timestamps(Columns defaults, Map<TablePattern, Columns> byTable, Format sqliteFormat) {

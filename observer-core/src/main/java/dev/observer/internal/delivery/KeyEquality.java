@@ -19,7 +19,8 @@ final class KeyEquality {
     private static final Pattern IGNORED = Pattern.compile("[\\p{M}\\p{Cf}\\p{Cc}\\x{10000}-\\x{10FFFF}\\uFFFD]");
 
     /** Letters that collations count as others, though Unicode does not decompose them. */
-    private static final Map<String, String> LETTERS = Map.of("Æ", "AE", "Œ", "OE", "Ø", "O", "Ł", "L", "Đ", "D", "Ð", "D", "Ħ", "H");
+    private static final Map<String, String> LETTERS =
+            Map.of("Æ", "AE", "Œ", "OE", "Ø", "O", "Ł", "L", "Đ", "D", "Ð", "D", "Ħ", "H");
 
     /** As PostgreSQL spells one for Observer. */
     private static final Pattern INTERVAL = Pattern.compile("(?:([+-]?\\d{1,10}) years? ?)?(?:([+-]?\\d{1,2}) mons? ?)?"
@@ -45,7 +46,10 @@ final class KeyEquality {
     }
 
     private static String collated(String text) {
-        String plain = IGNORED.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD)).replaceAll("").stripTrailing().toUpperCase(Locale.ROOT);
+        String plain = IGNORED.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD))
+                .replaceAll("")
+                .stripTrailing()
+                .toUpperCase(Locale.ROOT);
         for (Map.Entry<String, String> letter : LETTERS.entrySet()) {
             plain = plain.replace(letter.getKey(), letter.getValue());
         }
@@ -58,8 +62,10 @@ final class KeyEquality {
         long days = (part(interval, 1) * 12 + part(interval, 2)) * 30 + part(interval, 3);
         BigDecimal time = interval.group(7) == null
                 ? BigDecimal.ZERO
-                : new BigDecimal(interval.group(7)).add(BigDecimal.valueOf(part(interval, 5) * 3600 + part(interval, 6) * 60));
-        return Ordering.key(BigDecimal.valueOf(days * 86_400).add("-".equals(interval.group(4)) ? time.negate() : time));
+                : new BigDecimal(interval.group(7))
+                        .add(BigDecimal.valueOf(part(interval, 5) * 3600 + part(interval, 6) * 60));
+        return Ordering.key(
+                BigDecimal.valueOf(days * 86_400).add("-".equals(interval.group(4)) ? time.negate() : time));
     }
 
     private static long part(Matcher interval, int group) {

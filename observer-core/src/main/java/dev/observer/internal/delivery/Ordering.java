@@ -4,13 +4,10 @@ import dev.observer.RowChange;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.text.Normalizer;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which row changes must keep their order when a listener is called with several at once. */
@@ -19,7 +16,6 @@ public interface Ordering {
 
     /** The key of a change that must keep its order among all others. */
     Object ALL = new Object();
-
 
     /** Changes that share a key keep their order. */
     Set<Object> keysOf(RowChange change);

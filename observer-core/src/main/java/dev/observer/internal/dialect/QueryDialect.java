@@ -1,13 +1,13 @@
 package dev.observer.internal.dialect;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** What a live query needs of one kind of database. */

@@ -146,9 +146,11 @@ public interface TableDialect {
     }
 
     default Fragment assignments(Map<Column, Fragment> values) {
-        return Fragment.join(", ", values.entrySet().stream()
-                .map(value -> Fragment.of(quote(value.getKey().name()), " = ", value.getValue()))
-                .toList());
+        return Fragment.join(
+                ", ",
+                values.entrySet().stream()
+                        .map(value -> Fragment.of(quote(value.getKey().name()), " = ", value.getValue()))
+                        .toList());
     }
 
     default String names(Collection<Column> columns) {

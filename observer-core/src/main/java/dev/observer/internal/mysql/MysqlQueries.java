@@ -1,10 +1,5 @@
 package dev.observer.internal.mysql;
 
-import java.util.regex.Pattern;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
@@ -19,10 +14,15 @@ import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Live queries on MySQL. The server does not say what a query has read, so every table counts that it names, itself or in the
@@ -105,14 +105,17 @@ final class MysqlQueries implements QueryDialect {
                 });
     }
 
-    private static void use(Connection connection, Map<String, @Nullable Object> present, Map<String, @Nullable Object> wanted) throws SQLException {
+    private static void use(
+            Connection connection, Map<String, @Nullable Object> present, Map<String, @Nullable Object> wanted)
+            throws SQLException {
         for (Map.Entry<String, @Nullable Object> setting : wanted.entrySet()) {
             Object value = setting.getValue();
             if (Objects.deepEquals(value, present.get(setting.getKey()))) {
                 continue;
             }
             if (!setting.getKey().equals(DATABASE)) {
-                Fragment.of("SET ", setting.getKey(), " = ", Fragment.value(value)).update(connection);
+                Fragment.of("SET ", setting.getKey(), " = ", Fragment.value(value))
+                        .update(connection);
             } else if (value != null) {
                 MysqlConnector.execute(connection, "USE " + MysqlSyntax.quote(value.toString()));
             }

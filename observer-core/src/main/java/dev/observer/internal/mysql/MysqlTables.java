@@ -3,8 +3,6 @@ package dev.observer.internal.mysql;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import java.util.function.UnaryOperator;
-import java.util.function.LongFunction;
 import dev.observer.Row;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
@@ -34,7 +32,6 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,6 +40,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -146,9 +145,18 @@ final class MysqlTables implements TableDialect {
                 ? value
                 : Fragment.of("CAST(", value, " AS BINARY)");
         return Optional.of(Fragment.of(
-                "CASE WHEN ", held, " BETWEEN ", comparable.apply(stamp), " AND ",
+                "CASE WHEN ",
+                held,
+                " BETWEEN ",
+                comparable.apply(stamp),
+                " AND ",
                 comparable.apply(Fragment.of(stamp, plus.apply(MOST_STEPS_AHEAD))),
-                " THEN ", held, plus.apply(1), " ELSE ", stamp, " END"));
+                " THEN ",
+                held,
+                plus.apply(1),
+                " ELSE ",
+                stamp,
+                " END"));
     }
 
     @Override
@@ -250,7 +258,10 @@ final class MysqlTables implements TableDialect {
         return Fragment.of(
                 insert,
                 " ON DUPLICATE KEY UPDATE ",
-                assignments(updated.isEmpty() ? table.key().stream().collect(toMap(column -> column, this::proposed)) : updated));
+                assignments(
+                        updated.isEmpty()
+                                ? table.key().stream().collect(toMap(column -> column, this::proposed))
+                                : updated));
     }
 
     // ON DUPLICATE KEY reacts to every unique key, and would overwrite a row that has another primary key.

@@ -1,10 +1,5 @@
 package dev.observer.internal.postgres;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.Fragment;
@@ -15,7 +10,12 @@ import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Live queries on PostgreSQL. The locks that a query has taken tell its tables, even those that a function read. */
 final class PostgresQueries implements QueryDialect {
@@ -93,7 +93,11 @@ final class PostgresQueries implements QueryDialect {
                     // yet.
                     Fragment.of(
                                     "SELECT set_config('transaction_read_only', 'on', true)",
- Fragment.join("", scope.entrySet().stream().map(each -> setting(each.getKey(), each.getValue())).toList()))
+                                    Fragment.join(
+                                            "",
+                                            scope.entrySet().stream()
+                                                    .map(each -> setting(each.getKey(), each.getValue()))
+                                                    .toList()))
                             .query(connection, row -> true);
                     return work.call();
                 },
@@ -109,7 +113,9 @@ final class PostgresQueries implements QueryDialect {
     public Reads reads(Connection connection, String sql) throws SQLException {
         return new Reads(
                 lockedTables(connection),
-                new Fragment(DEFINITIONS, List.of(sql)).query(connection, row -> row.getString(1)).get(0));
+                new Fragment(DEFINITIONS, List.of(sql))
+                        .query(connection, row -> row.getString(1))
+                        .get(0));
     }
 
     // A setting that the caller never had is emptied, since this connection may have it from another tenant.

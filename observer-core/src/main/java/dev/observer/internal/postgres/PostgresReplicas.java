@@ -2,7 +2,6 @@ package dev.observer.internal.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.observer.internal.postgres.value.PostgresNumbers;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.dialect.WriteCounter;
@@ -11,6 +10,7 @@ import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.postgres.driver.Login;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.value.PostgresLiterals;
+import dev.observer.internal.postgres.value.PostgresNumbers;
 import dev.observer.internal.postgres.value.PostgresValues;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;

@@ -2,7 +2,6 @@ package dev.observer.internal.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.BiFunction;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.SqlParameterValue;
 
@@ -126,7 +126,9 @@ final class PostgresTables implements TableDialect {
             return Optional.empty();
         }
         // Rounded as the column will round it, which could otherwise give the value that is there.
-        Fragment stamp = column.type().startsWith("timestamp") ? Fragment.of(time, "::", column.type(), "(" + column.digits() + ")") : time;
+        Fragment stamp = column.type().startsWith("timestamp")
+                ? Fragment.of(time, "::", column.type(), "(" + column.digits() + ")")
+                : time;
         boolean text = TEXT.contains(column.type());
         BiFunction<Object, Long, Fragment> plus = (value, steps) -> {
             if (EPOCH.contains(column.type())) {
@@ -137,8 +139,18 @@ final class PostgresTables implements TableDialect {
         };
         // Text is compared as it is, since a text that is no time would fail the statement.
         return Optional.of(Fragment.of(
-                "CASE WHEN ", held, text ? " COLLATE \"C\"" : "", " BETWEEN ", stamp, " AND ", plus.apply(stamp, MOST_STEPS_AHEAD),
-                " THEN ", plus.apply(held, 1L), " ELSE ", stamp, " END"));
+                "CASE WHEN ",
+                held,
+                text ? " COLLATE \"C\"" : "",
+                " BETWEEN ",
+                stamp,
+                " AND ",
+                plus.apply(stamp, MOST_STEPS_AHEAD),
+                " THEN ",
+                plus.apply(held, 1L),
+                " ELSE ",
+                stamp,
+                " END"));
     }
 
     @Override

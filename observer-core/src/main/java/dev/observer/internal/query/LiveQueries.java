@@ -2,7 +2,6 @@ package dev.observer.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Map;
 import dev.observer.Subscription;
 import dev.observer.internal.delivery.LiveCalls;
 import dev.observer.internal.dialect.QueryDialect;
@@ -18,6 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
@@ -93,8 +93,8 @@ public final class LiveQueries {
     public <T> Subscription watch(
             Query<T> query, QueryDialect dialect, Consumer<List<T>> consumer, Consumer<RuntimeException> errors) {
         query.requireRead(dialect.syntax());
-        Map<String, @Nullable Object> scope = requireNonNull(
-                new JdbcTemplate(dataSource.get()).execute((Connection connection) -> dialect.scope(connection, query.sql())));
+        Map<String, @Nullable Object> scope = requireNonNull(new JdbcTemplate(dataSource.get())
+                .execute((Connection connection) -> dialect.scope(connection, query.sql())));
         LiveQuery<T> live = new LiveQuery<>(this, query, dialect, scope, consumer, errors);
         open.add(live);
         startReviews(dialect);
@@ -122,7 +122,8 @@ public final class LiveQueries {
     private void lookForChanges(QueryDialect dialect) {
         open.stream().filter(LiveQuery::readsClock).forEach(LiveQuery::markDue);
         if (!open.isEmpty()) {
-            String version = read("", connection -> dialect.read(connection, Map.of(), () -> dialect.definitionsVersion(connection)));
+            String version = read(
+                    "", connection -> dialect.read(connection, Map.of(), () -> dialect.definitionsVersion(connection)));
             open.forEach(query -> query.definitionsAre(version));
         }
     }

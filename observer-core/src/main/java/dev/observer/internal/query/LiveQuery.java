@@ -1,7 +1,5 @@
 package dev.observer.internal.query;
 
-import java.util.regex.Pattern;
-import java.util.Map;
 import dev.observer.Subscription;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.schema.SchemaClock;
@@ -10,11 +8,13 @@ import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One live query. The delivery thread only marks it as due; it runs, and its consumer is called, on another. */
@@ -165,7 +165,8 @@ final class LiveQuery<T> implements Subscription {
                         Query.Result<T> rows = query.run(connection);
                         QueryDialect.Reads reads = dialect.reads(connection, query.sql());
                         unfollowed.addAll(reads.tables());
-                        readsClock = CLOCK.matcher(query.sql() + " " + reads.definitions()).find();
+                        readsClock = CLOCK.matcher(query.sql() + " " + reads.definitions())
+                                .find();
                         return rows;
                     }));
             unfollowed.removeAll(followed);

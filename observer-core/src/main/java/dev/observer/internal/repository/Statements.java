@@ -1,6 +1,5 @@
 package dev.observer.internal.repository;
 
-import java.util.Optional;
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
@@ -12,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

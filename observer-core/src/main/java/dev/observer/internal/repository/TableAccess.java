@@ -2,9 +2,6 @@ package dev.observer.internal.repository;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import java.util.List;
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
@@ -17,6 +14,9 @@ import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -56,7 +56,8 @@ final class TableAccess {
     }
 
     /** A look-up's result. Its stamp columns are only presumed until a write with them has succeeded. */
-    private record Known(Statements table, @Nullable String absentStamp, long time, Deadline recheck, AtomicBoolean confirmed) {}
+    private record Known(
+            Statements table, @Nullable String absentStamp, long time, Deadline recheck, AtomicBoolean confirmed) {}
 
     TableAccess(JdbcStampingRepositories.Environs environs, TablePattern name) {
         this.environs = environs;
@@ -178,9 +179,12 @@ final class TableAccess {
         Statements table = new Statements(dialect, dialect.quote(name, info), info, columns, environs.clock());
         List<String> named = timestamps.namedFor(info.name(), info.naming());
         named.stream().filter(column -> info.column(column).isPresent()).forEach(found::add);
-        String absent = named.stream().filter(column -> !found.contains(column)).findFirst().orElse(null);
-        Known fresh =
-                new Known(table, absent, time, Deadline.after(environs.settings().schemaCheckInterval()), new AtomicBoolean());
+        String absent = named.stream()
+                .filter(column -> !found.contains(column))
+                .findFirst()
+                .orElse(null);
+        Known fresh = new Known(
+                table, absent, time, Deadline.after(environs.settings().schemaCheckInterval()), new AtomicBoolean());
         known = fresh;
         return fresh;
     }

@@ -1,7 +1,7 @@
 package dev.observer.internal.sqlite;
 
-import dev.observer.internal.dialect.Rounding;
 import dev.observer.internal.dialect.MisreadValueException;
+import dev.observer.internal.dialect.Rounding;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -32,7 +32,9 @@ final class SqliteAffinity {
     /** A type that SQLite does not know, such as json or bit, turns a text that looks like a number into one. */
     static String text(String type, String text) {
         boolean mayBeNumber = !text.isEmpty() && text.charAt(0) <= '9';
-        if (!mayBeNumber || KEEPS_TEXT.matcher(type).find() || !NUMBER.matcher(text).matches()) {
+        if (!mayBeNumber
+                || KEEPS_TEXT.matcher(type).find()
+                || !NUMBER.matcher(text).matches()) {
             return text;
         }
         if (NAMES_NUMBER.matcher(type).find()) {
@@ -56,7 +58,9 @@ final class SqliteAffinity {
     }
 
     static Long whole(String type, Long number) {
-        if ((number > EXACT_AS_REAL || number < -EXACT_AS_REAL) && !KEEPS_TEXT.matcher(type).find() && isReal(type)) {
+        if ((number > EXACT_AS_REAL || number < -EXACT_AS_REAL)
+                && !KEEPS_TEXT.matcher(type).find()
+                && isReal(type)) {
             requireReal(BigDecimal.valueOf(number));
         }
         return number;
@@ -64,11 +68,15 @@ final class SqliteAffinity {
 
     /** A text from which a numeric column makes this very number. */
     private static String exactly(String type, BigDecimal number, String text) {
-        if (number.precision() <= DIGITS.getPrecision() && number.scale() >= 0 && number.scale() <= DIGITS.getPrecision()) {
+        if (number.precision() <= DIGITS.getPrecision()
+                && number.scale() >= 0
+                && number.scale() <= DIGITS.getPrecision()) {
             return text;
         }
         // With a point or an exponent, even an integer would go by way of a real number.
-        if (!isReal(type) && number.abs().compareTo(LARGEST_INTEGER) <= 0 && number.stripTrailingZeros().scale() <= 0) {
+        if (!isReal(type)
+                && number.abs().compareTo(LARGEST_INTEGER) <= 0
+                && number.stripTrailingZeros().scale() <= 0) {
             return Long.toString(number.longValueExact());
         }
         requireReal(number);
@@ -81,7 +89,8 @@ final class SqliteAffinity {
 
     private static void requireReal(BigDecimal number) {
         if (!Rounding.fitsDouble(number)) {
-            throw new MisreadValueException("would round a number, since SQLite keeps only about 15 digits of a real one. Declare the column TEXT.");
+            throw new MisreadValueException(
+                    "would round a number, since SQLite keeps only about 15 digits of a real one. Declare the column TEXT.");
         }
     }
 

@@ -3,8 +3,6 @@ package dev.observer.internal.sqlite;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import dev.observer.internal.dialect.QueryDialect;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlCall;
@@ -18,7 +16,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 
 /** Live queries on SQLite. The b-trees that a query's program opens tell its tables. */

@@ -160,7 +160,8 @@ final class SqliteTables implements TableDialect {
                 ? Fragment.of("(julianday(", held, ") - julianday(", stamp, ")) * 86400000")
                 : Fragment.of(held, " - ", stamp);
         String next = text ? spelt(column, held + ", '+0.001 seconds'") : held + " + 1";
-        return Optional.of(Fragment.of("CASE WHEN ", ahead, " BETWEEN 0 AND " + MOST_STEPS_AHEAD + " THEN ", next, " ELSE ", stamp, " END"));
+        return Optional.of(Fragment.of(
+                "CASE WHEN ", ahead, " BETWEEN 0 AND " + MOST_STEPS_AHEAD + " THEN ", next, " ELSE ", stamp, " END"));
     }
 
     // The stored text may be another spelling of the same time.

@@ -43,10 +43,12 @@ class KeyEqualityTest extends ContractTest {
                     "DROP TABLE IF EXISTS k",
                     "CREATE TABLE k (id " + key.type() + " PRIMARY KEY)",
                     "INSERT INTO k VALUES (" + key.value() + ")");
-            assertThatThrownBy(() -> app.jdbc().update("INSERT INTO k VALUES (" + key.equal() + ")")).isInstanceOf(DataAccessException.class);
+            assertThatThrownBy(() -> app.jdbc().update("INSERT INTO k VALUES (" + key.equal() + ")"))
+                    .isInstanceOf(DataAccessException.class);
             app.execute("DELETE FROM k", "INSERT INTO k VALUES (" + key.equal() + "), (" + key.other() + ")");
 
-            List<Object> rows = app.events(RowChange.class).stream().map(Ordering::byRow).toList();
+            List<Object> rows =
+                    app.events(RowChange.class).stream().map(Ordering::byRow).toList();
             assertThat(rows.get(2)).as("%s", key).isEqualTo(rows.get(1)).isNotEqualTo(rows.get(3));
         }
     }

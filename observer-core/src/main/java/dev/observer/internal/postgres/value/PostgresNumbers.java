@@ -22,7 +22,7 @@ public final class PostgresNumbers {
 
     private PostgresNumbers() {}
 
-    /** @param literal the value as it is sent, which may be an array */
+    /** The literal is the value as it is sent, which may be an array. */
     public static void requireUnrounded(TargetTable.Field field, Object value, String literal) {
         int brackets = field.type().indexOf('[');
         String type = brackets < 0 ? field.type() : field.type().substring(0, brackets);
@@ -60,7 +60,8 @@ public final class PostgresNumbers {
     }
 
     private static boolean hasScale(BigDecimal number, int scale, boolean real) {
-        BigDecimal meant = real ? number.round(DOUBLE_DIGITS).setScale(scale + NOISE_PLACES, RoundingMode.HALF_EVEN) : number;
+        BigDecimal meant =
+                real ? number.round(DOUBLE_DIGITS).setScale(scale + NOISE_PLACES, RoundingMode.HALF_EVEN) : number;
         return meant.signum() == 0 || meant.stripTrailingZeros().scale() <= scale;
     }
 }
