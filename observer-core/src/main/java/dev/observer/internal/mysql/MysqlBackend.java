@@ -3,6 +3,7 @@ package dev.observer.internal.mysql;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.Route;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.LogReader;
@@ -25,10 +26,13 @@ import dev.observer.internal.mysql.session.MysqlSession;
 import dev.observer.internal.mysql.stream.BinlogSource;
 import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
+import dev.observer.internal.mysql.value.MysqlTimes;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.schema.MessageTable;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.server.ServerBackend;
 import dev.observer.internal.server.ServerLogDriver;
 import dev.observer.internal.server.ServerStateAccess;
 import dev.observer.internal.server.TableLeases;
@@ -45,10 +49,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One instance's parts, from when it has something to observe. Its relay stands for election from the start. */
-final class Installation {
+/** One instance's relay and reader. The relay stands for election from the start. */
+final class MysqlBackend implements ServerBackend {
 
-    private static final Log LOG = LogFactory.getLog(Installation.class);
+    private static final Log LOG = LogFactory.getLog(MysqlBackend.class);
 
     /** Each store costs the server a commit, and writes the batch to the binary log once more. */
     private static final Duration GATHER_FOR = Duration.ofMillis(5);
@@ -58,6 +62,8 @@ final class Installation {
     private final CaptureContext context;
     private final OwnTables tables;
     private final MysqlConnector connector;
+    private final MysqlRoutes routes;
+    private final MysqlTimes times;
     private final Connections<MysqlConnection> connections;
     private final Markers markers;
     private final OwnClaims claims;
@@ -70,11 +76,15 @@ final class Installation {
     private volatile boolean stopped;
 
     /** Returns once the stored log has all that was committed before, so that listeners start from now. */
-    Installation(CaptureContext context, OwnTables tables, MysqlConnector connector) throws SQLException {
+    MysqlBackend(
+            CaptureContext context, OwnTables tables, MysqlConnector connector, MysqlRoutes routes, MysqlTimes times)
+            throws SQLException {
         Settings settings = context.settings();
         this.context = context;
         this.tables = tables;
         this.connector = connector;
+        this.routes = routes;
+        this.times = times;
         this.connections = Connections.of(role -> new MysqlConnection(connector));
         this.markers = new Markers(tables, connections.maintenance());
         this.claims = new OwnClaims(tables, context.selection(), settings);
@@ -147,11 +157,27 @@ final class Installation {
         }
     }
 
-    OwnTables tables() {
-        return tables;
+    @Override
+    public Naming naming() {
+        return tables.naming();
     }
 
-    Storage storage() {
+    @Override
+    public LogReader reader() {
+        return reader;
+    }
+
+    @Override
+    public Route routeOf(Connection connection) throws SQLException {
+        return routes.of(connection, log);
+    }
+
+    MysqlTimes times() {
+        return times;
+    }
+
+    @Override
+    public Storage storage() {
         return storage;
     }
 
@@ -161,12 +187,14 @@ final class Installation {
                 upkeep.nonTransactional());
     }
 
-    void claim() throws SQLException {
+    @Override
+    public void claim() throws SQLException {
         connections.maintenance().call(claims::renew);
     }
 
     /** The relay must have seen the migrations, to know which exclusions have matched. */
-    Inventory inventory() throws SQLException {
+    @Override
+    public Inventory inventory() throws SQLException {
         relay.start(context.workers());
         claim();
         upkeep.lookAtServer();
@@ -177,20 +205,21 @@ final class Installation {
                         connection, tables, context.selection().get()));
     }
 
-    @Nullable
-    String problem() {
+    @Override
+    public @Nullable String problem() {
         String relaying = relay.problem();
-        return reader.isFailing() ? "the log cannot be read" : relaying != null ? relaying : upkeep.problem();
+        return relaying != null ? relaying : upkeep.problem();
     }
 
-    void start() {
+    @Override
+    public void start() {
         stopped = false;
         relay.start(context.workers());
-        reader.start(context.workers());
     }
 
     /** A failure may pass, as when the server restarts, so it tries until the deadline. */
-    boolean flush(Deadline deadline) {
+    @Override
+    public boolean flush(Deadline deadline) {
         while (true) {
             try {
                 return markers.await(markers.commit(), deadline) && reader.flush(deadline);
@@ -204,9 +233,9 @@ final class Installation {
         }
     }
 
-    void stop() {
+    @Override
+    public void stop() {
         stopped = true;
         relay.stop();
-        reader.stop();
     }
 }
