@@ -1,5 +1,5 @@
 /**
- * All that a database must implement, for capture, the repository helper, live queries and replicas. Start at
+ * The interfaces through which a database plugs in, for capture, the repository helper, live queries and replicas. Start at
  * {@code Dialect}.
  */
 @NullMarked

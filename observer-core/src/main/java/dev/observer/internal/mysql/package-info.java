@@ -1,5 +1,6 @@
 /**
- * MySQL and MariaDB, for the repository helper. Start at {@code MysqlDialect}.
+ * The dialect of MySQL and MariaDB, and the wiring of capture from the binary log. Each sub-package imports only those
+ * before it: driver, value, binlog, catalog, log, stream, session. Start at {@code MysqlBackend}.
  */
 @NullMarked
 package dev.observer.internal.mysql;

@@ -1,6 +1,6 @@
 /**
  * PostgreSQL's dialect, and the wiring of its capture. Each sub-package imports only those before it: driver, value,
- * install, log, session. Start at {@code PostgresCapture}.
+ * install, log, logical, session. Start at {@code PostgresBackend}.
  */
 @NullMarked
 package dev.observer.internal.postgres;

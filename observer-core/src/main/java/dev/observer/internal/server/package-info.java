@@ -1,6 +1,6 @@
 /**
- * What PostgreSQL and MySQL share: connections outside the pool, leases, and driving the log's reader. Start at {@link
- * dev.observer.internal.server.ManagedConnection}.
+ * What PostgreSQL and MySQL share: installation at first need, connections outside the pool, leases, access to Observer's
+ * tables, and the driver of the log's reader. Start at {@code ServerCapture}.
  */
 @NullMarked
 package dev.observer.internal.server;

@@ -1,6 +1,6 @@
 /**
- * Observer's own database: the stored log, and the state of durable consumers. Start at {@link
- * dev.observer.internal.mysql.log.OwnTables}.
+ * Observer's own database: its installation, the stored log and its upkeep, and the SQL for durable consumers. Start at
+ * {@code OwnTables}.
  */
 @NullMarked
 package dev.observer.internal.mysql.log;

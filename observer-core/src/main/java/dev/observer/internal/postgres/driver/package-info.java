@@ -1,5 +1,6 @@
 /**
- * Observer's own connection, on which it runs SQL and waits for notifications. Start at {@code PostgresConnection}.
+ * Observer's own connections, on which it runs SQL, waits for notifications and reads a replication slot. Start at
+ * {@code PostgresConnection}.
  */
 @NullMarked
 package dev.observer.internal.postgres.driver;

@@ -1,5 +1,5 @@
 /**
- * Offers the log's tables to readers and durable consumers. Start at {@code PostgresChangeLog}.
+ * Offers the log's tables to readers and durable consumers, and keeps them in order. Start at {@code PostgresChangeLog}.
  */
 @NullMarked
 package dev.observer.internal.postgres.log;
