@@ -78,6 +78,10 @@ public final class SqliteMigration implements Migration {
 
     @Override
     public void runScripts() throws SQLException {
+        QuotedStrings.keepDuring(sql, this::runStatements);
+    }
+
+    private void runStatements() throws SQLException {
         for (SqlStatement statement : schema.statements()) {
             try {
                 run(statement.text());
