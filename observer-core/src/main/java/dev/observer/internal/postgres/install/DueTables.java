@@ -72,7 +72,7 @@ final class DueTables {
 
     /** Whether every table that these patterns of claims include is as it should be. */
     boolean noneOf(Queries queries, String briefly, List<String> patterns) throws SQLException {
-        List<Long> tables = Claim.tablesMatching(patterns, queries);
+        List<Long> tables = PostgresClaim.tablesMatching(patterns, queries);
         String scope = tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
         return noteSecrets(queries, briefly, scope)
                 && queries.query("SELECT * FROM @schema@.due(?::oid[])", DueTables::read, scope)

@@ -28,7 +28,7 @@ public final class PostgresInstaller {
     }
 
     /** Installs as whoever the connection is, and lets the application's role in. */
-    public void install(Queries queries, Login application, List<Claim> claims) throws SQLException {
+    public void install(Queries queries, Login application, List<PostgresClaim> claims) throws SQLException {
         application.requireApartFrom(settings.prefix());
         if (queries.one("SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))) {
             throw new ConfigurationException(
@@ -87,7 +87,7 @@ public final class PostgresInstaller {
                         .isEmpty();
     }
 
-    private void requireUsable(Queries queries, SchemaState found, Login application, List<Claim> claims)
+    private void requireUsable(Queries queries, SchemaState found, Login application, List<PostgresClaim> claims)
             throws SQLException {
         if (!found.installed() && found.occupied()) {
             throw new ConfigurationException(
@@ -107,7 +107,7 @@ public final class PostgresInstaller {
         }
     }
 
-    private String forDba(SchemaState found, Login application, List<Claim> claims) {
+    private String forDba(SchemaState found, Login application, List<PostgresClaim> claims) {
         String schema = found.installed()
                 ? String.join("\n", scripts.upgrade())
                 : String.join("\n", scripts.install(found.exists())) + scripts.grant(application.role(), false);
@@ -115,7 +115,7 @@ public final class PostgresInstaller {
     }
 
     /** Tables cannot be given their triggers, because we may not repair or because the schema's owner lacks a privilege. */
-    ConfigurationException needsTriggers(Queries queries, Map<Long, TableName> tables, List<Claim> claims)
+    ConfigurationException needsTriggers(Queries queries, Map<Long, TableName> tables, List<PostgresClaim> claims)
             throws SQLException {
         String grants = String.join(
                 "",

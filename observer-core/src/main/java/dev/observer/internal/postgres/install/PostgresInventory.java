@@ -48,7 +48,7 @@ public final class PostgresInventory {
         Set<String> matched =
                 Set.copyOf(queries.query("SELECT DISTINCT pattern FROM @schema@.secret", row -> row.getString(1)));
         Set<ColumnPattern> known = selection.hidden().stream()
-                .filter(column -> Claim.patterns(column, naming).anyMatch(matched::contains))
+                .filter(column -> PostgresClaim.patterns(column, naming).anyMatch(matched::contains))
                 .collect(Collectors.toSet());
         return new Inventory(naming, schemas, tables, unobservable, known);
     }

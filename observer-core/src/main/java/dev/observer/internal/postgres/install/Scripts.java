@@ -107,7 +107,7 @@ final class Scripts {
     }
 
     /** A whole script that starts with {@code first}, and then gives the claims' tables their triggers. */
-    String forDba(String first, List<Claim> claims) {
+    String forDba(String first, List<PostgresClaim> claims) {
         String holders =
                 claims.stream().map(claim -> "'" + claim.holder() + "'").collect(joining(", "));
         return "BEGIN;\n" + first

@@ -39,7 +39,7 @@ public final class TriggerReconciler {
     private final Supplier<Naming> naming;
     private final DueTables dueTables;
     /** The claims whose tables have been seen to. */
-    private volatile Set<Claim> settled = Set.of();
+    private volatile Set<PostgresClaim> settled = Set.of();
 
     private volatile Set<TableName> reported = Set.of();
     private volatile Set<TableName> failedLast = Set.of();
@@ -67,8 +67,8 @@ public final class TriggerReconciler {
         return refused.isEmpty() ? null : "the triggers of " + refused + " are missing or outdated";
     }
 
-    public List<Claim> claims() {
-        return Claim.of(
+    public List<PostgresClaim> claims() {
+        return PostgresClaim.of(
                 context.selection().get(),
                 naming.get(),
                 context.settings().log().retention());
@@ -76,8 +76,8 @@ public final class TriggerReconciler {
 
     /** As {@link #claim} for listeners that start now, but if their tables have their triggers it looks at no others. */
     public void claimAdded(Queries queries, boolean insist) throws SQLException {
-        List<Claim> claims = claims();
-        List<Claim> added =
+        List<PostgresClaim> claims = claims();
+        List<PostgresClaim> added =
                 claims.stream().filter(claim -> !settled.contains(claim)).toList();
         renewClaims(queries, added, true);
         List<String> patterns =
@@ -97,7 +97,7 @@ public final class TriggerReconciler {
      * @param insist whether a table that cannot be given its triggers is an error
      */
     public void claim(Queries queries, boolean isNew, boolean insist) throws SQLException {
-        List<Claim> claims = claims();
+        List<PostgresClaim> claims = claims();
         renewClaims(queries, claims, isNew);
         Unrepaired unrepaired = repair(queries, LONGER_MILLIS);
         for (int attempt = 1; attempt < ATTEMPTS && unrepaired.mayPass(); attempt++) {
@@ -117,10 +117,10 @@ public final class TriggerReconciler {
         settled = Set.copyOf(claims);
     }
 
-    private static void settle(Queries queries, List<Claim> claims) throws SQLException {
+    private static void settle(Queries queries, List<PostgresClaim> claims) throws SQLException {
         if (!claims.isEmpty()) {
             queries.write("SELECT @schema@.settle_claims(?)", (Object)
-                    claims.stream().map(Claim::holder).toArray(String[]::new));
+                    claims.stream().map(PostgresClaim::holder).toArray(String[]::new));
         }
     }
 
@@ -132,8 +132,8 @@ public final class TriggerReconciler {
         renewClaims(queries, claims(), false);
     }
 
-    private static void renewClaims(Queries queries, List<Claim> claims, boolean isNew) throws SQLException {
-        for (Claim claim : claims) {
+    private static void renewClaims(Queries queries, List<PostgresClaim> claims, boolean isNew) throws SQLException {
+        for (PostgresClaim claim : claims) {
             claim.renew(queries, isNew);
         }
     }

@@ -3,7 +3,7 @@ package dev.observer.internal.postgres.log;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.Claim;
+import dev.observer.internal.postgres.install.PostgresClaim;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.server.ConsumerClaims;
@@ -27,14 +27,14 @@ public final class PostgresConsumerClaims implements ConsumerClaims {
     public void keep(Connection transaction, ConsumerSpec consumer) throws SQLException {
         Selection own = consumer.within(context.selection().get());
         // A replica copies whole rows, also of a table whose events have only the key.
-        List<Claim> claims = Claim.of(
+        List<PostgresClaim> claims = PostgresClaim.of(
                 consumer.kind() == ConsumerSpec.Kind.REPLICA
                         ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
                         : own,
                 naming.get(),
                 context.settings().log().retention());
         drop(transaction, consumer.name());
-        for (Claim claim : claims) {
+        for (PostgresClaim claim : claims) {
             claim.keepFor(consumer.name(), queries(transaction));
         }
     }

@@ -7,7 +7,7 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
-import dev.observer.internal.postgres.install.Claim;
+import dev.observer.internal.postgres.install.PostgresClaim;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
@@ -54,7 +54,7 @@ public final class PostgresSnapshots implements Snapshots {
 
     @Override
     public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
-        Object patterns = Claim.of(own, log.naming(), Duration.ZERO).stream()
+        Object patterns = PostgresClaim.of(own, log.naming(), Duration.ZERO).stream()
                 .flatMap(claim -> claim.hide().stream())
                 .toArray(String[]::new);
         return dedicated

@@ -18,21 +18,21 @@ import java.util.stream.Stream;
 import org.springframework.util.DigestUtils;
 
 /** A row of the table {@code claim}. Its name derives from its content, so instances that want the same share it. */
-public record Claim(List<String> include, List<String> exclude, List<String> hide, Duration retention) {
+public record PostgresClaim(List<String> include, List<String> exclude, List<String> hide, Duration retention) {
 
     private static final String SEPARATOR = "\u001f";
     /** Before a pattern among the excluded ones, this makes it match no table, and stand for keys-only tables instead. */
     private static final String KEYS_ONLY = "\u001e";
 
     /** One claim for each party that wants tables, so that a new subscriber leaves the others' claims as they are. */
-    public static List<Claim> of(Selection selection, Naming naming, Duration retention) {
+    public static List<PostgresClaim> of(Selection selection, Naming naming, Duration retention) {
         List<String> hide = selection.hidden().stream()
                 .flatMap(column -> patterns(column, naming))
                 .distinct()
                 .sorted()
                 .toList();
         return selection.wanted().stream()
-                .map(filter -> new Claim(
+                .map(filter -> new PostgresClaim(
                         patterns(filter.included().stream(), naming),
                         Stream.concat(
                                         patterns(
