@@ -1,6 +1,7 @@
 package dev.observer.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
@@ -18,7 +19,8 @@ class SqliteOwnTablesTest extends DatabaseTest {
 
     private List<String> definitions() {
         return database.jdbc()
-                .queryForList("SELECT sql FROM sqlite_master WHERE name NOT GLOB '*observer*' ORDER BY name", String.class);
+                .queryForList(
+                        "SELECT sql FROM sqlite_master WHERE name NOT GLOB '*observer*' ORDER BY name", String.class);
     }
 
     @Test

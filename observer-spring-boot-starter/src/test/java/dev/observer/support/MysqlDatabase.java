@@ -192,6 +192,11 @@ public final class MysqlDatabase implements ServerDatabase {
     }
 
     @Override
+    public void forgetOtherRetentions() {
+        execute("UPDATE " + own("claim") + " SET retention = 0");
+    }
+
+    @Override
     public void expireLeases() {
         if (jdbc().queryForList("SHOW DATABASES").toString().contains("_observer")) {
             execute("DELETE FROM " + own("lease"));

@@ -128,6 +128,11 @@ public final class SqliteDatabase implements TestDatabase {
     }
 
     @Override
+    public void forgetOtherRetentions() {
+        execute("UPDATE observer_claim SET retention = 0");
+    }
+
+    @Override
     public void close() {
         FileSystemUtils.deleteRecursively(folder.toFile());
     }

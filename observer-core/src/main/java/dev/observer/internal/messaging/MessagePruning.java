@@ -5,6 +5,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.Horizon;
 import dev.observer.internal.state.MessageDeletion;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
@@ -52,9 +53,9 @@ final class MessagePruning {
                         storage.state(), MessageTable.OUTBOX, Fragment.of("at < ", Fragment.value(marked.before())));
             }
         }
+        Horizon horizon = storage.state().read(connection -> Horizon.read(connection, storage.state(), settings.log()));
         // With no durable listener yet, they are kept for the first for as long as the log keeps anything.
-        long before = ago(
-                consumers.isEmpty() ? settings.log().maxAge() : settings.log().retention());
+        long before = ago(consumers.isEmpty() ? horizon.maxAge() : horizon.retention());
         long count = count(storage, table, before);
         mark = count == 0 ? null : new Mark(before, count, storage.log().head());
     }

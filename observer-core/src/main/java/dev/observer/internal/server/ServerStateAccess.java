@@ -63,6 +63,11 @@ public final class ServerStateAccess implements StateAccess {
     }
 
     @Override
+    public Fragment longestRetention() {
+        return schema.longestRetention();
+    }
+
+    @Override
     public InboxStore inbox() {
         return inbox;
     }

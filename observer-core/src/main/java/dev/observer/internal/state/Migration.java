@@ -31,6 +31,9 @@ public interface Migration {
     /** Runs the numbered scripts that are due. An earlier run may have been killed after any statement. */
     void runScripts() throws SQLException;
 
+    /** Converts the rows that only this database has, in the transaction of the shared conversion. */
+    default void convertOwnRows() throws SQLException {}
+
     /** Says that the rows have {@link Migrator#FORMAT}. */
     void writeFormat() throws SQLException;
 

@@ -73,6 +73,7 @@ public final class Migrator {
 
     private static boolean convert(Migration migration) throws SQLException {
         RowConversion.run(migration.connection(), migration.schema());
+        migration.convertOwnRows();
         migration.writeFormat();
         return true;
     }

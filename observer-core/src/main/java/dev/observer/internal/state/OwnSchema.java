@@ -1,5 +1,6 @@
 package dev.observer.internal.state;
 
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.MessageTable;
 
 /** Where one database keeps Observer's tables, and how it writes to them. */
@@ -13,5 +14,14 @@ public interface OwnSchema {
 
     default StoreSql sql() {
         return StoreSql.STANDARD;
+    }
+
+    /** A query for the longest retention among the claims that have not lapsed, in milliseconds. */
+    default Fragment longestRetention() {
+        return Fragment.of(
+                "SELECT max(retention) FROM ",
+                table("claim"),
+                " WHERE expires_at > ",
+                Fragment.value(System.currentTimeMillis()));
     }
 }

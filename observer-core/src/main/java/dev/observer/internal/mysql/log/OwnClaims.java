@@ -2,12 +2,12 @@ package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.selection.Selection;
-import java.nio.charset.StandardCharsets;
+import dev.observer.internal.state.Claim;
+import dev.observer.internal.state.ClaimTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -16,35 +16,27 @@ public final class OwnClaims {
 
     private static final Duration GRACE = Duration.ofMinutes(2);
 
-    private final OwnTables tables;
+    private final ClaimTable table;
     private final Supplier<Selection> selection;
-    private final Duration lifetime;
+    private final Duration retention;
     private Set<String> held = Set.of();
     private boolean lapsed;
 
     public OwnClaims(OwnTables tables, Supplier<Selection> selection, Settings settings) {
-        this.tables = tables;
+        this.table = new ClaimTable(tables);
         this.selection = selection;
-        this.lifetime = settings.log().retention().plus(GRACE);
+        this.retention = settings.log().retention();
     }
 
     /** Makes those of the present selection, or extends them. All that is committed afterwards is captured by them. */
     public synchronized boolean renew(Connection connection) throws SQLException {
-        Map<String, byte[]> wanted = Claims.encode(selection.get());
-        long expires = System.currentTimeMillis() + lifetime.toMillis();
-        List<String> stored = tables.sql("SELECT name FROM @.claim WHERE consumer IS NULL")
-                .query(connection, row -> new String(row.getBytes(1), StandardCharsets.UTF_8));
-        for (Map.Entry<String, byte[]> claim : wanted.entrySet()) {
-            lapsed |= held.contains(claim.getKey()) && !stored.contains(claim.getKey());
-            tables.sql(
-                            "INSERT INTO @.claim VALUES (?, ?, NULL, ?) ON DUPLICATE KEY UPDATE expires = greatest(expires, ?)",
-                            claim.getKey(),
-                            claim.getValue(),
-                            expires,
-                            expires)
-                    .update(connection);
+        Set<String> renewed = new HashSet<>();
+        for (Claim claim : Claim.of(selection.get())) {
+            String holder = ClaimTable.holder(claim, retention);
+            lapsed |= table.renew(connection, claim, retention, retention.plus(GRACE)) && held.contains(holder);
+            renewed.add(holder);
         }
-        held = wanted.keySet();
+        held = renewed;
         return true;
     }
 

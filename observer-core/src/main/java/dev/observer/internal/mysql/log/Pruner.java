@@ -1,12 +1,12 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.config.Settings;
-import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.state.ClaimTable;
+import dev.observer.internal.state.Horizon;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 
 /** Deletes what is no longer needed from Observer's database, in statements that hold their locks only briefly. */
@@ -30,23 +30,15 @@ final class Pruner {
     /** True if there may be more. */
     boolean prune(Connection connection) throws SQLException {
         long now = System.currentTimeMillis();
-        long handled = tables.sql(
-                        "SELECT coalesce(min(c.tx - (c.ordinal < ?)), ?) FROM @.consumer c JOIN @.meta m ON m.epoch = c.epoch",
-                        LogPosition.END,
-                        Long.MAX_VALUE)
-                .query(connection, row -> row.getLong(1))
-                .get(0);
+        Horizon horizon = Horizon.read(connection, tables, settings);
+        long handled = Horizon.handled(connection, tables);
         // A later row than meta's head has the relay's only record of its place.
         List<End> done =
                 tables.sql("""
                         SELECT tx, stored_at FROM @.observer_log
                         WHERE tx > (SELECT pruned_to FROM @.meta) AND tx <= (SELECT head FROM @.meta) AND transactions > 0
                         ORDER BY tx, part LIMIT ?""", BATCH).query(connection, row -> new End(row.getLong(1), row.getLong(2))).stream()
-                        .takeWhile(end -> now - end.storedAt()
-                                > (end.transaction() <= handled
-                                                ? Collections.min(List.of(settings.retention(), settings.maxAge()))
-                                                : settings.maxAge())
-                                        .toMillis())
+                        .takeWhile(end -> horizon.hasPassed(end.storedAt(), end.transaction() <= handled))
                         .toList();
         if (!done.isEmpty()) {
             tables.sql(
@@ -61,7 +53,7 @@ final class Pruner {
                 == BATCH) {
             return true;
         }
-        tables.sql("DELETE FROM @.claim WHERE expires < ?", now).update(connection);
+        new ClaimTable(tables).dropLapsed(connection);
         tables.sql("DELETE FROM @.shape WHERE dropped <= ?", Math.min(prunedTo, handled))
                 .update(connection);
         // One at a time, since a scan would wait for every open transaction that has a context.

@@ -6,9 +6,9 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.NamePattern;
-import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.state.Claim;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,33 +17,23 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.util.DigestUtils;
 
-/** A row of the table {@code claim}. Its name derives from its content, so instances that want the same share it. */
-public record PostgresClaim(List<String> include, List<String> exclude, List<String> hide, Duration retention) {
+/** A {@link Claim} as patterns for LIKE. Its name derives from its content, so instances that want the same share it. */
+public record PostgresClaim(
+        List<String> include, List<String> exclude, List<String> keysOnly, List<String> hide, Duration retention) {
 
     private static final String SEPARATOR = "\u001f";
-    /** Before a pattern among the excluded ones, this makes it match no table, and stand for keys-only tables instead. */
-    private static final String KEYS_ONLY = "\u001e";
 
-    /** One claim for each party that wants tables, so that a new subscriber leaves the others' claims as they are. */
-    public static List<PostgresClaim> of(Selection selection, Naming naming, Duration retention) {
-        List<String> hide = selection.hidden().stream()
-                .flatMap(column -> patterns(column, naming))
-                .distinct()
-                .sorted()
-                .toList();
-        return selection.wanted().stream()
-                .map(filter -> new PostgresClaim(
-                        patterns(filter.included().stream(), naming),
-                        Stream.concat(
-                                        patterns(
-                                                Stream.concat(
-                                                        filter.excluded().stream(), selection.excluded().stream()),
-                                                naming)
-                                                .stream(),
-                                        patterns(selection.keysOnly().stream(), naming).stream()
-                                                .map(KEYS_ONLY::concat))
+    public static List<PostgresClaim> of(List<Claim> claims, Naming naming, Duration retention) {
+        return claims.stream()
+                .map(claim -> new PostgresClaim(
+                        patterns(claim.included().stream(), naming),
+                        patterns(claim.excluded().stream(), naming),
+                        patterns(claim.keysOnly().stream(), naming),
+                        claim.hidden().stream()
+                                .flatMap(column -> patterns(column, naming))
+                                .distinct()
+                                .sorted()
                                 .toList(),
-                        hide,
                         retention))
                 .distinct()
                 .toList();
@@ -76,20 +66,22 @@ public record PostgresClaim(List<String> include, List<String> exclude, List<Str
 
     String holder() {
         return "instance:"
-                + DigestUtils.md5DigestAsHex(List.of(array(include), array(exclude), array(hide), interval())
-                        .toString()
-                        .getBytes(StandardCharsets.UTF_8));
+                + DigestUtils.md5DigestAsHex(
+                        List.of(array(include), array(exclude), array(keysOnly), array(hide), interval())
+                                .toString()
+                                .getBytes(StandardCharsets.UTF_8));
     }
 
     void renew(Queries queries, boolean isNew) throws SQLException {
         queries.write(
-                "SELECT @schema@.renew_claim(?, ?, ?, ?, ?, ?::interval)",
+                "SELECT @schema@.renew_claim(?, ?, ?, ?, ?, ?::interval, ?)",
                 holder(),
                 include.toArray(String[]::new),
                 exclude.toArray(String[]::new),
                 hide.toArray(String[]::new),
                 isNew,
-                interval());
+                interval(),
+                keysOnly.toArray(String[]::new));
     }
 
     /** The tables that patterns of claims match. A name without a wildcard is looked up in the catalog's index. */
@@ -107,19 +99,20 @@ public record PostgresClaim(List<String> include, List<String> exclude, List<Str
     /** Makes it a durable consumer's, which never lapses. */
     public void keepFor(String consumer, Queries queries) throws SQLException {
         queries.query(
-                "SELECT @schema@.add_consumer_claim(?, ?, ?, ?, ?)",
+                "SELECT @schema@.add_consumer_claim(?, ?, ?, ?, ?, ?)",
                 row -> true,
                 consumer,
                 holder(),
                 include.toArray(String[]::new),
                 exclude.toArray(String[]::new),
-                hide.toArray(String[]::new));
+                hide.toArray(String[]::new),
+                keysOnly.toArray(String[]::new));
     }
 
     /** The same as a statement for a DBA. */
     String toSql() {
         return "SELECT @schema@.renew_claim('" + holder() + "', " + array(include) + ", " + array(exclude) + ", "
-                + array(hide) + ", true, '" + interval() + "');";
+                + array(hide) + ", true, '" + interval() + "', " + array(keysOnly) + ");";
     }
 
     /** In ISO 8601, since PostgreSQL 14 reads no more than 24 days as milliseconds. */
@@ -129,12 +122,8 @@ public record PostgresClaim(List<String> include, List<String> exclude, List<Str
 
     private static String array(List<String> texts) {
         return texts.stream()
-                .map(text -> "E'"
-                        + text.replace("\\", "\\\\")
-                                .replace("'", "''")
-                                .replace(SEPARATOR, "\\037")
-                                .replace(KEYS_ONLY, "\\036")
-                        + "'")
+                .map(text ->
+                        "E'" + text.replace("\\", "\\\\").replace("'", "''").replace(SEPARATOR, "\\037") + "'")
                 .collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 }

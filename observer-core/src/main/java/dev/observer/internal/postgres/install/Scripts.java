@@ -25,7 +25,7 @@ final class Scripts {
                     """)
             + granting("EXECUTE ON FUNCTION", """
                     begin_conversion finish_conversion
-                    number_commits read_log status prune renew_epoch check_timeline message_seq
+                    number_commits read_log status prune longest_retention renew_epoch check_timeline message_seq
                     renew_claim settle_claims add_consumer_claim drop_consumer_claims
                     note_secrets due catalog_version newly_claimed
                     steer_relay drop_relay_claim start_relay lead_relay store_part store_relayed

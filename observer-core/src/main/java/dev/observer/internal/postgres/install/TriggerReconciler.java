@@ -8,6 +8,7 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.DueTables.Due;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.Claim;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -69,7 +70,7 @@ public final class TriggerReconciler {
 
     public List<PostgresClaim> claims() {
         return PostgresClaim.of(
-                context.selection().get(),
+                Claim.of(context.selection().get()),
                 naming.get(),
                 context.settings().log().retention());
     }

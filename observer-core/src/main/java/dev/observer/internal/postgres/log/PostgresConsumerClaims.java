@@ -5,8 +5,8 @@ import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.PostgresClaim;
 import dev.observer.internal.schema.Naming;
-import dev.observer.internal.selection.Selection;
 import dev.observer.internal.server.ConsumerClaims;
+import dev.observer.internal.state.Claim;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,12 +25,8 @@ public final class PostgresConsumerClaims implements ConsumerClaims {
 
     @Override
     public void keep(Connection transaction, ConsumerSpec consumer) throws SQLException {
-        Selection own = consumer.within(context.selection().get());
-        // A replica copies whole rows, also of a table whose events have only the key.
         List<PostgresClaim> claims = PostgresClaim.of(
-                consumer.kind() == ConsumerSpec.Kind.REPLICA
-                        ? new Selection(own.wanted(), own.excluded(), List.of(), own.hidden())
-                        : own,
+                Claim.of(consumer, context.selection().get()),
                 naming.get(),
                 context.settings().log().retention());
         drop(transaction, consumer.name());

@@ -11,6 +11,7 @@ import dev.observer.internal.postgres.install.PostgresClaim;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.state.Claim;
 import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -54,7 +55,7 @@ public final class PostgresSnapshots implements Snapshots {
 
     @Override
     public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
-        Object patterns = PostgresClaim.of(own, log.naming(), Duration.ZERO).stream()
+        Object patterns = PostgresClaim.of(Claim.of(own), log.naming(), Duration.ZERO).stream()
                 .flatMap(claim -> claim.hide().stream())
                 .toArray(String[]::new);
         return dedicated

@@ -10,7 +10,9 @@ import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.EntryCollector;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.state.Horizon;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -26,7 +28,7 @@ import org.sqlite.core.Codes;
 final class LogAppender {
 
     /** Live listeners have no cursor, so the newest transactions are left for them to read. */
-    private static final long UNREAD_MILLIS = 1000;
+    private static final Horizon WHEN_FULL = new Horizon(Duration.ofSeconds(1), Duration.ofMillis(Long.MAX_VALUE));
 
     private final StoredLogTables tables;
     private final CaptureRules captureRules;
@@ -76,7 +78,7 @@ final class LogAppender {
     private void pruneHandled(RawConnection sql) throws SQLException {
         boolean more = true;
         while (more) {
-            more = LogPruning.prune(sql, tables, System.currentTimeMillis() - UNREAD_MILLIS, 0);
+            more = LogPruning.prune(sql, tables, WHEN_FULL);
         }
     }
 

@@ -1,31 +1,28 @@
 package dev.observer.internal.sqlite.durable;
 
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.state.Horizon;
 import java.sql.SQLException;
 
 /** Deletes the oldest transactions of the log in the file. */
 final class LogPruning {
 
-    private static final String PRUNABLE = """
-            SELECT max(tx) FROM (SELECT tx, at FROM @log ORDER BY tx, part LIMIT 500)
-            WHERE at < ?2 OR (at < ?1 AND tx <= coalesce(
-                (SELECT min(c.tx - (c.ordinal < 999999999999999999)) FROM @consumer c JOIN @meta USING (epoch)), tx))""";
+    private static final String OLDEST = "SELECT tx, at FROM @log ORDER BY tx, part LIMIT 500";
 
     private LogPruning() {}
 
-    /** Deletes some of those that every consumer has handled, or that are too old even so. False if there was none. */
-    static boolean prune(RawConnection sql, StoredLogTables tables, long handledBefore, long anyBefore)
-            throws SQLException {
-        long[] upTo = {0};
-        sql.read(
-                tables.sql(PRUNABLE),
-                statement -> upTo[0] = sql.db().column_long(statement, 0),
-                handledBefore,
-                anyBefore);
-        if (upTo[0] > 0) {
-            pruneTo(sql, tables, upTo[0]);
+    /** Deletes some of those that the horizon has passed. False if there was none. */
+    static boolean prune(RawConnection sql, StoredLogTables tables, Horizon horizon) throws SQLException {
+        long handled = Horizon.handled(sql.connection(), tables.schema());
+        long upTo = sql.query(tables.sql(OLDEST)).stream()
+                .filter(part -> horizon.hasPassed(part.number(1), part.number(0) <= handled))
+                .mapToLong(part -> part.number(0))
+                .max()
+                .orElse(0);
+        if (upTo > 0) {
+            pruneTo(sql, tables, upTo);
         }
-        return upTo[0] > 0;
+        return upTo > 0;
     }
 
     /** A reader that has not passed this transaction meets a gap. */

@@ -1,7 +1,6 @@
 package dev.observer.internal.sqlite.durable;
 
 import dev.observer.internal.config.OtherWriters;
-import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
@@ -12,19 +11,15 @@ import dev.observer.internal.sqlite.trigger.StoredTriggers;
 import dev.observer.internal.sqlite.trigger.StoredWrites;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * In durable mode, moves what other programs' writes have left with the {@link StoredTriggers} to the log, and keeps those
  * triggers up to date. All but {@link #hasWrites} and {@link #announceMode} runs under the write lock.
  *
- * <p>The process that started last decides what they do, and says so in a claim. Otherwise two would undo each other's work.
+ * <p>The process that started last decides what they do, and says so in {@code meta}. Otherwise two would undo each other's work.
  */
 public final class OtherWritersLog {
-
-    private static final String HOLDER = "other-writers:";
-    private static final Selection NOTHING = new Selection(List.of(), List.of(), List.of(), List.of());
 
     private final StoredLog storedLog;
     private final Names names;
@@ -52,7 +47,7 @@ public final class OtherWritersLog {
 
     /** Puts this process's setting in force with the next write, which also logs what was written while it was down. */
     void announceMode() {
-        storedLog.later(HOLDER, sql -> {
+        storedLog.later("mode of other writers", sql -> {
             announcing = true;
             return true;
         });
@@ -137,7 +132,7 @@ public final class OtherWritersLog {
         announcing = false;
         boolean changed = mode != stored;
         if (changed) {
-            storeMode(sql, stored, mode);
+            sql.write(storedLog.tables().sql("UPDATE @meta SET other_writers = ?"), mode.name());
         }
         SqliteCatalog now = present(sql, latest);
         changed |= mode == OtherWriters.IGNORE
@@ -148,18 +143,13 @@ public final class OtherWritersLog {
     }
 
     private @Nullable OtherWriters storedMode(RawConnection sql) throws SQLException {
-        List<String> holders = sql.query(storedLog.tables().sql("SELECT holder FROM @claim")).stream()
-                .map(row -> row.text(0))
-                .toList();
+        String stored = sql.query(storedLog.tables().sql("SELECT coalesce(other_writers, '') FROM @meta"))
+                .get(0)
+                .text(0);
         return Arrays.stream(OtherWriters.values())
-                .filter(mode -> holders.contains(HOLDER + mode))
+                .filter(mode -> mode.name().equals(stored))
                 .findFirst()
                 .orElse(null);
-    }
-
-    private void storeMode(RawConnection sql, @Nullable OtherWriters former, OtherWriters mode) throws SQLException {
-        storedLog.claims().drop(sql, HOLDER + former);
-        storedLog.claims().put(sql, HOLDER + mode, NOTHING, null);
     }
 
     private SqliteCatalog present(RawConnection sql, SqliteCatalog likely) throws SQLException {

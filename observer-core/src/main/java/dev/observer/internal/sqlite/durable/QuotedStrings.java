@@ -26,7 +26,9 @@ final class QuotedStrings {
         Map<Definition, String> rewritten = definitions(sql);
         alterations.run();
         Map<Definition, String> after = definitions(sql);
-        rewritten.entrySet().removeIf(before -> !differInQuotes(before.getValue(), after.getOrDefault(before.getKey(), "")));
+        rewritten
+                .entrySet()
+                .removeIf(before -> !differInQuotes(before.getValue(), after.getOrDefault(before.getKey(), "")));
         if (rewritten.isEmpty()) {
             return;
         }

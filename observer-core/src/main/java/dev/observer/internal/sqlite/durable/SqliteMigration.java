@@ -6,6 +6,7 @@ import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.state.ClaimConversion;
 import dev.observer.internal.state.Migration;
 import dev.observer.internal.state.Migrator;
 import dev.observer.internal.state.OwnSchema;
@@ -109,6 +110,12 @@ public final class SqliteMigration implements Migration {
 
     private static boolean says(SQLException failure, Pattern pattern) {
         return pattern.matcher(String.valueOf(failure.getMessage())).find();
+    }
+
+    @Override
+    public void convertOwnRows() throws SQLException {
+        ClaimConversion.run(connection(), schema);
+        sql.run("UPDATE " + schema.table("meta") + " SET claims = claims + 1");
     }
 
     @Override

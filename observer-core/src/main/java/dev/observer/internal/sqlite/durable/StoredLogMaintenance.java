@@ -1,12 +1,12 @@
 package dev.observer.internal.sqlite.durable;
 
-import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.state.Horizon;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -158,7 +158,7 @@ public final class StoredLogMaintenance {
                 // Long enough to outlast a pause, however short the retention.
                 Duration lifetime = Collections.max(List.of(retention, Duration.ofMinutes(1)));
                 claimLapses = Deadline.after(lifetime);
-                storedLog.claims().renew(sql, selection, lifetime);
+                storedLog.claims().renew(sql, selection, retention, lifetime);
                 return true;
             });
         }
@@ -182,13 +182,11 @@ public final class StoredLogMaintenance {
 
     private boolean prune(RawConnection sql) throws SQLException {
         storedLog.claims().dropLapsed(sql);
-        Settings.Log limits = context.settings().log();
-        long now = System.currentTimeMillis();
-        if (LogPruning.prune(
-                sql,
-                storedLog.tables(),
-                now - limits.retention().toMillis(),
-                now - limits.maxAge().toMillis())) {
+        Horizon horizon = Horizon.read(
+                sql.connection(),
+                storedLog.tables().schema(),
+                context.settings().log());
+        if (LogPruning.prune(sql, storedLog.tables(), horizon)) {
             storedLog.later("prune", this::prune);
         }
         return true;

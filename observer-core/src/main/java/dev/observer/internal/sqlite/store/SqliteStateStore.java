@@ -11,6 +11,7 @@ import dev.observer.internal.sqlite.durable.DeferredWrites;
 import dev.observer.internal.sqlite.durable.LogConnection;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
+import dev.observer.internal.state.Claim;
 import dev.observer.internal.state.InboxStore;
 import dev.observer.internal.state.ListenerTurn;
 import dev.observer.internal.state.StateAccess;
@@ -18,6 +19,7 @@ import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -65,8 +67,8 @@ final class SqliteStateStore implements StateAccess {
 
     /** A new consumer starts before the transaction that takes this along. */
     void registerLater(ConsumerSpec consumer, Registrar work) {
-        storedLog.later(holder(consumer.name()), sql -> {
-            storedLog.claims().put(sql, holder(consumer.name()), consumer.within(selection.get()), null);
+        storedLog.later("consumer:" + consumer.name(), sql -> {
+            storedLog.claims().keep(sql, consumer.name(), Claim.of(consumer, selection.get()));
             return work.store(sql.connection(), storedLog.tables().meta(sql).end());
         });
     }
@@ -74,7 +76,7 @@ final class SqliteStateStore implements StateAccess {
     @Override
     public void unregister(String name, SqlFunction<Connection, Boolean> work) throws SQLException {
         writeNow(sql -> {
-            storedLog.claims().drop(sql, holder(name));
+            storedLog.claims().keep(sql, name, List.of());
             return work.apply(sql.connection());
         });
     }
@@ -114,10 +116,6 @@ final class SqliteStateStore implements StateAccess {
     @Override
     public ListenerTurn awaitTurn(String consumer, BooleanSupplier mayRun) {
         return storedLog.listenerGate().awaitTurn(consumer, mayRun);
-    }
-
-    private static String holder(String consumer) {
-        return "consumer:" + consumer;
     }
 
     @Override

@@ -36,3 +36,10 @@ CREATE TABLE IF NOT EXISTS @.snapshot_request (
     tables   LONGTEXT     NOT NULL,
     PRIMARY KEY (consumer, id)
 ) @options@;
+
+-- retention is the instance's observer.log.retention, in milliseconds.
+ALTER TABLE @.claim
+    CHANGE name holder VARBINARY(200) NOT NULL,
+    CHANGE body patterns LONGBLOB NOT NULL,
+    CHANGE expires expires_at BIGINT,
+    ADD COLUMN retention BIGINT NOT NULL DEFAULT 0;

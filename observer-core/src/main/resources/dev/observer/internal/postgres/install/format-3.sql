@@ -51,3 +51,10 @@ CREATE TABLE snapshot_request (consumer text NOT NULL, id bigint NOT NULL, table
 -- Which version of which row an entry or a note is about, where a transaction's entries need sorting. See order.sql.
 ALTER TABLE log ADD version text;
 DROP FUNCTION IF EXISTS ended_between;
+
+-- The tables of which a claim wants only the keys.
+ALTER TABLE claim ADD COLUMN keys_only text[] NOT NULL DEFAULT '{}';
+UPDATE claim SET
+    keys_only = ARRAY(SELECT substr(p, 2) FROM unnest(exclude) p WHERE starts_with(p, chr(30))),
+    exclude = ARRAY(SELECT p FROM unnest(exclude) p WHERE NOT starts_with(p, chr(30)));
+DROP FUNCTION IF EXISTS renew_claim, add_consumer_claim;

@@ -129,13 +129,17 @@ BEGIN
     END LOOP;
 END $$;
 
+CREATE OR REPLACE FUNCTION longest_retention() RETURNS interval LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT AS $$
+    SELECT max(retention) FROM claim WHERE expires_at > now()
+$$;
+
 -- Deletes one short batch of what has outlived every claim's retention, and which every durable consumer has passed
 -- or is older than at_most. True if there may be more.
 CREATE OR REPLACE FUNCTION prune(at_least interval, at_most interval) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    horizon timestamptz := now() - greatest(at_least, (SELECT max(retention) FROM claim WHERE expires_at > now()));
+    horizon timestamptz := now() - greatest(at_least, longest_retention());
     passed bigint := (SELECT min(tx - (ordinal < 999999999999999999)::integer) FROM consumer JOIN meta USING (epoch));
     upto bigint;
     deleted bigint;

@@ -2,15 +2,16 @@
 -- The plans are pinned to indexes, since a migration keeps them while it makes the catalog grow.
 -- No literal has a backslash: a function is parsed under its caller's standard_conforming_strings.
 
-CREATE OR REPLACE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval)
+CREATE OR REPLACE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval,
+    keys_alone text[] DEFAULT '{}')
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
-    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime)
+    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime, keys_alone)
     ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
 $$;
 
-CREATE OR REPLACE FUNCTION add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[])
+CREATE OR REPLACE FUNCTION add_consumer_claim(consumer_name text, part text, wanted text[], unwanted text[], hidden text[], keys_alone text[])
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
-    INSERT INTO claim VALUES ('consumer:' || consumer_name || ':' || part, wanted, unwanted, hidden, false, '0', NULL)
+    INSERT INTO claim VALUES ('consumer:' || consumer_name || ':' || part, wanted, unwanted, hidden, false, '0', NULL, keys_alone)
     ON CONFLICT DO NOTHING
 $$;
 
@@ -135,8 +136,7 @@ BEGIN
     f.labels := labels_of(target);
     f.revision := installed_revision();
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
-    -- A claim lists its keys-only tables among those that it excludes, behind chr(30), where they match no table.
-    f.keys_only := (SELECT nullif(bool_and(chr(30) || label LIKE ANY (exclude)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
+    f.keys_only := (SELECT nullif(bool_and(label LIKE ANY (keys_only)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
     SELECT ARRAY[trigger_name(id, false), trigger_name(id, true), delete_trigger_name(id)] INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(

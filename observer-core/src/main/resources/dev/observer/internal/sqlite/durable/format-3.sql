@@ -30,3 +30,13 @@ CREATE TABLE IF NOT EXISTS main."@prefix@$failure" (@mark@
 
 CREATE TABLE IF NOT EXISTS main."@prefix@$snapshot_request" (@mark@
     consumer TEXT NOT NULL, id INTEGER NOT NULL, tables TEXT NOT NULL, PRIMARY KEY (consumer, id));
+
+-- A row is one claim. A consumer's has no expiry. retention is the instance's observer.log.retention, in milliseconds.
+ALTER TABLE main."@prefix@_claim" ADD COLUMN consumer TEXT;
+ALTER TABLE main."@prefix@_claim" ADD COLUMN retention INTEGER;
+
+-- What the stored triggers do with other programs' writes.
+ALTER TABLE main."@prefix@_meta" ADD COLUMN other_writers TEXT;
+UPDATE main."@prefix@_meta" SET other_writers = coalesce(
+    (SELECT substr(holder, 15) FROM main."@prefix@_claim" WHERE holder GLOB 'other-writers:*'), other_writers);
+DELETE FROM main."@prefix@_claim" WHERE holder GLOB 'other-writers:*';
