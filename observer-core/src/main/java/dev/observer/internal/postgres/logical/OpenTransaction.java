@@ -2,6 +2,7 @@ package dev.observer.internal.postgres.logical;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.log.PackedCodec;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.log.Tuples;
@@ -28,6 +29,7 @@ final class OpenTransaction {
 
     private final String prefix;
     private final Relations relations;
+    private final PostgresConnection dedicated;
     private final Consumer<PackedEntry> sink;
     private final long commitLsn;
     private final long micros;
@@ -37,12 +39,14 @@ final class OpenTransaction {
     private long seq;
 
     private @Nullable String context;
+    private @Nullable SortedEntries sorted;
     private boolean logged;
     private boolean barrier;
 
-    OpenTransaction(ByteBuffer begin, String prefix, Relations relations, Consumer<PackedEntry> sink) {
+    OpenTransaction(ByteBuffer begin, String prefix, Relations relations, PostgresConnection dedicated, Consumer<PackedEntry> sink) {
         this.prefix = prefix;
         this.relations = relations;
+this.dedicated = dedicated;
         this.sink = sink;
         this.commitLsn = begin.getLong();
         this.micros = begin.getLong() + PgoutputDecoder.EPOCH_MICROS;
@@ -108,7 +112,7 @@ final class OpenTransaction {
     }
 
     /** What a trigger or a repair has written. */
-    private void ownRow(Relation relation, WalStream.Message message) {
+    private void ownRow(Relation relation, WalStream.Message message) throws SQLException {
         if (!relation.table().equals("log")) {
             relations.republished(xid);
             return;
@@ -123,6 +127,14 @@ final class OpenTransaction {
         }
         logged = true;
         if (message.whole() && NOTE.equals(column.apply("kind"))) {
+            if (sorted == null) {
+                sorted = new SortedEntries(dedicated, xid, Long.parseLong(requireNonNull(column.apply("seq"))));
+            }
+            return;
+        }
+        PackedEntry inItsPlace = sorted == null ? null : sorted.next(next(), micros);
+        if (inItsPlace != null) {
+            sink.accept(inItsPlace);
             return;
         }
         long layout = Long.parseLong(requireNonNull(column.apply("layout")));

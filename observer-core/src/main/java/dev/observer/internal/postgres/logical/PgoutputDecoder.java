@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.logical;
 
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.relay.Decoded;
@@ -23,6 +24,7 @@ final class PgoutputDecoder implements Decoder<WalPosition, PackedEntry> {
 
     private final WalStream stream;
     private final String prefix;
+    private final PostgresConnection dedicated;
     private final Relations relations;
     private final long stored;
     private final Runnable slotFailed;
@@ -33,10 +35,11 @@ final class PgoutputDecoder implements Decoder<WalPosition, PackedEntry> {
     private boolean skipped;
 
     /** {@code stored} may be beyond where the stream began, since an earlier relay may have stored more meanwhile. */
-    PgoutputDecoder(WalStream stream, String prefix, Relations relations, long stored, Runnable slotFailed) {
+    PgoutputDecoder(WalStream stream, String prefix, PostgresConnection dedicated, long stored, Runnable slotFailed) {
         this.stream = stream;
         this.prefix = prefix;
-        this.relations = relations;
+        this.dedicated = dedicated;
+this.relations = new Relations(dedicated);
         this.stored = stored;
         this.slotFailed = slotFailed;
         stream.acknowledge(stored);
@@ -105,7 +108,7 @@ final class PgoutputDecoder implements Decoder<WalPosition, PackedEntry> {
         char type = (char) data.get();
         OpenTransaction current = open;
         if (type == 'B') {
-            open = new OpenTransaction(data, prefix, relations, this::add);
+            open = new OpenTransaction(data, prefix, relations, dedicated, this::add);
         } else if (type == 'R') {
             relations.describe(Relation.read(data));
         } else if (current != null && current.commitLsn() >= stored) {

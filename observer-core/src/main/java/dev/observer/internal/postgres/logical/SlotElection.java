@@ -25,7 +25,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
     private static final Duration HANDOVER = Duration.ofSeconds(5);
 
     /** Its text in hex must be within the server's limit when it is read. */
-    private static final long LARGEST_MESSAGE = Math.min(PostgresChangeLog.LARGEST_ENTRY, 250_000_000);
+    static final long LARGEST_MESSAGE = Math.min(PostgresChangeLog.LARGEST_ENTRY, 250_000_000);
 
     private static final int FIRST_WITH_FAILOVER = 17;
     private static final int MAKING_MILLIS = 60_000;
@@ -159,7 +159,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
                 lastDecoder = new PgoutputDecoder(
                         stream,
                         settings.prefix(),
-                        new Relations(dedicated),
+                        dedicated,
                         led.get(0)[1],
                         () -> steering.slotFailed(token));
                 term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, listener));
