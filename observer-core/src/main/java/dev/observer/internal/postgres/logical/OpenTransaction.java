@@ -43,10 +43,15 @@ final class OpenTransaction {
     private boolean logged;
     private boolean barrier;
 
-    OpenTransaction(ByteBuffer begin, String prefix, Relations relations, PostgresConnection dedicated, Consumer<PackedEntry> sink) {
+    OpenTransaction(
+            ByteBuffer begin,
+            String prefix,
+            Relations relations,
+            PostgresConnection dedicated,
+            Consumer<PackedEntry> sink) {
         this.prefix = prefix;
         this.relations = relations;
-this.dedicated = dedicated;
+        this.dedicated = dedicated;
         this.sink = sink;
         this.commitLsn = begin.getLong();
         this.micros = begin.getLong() + PgoutputDecoder.EPOCH_MICROS;

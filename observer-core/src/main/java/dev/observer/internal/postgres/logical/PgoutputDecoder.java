@@ -39,7 +39,7 @@ final class PgoutputDecoder implements Decoder<WalPosition, PackedEntry> {
         this.stream = stream;
         this.prefix = prefix;
         this.dedicated = dedicated;
-this.relations = new Relations(dedicated);
+        this.relations = new Relations(dedicated);
         this.stored = stored;
         this.slotFailed = slotFailed;
         stream.acknowledge(stored);

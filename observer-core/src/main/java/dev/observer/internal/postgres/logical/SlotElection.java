@@ -157,11 +157,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
             if (!led.isEmpty() && led.get(0)[1] >= now.stored()) {
                 long token = led.get(0)[0];
                 lastDecoder = new PgoutputDecoder(
-                        stream,
-                        settings.prefix(),
-                        dedicated,
-                        led.get(0)[1],
-                        () -> steering.slotFailed(token));
+                        stream, settings.prefix(), dedicated, led.get(0)[1], () -> steering.slotFailed(token));
                 term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, listener));
             }
             return term;

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
@@ -102,13 +103,14 @@ final class SqliteSnapshots implements Snapshots {
         if (!layouts.keySet().equals(Set.copyOf(tables))) {
             throw new SQLException("Tables were created or dropped while a snapshot began");
         }
+        StagedRows staged = StagedRows.read(sql, catalogs, captureRules.rules());
         for (TableName table : tables) {
-            read(sql, requireNonNull(layouts.get(table)), rows);
+            Layout layout = requireNonNull(layouts.get(table));
+            staged.undo(layout, found -> read(sql, layout, found), values -> rows.accept(layout, values));
         }
     }
 
-    private static void read(RawConnection sql, Layout layout, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
+    private static void read(RawConnection sql, Layout layout, Consumer<@Nullable Object[]> rows) throws SQLException {
         List<String> columns = layout.columns().stream().map(SqlText::quote).toList();
         String table = SqlText.quote(layout.table().schema(), layout.table().table());
         if (!sql.query("SELECT 1 FROM " + table + " WHERE " + RowSize.of(columns) + " > " + RowSize.LIMIT + " LIMIT 1")
@@ -122,7 +124,7 @@ final class SqliteSnapshots implements Snapshots {
                     for (int i = 0; i < values.length; i++) {
                         values[i] = sql.value(statement, i);
                     }
-                    rows.accept(layout, values);
+                    rows.accept(values);
                 });
     }
 
