@@ -60,6 +60,34 @@ public class FeedbackContract extends ContractTest {
         app.awaitState("audit", DurableConsumers.State.ACTIVE);
     }
 
+    static class TwoAudits {
+        final AtomicInteger ids = new AtomicInteger();
+        volatile JdbcTemplate jdbc;
+
+        @ChangeListener(tables = "*", excludeTables = "ping", durable = "ping")
+        void ping(RowChange change) {
+            jdbc.update("INSERT INTO ping VALUES (?)", ids.incrementAndGet());
+        }
+
+        @ChangeListener(tables = "*", excludeTables = "pong", durable = "pong")
+        void pong(RowChange change) {
+            jdbc.update("INSERT INTO pong VALUES (?)", ids.incrementAndGet());
+        }
+    }
+
+    @Test
+    void pausesOneOfTwoListenersThatOnlyFeedEachOther() {
+        database.execute("CREATE TABLE ping (id INTEGER PRIMARY KEY)", "CREATE TABLE pong (id INTEGER PRIMARY KEY)");
+        TwoAudits audits = new TwoAudits();
+        TestApp app = startWithTable(audits, "test.record=false");
+        audits.jdbc = app.jdbc();
+
+        app.execute("INSERT INTO t VALUES (1, 'a')");
+
+        eventually(() ->
+                assertThat(app.consumers().list()).anyMatch(status -> status.state() == DurableConsumers.State.PAUSED));
+    }
+
     static class Workflow {
         volatile JdbcTemplate jdbc;
 

@@ -126,6 +126,17 @@ class SqliteListenerPriorityTest extends DatabaseTest {
     }
 
     @Test
+    void aWriteOnASecondConnectionOfTheListenersFailsWithTheRemedy() {
+        listeners.afterWrite = () -> app.execute("INSERT INTO effect VALUES ('second')");
+
+        app.bean(Inbox.class).accept("key", new Payment(1));
+
+        eventually(() -> assertThat(app.bean(Inbox.class).failed())
+                .singleElement()
+                .matches(failed -> failed.error().contains("GenerationType.IDENTITY")));
+    }
+
+    @Test
     void aLoopThatReadsAndWritesWithoutATransactionGoesOn() throws SQLException {
         Gate gate = closing(new Gate());
         listeners.afterWrite = gate::pass;

@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * call the application waits twice as long as the last one took, so that a slow listener gets through too.
  */
 public final class ListenerGate {
+
+    private static final Log LOG = LogFactory.getLog(ListenerGate.class);
 
     private static final long READ_WAIT = Duration.ofMillis(100).toNanos();
     private static final long WRITE_WAIT = Duration.ofSeconds(1).toNanos();
@@ -115,7 +119,7 @@ public final class ListenerGate {
          * @param harmless whether no listener's commit can fail it, or be failed by it
          */
         @Nullable
-        Turn enter(Access access, boolean mayWrite, boolean harmless) {
+        Turn enter(Access access, boolean mayWrite, boolean harmless) throws SQLException {
             Turn mine = own;
             if (mine == null && access != Access.WRITE && (access != Access.READ || entered || harmless)) {
                 return null;
@@ -132,8 +136,12 @@ public final class ListenerGate {
                     turn.client = this;
                     own = turn;
                     turn.admit(turn.binding ? Access.NONE : access);
+                } else if (access == Access.WRITE && turn.state == State.WRITING) {
+                    throw new SQLException(
+                            "A listener writes on a second connection while its transaction has SQLite's one write lock."
+                                    + " Write in that transaction: use no REQUIRES_NEW, and have JPA generate ids with GenerationType.IDENTITY.");
                 }
-                // A second connection of the listener's passes, since it must not wait for its first.
+                // Other calls on a second connection of the listener's pass, since it must not wait for its first.
                 return own;
             } finally {
                 lock.unlock();
@@ -349,6 +357,11 @@ public final class ListenerGate {
         }
 
         private void remember(long nanos) {
+            if (yielded && timeout >= WRITE_WAIT) {
+                LOG.warn("Durable consumer \"" + consumer + "\" has kept a writer waiting for "
+                        + Duration.ofNanos(timeout).toMillis() + "ms, so it is rolled back and called again."
+                        + " Do slow work before its first statement, and wait for no other thread's write after it.");
+            }
             if (began != 0) {
                 timeouts.put(consumer, yielded ? Math.min(LONGEST_WAIT, Math.max(timeout, 2 * nanos)) : timeout / 2);
             }

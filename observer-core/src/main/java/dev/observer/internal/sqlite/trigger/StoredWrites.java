@@ -99,7 +99,9 @@ public final class StoredWrites {
 
     public static void gapOfStale(List<TableName> tables, EntryCollector collector) {
         collector.gap(
-                tables, Entry.Gap.OTHER_WRITER + " has dropped or outdated the triggers that watch for its writes");
+                tables,
+                Entry.Gap.OTHER_WRITER
+                        + " has changed the table's columns, unique indexes or triggers, and its writes could not be read");
     }
 
     public void clear(RawConnection sql, boolean hasStaged) throws SQLException {
