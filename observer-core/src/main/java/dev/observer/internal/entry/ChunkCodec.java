@@ -82,7 +82,8 @@ public final class ChunkCodec {
                     ddl.previousTable(),
                     ddl.columnsBefore(),
                     ddl.columnsAfter(),
-                    ddl.requiresReread());
+                    ddl.requiresReread(),
+                    pairs(ddl.renamedColumns()));
         }
         List<List<String>> tables =
                 entry.tables().stream().map(ChunkCodec::name).toList();
@@ -193,7 +194,8 @@ public final class ChunkCodec {
                         (String) fields.at(5),
                         fields.list(6, String.class),
                         fields.list(7, String.class),
-                        fields.flag(8));
+                        fields.flag(8),
+                        fields.has(9) && fields.at(9) != null ? renames(fields.nested(9)) : null);
             case "G" ->
                 new Entry.Gap(
                         ordinal,
@@ -216,6 +218,18 @@ public final class ChunkCodec {
 
     private static List<String> name(TableName table) {
         return List.of(table.schema(), table.table());
+    }
+
+    private static @Nullable List<List<String>> pairs(@Nullable Map<String, String> renames) {
+        return renames == null
+                ? null
+                : renames.entrySet().stream()
+                        .map(rename -> List.of(rename.getKey(), rename.getValue()))
+                        .toList();
+    }
+
+    private static Map<String, String> renames(List<Fields> pairs) {
+        return pairs.stream().collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1)));
     }
 
     private static TableName table(@Nullable Object name) {

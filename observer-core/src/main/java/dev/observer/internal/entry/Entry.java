@@ -39,7 +39,11 @@ public sealed interface Entry {
         }
     }
 
-    /** The parts are those of {@link SchemaChange}. */
+    /**
+     * The other parts are those of {@link SchemaChange}.
+     *
+     * @param renamedColumns new names by old ones; null if it is not known which columns were renamed
+     */
     record Ddl(
             long ordinal,
             Instant at,
@@ -48,15 +52,18 @@ public sealed interface Entry {
             @Nullable String previousTable,
             List<String> columnsBefore,
             List<String> columnsAfter,
-            boolean requiresReread)
+            boolean requiresReread,
+            @Nullable Map<String, String> renamedColumns)
             implements Entry {
+
         /** For one who is told of only the old or the new name. To them a table's rows have come or gone. */
         public Ddl requiringReread() {
-            return new Ddl(ordinal, at, kind, table, previousTable, columnsBefore, columnsAfter, true);
+            return new Ddl(ordinal, at, kind, table, previousTable, columnsBefore, columnsAfter, true, renamedColumns);
         }
 
         public Ddl at(long other) {
-            return new Ddl(other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread);
+            return new Ddl(
+                    other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread, renamedColumns);
         }
 
         @Override

@@ -57,7 +57,8 @@ public final class EntryFilter {
                     ddl.previousTable(),
                     visible(ddl.table(), ddl.columnsBefore()),
                     visible(ddl.table(), ddl.columnsAfter()),
-                    ddl.requiresReread() || tables.size() < entry.tables().size());
+                    ddl.requiresReread() || tables.size() < entry.tables().size(),
+                    ddl.renamedColumns());
         }
         return entry instanceof Entry.Gap gap ? new Entry.Gap(gap.ordinal(), gap.at(), tables, gap.reason()) : entry;
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What an ALTER TABLE does. A clause that it does not know counts as changing the rows. */
@@ -204,6 +205,13 @@ public final class Alteration {
     /** Empty for a column that it drops. */
     public String newName(String column) {
         return newNames.getOrDefault(column, column);
+    }
+
+    /** New names by old ones. */
+    public Map<String, String> renamedColumns(TableDefinition before) {
+        return before.columns().stream()
+                .filter(column -> !newName(column).isEmpty() && !newName(column).equals(column))
+                .collect(Collectors.toMap(column -> column, this::newName));
     }
 
     /** Whether rows may now differ by more than columns that are null. */

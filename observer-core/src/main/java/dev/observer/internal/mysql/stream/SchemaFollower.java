@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one logged statement to the known tables, and says what it did to the observed ones. */
 final class SchemaFollower implements DdlParser.Effects {
@@ -157,7 +158,7 @@ final class SchemaFollower implements DdlParser.Effects {
                     known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
-                tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread);
+                tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread, alteration.renamedColumns(before));
             }
         }
         known.repoint(table, table, alteration::newName);
@@ -217,6 +218,17 @@ final class SchemaFollower implements DdlParser.Effects {
             TableDefinition before,
             TableDefinition after,
             boolean reread) {
+        tell(kind, from, to, before, after, reread, null);
+    }
+
+    private void tell(
+            SchemaChange.Kind kind,
+            TableName from,
+            TableName to,
+            TableDefinition before,
+            TableDefinition after,
+            boolean reread,
+            @Nullable Map<String, String> renamedColumns) {
         if (known.claims().observes(from) || known.claims().observes(to)) {
             output.add(
                     ordinal -> new Entry.Ddl(
@@ -227,7 +239,8 @@ final class SchemaFollower implements DdlParser.Effects {
                             from.equals(to) ? null : from.table(),
                             known.visible(before),
                             known.visible(after),
-                            reread),
+                            reread,
+                            renamedColumns),
                     0);
         }
     }

@@ -205,7 +205,8 @@ final class EntryDecoder {
                         : null,
                 names(before),
                 names(after),
-                reread);
+                reread,
+                before == null || after == null ? null : before.renamedIn(after));
         return entry.tables().stream().anyMatch(this::observes) ? List.of(entry) : List.of();
     }
 

@@ -4,6 +4,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,6 +53,15 @@ public record StoredLayout(TableName table, List<Column> columns, List<String> k
                 .map(Column::name)
                 .filter(name -> selection.hidden().stream().noneMatch(hidden -> hidden.matches(table, name, naming)))
                 .toList();
+    }
+
+    /** The new names of the columns that a later layout of this table calls otherwise, by their names here. */
+    public Map<String, String> renamedIn(StoredLayout later) {
+        Map<String, String> laterNames = later.columns.stream().collect(Collectors.toMap(Column::number, Column::name));
+        return columns.stream()
+                .filter(column ->
+                        !laterNames.getOrDefault(column.number(), column.name()).equals(column.name()))
+                .collect(Collectors.toMap(Column::name, column -> laterNames.getOrDefault(column.number(), "")));
     }
 
     /** Empty unless all of the key is logged. */

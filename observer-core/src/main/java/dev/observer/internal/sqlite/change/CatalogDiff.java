@@ -10,7 +10,9 @@ import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a {@link SchemaStep} did to the observed tables. */
@@ -98,8 +100,21 @@ final class CatalogDiff {
                     previous,
                     columns(was),
                     columns(is),
-                    reread));
+                    reread,
+                    step.own() && was != null && is != null ? renamedColumns(was, is) : null));
         }
+    }
+
+    /** One statement adds, drops or renames one column, and moves none. */
+    private static Map<String, String> renamedColumns(Table was, Table is) {
+        Map<String, String> renamed = new HashMap<>();
+        for (int i = 0;
+                was.columns().size() == is.columns().size() && i < was.columns().size();
+                i++) {
+            renamed.put(was.columns().get(i).name(), is.columns().get(i).name());
+        }
+        renamed.entrySet().removeIf(column -> column.getKey().equals(column.getValue()));
+        return renamed;
     }
 
     private boolean observes(@Nullable Table table) {
