@@ -2,9 +2,9 @@ package dev.observer;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.observer.internal.binding.Conversion;
-import dev.observer.internal.binding.RowBinder;
 import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.binding.TimeReader;
+import dev.observer.internal.binding.TypeMappings;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -77,13 +77,14 @@ public final class Row implements Serializable {
     /**
      * This row as a record, a bean or an entity. The column {@code unit_price} fills {@code unitPrice}, or whatever has
      * a {@code @Column} of that name. A column that fills nothing is left out, and a constructor's parameter that has no
-     * column gets null or an empty {@code Optional}.
+     * column gets null or an empty {@code Optional}. An entity of the running application is read by Hibernate's mapping.
      *
-     * @throws IllegalArgumentException if no column fills anything, a primitive parameter has no column, or a value
-     *     does not fit
+     * @throws IllegalArgumentException if no column fills anything, a primitive parameter has no column, a value does
+     *     not fit, or the row does not show what JPA would read
      */
     public <T> T as(Class<T> type) {
-        return RowBinder.binding(type, Conversion.NONE).apply(content());
+        RowValues content = content();
+        return type.cast(TypeMappings.of(type).reader(content.columns()).read(content));
     }
 
     /** An unmodifiable map in table order. */

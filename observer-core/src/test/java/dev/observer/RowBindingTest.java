@@ -3,19 +3,32 @@ package dev.observer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import jakarta.persistence.AttributeConverter;
 import jakarta.persistence.AttributeOverride;
 import jakarta.persistence.Column;
+import jakarta.persistence.Convert;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Entity;
+import jakarta.persistence.Enumerated;
+import jakarta.persistence.EnumeratedValue;
 import jakarta.persistence.Id;
+import jakarta.persistence.Lob;
+import jakarta.persistence.ManyToOne;
 import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.Transient;
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.hibernate.annotations.ColumnTransformer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.data.jdbc.core.mapping.AggregateReference;
 import org.springframework.data.relational.core.mapping.Embedded;
 
@@ -121,7 +134,100 @@ class RowBindingTest {
     void followsSpringDatasAnnotations() {
         assertThat(Row.of(Map.of("called", "Rex", "born_city", "Rome", "owner", 1L))
                         .as(Pet.class))
-                .isEqualTo(new Pet("Rex", new Venue("Rome"), null));
+                .isEqualTo(new Pet("Rex", new Venue("Rome"), AggregateReference.to(1L)));
+    }
+
+    enum Priority {
+        LOW(1),
+        HIGH(2),
+        URGENT(3);
+
+        @EnumeratedValue
+        final int code;
+
+        Priority(int code) {
+            this.code = code;
+        }
+    }
+
+    static class Cents implements AttributeConverter<BigDecimal, Long> {
+        @Override
+        public Long convertToDatabaseColumn(BigDecimal amount) {
+            return amount.movePointRight(2).longValue();
+        }
+
+        @Override
+        public BigDecimal convertToEntityAttribute(Long cents) {
+            return BigDecimal.valueOf(cents, 2);
+        }
+    }
+
+    @Entity
+    @Convert(attributeName = "total", converter = Cents.class)
+    static class Purchase {
+        @Id
+        long id;
+
+        Priority priority;
+        BigDecimal total;
+
+        @Convert(converter = Cents.class)
+        BigDecimal tax;
+
+        Instant placedAt;
+
+        @ManyToOne
+        Owner owner;
+
+        DayOfWeek bare;
+
+        @Enumerated
+        DayOfWeek declared;
+
+        @Lob
+        String body;
+
+        @ColumnTransformer(read = "upper(word)")
+        String word;
+    }
+
+    @Test
+    void readsAnEntityRightlyWithoutHibernate() {
+        Row row = Row.of(Map.of(
+                "dtype",
+                "Purchase",
+                "priority",
+                1,
+                "total",
+                1999L,
+                "tax",
+                5L,
+                "placed_at",
+                LocalDateTime.parse("2026-07-01T12:00"),
+                "owner_id",
+                7L,
+                "declared",
+                1,
+                "body",
+                "hello"));
+
+        assertThat(row.as(Purchase.class))
+                .extracting("priority", "total", "tax", "placedAt", "owner.id", "declared", "body")
+                .containsExactly(
+                        Priority.LOW,
+                        new BigDecimal("19.99"),
+                        new BigDecimal("0.05"),
+                        Instant.parse("2026-07-01T12:00:00Z"),
+                        7,
+                        DayOfWeek.TUESDAY,
+                        "hello");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"bare, autoApply", "body, large object", "word, only Hibernate", "dtype, is no dev.observer"})
+    void throwsWhereOnlyHibernateKnowsWhatAValueMeans(String column, String reason) {
+        assertThatThrownBy(() -> Row.of(Map.of("id", 1, column, 16500)).as(Purchase.class))
+                .hasMessageContaining(reason);
     }
 
     static class Plain {

@@ -111,8 +111,7 @@ final class ChildListeners {
             subscribeSnapshots(engine, methods);
             engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
         }
-        methods.forEach(method ->
-                ListenerTables.check(method, inventories, dataSources.settings().selection()));
+        methods.forEach(method -> ListenerTables.check(method, inventories, dataSources.settings()));
     }
 
     private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {
@@ -129,6 +128,7 @@ final class ChildListeners {
     private void subscribeChanges(ChangeListenerMethod method) {
         method.requireDataSourceAmong(dataSources.chosen());
         method.requireInvocable();
+        method.resolveType(engines, dataSources.settings().selection());
         int batchSize = dataSources.settings().delivery().maxBatchSize();
         for (Engine engine : engines) {
             if (method.receives(engine.name()) && !method.followsLiveSnapshot()) {

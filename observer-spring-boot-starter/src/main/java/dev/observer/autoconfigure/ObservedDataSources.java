@@ -2,6 +2,7 @@ package dev.observer.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.binding.TypeMappings;
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.listener.Transactions;
@@ -55,6 +56,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         this.replicas = properties.toReplicas();
         this.scanner = new ListenerScanner(beans, context.getEnvironment());
         this.messages = new MessageWiring(beans, scanner, properties, settings);
+        TypeMappings.add(scanner.entities());
     }
 
     // Innermost, so that other wrappers see the application's statements and none of ours.
@@ -242,5 +244,6 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         currentPools.values().forEach(CurrentPool::closing);
         engines.values().forEach(each -> each.lifecycle().close());
         messages.close();
+        TypeMappings.remove(scanner.entities());
     }
 }

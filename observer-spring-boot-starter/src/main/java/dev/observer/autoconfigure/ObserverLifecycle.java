@@ -40,6 +40,7 @@ final class ObserverLifecycle implements SmartLifecycle {
     private final ChildContexts children;
     private List<Engine> engines = List.of();
     private final List<LiveSnapshot> snapshots = new ArrayList<>();
+    private List<ChangeListenerMethod> listeners = List.of();
     private boolean wired;
     private volatile boolean consuming;
     private volatile boolean running;
@@ -58,10 +59,12 @@ final class ObserverLifecycle implements SmartLifecycle {
 
     @Override
     public void start() {
-        List<ChangeListenerMethod> listeners = dataSources.scanner().changeListeners();
         if (!wired) {
+            listeners = dataSources.scanner().changeListeners();
             engines = dataSources.engines();
             requireDataSources(listeners);
+            listeners.forEach(listener ->
+                    listener.resolveType(engines, dataSources.settings().selection()));
             engines.forEach(engine -> wire(engine, listeners));
             wired = true;
         }
@@ -95,8 +98,7 @@ final class ObserverLifecycle implements SmartLifecycle {
             }
         }
         // Before any consumer runs, since one with a wrong filter would pass over its backlog.
-        listeners.forEach(listener -> ListenerTables.check(
-                listener, inventories, dataSources.settings().selection()));
+        listeners.forEach(listener -> ListenerTables.check(listener, inventories, dataSources.settings()));
         engines.forEach(engine -> engine.lifecycle().start(inventories.get(engine.name())));
         if (!inventories.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);

@@ -31,6 +31,7 @@ import org.springframework.util.ClassUtils;
 /** Names the reflection, proxies and resources that Observer uses in any application. */
 final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
 
+    private static final String HIBERNATE_OPTIONS = "org.hibernate.type.descriptor.WrapperOptions";
     private static final String FLYWAY_CALLBACK = "org.flywaydb.core.api.callback.Callback";
 
     @Override
@@ -87,7 +88,22 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         if (ClassUtils.isPresent(FLYWAY_CALLBACK, classes)) {
             hints.proxies().registerJdkProxy(TypeReference.of(FLYWAY_CALLBACK));
         }
+        if (ClassUtils.isPresent(HIBERNATE_OPTIONS, classes)) {
+            registerHibernate(hints);
+        }
         ObserverHealth.type(classes).ifPresent(indicator -> registerHealth(hints, indicator));
+    }
+
+    private static void registerHibernate(RuntimeHints hints) {
+        for (String name : List.of(HIBERNATE_OPTIONS, "java.sql.ResultSet", "java.sql.Array")) {
+            hints.proxies().registerJdkProxy(TypeReference.of(name));
+        }
+        for (String name : List.of(
+                HIBERNATE_OPTIONS,
+                "org.hibernate.metamodel.spi.EmbeddableInstantiator",
+                "org.hibernate.engine.spi.SessionFactoryImplementor")) {
+            hints.reflection().registerType(TypeReference.of(name), INVOKE_PUBLIC_METHODS);
+        }
     }
 
     private static void registerHealth(RuntimeHints hints, Class<?> indicator) {

@@ -1,10 +1,13 @@
 package dev.observer.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.observer.Change;
 import dev.observer.ChangeListener;
+import dev.observer.DurableConsumers;
 import dev.observer.Operation;
+import dev.observer.support.Backend;
 import dev.observer.support.ContractTest;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
@@ -46,7 +49,7 @@ public class TypedListenerContract extends ContractTest {
 
         @Override
         public String toString() {
-            return id + " " + status + " " + secret + " " + parent;
+            return id + " " + status + " " + secret + " " + (parent == null ? null : parent.id);
         }
     }
 
@@ -95,7 +98,7 @@ public class TypedListenerContract extends ContractTest {
     void findsTheTableByTheTypeAndBindsBothRows() {
         database.execute(
                 "CREATE TABLE orders (id INTEGER PRIMARY KEY, state TEXT, secret TEXT, parent INTEGER)",
-                "CREATE TABLE order_line (id INTEGER PRIMARY KEY)");
+                "CREATE TABLE order_line (id INTEGER PRIMARY KEY, note TEXT)");
         Orders orders = new Orders();
         TestApp app = start(orders, "observer.tables=");
         app.execute(
@@ -103,20 +106,102 @@ public class TypedListenerContract extends ContractTest {
                 "UPDATE orders SET state = 'PAID'",
                 "UPDATE orders SET state = 'SENT'",
                 "DELETE FROM orders",
-                "INSERT INTO order_line VALUES (1)",
-                "ALTER TABLE order_line ADD COLUMN note TEXT",
+                "INSERT INTO order_line VALUES (1, NULL)",
                 "INSERT INTO order_line VALUES (2, 'gift')");
         app.awaitDelivery();
 
         assertThat(orders.all)
                 .containsExactly(
-                        "INSERT null > 1 NEW abc null {id=1}",
-                        "UPDATE 1 NEW abc null > 1 PAID abc null {id=1}",
-                        "UPDATE 1 PAID abc null > 1 SENT abc null {id=1}",
-                        "DELETE 1 SENT abc null > null {id=1}");
+                        "INSERT null > 1 NEW abc 1 {id=1}",
+                        "UPDATE 1 NEW abc 1 > 1 PAID abc 1 {id=1}",
+                        "UPDATE 1 PAID abc 1 > 1 SENT abc 1 {id=1}",
+                        "DELETE 1 SENT abc 1 > null {id=1}");
         assertThat(orders.paid).containsExactly(1L);
         assertThat(orders.rows)
                 .containsExactly(new OrderLine(1, Optional.empty()), new OrderLine(2, Optional.of("gift")));
+    }
+
+    record Customer(long id, String email) {}
+
+    static class Customers {
+        final List<Customer> heard = new CopyOnWriteArrayList<>();
+
+        @ChangeListener(durable = "crm")
+        void on(Change<Customer> change) {
+            heard.add(change.after());
+        }
+    }
+
+    @Test
+    void refusesAPropertyThatMatchesNoColumnUnlessThatIsExcluded() {
+        database.execute("CREATE TABLE customer (id INTEGER PRIMARY KEY, mail TEXT)");
+        assertThatThrownBy(() -> start(new Customers()))
+                .hasStackTraceContaining("has no column \"email\". Did you mean \"mail\"?");
+
+        database.execute("ALTER TABLE customer ADD COLUMN email TEXT");
+        Customers customers = new Customers();
+        TestApp app = start(customers, "observer.exclude-columns=customer.email");
+        app.execute("INSERT INTO customer VALUES (1, 'a', 'b')");
+        app.awaitDelivery();
+        assertThat(customers.heard).containsExactly(new Customer(1, null));
+    }
+
+    @Test
+    void failsOnEachRowOfALaterTableThatLacksAColumn() {
+        Customers customers = new Customers();
+        TestApp app = start(customers);
+        app.execute(
+                "CREATE TABLE customer (id INTEGER PRIMARY KEY, mail TEXT)", "INSERT INTO customer VALUES (1, 'a')");
+
+        app.awaitState("crm", DurableConsumers.State.RETRYING);
+        assertThat(customers.heard).isEmpty();
+    }
+
+    @Test
+    void aBacklogFollowsARenamedColumn() {
+        assertThat(backlogAcross(
+                        "ALTER TABLE customer RENAME COLUMN mail TO address",
+                        "ALTER TABLE customer ADD COLUMN mail TEXT",
+                        "ALTER TABLE customer RENAME COLUMN address TO email"))
+                .containsExactly(new Customer(1, "ann@example.org"));
+    }
+
+    @Test
+    void aBacklogDoesNotTakeADroppedColumnForItsSuccessor() {
+        String[] replace = backend == Backend.SQLITE
+                ? new String[] {"ALTER TABLE customer DROP COLUMN mail", "ALTER TABLE customer ADD COLUMN email TEXT"}
+                : new String[] {"ALTER TABLE customer DROP COLUMN mail, ADD COLUMN email TEXT"};
+        assertThat(backlogAcross(replace)).containsExactly(new Customer(1, null));
+    }
+
+    @Test
+    void aBacklogHasNullForAColumnThatWasAddedLater() {
+        assertThat(backlogAcross("ALTER TABLE customer ADD COLUMN email TEXT")).containsExactly(new Customer(1, null));
+    }
+
+    @Test
+    void aBacklogWaitsWhereARebuildMayHaveRenamedAColumn() {
+        Customers customers = new Customers();
+        leaveBacklog("DROP TABLE customer", "CREATE TABLE customer (id INTEGER PRIMARY KEY, email TEXT)");
+
+        start(customers).awaitState("crm", DurableConsumers.State.RETRYING);
+        assertThat(customers.heard).isEmpty();
+    }
+
+    private void leaveBacklog(String... migration) {
+        database.execute("CREATE TABLE customer (id INTEGER PRIMARY KEY, mail TEXT)");
+        try (TestApp app = start(new Customers(), "observer.consumers.exclude=crm")) {
+            app.execute("INSERT INTO customer VALUES (1, 'ann@example.org')");
+            app.execute(migration);
+            app.awaitDelivery();
+        }
+    }
+
+    private List<Customer> backlogAcross(String... migration) {
+        leaveBacklog(migration);
+        Customers customers = new Customers();
+        start(customers).awaitDelivery();
+        return customers.heard;
     }
 
     record Cents(long amount) {}

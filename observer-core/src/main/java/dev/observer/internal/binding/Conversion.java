@@ -3,6 +3,7 @@ package dev.observer.internal.binding;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
 import org.springframework.core.convert.TypeDescriptor;
 
 /**
@@ -13,4 +14,9 @@ public interface Conversion extends BiFunction<Function<Class<?>, Object>, TypeD
 
     /** Has nothing to say. */
     Conversion NONE = (stored, type) -> stored.apply(Object.class);
+
+    /** An instance of the class that a {@code @Convert} names. */
+    default Object attributeConverter(Class<?> type) {
+        return BeanUtils.instantiateClass(type);
+    }
 }

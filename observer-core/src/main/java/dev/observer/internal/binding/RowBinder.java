@@ -1,6 +1,8 @@
 package dev.observer.internal.binding;
 
 import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -8,147 +10,195 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
-import org.springframework.core.convert.TypeDescriptor;
-import org.springframework.util.ConcurrentReferenceHashMap;
+import org.springframework.util.ClassUtils;
 
-/** Fills a record, a bean or an entity from a row's values. */
-public final class RowBinder {
+/** Maps a record, a bean or an entity by its properties' names and annotations. */
+public final class RowBinder extends TypeMapping {
 
-    private static final Map<Class<?>, RowBinder> BINDERS = new ConcurrentReferenceHashMap<>();
-
+    private final Class<?> type;
     private final Constructor<?> constructor;
     private final List<Target> targets;
+    private final @Nullable Discriminator discriminator;
 
     /**
-     * A property with the name of its column.
+     * A property with the names that its column may have.
      *
-     * @param column null for one that has none
+     * @param columns empty for one that is not stored
      * @param embedded binds it if it is spread over several columns
+     * @param required whether it is a mistake if the table has no such column
      */
     private record Target(
             WritableProperty property,
-            TypeDescriptor type,
-            @Nullable String column,
-            @Nullable RowBinder embedded) {}
+            List<String> columns,
+            PropertyReader reader,
+            @Nullable RowBinder embedded,
+            boolean required) {
 
-    private RowBinder(Class<?> type, String prefix, Map<String, String> outerOverrides) {
-        Map<String, String> overrides = new MappingAnnotations(type).overrides();
-        overrides.putAll(outerOverrides);
+        Class<?> type() {
+            return property.type().toClass();
+        }
+    }
+
+    /** How a property gets its value from rows of one layout, and the positions that it reads. */
+    private record Value(List<Integer> positions, Function<RowValues, @Nullable Object> reader) {}
+
+    /** @throws IllegalStateException if it cannot make such a class */
+    public RowBinder(Class<?> type, Conversion custom) {
+        this(type, "", Overrides.NONE, custom);
+    }
+
+    private RowBinder(Class<?> type, String prefix, Overrides outer, Conversion custom) {
+        MappingAnnotations annotations = MappingAnnotations.inherited(type);
+        Overrides overrides = outer.over(annotations.overrides());
+        this.type = type;
         this.constructor = WritableProperty.constructor(type);
-        this.targets = WritableProperty.of(constructor).stream()
-                .map(property -> target(property, prefix, overrides))
+        this.discriminator = Discriminator.of(type);
+        List<WritableProperty> properties = WritableProperty.of(constructor);
+        boolean entity = annotations.isMapped()
+                || properties.stream()
+                        .anyMatch(property -> property.annotations().isId());
+        this.targets = properties.stream()
+                .map(property -> target(property, prefix, overrides, entity, custom))
                 .toList();
     }
 
-    /** Fails at once if it cannot make such a class. */
-    public static <T> Function<RowValues, T> binding(Class<T> type, Conversion custom) {
-        RowBinder binder = BINDERS.computeIfAbsent(type, key -> new RowBinder(key, "", Map.of()));
-        return row -> {
-            Source source = new Source(row, custom);
-            if (binder.columnsIn(source).findAny().isEmpty()) {
-                throw new IllegalArgumentException("No column of this row fills anything in " + type.getName()
-                        + ". Name its fields after the columns, which are " + row.columns() + ".");
+    private Target target(
+            WritableProperty property, String prefix, Overrides overrides, boolean entity, Conversion custom) {
+        MappingAnnotations annotations = property.annotations();
+        Class<?> raw = property.type().toClass();
+        PropertyReader reader = new PropertyReader(type, property, overrides, custom);
+        if (annotations.hasNoColumn()) {
+            return new Target(property, List.of(), reader, null, false);
+        }
+        RowBinder embedded = annotations.isEmbedded(raw)
+                ? new RowBinder(
+                        raw,
+                        prefix + annotations.embeddedPrefix(),
+                        overrides.within(property.name()).over(annotations.overrides()),
+                        custom)
+                : null;
+        String override = overrides.columns().get(property.name());
+        List<String> columns = (override != null ? Stream.of(override) : reader.columns().stream())
+                .map(column -> prefix + column.replaceAll("^[\"`]|[\"`]$", ""))
+                .toList();
+        // Spring Data keeps an entity's collection in another table, with no annotation to say so.
+        boolean collection = Collection.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw);
+        return new Target(property, columns, reader, embedded, !(entity && collection));
+    }
+
+    @Override
+    public List<Property> unmatched(List<String> columns) {
+        return unmatched(new Positions(columns), "");
+    }
+
+    private List<Property> unmatched(Positions positions, String path) {
+        List<Property> unmatched = new ArrayList<>();
+        for (Target target : targets) {
+            String name = path + target.property().name();
+            if (!target.required() || positions.find(target.columns()) >= 0) {
+                continue;
             }
-            return type.cast(binder.bind(source));
+            RowBinder embedded = target.embedded();
+            unmatched.addAll(
+                    embedded != null
+                            ? embedded.unmatched(positions, name + ".")
+                            : List.of(new Property(name, target.columns().get(0))));
+        }
+        return unmatched;
+    }
+
+    @Override
+    protected Reader newReader(List<String> columns) {
+        Positions positions = new Positions(columns);
+        List<Value> values = values(positions);
+        if (positionsOf(values).isEmpty()) {
+            throw nothingFilled(type, columns);
+        }
+        int kind = discriminator == null ? -1 : positions.find(List.of(discriminator.column()));
+        return row -> {
+            if (discriminator != null && kind >= 0) {
+                discriminator.require(row.valueArray()[kind]);
+            }
+            return bind(values, row);
         };
     }
 
-    private static Target target(WritableProperty property, String prefix, Map<String, String> overrides) {
-        MappingAnnotations annotations = property.annotations();
-        Class<?> raw = property.type().toClass();
-        TypeDescriptor type = new TypeDescriptor(property.type(), raw, annotations.all());
-        if (annotations.hasNoColumn(raw)) {
-            return new Target(property, type, null, null);
-        }
-        RowBinder embedded = null;
-        if (annotations.isEmbedded(raw)) {
-            Map<String, String> within = annotations.overrides();
-            overrides.forEach((path, column) -> {
-                if (path.startsWith(property.name() + ".")) {
-                    within.put(path.substring(property.name().length() + 1), column);
-                }
-            });
-            embedded = new RowBinder(raw, prefix + annotations.embeddedPrefix(), within);
-        }
-        String column = overrides.getOrDefault(property.name(), annotations.column(property.name()));
-        return new Target(property, type, prefix + column.replaceAll("^[\"`]|[\"`]$", ""), embedded);
+    private List<Value> values(Positions positions) {
+        return targets.stream().map(target -> value(target, positions)).toList();
     }
 
-    private Stream<String> columnsIn(Source source) {
-        return targets.stream().flatMap(target -> columnsOf(target, source).stream());
+    private static List<Integer> positionsOf(List<Value> values) {
+        return values.stream().flatMap(value -> value.positions().stream()).toList();
     }
 
-    private static List<String> columnsOf(Target target, Source source) {
-        List<String> within = columnsWithin(target, source);
-        return within.isEmpty()
-                ? Stream.ofNullable(source.find(target.column())).toList()
-                : within;
-    }
-
-    private static List<String> columnsWithin(Target target, Source source) {
+    private Value value(Target target, Positions positions) {
         RowBinder embedded = target.embedded();
-        return embedded == null ? List.of() : embedded.columnsIn(source).toList();
+        List<Value> within = embedded == null ? List.of() : embedded.values(positions);
+        List<Integer> read = positionsOf(within);
+        if (embedded != null && !read.isEmpty()) {
+            return new Value(
+                    read,
+                    row -> read.stream().allMatch(position -> row.valueArray()[position] == null)
+                            ? null
+                            : embedded.bind(within, row));
+        }
+        int position = positions.find(target.columns());
+        if (position >= 0) {
+            return new Value(List.of(position), row -> target.reader().read(row, position));
+        }
+        return new Value(List.of(), row -> absent(target, row));
     }
 
-    private Object bind(Source source) {
+    private @Nullable Object absent(Target target, RowValues row) {
+        if (target.type().isPrimitive() && !target.columns().isEmpty()) {
+            throw new IllegalArgumentException(type.getName() + " needs \""
+                    + target.columns().get(0) + "\", but this row has no such column. Its columns are " + row.columns()
+                    + ". If older rows may lack it, make it a "
+                    + ClassUtils.resolvePrimitiveIfNecessary(target.type()).getSimpleName() + ".");
+        }
+        return target.type() == Optional.class ? Optional.empty() : null;
+    }
+
+    private Object bind(List<Value> values, RowValues row) {
         @Nullable Object[] arguments = new Object[constructor.getParameterCount()];
         for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = value(targets.get(i), source);
+            arguments[i] = values.get(i).reader().apply(row);
         }
         Object instance = BeanUtils.instantiateClass(constructor, arguments);
-        for (Target target : targets) {
-            BiConsumer<Object, @Nullable Object> writer = target.property().writer();
+        for (int i = arguments.length; i < targets.size(); i++) {
+            BiConsumer<Object, @Nullable Object> writer =
+                    targets.get(i).property().writer();
+            Value value = values.get(i);
             if (writer != null
-                    && (isOptional(target) || !columnsOf(target, source).isEmpty())) {
-                writer.accept(instance, value(target, source));
+                    && (targets.get(i).type() == Optional.class
+                            || !value.positions().isEmpty())) {
+                writer.accept(instance, value.reader().apply(row));
             }
         }
         return instance;
     }
 
-    private @Nullable Object value(Target target, Source source) {
-        RowBinder embedded = target.embedded();
-        List<String> within = columnsWithin(target, source);
-        if (embedded != null && !within.isEmpty()) {
-            return within.stream().allMatch(column -> source.row.get(column) == null) ? null : embedded.bind(source);
-        }
-        String column = source.find(target.column());
-        if (column != null) {
-            return source.row.convert(source.row.columns().indexOf(column), target.type(), source.custom);
-        }
-        if (target.column() != null && target.type().isPrimitive()) {
-            throw new IllegalArgumentException(constructor.getName() + " needs \"" + target.column()
-                    + "\", but this row has no such column. Its columns are " + source.row.columns()
-                    + ". If older rows may lack it, make it a "
-                    + target.type().getObjectType().getSimpleName() + ".");
-        }
-        return isOptional(target) ? Optional.empty() : null;
-    }
+    /** Finds columns by their exact names, or else without regard to case and underscores. */
+    private static final class Positions {
 
-    private static boolean isOptional(Target target) {
-        return target.type().getType() == Optional.class;
-    }
+        private final Map<String, Integer> positions = new HashMap<>();
 
-    /** A row, whose columns are found by their exact names or else without regard to case and underscores. */
-    private static final class Source {
-
-        private final RowValues row;
-        private final Conversion custom;
-        private final Map<String, String> columns = new HashMap<>();
-
-        Source(RowValues row, Conversion custom) {
-            this.row = row;
-            this.custom = custom;
-            row.columns().forEach(column -> columns.put(column, column));
-            row.columns().forEach(column -> columns.putIfAbsent(bare(column), column));
+        Positions(List<String> columns) {
+            IntStream.range(0, columns.size()).forEach(i -> positions.put(columns.get(i), i));
+            IntStream.range(0, columns.size()).forEach(i -> positions.putIfAbsent(bare(columns.get(i)), i));
         }
 
-        @Nullable
-        String find(@Nullable String name) {
-            return name == null ? null : columns.containsKey(name) ? columns.get(name) : columns.get(bare(name));
+        /** That of the first name that is there, or -1. */
+        int find(List<String> names) {
+            return names.stream()
+                    .mapToInt(name -> positions.getOrDefault(name, positions.getOrDefault(bare(name), -1)))
+                    .filter(position -> position >= 0)
+                    .findFirst()
+                    .orElse(-1);
         }
 
         private static String bare(String name) {

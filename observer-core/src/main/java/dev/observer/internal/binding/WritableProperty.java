@@ -59,7 +59,8 @@ record WritableProperty(
         boolean fieldAccess = hasFieldAccess(type);
         for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
             Method setter = property.getWriteMethod();
-            if (setter != null && !fieldAccess) {
+            Field field = ReflectionUtils.findField(type, property.getName());
+            if (setter != null && !fieldAccess && (field == null || !Modifier.isTransient(field.getModifiers()))) {
                 found.computeIfAbsent(
                         property.getName(), name -> ofSetter(name, setter, property.getReadMethod(), type));
             }

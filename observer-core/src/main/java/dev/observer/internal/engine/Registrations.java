@@ -59,6 +59,12 @@ public final class Registrations {
         select(current -> current.wanted().contains(filter) ? current : current.with(filter));
     }
 
+    /** Observes other tables in place of those of a filter, if that was given to {@link #observe}. */
+    public void replace(TableFilter former, TableFilter filter) {
+        select(current ->
+                current.wanted().contains(former) ? current.without(former).with(filter) : current);
+    }
+
     /** Observes the consumer's tables. Its sink must be attached before {@link EngineLifecycle#start()}. */
     public void declare(ConsumerSpec consumer) {
         if (consumers.declare(consumer)) {

@@ -1,11 +1,8 @@
 package dev.observer.internal.codec;
 
 import dev.observer.internal.binding.Conversion;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,24 +10,20 @@ import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.converter.Converter;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Converts a column's value as the application would: by JPA's {@code @Convert}, a {@code Converter} bean, or Jackson. */
+/** Converts a column's value as the application would: by a {@code Converter} bean, or by Jackson. */
 public final class ApplicationConversion implements Conversion {
 
-    private static final String CONVERT = "jakarta.persistence.Convert";
     private static final String WRITING = "org.springframework.data.convert.WritingConverter";
 
     private final ConfigurableListableBeanFactory beans;
     private final JsonColumns json;
     private final Supplier<List<Rule>> converters = SingletonSupplier.of(this::findConverters);
-    private final Map<Class<?>, Rule> attributeConverters = new ConcurrentHashMap<>();
 
     private record Rule(Class<?> source, ResolvableType target, Function<Object, @Nullable Object> function) {}
 
@@ -42,11 +35,6 @@ public final class ApplicationConversion implements Conversion {
 
     @Override
     public @Nullable Object apply(Function<Class<?>, Object> stored, TypeDescriptor wanted) {
-        Class<?> named = attributeConverterOf(wanted);
-        if (named != null) {
-            Rule rule = attributeConverters.computeIfAbsent(named, this::attributeConverter);
-            return rule.function().apply(stored.apply(rule.source()));
-        }
         Object value = stored.apply(Object.class);
         if (wanted.getObjectType().isInstance(value)) {
             return value;
@@ -83,30 +71,10 @@ public final class ApplicationConversion implements Conversion {
         }
     }
 
-    private static @Nullable Class<?> attributeConverterOf(TypeDescriptor wanted) {
-        if (wanted.getAnnotations().length == 0) {
-            return null;
-        }
-        MergedAnnotation<?> convert =
-                MergedAnnotations.from(wanted.getAnnotations()).get(CONVERT);
-        return convert.isPresent()
-                        && convert.hasNonDefaultValue("converter")
-                        && !convert.getBoolean("disableConversion")
-                ? convert.getClass("converter")
-                : null;
-    }
-
-    private Rule attributeConverter(Class<?> type) {
-        Class<?> contract =
-                ClassUtils.resolveClassName("jakarta.persistence.AttributeConverter", type.getClassLoader());
-        Method read = ClassUtils.getMethod(contract, "convertToEntityAttribute", Object.class);
+    @Override
+    public Object attributeConverter(Class<?> type) {
         Object bean = beans.getBeanProvider(type).getIfUnique();
-        Object converter = bean != null ? bean : beans.createBean(type);
-        ResolvableType generics = ResolvableType.forClass(type).as(contract);
-        return new Rule(
-                generics.getGeneric(1).toClass(),
-                generics.getGeneric(0),
-                value -> ReflectionUtils.invokeMethod(read, converter, value));
+        return bean != null ? bean : beans.createBean(type);
     }
 
     @SuppressWarnings("unchecked")

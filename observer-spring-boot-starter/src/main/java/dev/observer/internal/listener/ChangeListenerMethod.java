@@ -7,7 +7,11 @@ import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.internal.binding.Conversion;
 import dev.observer.internal.delivery.Listener;
+import dev.observer.internal.engine.Engine;
+import dev.observer.internal.hibernate.Entities;
+import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.NamePattern;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
@@ -16,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
@@ -27,7 +32,8 @@ public final class ChangeListenerMethod {
     private final Method method;
     private final Signature signature;
     private final @Nullable TypedParameter typed;
-    private final TableFilter tables;
+    private final boolean tableByType;
+    private volatile TableFilter tables;
     private final Set<Operation> operations;
     private final List<String> columns;
     private final Predicate<DatabaseEvent> condition;
@@ -37,15 +43,16 @@ public final class ChangeListenerMethod {
     private final boolean snapshot;
     private final MethodOrdering ordering;
 
-    ChangeListenerMethod(BeanMethod target, Environment environment, Conversion conversion) {
+    ChangeListenerMethod(BeanMethod target, Environment environment, Conversion conversion, Entities entities) {
         ChangeListener annotation = target.annotation(ChangeListener.class);
         this.target = target;
         this.method = target.method();
         this.signature = Signature.of(method);
-        this.typed = TypedParameter.of(target, conversion);
+        this.typed = TypedParameter.of(target, conversion, entities);
         List<TablePattern> named = TablePattern.parseAll(origin(), resolve(annotation.tables(), environment));
+        this.tableByType = named.isEmpty();
         this.tables = new TableFilter(
-                named.isEmpty() && typed != null ? List.of(typed.table(origin())) : named,
+                named.isEmpty() && typed != null ? List.of(typed.likelyTable(origin())) : named,
                 TablePattern.parseAll(origin(), resolve(annotation.excludeTables(), environment)));
         this.operations = Set.copyOf(Arrays.asList(annotation.operations()));
         this.columns = resolve(annotation.columns(), environment);
@@ -76,6 +83,38 @@ public final class ChangeListenerMethod {
 
     public TableFilter tables() {
         return tables;
+    }
+
+    /** Finds the mapping of its type, and with it the table. It must come before {@link #newListener}, once the beans exist. */
+    public void resolveType(List<Engine> engines, Selection selection) {
+        if (typed == null) {
+            return;
+        }
+        List<Engine> own =
+                engines.stream().filter(engine -> receives(engine.name())).toList();
+        List<TablePattern> mapped = own.stream()
+                .flatMap(engine -> Stream.ofNullable(mappedTable(engine.name())))
+                .distinct()
+                .toList();
+        // A durable listener's tables are stored before Hibernate exists, so ListenerTables refuses a wrong one.
+        if (!isDurable() && !mapped.isEmpty() && !mapped.equals(tables.included())) {
+            TableFilter likely = tables;
+            tables = new TableFilter(mapped, likely.excluded());
+            own.forEach(engine -> engine.registrations().replace(likely, tables));
+        }
+        own.forEach(engine -> typed.attach(engine, tables, selection));
+    }
+
+    /** The table that Hibernate gives its type. Null if there is none, or the method names its tables. */
+    @Nullable
+    TablePattern mappedTable(String dataSourceName) {
+        return typed != null && tableByType ? typed.mappedTable(origin(), dataSourceName) : null;
+    }
+
+    void checkType(String dataSourceName, Inventory database) {
+        if (typed != null) {
+            typed.rows(dataSourceName).check(database);
+        }
     }
 
     public boolean isDurable() {
@@ -119,6 +158,12 @@ public final class ChangeListenerMethod {
         return typed != null ? RowChange.class : method.getParameterTypes()[0];
     }
 
+    /** The event as it concerns the method's type. Null for a row of another class. */
+    @Nullable
+    DatabaseEvent narrow(DatabaseEvent event) {
+        return typed != null && event instanceof RowChange change ? typed.narrow(change) : event;
+    }
+
     /** The event as the method takes it. */
     Object argument(DatabaseEvent event) {
         return typed != null && event instanceof RowChange change ? typed.bind(change) : event;
@@ -155,6 +200,10 @@ public final class ChangeListenerMethod {
     }
 
     boolean passesFilters(RowChange change) {
+        return narrow(change) instanceof RowChange own && passesOperationsAndColumns(own);
+    }
+
+    private boolean passesOperationsAndColumns(RowChange change) {
         if (!operations.isEmpty()
                 && !operations.contains(change.operation())
                 && !(snapshot && change.operation() == Operation.SNAPSHOT)) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.internal.codec.ApplicationConversion;
+import dev.observer.internal.hibernate.Entities;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.messaging.InboxListener;
 import dev.observer.messaging.OutboxListener;
@@ -44,12 +45,18 @@ public final class ListenerScanner {
     private final Environment environment;
     private final Map<Class<?>, Set<Method>> annotated = new ConcurrentHashMap<>();
     private final ApplicationConversion conversion;
+    private final Entities entities;
     private volatile boolean foundEventListeners;
 
     public ListenerScanner(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
         this.conversion = new ApplicationConversion(beans);
+        this.entities = new Entities(beans, environment);
+    }
+
+    public Entities entities() {
+        return entities;
     }
 
     /**
@@ -59,7 +66,7 @@ public final class ListenerScanner {
      */
     public List<ChangeListenerMethod> changeListeners() {
         return methods(ChangeListener.class).stream()
-                .map(method -> new ChangeListenerMethod(method, environment, conversion))
+                .map(method -> new ChangeListenerMethod(method, environment, conversion, entities))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Selection;
@@ -9,6 +10,7 @@ import dev.observer.internal.support.ConfigurationException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a {@code @ChangeListener} method whose tables or columns can never bring it a change. */
 public final class ListenerTables {
@@ -16,14 +18,40 @@ public final class ListenerTables {
     private ListenerTables() {}
 
     /** The inventories are given by the names of their DataSources. */
-    public static void check(ChangeListenerMethod listener, Map<String, Inventory> inventories, Selection selection) {
+    public static void check(ChangeListenerMethod listener, Map<String, Inventory> inventories, Settings settings) {
         List<Inventory> own = inventories.entrySet().stream()
                 .filter(database -> listener.receives(database.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
         if (!own.isEmpty()) {
             refuseViews(listener, own);
-            refuseUnknownColumns(listener, own, selection);
+            refuseUnknownColumns(listener, own, settings.selection());
+        }
+        // An instance that leaves a consumer to others may be the one that is to migrate its table.
+        boolean runsHere = !listener.isDurable() || !settings.consuming().excludes(listener.durableName());
+        inventories.forEach((dataSource, database) -> {
+            if (listener.receives(dataSource)) {
+                refuseAnotherTable(listener, listener.mappedTable(dataSource), database);
+                if (runsHere) {
+                    listener.checkType(dataSource, database);
+                }
+            }
+        });
+    }
+
+    private static void refuseAnotherTable(
+            ChangeListenerMethod listener, @Nullable TablePattern mapped, Inventory database) {
+        List<TablePattern> declared = listener.tables().included();
+        if (mapped != null
+                && listener.isDurable()
+                && database.tables().keySet().stream()
+                        .anyMatch(table -> mapped.matches(table, database.naming())
+                                != TablePattern.anyMatches(declared, table, database.naming()))) {
+            throw new ConfigurationException(
+                    listener.origin()
+                            + " is durable, so its table is needed before Hibernate starts. It was taken to be "
+                            + declared.get(0) + ", but Hibernate maps the entity to " + mapped + ".",
+                    "Name that in the annotation's tables.");
         }
     }
 
@@ -72,7 +100,7 @@ public final class ListenerTables {
     }
 
     // Every update of a keys-only table passes the filter.
-    private static boolean isHidden(TableName table, String column, Inventory database, Selection selection) {
+    static boolean isHidden(TableName table, String column, Inventory database, Selection selection) {
         return !selection.isKeysOnly(table, database.naming())
                 && selection.hidden().stream().anyMatch(entry -> entry.matches(table, column, database.naming()));
     }

@@ -41,8 +41,9 @@ abstract class MethodListener implements Listener {
         }
 
         @Override
-        public void on(DatabaseEvent event) {
-            if (type.isInstance(event) && method.passesCondition(event)) {
+        public void on(DatabaseEvent published) {
+            DatabaseEvent event = type.isInstance(published) ? method.narrow(published) : null;
+            if (event != null && method.passesCondition(event)) {
                 method.invoke(method.argument(event));
             }
         }
@@ -60,7 +61,7 @@ abstract class MethodListener implements Listener {
 
         @Override
         public void on(DatabaseEvent event) {
-            if (event instanceof RowChange change && method.passesCondition(change)) {
+            if (method.narrow(event) instanceof RowChange change && method.passesCondition(change)) {
                 batch.add(method.argument(change));
             }
             if (batch.size() >= maxBatchSize) {

@@ -73,14 +73,17 @@ final class MethodOrdering {
                 change -> ofRows.stream()
                         .filter(method -> method.tables()
                                 .receives(new TableName(change.schema(), change.table()), events.naming()))
-                        .map(method -> method.ordering().keyOf(change))
+                        .map(method -> method.ordering().keyOf(change, method::narrow))
                         .collect(Collectors.toSet()),
                 events);
     }
 
-    private Object keyOf(RowChange change) {
+    private Object keyOf(RowChange change, Function<DatabaseEvent, @Nullable DatabaseEvent> narrow) {
         try {
-            return orderBy == null ? Ordering.byRow(change) : Ordering.key(orderBy.evaluate(change, Object.class));
+            DatabaseEvent own = orderBy == null ? null : narrow.apply(change);
+            return orderBy == null || own == null
+                    ? Ordering.byRow(change)
+                    : Ordering.key(orderBy.evaluate(own, Object.class));
         } catch (RuntimeException failure) {
             // The exception's message may hold row data.
             if (!warned.getAndSet(true)) {

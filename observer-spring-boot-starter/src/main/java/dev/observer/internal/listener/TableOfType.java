@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import dev.observer.internal.hibernate.Entities;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TablePattern;
 import java.util.Locale;
@@ -10,6 +11,7 @@ import org.springframework.core.annotation.MergedAnnotations;
 final class TableOfType {
 
     private static final String ENTITY = "jakarta.persistence.Entity";
+    private static final String INHERITANCE = "jakarta.persistence.Inheritance";
     private static final String JPA_TABLE = "jakarta.persistence.Table";
     private static final String DATA_TABLE = "org.springframework.data.relational.core.mapping.Table";
 
@@ -20,16 +22,22 @@ final class TableOfType {
 
     private TableOfType() {}
 
-    static TablePattern of(Class<?> type, String origin) {
+    static TablePattern of(Class<?> type, String origin, Entities entities) {
         MergedAnnotations annotations = MergedAnnotations.from(type, MergedAnnotations.SearchStrategy.SUPERCLASS);
+        // Entities that extend another are by default stored in the table of the topmost.
+        if (annotations
+                .get(INHERITANCE)
+                .getValue("strategy")
+                .filter(strategy -> !strategy.toString().equals("SINGLE_TABLE"))
+                .isPresent()) {
+            annotations = MergedAnnotations.from(type);
+        }
         MergedAnnotation<?> jpa = annotations.get(JPA_TABLE);
         if (jpa.isPresent() || annotations.isPresent(ENTITY)) {
-            String schema = text(jpa, "schema");
-            String table = text(jpa, "name");
-            return new TablePattern(
-                    origin,
-                    schema.isEmpty() ? null : jpaName(schema),
-                    jpaName(table.isEmpty() ? entityName(type, annotations) : table));
+            String schema = text(jpa, "schema").isEmpty() ? text(jpa, "catalog") : text(jpa, "schema");
+            String table = text(jpa, "name").isEmpty() ? entityName(type, annotations) : text(jpa, "name");
+            return entities.predictTable(
+                    new TablePattern(origin, schema.isEmpty() ? null : jpaName(schema), jpaName(table)), table);
         }
         MergedAnnotation<?> data = annotations.get(DATA_TABLE);
         String schema = text(data, "schema");
@@ -40,7 +48,6 @@ final class TableOfType {
                         + (table.isEmpty() ? snakeCase(type.getSimpleName(), WORDS) : table));
     }
 
-    /** Entities that extend another are by default stored in the table of the topmost. */
     private static String entityName(Class<?> type, MergedAnnotations annotations) {
         return annotations.stream(ENTITY)
                 .reduce((lower, upper) -> upper)

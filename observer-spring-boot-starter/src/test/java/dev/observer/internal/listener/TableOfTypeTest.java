@@ -2,10 +2,13 @@ package dev.observer.internal.listener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.observer.internal.hibernate.Entities;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Table;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.core.env.StandardEnvironment;
 
 class TableOfTypeTest {
 
@@ -45,7 +48,11 @@ class TableOfTypeTest {
                                 Order.class,
                                 Person.class,
                                 PostalAddress.class)
-                        .map(type -> TableOfType.of(type, "test").toString()))
+                        .map(type -> TableOfType.of(
+                                        type,
+                                        "test",
+                                        new Entities(new DefaultListableBeanFactory(), new StandardEnvironment()))
+                                .toString()))
                 .containsExactly(
                         "http_request_log",
                         "pet_owner",

@@ -1,0 +1,61 @@
+package dev.observer.internal.hibernate;
+
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.PersistenceException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+
+/** Finds the Hibernate that maps a class. */
+final class SessionFactories {
+
+    private final ListableBeanFactory beans;
+    private final Map<Key, MappedEntity> found = new ConcurrentHashMap<>();
+
+    private record Key(Class<?> type, @Nullable String dataSource) {}
+
+    SessionFactories(ListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    @Nullable
+    MappedEntity find(Class<?> type, @Nullable String dataSource) {
+        Key key = new Key(type, dataSource);
+        MappedEntity known = found.get(key);
+        if (known != null) {
+            return known;
+        }
+        List<SessionFactoryImplementor> mapping =
+                BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, EntityManagerFactory.class, false, true)
+                        .values()
+                        .stream()
+                        .flatMap(SessionFactories::hibernate)
+                        .filter(factory -> factory.getMappingMetamodel().findEntityDescriptor(type) != null)
+                        .toList();
+        if (mapping.isEmpty()) {
+            return null;
+        }
+        SessionFactoryImplementor chosen = mapping.stream()
+                .filter(factory -> dataSource != null && mapping.size() > 1 && uses(factory, beans.getBean(dataSource)))
+                .findFirst()
+                .orElse(mapping.get(0));
+        return found.computeIfAbsent(key, absent -> EntityMapping.of(chosen, type));
+    }
+
+    private static Stream<SessionFactoryImplementor> hibernate(EntityManagerFactory factory) {
+        try {
+            return Stream.of(factory.unwrap(SessionFactoryImplementor.class));
+        } catch (PersistenceException anotherProvider) {
+            return Stream.empty();
+        }
+    }
+
+    private static boolean uses(EntityManagerFactory factory, Object dataSource) {
+        return factory.getProperties().containsValue(dataSource);
+    }
+}

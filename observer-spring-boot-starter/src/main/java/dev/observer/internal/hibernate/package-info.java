@@ -1,0 +1,8 @@
+/**
+ * Reads a row as an entity, by the mapping model of the application's Hibernate, which may be absent or of version 6.6 or
+ * 7. Start at {@code Entities}.
+ */
+@NullMarked
+package dev.observer.internal.hibernate;
+
+import org.jspecify.annotations.NullMarked;
