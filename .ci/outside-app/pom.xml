@@ -108,6 +108,19 @@
       <id>boot-3</id>
     </profile>
     <profile>
+      <id>hibernate</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.hibernate.orm</groupId>
+          <artifactId>hibernate-community-dialects</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>boot-4</id>
       <dependencies>
         <dependency>
