@@ -64,14 +64,8 @@ public interface Capture {
         return StoreSql.STANDARD;
     }
 
-    /** How it captures, as words that follow "by". */
-    default String means() {
-        return "triggers";
-    }
-
-    /** What keeps changes from being captured or read at present, in words that hold no row data. */
-    @Nullable
-    String problem();
+    /** As last seen, without asking the database. */
+    CaptureStatus status();
 
     /** Starts the background work. It is called only when there is something to observe. */
     void start() throws SQLException;

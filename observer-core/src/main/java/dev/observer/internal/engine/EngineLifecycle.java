@@ -137,7 +137,8 @@ public final class EngineLifecycle {
         int more = tables.size() - MOST_TABLES_LOGGED;
         return "Observing "
                 + (more > 0 ? tables.subList(0, MOST_TABLES_LOGGED) + " and " + more + " more tables" : tables)
-                + " of DataSource \"" + engine.name() + "\" by " + capture.means() + ", with the log "
+                + " of DataSource \"" + engine.name() + "\" by "
+                + capture.status().means() + ", with the log "
                 + (capture.storage().isPresent() ? "in the database" : "in memory") + ". Durable consumers: "
                 + consumers.declared().stream().map(ConsumerSpec::name).sorted().toList() + ".";
     }

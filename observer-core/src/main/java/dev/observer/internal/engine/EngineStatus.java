@@ -5,6 +5,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.Layout;
 import java.sql.SQLException;
 import java.util.List;
@@ -34,7 +35,13 @@ public final class EngineStatus {
     public @Nullable String problem() {
         Capture capture = database.known();
         String problem = engine.workers().problem();
-        return problem != null || capture == null ? problem : capture.problem();
+        return problem != null || capture == null ? problem : capture.status().problem();
+    }
+
+    /** Null while it captures by triggers alone, or not at all. */
+    public @Nullable RelayStatus relay() {
+        Capture capture = database.known();
+        return capture == null || !capturing() ? null : capture.status().relay();
     }
 
     /** The transactions, or parts of one, that wait for live listeners. */

@@ -28,6 +28,7 @@ import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.mysql.value.MysqlTimes;
 import dev.observer.internal.relay.Relay;
+import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
@@ -203,6 +204,11 @@ final class MysqlBackend implements ServerBackend {
                 .maintenance()
                 .call(connection -> MysqlInventory.read(
                         connection, tables, context.selection().get()));
+    }
+
+    @Override
+    public RelayStatus relayStatus() {
+        return new RelayStatus("on", relay.isLeading(), null);
     }
 
     @Override

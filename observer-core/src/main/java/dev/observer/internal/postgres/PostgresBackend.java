@@ -26,6 +26,7 @@ import dev.observer.internal.postgres.log.PostgresSnapshots;
 import dev.observer.internal.postgres.log.PostgresUpkeep;
 import dev.observer.internal.postgres.log.Timeline;
 import dev.observer.internal.postgres.logical.LogicalCapture;
+import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.server.Connections;
@@ -228,6 +229,11 @@ final class PostgresBackend implements ServerBackend {
     @Override
     public void stop() {
         logical.stop();
+    }
+
+    @Override
+    public @Nullable RelayStatus relayStatus() {
+        return logical.status();
     }
 
     @Override

@@ -14,9 +14,7 @@ import dev.observer.internal.postgres.session.ContextRoute;
 import dev.observer.internal.postgres.session.DdlFollower;
 import dev.observer.internal.postgres.session.PostgresSession;
 import dev.observer.internal.postgres.value.PostgresTimes;
-import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.MessageTable;
-import dev.observer.internal.schema.TableName;
 import dev.observer.internal.server.ServerCapture;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Capture by triggers or by logical decoding, as the application's connections and migrations meet it. */
-final class PostgresCapture extends ServerCapture<PostgresBackend> implements RelayStatus.Source, ContextRoute {
+final class PostgresCapture extends ServerCapture<PostgresBackend> implements ContextRoute {
 
     private final String url;
     private final String prefix;
@@ -117,17 +115,6 @@ final class PostgresCapture extends ServerCapture<PostgresBackend> implements Re
     public void prepareForOwnTransactions() {
         PostgresBackend known = requireNonNull(backendIfInstalled());
         known.logical().markContexts(() -> known.checkSchema(false));
-    }
-
-    @Override
-    public @Nullable RelayStatus relayStatus() {
-        PostgresBackend known = backendIfInstalled();
-        return known == null ? null : known.logical().status();
-    }
-
-    @Override
-    public Map<TableName, String> keptTriggers() throws SQLException {
-        return backend().logical().keptTriggers();
     }
 
     // A commit that is to be relayed is not in the log yet. The relay tells the readers when it is.

@@ -1,7 +1,7 @@
 package dev.observer.internal.relay;
 
+import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.TableName;
-import java.sql.SQLException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,19 +10,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state {@code on}, or a word for a switch that is under way
  * @param leading whether this instance is the relay
- * @param slot the name under which the server keeps its log for the relay
- * @param heldBytes how much of its log the server keeps for that
+ * @param slot null where the server keeps its log with no regard to the relay
  */
-public record RelayStatus(String state, boolean leading, String slot, long heldBytes) {
+public record RelayStatus(
+        String state, boolean leading, @Nullable Slot slot) {
 
-    /** A {@code Capture} that may be relaying. */
-    public interface Source {
-
-        /** As last seen, without asking the database. Null while only triggers are in use. */
-        @Nullable
-        RelayStatus relayStatus();
-
-        /** Why each table that is captured by a trigger even so has it. */
-        Map<TableName, String> keptTriggers() throws SQLException;
-    }
+    /**
+     * What the server keeps for the relay.
+     *
+     * @param heldBytes how much of its log that is
+     * @param keptTriggers asks the database which tables bypass the slot by way of a trigger, and why
+     */
+    public record Slot(String name, long heldBytes, SqlCall<Map<TableName, String>> keptTriggers) {}
 }

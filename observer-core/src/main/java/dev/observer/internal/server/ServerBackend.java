@@ -3,6 +3,7 @@ package dev.observer.internal.server;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.Route;
 import dev.observer.internal.log.LogReader;
+import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.state.Storage;
@@ -43,4 +44,8 @@ public interface ServerBackend {
     /** What keeps changes from reaching the log at present. */
     @Nullable
     String problem();
+
+    /** Null unless the server's own log is being read. */
+    @Nullable
+    RelayStatus relayStatus();
 }

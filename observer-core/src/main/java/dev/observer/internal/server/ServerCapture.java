@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.CaptureStatus;
 import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Session;
@@ -34,7 +35,7 @@ public abstract class ServerCapture<B extends ServerBackend> implements Capture 
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable B backend;
 
-    /** {@code means} is as in {@link #means()}. */
+    /** {@code means} is as in {@link CaptureStatus}. */
     protected ServerCapture(CaptureContext context, String means) {
         this.context = context;
         this.means = means;
@@ -129,14 +130,13 @@ public abstract class ServerCapture<B extends ServerBackend> implements Capture 
     }
 
     @Override
-    public final String means() {
-        return means;
-    }
-
-    @Override
-    public final @Nullable String problem() {
+    public final CaptureStatus status() {
         B known = backend;
-        return known == null ? null : known.reader().isFailing() ? "the log cannot be read" : known.problem();
+        if (known == null) {
+            return new CaptureStatus(means, null, null);
+        }
+        String problem = known.reader().isFailing() ? "the log cannot be read" : known.problem();
+        return new CaptureStatus(means, problem, known.relayStatus());
     }
 
     @Override

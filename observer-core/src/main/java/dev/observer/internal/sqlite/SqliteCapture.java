@@ -4,6 +4,7 @@ import dev.observer.internal.config.OtherWriters;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
+import dev.observer.internal.dialect.CaptureStatus;
 import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.Plan;
@@ -230,9 +231,10 @@ final class SqliteCapture implements Capture {
     }
 
     @Override
-    public @Nullable String problem() {
+    public CaptureStatus status() {
         PeriodicTask check = schemaCheck;
-        return check != null && check.isFailing() ? "the schema cannot be read" : durable.problem();
+        String problem = check != null && check.isFailing() ? "the schema cannot be read" : durable.problem();
+        return new CaptureStatus("triggers", problem, null);
     }
 
     @Override

@@ -63,9 +63,9 @@ public final class ObserverEndpoint implements EnvironmentAware {
             Map<String, Object> shown = new LinkedHashMap<>();
             shown.put("tables", tables);
             shown.put("consumers", Descriptions.of(engine.durableConsumers().listWithoutWaiting()));
-            RelayStatus relay = Relays.status(engine);
+            RelayStatus relay = engine.status().relay();
             if (relay != null) {
-                shown.put("relay", Relays.describe(engine, relay, tables.keySet()));
+                shown.put("relay", Relays.describe(relay, tables.keySet()));
             }
             all.put(engine.name(), shown);
         }

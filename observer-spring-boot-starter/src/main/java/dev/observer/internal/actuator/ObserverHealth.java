@@ -62,7 +62,7 @@ public final class ObserverHealth {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("capturing", report.capturing());
         details.put("lag", report.waiting());
-        RelayStatus relay = Relays.status(engine);
+        RelayStatus relay = engine.status().relay();
         if (relay != null) {
             details.put("relay", Relays.describe(relay));
         }

@@ -97,8 +97,10 @@ public final class ObserverMeters implements MeterBinder {
     // Always, since another instance can switch the database to logical capture at any time.
     private static void bindRelay(Engine engine, Tags tags, MeterRegistry registry) {
         Gauge.builder("observer.slot.held", engine, observed -> {
-                    RelayStatus relay = Relays.status(observed);
-                    return relay == null ? 0 : (double) relay.heldBytes();
+                    RelayStatus relay = observed.status().relay();
+                    return relay == null || relay.slot() == null
+                            ? 0
+                            : (double) relay.slot().heldBytes();
                 })
                 .description("WAL that the server keeps for the replication slot")
                 .baseUnit("bytes")

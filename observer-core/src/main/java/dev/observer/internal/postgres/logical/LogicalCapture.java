@@ -283,11 +283,14 @@ public final class LogicalCapture implements Relaying {
         SlotStatus last = steering.last();
         return last == null || last.isOff() || !isInUse()
                 ? null
-                : new RelayStatus(last.state(), relay.isLeading(), last.slot(), last.held());
+                : new RelayStatus(
+                        last.state(),
+                        relay.isLeading(),
+                        new RelayStatus.Slot(last.slot(), last.held(), this::keptTriggers));
     }
 
     /** Why each table that is not streamed is not. */
-    public Map<TableName, String> keptTriggers() throws SQLException {
+    private Map<TableName, String> keptTriggers() throws SQLException {
         Map<TableName, String> kept = new HashMap<>();
         String otherwise = settings.mayInstall()
                 ? "it has yet to be moved, which needs the slot and a moment with no transaction on the table"
