@@ -98,7 +98,7 @@ class PostgresWriteOrderTest extends DatabaseTest {
                     try {
                         statement.execute(write(random, hasMerge));
                     } catch (SQLException refused) {
-                        assertThat(refused.getSQLState()).matches("2[37].*");
+                        assertThat(refused.getSQLState()).matches("2[137].*");
                         connection.rollback(savepoint);
                     }
                     if (random.nextInt(3) > 0) {

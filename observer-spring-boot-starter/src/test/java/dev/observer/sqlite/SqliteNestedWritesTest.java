@@ -3,6 +3,7 @@ package dev.observer.sqlite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Mirror;
 import dev.observer.support.SqliteDatabase;
@@ -84,7 +85,9 @@ class SqliteNestedWritesTest extends DatabaseTest {
                 }
                 connection.setAutoCommit(true);
             }
-            app.events().forEach(mirror::apply);
+            List<DatabaseEvent> events = app.events();
+            assertThat(events.stream().filter(ChangesMissed.class::isInstance)).isEmpty();
+            events.forEach(mirror::apply);
             mirror.assertEquals(app.jdbc(), "t" + i);
             mirror.assertEquals(app.jdbc(), "c" + i);
         }
