@@ -1,6 +1,7 @@
 package dev.observer;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.observer.internal.binding.BytesWithText;
 import dev.observer.internal.binding.Conversion;
 import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.binding.TimeReader;
@@ -157,14 +158,18 @@ public final class Row implements Serializable {
             return these.size() == those.size()
                     && IntStream.range(0, these.size()).allMatch(i -> same(these.get(i), those.get(i)));
         }
-        return Objects.deepEquals(left, right);
+        return Objects.deepEquals(comparable(left), comparable(right));
+    }
+
+    private static @Nullable Object comparable(@Nullable Object value) {
+        return value instanceof BytesWithText both ? both.bytes() : value;
     }
 
     private static int hash(@Nullable Object value) {
         if (value instanceof List<?> list) {
             return list.stream().mapToInt(Row::hash).reduce(1, (sum, next) -> 31 * sum + next);
         }
-        return value instanceof byte[] bytes ? Arrays.hashCode(bytes) : Objects.hashCode(value);
+        return comparable(value) instanceof byte[] bytes ? Arrays.hashCode(bytes) : Objects.hashCode(value);
     }
 
     /** Rows are equal when they have the same columns and values, in any order. Byte arrays compare by content. */

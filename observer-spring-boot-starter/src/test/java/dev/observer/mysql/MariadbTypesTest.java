@@ -11,6 +11,7 @@ import dev.observer.support.PostgresDatabase;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -73,6 +74,8 @@ class MariadbTypesTest extends MysqlTest {
         Row first = logged.get(0);
         assertThat(first.get("u", UUID.class)).hasToString(ID);
         assertThat(first.get("four")).isEqualTo(new byte[4]).isEqualTo(first.get("four", byte[].class));
+        Row ofBytes = Row.of(new HashMap<>(first.asMap()));
+        assertThat(first).isEqualTo(ofBytes).hasSameHashCodeAs(ofBytes);
     }
 
     private static String address(Random random) {
