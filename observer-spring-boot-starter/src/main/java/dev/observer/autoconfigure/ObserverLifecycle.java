@@ -97,6 +97,7 @@ final class ObserverLifecycle implements SmartLifecycle {
                 engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
             }
         }
+        PropertiesBinder.checkKeys(context.getEnvironment(), inventories.values());
         // Before any consumer runs, since one with a wrong filter would pass over its backlog.
         listeners.forEach(listener -> ListenerTables.check(listener, inventories, dataSources.settings()));
         engines.forEach(engine -> engine.lifecycle().start(inventories.get(engine.name())));

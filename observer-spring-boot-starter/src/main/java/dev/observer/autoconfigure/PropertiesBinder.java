@@ -1,9 +1,15 @@
 package dev.observer.autoconfigure;
 
+import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -25,6 +31,8 @@ final class PropertiesBinder {
     private static final Log LOG = LogFactory.getLog(PropertiesBinder.class);
     private static final String PREFIX = "observer";
     private static final int TYPO = 2;
+    private static final Pattern BETWEEN_NAMES = Pattern.compile("[\\s.,;\"`\\[\\]]+");
+    private static final Pattern HIDING = Pattern.compile("column|exclu|secrets|mask|redact|hid[de]|sensitive|pii");
 
     private PropertiesBinder() {}
 
@@ -34,19 +42,49 @@ final class PropertiesBinder {
 
     /** A misspelt key could leak a secret, so it is an error. A key unlike any of ours may be the application's own. */
     static void checkKeys(Environment environment) {
+        unknown(environment).stream().map(ConfigurationProperty::getName).forEach(PropertiesBinder::report);
+    }
+
+    /** A key that is unlike any of ours, but names a column, is a list of secrets under a wrong name. */
+    static void checkKeys(Environment environment, Collection<Inventory> databases) {
+        for (ConfigurationProperty property : unknown(environment)) {
+            String key = property.getName().toString();
+            String text = SqlText.fold(key + "."
+                    + environment.resolvePlaceholders(property.getValue().toString()));
+            List<String> words = List.of(BETWEEN_NAMES.split(text.replaceAll("\\[\\d+]", "")));
+            boolean saysSo = HIDING.matcher(key).find();
+            if (databases.stream().anyMatch(database -> namesColumn(words, saysSo, database))) {
+                throw new ConfigurationException(
+                        key
+                                + " names a column, but is not one of Observer's properties, so that column would be published.",
+                        "List columns to keep out of events in observer.exclude-columns. If the key is your application's own, give it another prefix.");
+            }
+        }
+    }
+
+    private static boolean namesColumn(List<String> words, boolean alone, Inventory database) {
+        return database.tables().entrySet().stream()
+                .anyMatch(table -> table.getValue().stream()
+                        .map(SqlText::fold)
+                        .anyMatch(column -> (alone && words.contains(column))
+                                || Stream.of(SqlText.fold(table.getKey().table()), "*")
+                                        .anyMatch(name ->
+                                                Collections.indexOfSubList(words, List.of(name, column)) >= 0)));
+    }
+
+    private static Set<ConfigurationProperty> unknown(Environment environment) {
         try {
             Binder.get(environment)
                     .bind(
                             PREFIX,
                             Bindable.of(ObserverProperties.class),
                             new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter()));
+            return Set.of();
         } catch (BindException failure) {
-            if (!(failure.getCause() instanceof UnboundConfigurationPropertiesException unbound)) {
-                throw failure;
+            if (failure.getCause() instanceof UnboundConfigurationPropertiesException unbound) {
+                return unbound.getUnboundProperties();
             }
-            unbound.getUnboundProperties().stream()
-                    .map(ConfigurationProperty::getName)
-                    .forEach(PropertiesBinder::report);
+            throw failure;
         }
     }
 
