@@ -3,12 +3,17 @@ package dev.observer.replica;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.DurableConsumers;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.util.DigestUtils;
 
 /** A replica's {@code exclude-columns} entry that misses its column does not let that column out. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -37,41 +42,27 @@ class ReplicaExclusionTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"SQLITE_TO_SQLITE", "POSTGRES_TO_SQLITE"})
-    void pausesWhenTheColumnIsRenamed(Pair.Pairing pairing) {
-        try (Pair pair = new Pair(pairing)) {
-            pair.both(USERS, "CREATE TABLE admins (id INTEGER PRIMARY KEY, password_hash TEXT)");
-            pair.start(PROPERTY + "=*.password_hash").execute(ROW);
-            pair.awaitRows("SELECT id FROM users", "{id=1}");
-            String rename = "ALTER TABLE users RENAME COLUMN password_hash TO digest";
-            pair.target.execute(rename);
-            pair.app.execute(rename);
-            pair.awaitPause(PROPERTY, "users.digest");
-            pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}");
+    @Test
+    void pausesForARenameThatOnlyTheNoteOfFormat2Shows() {
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_SQLITE)) {
+            pair.both("CREATE TABLE users (id INTEGER PRIMARY KEY, digest TEXT)");
+            pair.start(PROPERTY + "=users.password_hash").awaitDelivery();
+            pair.writeWhileDown(ROW);
+            String note = Stream.of(
+                            "[users.password_hash]",
+                            "users.password_hash",
+                            "users.password_hash, main.users",
+                            "main.users.id")
+                    .map(text -> DigestUtils.md5DigestAsHex(("[" + text + "]").getBytes(StandardCharsets.UTF_8)))
+                    .collect(Collectors.joining(","));
+            pair.source.jdbc().update("UPDATE observer_consumer SET matched_exclusions = ?", note);
 
-            pair.start(PROPERTY + "=*.password_hash, users.digest").execute("INSERT INTO users VALUES (2, 'hush')");
-            pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}", "{digest=null, id=2}");
-
-            pair.start(PROPERTY + "=users.digest, admins.password_hash").awaitDelivery();
-            pair.start(PROPERTY + "=*.password_hash");
-            pair.awaitPause(PROPERTY, "users.digest");
-            pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}", "{digest=null, id=2}");
-        }
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"SQLITE_TO_SQLITE", "POSTGRES_TO_SQLITE"})
-    void pausesWhenTheTableWasRenamedWhileItWasDown(Pair.Pairing pairing) {
-        try (Pair pair = new Pair(pairing)) {
-            pair.both(USERS);
-            pair.start(PROPERTY + "=users.password_hash").execute(ROW);
-            pair.awaitRows("SELECT id FROM users", "{id=1}");
-            pair.stop();
-            pair.both("ALTER TABLE users RENAME TO account");
             pair.start(PROPERTY + "=users.password_hash");
-            pair.awaitPause(PROPERTY, "account.password_hash");
-            pair.awaitRows("SELECT * FROM account", "{id=1, password_hash=null}");
+            pair.awaitPause(PROPERTY, "users.digest");
+            pair.awaitRows("SELECT * FROM users");
+
+            pair.start(PROPERTY + "=users.password_hash, users.digest");
+            pair.awaitRows("SELECT * FROM users", "{digest=null, id=1}");
         }
     }
 

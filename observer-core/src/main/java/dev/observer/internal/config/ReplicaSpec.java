@@ -62,7 +62,13 @@ public record ReplicaSpec(
     }
 
     public ConsumerSpec consumer() {
-        return new ConsumerSpec(ConsumerSpec.Kind.REPLICA, CONSUMER + name, List.of(tables), true, null, destination());
+        return new ConsumerSpec(
+                ConsumerSpec.Kind.REPLICA,
+                CONSUMER + name,
+                List.of(tables.withholding(excludedColumns)),
+                true,
+                null,
+                destination());
     }
 
     /** Stands for where it writes. The login and the driver's options are left out, since they may differ by instance. */

@@ -1,19 +1,17 @@
 package dev.observer.internal.replica;
 
 import dev.observer.internal.config.ReplicaSpec;
-import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
-import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Storage;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,14 +25,15 @@ import org.springframework.util.DigestUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Pauses a replica where an entry of its {@code exclude-columns} seems to miss the column that it is meant for, because of a
- * typo or a rename. An entry may also be for a column that is dropped or yet to come, so missing alone gets only a warning.
+ * Pauses a replica where an entry of its {@code exclude-columns} has never matched, and is nearly the name of a column that
+ * would be copied. An entry may also be for a column that is yet to come, so missing alone gets only a warning.
  */
-public final class ExclusionCheck {
+final class ExclusionCheck {
 
     private static final Log LOG = LogFactory.getLog(ExclusionCheck.class);
 
-    private static final int LISTS_KEPT = 5;
+    /** It starts the note, and digests of the entries that have ever matched follow. */
+    private static final String MATCHED = "matched";
 
     private final ReplicaSpec spec;
     private final Storage storage;
@@ -42,7 +41,7 @@ public final class ExclusionCheck {
     private final String consumer;
     private final Set<ColumnPattern> warned = new HashSet<>();
 
-    public ExclusionCheck(ReplicaSpec spec, Storage storage) {
+    ExclusionCheck(ReplicaSpec spec, Storage storage) {
         this.spec = spec;
         this.storage = storage;
         this.naming = storage.log().naming();
@@ -58,62 +57,33 @@ public final class ExclusionCheck {
     }
 
     /**
-     * What was so at the last check is stored as digests: of each entry that has ever matched, of it with each of its tables,
-     * and of the copied columns that it could be mistaken for later. The last few lists of entries each have their own line, so
-     * that a release which is rolled back to goes by what it saw itself.
-     *
-     * @param targets by the name of the source's table
+     * @param withheld what the entries stand for now
+     * @param writers those of the tables as they would be copied
      */
-    public void requireNoLeak(Map<TableName, TargetTable> targets, Selection own) throws SQLException {
+    void requireNoLeak(Map<TableName, Set<ExcludedColumn>> withheld, List<TableWriter> writers) throws SQLException {
         if (spec.excludedColumns().isEmpty()) {
             return;
         }
-        List<ColumnPattern> global = own.hidden().stream()
-                .filter(entry -> !spec.excludedColumns().contains(entry))
+        List<Column> copied = writers.stream()
+                .flatMap(writer ->
+                        columns(writer.source(), writer.mapping().layout().columns()))
                 .toList();
-        List<Column> logged = storage.snapshots().layouts(hiding(global, own)).stream()
-                .flatMap(layout -> columns(layout.table(), layout.columns()))
-                .toList();
-        List<Column> all = new ArrayList<>(logged);
-        storage.snapshots()
-                .excludedByOthers(hiding(List.of(), own))
-                .forEach((table, names) -> columns(table, names).forEach(all::add));
-        List<Column> copied = logged.stream()
-                .filter(column -> spec.excludedColumns().stream().noneMatch(entry -> matches(entry, column)))
-                .toList();
-        List<String> lines = storage.consumers()
+        String note = storage.consumers()
                 .note(consumer, ConsumerTable.Note.MATCHED_EXCLUSIONS)
-                .orElse("")
-                .lines()
-                .toList();
-        String list = digest(spec.excludedColumns()) + ",";
-        Set<String> before = StringUtils.commaDelimitedListToSet(
-                Stream.concat(lines.stream().filter(line -> line.startsWith(list)), lines.stream())
-                        .findFirst()
-                        .orElse(""));
-        Set<String> now = check(targets, all, copied, before);
-        List<String> next = Stream.concat(
-                        Stream.of(list + String.join(",", now)), lines.stream().filter(line -> !line.startsWith(list)))
-                .limit(LISTS_KEPT)
-                .toList();
-        if (!next.equals(lines)) {
-            storage.consumers().setNote(consumer, ConsumerTable.Note.MATCHED_EXCLUSIONS, String.join("\n", next));
-        }
-    }
-
-    private Set<String> check(
-            Map<TableName, TargetTable> targets, List<Column> all, List<Column> copied, Set<String> before) {
-        Set<String> now = new TreeSet<>();
+                .orElse(MATCHED);
+        Set<String> before = digestsIn(note);
+        Set<String> now = new TreeSet<>(note.startsWith(MATCHED) ? before : Set.of());
         for (ColumnPattern entry : spec.excludedColumns()) {
-            Set<TableName> tables = all.stream()
-                    .filter(column -> matches(entry, column))
-                    .map(Column::table)
+            Set<TableName> tables = withheld.entrySet().stream()
+                    .filter(table -> table.getValue().stream()
+                            .anyMatch(one -> one.entry().equals(entry.toString())))
+                    .map(Map.Entry::getKey)
                     .collect(Collectors.toSet());
             boolean matchedBefore = before.contains(digest(entry));
-            boolean missing = tables.isEmpty() && !isInTarget(entry, targets);
-            if (matchedBefore) {
-                requireNoRename(entry, tables, copied, before);
-            } else if (missing) {
+            boolean missing = tables.isEmpty() && !isInTarget(entry, writers);
+            if (matchedBefore && !note.startsWith(MATCHED)) {
+                requireNoEarlierRename(entry, tables, copied, before);
+            } else if (missing && !matchedBefore) {
                 requireNoTypo(entry, copied);
             }
             if (missing && warned.add(entry)) {
@@ -122,18 +92,30 @@ public final class ExclusionCheck {
             }
             if (matchedBefore || !tables.isEmpty()) {
                 now.add(digest(entry));
-                tables.forEach(table -> now.add(digest(entry, table)));
-                copied.stream()
-                        .filter(column -> tables.contains(column.table())
-                                || entry.column().matches(column.name(), naming))
-                        .forEach(column -> now.add(digest(column)));
             }
         }
-        return now;
+        now.remove(MATCHED);
+        String next = Stream.concat(Stream.of(MATCHED), now.stream()).collect(Collectors.joining(","));
+        if (!next.equals(note)) {
+            storage.consumers().setNote(consumer, ConsumerTable.Note.MATCHED_EXCLUSIONS, next);
+        }
     }
 
-    /** {@code tables} are those in which the entry matches now. */
-    private void requireNoRename(ColumnPattern entry, Set<TableName> tables, List<Column> copied, Set<String> before) {
+    /** Format 2 stored a line for each list of entries, which starts with the list's digest. */
+    private Set<String> digestsIn(String note) {
+        String list = digest(spec.excludedColumns()) + ",";
+        return StringUtils.commaDelimitedListToSet(
+                Stream.concat(note.lines().filter(line -> line.startsWith(list)), note.lines())
+                        .findFirst()
+                        .orElse(""));
+    }
+
+    /**
+     * The source did not follow a replica's columns under format 2. That note has digests of each entry with each of its
+     * tables, and of the columns that were copied beside it. {@code tables} are those in which the entry has a column now.
+     */
+    private void requireNoEarlierRename(
+            ColumnPattern entry, Set<TableName> tables, List<Column> copied, Set<String> before) {
         pauseFor(
                 entry,
                 "no longer matches a column that it did",
@@ -171,14 +153,10 @@ public final class ExclusionCheck {
         return spec.property("exclude-columns") + " has \"" + entry + "\"";
     }
 
-    private boolean isInTarget(ColumnPattern entry, Map<TableName, TargetTable> targets) {
-        return targets.entrySet().stream()
-                .anyMatch(table -> table.getValue().fields().stream()
-                        .anyMatch(field -> entry.matches(table.getKey(), field.name(), naming)));
-    }
-
-    private boolean matches(ColumnPattern entry, Column column) {
-        return entry.matches(column.table(), column.name(), naming);
+    private boolean isInTarget(ColumnPattern entry, List<TableWriter> writers) {
+        return writers.stream()
+                .anyMatch(writer -> writer.mapping().table().fields().stream()
+                        .anyMatch(field -> entry.matches(writer.source(), field.name(), naming)));
     }
 
     private static boolean resembles(String written, String name) {
@@ -191,10 +169,6 @@ public final class ExclusionCheck {
 
     private static Stream<Column> columns(TableName table, List<String> names) {
         return names.stream().map(name -> new Column(table, name));
-    }
-
-    private static Selection hiding(List<ColumnPattern> hidden, Selection own) {
-        return new Selection(own.wanted(), own.excluded(), own.keysOnly(), hidden);
     }
 
     private static String digest(Object... parts) {

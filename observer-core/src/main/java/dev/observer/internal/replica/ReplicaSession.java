@@ -19,6 +19,7 @@ import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.replica.connection.TargetCursor;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.support.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -28,7 +29,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +52,7 @@ final class ReplicaSession implements AutoCloseable {
     private final int batchSize;
     private final AtomicReference<@Nullable ResyncBackOff> futile;
     private final SchemaCheck schemaCheck;
+    private final WithheldColumns withheld;
     private final ExclusionCheck exclusionCheck;
     private final Ownership ownership;
     private final TargetCursor targetCursor;
@@ -79,9 +80,11 @@ final class ReplicaSession implements AutoCloseable {
             Source source,
             Target target,
             Settings settings,
+            WithheldColumns withheld,
             AtomicReference<@Nullable ResyncBackOff> futile)
             throws SQLException {
         this.futile = futile;
+        this.withheld = withheld;
         this.spec = spec;
         this.source = source;
         this.target = target;
@@ -102,8 +105,7 @@ final class ReplicaSession implements AutoCloseable {
 
     /** Looks at both sides, and has the run go on from the target's cursor or with a snapshot. */
     void inspect(List<Layout> layouts, SinkContext session) throws SQLException, IOException {
-        boolean refitted = refit(layouts);
-        checkExclusions(session);
+        boolean refitted = check(layouts, session);
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
         ownership.requireNoCycle(present.writers());
         TargetCursor.Cursor stored = targetCursor.read();
@@ -137,14 +139,14 @@ final class ReplicaSession implements AutoCloseable {
         return true;
     }
 
-    private void checkExclusions(SinkContext session) throws SQLException {
+    /** Pauses unless the schemas and the exclusions fit. False if the schemas fit as they did. */
+    private boolean check(List<Layout> layouts, SinkContext session) throws SQLException {
+        Map<TableName, Set<ExcludedColumn>> columns = withheld.follow(session);
+        boolean refitted = refit(layouts);
         SchemaCheck.SchemaMatch present = requireNonNull(fit);
         schemaCheck.requireLogged(present, session.selection());
-        exclusionCheck.requireNoLeak(
-                present.writers().stream()
-                        .collect(Collectors.toMap(
-                                TableWriter::source, writer -> writer.mapping().table())),
-                session.selection());
+        exclusionCheck.requireNoLeak(columns, present.writers());
+        return refitted;
     }
 
     private boolean resume(TargetCursor.Cursor stored, SinkContext session) throws SQLException {
@@ -229,8 +231,7 @@ final class ReplicaSession implements AutoCloseable {
         if (layouts.isEmpty()) {
             throw RestartOrPause.restart();
         }
-        refit(layouts);
-        checkExclusions(session);
+        check(layouts, session);
         resync(cause.tables(), cause, session);
     }
 
@@ -296,6 +297,7 @@ final class ReplicaSession implements AutoCloseable {
             if (!source.storage().snapshots().layouts(session.selection()).equals(present.layouts())) {
                 throw RestartOrPause.restart();
             }
+            withheld.follow(session);
             acquire(present);
             Applier applier = new Applier(target, present, scope.tables());
             if (!scope.isWhole()) {

@@ -41,6 +41,7 @@ public final class ReplicaSink implements Sink {
     private static final Log LOG = LogFactory.getLog(ReplicaSink.class);
 
     private final ReplicaSpec spec;
+    private final WithheldColumns withheld;
     private final Settings settings;
     private final Events events;
     private final SqlFunction<Connection, ReplicaDialect> dialects;
@@ -57,6 +58,7 @@ public final class ReplicaSink implements Sink {
             SqlFunction<Connection, ReplicaSourceDialect> sources) {
         this.sources = sources;
         this.spec = spec;
+        this.withheld = new WithheldColumns(spec);
         this.settings = settings;
         this.events = events;
         this.dialects = dialects;
@@ -69,7 +71,7 @@ public final class ReplicaSink implements Sink {
                 listeners.wanted(),
                 listeners.excluded(),
                 List.of(),
-                Stream.concat(listeners.hidden().stream(), spec.excludedColumns().stream())
+                Stream.concat(listeners.hidden().stream(), withheld.patterns().stream())
                         .toList());
     }
 
@@ -110,6 +112,7 @@ public final class ReplicaSink implements Sink {
                             sources),
                     target,
                     settings,
+                    withheld,
                     futile);
             return push;
         } catch (SQLException | RuntimeException failure) {

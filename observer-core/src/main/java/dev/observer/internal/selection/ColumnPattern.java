@@ -26,6 +26,13 @@ public record ColumnPattern(TablePattern table, NamePattern column) {
                 .toList();
     }
 
+    /** For just this column. */
+    public static ColumnPattern exactly(String origin, TableName table, String column) {
+        return new ColumnPattern(
+                new TablePattern(origin, new NamePattern(table.schema(), true), new NamePattern(table.table(), true)),
+                new NamePattern(column, true));
+    }
+
     public boolean matches(TableName name, String columnName, Naming naming) {
         return column.matches(columnName, naming) && table.matches(name, naming);
     }

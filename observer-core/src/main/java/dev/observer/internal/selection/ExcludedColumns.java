@@ -44,14 +44,16 @@ public record ExcludedColumns(TableName table, List<String> columns, Set<Exclude
                 table, columns, Stream.concat(excluded.stream(), more).collect(Collectors.toUnmodifiableSet()));
     }
 
-    /** The columns that these entries keep out. */
-    public List<String> hiddenBy(Collection<ColumnPattern> entries) {
+    /** The part that these entries keep out, as the table spells it. */
+    public Set<ExcludedColumn> of(Collection<ColumnPattern> entries) {
         Set<String> texts = entries.stream().map(ColumnPattern::toString).collect(Collectors.toSet());
-        List<String> hidden = excluded.stream()
-                .filter(one -> texts.contains(one.entry()))
-                .map(ExcludedColumn::column)
-                .toList();
-        return columns.stream().filter(column -> indexOf(hidden, column) >= 0).toList();
+        return namesakes(columns).filter(one -> texts.contains(one.entry())).collect(Collectors.toSet());
+    }
+
+    /** The same as names, in order. */
+    public List<String> hiddenBy(Collection<ColumnPattern> entries) {
+        Set<String> hidden = of(entries).stream().map(ExcludedColumn::column).collect(Collectors.toSet());
+        return columns.stream().filter(hidden::contains).toList();
     }
 
     /** Their successors once a single statement has left the table with these columns. */
@@ -88,25 +90,29 @@ public record ExcludedColumns(TableName table, List<String> columns, Set<Exclude
     }
 
     /**
-     * Their successors in a table that has just got its name, if it may be a copy of this one.
+     * Their successors in a new table, if its name or its columns say that it may be a copy of this one.
      *
      * @param seen whether the statements that fill it will be seen, and will tell more
      */
-    public Stream<ExcludedColumn> inPossibleCopy(ExcludedColumns other, boolean seen) {
-        if (!table.schema().equals(other.table.schema())) {
+    public Stream<ExcludedColumn> inNewTable(ExcludedColumns other, boolean seen) {
+        boolean twin = table.schema().equals(other.table.schema())
+                && other.columns.size() == columns.size()
+                && added(other.columns).findAny().isEmpty();
+        return twin && !seen ? namesakes(other.columns) : inRenamedTable(other, seen);
+    }
+
+    /** The same for a table that has only got a new name: this one's, or one that differs as a copy's does. */
+    public Stream<ExcludedColumn> inRenamedTable(ExcludedColumns other, boolean seen) {
+        if (!table.schema().equals(other.table.schema())
+                || !(extendsName(table, other.table) || extendsName(other.table, table))) {
             return Stream.empty();
         }
-        if (!extendsName(table, other.table) && !extendsName(other.table, table)) {
-            boolean twin = other.columns.size() == columns.size()
-                    && added(other.columns).findAny().isEmpty();
-            return twin && !seen ? namesakes(other.columns) : Stream.empty();
-        }
+        Set<String> settled = other.excluded.stream().map(ExcludedColumn::entry).collect(Collectors.toSet());
         return Stream.concat(
                 namesakes(other.columns),
                 successors(column ->
                                 seen || indexOf(other.columns, column) >= 0 ? Stream.empty() : added(other.columns))
-                        .filter(candidate -> other.excluded.stream()
-                                .noneMatch(one -> one.entry().equals(candidate.entry()))));
+                        .filter(candidate -> !settled.contains(candidate.entry())));
     }
 
     /** Their successors in the table that a statement fills. {@code writable} are its columns that take values. */

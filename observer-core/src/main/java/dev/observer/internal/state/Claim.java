@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * What one party wants captured, whichever instance writes. Each party has its own, so that a new subscriber leaves the
- * others' claims as they are.
+ * others' claims as they are. One that includes no table only has its columns followed through DDL, and does not keep them
+ * out of the log.
  */
 public record Claim(
         List<TablePattern> included,
@@ -25,12 +26,17 @@ public record Claim(
 
     public static List<Claim> of(Selection selection) {
         return selection.wanted().stream()
-                .map(filter -> new Claim(
-                        filter.included(),
-                        Stream.concat(filter.excluded().stream(), selection.excluded().stream())
-                                .toList(),
-                        selection.keysOnly(),
-                        selection.hidden()))
+                .flatMap(filter -> {
+                    Claim tables = new Claim(
+                            filter.included(),
+                            Stream.concat(filter.excluded().stream(), selection.excluded().stream())
+                                    .toList(),
+                            selection.keysOnly(),
+                            selection.hidden());
+                    return filter.withheld().isEmpty()
+                            ? Stream.of(tables)
+                            : Stream.of(tables, new Claim(List.of(), List.of(), List.of(), filter.withheld()));
+                })
                 .distinct()
                 .toList();
     }
@@ -45,7 +51,12 @@ public record Claim(
     }
 
     public TableFilter filter() {
-        return new TableFilter(included, excluded);
+        return new TableFilter(included, excluded).withholding(included.isEmpty() ? hidden : List.of());
+    }
+
+    /** What it keeps out of the log. */
+    public List<ColumnPattern> unlogged() {
+        return included.isEmpty() ? List.of() : hidden;
     }
 
     public boolean observes(TableName table, Naming naming) {

@@ -3,10 +3,13 @@ package dev.observer.internal.state;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,11 @@ public interface Snapshots {
 
     /** By table, the columns that the log lacks because of an exclusion which this selection does not have. */
     default Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
+        return Map.of();
+    }
+
+    /** By table, the columns that these entries of a claim stand for now, whatever they have come to be called. */
+    default Map<TableName, Set<ExcludedColumn>> columnsOf(List<ColumnPattern> entries) throws SQLException {
         return Map.of();
     }
 

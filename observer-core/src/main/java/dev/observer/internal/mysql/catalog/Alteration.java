@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.catalog;
 
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ExcludedColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -198,7 +199,7 @@ public final class Alteration {
                         Map.of())
                 .withTypes(types)
                 .withSecrets(before.secrets().stream()
-                        .map(secret -> new TableDefinition.ExcludedColumn(newName(secret.column()), secret.exclusion()))
+                        .map(secret -> new ExcludedColumn(newName(secret.column()), secret.entry()))
                         .filter(secret -> !secret.column().isEmpty()));
     }
 

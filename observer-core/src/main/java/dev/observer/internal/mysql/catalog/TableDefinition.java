@@ -4,6 +4,8 @@ import dev.observer.internal.entry.Fields;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
+import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.sql.SqlText;
 import java.util.Collection;
 import java.util.HashMap;
@@ -32,8 +34,7 @@ public record TableDefinition(
 
     public static final TableDefinition EMPTY = of(List.of());
 
-    /** A column, and the entry of {@code observer.exclude-columns} that keeps it out for as long as anyone has that entry. */
-    public record ExcludedColumn(String column, String exclusion) {}
+    private static final TableName ANY_NAME = new TableName("", "");
 
     public static TableDefinition of(List<String> columns) {
         return new TableDefinition(columns, Set.of(), Set.of(), false, Map.of());
@@ -69,21 +70,18 @@ public record TableDefinition(
                 types);
     }
 
+    public ExcludedColumns excludedAs(TableName name) {
+        return new ExcludedColumns(name, columns, secrets);
+    }
+
     /** With what these exclusions match under its present names. */
     public TableDefinition hiding(Collection<ColumnPattern> exclusions, TableName name, Naming naming) {
-        return withSecrets(exclusions.stream()
-                .flatMap(exclusion -> columns.stream()
-                        .filter(column -> exclusion.matches(name, column, naming))
-                        .map(column -> new ExcludedColumn(column, exclusion.toString()))));
+        return withSecrets(excludedAs(name).matching(exclusions, naming).excluded().stream());
     }
 
     public List<String> visible(Collection<ColumnPattern> exclusions) {
-        Set<String> active = exclusions.stream().map(ColumnPattern::toString).collect(Collectors.toUnmodifiableSet());
-        List<String> hidden = secrets.stream()
-                .filter(secret -> active.contains(secret.exclusion()))
-                .map(ExcludedColumn::column)
-                .toList();
-        return columns.stream().filter(column -> indexOf(hidden, column) < 0).toList();
+        List<String> hidden = excludedAs(ANY_NAME).hiddenBy(exclusions);
+        return columns.stream().filter(column -> !hidden.contains(column)).toList();
     }
 
     public boolean hasColumns(List<String> names) {
@@ -91,15 +89,10 @@ public record TableDefinition(
                 && IntStream.range(0, names.size()).allMatch(i -> names.get(i).equalsIgnoreCase(columns.get(i)));
     }
 
-    /** After a change that was not seen. A secret that is gone may be any of the new columns. */
+    /** After a change that was not seen. */
     public TableDefinition foundWith(List<String> actual) {
-        List<String> added =
-                actual.stream().filter(column -> indexOf(columns, column) < 0).toList();
         return new TableDefinition(actual, Set.of(), cascades, versioned, Map.of())
-                .withSecrets(secrets.stream()
-                        .flatMap(secret -> indexOf(actual, secret.column()) >= 0
-                                ? Stream.of(secret)
-                                : added.stream().map(column -> new ExcludedColumn(column, secret.exclusion()))));
+                .withSecrets(excludedAs(ANY_NAME).afterUnseen(actual, true));
     }
 
     /** Column names ignore case. */
@@ -114,7 +107,7 @@ public record TableDefinition(
         return Fields.encode(List.of(
                 columns,
                 secrets.stream()
-                        .map(secret -> List.of(secret.column(), secret.exclusion()))
+                        .map(secret -> List.of(secret.column(), secret.entry()))
                         .toList(),
                 cascades.stream()
                         .map(key -> List.of(

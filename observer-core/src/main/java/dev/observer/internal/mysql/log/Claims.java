@@ -58,6 +58,14 @@ public record Claims(Map<String, Claim> byHolder, Naming naming) {
     /** What anyone excludes is kept out of the log. */
     public List<ColumnPattern> exclusions() {
         return byHolder.values().stream()
+                .flatMap(claim -> claim.unlogged().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Those, and the entries that only a replica has. */
+    public List<ColumnPattern> followed() {
+        return byHolder.values().stream()
                 .flatMap(claim -> claim.hidden().stream())
                 .distinct()
                 .toList();

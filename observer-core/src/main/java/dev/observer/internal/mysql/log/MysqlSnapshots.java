@@ -16,6 +16,7 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.Snapshots;
 import java.sql.Connection;
@@ -88,6 +89,17 @@ public final class MysqlSnapshots implements Snapshots {
             });
             return excluded;
         });
+    }
+
+    @Override
+    public Map<TableName, Set<ExcludedColumn>> columnsOf(List<ColumnPattern> entries) throws SQLException {
+        return shared.call(new StoredDefinitions(own)::load).entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        table -> table.getValue()
+                                .excludedAs(table.getKey())
+                                .matching(entries, own.naming())
+                                .of(entries)));
     }
 
     @Override

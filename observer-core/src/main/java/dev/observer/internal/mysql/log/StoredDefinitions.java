@@ -53,7 +53,7 @@ public final class StoredDefinitions {
             if (!shape.equals(before.get(table))) {
                 writes.add(tables.sql(
                         "REPLACE INTO @.shape VALUES (?, ?, ?, NULL)", table.schema(), table.table(), shape.encode()));
-                shape.secrets().forEach(secret -> exclusions.add(secret.exclusion()));
+                shape.secrets().forEach(secret -> exclusions.add(secret.entry()));
             }
         });
         exclusions.forEach(pattern -> writes.add(tables.sql("INSERT IGNORE INTO @.exclusion VALUES (?)", pattern)));

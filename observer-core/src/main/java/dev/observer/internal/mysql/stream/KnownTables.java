@@ -11,6 +11,8 @@ import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ExcludedColumn;
+import dev.observer.internal.selection.ExcludedColumns;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,6 +24,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +34,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownTables {
 
+    private static final Log LOG = LogFactory.getLog(KnownTables.class);
+
     private final OwnTables own;
     private final MysqlConnection catalog;
     private final Server server;
     private final Set<String> passedOver = new HashSet<>();
     private Map<TableName, TableDefinition> shapes;
     private Claims claims;
+
+    /** The tables with excluded columns that have been dropped or renamed, until another takes the name. */
+    private final Map<TableName, ExcludedColumns> vacated = new HashMap<>();
 
     /** Whether {@link #shapes} has been handed out, and must be copied before it is changed. */
     private boolean shared = true;
@@ -228,16 +237,52 @@ final class KnownTables {
 
     /** Returns it with the columns marked that the claims exclude. */
     TableDefinition put(TableName table, TableDefinition shape) {
-        TableDefinition hiding = shape.hiding(claims.exclusions(), table, own.naming());
+        TableDefinition hiding = shape.hiding(claims.followed(), table, own.naming());
+        TableDefinition former = shapes.getOrDefault(table, TableDefinition.EMPTY);
         if (!hiding.equals(shapes.get(table))) {
             changeable().put(table, hiding);
+            Set<ExcludedColumn> named = TableDefinition.of(shape.columns())
+                    .hiding(claims.followed(), table, own.naming())
+                    .secrets();
+            hiding.secrets().stream()
+                    .filter(secret ->
+                            !named.contains(secret) && !former.secrets().contains(secret))
+                    .forEach(secret -> LOG.warn(ExcludedColumns.notice(table, secret.column())));
         }
         return hiding;
     }
 
+    /**
+     * As {@link #put}, for a table that has just got its name. The binary log will not say where its rows come from, so it
+     * gets the excluded columns of any table that it may be a copy of.
+     */
+    TableDefinition putNamed(TableName table, TableDefinition shape, boolean isNew) {
+        if (claims.followed().isEmpty()) {
+            return put(table, shape);
+        }
+        ExcludedColumns copy =
+                shape.hiding(claims.followed(), table, own.naming()).excludedAs(table);
+        Stream<ExcludedColumns> others = shapes.entrySet().stream()
+                .filter(other -> !other.getValue().secrets().isEmpty())
+                .map(other -> other.getValue().excludedAs(other.getKey()));
+        // One that is made anew under the name cannot be filled from the table that was dropped.
+        Stream<ExcludedColumn> inherited =
+                Stream.ofNullable(vacated.remove(table)).flatMap(former -> former.inRenamedTable(copy, isNew));
+        return put(
+                table,
+                shape.withSecrets(Stream.concat(
+                        inherited,
+                        others.flatMap(
+                                other -> isNew ? other.inNewTable(copy, false) : other.inRenamedTable(copy, false)))));
+    }
+
     @Nullable
     TableDefinition remove(TableName table) {
-        return shapes.containsKey(table) ? changeable().remove(table) : null;
+        TableDefinition shape = shapes.containsKey(table) ? changeable().remove(table) : null;
+        if (shape != null && !shape.secrets().isEmpty()) {
+            vacated.put(table, shape.excludedAs(table));
+        }
+        return shape;
     }
 
     /** Has the foreign keys that refer to a table follow its new name, and its columns' new names. */

@@ -43,7 +43,8 @@ final class SchemaFollower implements DdlParser.Effects {
     TableDefinition found(TableName table, List<String> columns) throws SQLException {
         TableDefinition before = known.get(table);
         if (before == null) {
-            TableDefinition after = known.put(table, TableDefinition.of(columns).withCascades(known.cascadesOf(table)));
+            TableDefinition after =
+                    known.putNamed(table, TableDefinition.of(columns).withCascades(known.cascadesOf(table)), true);
             tell(SchemaChange.Kind.CREATED, table, table, TableDefinition.EMPTY, after, true);
             return after;
         }
@@ -79,10 +80,11 @@ final class SchemaFollower implements DdlParser.Effects {
         TableDefinition model = like == null ? definition.shape() : known.get(known.spelt(like));
         // A copy of a table is often made to take its place, so it keeps the original's secrets.
         TableDefinition shape = model == null || definition.selects() ? fromCatalog(table) : model;
-        TableDefinition after = known.put(
+        TableDefinition after = known.putNamed(
                 table,
                 shape.withCascades(
-                        definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()));
+                        definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()),
+                true);
         tell(SchemaChange.Kind.CREATED, table, table, TableDefinition.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
@@ -112,7 +114,7 @@ final class SchemaFollower implements DdlParser.Effects {
         known.repoint(from, to, UnaryOperator.identity());
         if (from.schema().equals(to.schema())) {
             if (before != null) {
-                TableDefinition after = known.put(to, requireNonNull(known.remove(from)));
+                TableDefinition after = known.putNamed(to, requireNonNull(known.remove(from)), false);
                 tell(SchemaChange.Kind.RENAMED, from, to, before, after, false);
             }
             return;
@@ -126,7 +128,7 @@ final class SchemaFollower implements DdlParser.Effects {
                     to,
                     to,
                     TableDefinition.EMPTY,
-                    known.put(to, moved.withCascades(known.cascadesOf(to))),
+                    known.putNamed(to, moved.withCascades(known.cascadesOf(to)), false),
                     true);
             gap(List.of(to), UNLOGGED_ROWS);
         }

@@ -2,13 +2,18 @@ package dev.observer.internal.postgres.install;
 
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.support.Deadline;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables whose triggers need mending. It goes through all tables only if the catalog has changed or a claim has ended. */
@@ -17,6 +22,9 @@ final class DueTables {
     /** The version leaves out what hardly ever matters, such as a table joining an extension. */
     private static final Duration TRUSTED_FOR = Duration.ofMinutes(10);
 
+    private static final Log LOG = LogFactory.getLog(DueTables.class);
+
+    private final Set<String> noticed = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Scan last;
 
     /** {@code uncaptured} says that writes may be going unlogged. */
@@ -51,9 +59,25 @@ final class DueTables {
             return known.due();
         }
         boolean noted = noteSecrets(queries, briefly, null);
+        noticeSuccessors(queries);
         List<Due> due = queries.query("SELECT * FROM @schema@.due(NULL)", DueTables::read);
         last = noted ? new Scan(version, due, Deadline.after(TRUSTED_FOR)) : null;
         return due;
+    }
+
+    /** The functions that exclude them run in the application's transactions, which must get no warning. */
+    private void noticeSuccessors(Queries queries) throws SQLException {
+        queries
+                .query(
+                        """
+                        SELECT split_part(label, chr(31), 1), split_part(label, chr(31), 2), name FROM @schema@.secret s
+                        JOIN pg_catalog.pg_attribute a ON attrelid = relation AND a.attnum = s.attnum AND NOT attisdropped
+                        GROUP BY label, name HAVING NOT bool_or(label || chr(31) || name LIKE pattern)""",
+                        row -> ExcludedColumns.notice(
+                                new TableName(row.getString(1), row.getString(2)), row.getString(3)))
+                .stream()
+                .filter(noticed::add)
+                .forEach(LOG::warn);
     }
 
     /** Makes the next call go through all tables. */

@@ -39,7 +39,7 @@ public record PostgresClaim(
                 .toList();
     }
 
-    static Stream<String> patterns(ColumnPattern column, Naming naming) {
+    public static Stream<String> patterns(ColumnPattern column, Naming naming) {
         return patterns(column.table(), naming)
                 .flatMap(table -> spellings(column.column()).map(name -> table + SEPARATOR + name));
     }

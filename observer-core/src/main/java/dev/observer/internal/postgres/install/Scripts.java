@@ -2,6 +2,7 @@ package dev.observer.internal.postgres.install;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.state.Migrator;
 import java.util.List;
@@ -15,7 +16,7 @@ final class Scripts {
     static final int REVISION = 1;
 
     private static final List<String> FUNCTIONS =
-            List.of("log", "epoch", "order", "capture", "publish", "mend", "follow", "relay", "finish");
+            List.of("log", "epoch", "order", "capture", "publish", "exclude", "mend", "follow", "relay", "finish");
 
     private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
             + granting("SELECT ON", "meta tx layout watched secret")
@@ -33,7 +34,7 @@ final class Scripts {
                     """);
 
     private static final String REPAIR_GRANTS =
-            granting("EXECUTE ON FUNCTION", "mend after_ddl after_named_ddl create_publications");
+            granting("EXECUTE ON FUNCTION", "mend after_ddl after_named_ddl note_copy create_publications");
 
     private static final String SETTINGS =
             "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";
@@ -123,6 +124,7 @@ final class Scripts {
                 .replace("@installed_revision@", installed("revision"))
                 .replace("@schema@", SqlText.quote(prefix))
                 .replace("@prefix@", prefix)
+                .replace("@copy_affixes@", ExcludedColumns.COPY_AFFIXES)
                 .replace("@format@", String.valueOf(Migrator.FORMAT))
                 .replace("@revision@", String.valueOf(REVISION));
     }

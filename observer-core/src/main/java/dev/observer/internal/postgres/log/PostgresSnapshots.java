@@ -10,13 +10,18 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.PostgresClaim;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.Claim;
 import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
@@ -32,6 +37,12 @@ public final class PostgresSnapshots implements Snapshots {
               AND attnum || ':' || atttypid || ':' || attname = ANY ((w.facts).columns)
               AND NOT EXISTS (SELECT FROM @schema@.secret s
                               WHERE s.relation = w.relation AND s.attnum = a.attnum AND pattern = ANY (?))""";
+
+    /** Under the names that the layouts have, which may be older than the catalog's. */
+    private static final String FOLLOWED = """
+            SELECT (w.facts).schema_name, (w.facts).table_name, regexp_replace(c, '^[0-9]+:[0-9]+:', '')
+            FROM @schema@.secret s JOIN @schema@.watched w USING (relation), unnest((w.facts).columns) c
+            WHERE pattern = ANY (?) AND split_part(c, ':', 1) = attnum::text""";
 
     private final DataSource pool;
     private final String prefix;
@@ -66,6 +77,22 @@ public final class PostgresSnapshots implements Snapshots {
                 .stream()
                 .collect(Collectors.groupingBy(
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    }
+
+    @Override
+    public Map<TableName, Set<ExcludedColumn>> columnsOf(List<ColumnPattern> entries) throws SQLException {
+        Map<TableName, Set<ExcludedColumn>> columns = new HashMap<>();
+        for (ColumnPattern entry : entries) {
+            Object patterns = PostgresClaim.patterns(entry, log.naming()).toArray(String[]::new);
+            dedicated
+                    .call(queries -> queries.query(
+                            FOLLOWED,
+                            row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)),
+                            patterns))
+                    .forEach(found -> columns.computeIfAbsent(found.getKey(), table -> new HashSet<>())
+                            .add(new ExcludedColumn(found.getValue(), entry.toString())));
+        }
+        return columns;
     }
 
     @Override

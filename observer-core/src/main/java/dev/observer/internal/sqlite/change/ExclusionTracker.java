@@ -83,7 +83,7 @@ final class ExclusionTracker {
                         other.name(),
                         same == null
                                 ? table.afterStatement(other.columns())
-                                : table.inPossibleCopy(excludedIn(other), true));
+                                : table.inNewTable(excludedIn(other), true));
             }
         }
         save(stored, stored.schema());
@@ -104,6 +104,7 @@ final class ExclusionTracker {
         List<Outline> was = before == null || stored.schema().equals(is) ? stored.schema() : Outline.of(before);
         match(wanted, was, is);
         List<Outline> appeared = was.isEmpty() ? List.of() : notIn(was, is);
+        Set<Long> pages = was.stream().map(Outline::rootPage).collect(Collectors.toSet());
         Map<String, Outline> former = was.stream().collect(Collectors.toMap(Outline::name, table -> table));
         for (ExcludedColumns table : withExcluded(was)) {
             Outline old = former.getOrDefault(table.table().table(), new Outline("", 0, 0, List.of()));
@@ -118,7 +119,9 @@ final class ExclusionTracker {
                         other.name(),
                         after.table(old.name()) == null
                                 ? table.namesakes(other.columns())
-                                : table.inPossibleCopy(excludedIn(other), false));
+                                : pages.contains(other.rootPage())
+                                        ? table.inRenamedTable(excludedIn(other), false)
+                                        : table.inNewTable(excludedIn(other), false));
             }
         }
         save(stored, stored.schema());

@@ -77,7 +77,7 @@ public final class Claims {
                 claims.stream().map(Claim::filter).distinct().toList(),
                 List.of(),
                 List.of(),
-                Stream.concat(mine.hidden().stream(), stored.stream().flatMap(claim -> claim.hidden().stream()))
+                Stream.concat(mine.hidden().stream(), stored.stream().flatMap(claim -> claim.unlogged().stream()))
                         .distinct()
                         .toList());
         union = new Union(epoch, version, stored, mine, all);

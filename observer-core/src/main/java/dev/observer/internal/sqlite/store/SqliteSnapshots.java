@@ -8,6 +8,8 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
+import dev.observer.internal.selection.ExcludedColumn;
+import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
@@ -21,6 +23,7 @@ import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.session.Sessions;
 import dev.observer.internal.state.Snapshots;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +31,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
@@ -54,26 +59,33 @@ final class SqliteSnapshots implements Snapshots {
 
     @Override
     public Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
-        Rules all = captureRules.rules();
-        List<ColumnPattern> others = all.selection().hidden().stream()
-                .filter(hidden -> own.hidden().stream().map(Object::toString).noneMatch(hidden.toString()::equals))
-                .toList();
-        Map<TableName, List<String>> excluded = new HashMap<>();
-        if (!others.isEmpty()) {
-            sessions.with((session, justBorrowed) -> session.look(justBorrowed, false))
-                    .forEach((attachment, catalog) -> catalog.tables().values().forEach(table -> {
-                        TableName name = attachment.name(table);
-                        // By table, since a column may have been renamed.
-                        if (others.stream().anyMatch(hidden -> hidden.table().matches(name, all.naming()))) {
-                            excluded.put(
-                                    name,
-                                    table.columnNames().stream()
-                                            .filter(column -> all.hides(name, column))
-                                            .toList());
-                        }
-                    }));
+        Map<TableName, List<String>> lacking = new HashMap<>();
+        List<ColumnPattern> all = captureRules.rules().selection().hidden();
+        if (!own.hidden().containsAll(all)) {
+            for (ExcludedColumns table :
+                    excluded(Stream.concat(all.stream(), own.hidden().stream()).toList())) {
+                List<String> columns = new ArrayList<>(table.hiddenBy(all));
+                columns.removeAll(table.hiddenBy(own.hidden()));
+                lacking.put(table.table(), columns);
+            }
         }
-        return excluded;
+        return lacking;
+    }
+
+    @Override
+    public Map<TableName, Set<ExcludedColumn>> columnsOf(List<ColumnPattern> entries) throws SQLException {
+        return excluded(entries).stream().collect(Collectors.toMap(ExcludedColumns::table, table -> table.of(entries)));
+    }
+
+    private List<ExcludedColumns> excluded(List<ColumnPattern> entries) throws SQLException {
+        Map<Attachment, SqliteCatalog> catalogs =
+                sessions.with((session, justBorrowed) -> session.look(justBorrowed, false));
+        Rules rules = captureRules.rules();
+        return catalogs.entrySet().stream()
+                .flatMap(schema -> schema.getValue().tables().values().stream()
+                        .map(table -> rules.excluded(schema.getKey().name(table), table.columnNames(), entries)))
+                .filter(table -> !table.excluded().isEmpty())
+                .toList();
     }
 
     @Override

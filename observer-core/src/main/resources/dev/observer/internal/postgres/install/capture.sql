@@ -114,7 +114,7 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     layout_id bigint := random_id();
     partitioned boolean := (SELECT relkind = 'p' FROM pg_class WHERE oid = present.relation);
-    secret_names text[] := ARRAY(SELECT name FROM secret WHERE relation = present.relation AND attnum > 0);
+    secret_names text[] := ARRAY(SELECT name FROM hidden_columns(present.relation) WHERE attnum > 0);
     shape text[] := shape_of(present.relation, present.allowed, secret_names);
     root text := format('%L::regclass', present.relation);
     shape_now text := format('@schema@.shape_of(%s, %L, %L)', root, present.allowed, secret_names);

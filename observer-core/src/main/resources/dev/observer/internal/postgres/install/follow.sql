@@ -38,7 +38,7 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT AS $$
     WITH live AS (SELECT *, md5(holder) = ANY (string_to_array(known, ',')) AS listed FROM claim WHERE (expires_at < now()) IS NOT TRUE)
     SELECT ARRAY(SELECT DISTINCT unnest(include) FROM live WHERE NOT listed)
     WHERE (SELECT count(*) FROM live WHERE listed) = cardinality(string_to_array(known, ','))
-      AND ARRAY(SELECT unnest(hide) FROM live) <@ ARRAY(SELECT unnest(hide) FROM live WHERE listed)
+      AND ARRAY(SELECT unnest(hide) || (include = '{}') FROM live) <@ ARRAY(SELECT unnest(hide) || (include = '{}') FROM live WHERE listed)
 $$;
 
 -- The relations that this transaction has locked as DDL does.

@@ -39,36 +39,6 @@ LANGUAGE sql STABLE AS $$
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e' OFFSET 0)
 $$;
 
-CREATE OR REPLACE FUNCTION note_secrets(scope oid[]) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off
-SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
-BEGIN
-    PERFORM notice_restore();
-    IF scope IS NULL THEN
-        DELETE FROM claim WHERE expires_at < now();
-        DELETE FROM secret WHERE NOT EXISTS (SELECT FROM claim WHERE secret.pattern = ANY (hide));
-    END IF;
-    IF NOT EXISTS (SELECT FROM claim WHERE hide <> '{}') THEN
-        RETURN;
-    END IF;
-    INSERT INTO secret
-    SELECT DISTINCT p, c.relation, a.attnum, a.attname, c.label
-    FROM (SELECT DISTINCT unnest(hide) FROM claim) hidden(p), candidates(scope) c, LATERAL (
-        SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped
-        AND c.label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '') OFFSET 0) a
-    WHERE c.label || chr(31) || a.attname LIKE p AND c.schema_name <> '@prefix@'
-      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (p, c.relation, a.attnum));
-    -- A table that takes the place of a dropped one inherits its secrets, by the names that they had last.
-    INSERT INTO secret
-    SELECT DISTINCT gone.pattern, c.relation, a.attnum, a.attname, c.label FROM secret gone, candidates(scope) c,
-    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attname = gone.name::name OFFSET 0) a
-    WHERE c.label = gone.label AND NOT EXISTS (SELECT FROM pg_class WHERE oid = gone.relation OFFSET 0)
-      AND NOT EXISTS (SELECT FROM secret s WHERE (s.pattern, s.relation::oid, s.attnum) = (gone.pattern, c.relation, a.attnum));
-    UPDATE secret SET name = a.attname, label = c.label FROM candidates(scope) c,
-    LATERAL (SELECT attnum, attname FROM pg_attribute WHERE attrelid = c.relation AND attnum > 0 AND NOT attisdropped OFFSET 0) a
-    WHERE c.relation = secret.relation AND a.attnum = secret.attnum AND (a.attname <> secret.name OR c.label <> secret.label);
-END $$;
-
 -- What the text of a stored value depends on besides the value: the enums and composite types within the table's columns.
 CREATE OR REPLACE FUNCTION labels_of(target oid) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET jit = off SET plan_cache_mode = force_generic_plan
@@ -122,12 +92,12 @@ BEGIN
     SELECT coalesce(array_agg(attnum || ':' || atttypid || ':' || attname ORDER BY attnum), '{}'),
            md5(coalesce(string_agg(xmin::text, ',' ORDER BY attnum), '')), bool_or(attgenerated = 'v'),
            coalesce(array_agg(attnum ORDER BY attnum) FILTER (WHERE attgenerated <> 'v'
-               AND attnum NOT IN (SELECT s.attnum FROM secret s WHERE s.relation = target)), '{}')
+               AND attnum NOT IN (SELECT s.attnum FROM hidden_columns(target) s)), '{}')
     INTO f.columns, f.touched, guarded, f.allowed
     FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped;
-    IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM secret WHERE relation = target) AND NOT EXISTS (
+    IF guarded IS NOT TRUE AND NOT EXISTS (SELECT FROM hidden_columns(target)) AND NOT EXISTS (
         SELECT FROM claim, unnest(hide) p
-        WHERE label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
+        WHERE include <> '{}' AND label LIKE regexp_replace(p, chr(31) || '[^' || chr(31) || ']*$', '')
     ) THEN
         f.allowed := NULL;
     END IF;
@@ -357,6 +327,12 @@ BEGIN
     present := facts_of(target);
     -- Null if nobody wants it. A table is no news to those who have only just asked for it.
     SELECT bool_and(claimed.fresh) INTO quiet FROM candidates(ARRAY[target]) c, claims_on(c.label) claimed;
+    IF present.relation IS NOT NULL AND EXISTS (SELECT FROM secret) AND (CASE WHEN w.id IS NULL THEN exact OR NOT quiet
+        ELSE (present.schema_name, present.table_name) <> ((w.facts).schema_name, (w.facts).table_name) END)
+    THEN
+        PERFORM note_possible_copy(present, w.id IS NULL, exact);
+        present := facts_of(target);
+    END IF;
     IF w.id IS NULL AND quiet IS NOT NULL THEN
         PERFORM watch(present, exact, quiet AND NOT exact);
     ELSIF w.id IS NOT NULL AND quiet IS NULL THEN
