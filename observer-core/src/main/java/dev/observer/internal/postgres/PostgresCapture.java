@@ -26,12 +26,17 @@ final class PostgresCapture extends ServerCapture<PostgresBackend> implements Co
 
     private final String url;
     private final String prefix;
+    private final DdlFollower ddl;
     private final PostgresInstaller installer;
 
     PostgresCapture(CaptureContext context, String url) {
         super(context, context.settings().postgres().isLogical() ? "logical decoding" : "triggers");
         this.url = url;
         this.prefix = context.settings().prefix();
+        this.ddl = new DdlFollower(
+                prefix,
+                () -> backendIfInstalled() != null && context.settings().mayInstall(),
+                () -> !context.selection().get().followed().isEmpty());
         this.installer = new PostgresInstaller(context.settings());
     }
 
@@ -59,9 +64,7 @@ final class PostgresCapture extends ServerCapture<PostgresBackend> implements Co
         return new PostgresSession(
                 connection,
                 prefix,
-                new DdlFollower(
-                        prefix,
-                        () -> backendIfInstalled() != null && context.settings().mayInstall()),
+                ddl,
                 this::committed,
                 () -> backendIfInstalled() == null ? Map.of() : context.values().get(),
                 this);

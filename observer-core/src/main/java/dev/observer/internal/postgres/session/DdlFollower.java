@@ -1,12 +1,15 @@
 package dev.observer.internal.postgres.session;
 
+import dev.observer.internal.sql.CopyStatement;
 import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,8 +26,13 @@ public final class DdlFollower {
 
     private final String prefix;
     private final BooleanSupplier active;
+    private final BooleanSupplier excludesColumns;
 
-    public DdlFollower(String prefix, BooleanSupplier active) {
+    /** The tables that the application has created since it started, in lower case. Only those are taken for copies. */
+    private final Set<String> created = ConcurrentHashMap.newKeySet();
+
+    public DdlFollower(String prefix, BooleanSupplier active, BooleanSupplier excludesColumns) {
+        this.excludesColumns = excludesColumns;
         this.prefix = prefix;
         this.active = active;
     }
@@ -46,23 +54,67 @@ public final class DdlFollower {
                 || (statement.verb().equals("drop") && statement.mentions("cascade"));
     }
 
+    /** What must run before a statement that fills a new table from others, so that its trigger leaves out their secrets. */
+    @Nullable
+    String before(SqlStatement statement) {
+        if (created.isEmpty() || !CopyStatement.insertsFromQuery(statement)) {
+            return null;
+        }
+        return CopyStatement.of(statement)
+                .filter(copy ->
+                        created.contains(copy.table()) && !copy.sources().isEmpty())
+                .map(copy -> perform(noteCopy(copy)))
+                .orElse(null);
+    }
+
     String after(SqlStatement statement) {
         String verb = effectOnNamedTables(statement);
         return verb == null
-                ? afterAny(statement)
-                : perform("after_named_ddl('" + verb + "', " + names(statement) + ")");
+                ? afterAny(List.of(statement))
+                : perform(noteCopies(List.of(statement))
+                        + call("after_named_ddl('" + verb + "', " + array(names(statement)) + "::pg_catalog.name[])"));
     }
 
-    /** Looks at every table that the transaction has locked, so it serves for other statements before or after this one too. */
-    String afterAny(SqlStatement statement) {
-        return perform("after_ddl(" + !statement.verb().equals("do") + ")");
+    /** Looks at every table that the transaction has locked, so it serves for other statements too. */
+    String afterAny(List<SqlStatement> statements) {
+        return perform(noteCopies(statements)
+                + call("after_ddl(" + !statements.get(0).verb().equals("do") + ")"));
+    }
+
+    private String noteCopies(List<SqlStatement> statements) {
+        StringBuilder calls = new StringBuilder();
+        for (SqlStatement statement : excludesColumns.getAsBoolean() ? statements : List.<SqlStatement>of()) {
+            CopyStatement.of(statement).ifPresent(copy -> {
+                if (statement.kind() == SqlStatement.Kind.DDL) {
+                    created.add(copy.table());
+                }
+                if (created.contains(copy.table()) && !copy.sources().isEmpty()) {
+                    calls.append(noteCopy(copy));
+                }
+            });
+        }
+        return calls.toString();
+    }
+
+    private String noteCopy(CopyStatement copy) {
+        List<CopyStatement.Source> sources = List.copyOf(copy.sources());
+        return call("note_copy(pg_catalog.to_regclass(" + literal(copy.target()) + "), "
+                + array(copy.columns()) + "::pg_catalog.text[], ARRAY"
+                + sources.stream().map(CopyStatement.Source::position).toList() + ", "
+                + array(sources.stream().map(CopyStatement.Source::name).toList()) + ", "
+                + array(copy.names())
+                + " || pg_catalog.lower(pg_catalog.current_schemas(false)::pg_catalog.text)::pg_catalog.text[])");
+    }
+
+    private String call(String function) {
+        return "PERFORM " + SqlText.quote(prefix) + "." + function + "; ";
     }
 
     // If it fails, the next schema check repairs the table and publishes ChangesMissed. The DDL itself must stand, also
     // if it is this block that runs into the application's time-out, which OTHERS leaves out.
-    private String perform(String call) {
-        return "DO $observer$ BEGIN PERFORM " + SqlText.quote(prefix) + "." + call
-                + "; EXCEPTION WHEN query_canceled OR OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
+    private static String perform(String calls) {
+        return "DO $observer$ BEGIN " + calls
+                + "EXCEPTION WHEN query_canceled OR OTHERS THEN RAISE LOG 'Observer could not follow DDL: %', SQLERRM; END $observer$";
     }
 
     /** Create, alter or drop. Null if it may touch tables that are neither named nor related to a named one. */
@@ -89,17 +141,23 @@ public final class DdlFollower {
         return lexer;
     }
 
-    /** Every word that could be a name, as an array. No dollar sign is left that could end our block. */
-    private static String names(SqlStatement statement) {
+    /** Every word that could be a name. */
+    private static Set<String> names(SqlStatement statement) {
         Set<String> names = new LinkedHashSet<>();
         for (Lexer lexer = statement.atVerb(); lexer.next(); ) {
             if (lexer.isName()) {
                 names.add(lexer.isWord() ? SqlText.fold(lexer.name()) : lexer.name());
             }
         }
-        return names.stream()
-                .map(name ->
-                        "E'" + name.replace("\\", "\\\\").replace("'", "''").replace("$", "\\044") + "'")
-                .collect(Collectors.joining(", ", "ARRAY[", "]::pg_catalog.name[]"));
+        return names;
+    }
+
+    private static String array(Collection<String> texts) {
+        return texts.stream().map(DdlFollower::literal).collect(Collectors.joining(", ", "ARRAY[", "]"));
+    }
+
+    /** No dollar sign is left that could end our block. */
+    private static String literal(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''").replace("$", "\\044") + "'";
     }
 }

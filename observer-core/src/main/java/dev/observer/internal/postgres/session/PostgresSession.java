@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
@@ -70,6 +71,11 @@ public final class PostgresSession implements Session {
         List<String> texts = new ArrayList<>();
         Set<Integer> added = new HashSet<>();
         for (SqlStatement statement : statements) {
+            String before = ddl.before(statement);
+            if (before != null) {
+                added.add(texts.size());
+                texts.add(before);
+            }
             texts.add(statement.text());
             if (ddl.follows(statement, connection)) {
                 added.add(texts.size());
@@ -81,7 +87,8 @@ public final class PostgresSession implements Session {
 
     @Override
     public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
-        return run(new Execution(List.of(plan), false), call);
+        Execution execution = new Execution(List.of(plan), false);
+        return plan.added().isEmpty() ? runUnchanged(execution, call) : run(execution, call);
     }
 
     @Override
@@ -89,19 +96,23 @@ public final class PostgresSession implements Session {
             throws SQLException {
         Execution execution = new Execution(List.of(plan), true);
         return plan.added().isEmpty()
-                ? run(execution, call)
+                ? runUnchanged(execution, call)
                 : runWithOurs(execution, PreparedBatch.separate(statement), call);
     }
 
     @Override
     public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
         if (plans.stream().allMatch(plan -> plan.added().isEmpty())) {
-            return run(new Execution(plans, true), call);
+            return runUnchanged(new Execution(plans, true), call);
         }
         List<Integer> theirs = new ArrayList<>();
         int entries = 0;
         statement.clearBatch();
         for (Plan plan : plans) {
+            for (String before : before(plan)) {
+                entries++;
+                statement.addBatch(before);
+            }
             theirs.add(entries++);
             statement.addBatch(
                     plan.statements().stream().map(SqlStatement::text).collect(joining(";")));
@@ -110,7 +121,7 @@ public final class PostgresSession implements Session {
                 statement.addBatch(
                         plan.statements().size() == 1
                                 ? ddl.after(plan.statements().get(0))
-                                : ddl.afterAny(plan.statements().get(0)));
+                                : ddl.afterAny(plan.statements()));
             }
         }
         return runWithOurs(new Execution(plans, true), theirs, call);
@@ -150,6 +161,29 @@ public final class PostgresSession implements Session {
                 failure.getCause());
         renumbered.setNextException(failure.getNextException());
         return renumbered;
+    }
+
+    private List<String> before(Plan plan) {
+        List<String> ours = List.of();
+        for (SqlStatement statement : plan.statements()) {
+            String before = ddl.before(statement);
+            ours = before == null
+                    ? ours
+                    : Stream.concat(ours.stream(), Stream.of(before)).toList();
+        }
+        return ours;
+    }
+
+    /** For plans that have nothing of ours. In their text, it would upset generated keys and batches. */
+    private <T> T runUnchanged(Execution execution, SqlCall<T> call) throws SQLException {
+        for (Plan plan : execution.plans()) {
+            for (String before : before(plan)) {
+                try (Statement ours = connection.createStatement()) {
+                    ours.execute(before);
+                }
+            }
+        }
+        return run(execution, call);
     }
 
     private <T> T run(Execution execution, SqlCall<T> call) throws SQLException {
