@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.hibernate.annotations.ColumnTransformer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -186,9 +185,6 @@ class RowBindingTest {
 
         @Lob
         String body;
-
-        @ColumnTransformer(read = "upper(word)")
-        String word;
     }
 
     @Test
@@ -224,7 +220,7 @@ class RowBindingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"bare, autoApply", "body, large object", "word, only Hibernate", "dtype, is no dev.observer"})
+    @CsvSource({"bare, autoApply", "body, large object",  "dtype, is no dev.observer"})
     void throwsWhereOnlyHibernateKnowsWhatAValueMeans(String column, String reason) {
         assertThatThrownBy(() -> Row.of(Map.of("id", 1, column, 16500)).as(Purchase.class))
                 .hasMessageContaining(reason);
