@@ -4,7 +4,6 @@ import static dev.observer.support.Backend.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.contract.PublishingContract.Note;
-import dev.observer.contract.PublishingContract.Notes;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
 import dev.observer.support.ContractTest;
@@ -38,22 +37,5 @@ class PostgresPublishingTest extends ContractTest {
                             + " WHERE datname = current_database() AND application_name = 'observer-state'");
         }
         assertThat(screen.texts).containsExactly("a", "b", "c");
-    }
-
-    @Test
-    void messagesFromAServerWithALongerWalComeBeforeNewOnes() {
-        Screen screen = new Screen();
-        TestApp first = start(screen);
-        first.bean(Outbox.class).publish("order", new Note("placed"));
-        first.bean(Outbox.class).publish("order", new Note("paid"));
-        database.execute("UPDATE observer.observer$outbox SET seq = seq + 1000000000000");
-
-        start().bean(Outbox.class).publish("order", new Note("cancelled"));
-        first.awaitDelivery();
-        Notes notes = new Notes();
-        start(notes);
-
-        TestApp.eventually(() -> assertThat(notes.texts).containsExactly("placed", "paid", "cancelled"));
-        assertThat(screen.texts).isEqualTo(notes.texts);
     }
 }

@@ -15,6 +15,7 @@ import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -134,7 +135,10 @@ final class PostgresTables implements TableDialect {
             if (EPOCH.contains(column.type())) {
                 return Fragment.of(value, " + ", steps.toString());
             }
-            String interval = " + interval '" + steps * (text ? 1 : column.unitMicros()) + " microseconds'";
+            // In seconds, since PostgreSQL 14 reads a number of microseconds as 32 bits.
+            String interval = " + interval '"
+                    + BigDecimal.valueOf(steps * (text ? 1 : column.unitMicros()), 6)
+                            .toPlainString() + " seconds'";
             return text ? Fragment.of("(", value, "::timestamptz", interval, ")::text") : Fragment.of(value, interval);
         };
         // Text is compared as it is, since a text that is no time would fail the statement.
