@@ -95,7 +95,7 @@ public interface DurableConsumers {
 
         State state();
 
-        /** Why it is retrying or paused, or which of its tables is not observed. It holds no row data. */
+        /** Why it is retrying, paused or held up by a live listener, or which of its tables is not observed. It holds no row data. */
         @Nullable
         String reason();
 
@@ -115,7 +115,7 @@ public interface DurableConsumers {
         @Nullable
         String instance();
 
-        /** Whether one call has lasted longer than {@code observer.consumers.stalled-after}, and has not returned. */
+        /** Whether a call of its own, or of a live listener that it waits for, has outlasted {@code observer.consumers.stalled-after}. */
         boolean stalled();
     }
 

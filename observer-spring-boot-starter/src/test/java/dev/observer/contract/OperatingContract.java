@@ -304,11 +304,12 @@ public class OperatingContract extends ContractTest {
 
         eventually(() -> assertThat(other.status("hung").stalled()).isTrue());
         assertThat(health(worker)).contains("DEGRADED", "stalled=[OperatingContract.Hung.hangLive]");
-        eventually(() -> assertThat(output.getAll())
-                .containsOnlyOnce("A call of listener OperatingContract.Hung.hangLive has lasted")
+        other.awaitState("hung", State.ACTIVE, "waits for live listener OperatingContract.Hung.hangLive");
+        hung.live.open();
+        eventually(() -> assertThat(output.getAll()) .containsOnlyOnce("A call of listener OperatingContract.Hung.hangLive has lasted")
                 .containsOnlyOnce("A call of durable consumer \"hung\" has lasted")
                 .contains("Hung.hangDurably("));
-        hung.live.open();
+        eventually(() -> assertThat(other.status("hung").stalled()).isTrue());
         hung.durable.open();
         eventually(() -> assertThat(other.status("hung").stalled()).isFalse());
 

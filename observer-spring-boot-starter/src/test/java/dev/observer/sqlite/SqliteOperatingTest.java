@@ -36,7 +36,10 @@ class SqliteOperatingTest extends ContractTest {
 
         @ChangeListener(tables = "t")
         void live(RowChange change) {
-            linger("live");
+            // The durable listener gets the earlier rows only once this has returned.
+            if (change.key().get("id", Integer.class) > 2) {
+                linger("live");
+            }
         }
 
         @ChangeListener(tables = "t", durable = "parts")
@@ -65,6 +68,8 @@ class SqliteOperatingTest extends ContractTest {
         Stubborn stubborn = new Stubborn();
         TestApp app = startWithTable(stubborn, "spring.lifecycle.timeout-per-shutdown-phase=50ms");
         app.execute("INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+        TestApp.eventually(() -> assertThat(stubborn.calls).contains("durable"));
+        app.execute("INSERT INTO t VALUES (3, 'c'), (4, 'd')");
         stubborn.arrived.await();
 
         app.context().stop();

@@ -51,6 +51,14 @@ public final class Calls {
                 .collect(Collectors.toSet());
     }
 
+    /** The names of the live listeners that are being called. */
+    public Set<String> runningLive() {
+        return running.stream()
+                .filter(call -> !call.timer.durable)
+                .map(call -> call.timer.listener)
+                .collect(Collectors.toSet());
+    }
+
     /** Logs each call that has lasted too long, once, with where its thread is. */
     public void reportStalled() {
         for (Call call : running) {

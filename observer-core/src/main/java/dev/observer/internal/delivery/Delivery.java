@@ -118,6 +118,11 @@ public final class Delivery implements LiveCalls {
         return backlog.accepted();
     }
 
+    /** Counts the accepted chunks that every listener has had. */
+    public AwaitableCounter delivered() {
+        return delivered;
+    }
+
     public boolean awaitAccepted(Deadline deadline) {
         if (lingering) {
             LockSupport.unpark(thread);

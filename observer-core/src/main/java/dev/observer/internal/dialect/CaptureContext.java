@@ -5,6 +5,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.log.LiveProgress;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogReader;
 import dev.observer.internal.schema.SchemaClock;
@@ -32,6 +33,7 @@ public record CaptureContext(
         Settings settings,
         Supplier<Selection> selection,
         Backlog backlog,
+LiveProgress progress,
         SchemaClock clock,
         Workers workers,
         Supplier<List<ConsumerSpec>> consumers,
@@ -40,6 +42,6 @@ public record CaptureContext(
 
     /** The reader of a stored log, which starts after the given place. */
     public LogReader newReader(ChangeLog log, LogDriver driver, LogPosition start) {
-        return new LogReader(log, driver, start, selection, settings, backlog, clock);
+        return new LogReader(log, driver, start, selection, settings, backlog, progress, clock);
     }
 }

@@ -38,6 +38,7 @@ public final class ConsumerRunner {
     private final Supplier<Selection> all;
     private final Settings settings;
     private final Statistics statistics;
+private final LiveListenersFirst liveFirst;
     private final ConsumerLease lease;
     private final ConsumerRegistration registration;
     private final FlushRequests flushes = new FlushRequests();
@@ -54,13 +55,15 @@ public final class ConsumerRunner {
     private @Nullable ConsumerRecord lastEnded;
     private int failures;
 
-    public ConsumerRunner(
+    ConsumerRunner(
             ConsumerSpec spec,
             Sink sink,
             Storage storage,
             Supplier<Selection> all,
             Settings settings,
-            Statistics statistics) {
+            Statistics statistics,
+LiveListenersFirst liveFirst) {
+this.liveFirst = liveFirst;
         this.statistics = statistics;
         this.spec = spec;
         this.sink = sink;
@@ -82,7 +85,11 @@ public final class ConsumerRunner {
         return stallFlag;
     }
 
-    Calls.Timer timer() {
+    LiveListenersFirst liveFirst() {
+return liveFirst;
+}
+
+Calls.Timer timer() {
         return timer;
     }
 
@@ -117,7 +124,13 @@ public final class ConsumerRunner {
         return Optional.ofNullable(session).map(ConsumerSession::record);
     }
 
-    boolean isOwnThread() {
+    /** Whether it is waiting for live listeners. */
+boolean isHeldUp() {
+ConsumerSession current = session;
+return current != null && current.isHeldUp();
+}
+
+boolean isOwnThread() {
         return Thread.currentThread().equals(thread) || sink.isWorkerThread();
     }
 
@@ -224,6 +237,7 @@ public final class ConsumerRunner {
     }
 
     private void follow(ConsumerSession current) throws SQLException {
+current.endWait();
         while (true) {
             current.check();
             try {

@@ -37,6 +37,7 @@ final class ConsumerSession implements ListenerContext {
     private @Nullable String warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
+private volatile boolean heldUp;
 
     private final FailingEvents failing;
     private final FeedbackLoops loops;
@@ -50,7 +51,7 @@ final class ConsumerSession implements ListenerContext {
         this.storage = storage;
         this.record = record;
         this.saved = record;
-        this.warning = record.state() == DurableConsumers.State.ACTIVE ? record.reason() : null;
+        this.warning = record.state() == DurableConsumers.State.ACTIVE && !LiveListenersFirst.isReportedIn(record) ? record.reason() : null;
     }
 
     @Override
@@ -98,6 +99,28 @@ final class ConsumerSession implements ListenerContext {
     @Override
     public void checkpoint(LogPosition position) {
         record = record.at(position);
+    }
+
+    @Override
+    public void awaitLiveListeners(LogPosition position) throws SQLException {
+        heldUp = true;
+try {
+runner.liveFirst().await(position, this);
+} finally {
+heldUp = false;
+}
+}
+
+boolean isHeldUp() {
+return heldUp;
+    }
+
+    /** Takes a wait for live listeners out of its status. */
+    void endWait() throws SQLException {
+        if (LiveListenersFirst.isReportedIn(record)) {
+            record = record.in(DurableConsumers.State.ACTIVE, warning);
+            save(true);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.log.LiveProgress;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.state.Storage;
@@ -17,6 +18,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +40,7 @@ public final class Consumers {
     private final Workers workers;
     private final Settings settings;
     private final Statistics statistics;
+private final LiveListenersFirst liveFirst;
     private final Supplier<Selection> selection;
     private final Map<String, ConsumerSpec> declared = new ConcurrentHashMap<>();
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
@@ -45,7 +48,8 @@ public final class Consumers {
     private volatile List<ConsumerLease> leases = List.of();
     private @Nullable PeriodicTask keeper;
 
-    public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics) {
+    public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics, LiveProgress progress) {
+this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
         this.statistics = statistics;
         this.workers = workers;
         this.settings = settings;
@@ -102,7 +106,8 @@ public final class Consumers {
                     storage,
                     selection,
                     settings,
-                    statistics));
+statistics,
+liveFirst));
         }
         runners = List.copyOf(started);
         List<ConsumerLease> starting = leases;
@@ -126,9 +131,13 @@ public final class Consumers {
         }
     }
 
-    /** The consumers of this instance that have a call which hangs. */
+    /** The consumers of this instance that have a call which hangs, or that wait for a live listener which has one. */
     public Set<String> stalled() {
-        return statistics.calls().stalled(true);
+        Set<String> stalled = new HashSet<>(statistics.calls().stalled(true));
+if (!statistics.calls().stalled(false).isEmpty()) {
+runners.stream().filter(ConsumerRunner::isHeldUp).forEach(runner -> stalled.add(runner.name()));
+}
+return stalled;
     }
 
     private boolean renewLeases() throws SQLException {

@@ -15,6 +15,9 @@ public interface ListenerContext extends SinkContext {
 
     ConsumerRecord record();
 
+    /** Waits until this instance's live listeners have had the log up to here. */
+    void awaitLiveListeners(LogPosition position) throws SQLException;
+
     /** Whether a call may begin. Any thread may ask. */
     boolean mayCall();
 

@@ -54,6 +54,7 @@ final class Database {
                 given.settings(),
                 given.selection(),
                 given.backlog(),
+given.progress(),
                 given.clock(),
                 given.workers(),
                 given.consumers(),

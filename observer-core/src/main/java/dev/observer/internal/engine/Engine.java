@@ -15,6 +15,7 @@ import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.admin.ConsumerAdmin;
 import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.log.LiveProgress;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.selection.Selection;
@@ -72,15 +73,17 @@ public final class Engine {
                 backlog,
                 settings.delivery().maxBatchSize(),
                 settings.consuming().stalledAfter());
-        this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics());
+        LiveProgress progress = new LiveProgress(delivery.delivered());
+this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics(), progress);
         this.database = new Database(new CaptureContext(
                 name,
                 target,
                 settings,
                 this::selection,
                 backlog,
-                clock,
-                workers,
+progress,
+clock,
+workers,
                 consumers::declared,
                 consumers::announceStart,
                 contextValues));

@@ -37,6 +37,7 @@ public final class LogReader {
     private final LogFeed feed;
     private final LogMaintenance maintenance;
     private final Backlog backlog;
+    private final LiveProgress progress;
     private final SchemaClock clock;
     private final AwaitableCounter commitSignal;
     private final FlushRequests flushes = new FlushRequests();
@@ -57,13 +58,15 @@ public final class LogReader {
             Supplier<Selection> selection,
             Settings settings,
             Backlog backlog,
-            SchemaClock clock) {
+ LiveProgress progress,
+ SchemaClock clock) {
         this.driver = driver;
         this.feed = new LogFeed(
                 log, new Bookmark(start, ""), selection, settings.delivery().maxBatchSize());
         this.maintenance = new LogMaintenance(driver, settings, this::reportUncaptured);
         this.backlog = backlog;
-        this.clock = clock;
+        this.progress = progress;
+this.clock = clock;
         this.commitSignal = log.commitSignal();
         this.position = start;
         this.head = start;
@@ -72,7 +75,9 @@ public final class LogReader {
     public synchronized void start(Workers workers) {
         if (!running) {
             running = true;
-            driver.start(workers);
+            progress.readBy(driver::wake);
+progress.accepted(position, backlog.accepted());
+driver.start(workers);
             maintenance.start(workers);
             thread = workers.start("reader", this::run);
         }
@@ -194,8 +199,9 @@ public final class LogReader {
         }
         if (page.reached() != null) {
             position = page.reached();
-        }
-        return page;
+}
+progress.accepted(position, backlog.accepted());
+return page;
     }
 
     private void addUncaptured() {

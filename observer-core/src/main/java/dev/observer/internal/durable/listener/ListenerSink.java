@@ -114,6 +114,8 @@ public final class ListenerSink implements Sink {
     }
 
     private void send(SnapshotFile snapshotFile, ListenerContext session) throws SQLException, IOException {
+        // The rows reflect changes too.
+        session.awaitLiveListeners(session.storage().log().head());
         delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), session, false);
         for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
             delivery.deliver(List.of(chunk), session, false);
@@ -150,6 +152,9 @@ public final class ListenerSink implements Sink {
     @Override
     public void accept(List<Chunk> chunks, SinkContext context) throws SQLException {
         ListenerContext session = context.forListener();
+        Chunk last = chunks.get(chunks.size() - 1);
+        // Not the transaction's end: the rest of a large one may be for other tables.
+        session.awaitLiveListeners(new LogPosition(last.epoch(), last.transaction(), last.lastEntry().ordinal()));
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.
