@@ -4,6 +4,8 @@ import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -23,7 +25,7 @@ public final class ConsumerLease {
     private final String name;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile Deadline heldUntil = Deadline.after(Duration.ZERO);
-    private boolean wanted;
+    private volatile boolean wanted;
     private boolean reportedHeld;
 
     public ConsumerLease(Storage storage, String name) {
@@ -50,22 +52,62 @@ public final class ConsumerLease {
         return name;
     }
 
-    boolean isHeld() {
+    boolean isWanted() {
+return wanted;
+}
+
+boolean isHeld() {
         return !heldUntil.hasPassed();
     }
 
-    void renew() throws SQLException {
-        lock.lock();
+    /** Renews the leases of one storage in one statement. If that fails, each is tried alone, since one row may be locked. */
+    static void renewAll(List<ConsumerLease> leases) throws SQLException {
         try {
-            Deadline until = Deadline.after(TRUSTED_FOR);
-            heldUntil = wanted && storage.leases().renew(name) ? until : Deadline.after(Duration.ZERO);
-        } finally {
-            reportChange();
-            lock.unlock();
+            renewTogether(leases);
+        } catch (SQLException together) {
+            if (leases.stream().filter(lease -> lease.wanted).count() < 2) {
+                throw together;
+            }
+            renewEach(leases);
         }
     }
 
-    private void reportChange() {
+    private static void renewEach(List<ConsumerLease> leases) throws SQLException {
+        SQLException first = null;
+        for (ConsumerLease lease : leases) {
+            try {
+                renewTogether(List.of(lease));
+            } catch (SQLException failure) {
+                first = first != null ? first : failure;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    private static void renewTogether(List<ConsumerLease> leases) throws SQLException {
+        int locked = 0;
+        try {
+            for (; locked < leases.size(); locked++) {
+                leases.get(locked).lock.lock();
+            }
+            List<String> names = leases.stream().filter(lease -> lease.wanted).map(ConsumerLease::name).toList();
+            Deadline until = Deadline.after(TRUSTED_FOR);
+            Set<String> held = names.isEmpty() ? Set.of() : leases.get(0).storage.leases().renewAll(names);
+            for (ConsumerLease lease : leases) {
+                lease.heldUntil = held.contains(lease.name) ? until : Deadline.after(Duration.ZERO);
+            }
+        } finally {
+            // Before anything that allocates, since the heap may be full.
+            for (int i = 0; i < locked; i++) {
+                leases.get(i).lock.unlock();
+            }
+            leases.forEach(ConsumerLease::reportChange);
+        }
+    }
+
+    private synchronized void reportChange() {
         if (reportedHeld != isHeld() && !name.startsWith("_")) {
             reportedHeld = !reportedHeld;
             LOG.info("This instance " + (reportedHeld ? "has won" : wanted ? "has lost" : "has given up")
@@ -83,7 +125,7 @@ public final class ConsumerLease {
                     storage.leases().release(name);
                 }
                 wanted = now;
-                renew();
+renewTogether(List.of(this));
             }
         } finally {
             lock.unlock();

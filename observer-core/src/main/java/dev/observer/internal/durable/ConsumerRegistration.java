@@ -32,12 +32,14 @@ final class ConsumerRegistration {
     private static final Duration BETWEEN_PROBES = Duration.ofMillis(1500);
 
     private static final int VACANT_PROBES = 3;
+private static final Duration STANDBY_READING_AGE = Duration.ofMillis(500);
     private static final String OTHER_DESTINATION = "another url, source-id or exclude-columns";
 
     private final ConsumerSpec spec;
     private final Declaration own;
     private final Storage storage;
-    private final ConsumerLease lease;
+    private final ConsumerRows rows;
+private final ConsumerLease lease;
     private final Selection configured;
 
     /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
@@ -54,7 +56,11 @@ final class ConsumerRegistration {
     /** The token that those probes were made under. Another means that an instance has registered or run the consumer since. */
     private long probedToken;
 
-    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerLease lease, Selection configured) {
+    /** When it last read its row by itself, by {@link System#nanoTime()}. It goes by no shared reading that is older. */
+    private long lookedUpAt = System.nanoTime();
+
+    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerRows rows, ConsumerLease lease, Selection configured) {
+this.rows = rows;
         this.configured = configured;
         this.spec = spec;
         this.own = Declaration.of(spec);
@@ -65,7 +71,7 @@ final class ConsumerRegistration {
     /** The consumer's record, if this instance may run it now. */
     @Nullable
     ConsumerRecord takeOver() throws SQLException {
-        if (!storage.log().exists()) {
+        if (onlyLacksLease() || !storage.log().exists()) {
             return null;
         }
         // The row is looked at again after each repair.
@@ -82,6 +88,15 @@ final class ConsumerRegistration {
         return null;
     }
 
+    /** Whether another instance runs the consumer as this one declares it, which leaves nothing to repair. */
+    private boolean onlyLacksLease() throws SQLException {
+        if (lease.isHeld() || !lease.isWanted() || passedOver || nextProbe != null || !spec.destination().isEmpty()) {
+            return false;
+        }
+        ConsumerRecord stored = ownRow(readingAfter(System.nanoTime() - STANDBY_READING_AGE.toNanos()));
+        return stored != null && stored.declaration().sameAs(own);
+    }
+
     private boolean hasOwnDestination() throws SQLException {
         return spec.destination().isEmpty()
                 || storage.consumers()
@@ -90,16 +105,31 @@ final class ConsumerRegistration {
                         .orElse(true);
     }
 
-    /** Whether the record is still this instance's to save. */
-    boolean isValid(ConsumerRecord record) throws SQLException {
-        ConsumerRecord stored = storage.log().exists() ? lookUp().record() : null;
+    /** The rows as they were at some time after this moment of {@link System#nanoTime()}. */
+    ConsumerRows.Reading readingAfter(long moment) throws SQLException {
+        return rows.after(moment - lookedUpAt > 0 ? moment : lookedUpAt);
+    }
+
+    /** Whether the record was still this instance's to save. */
+    boolean isValid(ConsumerRecord record, ConsumerRows.Reading reading) {
+        ConsumerRecord stored = ownRow(reading);
         return stored != null
                 && stored.hasVersionOf(record)
                 && stored.declaration().sameAs(own);
     }
 
+    private @Nullable ConsumerRecord ownRow(ConsumerRows.Reading reading) {
+        ConsumerTable.Rows all = reading.rows();
+        return all == null ? null : noted(new ConsumerTable.Lookup(all.epoch(), all.records().get(spec.name()))).record();
+    }
+
     private ConsumerTable.Lookup lookUp() throws SQLException {
         ConsumerTable.Lookup found = storage.consumers().lookUp(spec.name());
+        lookedUpAt = System.nanoTime();
+        return noted(found);
+    }
+
+    private ConsumerTable.Lookup noted(ConsumerTable.Lookup found) {
         ConsumerRecord stored = found.record();
         if (stored != null) {
             epoch = found.epoch();

@@ -38,7 +38,7 @@ public final class ConsumerRunner {
     private final Supplier<Selection> all;
     private final Settings settings;
     private final Statistics statistics;
-private final LiveListenersFirst liveFirst;
+private final SharedServices shared;
     private final ConsumerLease lease;
     private final ConsumerRegistration registration;
     private final FlushRequests flushes = new FlushRequests();
@@ -62,8 +62,8 @@ private final LiveListenersFirst liveFirst;
             Supplier<Selection> all,
             Settings settings,
             Statistics statistics,
-LiveListenersFirst liveFirst) {
-this.liveFirst = liveFirst;
+SharedServices shared) {
+this.shared = shared;
         this.statistics = statistics;
         this.spec = spec;
         this.sink = sink;
@@ -74,7 +74,7 @@ this.liveFirst = liveFirst;
         this.lease = new ConsumerLease(storage, spec.name());
         this.stallFlag = new ConsumerLease(storage, ConsumerLease.stalled(spec.name()), false);
         this.timer = statistics.calls().timer(spec.name(), true);
-        this.registration = new ConsumerRegistration(spec, storage, lease, settings.selection());
+        this.registration = new ConsumerRegistration(spec, storage, shared.rows(), lease, settings.selection());
     }
 
     ConsumerLease lease() {
@@ -85,8 +85,8 @@ this.liveFirst = liveFirst;
         return stallFlag;
     }
 
-    LiveListenersFirst liveFirst() {
-return liveFirst;
+    SharedServices shared() {
+return shared;
 }
 
 Calls.Timer timer() {

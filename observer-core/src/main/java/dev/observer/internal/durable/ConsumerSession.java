@@ -30,10 +30,20 @@ final class ConsumerSession implements ListenerContext {
     private final ConsumerRunner runner;
     private final Storage storage;
     private volatile ConsumerRecord record;
+    
+    /** What it last saved by itself. */
     private ConsumerRecord saved;
+
+    /** That, or what it has since left to the {@link CursorWriter}. */
+    private ConsumerRecord offered;
+
+    /** The end of the last chunk that the sink was given. */
+    private @Nullable LogPosition given;
+
+
     private Deadline nextSave = Deadline.after(Duration.ZERO);
-    private Deadline nextCheck = Deadline.after(BETWEEN_CHECKS);
-    private long checkedAt;
+    private long checkedAt = System.nanoTime();
+private long checkedPokes;
     private @Nullable String warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
@@ -51,6 +61,7 @@ private volatile boolean heldUp;
         this.storage = storage;
         this.record = record;
         this.saved = record;
+this.offered = record;
         this.warning = record.state() == DurableConsumers.State.ACTIVE && !LiveListenersFirst.isReportedIn(record) ? record.reason() : null;
     }
 
@@ -105,7 +116,7 @@ private volatile boolean heldUp;
     public void awaitLiveListeners(LogPosition position) throws SQLException {
         heldUp = true;
 try {
-runner.liveFirst().await(position, this);
+runner.shared().liveFirst().await(position, this);
 } finally {
 heldUp = false;
 }
@@ -206,21 +217,28 @@ return heldUp;
 
     @Override
     public void checkNow() throws SQLException {
-        nextCheck = Deadline.after(Duration.ZERO);
-        check();
-    }
+        checkAfter(System.nanoTime());
+}
 
     @Override
     public void check() throws SQLException {
+        checkAfter(System.nanoTime() - BETWEEN_CHECKS.toNanos());
+    }
+
+    /** Goes by the consumer's row as it was at some time after this moment of {@link System#nanoTime()}. */
+    private void checkAfter(long moment) throws SQLException {
         if (!runner.mayRun()) {
             throw RestartOrPause.restart();
         }
-        if (nextCheck.hasPassed() || checkedAt != runner.pokes()) {
-            nextCheck = Deadline.after(BETWEEN_CHECKS);
-            checkedAt = runner.pokes();
-            if (!runner.registration().isValid(record)) {
+        long pokes = runner.pokes();
+        if (checkedAt - moment <= 0 || checkedPokes != pokes) {
+            long after = checkedPokes != pokes ? System.nanoTime() : moment;
+            ConsumerRows.Reading reading = runner.registration().readingAfter(after);
+            if (!runner.registration().isValid(record, reading)) {
                 throw RestartOrPause.restart();
             }
+            checkedAt = reading.askedAt();
+checkedPokes = pokes;
         }
     }
 
@@ -296,9 +314,21 @@ return heldUp;
     @Override
     public void save(boolean now) throws SQLException {
         ConsumerRecord current = record;
-        if (!current.equals(saved) && (now || nextSave.hasPassed())) {
+        CursorWriter cursors = runner.shared().cursors();
+        if (current.equals(saved) && current.equals(offered)) {
+            return;
+        }
+        boolean alone = now || cursors.takeFailure(current.name());
+        if (!alone && current.isFurtherOnly(saved)) {
+            if (!current.equals(offered)) {
+                cursors.offer(current, given != null && !offered.position().covers(given));
+                offered = current;
+            }
+        } else if (alone || nextSave.hasPassed()) {
+            cursors.withdraw(current.name());
             storage.consumers().saveLater(current);
             saved = current;
+            offered = current;
             nextSave = Deadline.after(BETWEEN_SAVES);
         }
     }
@@ -318,7 +348,8 @@ return heldUp;
         if (partialSnapshot.isSpoiltBy(page.chunks())) {
             requestSnapshot();
         } else if (!chunks.isEmpty()) {
-            checkNow();
+checkNow();
+given = LogPosition.after(chunks.get(chunks.size() - 1));
             try (Calls.Call ignored = sink.timesItsCalls() ? null : beginCall()) {
                 sink.accept(chunks, this);
             }

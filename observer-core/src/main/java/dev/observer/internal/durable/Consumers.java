@@ -46,7 +46,8 @@ private final LiveListenersFirst liveFirst;
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
     private volatile List<ConsumerRunner> runners = List.of();
     private volatile List<ConsumerLease> leases = List.of();
-    private @Nullable PeriodicTask keeper;
+    private volatile @Nullable CursorWriter cursors;
+private @Nullable PeriodicTask keeper;
 
     public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics, LiveProgress progress) {
 this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
@@ -90,6 +91,8 @@ this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
                 "observer.consumers.exclude", settings.consuming().excluded(), PatternMatchUtils::simpleMatch);
         warnOfUnknownNames(
                 "observer.retry.consumers", settings.retries().byConsumer().keySet(), String::equals);
+        CursorWriter writer = new CursorWriter(storage.consumers());
+        SharedServices shared = new SharedServices(new ConsumerRows(storage), writer, liveFirst);
         List<ConsumerRunner> started = new ArrayList<>();
         List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
@@ -107,7 +110,7 @@ this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
                     selection,
                     settings,
 statistics,
-liveFirst));
+shared));
         }
         runners = List.copyOf(started);
         List<ConsumerLease> starting = leases;
@@ -118,7 +121,9 @@ liveFirst));
         } finally {
             release(starting);
         }
-        runners.forEach(runner -> runner.start(workers));
+        writer.start(workers);
+cursors = writer;
+runners.forEach(runner -> runner.start(workers));
     }
 
     private void warnOfUnknownNames(String property, Collection<String> entries, BiPredicate<String, String> matches) {
@@ -141,17 +146,7 @@ return stalled;
     }
 
     private boolean renewLeases() throws SQLException {
-        SQLException first = null;
-        for (ConsumerLease lease : leases) {
-            try {
-                lease.renew();
-            } catch (SQLException failure) {
-                first = first != null ? first : failure;
-            }
-        }
-        if (first != null) {
-            throw first;
-        }
+        ConsumerLease.renewAll(leases);
         Set<String> stalled = stalled();
         for (ConsumerRunner runner : runners) {
             runner.stallFlag().want(stalled.contains(runner.name()));
@@ -164,7 +159,13 @@ return stalled;
     }
 
     public boolean flush(Deadline deadline) {
-        return runners.stream().allMatch(runner -> runner.isOwnThread() || runner.flush(deadline));
+        boolean caughtUp = runners.stream().allMatch(runner -> runner.isOwnThread() || runner.flush(deadline));
+        CursorWriter writer = cursors;
+        if (caughtUp && writer != null) {
+            // So that other instances show no lag either.
+            writer.flush(deadline);
+        }
+        return caughtUp;
     }
 
     public void stop(Deadline deadline) {
@@ -174,6 +175,11 @@ return stalled;
         List<ConsumerRunner> busy = stopping.stream()
                 .filter(runner -> !runner.join(Duration.ofNanos(Math.max(1_000_000_000, deadline.nanosLeft()))))
                 .toList();
+        CursorWriter writer = cursors;
+        cursors = null;
+        if (writer != null) {
+            writer.stop();
+        }
         List<ConsumerLease> ended = new ArrayList<>(leases);
         busy.forEach(runner -> ended.remove(runner.lease()));
         synchronized (this) {

@@ -12,10 +12,10 @@ import java.util.Map;
  */
 public interface LeaseSql<S> {
 
-    /** Takes or keeps the lease, and commits. False if another instance has it. */
-    boolean renew(S session, String name) throws SQLException;
+    /** Takes or keeps the leases in this order, and commits. Returns those that no other instance has. */
+ List<String> renew(S session, List<String> names) throws SQLException;
 
-    /** The same, within the caller's transaction. */
+    /** The same for one, within the caller's transaction. False if another instance has it. */
     boolean take(Connection transaction, String name) throws SQLException;
 
     /** Deletes the lease if this instance has it, and commits. */

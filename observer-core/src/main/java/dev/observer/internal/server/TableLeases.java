@@ -7,8 +7,10 @@ import dev.observer.internal.state.Leases;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,14 @@ public final class TableLeases<S> implements Leases {
 
     @Override
     public boolean renew(String name) throws SQLException {
-        return connections.leases().call(session -> sql.renew(session, name));
+        return !renewAll(List.of(name)).isEmpty();
+    }
+
+    @Override
+    public Set<String> renewAll(List<String> names) throws SQLException {
+        // Instances lock the rows in one order, and so cannot deadlock.
+        List<String> sorted = names.stream().sorted().toList();
+        return Set.copyOf(connections.leases().call(session -> sql.renew(session, sorted)));
     }
 
     @Override

@@ -61,6 +61,11 @@ public record ConsumerRecord(
         return followsLog() && position().covers(end);
     }
 
+    /** Whether all that has happened since the other is that the cursor has moved on within its epoch. */
+    public boolean isFurtherOnly(ConsumerRecord other) {
+        return followsLog() && !awaitsOperator() && position().covers(other.position()) && equals(other.at(position()));
+    }
+
     /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
     public ConsumerRecord continuing(ConsumerRecord last) {
         boolean savable = token == last.token && !last.awaitsOperator();

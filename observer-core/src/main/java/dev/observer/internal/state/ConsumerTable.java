@@ -13,9 +13,15 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
@@ -38,6 +44,9 @@ public final class ConsumerTable {
 
     /** A consumer's row, if it has one, and the log's epoch at the same moment. */
     public record Lookup(long epoch, @Nullable ConsumerRecord record) {}
+
+    /** Every consumer's row by its name, and the log's epoch at the same moment. */
+    public record Rows(long epoch, Map<String, ConsumerRecord> records) {}
 
     /** What an instance that runs a consumer leaves for the next. */
     public enum Note {
@@ -186,18 +195,27 @@ public final class ConsumerTable {
     }
 
     public Lookup lookUp(String name) throws SQLException {
-        return access
-                .read(connection -> sql.of(
-                                "SELECT " + COLUMNS
-                                        + ", m.epoch AS log_epoch FROM @meta m LEFT JOIN @consumer c ON c.name = ?",
-                                name)
-                        .query(
-                                connection,
-                                row -> new Lookup(
-                                        row.getLong("log_epoch"), row.getString(1) == null ? null : record(row))))
-                .stream()
-                .findFirst()
-                .orElseThrow(() -> new SQLException("Table " + access.table("meta") + " has lost its row"));
+        return join("c.name = ?", name).get(0);
+    }
+
+    public Rows lookUpAll() throws SQLException {
+        List<Lookup> found = join("1 = 1");
+        return new Rows(
+                found.get(0).epoch(),
+                found.stream()
+                        .map(Lookup::record)
+                        .filter(Objects::nonNull)
+                        .collect(Collectors.toMap(ConsumerRecord::name, record -> record, (one, same) -> one)));
+    }
+
+    private List<Lookup> join(String condition, Object... arguments) throws SQLException {
+        List<Lookup> found = access.read(connection -> sql.of(
+                        "SELECT " + COLUMNS + ", m.epoch AS log_epoch FROM @meta m LEFT JOIN @consumer c ON " + condition, arguments)
+                .query(connection, row -> new Lookup(row.getLong("log_epoch"), row.getString(1) == null ? null : record(row))));
+        if (found.isEmpty()) {
+            throw new SQLException("Table " + access.table("meta") + " has lost its row");
+        }
+        return found;
     }
 
     public @Nullable ConsumerRecord find(String name) throws SQLException {
@@ -246,6 +264,35 @@ public final class ConsumerTable {
     }
 
     /**
+     * Saves records in one transaction, and those that are alike in one statement. Each counts only if it is further on
+     * in the stored epoch, so it cannot undo what {@link #save} has stored meanwhile.
+     */
+    public void advanceLater(List<ConsumerRecord> records) throws SQLException {
+        List<ConsumerRecord> sorted = records.stream().sorted(Comparator.comparing(ConsumerRecord::name)).toList();
+        Collection<List<ConsumerRecord>> groups = sorted.stream()
+                .collect(Collectors.groupingBy(record -> List.of(assignments(record), record.token()), LinkedHashMap::new, Collectors.toList()))
+                .values();
+        access.writeLater("cursors " + sorted.stream().map(ConsumerRecord::name).toList(), connection -> {
+            for (List<ConsumerRecord> alike : groups) {
+                advance(connection, alike);
+            }
+            return true;
+        });
+    }
+
+    private void advance(Connection connection, List<ConsumerRecord> alike) throws SQLException {
+        ConsumerRecord first = alike.get(0);
+        LogPosition position = first.position();
+        Fragment.of(
+                        assignments(first),
+                        " WHERE name IN (",
+                        Fragment.join(", ", alike.stream().map(record -> Fragment.value(record.name())).toList()),
+                        sql.of(") AND token = ? AND epoch = ? AND (tx, ordinal) < (?, ?)",
+                                first.token(), position.epoch(), position.transaction(), position.ordinal()))
+                .update(connection);
+    }
+
+    /**
      * Saves the record, unless its token is void or the stored cursor is further on. With {@code mustAdvance} the same
      * cursor is refused too, so that a commit whose answer was lost cannot be repeated. After {@link #revise} it saves the
      * cursor alone, and not even that if it lies past a gap which nobody has been told of.
@@ -254,7 +301,24 @@ public final class ConsumerTable {
         LogPosition position = record.position();
         PausedBy pausedBy = record.pausedBy();
         return Fragment.of(
-                                sql.of(
+                                assignments(record),
+sql.of(
+                                        " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
+                                                + (mustAdvance ? "<" : "<=") + " (?, ?))",
+                                        record.name(),
+                                        record.token(),
+                                        position.epoch(),
+                                        position.transaction(),
+                                        position.ordinal()),
+                                pausedBy == null ? "" : sql.of(" AND revision = ?", record.revision()))
+                        .update(connection)
+                > 0;
+    }
+
+    private Fragment assignments(ConsumerRecord record) {
+        LogPosition position = record.position();
+        PausedBy pausedBy = record.pausedBy();
+        return Fragment.of(sql.of(
                                         "UPDATE @consumer SET " + access.sql().countSave()
                                                 + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, gap_due = ?",
                                         position.epoch(),
@@ -270,18 +334,7 @@ public final class ConsumerTable {
                                         "paused_by",
                                         pausedBy == null
                                                 ? null
-                                                : pausedBy.name().toLowerCase(Locale.ROOT)),
-                                sql.of(
-                                        " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
-                                                + (mustAdvance ? "<" : "<=") + " (?, ?))",
-                                        record.name(),
-                                        record.token(),
-                                        position.epoch(),
-                                        position.transaction(),
-                                        position.ordinal()),
-                                pausedBy == null ? "" : sql.of(" AND revision = ?", record.revision()))
-                        .update(connection)
-                > 0;
+                                                : pausedBy.name().toLowerCase(Locale.ROOT)));
     }
 
     private static Fragment unlessRevised(ConsumerRecord record, String column, @Nullable String value) {

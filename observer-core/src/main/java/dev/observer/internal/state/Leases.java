@@ -2,7 +2,10 @@ package dev.observer.internal.state;
 
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Elects the one instance that runs each consumer. */
@@ -10,6 +13,17 @@ public interface Leases {
 
     /** Takes the lease if it is free, or keeps it. False if another instance has it. It must be repeated every second or two. */
     boolean renew(String name) throws SQLException;
+
+    /** As {@link #renew}, for several at once. Returns those that this instance has. */
+    default Set<String> renewAll(List<String> names) throws SQLException {
+        Set<String> held = new HashSet<>();
+        for (String name : names) {
+            if (renew(name)) {
+                held.add(name);
+            }
+        }
+        return held;
+    }
 
     /** The consumer's record with a token that no earlier holder has; or null if it is gone, or not leased. */
     @Nullable

@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql.log;
 
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.server.LeaseSql;
 import dev.observer.internal.server.TableLeases;
 import java.sql.Connection;
@@ -11,8 +12,8 @@ import java.util.Map;
 public final class MysqlLeaseSql implements LeaseSql<Connection> {
 
     /** Whichever order the server assigns in, both conditions hold or neither does. */
-    private static final String LEASE = """
-            INSERT INTO @.lease VALUES (?, ?, utc_timestamp(6) + INTERVAL 6 SECOND) ON DUPLICATE KEY UPDATE
+    private static final String KEEP_OR_TAKE = """
+            \sON DUPLICATE KEY UPDATE
               owner = if(expires < utc_timestamp(6), ?, owner),
               expires = if(owner = ?, utc_timestamp(6) + INTERVAL 6 SECOND, expires)""";
 
@@ -24,16 +25,22 @@ public final class MysqlLeaseSql implements LeaseSql<Connection> {
     }
 
     @Override
-    public boolean renew(Connection connection, String name) throws SQLException {
-        return take(connection, name);
+    public List<String> renew(Connection connection, List<String> names) throws SQLException {
+        List<Fragment> rows = names.stream()
+                .map(name -> tables.sql("(?, ?, utc_timestamp(6) + INTERVAL 6 SECOND)", name, owner))
+                .toList();
+        Fragment.of(tables.sql("INSERT INTO @.lease VALUES "), Fragment.join(", ", rows), tables.sql(KEEP_OR_TAKE, owner, owner))
+                .update(connection);
+        return Fragment.of(
+                        tables.sql("SELECT name FROM @.lease WHERE owner = ? AND name IN (", owner),
+                        Fragment.join(", ", names.stream().map(Fragment::value).toList()),
+                        ")")
+                .query(connection, row -> row.getString(1));
     }
 
     @Override
     public boolean take(Connection connection, String name) throws SQLException {
-        tables.sql(LEASE, name, owner, owner, owner).update(connection);
-        return !tables.sql("SELECT 1 FROM @.lease WHERE name = ? AND owner = ?", name, owner)
-                .query(connection, row -> true)
-                .isEmpty();
+        return !renew(connection, List.of(name)).isEmpty();
     }
 
     @Override

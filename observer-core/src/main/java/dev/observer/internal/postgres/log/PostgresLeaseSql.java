@@ -14,7 +14,7 @@ public final class PostgresLeaseSql implements LeaseSql<Queries> {
 
     private static final String BRIEFLY = "SET LOCAL lock_timeout = 500; ";
     private static final String LEASE = """
-            INSERT INTO %s AS l VALUES (?, ?, clock_timestamp() + interval '6 seconds')
+            INSERT INTO %s AS l SELECT unnest(?::text[]), ?, clock_timestamp() + interval '6 seconds'
             ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, until = excluded.until
             WHERE l.owner = excluded.owner OR l.until < clock_timestamp() RETURNING name""";
 
@@ -27,20 +27,17 @@ public final class PostgresLeaseSql implements LeaseSql<Queries> {
     }
 
     @Override
-    public boolean renew(Queries queries, String name) throws SQLException {
+    public List<String> renew(Queries queries, List<String> names) throws SQLException {
         // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
         timeline.check(queries);
-        return !queries.write(
+        return queries.write(
                         BRIEFLY + "SET LOCAL synchronous_commit = off; " + lease,
-                        row -> true,
-                        name,
-                        timeline.instance())
-                .isEmpty();
+                        row -> row.getString(1), names.toArray(String[]::new), timeline.instance());
     }
 
     @Override
     public boolean take(Connection transaction, String name) throws SQLException {
-        return !new Fragment(lease, List.of(name, timeline.instance()))
+        return !new Fragment(lease, List.of(new String[] {name}, timeline.instance()))
                 .query(transaction, row -> true)
                 .isEmpty();
     }
