@@ -306,7 +306,8 @@ public class OperatingContract extends ContractTest {
         assertThat(health(worker)).contains("DEGRADED", "stalled=[OperatingContract.Hung.hangLive]");
         other.awaitState("hung", State.ACTIVE, "waits for live listener OperatingContract.Hung.hangLive");
         hung.live.open();
-        eventually(() -> assertThat(output.getAll()) .containsOnlyOnce("A call of listener OperatingContract.Hung.hangLive has lasted")
+        eventually(() -> assertThat(output.getAll())
+                .containsOnlyOnce("A call of listener OperatingContract.Hung.hangLive has lasted")
                 .containsOnlyOnce("A call of durable consumer \"hung\" has lasted")
                 .contains("Hung.hangDurably("));
         eventually(() -> assertThat(other.status("hung").stalled()).isTrue());

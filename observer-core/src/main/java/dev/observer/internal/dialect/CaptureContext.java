@@ -8,6 +8,7 @@ import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.LiveProgress;
 import dev.observer.internal.log.LogDriver;
 import dev.observer.internal.log.LogReader;
+import dev.observer.internal.log.SharedPages;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.Storage;
@@ -33,7 +34,8 @@ public record CaptureContext(
         Settings settings,
         Supplier<Selection> selection,
         Backlog backlog,
-LiveProgress progress,
+        LiveProgress progress,
+        SharedPages pages,
         SchemaClock clock,
         Workers workers,
         Supplier<List<ConsumerSpec>> consumers,
@@ -42,6 +44,6 @@ LiveProgress progress,
 
     /** The reader of a stored log, which starts after the given place. */
     public LogReader newReader(ChangeLog log, LogDriver driver, LogPosition start) {
-        return new LogReader(log, driver, start, selection, settings, backlog, progress, clock);
+        return new LogReader(log, driver, start, selection, settings, backlog, progress, pages, clock);
     }
 }

@@ -53,10 +53,10 @@ public final class ConsumerLease {
     }
 
     boolean isWanted() {
-return wanted;
-}
+        return wanted;
+    }
 
-boolean isHeld() {
+    boolean isHeld() {
         return !heldUntil.hasPassed();
     }
 
@@ -92,9 +92,13 @@ boolean isHeld() {
             for (; locked < leases.size(); locked++) {
                 leases.get(locked).lock.lock();
             }
-            List<String> names = leases.stream().filter(lease -> lease.wanted).map(ConsumerLease::name).toList();
+            List<String> names = leases.stream()
+                    .filter(lease -> lease.wanted)
+                    .map(ConsumerLease::name)
+                    .toList();
             Deadline until = Deadline.after(TRUSTED_FOR);
-            Set<String> held = names.isEmpty() ? Set.of() : leases.get(0).storage.leases().renewAll(names);
+            Set<String> held =
+                    names.isEmpty() ? Set.of() : leases.get(0).storage.leases().renewAll(names);
             for (ConsumerLease lease : leases) {
                 lease.heldUntil = held.contains(lease.name) ? until : Deadline.after(Duration.ZERO);
             }
@@ -125,7 +129,7 @@ boolean isHeld() {
                     storage.leases().release(name);
                 }
                 wanted = now;
-renewTogether(List.of(this));
+                renewTogether(List.of(this));
             }
         } finally {
             lock.unlock();

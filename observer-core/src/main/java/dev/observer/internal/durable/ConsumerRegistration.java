@@ -32,14 +32,14 @@ final class ConsumerRegistration {
     private static final Duration BETWEEN_PROBES = Duration.ofMillis(1500);
 
     private static final int VACANT_PROBES = 3;
-private static final Duration STANDBY_READING_AGE = Duration.ofMillis(500);
+    private static final Duration STANDBY_READING_AGE = Duration.ofMillis(500);
     private static final String OTHER_DESTINATION = "another url, source-id or exclude-columns";
 
     private final ConsumerSpec spec;
     private final Declaration own;
     private final Storage storage;
     private final ConsumerRows rows;
-private final ConsumerLease lease;
+    private final ConsumerLease lease;
     private final Selection configured;
 
     /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
@@ -59,8 +59,9 @@ private final ConsumerLease lease;
     /** When it last read its row by itself, by {@link System#nanoTime()}. It goes by no shared reading that is older. */
     private long lookedUpAt = System.nanoTime();
 
-    ConsumerRegistration(ConsumerSpec spec, Storage storage, ConsumerRows rows, ConsumerLease lease, Selection configured) {
-this.rows = rows;
+    ConsumerRegistration(
+            ConsumerSpec spec, Storage storage, ConsumerRows rows, ConsumerLease lease, Selection configured) {
+        this.rows = rows;
         this.configured = configured;
         this.spec = spec;
         this.own = Declaration.of(spec);
@@ -90,7 +91,11 @@ this.rows = rows;
 
     /** Whether another instance runs the consumer as this one declares it, which leaves nothing to repair. */
     private boolean onlyLacksLease() throws SQLException {
-        if (lease.isHeld() || !lease.isWanted() || passedOver || nextProbe != null || !spec.destination().isEmpty()) {
+        if (lease.isHeld()
+                || !lease.isWanted()
+                || passedOver
+                || nextProbe != null
+                || !spec.destination().isEmpty()) {
             return false;
         }
         ConsumerRecord stored = ownRow(readingAfter(System.nanoTime() - STANDBY_READING_AGE.toNanos()));
@@ -120,7 +125,10 @@ this.rows = rows;
 
     private @Nullable ConsumerRecord ownRow(ConsumerRows.Reading reading) {
         ConsumerTable.Rows all = reading.rows();
-        return all == null ? null : noted(new ConsumerTable.Lookup(all.epoch(), all.records().get(spec.name()))).record();
+        return all == null
+                ? null
+                : noted(new ConsumerTable.Lookup(all.epoch(), all.records().get(spec.name())))
+                        .record();
     }
 
     private ConsumerTable.Lookup lookUp() throws SQLException {

@@ -36,7 +36,8 @@ final class ConsumerRows {
             known = newest;
             if (known == null || known.askedAt() - moment <= 0) {
                 long now = System.nanoTime();
-                known = new Reading(now, storage.log().exists() ? storage.consumers().lookUpAll() : null);
+                known = new Reading(
+                        now, storage.log().exists() ? storage.consumers().lookUpAll() : null);
                 newest = known;
             }
             return known;

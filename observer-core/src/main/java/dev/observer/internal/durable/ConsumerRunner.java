@@ -6,6 +6,9 @@ import dev.observer.internal.config.Retry;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.delivery.Statistics;
+import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.log.PageAccess;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.Storage;
@@ -38,7 +41,7 @@ public final class ConsumerRunner {
     private final Supplier<Selection> all;
     private final Settings settings;
     private final Statistics statistics;
-private final SharedServices shared;
+    private final SharedServices shared;
     private final ConsumerLease lease;
     private final ConsumerRegistration registration;
     private final FlushRequests flushes = new FlushRequests();
@@ -62,8 +65,8 @@ private final SharedServices shared;
             Supplier<Selection> all,
             Settings settings,
             Statistics statistics,
-SharedServices shared) {
-this.shared = shared;
+            SharedServices shared) {
+        this.shared = shared;
         this.statistics = statistics;
         this.spec = spec;
         this.sink = sink;
@@ -86,10 +89,10 @@ this.shared = shared;
     }
 
     SharedServices shared() {
-return shared;
-}
+        return shared;
+    }
 
-Calls.Timer timer() {
+    Calls.Timer timer() {
         return timer;
     }
 
@@ -103,8 +106,17 @@ Calls.Timer timer() {
         return registration;
     }
 
-    int maxBatchSize() {
-        return settings.delivery().maxBatchSize();
+    ReadAhead openFeed(Bookmark after) {
+        Selection own = selection();
+        PageAccess pages = new PageAccess(
+                shared.pages(), storage.log(), own, shared.selection().get(), longestIdle());
+        return new ReadAhead(
+                new LogFeed(storage.log(), after, () -> own, settings.delivery().maxBatchSize(), pages), pages);
+    }
+
+    /** The reader tells it of commits, so it looks by itself only in case that is held up. */
+    private Duration longestIdle() {
+        return Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1)));
     }
 
     String name() {
@@ -125,12 +137,12 @@ Calls.Timer timer() {
     }
 
     /** Whether it is waiting for live listeners. */
-boolean isHeldUp() {
-ConsumerSession current = session;
-return current != null && current.isHeldUp();
-}
+    boolean isHeldUp() {
+        ConsumerSession current = session;
+        return current != null && current.isHeldUp();
+    }
 
-boolean isOwnThread() {
+    boolean isOwnThread() {
         return Thread.currentThread().equals(thread) || sink.isWorkerThread();
     }
 
@@ -237,7 +249,7 @@ boolean isOwnThread() {
     }
 
     private void follow(ConsumerSession current) throws SQLException {
-current.endWait();
+        current.endWait();
         while (true) {
             current.check();
             try {
@@ -272,8 +284,7 @@ current.endWait();
     }
 
     private void idle(ConsumerSession current, long signalCount) throws SQLException {
-        Deadline poll = current.idleUntil(
-                Deadline.after(Collections.max(List.of(settings.pollInterval(), Duration.ofSeconds(1)))));
+        Deadline poll = current.idleUntil(Deadline.after(longestIdle()));
         do {
             current.save(false);
             current.check();

@@ -30,7 +30,7 @@ final class ConsumerSession implements ListenerContext {
     private final ConsumerRunner runner;
     private final Storage storage;
     private volatile ConsumerRecord record;
-    
+
     /** What it last saved by itself. */
     private ConsumerRecord saved;
 
@@ -40,14 +40,16 @@ final class ConsumerSession implements ListenerContext {
     /** The end of the last chunk that the sink was given. */
     private @Nullable LogPosition given;
 
-
     private Deadline nextSave = Deadline.after(Duration.ZERO);
-    private long checkedAt = System.nanoTime();
-private long checkedPokes;
+
+    /** When the row that it last went by was asked for. The first check is due at once. */
+    private long checkedAt = System.nanoTime() - BETWEEN_CHECKS.toNanos();
+
+    private long checkedPokes;
     private @Nullable String warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
-private volatile boolean heldUp;
+    private volatile boolean heldUp;
 
     private final FailingEvents failing;
     private final FeedbackLoops loops;
@@ -61,8 +63,10 @@ private volatile boolean heldUp;
         this.storage = storage;
         this.record = record;
         this.saved = record;
-this.offered = record;
-        this.warning = record.state() == DurableConsumers.State.ACTIVE && !LiveListenersFirst.isReportedIn(record) ? record.reason() : null;
+        this.offered = record;
+        this.warning = record.state() == DurableConsumers.State.ACTIVE && !LiveListenersFirst.isReportedIn(record)
+                ? record.reason()
+                : null;
     }
 
     @Override
@@ -115,15 +119,15 @@ this.offered = record;
     @Override
     public void awaitLiveListeners(LogPosition position) throws SQLException {
         heldUp = true;
-try {
-runner.shared().liveFirst().await(position, this);
-} finally {
-heldUp = false;
-}
-}
+        try {
+            runner.shared().liveFirst().await(position, this);
+        } finally {
+            heldUp = false;
+        }
+    }
 
-boolean isHeldUp() {
-return heldUp;
+    boolean isHeldUp() {
+        return heldUp;
     }
 
     /** Takes a wait for live listeners out of its status. */
@@ -218,7 +222,7 @@ return heldUp;
     @Override
     public void checkNow() throws SQLException {
         checkAfter(System.nanoTime());
-}
+    }
 
     @Override
     public void check() throws SQLException {
@@ -238,7 +242,7 @@ return heldUp;
                 throw RestartOrPause.restart();
             }
             checkedAt = reading.askedAt();
-checkedPokes = pokes;
+            checkedPokes = pokes;
         }
     }
 
@@ -336,8 +340,7 @@ checkedPokes = pokes;
     /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
     boolean readOn(Sink sink) throws Exception {
         if (feed == null) {
-            Selection selection = selection();
-            feed = new ReadAhead(new LogFeed(storage.log(), record.bookmark(), () -> selection, runner.maxBatchSize()));
+            feed = runner.openFeed(record.bookmark());
         }
         LogFeed.Page page = feed.next();
         if (page.head().epoch() != record.position().epoch()) {
@@ -348,8 +351,9 @@ checkedPokes = pokes;
         if (partialSnapshot.isSpoiltBy(page.chunks())) {
             requestSnapshot();
         } else if (!chunks.isEmpty()) {
-checkNow();
-given = LogPosition.after(chunks.get(chunks.size() - 1));
+            // So nothing is delivered that was committed after a pause.
+            checkAfter(page.readAt());
+            given = LogPosition.after(chunks.get(chunks.size() - 1));
             try (Calls.Call ignored = sink.timesItsCalls() ? null : beginCall()) {
                 sink.accept(chunks, this);
             }

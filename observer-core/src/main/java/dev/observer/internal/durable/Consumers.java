@@ -7,8 +7,10 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Statistics;
 import dev.observer.internal.log.LiveProgress;
+import dev.observer.internal.log.SharedPages;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
+import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -40,17 +42,25 @@ public final class Consumers {
     private final Workers workers;
     private final Settings settings;
     private final Statistics statistics;
-private final LiveListenersFirst liveFirst;
+    private final LiveListenersFirst liveFirst;
+    private final SharedPages pages;
     private final Supplier<Selection> selection;
     private final Map<String, ConsumerSpec> declared = new ConcurrentHashMap<>();
     private final Map<String, Function<Events, Sink>> sinks = new ConcurrentHashMap<>();
     private volatile List<ConsumerRunner> runners = List.of();
     private volatile List<ConsumerLease> leases = List.of();
     private volatile @Nullable CursorWriter cursors;
-private @Nullable PeriodicTask keeper;
+    private @Nullable PeriodicTask keeper;
 
-    public Consumers(Workers workers, Settings settings, Supplier<Selection> selection, Statistics statistics, LiveProgress progress) {
-this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
+    public Consumers(
+            Workers workers,
+            Settings settings,
+            Supplier<Selection> selection,
+            Statistics statistics,
+            LiveProgress progress,
+            SharedPages pages) {
+        this.pages = pages;
+        this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
         this.statistics = statistics;
         this.workers = workers;
         this.settings = settings;
@@ -92,7 +102,8 @@ this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
         warnOfUnknownNames(
                 "observer.retry.consumers", settings.retries().byConsumer().keySet(), String::equals);
         CursorWriter writer = new CursorWriter(storage.consumers());
-        SharedServices shared = new SharedServices(new ConsumerRows(storage), writer, liveFirst);
+        SharedServices shared =
+                new SharedServices(new ConsumerRows(storage), writer, liveFirst, pages, this::commonSelection);
         List<ConsumerRunner> started = new ArrayList<>();
         List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
@@ -109,8 +120,8 @@ this.liveFirst = new LiveListenersFirst(progress, statistics.calls());
                     storage,
                     selection,
                     settings,
-statistics,
-shared));
+                    statistics,
+                    shared));
         }
         runners = List.copyOf(started);
         List<ConsumerLease> starting = leases;
@@ -122,8 +133,18 @@ shared));
             release(starting);
         }
         writer.start(workers);
-cursors = writer;
-runners.forEach(runner -> runner.start(workers));
+        cursors = writer;
+        runners.forEach(runner -> runner.start(workers));
+    }
+
+    /** The tables of all the consumers that this instance may run. */
+    private Selection commonSelection() {
+        Selection all = selection.get();
+        List<TableFilter> tables = declared().stream()
+                .filter(consumer -> !settings.consuming().excludes(consumer.name()))
+                .flatMap(consumer -> consumer.tables().stream())
+                .toList();
+        return new Selection(tables, all.excluded(), all.keysOnly(), all.hidden());
     }
 
     private void warnOfUnknownNames(String property, Collection<String> entries, BiPredicate<String, String> matches) {
@@ -139,10 +160,10 @@ runners.forEach(runner -> runner.start(workers));
     /** The consumers of this instance that have a call which hangs, or that wait for a live listener which has one. */
     public Set<String> stalled() {
         Set<String> stalled = new HashSet<>(statistics.calls().stalled(true));
-if (!statistics.calls().stalled(false).isEmpty()) {
-runners.stream().filter(ConsumerRunner::isHeldUp).forEach(runner -> stalled.add(runner.name()));
-}
-return stalled;
+        if (!statistics.calls().stalled(false).isEmpty()) {
+            runners.stream().filter(ConsumerRunner::isHeldUp).forEach(runner -> stalled.add(runner.name()));
+        }
+        return stalled;
     }
 
     private boolean renewLeases() throws SQLException {
@@ -159,6 +180,7 @@ return stalled;
     }
 
     public boolean flush(Deadline deadline) {
+        pages.outdate();
         boolean caughtUp = runners.stream().allMatch(runner -> runner.isOwnThread() || runner.flush(deadline));
         CursorWriter writer = cursors;
         if (caughtUp && writer != null) {

@@ -1,6 +1,7 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.log.LogFeed;
+import dev.observer.internal.log.PageAccess;
 import dev.observer.internal.support.Threads;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutionException;
@@ -11,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** While there is a backlog, fetches the next page as the last is being handled. */
 final class ReadAhead {
     private final LogFeed feed;
+    private final PageAccess pages;
     private @Nullable FutureTask<LogFeed.Page> ahead;
 
-    ReadAhead(LogFeed feed) {
+    ReadAhead(LogFeed feed, PageAccess pages) {
+        this.pages = pages;
         this.feed = feed;
     }
 
@@ -27,7 +30,9 @@ final class ReadAhead {
             ahead = next;
         }
         // One that was asked for earlier cannot tell that nothing has been committed since.
-        return asked == null ? page : new LogFeed.Page(page.chunks(), page.reached(), page.head(), false);
+        return asked == null
+                ? page
+                : new LogFeed.Page(page.chunks(), page.reached(), page.head(), false, page.readAt());
     }
 
     private static LogFeed.Page await(FutureTask<LogFeed.Page> asked) throws SQLException {
@@ -48,6 +53,8 @@ final class ReadAhead {
             }
         } catch (SQLException | RestartOrPause unwanted) {
             LogFactory.getLog(ReadAhead.class).debug("A page that is no longer wanted could not be read.", unwanted);
+        } finally {
+            pages.close();
         }
     }
 }

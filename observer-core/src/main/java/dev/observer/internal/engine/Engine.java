@@ -16,6 +16,7 @@ import dev.observer.internal.durable.admin.ConsumerAdmin;
 import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.log.LiveProgress;
+import dev.observer.internal.log.SharedPages;
 import dev.observer.internal.messaging.MessageTables;
 import dev.observer.internal.schema.SchemaClock;
 import dev.observer.internal.selection.Selection;
@@ -74,16 +75,18 @@ public final class Engine {
                 settings.delivery().maxBatchSize(),
                 settings.consuming().stalledAfter());
         LiveProgress progress = new LiveProgress(delivery.delivered());
-this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics(), progress);
+        SharedPages pages = new SharedPages(settings.delivery().bufferSize());
+        this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics(), progress, pages);
         this.database = new Database(new CaptureContext(
                 name,
                 target,
                 settings,
                 this::selection,
                 backlog,
-progress,
-clock,
-workers,
+                progress,
+                pages,
+                clock,
+                workers,
                 consumers::declared,
                 consumers::announceStart,
                 contextValues));

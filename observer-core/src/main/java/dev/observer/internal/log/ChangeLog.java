@@ -8,6 +8,7 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.support.AwaitableCounter;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A database's stored log. It reports facts; {@link LogFeed} alone decides what is a gap. */
@@ -48,6 +49,11 @@ public interface ChangeLog {
     /** Tells this database from every other, and outlasts a restore. */
     String identity() throws SQLException;
 
+    /** Tells by a part's stamp whether the snapshot that a {@link Bookmark} has seen already held it. */
+    default LongPredicate seenBy(String seen) {
+        return stamp -> false;
+    }
+
     /** Rises whenever there may be more to read. */
     AwaitableCounter commitSignal();
 
@@ -80,23 +86,50 @@ public interface ChangeLog {
         }
     }
 
-    /**
-     * What to read: the parts after an offset in a transaction, and those of later transactions.
-     *
-     * @param seen as a bookmark has it
-     */
-    record Request(long transaction, long offset, String seen, Selection selection, long fingerprinted) {}
+    /** What to read: the parts after an offset in a transaction, and those of later transactions. */
+    record Request(long transaction, long offset, Selection selection, long fingerprinted, Limit limit) {}
 
-    /** The bounds are read with the parts or after them, so that pruning cannot pass unnoticed. */
-    record Page(Bounds bounds, List<Part> parts) {}
+    /** A page ends with the part that reaches either. */
+    record Limit(int entries, long bytes) {
+
+        public static final Limit FULL = new Limit(2000, 2L << 20);
+
+        /** An entry's overhead on the heap, in terms of stored bytes. */
+        private static final int ENTRY_BYTES = 200;
+
+        static Limit ofBytes(long bytes) {
+            return new Limit((int) Math.min(FULL.entries, bytes / ENTRY_BYTES), Math.min(FULL.bytes, bytes));
+        }
+    }
+
+    /**
+     * The bounds are read with the parts or after them, so that pruning cannot pass unnoticed.
+     *
+     * @param narrowable whether a selection of fewer tables would have been told the same of those
+     */
+    record Page(Bounds bounds, List<Part> parts, boolean narrowable) {
+
+        public Page(Bounds bounds, List<Part> parts) {
+            this(bounds, parts, true);
+        }
+    }
 
     /**
      * One stored piece of a transaction.
      *
      * @param offset rises within the transaction
      * @param entries those that the selection is told of
+     * @param stamp what {@link #seenBy} knows its transaction by
      */
-    public record Part(long transaction, long offset, List<Entry> entries, State state) {
+    public record Part(long transaction, long offset, List<Entry> entries, State state, long stamp) {
+
+        public Part(long transaction, long offset, List<Entry> entries, State state) {
+            this(transaction, offset, entries, state, 0);
+        }
+
+        Part with(List<Entry> some) {
+            return new Part(transaction, offset, some, state, stamp);
+        }
 
         /** What follows a part. */
         public enum State {

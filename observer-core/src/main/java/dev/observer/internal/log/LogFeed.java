@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +32,14 @@ public final class LogFeed {
     private final ChangeLog.Reader reader;
     private final Supplier<Selection> selection;
     private final int maxRows;
+    private final PageSharing sharing;
     private final List<Chunk> chunks = new ArrayList<>();
 
     /** The tables that this reader knows to exist. A gap names them, even if they went within it. */
     private final Set<TableName> known = new HashSet<>();
 
     private LogPosition start = BEFORE_ANY;
-    private String seen = "";
+    private LongPredicate seen = stamp -> false;
     private long epoch;
     private long passed;
     private long offset;
@@ -50,10 +52,17 @@ public final class LogFeed {
      * @param reached the place up to which these chunks are all that there is, or null within a transaction
      * @param head where the log ended when it was asked
      * @param atEnd whether it has passed all that was committed when it was asked
+     * @param readAt by when the chunks' transactions had been committed, as {@link System#nanoTime()} has it
      */
-    public record Page(List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd) {}
+    public record Page(
+            List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd, long readAt) {}
 
     public LogFeed(ChangeLog log, Bookmark after, Supplier<Selection> selection, int maxRows) {
+        this(log, after, selection, maxRows, PageSharing.NONE);
+    }
+
+    public LogFeed(ChangeLog log, Bookmark after, Supplier<Selection> selection, int maxRows, PageSharing sharing) {
+        this.sharing = sharing;
         this.log = log;
         this.reader = log.newReader();
         this.selection = selection;
@@ -64,7 +73,7 @@ public final class LogFeed {
     /** Reads on from elsewhere. After an exception it must, since a page may have been taken in only in part. */
     void moveTo(Bookmark after) {
         start = after.position();
-        seen = after.seen();
+        seen = log.seenBy(after.seen());
         chunks.clear();
         pass(start.epoch(), start.passed());
         if (start.ordinal() != LogPosition.END) {
@@ -79,6 +88,14 @@ public final class LogFeed {
 
     /** The next chunks. A lost stretch of the log comes as a gap, whose ordinal is {@link LogPosition#END}. */
     public Page next() throws SQLException {
+        PageSharing.Parts shared = sharing.partsAfter(epoch, passed + 1, offset);
+        // Within a transaction the log cannot be at its end, unless it was rewound.
+        if (shared != null && !(shared.parts().isEmpty() && isWithinTransaction())) {
+            for (ChangeLog.Part part : shared.parts()) {
+                take(part);
+            }
+            return page(shared.head(), shared.readAt());
+        }
         ChangeLog.Bounds bounds = readPage();
         if (bounds != null && endsWithLoss() && passed < bounds.head()) {
             // After a restore, each table logs a gap of its own. Those that are at hand become one with this.
@@ -90,15 +107,32 @@ public final class LogFeed {
     /** As {@link #next()}, but it first asks whether there is anything to read. */
     Page poll() throws SQLException {
         HighWaterMark.Seen mark = log.highWaterMark().seen();
+        long askedAt = System.nanoTime();
         ChangeLog.Bounds bounds = unlessRewound(mark, log.bounds(mark.mark().transaction()));
-        return bounds != null && bounds.end().equals(LogPosition.after(epoch, passed)) ? page(bounds) : next();
+        if (bounds == null || !bounds.end().equals(LogPosition.after(epoch, passed))) {
+            return next();
+        }
+        sharing.found(epoch, request(mark), new ChangeLog.Page(bounds, List.of()), askedAt);
+        return page(bounds);
+    }
+
+    private ChangeLog.Request request(HighWaterMark.Seen mark) {
+        return new ChangeLog.Request(
+                passed + 1, offset, selection.get(), mark.mark().transaction(), sharing.limit());
+    }
+
+    private boolean isWithinTransaction() {
+        return open != null || passed < start.transaction();
     }
 
     private Page page(ChangeLog.@Nullable Bounds bounds) {
+        return page(bounds == null ? LogPosition.after(epoch, passed) : bounds.end(), System.nanoTime());
+    }
+
+    private Page page(LogPosition head, long readAt) {
         LogPosition position = LogPosition.after(epoch, passed);
-        LogPosition head = bounds == null ? position : bounds.end();
-        boolean within = open != null || passed < start.transaction();
-        Page page = new Page(List.copyOf(chunks), within ? null : position, head, position.covers(head));
+        Page page = new Page(
+                List.copyOf(chunks), isWithinTransaction() ? null : position, head, position.covers(head), readAt);
         chunks.clear();
         return page;
     }
@@ -108,12 +142,15 @@ public final class LogFeed {
         // The second attempt finds the new epoch of a rewound log.
         for (int attempt = 0; attempt < 2; attempt++) {
             HighWaterMark.Seen mark = log.highWaterMark().seen();
-            ChangeLog.Page page = reader.read(new ChangeLog.Request(
-                    passed + 1, offset, seen, selection.get(), mark.mark().transaction()));
+            long askedAt = System.nanoTime();
+            ChangeLog.Request request = request(mark);
+            ChangeLog.Page page = reader.read(request);
             if (page == null) {
+                sharing.forget();
                 return null;
             }
             if (unlessRewound(mark, page.bounds()) != null) {
+                sharing.found(epoch == BEFORE_ANY.epoch() ? page.bounds().epoch() : epoch, request, page, askedAt);
                 take(page);
                 return page.bounds();
             }
@@ -130,6 +167,7 @@ public final class LogFeed {
                 && Math.max(passed, start.transaction()) > bounds.newest().transaction();
         if (beyondEnd || mark.isLostIn(bounds)) {
             // Positions are being given out for a second time, and the ids of events must not be.
+            sharing.forget();
             log.renewEpoch(bounds.epoch());
             return null;
         }
@@ -176,7 +214,7 @@ public final class LogFeed {
                 open != null ? open : new ChunkAssembler(epoch, part.transaction(), maxRows, this::emit);
         open = assembler;
         offset = part.offset();
-        for (Entry entry : part.entries()) {
+        for (Entry entry : seen.test(part.stamp()) ? List.<Entry>of() : part.entries()) {
             // A bulk write to a table in trouble logs the same gap for each of its rows.
             if (!(entry instanceof Entry.Gap
                     && lastGap != null
@@ -206,7 +244,7 @@ public final class LogFeed {
             open.interrupt();
         }
         if (newEpoch != epoch) {
-            seen = "";
+            seen = stamp -> false;
             start = BEFORE_ANY;
         }
         pass(newEpoch, transaction);

@@ -58,15 +58,16 @@ public final class LogReader {
             Supplier<Selection> selection,
             Settings settings,
             Backlog backlog,
- LiveProgress progress,
- SchemaClock clock) {
+            LiveProgress progress,
+            SharedPages pages,
+            SchemaClock clock) {
         this.driver = driver;
         this.feed = new LogFeed(
-                log, new Bookmark(start, ""), selection, settings.delivery().maxBatchSize());
+                log, new Bookmark(start, ""), selection, settings.delivery().maxBatchSize(), pages);
         this.maintenance = new LogMaintenance(driver, settings, this::reportUncaptured);
         this.backlog = backlog;
         this.progress = progress;
-this.clock = clock;
+        this.clock = clock;
         this.commitSignal = log.commitSignal();
         this.position = start;
         this.head = start;
@@ -76,8 +77,8 @@ this.clock = clock;
         if (!running) {
             running = true;
             progress.readBy(driver::wake);
-progress.accepted(position, backlog.accepted());
-driver.start(workers);
+            progress.accepted(position, backlog.accepted());
+            driver.start(workers);
             maintenance.start(workers);
             thread = workers.start("reader", this::run);
         }
@@ -199,9 +200,9 @@ driver.start(workers);
         }
         if (page.reached() != null) {
             position = page.reached();
-}
-progress.accepted(position, backlog.accepted());
-return page;
+        }
+        progress.accepted(position, backlog.accepted());
+        return page;
     }
 
     private void addUncaptured() {

@@ -13,7 +13,7 @@ import java.util.Map;
 public interface LeaseSql<S> {
 
     /** Takes or keeps the leases in this order, and commits. Returns those that no other instance has. */
- List<String> renew(S session, List<String> names) throws SQLException;
+    List<String> renew(S session, List<String> names) throws SQLException;
 
     /** The same for one, within the caller's transaction. False if another instance has it. */
     boolean take(Connection transaction, String name) throws SQLException;

@@ -210,8 +210,12 @@ public final class ConsumerTable {
 
     private List<Lookup> join(String condition, Object... arguments) throws SQLException {
         List<Lookup> found = access.read(connection -> sql.of(
-                        "SELECT " + COLUMNS + ", m.epoch AS log_epoch FROM @meta m LEFT JOIN @consumer c ON " + condition, arguments)
-                .query(connection, row -> new Lookup(row.getLong("log_epoch"), row.getString(1) == null ? null : record(row))));
+                        "SELECT " + COLUMNS + ", m.epoch AS log_epoch FROM @meta m LEFT JOIN @consumer c ON "
+                                + condition,
+                        arguments)
+                .query(
+                        connection,
+                        row -> new Lookup(row.getLong("log_epoch"), row.getString(1) == null ? null : record(row))));
         if (found.isEmpty()) {
             throw new SQLException("Table " + access.table("meta") + " has lost its row");
         }
@@ -268,9 +272,14 @@ public final class ConsumerTable {
      * in the stored epoch, so it cannot undo what {@link #save} has stored meanwhile.
      */
     public void advanceLater(List<ConsumerRecord> records) throws SQLException {
-        List<ConsumerRecord> sorted = records.stream().sorted(Comparator.comparing(ConsumerRecord::name)).toList();
+        List<ConsumerRecord> sorted = records.stream()
+                .sorted(Comparator.comparing(ConsumerRecord::name))
+                .toList();
         Collection<List<ConsumerRecord>> groups = sorted.stream()
-                .collect(Collectors.groupingBy(record -> List.of(assignments(record), record.token()), LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(
+                        record -> List.of(assignments(record), record.token()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
                 .values();
         access.writeLater("cursors " + sorted.stream().map(ConsumerRecord::name).toList(), connection -> {
             for (List<ConsumerRecord> alike : groups) {
@@ -286,9 +295,17 @@ public final class ConsumerTable {
         Fragment.of(
                         assignments(first),
                         " WHERE name IN (",
-                        Fragment.join(", ", alike.stream().map(record -> Fragment.value(record.name())).toList()),
-                        sql.of(") AND token = ? AND epoch = ? AND (tx, ordinal) < (?, ?)",
-                                first.token(), position.epoch(), position.transaction(), position.ordinal()))
+                        Fragment.join(
+                                ", ",
+                                alike.stream()
+                                        .map(record -> Fragment.value(record.name()))
+                                        .toList()),
+                        sql.of(
+                                ") AND token = ? AND epoch = ? AND (tx, ordinal) < (?, ?)",
+                                first.token(),
+                                position.epoch(),
+                                position.transaction(),
+                                position.ordinal()))
                 .update(connection);
     }
 
@@ -302,7 +319,7 @@ public final class ConsumerTable {
         PausedBy pausedBy = record.pausedBy();
         return Fragment.of(
                                 assignments(record),
-sql.of(
+                                sql.of(
                                         " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
                                                 + (mustAdvance ? "<" : "<=") + " (?, ?))",
                                         record.name(),
@@ -318,23 +335,22 @@ sql.of(
     private Fragment assignments(ConsumerRecord record) {
         LogPosition position = record.position();
         PausedBy pausedBy = record.pausedBy();
-        return Fragment.of(sql.of(
-                                        "UPDATE @consumer SET " + access.sql().countSave()
-                                                + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, gap_due = ?",
-                                        position.epoch(),
-                                        position.transaction(),
-                                        position.ordinal(),
-                                        record.bookmark().seen(),
-                                        flag(record.due() == Due.SNAPSHOT),
-                                        flag(record.due() == Due.GAP)),
-                                unlessRevised(record, "state", record.state().name()),
-                                unlessRevised(record, "reason", record.reason()),
-                                unlessRevised(
-                                        record,
-                                        "paused_by",
-                                        pausedBy == null
-                                                ? null
-                                                : pausedBy.name().toLowerCase(Locale.ROOT)));
+        return Fragment.of(
+                sql.of(
+                        "UPDATE @consumer SET " + access.sql().countSave()
+                                + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, gap_due = ?",
+                        position.epoch(),
+                        position.transaction(),
+                        position.ordinal(),
+                        record.bookmark().seen(),
+                        flag(record.due() == Due.SNAPSHOT),
+                        flag(record.due() == Due.GAP)),
+                unlessRevised(record, "state", record.state().name()),
+                unlessRevised(record, "reason", record.reason()),
+                unlessRevised(
+                        record,
+                        "paused_by",
+                        pausedBy == null ? null : pausedBy.name().toLowerCase(Locale.ROOT)));
     }
 
     private static Fragment unlessRevised(ConsumerRecord record, String column, @Nullable String value) {

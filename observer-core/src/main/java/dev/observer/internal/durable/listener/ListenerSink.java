@@ -154,7 +154,8 @@ public final class ListenerSink implements Sink {
         ListenerContext session = context.forListener();
         Chunk last = chunks.get(chunks.size() - 1);
         // Not the transaction's end: the rest of a large one may be for other tables.
-        session.awaitLiveListeners(new LogPosition(last.epoch(), last.transaction(), last.lastEntry().ordinal()));
+        session.awaitLiveListeners(new LogPosition(
+                last.epoch(), last.transaction(), last.lastEntry().ordinal()));
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.

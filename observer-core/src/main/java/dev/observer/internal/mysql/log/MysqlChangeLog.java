@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,6 @@ import org.springframework.util.Assert;
 public final class MysqlChangeLog implements ChangeLog {
 
     private static final Log LOG = LogFactory.getLog(MysqlChangeLog.class);
-    private static final int PAGE_ENTRIES = 2000;
-    private static final long PAGE_BYTES = 2L << 20;
 
     private static final String BOUNDS = """
             SELECT m.epoch, m.pruned_to, m.head, newest.tx, newest.stored_at,
@@ -107,6 +106,12 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     @Override
+    public LongPredicate seenBy(String seen) {
+        long first = seen.isEmpty() ? Long.MIN_VALUE : Long.parseLong(seen);
+        return marker -> marker < first;
+    }
+
+    @Override
     public AwaitableCounter commitSignal() {
         return commitSignal;
     }
@@ -128,14 +133,18 @@ public final class MysqlChangeLog implements ChangeLog {
                         row -> new Stored(
                                 row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4), row.getBytes(5)));
         EntryFilter filter = new EntryFilter(request.selection(), naming());
-        long seen = request.seen().isEmpty() ? Long.MIN_VALUE : Long.parseLong(request.seen());
+
         List<Part> parts = new ArrayList<>();
         long open = request.transaction();
         long offset = request.offset();
         long entries = 0;
         // Not the size of the blocks, which may have been deflated to a thousandth.
         HeapSize size = new HeapSize();
-        for (int i = 0; i < blocks.size() && entries < PAGE_ENTRIES && size.bytes() < PAGE_BYTES; i++) {
+        for (int i = 0;
+                i < blocks.size()
+                        && entries < request.limit().entries()
+                        && size.bytes() < request.limit().bytes();
+                i++) {
             Stored block = blocks.get(i);
             byte[] body = block.body() != null ? block.body() : fetch(own, block);
             boolean follows = block.part() - block.pieces() == (block.last() == open ? offset : START);
@@ -149,13 +158,12 @@ public final class MysqlChangeLog implements ChangeLog {
                 parts.add(new Part(
                         number++,
                         block.part(),
-                        transaction.marker() < seen
-                                ? List.of()
-                                : transaction.entries().stream()
-                                        .map(filter::of)
-                                        .filter(Objects::nonNull)
-                                        .toList(),
-                        block.transactions() > 0 ? Part.State.LAST : Part.State.MORE));
+                        transaction.entries().stream()
+                                .map(filter::of)
+                                .filter(Objects::nonNull)
+                                .toList(),
+                        block.transactions() > 0 ? Part.State.LAST : Part.State.MORE,
+                        transaction.marker()));
                 entries += transaction.entries().size();
                 transaction.entries().forEach(size::add);
             }

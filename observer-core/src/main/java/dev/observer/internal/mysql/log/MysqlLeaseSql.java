@@ -13,7 +13,7 @@ public final class MysqlLeaseSql implements LeaseSql<Connection> {
 
     /** Whichever order the server assigns in, both conditions hold or neither does. */
     private static final String KEEP_OR_TAKE = """
-            \sON DUPLICATE KEY UPDATE
+            ON DUPLICATE KEY UPDATE
               owner = if(expires < utc_timestamp(6), ?, owner),
               expires = if(owner = ?, utc_timestamp(6) + INTERVAL 6 SECOND, expires)""";
 
@@ -29,7 +29,11 @@ public final class MysqlLeaseSql implements LeaseSql<Connection> {
         List<Fragment> rows = names.stream()
                 .map(name -> tables.sql("(?, ?, utc_timestamp(6) + INTERVAL 6 SECOND)", name, owner))
                 .toList();
-        Fragment.of(tables.sql("INSERT INTO @.lease VALUES "), Fragment.join(", ", rows), tables.sql(KEEP_OR_TAKE, owner, owner))
+        Fragment.of(
+                        tables.sql("INSERT INTO @.lease VALUES "),
+                        Fragment.join(", ", rows),
+                        " ",
+                        tables.sql(KEEP_OR_TAKE, owner, owner))
                 .update(connection);
         return Fragment.of(
                         tables.sql("SELECT name FROM @.lease WHERE owner = ? AND name IN (", owner),

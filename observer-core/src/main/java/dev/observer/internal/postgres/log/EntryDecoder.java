@@ -44,6 +44,7 @@ final class EntryDecoder {
     private final Map<Variant, Optional<RowDecoder>> decoders = new HashMap<>();
     private @Nullable String lastContextText;
     private Map<String, String> lastContext = Map.of();
+    private long drifted;
 
     private record Variant(
             long layout, @Nullable String shape, @Nullable String columnOrder) {}
@@ -58,7 +59,13 @@ final class EntryDecoder {
         return selection == current && naming.equals(currentNaming) && layouts.size() + decoders.size() < MOST_CACHED;
     }
 
+    /** How many entries it has met whose table no longer had its layout's shape. */
+    long drifted() {
+        return drifted;
+    }
+
     List<Entry> decode(LogRow row, Queries queries) throws SQLException {
+        drifted += row.shape() == null ? 0 : 1;
         try {
             return switch (row.kind()) {
                 case "I" -> change(row, Operation.INSERT, queries);

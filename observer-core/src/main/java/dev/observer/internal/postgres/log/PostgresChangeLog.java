@@ -34,8 +34,6 @@ public final class PostgresChangeLog implements ChangeLog {
     /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
     private static final String PAGE = "SELECT * FROM @schema@.read_log(?, ?, ?, ?, ?); " + STATUS;
 
-    private static final int PAGE_ROWS = 2000;
-    private static final long PAGE_BYTES = 2L << 20;
     /** An entry is on the heap several times over while it is decoded. */
     public static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
 
@@ -152,6 +150,11 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     @Override
+    public LongPredicate seenBy(String seen) {
+        return SnapshotReader.seenBy(seen);
+    }
+
+    @Override
     public AwaitableCounter commitSignal() {
         return commitSignal;
     }
@@ -188,7 +191,7 @@ public final class PostgresChangeLog implements ChangeLog {
         public Page read(Request request) throws SQLException {
             return dedicated.call(queries -> {
                 Results results = fetchWhatIsReadable(request, queries);
-                return new Page(boundsOf(results), decode(results.all(LogRow.class), request, queries));
+                return decode(boundsOf(results), results.all(LogRow.class), request, queries);
             });
         }
 
@@ -201,7 +204,7 @@ public final class PostgresChangeLog implements ChangeLog {
         /** Narrows down to the entry that cannot be sent, and then takes it without its values. */
         private Results fetchWhatIsReadable(Request request, Queries queries) throws SQLException {
             try {
-                return fetch(request, queries, PAGE_ROWS, LARGEST_ENTRY);
+                return fetch(request, queries, request.limit().entries(), LARGEST_ENTRY);
             } catch (SQLException failure) {
                 requireBadData(failure);
             }
@@ -221,27 +224,30 @@ public final class PostgresChangeLog implements ChangeLog {
                     request.transaction(),
                     request.offset(),
                     rows,
-                    PAGE_BYTES,
+                    request.limit().bytes(),
                     largest,
                     request.fingerprinted()));
         }
 
-        private List<Part> decode(List<LogRow> rows, Request request, Queries queries) throws SQLException {
+        private Page decode(Bounds bounds, List<LogRow> rows, Request request, Queries queries) throws SQLException {
             EntryDecoder current = decoder != null && decoder.suits(request.selection(), naming())
                     ? decoder
                     : new EntryDecoder(request.selection(), naming());
             decoder = current;
-            LongPredicate seen = SnapshotReader.seenBy(request.seen());
+            long drifted = current.drifted();
             List<Part> parts = new ArrayList<>(rows.size());
             for (LogRow row : rows) {
                 boolean whole = !row.kind().equals(LogRow.INCOMPLETE);
                 parts.add(new Part(
                         row.position(),
                         row.seq(),
-                        !whole || seen.test(row.xid()) ? List.of() : current.decode(row, queries),
-                        !whole ? Part.State.DAMAGED : row.fingerprint() != null ? Part.State.LAST : Part.State.MORE));
+                        !whole ? List.of() : current.decode(row, queries),
+                        !whole ? Part.State.DAMAGED : row.fingerprint() != null ? Part.State.LAST : Part.State.MORE,
+                        row.xid()));
             }
-            return parts;
+            // A write under another name is a change to whoever wants that name, and a gap to whoever wants only the
+            // former.
+            return new Page(bounds, parts, current.drifted() == drifted);
         }
 
         /** Passes for text that cannot be sent, damaged storage, and a value past the server's limits. */

@@ -31,8 +31,10 @@ public final class PostgresLeaseSql implements LeaseSql<Queries> {
         // Who held a lease at a failover says whether commits were lost. That must be noted before the lease moves.
         timeline.check(queries);
         return queries.write(
-                        BRIEFLY + "SET LOCAL synchronous_commit = off; " + lease,
-                        row -> row.getString(1), names.toArray(String[]::new), timeline.instance());
+                BRIEFLY + "SET LOCAL synchronous_commit = off; " + lease,
+                row -> row.getString(1),
+                names.toArray(String[]::new),
+                timeline.instance());
     }
 
     @Override

@@ -28,8 +28,6 @@ import org.springframework.util.Assert;
 final class SqliteChangeLog implements ChangeLog {
 
     private static final Log LOG = LogFactory.getLog(SqliteChangeLog.class);
-    private static final int PAGE_ENTRIES = 2000;
-    private static final long PAGE_BYTES = 2L << 20;
 
     private final LogConnection connection;
     private final StoredLog storedLog;
@@ -138,7 +136,9 @@ final class SqliteChangeLog implements ChangeLog {
                         parts.add(previous);
                         entries += Math.max(1, previous.entries().size());
                         bytes += body.length;
-                    } while (entries < PAGE_ENTRIES && bytes < PAGE_BYTES && sql.step(statement));
+                    } while (entries < request.limit().entries()
+                            && bytes < request.limit().bytes()
+                            && sql.step(statement));
                 },
                 request.transaction(),
                 request.offset());
