@@ -109,6 +109,19 @@ class ExclusionContract extends ContractTest {
     }
 
     @Test
+    void hidesItInAWiderCopyUnderAnUnrelatedName() {
+        TestApp app = startWithUsers(HIDE);
+        database.execute("CREATE TABLE members (id INTEGER PRIMARY KEY, name TEXT, token TEXT, city TEXT)");
+        app.observer().refreshSchema();
+        database.execute("INSERT INTO members SELECT id, name, token, 'x' FROM users");
+        app.execute("INSERT INTO members VALUES (2, 'bo', 'hush', 'y')");
+
+        assertThat(app.heardRows())
+                .contains("INSERT members {id=2, name=bo, city=y}")
+                .noneMatch(row -> row.contains("hush"));
+    }
+
+    @Test
     void hidesNoColumnThatOnlyHasItsName() {
         database.execute("CREATE TABLE admins (id INTEGER PRIMARY KEY, name TEXT, token TEXT)");
         TestApp app = startWithUsers(HIDE);

@@ -34,10 +34,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
-import org.springframework.boot.persistence.autoconfigure.EntityScan;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.test.util.ReflectionTestUtils;
 
 /** Flyway and the other ways to make a schema, on every database. */
@@ -222,9 +222,13 @@ public class MigrationContract extends ContractTest {
         String title;
     }
 
-    @EntityScan(basePackageClasses = Book.class)
     @ImportAutoConfiguration(HibernateJpaAutoConfiguration.class)
-    static class Jpa {}
+    static class Jpa {
+        @Bean
+        static PersistenceManagedTypes types() {
+            return PersistenceManagedTypes.of(Book.class.getName());
+        }
+    }
 
     @Test
     void hearsJpaOnTablesThatHibernateCreated() {

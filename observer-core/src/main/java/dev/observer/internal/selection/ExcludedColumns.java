@@ -95,10 +95,11 @@ public record ExcludedColumns(TableName table, List<String> columns, Set<Exclude
      * @param seen whether the statements that fill it will be seen, and will tell more
      */
     public Stream<ExcludedColumn> inNewTable(ExcludedColumns other, boolean seen) {
-        boolean twin = table.schema().equals(other.table.schema())
-                && other.columns.size() == columns.size()
-                && added(other.columns).findAny().isEmpty();
-        return twin && !seen ? namesakes(other.columns) : inRenamedTable(other, seen);
+        long shared = other.columns.size() - added(other.columns).count();
+        boolean alike = table.schema().equals(other.table.schema())
+                && ((shared == columns.size() && shared == other.columns.size())
+                        || (shared >= 3 && 4 * shared >= 3L * columns.size()));
+        return Stream.concat(alike && !seen ? namesakes(other.columns) : Stream.empty(), inRenamedTable(other, seen));
     }
 
     /** The same for a table that has only got a new name: this one's, or one that differs as a copy's does. */

@@ -61,6 +61,7 @@ DECLARE
     ours text[] := present_columns(present.relation);
     settled text[] := ARRAY(SELECT pattern FROM secret WHERE relation = present.relation);
     theirs text[];
+    shared integer;
     s record;
 BEGIN
     FOR s IN SELECT secret.*, table_name,
@@ -70,12 +71,14 @@ BEGIN
     LOOP
         CONTINUE WHEN NOT s.related AND (seen OR NOT is_new);
         theirs := present_columns(s.relation);
+        shared := (SELECT count(*) FROM unnest(theirs) name WHERE name = ANY (ours));
         IF theirs = '{}' AND s.table_name = present.table_name THEN
             -- It was dropped, but the log knows its other columns.
             theirs := nullif(ARRAY(
                 SELECT shape[i] FROM layout, generate_series(4, cardinality(shape), 3) i
                 WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]), '{}');
-        ELSIF s.name <> ALL (theirs) OR NOT (s.related OR (theirs <@ ours AND ours <@ theirs)) THEN
+        ELSIF s.name <> ALL (theirs) OR NOT (s.related OR (theirs <@ ours AND ours <@ theirs)
+            OR (shared >= 3 AND 4 * shared >= 3 * cardinality(theirs) AND s.name = ANY (ours))) THEN
             CONTINUE;
         END IF;
         PERFORM add_secrets(s.pattern, present.relation, CASE
