@@ -220,7 +220,7 @@ class RowBindingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"bare, autoApply", "body, large object",  "dtype, is no dev.observer"})
+    @CsvSource({"bare, autoApply", "body, large object", "dtype, is no dev.observer"})
     void throwsWhereOnlyHibernateKnowsWhatAValueMeans(String column, String reason) {
         assertThatThrownBy(() -> Row.of(Map.of("id", 1, column, 16500)).as(Purchase.class))
                 .hasMessageContaining(reason);
