@@ -8,6 +8,7 @@ import dev.observer.ChangeListener;
 import dev.observer.RowChange;
 import dev.observer.messaging.Inbox;
 import dev.observer.messaging.InboxListener;
+import dev.observer.repository.StampingRepositories;
 import dev.observer.support.DatabaseTest;
 import dev.observer.support.Gate;
 import dev.observer.support.Parallel;
@@ -18,6 +19,7 @@ import dev.observer.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -134,6 +136,21 @@ class SqliteListenerPriorityTest extends DatabaseTest {
         eventually(() -> assertThat(app.bean(Inbox.class).failed())
                 .singleElement()
                 .matches(failed -> failed.error().contains("GenerationType.IDENTITY")));
+    }
+
+    @Test
+    void theRepositoryHelperMakesAListenerYieldToo() {
+        Gate gate = closing(new Gate());
+        listeners.afterWrite = gate::pass;
+        app.execute("CREATE TABLE note (id INTEGER PRIMARY KEY, v TEXT)", "UPDATE stock SET n = 1");
+        gate.awaitArrival();
+
+        app.transaction()
+                .executeWithoutResult(status ->
+                        app.bean(StampingRepositories.class).table("note").insert(Map.of("v", "a")));
+        gate.open();
+
+        eventually(() -> assertThat(count("audit")).isOne());
     }
 
     @Test

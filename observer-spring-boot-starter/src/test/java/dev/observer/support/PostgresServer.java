@@ -63,7 +63,8 @@ public final class PostgresServer implements AutoCloseable {
      */
     public static synchronized PostgresServer sharedLogical() {
         if (sharedLogical == null) {
-            boolean firstFork = System.getProperty("observer.test.fork", "fork-1").equals("fork-1");
+            boolean firstFork =
+                    System.getProperty("observer.test.fork", "fork-1").equals("fork-1");
             sharedLogical =
                     lasting(firstFork ? System.getenv("OBSERVER_TEST_POSTGRES_LOGICAL_URL") : null, LOGICAL_SETTINGS);
         }

@@ -161,6 +161,15 @@ public final class DataSourceProxy implements MethodInterceptor {
         return connection.isWrapperFor(ObservedConnection.class);
     }
 
+    /** Makes a call on the driver's connection that the session must count as a write. */
+    public static void asWrite(Connection connection, SqlAction action) throws SQLException {
+        if (isObserved(connection)) {
+            connection.unwrap(ObservedConnection.class).changeRow(action);
+        } else {
+            action.run();
+        }
+    }
+
     /** Whether its wrapper can be of its class. A final method would run on the proxy's own empty fields. */
     public static boolean canSubclass(Class<?> type) {
         return !type.isInterface()

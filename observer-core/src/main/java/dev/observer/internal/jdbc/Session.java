@@ -52,7 +52,7 @@ public interface Session {
         return execute(plan, statement, call);
     }
 
-    /** A result set inserts, updates or deletes a row, by a statement of the driver's own. */
+    /** A write whose statement the wrapper does not see, as when a result set inserts, updates or deletes a row. */
     default <T> T changeRow(SqlCall<T> call) throws SQLException {
         return call.call();
     }

@@ -5,6 +5,7 @@ import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.DataSourceProxy;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.RowFactory;
@@ -89,7 +90,8 @@ final class SqliteTables implements TableDialect {
             throws SQLException {
         if (aboutToWrite && !connection.getAutoCommit()) {
             // Lock first: reading the catalog would pin a snapshot, and the write could then fail with BUSY_SNAPSHOT.
-            new RawConnection(connection.unwrap(SQLiteConnection.class)).lockForWriting();
+            DataSourceProxy.asWrite(
+                    connection, new RawConnection(connection.unwrap(SQLiteConnection.class))::lockForWriting);
         }
         NamePattern schema = name.schema();
         TableName table = new TableName(

@@ -4,12 +4,15 @@ import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.session.Access;
 import dev.observer.internal.sqlite.session.Activity;
+import dev.observer.internal.support.Deadline;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -27,6 +30,8 @@ final class ActivityTracker implements Activity {
 
     /** In pages. SQLite also reads the lowest byte as a switch, so the number is odd. */
     private static final int LISTENERS_SPILL_SIZE = 20_001;
+
+    private static final long BETWEEN_TRIES_NANOS = 2_000_000;
 
     private final RawConnection sql;
     private final StoredLog storedLog;
@@ -94,7 +99,7 @@ final class ActivityTracker implements Activity {
             }
             // Before a read too: another process's commit would otherwise fail the write that follows.
             if (turn.takeLock()) {
-                sql.lockForWriting();
+                lockForWriting(turn);
                 holdPagesBack();
             }
             return call.call();
@@ -104,6 +109,32 @@ final class ActivityTracker implements Activity {
                 spillAgain();
             }
             sql.callLock().unlock();
+        }
+    }
+
+    /** It waits outside SQLite, and without the call lock: the holder may be about to ask this listener to yield. */
+    private void lockForWriting(ListenerGate.Turn turn) throws SQLException {
+        int timeout = (int) sql.query("PRAGMA busy_timeout").get(0).number(0);
+        Deadline deadline = Deadline.after(Duration.ofMillis(timeout));
+        while (true) {
+            sql.db().busy_timeout(0);
+            try {
+                sql.lockForWriting();
+                return;
+            } catch (SQLException failure) {
+                if (!RawConnection.isBusy(failure) || deadline.hasPassed()) {
+                    throw failure;
+                }
+            } finally {
+                sql.db().busy_timeout(timeout);
+            }
+            sql.callLock().unlock();
+            LockSupport.parkNanos(BETWEEN_TRIES_NANOS);
+            sql.callLock().lock();
+            if (turn.hasYielded()) {
+                sql.begin("BEGIN");
+                turn.requireIntact();
+            }
         }
     }
 

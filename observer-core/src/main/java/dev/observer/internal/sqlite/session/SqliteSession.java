@@ -206,6 +206,11 @@ public final class SqliteSession implements Session {
     }
 
     @Override
+    public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        return activity.during(null, Access.WRITE, call);
+    }
+
+    @Override
     public <T> T readMetaData(SqlCall<T> call) throws SQLException {
         return activity.during(null, Access.READ, call);
     }
