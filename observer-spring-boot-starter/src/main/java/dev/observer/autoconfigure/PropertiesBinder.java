@@ -24,6 +24,7 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Binds the properties straight from the environment, since they are needed before any bean may be created. */
 final class PropertiesBinder {
@@ -72,13 +73,17 @@ final class PropertiesBinder {
                                                 Collections.indexOfSubList(words, List.of(name, column)) >= 0)));
     }
 
+    /** An environment variable is left out, since its underscores may stand for dots or for dashes. */
     private static Set<ConfigurationProperty> unknown(Environment environment) {
         try {
             Binder.get(environment)
                     .bind(
                             PREFIX,
                             Bindable.of(ObserverProperties.class),
-                            new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter()));
+                            new NoUnboundElementsBindHandler(
+                                    BindHandler.DEFAULT,
+                                    source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)
+                                            && new UnboundElementsSourceFilter().apply(source)));
             return Set.of();
         } catch (BindException failure) {
             if (failure.getCause() instanceof UnboundConfigurationPropertiesException unbound) {

@@ -141,6 +141,12 @@ final class EntityMapping extends TypeMapping {
             return classes.get(entity.getRootEntityName());
         }
         Object value = discriminator.read(row);
+        Attributes.Instance named = classNamed(value);
+        // SQL ignores the padding of a CHAR column, so Hibernate's query for a subclass finds such a row.
+        return named == null && value instanceof String text ? classNamed(text.stripTrailing()) : named;
+    }
+
+    private Attributes.@Nullable Instance classNamed(@Nullable Object value) {
         try {
             DiscriminatorValueDetails named =
                     entity.getDiscriminatorMapping().getValueConverter().getDetailsForDiscriminatorValue(value);
