@@ -232,6 +232,18 @@ public class EntityContract extends EntityFixture {
     }
 
     @Test
+    void aPaddedDiscriminatorNamesItsClassToo() {
+        database.execute("CREATE TABLE pet (id BIGINT PRIMARY KEY, kind CHAR(10), lives INTEGER, trick VARCHAR(9))");
+        Pets pets = new Pets();
+        TestApp app = startJpa(PETS, pets, "spring.jpa.hibernate.ddl-auto=none");
+
+        app.execute("INSERT INTO pet VALUES (0, 'Dog  ', NULL, 'purr')");
+        app.awaitDelivery();
+
+        assertThat(pets.newDogs).containsExactly("Dog 0 purr");
+    }
+
+    @Test
     void refusesAHierarchyWhoseDiscriminatorIsNotPublished() {
         assertThatThrownBy(() -> startJpa(PETS, new Pets(), "observer.exclude-columns=pet.kind"))
                 .hasStackTraceContaining("depends on the column \"kind\"");

@@ -14,6 +14,7 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -245,6 +246,10 @@ final class RetryingDelivery {
     }
 
     static String describe(Throwable failure) {
+        // Other messages may hold row data.
+        if (failure instanceof ConfigurationException own) {
+            return own.problem();
+        }
         return failure instanceof SQLException own
                 ? DataSources.describe(own)
                 : failure.getClass().getName();
