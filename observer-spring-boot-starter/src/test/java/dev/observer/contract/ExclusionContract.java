@@ -122,6 +122,17 @@ class ExclusionContract extends ContractTest {
     }
 
     @Test
+    void hidesItInACopyOfSomeColumns() {
+        database.execute("CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, token TEXT, a TEXT, b TEXT, c TEXT)");
+        TestApp app = start(HIDE);
+        database.execute("CREATE TABLE saved (id INTEGER PRIMARY KEY, name TEXT, token TEXT)");
+        app.observer().refreshSchema();
+        app.execute("INSERT INTO saved VALUES (2, 'bo', 'hush')");
+
+        assertThat(app.heardRows()).endsWith("INSERT saved {id=2, name=bo}");
+    }
+
+    @Test
     void hidesNoColumnThatOnlyHasItsName() {
         database.execute("CREATE TABLE admins (id INTEGER PRIMARY KEY, name TEXT, token TEXT)");
         TestApp app = startWithUsers(HIDE);

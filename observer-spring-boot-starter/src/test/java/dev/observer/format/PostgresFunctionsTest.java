@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class PostgresFunctionsTest extends DatabaseTest {
 
     /** The last revision, and the checksum of its functions. Until a revision is released, its checksum may change. */
-    private static final String FUNCTIONS = "1 ea4c23bdfad1e9bbbb99e93213e8cad8";
+    private static final String FUNCTIONS = "1 97519b93f55fa5ef8b8c30f0250bf6f4";
 
     private static final String TRIGGER_FUNCTION = "SELECT prosrc FROM pg_proc WHERE proname ~ '^capture_[0-9]+$'";
 

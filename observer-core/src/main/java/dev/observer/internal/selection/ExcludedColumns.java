@@ -98,7 +98,7 @@ public record ExcludedColumns(TableName table, List<String> columns, Set<Exclude
         long shared = other.columns.size() - added(other.columns).count();
         boolean alike = table.schema().equals(other.table.schema())
                 && ((shared == columns.size() && shared == other.columns.size())
-                        || (shared >= 3 && 4 * shared >= 3L * columns.size()));
+                        || (shared >= 3 && 4 * shared >= 3L * Math.min(columns.size(), other.columns.size())));
         return Stream.concat(alike && !seen ? namesakes(other.columns) : Stream.empty(), inRenamedTable(other, seen));
     }
 
@@ -135,7 +135,8 @@ public record ExcludedColumns(TableName table, List<String> columns, Set<Exclude
     /** What the log says of a column that is excluded although its entry does not name it. */
     public static String notice(TableName table, String column) {
         return "Column \"" + column + "\" of " + table
-                + " is excluded too, since it holds, or may hold, what an entry of exclude-columns named.";
+                + " is excluded too, since it holds, or may hold, what an entry of exclude-columns named."
+                + " If it is no secret, replace that entry with one that is spelt differently, such as by adding a * to it.";
     }
 
     private Stream<ExcludedColumn> successors(Function<String, Stream<String>> of) {

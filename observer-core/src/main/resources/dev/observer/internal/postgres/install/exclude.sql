@@ -78,7 +78,7 @@ BEGIN
                 SELECT shape[i] FROM layout, generate_series(4, cardinality(shape), 3) i
                 WHERE shape[1:2] = ARRAY[present.schema_name, present.table_name]), '{}');
         ELSIF s.name <> ALL (theirs) OR NOT (s.related OR (theirs <@ ours AND ours <@ theirs)
-            OR (shared >= 3 AND 4 * shared >= 3 * cardinality(theirs) AND s.name = ANY (ours))) THEN
+            OR (shared >= 3 AND 4 * shared >= 3 * least(cardinality(theirs), cardinality(ours)) AND s.name = ANY (ours))) THEN
             CONTINUE;
         END IF;
         PERFORM add_secrets(s.pattern, present.relation, CASE
