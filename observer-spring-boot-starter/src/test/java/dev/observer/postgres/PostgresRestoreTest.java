@@ -91,4 +91,17 @@ class PostgresRestoreTest extends PostgresTest {
         app.consumers().resume("rows");
         rows.expect("INSERT u {id=1}");
     }
+
+    @Test
+    void aRestoreKeepsAnExcludedColumnThatWasDroppedAndAddedAgain() {
+        TestApp app = startWithTable("observer.exclude-columns=t.v");
+        app.execute("ALTER TABLE t DROP COLUMN v", "ALTER TABLE t ADD COLUMN v TEXT");
+        app.events();
+
+        database.execute("UPDATE observer.marker SET epoch = 0");
+        TestApp.eventually(() -> assertThat(app.heardRows()).contains("MISSED t"));
+
+        app.execute("INSERT INTO t VALUES (1, 'hush')");
+        assertThat(app.heardRows()).endsWith("INSERT t {id=1}");
+    }
 }

@@ -49,6 +49,7 @@ DECLARE
     renewed bigint := random_id();
     written_by text;
     seen pg_snapshot;
+    secrets secret[];
 BEGIN
     LOCK TABLE sequencer IN EXCLUSIVE MODE;
     IF NOT EXISTS (SELECT FROM meta WHERE epoch = outdated) THEN
@@ -70,9 +71,14 @@ BEGIN
     DELETE FROM origin;
     INSERT INTO origin SELECT * FROM present_origin();
     -- A restore closes the gaps that dropped columns left in the numbers.
-    UPDATE secret SET attnum = coalesce(
-        (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = secret.relation AND a.attname = secret.name),
-        -abs(secret.attnum));
+    -- A column that was dropped and added again has two rows, which become one.
+    secrets := ARRAY(SELECT s FROM secret s);
+    DELETE FROM secret;
+    INSERT INTO secret
+    SELECT DISTINCT ON (1, 2, 3) s.pattern, s.relation, coalesce(
+        (SELECT a.attnum FROM pg_attribute a WHERE a.attrelid = s.relation AND a.attname = s.name),
+        -abs(s.attnum)), s.name, s.label
+    FROM unnest(secrets) s;
 END $$;
 
 CREATE OR REPLACE FUNCTION marker_is_intact() RETURNS boolean LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
