@@ -163,6 +163,7 @@ public class HeapContract extends ContractTest {
                     Export report = new Export("x".repeat(3_000_000));
                     app.bean(Outbox.class).publish(report);
                     app.bean(Inbox.class).accept("key" + i, report);
+                    app.awaitDelivery();
                 }
                 List<String> names = List.of("mail", "inbox");
                 for (String name : names) {

@@ -58,7 +58,8 @@ public final class Jvm implements AutoCloseable {
     }
 
     public void assertSucceeds() throws Exception {
-        assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("ends in time").isTrue();
+        boolean ended = process.waitFor(3, TimeUnit.MINUTES);
+        assertThat(ended).as("ends in time, after %s", output()).isTrue();
         assertThat(process.exitValue()).as(output()).isZero();
     }
 

@@ -61,7 +61,9 @@ public abstract class ManagedConnection<S> {
             if (before != null && trusted.hasPassed() && !before.isValid(VALIDATION_SECONDS)) {
                 disconnect();
             }
-            return run(work);
+            T result = run(work);
+            trusted = Deadline.after(TRUSTED_FOR);
+            return result;
         } catch (SQLException | RuntimeException failure) {
             if (isSpoiledBy(failure)) {
                 disconnect();
@@ -72,7 +74,7 @@ public abstract class ManagedConnection<S> {
             disconnect();
             throw failure;
         } finally {
-            trusted = Deadline.after(TRUSTED_FOR);
+            // Nothing here may allocate, or a full heap would leave the lock held.
             lock.unlock();
         }
     }

@@ -104,11 +104,14 @@ final class ActivityTracker implements Activity {
             }
             return call.call();
         } finally {
-            if (access == Access.COMMIT || access == Access.ROLLBACK) {
-                turn.close();
-                spillAgain();
+            try {
+                if (access == Access.COMMIT || access == Access.ROLLBACK) {
+                    turn.close();
+                    spillAgain();
+                }
+            } finally {
+                sql.callLock().unlock();
             }
-            sql.callLock().unlock();
         }
     }
 
