@@ -14,9 +14,6 @@ final class Handover {
     /** Within the second part of the big transaction. */
     private static final int REFUSED_ITEM = 1050;
 
-    /** Earlier formats let the instances of the one before them run on. */
-    private static final int FIRST_EXCLUSIVE_FORMAT = 3;
-
     private final Site site;
 
     private Handover(Site site) {
@@ -51,8 +48,7 @@ final class Handover {
         handover.checkWhatWasHandled(second, heir);
         site.checkThatTheLogLacks("hunter2", "second");
 
-        int format = site.source().format();
-        if (format > oldFormat && format >= FIRST_EXCLUSIVE_FORMAT) {
+        if (site.source().format() > oldFormat) {
             site.expectRefusal("outdated", old);
         }
     }
