@@ -23,6 +23,7 @@ import javax.sql.DataSource;
 import org.aspectj.weaver.loadtime.Agent;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.annotation.AdviceMode;
@@ -103,6 +104,7 @@ class DeafListenerTest {
     }
 
     @Nested
+    @Tag("mysql")
     class Mysql extends Contract {
         @Override
         protected TestDatabase newDatabase() {

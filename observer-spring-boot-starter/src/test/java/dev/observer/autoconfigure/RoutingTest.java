@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
@@ -83,6 +84,7 @@ class RoutingTest {
     }
 
     @Nested
+    @Tag("mysql")
     class Mysql extends Contract {
         @Override
         protected TestDatabase newDatabase() {
