@@ -26,6 +26,7 @@ import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.boot.flyway.autoconfigure.FlywayAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceInitializationAutoConfiguration;
@@ -33,6 +34,8 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerA
 import org.springframework.boot.jdbc.autoconfigure.JdbcClientAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.env.Environment;
@@ -75,6 +78,11 @@ public final class TestApp implements AutoCloseable {
                         .registerSingleton(setting.getClass().getName(), setting));
             }
         }
+        builder.application()
+                .setListeners(builder.application().getListeners().stream()
+                        .<ApplicationListener<?>>map(listener ->
+                                listener instanceof LoggingApplicationListener ? new LoggingInTurn() : listener)
+                        .toList());
         context = builder.sources(Infrastructure.class).run();
         recorder = context.getBean(Recorder.class);
     }
@@ -210,6 +218,16 @@ public final class TestApp implements AutoCloseable {
         ObserverAutoConfiguration.class
     })
     public static class Infrastructure {}
+
+    /** Applications that start at once would corrupt the one logger context, for the rest of the JVM's life. */
+    private static final class LoggingInTurn extends LoggingApplicationListener {
+        @Override
+        public void onApplicationEvent(ApplicationEvent event) {
+            synchronized (LoggingInTurn.class) {
+                super.onApplicationEvent(event);
+            }
+        }
+    }
 
     static class Recorder {
 
