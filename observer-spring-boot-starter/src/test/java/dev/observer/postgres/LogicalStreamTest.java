@@ -144,9 +144,12 @@ class LogicalStreamTest extends LogicalTest {
 
         database.execute("ALTER TABLE t ADD twice int GENERATED ALWAYS AS (id * 2) STORED", "UPDATE t SET v = 'b'");
 
-        assertThat(app.events(RowChange.class))
-                .singleElement()
-                .matches(change -> change.after().get("v").equals("b"));
+        boolean streamsIt = Integer.parseInt(column("SHOW server_version_num").get(0)) >= 180_000;
+        assertThat(app.heard())
+                .isEqualTo(
+                        streamsIt
+                                ? List.of("UPDATE t {id=1, v=a, twice=2} {id=1, v=b, twice=2}")
+                                : List.of("UPDATE t {id=1, v=a} {id=1, v=b}", "MISSED t"));
         assertThat(heardAfterCheck(app)).containsExactly("ALTERED t [id, v, twice]");
         assertThat(tablesWithTriggers()).containsExactly("t");
     }
@@ -192,9 +195,10 @@ class LogicalStreamTest extends LogicalTest {
 
         database.execute("ALTER TABLE theirs ENABLE TRIGGER USER");
         assertThat(heardAfterCheck(app)).isEmpty();
-        app.execute("DELETE FROM p", "ALTER TABLE p DETACH PARTITION theirs", "INSERT INTO theirs VALUES (32, 'f')");
+        app.execute(
+                "UPDATE p SET v = 'f'", "ALTER TABLE p DETACH PARTITION theirs", "INSERT INTO theirs VALUES (32, 'f')");
         assertThat(app.heardRows())
-                .startsWith("DELETE p {id=31, v=e}", "MISSED p")
+                .startsWith("UPDATE p {id=31, v=e} {id=31, v=f}", "MISSED p")
                 .endsWith("INSERT theirs {id=32, v=f}");
     }
 

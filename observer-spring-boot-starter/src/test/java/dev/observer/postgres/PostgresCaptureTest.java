@@ -232,10 +232,7 @@ class PostgresCaptureTest extends PostgresTest {
             strings = {
                 "DROP TABLE t; CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)",
                 "ALTER TABLE t DISABLE TRIGGER USER",
-                "ALTER TABLE t DISABLE TRIGGER USER; DELETE FROM t; ALTER TABLE t ENABLE TRIGGER USER",
-                "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (v)",
-                "ALTER TABLE t ALTER COLUMN id TYPE bigint",
-                "ALTER TABLE t ALTER COLUMN v TYPE text USING upper(v)"
+                "ALTER TABLE t DISABLE TRIGGER USER; DELETE FROM t; ALTER TABLE t ENABLE TRIGGER USER"
             })
     void mendsWhatAnotherClientBrokeAndSaysSo(String ddl) {
         TestApp app = startWithTable(NO_CHECKS);

@@ -92,6 +92,17 @@ class PostgresFaultTest extends PostgresTest {
     }
 
     @Test
+    void aCrashThatEmptiesAnUnloggedTableIsAGapInThatTable() throws Exception {
+        database.execute("CREATE UNLOGGED TABLE scratch (id int)", "INSERT INTO scratch VALUES (1)");
+        TestApp app = startWithTable();
+
+        server.crash(database);
+
+        TestApp.eventually(
+                () -> assertThat(app.eventsSoFar()).map(TestApp::text).containsExactly("MISSED scratch"));
+    }
+
+    @Test
     void survivesAHalfOpenSocket() throws Exception {
         Relay relay = closing(new Relay(server));
         database.execute(TABLE);

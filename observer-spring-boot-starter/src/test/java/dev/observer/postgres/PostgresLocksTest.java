@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class PostgresLocksTest extends PostgresTest {
 
     private static final String TRIGGERS =
-            "SELECT oid || ':' || xmin FROM pg_trigger WHERE tgrelid IN ('sale'::regclass, 'low'::regclass) ORDER BY oid";
+            "SELECT oid || ':' || xmin FROM pg_trigger WHERE tgrelid IN ('sale'::regclass, 'low'::regclass) AND tgname !~ 'first_row' ORDER BY oid";
 
     @Test
     void ddlOnOnePartitionLeavesTheOthersAndTheirWritersAlone() throws SQLException {
@@ -48,8 +48,8 @@ class PostgresLocksTest extends PostgresTest {
                         "MISSED sale",
                         "INSERT sale {id=11}",
                         "MISSED sale");
-        app.execute("DROP TABLE high");
-        assertThat(app.heard()).containsExactly("MISSED sale");
+        app.execute("INSERT INTO sale VALUES (12)", "DROP TABLE high");
+        assertThat(app.heard()).containsExactly("INSERT sale {id=12}", "MISSED sale");
         assertThat(heardAfterCheck(app)).isEmpty();
         assertThat(database.jdbc().queryForList(TRIGGERS, String.class)).isEqualTo(before);
     }

@@ -15,8 +15,8 @@ final class Scripts {
     /** It rises with every release that changes a function, since only then are the installed ones replaced. */
     static final int REVISION = 1;
 
-    private static final List<String> FUNCTIONS =
-            List.of("log", "epoch", "order", "capture", "publish", "exclude", "mend", "follow", "relay", "finish");
+    private static final List<String> FUNCTIONS = List.of(
+            "log", "epoch", "order", "capture", "publish", "exclude", "loss", "mend", "follow", "relay", "finish");
 
     private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
             + granting("SELECT ON", "meta tx layout watched secret")
@@ -33,8 +33,9 @@ final class Scripts {
                     published_at read_sorted send_barrier is_relayed mark_contexts
                     """);
 
-    private static final String REPAIR_GRANTS =
-            granting("EXECUTE ON FUNCTION", "mend after_ddl after_named_ddl note_copy create_publications");
+    private static final String REPAIR_GRANTS = granting(
+            "EXECUTE ON FUNCTION",
+            "mend after_ddl after_named_ddl note_copy note_empty_partitions create_publications");
 
     private static final String SETTINGS =
             "SET LOCAL search_path = @schema@, pg_temp;\nSET LOCAL standard_conforming_strings = on;\n\n";

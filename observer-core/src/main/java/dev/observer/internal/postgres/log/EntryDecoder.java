@@ -42,6 +42,9 @@ final class EntryDecoder {
     private final Map<Long, StoredLayout> layouts = new HashMap<>();
     private final Set<Long> keysOnly = new HashSet<>();
     private final Map<Variant, Optional<RowDecoder>> decoders = new HashMap<>();
+    /** By layout, the other shapes that its rows were written with. */
+    private final Map<Long, Set<StoredLayout>> driftedShapes = new HashMap<>();
+
     private @Nullable String lastContextText;
     private Map<String, String> lastContext = Map.of();
     private long drifted;
@@ -117,6 +120,11 @@ final class EntryDecoder {
         Optional<RowDecoder> known = decoders.get(variant);
         if (known == null) {
             StoredLayout shape = shape(row, queries);
+            if (row.shape() != null) {
+                driftedShapes
+                        .computeIfAbsent(row.layout(), id -> new HashSet<>())
+                        .add(shape);
+            }
             List<String> order = row.columnOrder() == null ? shape.names() : RowTextParser.strings(row.columnOrder());
             known = observes(shape.table())
                     ? Optional.of(new RowDecoder(shape, order, selection, naming))
@@ -192,7 +200,16 @@ final class EntryDecoder {
                 before.table().equals(after.table()) ? SchemaChange.Kind.ALTERED : SchemaChange.Kind.RENAMED,
                 before,
                 after,
-                row.newText() != null || observes(before.table()) != observes(after.table()));
+                row.newText() != null
+                        || observes(before.table()) != observes(after.table())
+                        || hidesSteps(row, before, after));
+    }
+
+    /** Whether rows were written under names or types that the net effect of another client's DDL does not explain. */
+    private boolean hidesSteps(LogRow ddl, StoredLayout before, StoredLayout after) {
+        return driftedShapes.getOrDefault(Long.valueOf(String.valueOf(ddl.oldText())), Set.of()).stream()
+                .anyMatch(shape -> !shape.table().equals(before.table())
+                        || !after.columns().containsAll(shape.columns()));
     }
 
     private List<Entry> ddl(

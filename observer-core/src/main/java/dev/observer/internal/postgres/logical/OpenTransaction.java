@@ -113,6 +113,10 @@ final class OpenTransaction {
                     kind == 'U' ? Tuples.complete(row, Tuples.take(data.position(data.position() + 1))) : row;
             sink.accept(new PackedEntry(
                     next(), micros, kind, shape, true, kind == 'I' ? null : row, kind == 'D' ? null : after, context));
+            String doubt = relations.newDoubt(table);
+            if (doubt != null) {
+                sink.accept(gap(table, doubt));
+            }
         }
     }
 

@@ -9,8 +9,10 @@ import dev.observer.internal.postgres.value.StoredLayout;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ final class Relations {
     private final PostgresConnection dedicated;
     private final Map<Long, Relation> described = new HashMap<>();
     private final Map<Long, Published> known = new HashMap<>();
+    private final Set<Long> doubtedLayouts = new HashSet<>();
 
     /** The last transaction that has added to the table {@code published}, which must be visible before that is read. */
     private long publisher = -1;
@@ -30,9 +33,16 @@ final class Relations {
      * @param root the table itself, or the partitioned one whose part it is
      * @param leaves how many partitions that has
      * @param shape null if another client's DDL has hidden which columns are the key
+     * @param doubt why the rows may be misread, after DDL that their layout does not reflect
      */
     record Published(
-            long root, long layout, int leaves, long since, long until, PackedEntry.@Nullable EntryLayout shape) {}
+            long root,
+            long layout,
+            int leaves,
+            long since,
+            long until,
+            PackedEntry.@Nullable EntryLayout shape,
+            @Nullable String doubt) {}
 
     Relations(PostgresConnection dedicated) {
         this.dedicated = dedicated;
@@ -67,10 +77,16 @@ final class Relations {
                     relation.types().stream().mapToLong(Long::longValue).toArray()));
             publisher = -1;
             // Whoever publishes it later waits for its writers, and then empties this cache.
-            cached = found.isEmpty() ? new Published(0, 0, 0, 0, Long.MAX_VALUE, null) : found.get(0);
+            cached = found.isEmpty() ? new Published(0, 0, 0, 0, Long.MAX_VALUE, null, null) : found.get(0);
             known.put(relation.oid(), cached);
         }
         return cached.root() == 0 ? null : cached;
+    }
+
+    /** The doubt of a table's rows, only for the first of them. */
+    @Nullable
+    String newDoubt(Published table) {
+        return table.doubt() != null && doubtedLayouts.add(table.layout()) ? table.doubt() : null;
     }
 
     private static Published read(ResultSet row, Relation relation) throws SQLException {
@@ -94,6 +110,7 @@ final class Relations {
                         RowTextParser.strings(row.getString("type_names")),
                         IntStream.range(0, names.size())
                                 .mapToObj(i -> new StoredLayout.Column(numbers.get(i), names.get(i), ""))
-                                .toList()));
+                                .toList()),
+                row.getString("doubt"));
     }
 }

@@ -5,6 +5,7 @@ import dev.observer.internal.sql.Lexer;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +24,8 @@ public final class DdlFollower {
     private static final Pattern UNICODE_NAME = Pattern.compile("(?i)u&\"");
     private static final List<String> MODIFIERS = List.of("unlogged", "foreign");
     private static final List<String> OBJECTS = List.of("table", "schema", "trigger", "owned");
+
+    private static final List<String> AROUND_NAMES = List.of("if", "exists", "cascade", "restrict", "finalize");
 
     private final String prefix;
     private final BooleanSupplier active;
@@ -65,6 +68,46 @@ public final class DdlFollower {
                         created.contains(copy.table()) && !copy.sources().isEmpty())
                 .map(copy -> perform(noteCopy(copy)))
                 .orElse(null);
+    }
+
+    /** What must run right before a statement that may take partitions away, to find those that are empty. */
+    @Nullable
+    String beforeRemoval(SqlStatement statement, Connection connection) {
+        List<String> tables = follows(statement, connection) ? removedTables(statement) : List.of();
+        // It waits for the statement's own locks, so a wait that fails is the statement's failure.
+        return tables.isEmpty()
+                ? null
+                : "DO $observer$ BEGIN "
+                        + call(tables.stream()
+                                .map(table -> "pg_catalog.to_regclass(" + literal(table) + ")")
+                                .collect(Collectors.joining(", ", "note_empty_partitions(ARRAY[", "])")))
+                        + "EXCEPTION WHEN lock_not_available OR deadlock_detected THEN RAISE; WHEN OTHERS THEN NULL; END $observer$";
+    }
+
+    /** The tables that it drops or detaches, as it spells them. */
+    private static List<String> removedTables(SqlStatement statement) {
+        Lexer lexer = atObject(statement);
+        boolean removes = lexer.is("table")
+                && (statement.verb().equals("drop")
+                        || (statement.verb().equals("alter")
+                                && lexer.skipTo("detach")
+                                && lexer.next()
+                                && lexer.is("partition")));
+        List<String> tables = new ArrayList<>();
+        StringBuilder name = new StringBuilder();
+        while (removes && lexer.next()) {
+            if (lexer.is(',')) {
+                tables.add(name.toString());
+                name.setLength(0);
+            } else if ((lexer.isName() || lexer.is('.'))
+                    && AROUND_NAMES.stream().noneMatch(lexer::is)) {
+                name.append(statement.text(), lexer.start(), lexer.end());
+            }
+        }
+        if (!name.isEmpty()) {
+            tables.add(name.toString());
+        }
+        return tables;
     }
 
     String after(SqlStatement statement) {

@@ -72,6 +72,7 @@ public final class PostgresSession implements Session {
         Set<Integer> added = new HashSet<>();
         for (SqlStatement statement : statements) {
             String before = ddl.before(statement);
+            before = before != null ? before : ddl.beforeRemoval(statement, connection);
             if (before != null) {
                 added.add(texts.size());
                 texts.add(before);
@@ -112,6 +113,13 @@ public final class PostgresSession implements Session {
             for (String before : before(plan)) {
                 entries++;
                 statement.addBatch(before);
+            }
+            String removal = plan.statements().size() == 1
+                    ? ddl.beforeRemoval(plan.statements().get(0), connection)
+                    : null;
+            if (removal != null) {
+                entries++;
+                statement.addBatch(removal);
             }
             theirs.add(entries++);
             statement.addBatch(

@@ -165,6 +165,13 @@ BEGIN
                 IF TG_OP <> 'DELETE' THEN EXECUTE %3$s INTO new_text USING NEW; END IF;
             END IF;$body$, projection(shape, 'OLD', kept), projection(shape, 'NEW', kept),
             format('''SELECT '' || @schema@.projection(%s, ''($1)'', %L)', shape_now, kept));
+        IF present.allowed IS NOT NULL THEN
+            encode := encode || format($body$
+            IF (%2$s)[cardinality(%2$s) - 2]::integer > %3$s AND TG_OP <> 'DELETE' THEN
+                PERFORM @schema@.mark_new_columns(%1$s, %2$s, %3$s, NEW);
+            END IF;$body$, root, format('@schema@.shape_of(%s, NULL, NULL)', root),
+                coalesce(split_part(present.columns[cardinality(present.columns)], ':', 1), '0'));
+        END IF;
     END IF;
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER %s AS %L$ddl$,

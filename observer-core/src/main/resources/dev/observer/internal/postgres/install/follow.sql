@@ -5,7 +5,8 @@
 CREATE OR REPLACE FUNCTION catalog_version(known text) RETURNS text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    seen text := pg_current_snapshot();
+    -- A crash ends no transaction.
+    seen text := pg_current_snapshot() || '/' || (SELECT count(*) FROM crash_mark);
     catalog text := split_part(known, '|', 2);
     -- age() is the one cheap way from an xid to a number. Less this, it does not move with time.
     base bigint := age('3'::xid);
@@ -25,6 +26,8 @@ BEGIN
             UNION ALL SELECT xmin FROM watched
             UNION ALL SELECT xmin FROM secret
             UNION ALL SELECT xmin FROM marker
+            UNION ALL SELECT xmin FROM crash_mark
+            UNION ALL SELECT xmin FROM write_mark WHERE attnum = 0
         ) version(written);
     END IF;
     RETURN concat(seen, '|', catalog, '|', (
@@ -68,6 +71,7 @@ DECLARE
 BEGIN
     PERFORM note_secrets(scope);
     PERFORM mend(target, exact) FROM due(scope);
+    PERFORM set_config('@prefix@.empty_partitions', '', true);
 END $$;
 
 -- Follows the application's DDL in its own transaction. The locks that it holds tell which tables it touched.

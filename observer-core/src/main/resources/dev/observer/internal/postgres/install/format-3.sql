@@ -8,6 +8,19 @@ DROP FUNCTION IF EXISTS number_commits, number_log, read_page, refuse_first_rele
 -- The revision of the functions that wrote the table's trigger function.
 ALTER TYPE facts ADD ATTRIBUTE revision integer;
 
+-- A row that was written to an empty partition, with attnum 0, or a value in a column that the trigger did not know.
+CREATE TABLE write_mark (relation oid NOT NULL, attnum int2 NOT NULL);
+CREATE INDEX ON write_mark (relation, attnum);
+ALTER TABLE write_mark REPLICA IDENTITY FULL;
+-- The unlogged tables. A crash empties it with them.
+CREATE UNLOGGED TABLE crash_mark (relation oid PRIMARY KEY);
+-- defaulted has the columns whose older rows take their value from the catalog. unfilled has the partitions whose first
+-- row is marked, and filled those of them that have the mark. crashed says that an unlogged table lacks its own.
+ALTER TYPE facts ADD ATTRIBUTE defaulted int2[], ADD ATTRIBUTE unfilled oid[], ADD ATTRIBUTE filled oid[], ADD ATTRIBUTE crashed boolean;
+-- Why a row that is relayed with this layout may be misread.
+ALTER TABLE published ADD doubt text;
+DROP FUNCTION IF EXISTS restream, published_at;
+
 -- What is added to the WAL position to number a message. A restore on a server with less WAL raises it.
 ALTER TABLE meta ADD COLUMN seq_offset bigint NOT NULL DEFAULT 0;
 -- Its body is in epoch.sql.

@@ -103,6 +103,12 @@ BEGIN
     END IF;
     f.stamps := ARRAY(
         SELECT attnum || ':' || xmin FROM pg_attribute WHERE attrelid = target AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+    f.defaulted := (SELECT array_agg(attnum ORDER BY attnum) FROM pg_attribute WHERE attrelid = target AND atthasmissing);
+    f.crashed := lacks_crash_mark(target, tree);
+    IF f.leaves <> '{}' THEN
+        f.unfilled := awaiting_rows(f.leaves);
+        f.filled := (SELECT array_agg(DISTINCT relation) FROM write_mark WHERE relation = ANY (f.unfilled) AND attnum = 0);
+    END IF;
     f.labels := labels_of(target);
     f.revision := installed_revision();
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
@@ -158,7 +164,20 @@ CREATE OR REPLACE FUNCTION was_rewritten(was facts, present facts) RETURNS boole
         was.stamps IS NULL OR cardinality(was.stamps) <> cardinality(present.stamps) OR EXISTS (
             SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
             WHERE c.oid = present.relation AND attnum > 0 AND NOT attisdropped AND attnum || ':' || a.xmin <> ALL (was.stamps)
-              AND NOT (a.xmin = c.xmin AND a.cmin::text::bigint >= c.cmin::text::bigint)))
+              AND NOT (a.xmin = c.xmin AND a.cmin::text::bigint >= c.cmin::text::bigint
+                       AND (was.revision IS NULL OR attnum = ANY (coalesce(was.defaulted, '{}'))) AND was.columns = present.columns)))
+$$;
+
+-- Whether rows that were not written anew may read otherwise in the later layout, but for new columns that are null.
+CREATE OR REPLACE FUNCTION reads_otherwise(was facts, present facts, earlier layout, later layout) RETURNS boolean
+LANGUAGE sql SET search_path FROM CURRENT AS $$
+    WITH shown AS (
+        SELECT is_later, shape[i - 1] AS number, shape[i] AS name, replace(shape[i + 1], 'varchar', 'text') AS type
+        FROM (VALUES (false, earlier.shape), (true, later.shape)) l(is_later, shape), generate_series(4, cardinality(shape), 3) i
+    ), differing AS (SELECT bool_and(is_later) AS gained, number, name FROM shown GROUP BY number, name, type HAVING count(*) = 1)
+    SELECT earlier.key <> later.key OR EXISTS (
+        SELECT FROM differing WHERE NOT gained OR number IN (SELECT split_part(c, ':', 1) FROM unnest(was.columns) c) OR EXISTS (
+            SELECT FROM pg_attribute WHERE attrelid = ANY (present.relation || present.leaves) AND attname = name::name AND atthasmissing))
 $$;
 
 -- Whether ALTER TYPE has changed what stored values read as.
@@ -184,13 +203,8 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
             SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
         WHEN was.streamed AND was_unpublished(was, present) THEN 'it was taken out of the publication'
-        WHEN exact THEN NULL
-        WHEN was.key <> present.key THEN 'its primary key was changed unseen'
-        WHEN (was_rewritten(was, present) AND was.columns = present.columns) OR EXISTS (
-            SELECT FROM unnest(was.columns) a, unnest(present.columns) b
-            WHERE split_part(a, ':', 1) = split_part(b, ':', 1) AND split_part(a, ':', 2) <> split_part(b, ':', 2))
-            THEN 'the type of one of its columns was changed unseen'
-        WHEN NOT present.allowed <@ was.allowed THEN 'a new column was left out of its events until it was known not to be excluded'
+        WHEN NOT was.crashed AND NOT EXISTS (SELECT FROM crash_mark WHERE relation = was.relation)
+            THEN 'it is unlogged, and the server has crashed'
     END
 $$;
 
@@ -199,7 +213,7 @@ LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     watch_id bigint := random_id();
     layout_id bigint;
-    filled boolean;
+    missed boolean;
 BEGIN
     INSERT INTO watched VALUES (present.relation, watch_id) ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
@@ -212,15 +226,15 @@ BEGIN
         PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
     END IF;
     present.triggers := (facts_of(present.relation)).triggers;
+    present := settle_marks(present, present.leaves, exact);
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = present.relation;
     IF quiet THEN
         RETURN;
     END IF;
-    filled := has_rows(present.relation || present.leaves);
-    INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN filled OR NOT exact THEN 'reread' END);
-    IF filled OR (NOT exact AND EXISTS (
-        SELECT FROM layout WHERE id <> layout_id AND shape[1:2] = ARRAY[present.schema_name, present.table_name]))
-    THEN
+    missed := has_rows(present.relation || present.leaves) OR (NOT exact AND EXISTS (
+        SELECT FROM layout WHERE id <> layout_id AND shape[1:2] = ARRAY[present.schema_name, present.table_name]));
+    INSERT INTO log (layout, kind, new) VALUES (layout_id, 'C', CASE WHEN missed THEN 'reread' END);
+    IF missed THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', 'the table could be written to before it had its trigger');
     END IF;
 END $$;
@@ -243,6 +257,9 @@ BEGIN
     END IF;
     UPDATE layout SET retired_at = now() WHERE id = w.layout;
     DELETE FROM watched WHERE relation = w.relation;
+    PERFORM forget_partitions((w.facts).leaves);
+    DELETE FROM write_mark WHERE relation = w.relation::oid AND attnum > 0;
+    DELETE FROM crash_mark WHERE relation = w.relation::oid;
 END $$;
 
 CREATE OR REPLACE FUNCTION rewatch(w watched, present facts, exact boolean) RETURNS void
@@ -255,6 +272,10 @@ DECLARE
     lost oid[] := lost_triggers(was, present);
     gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
     gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
+    -- Open writers must then be waited for, so that none of their doubtful entries can come after what is logged here.
+    doubtful boolean := gap IS NOT NULL OR (NOT exact AND (
+        was.key <> present.key OR left_out(was, present) <> '{}' OR why_misread(was) IS NOT NULL));
+    strays oid[] := gone;
     layout_id bigint := w.layout;
     t record;
 BEGIN
@@ -265,13 +286,12 @@ BEGIN
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
     IF was.streamed THEN
-        gap := restream(w, present, layout_id, gap);
-    ELSIF gap IS NOT NULL THEN
-        -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
+        PERFORM restream(w, present, layout_id, doubtful);
+    ELSIF doubtful THEN
         PERFORM attach(w.id, present.relation, false);
         PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
-        gone := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
-                      EXCEPT SELECT unnest(present.relation || present.leaves));
+        strays := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
+                        EXCEPT SELECT unnest(present.relation || present.leaves));
     ELSE
         -- The row triggers must fit the function that has just been written. The old ones have logged all until now.
         IF was.revision IS DISTINCT FROM present.revision THEN
@@ -288,22 +308,18 @@ BEGIN
                 PERFORM attach(w.id, present.relation, false);
             END IF;
         END LOOP;
-        gap := CASE WHEN gone <> '{}' THEN 'one of its partitions was detached or dropped'
-                    WHEN has_rows(gained) THEN 'it gained a partition with rows in it' END;
     END IF;
-    FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE tgrelid = ANY (gone) AND tgname = trigger_name(w.id, true) LOOP
+    gap := coalesce(gap, gap_in_writes(w, present, exact));
+    PERFORM forget_partitions(gone) WHERE gone <> '{}';
+    DELETE FROM write_mark WHERE relation = was.relation AND attnum = ANY (left_out(was, present));
+    FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE tgrelid = ANY (strays) AND tgname = trigger_name(w.id, true) LOOP
         IF may_alter(t.tgrelid) THEN
             EXECUTE format('DROP TRIGGER %I ON %s', t.tgname, t.tgrelid::regclass);
         END IF;
     END LOOP;
-    IF rewritten OR (SELECT (a.shape, a.key) <> (b.shape, b.key) FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id) THEN
-        INSERT INTO log (layout, kind, old, new) VALUES (layout_id, 'A', w.layout, CASE
-            WHEN NOT exact OR rewritten OR was.key <> present.key OR NOT was.columns <@ present.columns OR EXISTS (
-                SELECT FROM pg_attribute WHERE attrelid = present.relation AND attnum > 0 AND NOT attisdropped
-                AND attnum || ':' || atttypid || ':' || attname <> ALL (was.columns)
-                AND (atthasdef OR atthasmissing OR attidentity <> '' OR (SELECT typdefault FROM pg_type WHERE oid = atttypid) IS NOT NULL)
-            ) THEN 'reread' END);
-    END IF;
+    INSERT INTO log (layout, kind, old, new)
+    SELECT layout_id, 'A', w.layout, CASE WHEN rewritten OR (gap IS NOT NULL AND NOT exact) OR reads_otherwise(was, present, a, b) THEN 'reread' END
+    FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id AND (rewritten OR (a.shape, a.key) <> (b.shape, b.key));
     IF gap IS NOT NULL THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
     END IF;
@@ -311,6 +327,7 @@ BEGIN
         present.triggers := (facts_of(present.relation)).triggers;
     END IF;
     present := settle_stream(w.id, was.streamed, present, layout_id);
+    present := settle_marks(present, CASE WHEN was.revision IS NULL OR was.relation <> present.relation THEN present.leaves ELSE gained END, exact);
     UPDATE watched SET layout = layout_id, facts = present WHERE relation = w.relation;
 END $$;
 

@@ -234,16 +234,14 @@ BEGIN
     RETURN present;
 END $$;
 
--- Mends a table that was streamed: it stays so, or gets its triggers back. Returns the reason for a gap, if there is one.
-CREATE OR REPLACE FUNCTION restream(w watched, present facts, layout_id bigint, gap text) RETURNS text
+-- Mends a table that was streamed: it stays so, or gets its triggers back.
+CREATE OR REPLACE FUNCTION restream(w watched, present facts, layout_id bigint, wait_for_writers boolean) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     was facts := w.facts;
     gone oid[] := ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves));
-    gained oid[] := ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves));
 BEGIN
-    IF gap IS NOT NULL THEN
-        -- This waits for the open writers, so that none of their doubtful entries can come after the gap.
+    IF wait_for_writers THEN
         EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', present.relation::regclass);
     END IF;
     IF was.relation = present.relation THEN
@@ -256,8 +254,6 @@ BEGIN
         PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
         PERFORM unpublish(present.relation || present.leaves);
     END IF;
-    RETURN coalesce(gap, CASE WHEN gone <> '{}' THEN 'one of its partitions was detached or dropped'
-                              WHEN has_rows(gained) THEN 'it gained a partition with rows in it' END);
 END $$;
 
 -- One publication lists the application's tables. The other carries what triggers and mend write, in the same order.

@@ -256,7 +256,7 @@ END $$;
 -- not ours. The last three columns are from the catalog as it is now.
 CREATE OR REPLACE FUNCTION published_at(target oid, lsn bigint, xids bigint[], types oid[])
 RETURNS TABLE (root oid, layout bigint, leaves integer, since bigint, until bigint, shape text, key text,
-               type_names text, column_numbers text, column_names text)
+               type_names text, column_numbers text, column_names text, doubt text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     PERFORM once_visible(xids);
@@ -264,7 +264,8 @@ BEGIN
     SELECT top.root, top.layout, top.leaves, greatest(own.since, top.since),
            (SELECT min(p.since) FROM published p WHERE p.relation IN (target, top.root) AND p.since > lsn), l.shape::text, l.key::text,
            ARRAY(SELECT CASE WHEN EXISTS (SELECT FROM pg_type WHERE oid = t) THEN type_name(t) ELSE '' END FROM unnest(types) t)::text,
-           coalesce(now.numbers, '{}')::text, coalesce(now.names, '{}')::text
+           coalesce(now.numbers, '{}')::text, coalesce(now.names, '{}')::text,
+           coalesce(top.doubt, (SELECT why_misread(w.facts) FROM watched w WHERE w.relation = top.root AND w.layout = top.layout))
     FROM (SELECT * FROM published p WHERE p.relation = target AND p.since <= lsn ORDER BY p.since DESC LIMIT 1) own,
     LATERAL (SELECT * FROM published p WHERE p.relation = own.root AND p.since <= lsn ORDER BY p.since DESC LIMIT 1) top
     JOIN layout l ON l.id = top.layout,
