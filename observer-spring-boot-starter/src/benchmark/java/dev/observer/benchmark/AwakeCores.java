@@ -13,7 +13,6 @@ import org.springframework.util.Assert;
 final class AwakeCores implements AutoCloseable {
     private final List<Process> spinners = new ArrayList<>();
 
-    /** It needs Linux's {@code chrt}. Elsewhere the report says that the cores could sleep. */
     AwakeCores() throws IOException {
         try {
             for (int core = 0; core < Runtime.getRuntime().availableProcessors(); core++) {
@@ -21,7 +20,7 @@ final class AwakeCores implements AutoCloseable {
                         .start());
             }
         } catch (IOException missing) {
-            Results.add("PostgreSQL, cores kept awake", "yes", "no", "without chrt, one client's figures are doubtful");
+            throw new IllegalStateException("The benchmark needs Linux's chrt on the PATH.", missing);
         }
     }
 

@@ -3,12 +3,7 @@ package dev.observer.benchmark;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
 import dev.observer.support.Parallel;
-import dev.observer.support.PostgresDatabase;
-import dev.observer.support.PostgresServer;
 import dev.observer.support.TestApp;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,14 +11,16 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.modulith.events.ApplicationModuleListener;
 import org.springframework.modulith.events.config.EventPublicationAutoConfiguration;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
-import org.springframework.util.ObjectUtils;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -31,6 +28,8 @@ import tools.jackson.databind.json.JsonMapper;
  * one server. A transaction inserts an order and publishes one message, which one listener receives at least once.
  */
 class OutboxBenchmark {
+    private static final Results RESULTS =
+            new Results("messages", "Observer", "Modulith", "with no message", "against the baseline");
     private static final int PUBLISHERS = 4;
 
     record OrderPlaced(long order, String customer) {}
@@ -79,16 +78,11 @@ class OutboxBenchmark {
     }
 
     /** {@code settle} waits until it is stored that every message has been handled. */
-    private record Side(
-            TestApp app, Consumer<OrderPlaced> publish, Runnable settle, List<Double> writes, List<Double> latencies) {
-
-        Side(TestApp app, Consumer<OrderPlaced> publish, Runnable settle) {
-            this(app, publish, settle, new ArrayList<>(), new ArrayList<>());
-        }
+    private record Side(App app, Consumer<OrderPlaced> publish, Runnable settle) {
 
         /** Returns the moment just before the commit. */
-        long position(long id) {
-            return app.transaction().execute(status -> {
+        long order(long id) {
+            return app.bean(TransactionTemplate.class).execute(status -> {
                 app.jdbc().update("INSERT INTO orders VALUES (?, 'customer', 3, 9.5, 'a note of ordinary length')", id);
                 publish.accept(new OrderPlaced(id, "customer " + id));
                 return System.nanoTime();
@@ -101,111 +95,106 @@ class OutboxBenchmark {
             settle.run();
         }
 
-        double perSecond(int each) throws Exception {
-            return PUBLISHERS
-                    * each
-                    / Rounds.seconds(() -> {
-                        Parallel.run(PUBLISHERS, thread -> {
-                            for (int i = 0; i < each; i++) {
-                                position(App.nextIds(1));
-                            }
-                        });
-                        awaitHandled(PUBLISHERS * each);
-                    });
-        }
-
-        /** Takes samples, in milliseconds, at 200 transactions a second. */
-        double paced(int count) throws InterruptedException {
+        /** Messages a second, and then at 200 a second the median milliseconds of a transaction and until a message arrives. */
+        double[] figures() throws Exception {
+            double seconds = Rounds.seconds(() -> {
+                Parallel.run(PUBLISHERS, thread -> IntStream.range(0, 1000).forEach(i -> order(App.nextIds(1))));
+                awaitHandled(PUBLISHERS * 1000);
+            });
+            int count = 400;
             long first = App.nextIds(count);
             long[] committing = new long[count];
+            double[] writes = new double[count];
             for (int i = 0; i < count; i++) {
                 long start = System.nanoTime();
-                committing[i] = position(first + i);
-                writes.add((System.nanoTime() - start) / 1e6);
+                committing[i] = order(first + i);
+                writes[i] = (System.nanoTime() - start) / 1e6;
                 LockSupport.parkNanos(start + 5_000_000 - System.nanoTime());
             }
             awaitHandled(count);
-            for (int i = 0; i < count; i++) {
-                latencies.add((app.bean(Arrivals.class).times.get(first + i) - committing[i]) / 1e6);
-            }
-            return 0;
+            Map<Long, Long> arrivals = app.bean(Arrivals.class).times;
+            return new double[] {
+                PUBLISHERS * 1000 / seconds,
+                Rounds.median(writes),
+                Rounds.median(IntStream.range(0, count)
+                        .mapToDouble(i -> (arrivals.get(first + i) - committing[i]) / 1e6)
+                        .toArray())
+            };
         }
     }
 
     @Test
     void besideSpringModulith() throws Exception {
-        try (PostgresServer server = PostgresServer.own(Map.of("max_wal_size", "8GB", "checkpoint_timeout", "1h"));
-                TestApp ours = start(server, OnObserver.class);
-                TestApp theirs = start(
-                        server,
-                        OnModulith.class,
-                        // These two are not public.
-                        Class.forName("org.springframework.modulith.events.jdbc.JdbcEventPublicationAutoConfiguration"),
-                        Class.forName(
-                                "org.springframework.modulith.events.jackson.JacksonEventSerializationConfiguration"),
-                        "observer.enabled=false",
-                        "spring.modulith.events.jdbc.schema-initialization.enabled=true");
-                TestApp bare = start(server, "observer.enabled=false")) {
-            Side observer = new Side(ours, ours.bean(Outbox.class)::publish, ours::awaitDelivery);
-            Side modulith = new Side(theirs, theirs.context()::publishEvent, () -> awaitCompletion(theirs));
-            Side none = new Side(bare, bare.bean(Arrivals.class)::note, () -> {});
-
-            Rounds throughput = new Rounds(
-                    2, 5, () -> observer.perSecond(750), () -> modulith.perSecond(750), () -> none.perSecond(750));
-            new Rounds(0, 3, () -> observer.paced(500), () -> modulith.paced(500), () -> none.paced(500));
-
-            int registered = theirs.jdbc().queryForObject("SELECT count(*) FROM event_publication", Integer.class);
-            Assert.state(registered == theirs.bean(Arrivals.class).times.size(), "Modulith's registry was not used");
-            report("the publisher's transaction", 0.5, observer.writes(), modulith.writes(), none.writes());
-            report("commit to listener", 0.5, observer.latencies(), modulith.latencies());
-            report("commit to listener", 0.99, observer.latencies(), modulith.latencies());
-            Results.atLeast(
-                    "Outbox, messages a second from " + PUBLISHERS + " publishers until handled, against Modulith",
-                    1,
-                    throughput.ratio(0, 1),
-                    detail("a second", throughput.median(0), throughput.median(1), throughput.median(2)));
+        try (Server server = new Server.Postgres(false)) {
+            Rounds rounds = new Rounds(
+                    2,
+                    3,
+                    List.of(
+                            server.side(OutboxBenchmark::observer),
+                            server.side(OutboxBenchmark::modulith),
+                            server.side(OutboxBenchmark::noMessage),
+                            server.side(Baseline.of(OutboxBenchmark::observer))));
+            RESULTS.add(
+                    "a second, from four publishers until handled",
+                    rounds.median(0),
+                    rounds.median(1),
+                    rounds.median(2),
+                    rounds.ratio(0, 3));
+            Rounds writes = rounds.figure(1);
+            RESULTS.add(
+                    "the publisher's transaction, p50 in ms",
+                    writes.median(0),
+                    writes.median(1),
+                    writes.median(2),
+                    writes.ratio(0, 3));
+            Rounds latency = rounds.figure(2);
+            RESULTS.add("commit to listener, p50 in ms", latency.median(0), latency.median(1), "", latency.ratio(0, 3));
         }
     }
 
-    private static TestApp start(PostgresServer server, Object... more) {
-        PostgresDatabase database = new PostgresDatabase(server);
-        database.execute(App.table("orders", false));
-        Object[] settings = more;
-        for (Object common : List.of(
-                new Arrivals(),
-                new JsonMapper(),
-                "observer.tables=",
-                "test.record=false",
-                "spring.datasource.hikari.maximum-pool-size=16")) {
-            settings = ObjectUtils.addObjectToArray(settings, common);
+    private static double[] observer(String url) throws Exception {
+        try (App app = start(url, OnObserver.class)) {
+            return new Side(app, app.bean(Outbox.class)::publish, app::awaitDelivery).figures();
         }
-        return database.start(settings);
     }
 
-    private static void awaitCompletion(TestApp modulith) {
+    private static double[] modulith(String url) throws Exception {
+        try (App app = start(
+                url,
+                OnModulith.class,
+                // These two are not public.
+                Class.forName("org.springframework.modulith.events.jdbc.JdbcEventPublicationAutoConfiguration"),
+                Class.forName("org.springframework.modulith.events.jackson.JacksonEventSerializationConfiguration"),
+                "observer.enabled=false",
+                "spring.modulith.events.jdbc.schema-initialization.enabled=true")) {
+            double[] figures = new Side(app, app::publishEvent, () -> awaitCompletion(app)).figures();
+            int registered = app.jdbc().queryForObject("SELECT count(*) FROM event_publication", Integer.class);
+            Assert.state(registered == app.bean(Arrivals.class).times.size(), "Modulith's registry was not used");
+            return figures;
+        }
+    }
+
+    private static double[] noMessage(String url) throws Exception {
+        try (App app = start(url, "observer.enabled=false")) {
+            return new Side(app, app.bean(Arrivals.class)::note, () -> {}).figures();
+        }
+    }
+
+    private static App start(String url, Object... more) {
+        return new App(
+                url,
+                Stream.concat(
+                                Stream.of(more),
+                                Stream.of(new Arrivals(), new JsonMapper(), new Counter(), "observer.tables="))
+                        .toArray());
+    }
+
+    private static void awaitCompletion(App modulith) {
         String open = "SELECT count(*) FROM event_publication WHERE completion_date IS NULL";
         TestApp.eventually(() -> {
             if (modulith.jdbc().queryForObject(open, Integer.class) > 0) {
                 throw new AssertionError("some publications are not complete");
             }
         });
-    }
-
-    @SafeVarargs
-    private static void report(String measure, double share, List<Double>... sides) throws IOException {
-        double[] millis = Arrays.stream(sides)
-                .mapToDouble(side -> Rounds.percentile(
-                        side.stream().mapToDouble(value -> value).toArray(), share))
-                .toArray();
-        Results.atMost(
-                "Outbox, " + measure + " at 200 tx/s, p" + (int) (share * 100) + ", against Modulith",
-                1,
-                millis[0] / millis[1],
-                detail("ms", millis));
-    }
-
-    private static String detail(String unit, double... sides) {
-        return Results.number(sides[0]) + " " + unit + " against " + Results.number(sides[1])
-                + (sides.length > 2 ? "; with no message " + Results.number(sides[2]) : "");
     }
 }

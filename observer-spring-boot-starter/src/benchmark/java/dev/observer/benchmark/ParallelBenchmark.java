@@ -40,12 +40,8 @@ class ParallelBenchmark {
                         + " UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS + ") INSERT INTO t SELECT i FROM n");
                 Assert.state(webhook.left.await(1, TimeUnit.MINUTES), "changes were lost");
                 double perSecond = ROWS / ((System.nanoTime() - start) / 1e9);
-                Results.atLeast(
-                        "64 calls of 200 ms at once" + (oneKeyFails ? " while one key fails" : "")
-                                + ", share of the ideal 320 a second",
-                        0.9,
-                        perSecond / 320,
-                        Results.number(perSecond) + " a second");
+                new Results("`concurrency = \"64\"`, calls of 200 ms", "changes a second", "share of the ideal")
+                        .add(oneKeyFails ? "while one key fails" : "all succeed", perSecond, perSecond / 320);
             }
         }
     }

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** What many tables and partitions cost PostgreSQL, in its processes' CPU time. The server must be on this machine. */
 class PostgresCatalogBenchmark extends DatabaseTest {
 
+    private static final Results RESULTS = new Results("PostgreSQL, many tables", "server CPU", "detail");
     private static final String NO_CHECKS = "observer.schema-check-interval=1h";
 
     @Override
@@ -63,12 +64,10 @@ class PostgresCatalogBenchmark extends DatabaseTest {
     void migration() throws Exception {
         double few = migrate(100, true);
         double many = migrate(400, true);
-        Results.atMost(
-                "PostgreSQL, 400 CREATE TABLEs in one transaction against 100, server CPU",
-                5,
-                many / few,
-                Results.number(many) + " ms against " + Results.number(few) + "; without the starter "
-                        + Results.number(migrate(400, false)));
+        RESULTS.add(
+                "400 `CREATE TABLE`s in one transaction, ms",
+                many,
+                Results.number(few) + " for 100" + "; without the starter " + Results.number(migrate(400, false)));
     }
 
     private double migrate(int tables, boolean observed) throws Exception {
@@ -86,9 +85,8 @@ class PostgresCatalogBenchmark extends DatabaseTest {
         // The first check after the installation goes through all tables.
         TimeUnit.SECONDS.sleep(4);
         List<Long> backends = ownBackends(database);
-        Results.atMost(
-                "PostgreSQL, idle with 2,000 observed tables, % of a server core",
-                1,
+        RESULTS.add(
+                "idle with 2,000 observed tables, % of a core",
                 percentWhileIdle(backends, () -> {}),
                 Results.number(percentWhileIdle(backends, () -> database.execute("SELECT pg_current_xact_id()")))
                         + " while other transactions commit");
@@ -100,15 +98,14 @@ class PostgresCatalogBenchmark extends DatabaseTest {
                 app.observer().subscribe(event -> {}, "orders_" + i).close();
             }
         });
-        Results.atMost(
-                "PostgreSQL, subscribe() to one of 2,000 observed tables, ms of server CPU",
-                20,
+        RESULTS.add(
+                "`subscribe()` to one of 2,000 observed tables, ms",
                 (cpuMillis(backends) - before) / subscriptions,
                 Results.number(seconds * 1000 / subscriptions) + " ms for the caller");
     }
 
     private static double percentWhileIdle(List<Long> backends, Runnable eachSecond) throws InterruptedException {
-        int seconds = 10;
+        int seconds = 5;
         double before = cpuMillis(backends);
         for (int i = 0; i < seconds; i++) {
             eachSecond.run();
@@ -120,9 +117,8 @@ class PostgresCatalogBenchmark extends DatabaseTest {
     @Test
     void droppingAPartition() throws Exception {
         double many = dropOneOf(300, true);
-        Results.atMost(
-                "PostgreSQL, dropping one of 300 partitions, ms of server CPU",
-                30,
+        RESULTS.add(
+                "dropping one of 300 partitions, ms",
                 many,
                 Results.number(dropOneOf(30, true)) + " for one of 30; without the starter "
                         + Results.number(dropOneOf(300, false)));

@@ -1,11 +1,18 @@
 package dev.observer.benchmark;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The figures of several sides, which take turns so that the machine's moods fall on all alike. */
 final class Rounds {
-    private final double[][] figures;
+
+    /** By side, round and figure. */
+    private final double[][][] figures;
+
+    private final int figure;
 
     /** Gives one figure. */
     interface Side {
@@ -17,14 +24,33 @@ final class Rounds {
     }
 
     /** The warm-up rounds are not counted. Each round starts with another side. */
-    Rounds(int warmUp, int rounds, Side... sides) throws Exception {
-        figures = new double[sides.length][rounds];
+    Rounds(int warmUp, int rounds, List<Callable<double[]>> sides) throws Exception {
+        this(new double[sides.size()][rounds][], 0);
         for (int round = -warmUp; round < rounds; round++) {
-            for (int turn = 0; turn < sides.length; turn++) {
-                int side = Math.floorMod(round + turn, sides.length);
-                figures[side][Math.max(0, round)] = sides[side].run();
+            for (int turn = 0; turn < sides.size(); turn++) {
+                int side = Math.floorMod(round + turn, sides.size());
+                figures[side][Math.max(0, round)] = sides.get(side).call();
             }
         }
+    }
+
+    Rounds(int warmUp, int rounds, Side... sides) throws Exception {
+        this(
+                warmUp,
+                rounds,
+                Stream.of(sides)
+                        .<Callable<double[]>>map(side -> () -> new double[] {side.run()})
+                        .toList());
+    }
+
+    private Rounds(double[][][] figures, int figure) {
+        this.figures = figures;
+        this.figure = figure;
+    }
+
+    /** Another of the figures that each side gave. */
+    Rounds figure(int index) {
+        return new Rounds(figures, index);
     }
 
     static double seconds(Work work) throws Exception {
@@ -34,19 +60,23 @@ final class Rounds {
     }
 
     double median(int side) {
-        return percentile(figures[side], 0.5);
+        return median(IntStream.range(0, figures[side].length)
+                .mapToDouble(round -> at(side, round))
+                .toArray());
     }
 
     /** The median of each round's own ratio. */
     double ratio(int side, int to) {
-        return percentile(
-                IntStream.range(0, figures[side].length)
-                        .mapToDouble(round -> figures[side][round] / figures[to][round])
-                        .toArray(),
-                0.5);
+        return median(IntStream.range(0, figures[side].length)
+                .mapToDouble(round -> at(side, round) / at(to, round))
+                .toArray());
     }
 
-    static double percentile(double[] values, double share) {
-        return Arrays.stream(values).sorted().toArray()[(int) (share * (values.length - 1) + 0.5)];
+    private double at(int side, int round) {
+        return figure < figures[side][round].length ? figures[side][round][figure] : Double.NaN;
+    }
+
+    static double median(double[] values) {
+        return Arrays.stream(values).sorted().toArray()[values.length / 2];
     }
 }

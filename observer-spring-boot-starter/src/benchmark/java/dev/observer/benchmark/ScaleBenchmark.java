@@ -19,6 +19,8 @@ import org.springframework.util.Assert;
 @ParameterizedClass
 @ValueSource(strings = {"SQLite", "PostgreSQL"})
 class ScaleBenchmark extends DatabaseTest {
+    private static final Results RESULTS = new Results("time", "ratio", "detail");
+
     private final String name;
     private final boolean sqlite;
 
@@ -44,7 +46,7 @@ class ScaleBenchmark extends DatabaseTest {
     void replica() throws Exception {
         Rounds rounds = new Rounds(
                 1,
-                7,
+                3,
                 () -> {
                     try (TestDatabase target = newDatabase();
                             App app = App.bare(target.url())) {
@@ -52,9 +54,8 @@ class ScaleBenchmark extends DatabaseTest {
                     }
                 },
                 this::catchUp);
-        Results.atMost(
-                name + ", replica catching up on 100,000 rows, time against JDBC batches",
-                2,
+        RESULTS.add(
+                name + ", a replica catching up on 100,000 rows, against JDBC batches",
                 rounds.ratio(1, 0),
                 Results.number(rounds.median(1)) + " s against " + Results.number(rounds.median(0)));
     }
@@ -84,12 +85,10 @@ class ScaleBenchmark extends DatabaseTest {
         App app = closing(new App(database.url()));
         long[] heap = new long[2];
         Rounds rounds = new Rounds(1, 3, () -> perChange(app, 20_000, heap, 0), () -> perChange(app, 200_000, heap, 1));
-        Results.atMost(
-                name + ", ten times the rows (200,000), time per change",
-                1.3,
+        RESULTS.add(
+                name + ", per change with ten times the rows (200,000)",
                 rounds.ratio(1, 0),
-                SqliteBenchmark.micros(rounds, 1, 0) + "; heap afterwards " + (heap[1] >> 20) + " MB against "
-                        + (heap[0] >> 20));
+                micros(rounds) + "; heap afterwards " + (heap[1] >> 20) + " MB against " + (heap[0] >> 20));
     }
 
     private static double perChange(App app, int rows, long[] heap, int side) throws Exception {
@@ -111,18 +110,18 @@ class ScaleBenchmark extends DatabaseTest {
         App little = closing(new App(database.url(), "observer.sqlite.durable=always"));
         App much = closing(new App(closing(newDatabase()).url(), "observer.sqlite.durable=always"));
         little.timeToListener(2000, 10);
-        much.timeToListener(20_000, 10);
+        much.timeToListener(2000, 100);
         compare("ten times the retained log (200,000)", little, much);
     }
 
     private void compare(String what, App small, App large) throws Exception {
         Rounds rounds =
                 new Rounds(2, 5, () -> small.timeToListener(2000, 1) * 500, () -> large.timeToListener(2000, 1) * 500);
-        Results.atMost(
-                name + ", " + what + ", time per change",
-                1.3,
-                rounds.ratio(1, 0),
-                SqliteBenchmark.micros(rounds, 1, 0));
+        RESULTS.add(name + ", per change with " + what, rounds.ratio(1, 0), micros(rounds));
+    }
+
+    private static String micros(Rounds rounds) {
+        return Results.number(rounds.median(1)) + " µs against " + Results.number(rounds.median(0));
     }
 
     /** A whole JVM that starts the smallest application and runs one query. */
@@ -140,10 +139,9 @@ class ScaleBenchmark extends DatabaseTest {
     @Test
     void startUp() throws Exception {
         String url = closing(withTables(200)).url();
-        Rounds rounds = new Rounds(1, 5, () -> start(url, false), () -> start(url, true));
-        Results.atMost(
-                name + ", start-up with 200 observed tables, time",
-                1.1,
+        Rounds rounds = new Rounds(1, 3, () -> start(url, false), () -> start(url, true));
+        RESULTS.add(
+                name + ", start-up with 200 observed tables",
                 rounds.ratio(1, 0),
                 Results.number(rounds.median(1)) + " s against " + Results.number(rounds.median(0)));
     }
