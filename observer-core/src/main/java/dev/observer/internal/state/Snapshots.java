@@ -30,6 +30,23 @@ public interface Snapshots {
     }
 
     /** Reads the tables in the given order, all as of one moment, and returns where the changes since then begin. */
-    Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException;
+    Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException;
+
+    /** Reads all their rows. */
+    default Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
+            throws SQLException {
+        return read(tables, selection, table -> {
+            table.read(row -> {
+                rows.accept(table.layout(), row);
+                return true;
+            });
+            return true;
+        });
+    }
+
+    /** Reads what it wants of each table in turn. */
+    interface Reader {
+        /** False if it wants no further table. */
+        boolean read(TableScan table) throws SQLException;
+    }
 }

@@ -11,7 +11,6 @@ import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.mysql.driver.Server;
-import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -19,10 +18,9 @@ import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.Snapshots;
+import dev.observer.internal.state.TableScan;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,13 +28,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads tables as of one moment. While one connection keeps their writers out, a second begins its snapshot and a marker is
@@ -103,8 +98,7 @@ public final class MysqlSnapshots implements Snapshots {
     }
 
     @Override
-    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
+    public Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException {
         LogPosition before = log.bounds(0).end();
         try (Connection reading = connector.connect()) {
             reading.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
@@ -124,7 +118,9 @@ public final class MysqlSnapshots implements Snapshots {
             }
             reading.setNetworkTimeout(Runnable::run, READ_TIMEOUT_MILLIS);
             for (TableName table : tables) {
-                read(reading, requireNonNull(watched.get(table)), rows);
+                if (!reader.read(scan(requireNonNull(watched.get(table)), reading))) {
+                    break;
+                }
             }
             return new Bookmark(before, Long.toString(marker));
         }
@@ -179,31 +175,14 @@ public final class MysqlSnapshots implements Snapshots {
         return marker;
     }
 
-    private void read(Connection reading, Watched table, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
-        Layout layout = table.layout();
-        List<QueriedType.Reader> readers = new ArrayList<>();
-        StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM ").setEmptyValue("SELECT 1 FROM ");
-        for (String column : layout.columns()) {
-            QueriedType type = requireNonNull(table.stored().columns().get(column));
-            readers.add(type.reader());
-            select.add(type.select(MysqlSyntax.quote(column)));
-        }
-        String order =
-                own.messages().contains(layout.table()) && layout.columns().contains("seq") ? " ORDER BY seq" : "";
-        try (Statement statement = reading.createStatement()) {
-            statement.setFetchSize(connector.driver().streamingFetchSize());
-            try (ResultSet results = statement.executeQuery(
-                    select + MysqlSyntax.quote(table.stored().name()) + order)) {
-                while (results.next()) {
-                    @Nullable Object[] values = new Object[readers.size()];
-                    for (int i = 0; i < values.length; i++) {
-                        values[i] = readers.get(i).read(results, i + 1);
-                    }
-                    rows.accept(layout, values);
-                }
-            }
-        }
+    private TableScan scan(Watched table, Connection reading) {
+        return new MysqlTableScan(
+                table.stored(),
+                table.layout(),
+                own.messages().contains(table.layout().table()),
+                reading,
+                connector.driver().streamingFetchSize(),
+                shared);
     }
 
     /** The selection's tables, with the columns that the relay would log. */

@@ -22,10 +22,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /** Takes each snapshot on a connection of the pool, since it may be long. */
 public final class PostgresSnapshots implements Snapshots {
@@ -96,8 +94,7 @@ public final class PostgresSnapshots implements Snapshots {
     }
 
     @Override
-    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
+    public Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException {
         checkSchema.run();
         LogPosition before = log.head();
         return new Bookmark(
@@ -107,6 +104,7 @@ public final class PostgresSnapshots implements Snapshots {
                         connection -> Queries.on(
                                 connection,
                                 prefix,
-                                queries -> new SnapshotReader(queries, selection, log.naming()).read(tables, rows))));
+                                queries -> new SnapshotReader(queries, selection, log.naming())
+                                        .read(tables, dedicated, reader))));
     }
 }

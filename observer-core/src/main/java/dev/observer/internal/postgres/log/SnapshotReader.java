@@ -1,8 +1,11 @@
 package dev.observer.internal.postgres.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.entry.RowTooLargeException;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.value.RowDecoder;
 import dev.observer.internal.postgres.value.RowTextParser;
@@ -12,6 +15,8 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.state.Snapshots;
+import dev.observer.internal.state.TableScan;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -20,9 +25,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,10 +46,16 @@ final class SnapshotReader {
             FROM (SELECT octet_length(spelt) AS size, CASE WHEN octet_length(spelt) <= %1$d THEN spelt END AS short,
                          CASE WHEN octet_length(spelt) BETWEEN %1$d + 1 AND %2$d THEN convert_to(spelt, 'UTF8') END AS long
                   FROM (""".formatted(PIECE_BYTES, PostgresChangeLog.LARGEST_ENTRY);
-    private static final String SETTINGS = """
-            SELECT set_config('DateStyle', 'ISO, YMD', true), set_config('IntervalStyle', 'postgres', true), set_config('TimeZone', 'UTC', true),
-                   set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true), set_config('lc_monetary', 'C', true),
-                   set_config('row_security', 'off', true), pg_current_snapshot()::text""";
+    /** Under these settings values are spelt as the triggers spell them. */
+    static final String SPELLING = """
+            SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = 'postgres'; SET LOCAL TimeZone = 'UTC';
+            SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = 'hex'; SET LOCAL lc_monetary = 'C';\s""";
+
+    /** With stale statistics the planner would sort a whole table for its first rows. */
+    private static final String BEGIN = SPELLING
+            + "SET LOCAL row_security = off; SET LOCAL enable_sort = off; SET LOCAL jit = off; SELECT pg_current_snapshot()::text";
+
+    private static final Pattern PLANNED_ROWS = Pattern.compile(" rows=(\\d{1,18}) width=\\d+\\)$");
 
     private final Queries queries;
     private final Selection selection;
@@ -72,65 +85,103 @@ final class SnapshotReader {
     }
 
     /** Returns the snapshot that it read in. */
-    String read(List<TableName> tables, BiConsumer<Layout, @Nullable Object[]> rows) throws SQLException {
+    String read(List<TableName> tables, PostgresConnection dedicated, Snapshots.Reader reader) throws SQLException {
         return queries.inSnapshot(connection -> {
             // Before the snapshot is taken: to an older one, a table that was rewritten or truncated looks empty.
             for (TableName table : tables) {
                 execute(connection, "LOCK TABLE " + name(table) + " IN ACCESS SHARE MODE");
             }
-            String snapshot = queries.one(SETTINGS, row -> row.getString(8));
-            List<Watched> watched = watched();
-            if (!watched.stream()
-                    .map(table -> table.shape().table())
-                    .collect(Collectors.toSet())
-                    .equals(Set.copyOf(tables))) {
+            String snapshot = queries.one(BEGIN, row -> row.getString(1));
+            Map<TableName, Watched> watched = watched().stream()
+                    .collect(Collectors.toMap(table -> table.shape().table(), table -> table));
+            if (!watched.keySet().equals(Set.copyOf(tables))) {
                 throw new SQLException("Tables were created or dropped while a snapshot began");
             }
             for (TableName table : tables) {
-                read(
-                        watched.stream()
-                                .filter(candidate -> candidate.shape().table().equals(table))
-                                .findFirst()
-                                .orElseThrow(),
-                        connection,
-                        rows);
+                if (!reader.read(new Scan(requireNonNull(watched.get(table)), dedicated))) {
+                    break;
+                }
             }
             return snapshot;
         });
     }
 
-    private void read(Watched table, Connection connection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
-        RowDecoder decoder = decoder(table.shape());
-        execute(connection, ROWS + select(table, decoder.layout()) + " OFFSET 0) whole OFFSET 0) sized");
-        // A cursor of the server's, since the driver's fetch size means nothing with preferQueryMode=simple.
-        try (Statement statement = connection.createStatement()) {
-            statement.setFetchSize(0);
-            ByteArrayOutputStream pieces = new ByteArrayOutputStream();
-            for (int fetched = FETCH_PIECES; fetched == FETCH_PIECES; ) {
-                try (ResultSet results = statement.executeQuery("FETCH " + FETCH_PIECES + " FROM snapshot_rows")) {
-                    for (fetched = 0; results.next(); fetched++) {
-                        String text = textSoFar(results, pieces, table.shape().table());
-                        if (text != null) {
-                            rows.accept(decoder.layout(), decoder.decode(text));
+    private final class Scan implements TableScan {
+
+        private final Watched table;
+        private final RowDecoder decoder;
+        private final PostgresConnection dedicated;
+        private @Nullable PostgresKeyOrder order;
+
+        Scan(Watched table, PostgresConnection dedicated) {
+            this.table = table;
+            this.decoder = decoder(table.shape());
+            this.dedicated = dedicated;
+        }
+
+        @Override
+        public Layout layout() {
+            return decoder.layout();
+        }
+
+        @Override
+        public @Nullable PostgresKeyOrder order() throws SQLException {
+            if (order == null) {
+                order = PostgresKeyOrder.of(name(layout().table()), layout().keyColumns(), queries, dedicated);
+            }
+            return order;
+        }
+
+        /** The planner also knows of partitions, and of a table that has never been analysed. */
+        @Override
+        public long estimateRows() throws SQLException {
+            Matcher rows = PLANNED_ROWS.matcher(queries.one("EXPLAIN SELECT" + from(), row -> row.getString(1)));
+            return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+        }
+
+        @Override
+        public void read(Rows rows) throws SQLException {
+            read(Fragment.of(naming.system().holdsMessages(layout().table()) ? " ORDER BY seq" : ""), rows);
+        }
+
+        @Override
+        public void readInOrder(@Nullable List<Object> after, Rows rows) throws SQLException {
+            PostgresKeyOrder keys = requireNonNull(order());
+            keys.prepare(queries);
+            read(keys.rowsAfter(after), rows);
+        }
+
+        private void read(Fragment which, Rows rows) throws SQLException {
+            // A cursor of the server's, since the driver's fetch size means nothing with preferQueryMode=simple.
+            Fragment.of(ROWS, select(), which, " OFFSET 0) whole OFFSET 0) sized")
+                    .update(queries.connection());
+            try (Statement statement = queries.connection().createStatement()) {
+                statement.setFetchSize(0);
+                ByteArrayOutputStream pieces = new ByteArrayOutputStream();
+                for (int fetched = FETCH_PIECES; fetched == FETCH_PIECES; ) {
+                    try (ResultSet results = statement.executeQuery("FETCH " + FETCH_PIECES + " FROM snapshot_rows")) {
+                        for (fetched = 0; results.next(); fetched++) {
+                            String text = textSoFar(results, pieces, layout().table());
+                            if (text != null && !rows.add(decoder.decode(text))) {
+                                break;
+                            }
                         }
                     }
                 }
+                statement.execute("CLOSE snapshot_rows");
             }
         }
-        execute(connection, "CLOSE snapshot_rows");
-    }
 
-    /** Columns that the events do not have are not read. Messages are sent in their order. */
-    private String select(Watched table, Layout layout) {
-        TableName name = table.shape().table();
-        return table.shape().names().stream()
-                .map(column -> layout.columns().contains(column) ? SqlText.quote(column) : "NULL::text")
-                .collect(joining(
-                        ", ",
-                        "SELECT textin(record_out(ROW(",
-                        "))) AS spelt FROM " + (table.partitioned() ? "" : "ONLY ") + name(name)
-                                + (naming.system().holdsMessages(name) ? " ORDER BY seq" : "")));
+        /** Columns that the events do not have are not read. */
+        private String select() {
+            return table.shape().names().stream()
+                    .map(column -> layout().columns().contains(column) ? "t." + SqlText.quote(column) : "NULL::text")
+                    .collect(joining(", ", "SELECT textin(record_out(ROW(", "))) AS spelt" + from()));
+        }
+
+        private String from() {
+            return " FROM " + (table.partitioned() ? "" : "ONLY ") + name(layout().table()) + " t";
+        }
     }
 
     /** The row's text, or null while more pieces of it are to come. */

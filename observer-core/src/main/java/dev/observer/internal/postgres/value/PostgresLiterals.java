@@ -73,6 +73,13 @@ public final class PostgresLiterals {
         return PostgresValues.text(value);
     }
 
+    /** Spells a value that came from a column of PostgreSQL's, and is no array, for that column. */
+    public static String own(Object value) {
+        return value instanceof Temporal time
+                ? time(time)
+                : value instanceof byte[] ? PostgresValues.text(value) : value.toString();
+    }
+
     // A SQLite DATE column keeps the text 20240229 as a number.
     private static String numberAsTime(String type, Number number, RowFactory source) {
         return type.equals("date") && BASIC_DATE.matcher(number.toString()).matches()

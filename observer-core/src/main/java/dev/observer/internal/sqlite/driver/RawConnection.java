@@ -1,7 +1,9 @@
 package dev.observer.internal.sqlite.driver;
 
 import dev.observer.internal.jdbc.Cleanup;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.jdbc.SqlFunction;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -187,6 +189,21 @@ public final class RawConnection {
                     eachRow.read(statement);
                 }
             });
+        }
+    }
+
+    /** Runs a query, and hands each row to {@code wantsMore} until that says no. */
+    public void readWhile(Fragment sql, SqlFunction<Long, Boolean> wantsMore) throws SQLException {
+        try (PreparedStatement once = connection.prepareStatement(sql.text())) {
+            CoreStatement query = (CoreStatement) once;
+            if (db.execute(query, sql.arguments().toArray())) {
+                query.pointer.safeRunConsume((ignored, statement) -> {
+                    boolean more = true;
+                    while (more) {
+                        more = wantsMore.apply(statement) && step(statement);
+                    }
+                });
+            }
         }
     }
 

@@ -3,7 +3,6 @@ package dev.observer.internal.sqlite.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.entry.EntryFilter;
-import dev.observer.internal.entry.RowTooLargeException;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -11,13 +10,11 @@ import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.ExcludedColumns;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
-import dev.observer.internal.sqlite.driver.RowSize;
 import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.session.Sessions;
@@ -29,11 +26,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads tables as of one moment, on a connection of the pool, since only those have the attached databases. */
 final class SqliteSnapshots implements Snapshots {
@@ -89,8 +83,7 @@ final class SqliteSnapshots implements Snapshots {
     }
 
     @Override
-    public Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
+    public Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException {
         // Other clients' DDL and writes are logged first, so that they do not follow the snapshot as if they were news.
         layouts(selection);
         maintenance.lookForOtherWriters();
@@ -98,7 +91,7 @@ final class SqliteSnapshots implements Snapshots {
         return sessions.with((session, justBorrowed) -> storedLog
                 .idleGate()
                 .exclusively(() -> session.inSnapshot((sql, catalogs) -> {
-                    read(sql, catalogs, tables, selection, rows);
+                    read(sql, catalogs, tables, selection, reader);
                     return new Bookmark(storedLog.tables().meta(sql).end(), "");
                 })));
     }
@@ -109,7 +102,7 @@ final class SqliteSnapshots implements Snapshots {
             Map<Attachment, SqliteCatalog> catalogs,
             List<TableName> tables,
             Selection selection,
-            BiConsumer<Layout, @Nullable Object[]> rows)
+            Reader reader)
             throws SQLException {
         Map<TableName, Layout> layouts = layouts(catalogs, selection);
         if (!layouts.keySet().equals(Set.copyOf(tables))) {
@@ -118,26 +111,10 @@ final class SqliteSnapshots implements Snapshots {
         StagedRows staged = StagedRows.read(sql, catalogs, captureRules.rules());
         for (TableName table : tables) {
             Layout layout = requireNonNull(layouts.get(table));
-            staged.undo(layout, found -> read(sql, layout, found), values -> rows.accept(layout, values));
+            if (!reader.read(new SqliteTableScan(layout, sql, sessions, staged.undoing(layout)))) {
+                return;
+            }
         }
-    }
-
-    private static void read(RawConnection sql, Layout layout, Consumer<@Nullable Object[]> rows) throws SQLException {
-        List<String> columns = layout.columns().stream().map(SqlText::quote).toList();
-        String table = SqlText.quote(layout.table().schema(), layout.table().table());
-        if (!sql.query("SELECT 1 FROM " + table + " WHERE " + RowSize.of(columns) + " > " + RowSize.LIMIT + " LIMIT 1")
-                .isEmpty()) {
-            throw new RowTooLargeException(
-                    "a row of " + layout.table() + " is larger than " + RowSize.describeLimit() + ".");
-        }
-        sql.readOnce(
-                "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + table, statement -> {
-                    @Nullable Object[] values = new Object[layout.columns().size()];
-                    for (int i = 0; i < values.length; i++) {
-                        values[i] = sql.value(statement, i);
-                    }
-                    rows.accept(values);
-                });
     }
 
     private Map<TableName, Layout> layouts(Map<Attachment, SqliteCatalog> catalogs, Selection selection) {

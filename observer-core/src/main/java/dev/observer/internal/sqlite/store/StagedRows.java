@@ -14,16 +14,15 @@ import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.RowSize;
 import dev.observer.internal.sqlite.trigger.StoredTriggers;
 import dev.observer.internal.sqlite.trigger.StoredWrites;
+import dev.observer.internal.state.RowOverlay;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,24 +36,6 @@ final class StagedRows {
     private final Set<TableName> incomplete = new HashSet<>();
 
     private final HeapSize size = new HeapSize();
-
-    /** Hands on the rows of one table. */
-    interface Scan {
-        void run(Consumer<@Nullable Object[]> rows) throws SQLException;
-    }
-
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Values(@Nullable Object[] all) {
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Values values && Arrays.deepEquals(all, values.all);
-        }
-
-        @Override
-        public int hashCode() {
-            return Arrays.deepHashCode(all);
-        }
-    }
 
     /** What is staged as of the caller's transaction, which need not write. */
     static StagedRows read(RawConnection sql, Map<Attachment, SqliteCatalog> catalogs, Rules rules)
@@ -92,43 +73,24 @@ final class StagedRows {
         }
     }
 
-    /** Gives {@code rows} what the scan would have found without the staged changes. */
-    void undo(Layout layout, Scan scan, Consumer<@Nullable Object[]> rows) throws SQLException {
+    /** What takes the staged changes out of a table's rows. */
+    RowOverlay undoing(Layout layout) {
+        RowOverlay overlay = new RowOverlay(layout);
         List<Entry.Change> staged = changes.get(layout.table());
-        if (staged == null
-                || incomplete.contains(layout.table())
-                || !staged.get(0).layout().columns().containsAll(layout.columns())) {
-            scan.run(rows);
-            return;
+        if (staged != null
+                && !incomplete.contains(layout.table())
+                && staged.get(0).layout().columns().containsAll(layout.columns())) {
+            int[] columns = layout.columns().stream()
+                    .mapToInt(staged.get(0).layout().columns()::indexOf)
+                    .toArray();
+            staged.forEach(change -> overlay.replace(only(columns, change.after()), only(columns, change.before())));
         }
-        int[] columns = layout.columns().stream()
-                .mapToInt(staged.get(0).layout().columns()::indexOf)
-                .toArray();
-        Map<Values, Integer> added = new LinkedHashMap<>();
-        for (Entry.Change change : staged) {
-            count(added, change.before(), columns, -1);
-            count(added, change.after(), columns, 1);
-        }
-        scan.run(row -> {
-            Values values = new Values(row);
-            if (added.getOrDefault(values, 0) > 0) {
-                added.merge(values, -1, Integer::sum);
-            } else {
-                rows.accept(row);
-            }
-        });
-        added.forEach((values, count) -> {
-            for (int removed = count; removed < 0; removed++) {
-                rows.accept(values.all());
-            }
-        });
+        return overlay;
     }
 
-    private static void count(Map<Values, Integer> counts, @Nullable Object @Nullable [] row, int[] columns, int by) {
-        if (row != null) {
-            @Nullable Object[] values = new Object[columns.length];
-            Arrays.setAll(values, i -> row[columns[i]]);
-            counts.merge(new Values(values), by, Integer::sum);
-        }
+    private static @Nullable Object @Nullable [] only(int[] columns, @Nullable Object @Nullable [] row) {
+        return row == null
+                ? null
+                : Arrays.stream(columns).mapToObj(column -> row[column]).toArray();
     }
 }

@@ -18,8 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads tables as of one moment in a file that has no log to say which commits that moment follows.
@@ -49,8 +47,7 @@ public final class UnloggedSnapshots implements Snapshots {
     }
 
     @Override
-    public Bookmark read(List<TableName> names, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
+    public Bookmark read(List<TableName> names, Selection selection, Reader reader) throws SQLException {
         return sessions.with((session, justBorrowed) -> {
             for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
                 // Only a busy writer in WAL mode makes a second attempt necessary, and could spoil any number.
@@ -65,7 +62,7 @@ public final class UnloggedSnapshots implements Snapshots {
                             return Optional.empty();
                         }
                         requireNoLog(catalogs);
-                        tables.read(sql, catalogs, names, selection, rows);
+                        tables.read(sql, catalogs, names, selection, reader);
                         return Optional.of(new Bookmark(position, ""));
                     });
                     if (read.isPresent()) {
