@@ -32,6 +32,9 @@
     <failIfNoTests>true</failIfNoTests>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- What an application's build sees in these POMs. Gradle takes the highest version that any dependency names. -->
+    <oldest-boot.version>3.5.0</oldest-boot.version>
+    <oldest-spring.version>6.2.7</oldest-spring.version>
     <!-- Lets spring-boot:run pass through the modules that the sample needs. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
   </properties>

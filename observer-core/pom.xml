@@ -22,10 +22,12 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
+      <version>${oldest-spring.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
+      <version>${oldest-spring.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
@@ -113,4 +115,26 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Active only in a checkout: the build itself has the versions that the parent manages. -->
+    <profile>
+      <id>managed-spring</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-jdbc</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-context</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

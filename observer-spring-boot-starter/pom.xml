@@ -40,6 +40,7 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${oldest-boot.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -296,6 +297,21 @@
   </build>
 
   <profiles>
+    <!-- Active only in a checkout: the build itself has the versions that the parent manages. -->
+    <profile>
+      <id>managed-spring</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-autoconfigure</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>postgres-tools</id>
       <properties>
