@@ -60,10 +60,16 @@ public @interface ChangeListener {
     boolean transactional() default false;
 
     /**
-     * First sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap. A durable listener gets
+     * First sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap or a migration. A durable listener gets
      * them when it is new. Any other gets them on every instance at each start, as a cache in memory needs.
      */
     boolean snapshot() default false;
+
+    /**
+     * For a method that takes a {@link SnapshotSignal}: says that it clears only {@link SnapshotSignal#tables()}. When some
+     * tables must be sent again, the listener then gets only those, and not all its tables.
+     */
+    boolean perTable() default false;
 
     /**
      * For a durable listener that is not transactional: how many calls it gets at once, as a number or a placeholder. Changes

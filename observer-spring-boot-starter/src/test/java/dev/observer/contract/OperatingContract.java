@@ -196,7 +196,8 @@ public class OperatingContract extends ContractTest {
         @ChangeListener(
                 tables = {"t", "u"},
                 durable = "copy",
-                snapshot = true)
+                snapshot = true,
+                perTable = true)
         void on(DatabaseEvent event) {
             if (!(event instanceof ChangeSet)) {
                 hear(event);
@@ -219,7 +220,7 @@ public class OperatingContract extends ContractTest {
 
         app.consumers().resnapshot("copy", "t");
         app.consumers().resume("copy");
-        copy.expect("STARTED t", "SNAPSHOT t {id=1, v=b}", "FINISHED t", "INSERT u {id=1}");
+        copy.expect("INSERT u {id=1}", "STARTED t", "SNAPSHOT t {id=1, v=b}", "FINISHED t");
         app.awaitDelivery();
 
         app.consumers().retry("copy");

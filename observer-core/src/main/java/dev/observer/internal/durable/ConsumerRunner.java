@@ -88,6 +88,10 @@ public final class ConsumerRunner {
         return stallFlag;
     }
 
+    Sink sink() {
+        return sink;
+    }
+
     SharedServices shared() {
         return shared;
     }
@@ -271,13 +275,9 @@ public final class ConsumerRunner {
             return;
         }
         sink.prepare(current);
-        if (current.isSnapshotDue()) {
-            sink.snapshot(current);
-        } else if (current.record().due() == ConsumerRecord.Due.GAP) {
-            sink.reportGap(current);
-        } else if (current.partialSnapshot().isDue()) {
-            sink.snapshotSome(current, current.partialSnapshot());
-        } else if (current.readOn(sink) && sink.awaitIdle(current, signalCount)) {
+        if (!current.stale().isEmpty()) {
+            sink.repair(current);
+        } else if (current.readOn() && sink.awaitIdle(current, signalCount)) {
             flushes.complete(asked);
             idle(current, signalCount);
         }

@@ -6,10 +6,9 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogFeed;
-import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.ConsumerRecord;
-import dev.observer.internal.state.ConsumerRecord.Due;
+import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -53,11 +52,10 @@ final class ConsumerSession implements ListenerContext {
 
     private final FailingEvents failing;
     private final FeedbackLoops loops;
-    private final PartialSnapshot partialSnapshot;
 
     ConsumerSession(ConsumerRunner runner, Storage storage, ConsumerRecord record) throws SQLException {
         this.failing = new FailingEvents(storage.failures(record.name()));
-        this.partialSnapshot = new PartialSnapshot(storage, record.name());
+
         this.loops = new FeedbackLoops(record.name());
         this.runner = runner;
         this.storage = storage;
@@ -90,18 +88,13 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public boolean isSnapshotDue() {
-        return record.due() == Due.SNAPSHOT;
+    public StaleTables stale() {
+        return record.stale();
     }
 
     @Override
     public ConsumerRecord record() {
         return record;
-    }
-
-    @Override
-    public SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException {
-        return new SnapshotFile(storage.snapshots(), tables, selection(), maxRows);
     }
 
     @Override
@@ -160,15 +153,6 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public List<TableName> requestedTables() throws SQLException {
-        return partialSnapshot.isDue() ? partialSnapshot.tables(selection()) : List.of();
-    }
-
-    PartialSnapshot partialSnapshot() {
-        return partialSnapshot;
-    }
-
-    @Override
     public Calls.Call beginCall() {
         return runner.timer().begin();
     }
@@ -183,7 +167,7 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void moveTo(Bookmark bookmark) {
-        record = record.at(bookmark, record.due());
+        record = record.at(bookmark, stale());
         forgetFeed();
     }
 
@@ -205,18 +189,16 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public void requestSnapshot() throws SQLException {
-        record = record.at(record.bookmark(), Due.SNAPSHOT);
-        save(true);
+    public void markStale(StaleTables more) {
+        record = record.at(record.bookmark(), stale().plus(more));
     }
 
     @Override
-    public void finishSnapshot(Bookmark bookmark) throws SQLException {
-        record = record.at(bookmark, Due.NOTHING);
+    public void repaired(Bookmark bookmark, StaleTables left) throws SQLException {
+        record = record.at(bookmark, left);
         forgetFeed();
         recovered();
         save(true);
-        partialSnapshot.finish();
     }
 
     @Override
@@ -338,7 +320,28 @@ final class ConsumerSession implements ListenerContext {
     }
 
     /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
-    boolean readOn(Sink sink) throws Exception {
+    boolean readOn() throws Exception {
+        LogFeed.Page page = nextPage();
+        return handOver(page) && page.atEnd() && stale().isEmpty();
+    }
+
+    @Override
+    public boolean readUpTo(LogPosition end) throws Exception {
+        for (boolean there = record.position().covers(end); !there; ) {
+            check();
+            LogFeed.Page page = nextPage().upTo(end);
+            if (!handOver(page) || page.head().epoch() != end.epoch()) {
+                forgetFeed();
+                return false;
+            }
+            there = page.reached() != null && page.reached().covers(end);
+        }
+        forgetFeed();
+        runner.sink().drain();
+        return record.position().equals(end);
+    }
+
+    private LogFeed.Page nextPage() throws SQLException {
         if (feed == null) {
             feed = runner.openFeed(record.bookmark());
         }
@@ -347,10 +350,14 @@ final class ConsumerSession implements ListenerContext {
             // The consumer's row may have gone with the old log, and must be back before the cursor moves.
             checkNow();
         }
-        List<Chunk> chunks = partialSnapshot.withoutReflected(page.chunks());
-        if (partialSnapshot.isSpoiltBy(page.chunks())) {
-            requestSnapshot();
-        } else if (!chunks.isEmpty()) {
+        return page;
+    }
+
+    /** False if the sink has stopped short of the page's end. */
+    private boolean handOver(LogFeed.Page page) throws Exception {
+        Sink sink = runner.sink();
+        List<Chunk> chunks = stale().without(page.chunks());
+        if (!chunks.isEmpty()) {
             // So nothing is delivered that was committed after a pause.
             checkAfter(page.readAt());
             given = LogPosition.after(chunks.get(chunks.size() - 1));
@@ -365,11 +372,7 @@ final class ConsumerSession implements ListenerContext {
         if (page.reached() != null && !record.position().covers(page.reached())) {
             sink.reached(page.reached(), this);
         }
-        if (partialSnapshot.isPassedAt(record.position())) {
-            save(true);
-            partialSnapshot.finish();
-        }
-        return page.atEnd();
+        return true;
     }
 
     void forgetFeed() {

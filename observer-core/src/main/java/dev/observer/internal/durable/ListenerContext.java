@@ -15,6 +15,9 @@ public interface ListenerContext extends SinkContext {
 
     ConsumerRecord record();
 
+    /** Hands the sink the log up to the end of a transaction. False if a pause or a lost stretch kept it from stopping there. */
+    boolean readUpTo(LogPosition end) throws Exception;
+
     /** Waits until this instance's live listeners have had the log up to here. */
     void awaitLiveListeners(LogPosition position) throws SQLException;
 

@@ -14,21 +14,11 @@ public interface Sink {
         return listeners;
     }
 
-    /** Called before the log is read, and then at every turn. It may move the cursor, or ask for a snapshot. */
+    /** Called before the log is read, and then at every turn. It may move the cursor, or mark tables as stale. */
     default void prepare(SinkContext session) throws Exception {}
 
-    /** Sends the existing rows, and then calls {@link SinkContext#finishSnapshot}. */
-    void snapshot(SinkContext session) throws Exception;
-
-    /** Makes up for changes that were passed over, and then calls {@link SinkContext#finishSnapshot}. */
-    default void reportGap(SinkContext session) throws Exception {
-        snapshot(session);
-    }
-
-    /** Sends the rows of the tables that an operator has asked for. One that cannot single out tables sends all. */
-    default void snapshotSome(SinkContext session, PartialSnapshot some) throws Exception {
-        session.requestSnapshot();
-    }
+    /** Called in place of reading on while any table is {@link SinkContext#stale}. It ends with {@link SinkContext#repaired}. */
+    void repair(SinkContext session) throws Exception;
 
     /** Whether it reports each call of a listener to {@link ListenerContext#beginCall}. If not, each {@link #accept} is one. */
     default boolean timesItsCalls() {
@@ -58,6 +48,9 @@ public interface Sink {
         session.recovered();
         return true;
     }
+
+    /** Waits for the calls that are under way, so that the cursor is past all that it has been given. */
+    default void drain() throws SQLException {}
 
     /** A failure in words that hold no row data. */
     String describe(Throwable failure);

@@ -2,14 +2,13 @@ package dev.observer.internal.durable;
 
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 
-/** What a {@link Sink} may ask of the session that runs it: its tables, its cursor and its snapshots. */
+/** What a {@link Sink} may ask of the session that runs it: its tables, its cursor and what is stale. */
 public interface SinkContext {
 
     Storage storage();
@@ -18,22 +17,19 @@ public interface SinkContext {
 
     Bookmark bookmark();
 
-    boolean isSnapshotDue();
+    StaleTables stale();
 
-    SnapshotFile snapshotFile(List<TableName> tables, int maxRows) throws SQLException;
+    /** It is saved with the cursor, so mark first and advance afterwards. */
+    void markStale(StaleTables more);
 
-    /** The tables of which an operator has asked for a snapshot. {@link #finishSnapshot} counts that request as met. */
-    List<TableName> requestedTables() throws SQLException;
+    /** Reads on from the bookmark, with only these tables still stale. */
+    void repaired(Bookmark bookmark, StaleTables left) throws SQLException;
 
     /** All up to here has been handled. */
     void advance(LogPosition position) throws SQLException;
 
     /** Reads on from elsewhere, which may be an earlier place. */
     void moveTo(Bookmark bookmark);
-
-    void requestSnapshot() throws SQLException;
-
-    void finishSnapshot(Bookmark bookmark) throws SQLException;
 
     /** Has the sink prepared again this soon, even if the log has nothing new. */
     void turnAgainWithin(Duration time);

@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot in a temporary file, so that the database's transaction is short however slowly the rows are handled. */
@@ -37,7 +38,9 @@ public final class SnapshotFile implements AutoCloseable {
     private final long epoch = new SecureRandom().nextLong();
 
     private final Bookmark bookmark;
+
     private final List<TableName> tables;
+    private final int maxRows;
     private long ordinal;
     private long chunks;
 
@@ -55,13 +58,13 @@ public final class SnapshotFile implements AutoCloseable {
             Consumer<@Nullable Object[]> adapter)
             throws SQLException {
         this.tables = tables;
+        this.maxRows = maxRows;
         ChunkAssembler assembler = new ChunkAssembler(epoch, 1, maxRows, this::keep);
         Instant now = Instant.now();
         try {
             bookmark = snapshots.read(tables, selection, (layout, values) -> {
                 adapter.accept(values);
-                assembler.add(
-                        new Entry.Change(nextOrdinal(), now, layout, Operation.SNAPSHOT, null, values, null, Map.of()));
+                assembler.add(row(layout, values, now));
             });
             assembler.finish();
         } catch (RowTooLargeException obstacle) {
@@ -108,22 +111,40 @@ public final class SnapshotFile implements AutoCloseable {
         }
     }
 
+    /** Drops some rows, and adds those that these changes left. */
+    void rewrite(Predicate<Entry.Change> kept, List<Entry.Change> more) throws IOException {
+        ChunkAssembler assembler = new ChunkAssembler(epoch, 1, maxRows, this::keep);
+        for (long left = chunks; left > 0; left--) {
+            requireNonNull(next()).entries().stream()
+                    .map(Entry.Change.class::cast)
+                    .filter(kept)
+                    .forEach(assembler::add);
+        }
+        more.forEach(change -> assembler.add(row(change.layout(), requireNonNull(change.after()), change.at())));
+        assembler.finish();
+    }
+
     /** Null after the last. */
     public @Nullable Chunk next() throws IOException {
         return chunks-- > 0 ? file.take() : null;
     }
 
     public Chunk signal(SnapshotSignal.Kind kind) {
+        return signal(kind, tables);
+    }
+
+    /** It may name tables that have gone, too. */
+    public Chunk signal(SnapshotSignal.Kind kind, List<TableName> named) {
         return new Chunk(
                 epoch,
                 kind == SnapshotSignal.Kind.STARTED ? 0 : 2,
-                List.of(new Entry.Signal(0, Instant.now(), tables, kind)),
+                List.of(new Entry.Signal(0, Instant.now(), named, kind)),
                 true,
                 0);
     }
 
-    private long nextOrdinal() {
-        return ++ordinal;
+    private Entry.Change row(Layout layout, @Nullable Object[] values, Instant at) {
+        return new Entry.Change(++ordinal, at, layout, Operation.SNAPSHOT, null, values, null, Map.of());
     }
 
     private void keep(Chunk chunk) {

@@ -55,7 +55,21 @@ public final class LogFeed {
      * @param readAt by when the chunks' transactions had been committed, as {@link System#nanoTime()} has it
      */
     public record Page(
-            List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd, long readAt) {}
+            List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd, long readAt) {
+
+        /** Without what lies beyond the end of a transaction. A lost stretch that takes in that place stays. */
+        public Page upTo(LogPosition end) {
+            for (int i = 0; i < chunks.size(); i++) {
+                Chunk chunk = chunks.get(i);
+                if (chunk.epoch() == end.epoch() && chunk.transaction() > end.transaction()) {
+                    return chunk.lastEntry().ordinal() == LogPosition.END
+                            ? new Page(chunks.subList(0, i + 1), LogPosition.after(chunk), head, false, readAt)
+                            : new Page(chunks.subList(0, i), end, head, false, readAt);
+                }
+            }
+            return reached != null && reached.covers(end) ? new Page(chunks, end, head, false, readAt) : this;
+        }
+    }
 
     public LogFeed(ChangeLog log, Bookmark after, Supplier<Selection> selection, int maxRows) {
         this(log, after, selection, maxRows, PageSharing.NONE);

@@ -17,8 +17,8 @@ public record LogScan(ChangeLog log, Selection selection, int maxRows) {
     }
 
     /** What a snapshot holds: the transactions up to {@code end}, but for the {@code later} ones, which it could not yet see. */
-    public record Reach(LogPosition end, Set<Long> later) {
-        public boolean holds(Chunk chunk) {
+    private record Reach(LogPosition end, Set<Long> later) {
+        boolean holds(Chunk chunk) {
             return chunk.epoch() == end.epoch()
                     && chunk.transaction() <= end.transaction()
                     && !later.contains(chunk.transaction());
@@ -26,7 +26,7 @@ public record LogScan(ChangeLog log, Selection selection, int maxRows) {
     }
 
     /** It tells only of the transactions that changed the selection's tables. */
-    public Reach reachOf(Bookmark snapshot) throws SQLException {
+    private Reach reachOf(Bookmark snapshot) throws SQLException {
         LogPosition end = snapshot.seen().isEmpty() ? snapshot.position() : log.head();
         Set<Long> later = new HashSet<>();
         read(snapshot, end, chunks -> chunks.forEach(chunk -> later.add(chunk.transaction())));
@@ -50,7 +50,7 @@ public record LogScan(ChangeLog log, Selection selection, int maxRows) {
     }
 
     /** The last page may go beyond the end. */
-    private void read(Bookmark from, LogPosition end, Reader reader) throws SQLException {
+    public void read(Bookmark from, LogPosition end, Reader reader) throws SQLException {
         LogFeed feed = new LogFeed(log, from, () -> selection, maxRows);
         boolean done = from.position().covers(end);
         while (!done) {

@@ -16,6 +16,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.state.InboxTable;
 import dev.observer.internal.state.InboxTable.Pending;
+import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.support.Deadline;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
@@ -234,8 +235,8 @@ final class InboxSink implements Sink {
 
     /** The table is all that it goes by, so there is nothing to send. */
     @Override
-    public void snapshot(SinkContext session) throws SQLException {
-        session.finishSnapshot(session.bookmark());
+    public void repair(SinkContext session) throws SQLException {
+        session.repaired(session.bookmark(), StaleTables.NONE);
     }
 
     @Override

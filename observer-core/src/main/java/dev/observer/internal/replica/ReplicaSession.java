@@ -20,6 +20,7 @@ import dev.observer.internal.replica.connection.TargetCursor;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ExcludedColumn;
+import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.support.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -112,12 +113,12 @@ final class ReplicaSession implements AutoCloseable {
         boolean resuming = !Objects.equals(stored, cursor);
         cursor = stored;
         continuous = stored != null && (resuming ? resume(stored, session) : continuous);
-        if (session.isSnapshotDue()) {
+        if (session.stale().all()) {
             return;
         }
         if (stored == null || !continuous) {
             announce(stored == null ? "the target has no cursor" : "the source was restored");
-            session.requestSnapshot();
+            session.markStale(StaleTables.ALL);
         } else if (refitted || resuming) {
             followSchemas(present, session);
         } else if (!stored.bookmark().position().covers(session.bookmark().position())) {
@@ -259,7 +260,7 @@ final class ReplicaSession implements AutoCloseable {
         begin(present);
         acquire(present);
         target.rollBack();
-        scope.add(session.requestedTables());
+        scope.add(session.stale().named());
         LogScan pending = new LogScan(source.storage().log(), session.selection(), batchSize);
         if (!scope.isWhole()) {
             pending.read(session.bookmark(), chunks -> {
@@ -309,7 +310,7 @@ final class ReplicaSession implements AutoCloseable {
             long corrected = new Resynchronizer(target, present, scope.writers(), applier, session).resync(snapshot);
             commit(snapshot.bookmark(), present, session);
             continuous = true;
-            session.finishSnapshot(snapshot.bookmark());
+            session.repaired(snapshot.bookmark(), StaleTables.NONE);
             report(scope, tables, corrected);
             return null;
         } catch (RestartOrPause interruption) {

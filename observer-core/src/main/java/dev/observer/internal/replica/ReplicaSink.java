@@ -7,7 +7,6 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.ReplicaSourceDialect;
-import dev.observer.internal.durable.PartialSnapshot;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.SinkContext;
@@ -21,6 +20,7 @@ import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import java.io.IOException;
@@ -80,11 +80,12 @@ public final class ReplicaSink implements Sink {
         if (push != null && push.isTargetReplaced()) {
             LOG.info("Replica \"" + spec.name() + "\" resyncs, because the target's file was replaced.");
             reset();
-            session.requestSnapshot();
+            session.markStale(StaleTables.ALL);
         }
         ReplicaSession current = push;
         if (current != null
-                && (current.isWithinTransaction() || !(nextInspection.hasPassed() || session.isSnapshotDue()))) {
+                && (current.isWithinTransaction()
+                        || !(nextInspection.hasPassed() || session.stale().all()))) {
             return;
         }
         List<Layout> layouts = session.storage().snapshots().layouts(session.selection());
@@ -122,14 +123,9 @@ public final class ReplicaSink implements Sink {
     }
 
     @Override
-    public void snapshot(SinkContext session) throws SQLException, IOException {
-        prepare(session);
-        requireNonNull(push).resync(Set.of(), null, session);
-    }
-
-    @Override
-    public void snapshotSome(SinkContext session, PartialSnapshot some) throws SQLException, IOException {
-        requireNonNull(push).resync(Set.copyOf(session.requestedTables()), null, session);
+    public void repair(SinkContext session) throws SQLException, IOException {
+        StaleTables stale = session.stale();
+        requireNonNull(push).resync(stale.all() ? Set.of() : stale.named(), null, session);
     }
 
     @Override

@@ -76,14 +76,13 @@ final class ConsumerConversion {
                         && (old.snapshot()
                                 || !LogPosition.of(Position.parse(head[1])).covers(old.cursor())));
         update(
-                "UPDATE @consumer SET declaration = ?, left_out = ?, snapshot_due = ?, gap_due = ?, token = ?, revision = ? WHERE name = ?",
+                "UPDATE @consumer SET declaration = ?, left_out = ?, snapshot_due = ?, token = ?, revision = ? WHERE name = ?",
                 DeclaredFilter.encode(filters(head[0])),
                 DeclaredFilter.encode(lines.stream()
                         .skip(1)
                         .flatMap(line -> filters(line).stream())
                         .toList()),
-                due && old.snapshot() ? 1 : 0,
-                due && !old.snapshot() ? 1 : 0,
+                due ? 1 : 0,
                 old.token() % REVISION,
                 old.token() / REVISION,
                 old.name());
@@ -146,10 +145,9 @@ final class ConsumerConversion {
         update("""
                 INSERT INTO @failure (consumer, epoch, tx, ordinal, body, error, failed_at, skipped)
                 SELECT ?, epoch, tx, ordinal, body, error, parked_at, due FROM @dead_letter WHERE consumer = ?""", name, "failing:" + name);
-        update(
-                "INSERT INTO @snapshot_request (consumer, id, tables) SELECT ?, tx, error FROM @dead_letter WHERE consumer = ?",
-                name,
-                "resnapshot:" + name);
+        List<String> requests = sql.of("SELECT error FROM @dead_letter WHERE consumer = ?", "resnapshot:" + name)
+                .query(connection, row -> row.getString(1));
+        update("UPDATE @consumer SET unsent = ? WHERE name = ?", String.join(", ", requests), name);
     }
 
     /** Each keeps the id that was computed for it, unless another had the same. */

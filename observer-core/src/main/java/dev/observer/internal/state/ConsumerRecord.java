@@ -19,17 +19,10 @@ public record ConsumerRecord(
         long revision,
         Bookmark bookmark,
         Declaration declaration,
-        Due due,
+        StaleTables stale,
         DurableConsumers.State state,
         @Nullable String reason,
         @Nullable PausedBy pausedBy) {
-
-    /** What it must be sent before it reads on. */
-    public enum Due {
-        NOTHING,
-        SNAPSHOT,
-        GAP
-    }
 
     /** What has paused it. */
     public enum PausedBy {
@@ -52,13 +45,13 @@ public record ConsumerRecord(
         return token == other.token && revision == other.revision;
     }
 
-    /** Whether it reads the log, with neither a snapshot nor a gap to come first. */
+    /** Whether its cursor means anything, which it does not while all rows are yet to be sent. */
     public boolean followsLog() {
-        return due == Due.NOTHING;
+        return !stale.all();
     }
 
     public boolean hasHandled(LogPosition end) {
-        return followsLog() && position().covers(end);
+        return stale.isEmpty() && position().covers(end);
     }
 
     /** Whether all that has happened since the other is that the cursor has moved on within its epoch. */
@@ -70,24 +63,24 @@ public record ConsumerRecord(
     public ConsumerRecord continuing(ConsumerRecord last) {
         boolean savable = token == last.token && !last.awaitsOperator();
         return savable && last.position().covers(position()) && !last.position().equals(position())
-                ? at(last.bookmark, last.due)
+                ? at(last.bookmark, revision == last.revision ? last.stale : last.stale.plus(stale))
                 : this;
     }
 
-    public ConsumerRecord at(Bookmark next, Due nextDue) {
-        return new ConsumerRecord(name, token, revision, next, declaration, nextDue, state, reason, pausedBy);
+    public ConsumerRecord at(Bookmark next, StaleTables nextStale) {
+        return new ConsumerRecord(name, token, revision, next, declaration, nextStale, state, reason, pausedBy);
     }
 
     public ConsumerRecord at(LogPosition next) {
-        return at(new Bookmark(next, next.epoch() == position().epoch() ? bookmark.seen() : ""), due);
+        return at(new Bookmark(next, next.epoch() == position().epoch() ? bookmark.seen() : ""), stale);
     }
 
     public ConsumerRecord in(DurableConsumers.State next, @Nullable String why) {
-        return new ConsumerRecord(name, token, revision, bookmark, declaration, due, next, why, null);
+        return new ConsumerRecord(name, token, revision, bookmark, declaration, stale, next, why, null);
     }
 
     public ConsumerRecord pausedAtGap(String why) {
         return new ConsumerRecord(
-                name, token, revision, bookmark, declaration, due, DurableConsumers.State.PAUSED, why, PausedBy.GAP);
+                name, token, revision, bookmark, declaration, stale, DurableConsumers.State.PAUSED, why, PausedBy.GAP);
     }
 }

@@ -7,7 +7,7 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.state.ConsumerRecord.Due;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.ConsumerRecord.PausedBy;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -30,7 +30,7 @@ public final class ConsumerTable {
 
     private static final String COLUMNS = """
             c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots, c.left_out,
-            c.snapshot_due, c.gap_due, c.state, c.reason, c.paused_by""";
+            c.snapshot_due, c.unsent, c.outdated, c.requested, c.state, c.reason, c.paused_by""";
 
     private static final String NOT_BY_OPERATOR = "coalesce(paused_by, '') <> 'operator'";
 
@@ -133,19 +133,18 @@ public final class ConsumerTable {
             return false;
         }
         Declaration next = Declaration.of(consumer).replacing(former.declaration());
-        Due due = former.due();
-        if (!next.sameAs(former.declaration())) {
-            due = next.snapshot() ? Due.SNAPSHOT : due == Due.GAP ? Due.GAP : Due.NOTHING;
-        }
+        boolean due = next.sameAs(former.declaration())
+                ? former.stale().all()
+                : next.snapshot()
+                        || (former.stale().all() && !former.declaration().snapshot());
         return set(
                 connection,
                 name,
-                "declaration = ?, left_out = ?, takes_snapshots = ?, snapshot_due = ?, gap_due = ?",
+                "declaration = ?, left_out = ?, takes_snapshots = ?, snapshot_due = ?",
                 DeclaredFilter.encode(next.filters()),
                 DeclaredFilter.encode(next.leftOut()),
                 flag(next.snapshot()),
-                flag(due == Due.SNAPSHOT),
-                flag(due == Due.GAP));
+                flag(due));
     }
 
     /** Some of its changes were passed over, so it is due a snapshot, or else a gap. False if the record's token is void. */
@@ -156,7 +155,7 @@ public final class ConsumerTable {
     private boolean noteMissed(Connection connection, ConsumerRecord record) throws SQLException {
         return sql.of(
                                 """
-                UPDATE @consumer SET token = token + 1, left_out = ?, snapshot_due = takes_snapshots, gap_due = 1 - takes_snapshots
+                UPDATE @consumer SET token = token + 1, left_out = ?, snapshot_due = 1
                 WHERE name = ? AND token = ?""",
                                 DeclaredFilter.encode(
                                         record.declaration().settled().leftOut()),
@@ -253,7 +252,11 @@ public final class ConsumerTable {
                         DeclaredFilter.decode(row.getString("declaration")),
                         row.getInt("takes_snapshots") != 0,
                         DeclaredFilter.decode(row.getString("left_out"))),
-                row.getInt("snapshot_due") != 0 ? Due.SNAPSHOT : row.getInt("gap_due") != 0 ? Due.GAP : Due.NOTHING,
+                new StaleTables(
+                                row.getInt("snapshot_due") != 0,
+                                StaleTables.decode(row.getString("unsent")),
+                                StaleTables.decode(row.getString("outdated")))
+                        .plus(StaleTables.unsent(StaleTables.decode(row.getString("requested")))),
                 DurableConsumers.State.valueOf(row.getString("state")),
                 row.getString("reason"),
                 pausedBy == null ? null : PausedBy.valueOf(pausedBy.toUpperCase(Locale.ROOT)));
@@ -338,13 +341,16 @@ public final class ConsumerTable {
         return Fragment.of(
                 sql.of(
                         "UPDATE @consumer SET " + access.sql().countSave()
-                                + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, gap_due = ?",
+                                + "epoch = ?, tx = ?, ordinal = ?, seen = ?, snapshot_due = ?, unsent = ?, outdated = ?",
                         position.epoch(),
                         position.transaction(),
                         position.ordinal(),
                         record.bookmark().seen(),
-                        flag(record.due() == Due.SNAPSHOT),
-                        flag(record.due() == Due.GAP)),
+                        flag(record.stale().all()),
+                        StaleTables.encode(record.stale().unsent()),
+                        StaleTables.encode(record.stale().outdated())),
+                // The record has taken in what was requested up to its revision.
+                unlessRevised(record, "requested", null),
                 unlessRevised(record, "state", record.state().name()),
                 unlessRevised(record, "reason", record.reason()),
                 unlessRevised(
@@ -400,9 +406,10 @@ public final class ConsumerTable {
                 WHERE name = ? AND\s""" + NOT_BY_OPERATOR, "an operator has paused it", name)::update) > 0;
     }
 
-    /** Ends any pause. False if there was none. */
+    /** Ends any pause, and takes a warning out of the status. False if there was neither. */
     public boolean resume(String name) throws SQLException {
-        return access.write(connection -> activate(connection, name, "state = 'PAUSED'"));
+        return access.write(connection ->
+                activate(connection, name, "(state = 'PAUSED' OR (state = 'ACTIVE' AND reason IS NOT NULL))"));
     }
 
     /** Ends a back-off, and any pause but an operator's. */
@@ -426,7 +433,7 @@ public final class ConsumerTable {
             return set(
                     connection,
                     name,
-                    "token = token + 1, snapshot_due = 0, gap_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                    "token = token + 1, snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
                     position.epoch(),
                     position.transaction(),
                     position.ordinal());
@@ -440,6 +447,15 @@ public final class ConsumerTable {
         });
     }
 
+    /** Has these tables sent again. The holder's saves leave the request alone until it has read it. */
+    public boolean requestSnapshot(String name, Collection<TableName> tables) throws SQLException {
+        return access.write(connection -> set(
+                connection,
+                name,
+                "revision = revision + 1, requested = coalesce(requested || ', ', '') || ?",
+                StaleTables.encode(tables)));
+    }
+
     /** With all that is stored for it. */
     public void remove(String name) throws SQLException {
         access.unregister(name, connection -> {
@@ -447,7 +463,7 @@ public final class ConsumerTable {
                     sql.of("DELETE FROM @consumer WHERE name = ?", name).update(connection) > 0;
 
             new FailureTable(access, name).clear(connection);
-            new SnapshotRequestTable(access, name).clear(connection);
+
             new DeadLetterTable(access, name).clear(connection);
             return removed;
         });

@@ -17,10 +17,6 @@ public record Storage(ChangeLog log, Snapshots snapshots, Leases leases, StateAc
         return new FailureTable(state, consumer);
     }
 
-    public SnapshotRequestTable snapshotRequests(String consumer) {
-        return new SnapshotRequestTable(state, consumer);
-    }
-
     public InboxTable inbox() {
         return new InboxTable(state);
     }

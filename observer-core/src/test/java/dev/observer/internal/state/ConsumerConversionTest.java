@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.ChunkCodec;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
-import dev.observer.internal.state.ConsumerRecord.Due;
 import dev.observer.internal.state.ConsumerRecord.PausedBy;
 import dev.observer.internal.state.ConsumerTable.Note;
 import java.sql.SQLException;
@@ -68,7 +68,7 @@ class ConsumerConversionTest {
                                 List.of(pattern, TablePattern.parse("test", "v1")))),
                 true));
 
-        assertThat(consumers.find("index")).isEqualTo(converted).returns(Due.NOTHING, ConsumerRecord::due);
+        assertThat(consumers.find("index")).isEqualTo(converted).returns(StaleTables.NONE, ConsumerRecord::stale);
     }
 
     @Test
@@ -79,7 +79,9 @@ class ConsumerConversionTest {
 
         state.migrate();
 
-        assertThat(consumers.all()).map(ConsumerRecord::due).containsExactly(Due.GAP, Due.SNAPSHOT, Due.NOTHING);
+        assertThat(consumers.all())
+                .map(ConsumerRecord::stale)
+                .containsExactly(StaleTables.ALL, StaleTables.ALL, StaleTables.NONE);
         consumers.register(listener("still", false, "t", "u"));
         assertThat(consumers.find("still").declaration().hasMissed()).isTrue();
     }
@@ -104,7 +106,8 @@ class ConsumerConversionTest {
     @Test
     void movesEachKindOfNoteAndCanBeRepeated() throws SQLException {
         oldConsumer("index", "[t]-[]", false);
-        for (String kind : List.of("destination", "excluding", "without", "resnapshot", "failing")) {
+        oldLetter("resnapshot:index", 6, "\"main\".\"t\"");
+        for (String kind : List.of("destination", "excluding", "without", "failing")) {
             oldLetter(kind + ":index", 6, kind);
             oldLetter(kind + ":removed", 6, kind);
         }
@@ -118,8 +121,8 @@ class ConsumerConversionTest {
         assertThat(consumers.note("index", Note.DESTINATION)).hasValue("destination");
         assertThat(consumers.note("index", Note.MATCHED_EXCLUSIONS)).hasValue("excluding");
         assertThat(consumers.note("index", Note.EXCLUDED_TABLES)).hasValue("without");
-        assertThat(new SnapshotRequestTable(state, "index").all())
-                .containsExactly(new SnapshotRequestTable.Request(6, "resnapshot"));
+        assertThat(converted.get(0).stale().unsent()).containsExactly(new TableName("main", "t"));
+
         assertThat(new FailureTable(state, "index").skipped())
                 .isEqualTo(Map.of(FailureTable.positionOf(chunk(6)), true));
         assertThat(state.count("dead_letter")).isZero();

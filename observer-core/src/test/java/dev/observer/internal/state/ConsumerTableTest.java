@@ -9,7 +9,6 @@ import dev.observer.DurableConsumers.State;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.state.ConsumerRecord.Due;
 import dev.observer.internal.state.ConsumerRecord.PausedBy;
 import java.sql.SQLException;
 import java.util.List;
@@ -40,11 +39,11 @@ class ConsumerTableTest {
 
     @Test
     void theSameTablesInAnotherOrderAreNoNewDeclaration() throws SQLException {
-        ConsumerRecord synced = register(true, "a", "b").at(new Bookmark(after(3), ""), Due.NOTHING);
+        ConsumerRecord synced = register(true, "a", "b").at(new Bookmark(after(3), ""), StaleTables.NONE);
         consumers.save(synced);
 
         assertThat(register(true, "b", "a")).isEqualTo(synced);
-        assertThat(register(true, "a", "b", "c").due()).isEqualTo(Due.SNAPSHOT);
+        assertThat(register(true, "a", "b", "c").stale().all()).isTrue();
     }
 
     @Test
@@ -67,9 +66,7 @@ class ConsumerTableTest {
         assertThat(consumers.noteMissed(wide)).isTrue();
 
         assertThat(stored().declaration().hasMissed()).isFalse();
-        assertThat(register(false, "a", "b", "c").due()).isEqualTo(Due.GAP);
-        assertThat(register(true, "a").due()).isEqualTo(Due.SNAPSHOT);
-        assertThat(register(false, "a").due()).isEqualTo(Due.NOTHING);
+        assertThat(register(false, "a", "b", "c").stale().all()).isTrue();
     }
 
     @Test
@@ -117,15 +114,16 @@ class ConsumerTableTest {
 
     @Test
     void aRequestThatComesDuringASnapshotOutlastsIt() throws SQLException {
-        ConsumerRecord held = register(true, "a", "b");
-        SnapshotRequestTable requests = new SnapshotRequestTable(state, "index");
-        requests.add(List.of(new TableName("main", "a")));
-        List<SnapshotRequestTable.Request> met = requests.all();
-        requests.add(List.of(new TableName("main", "b")));
+        register(true, "a", "b");
+        TableName odd = new TableName("main", "b\", \".");
+        consumers.requestSnapshot("index", List.of(new TableName("main", "a")));
+        ConsumerRecord held = stored();
+        consumers.save(held);
+        consumers.requestSnapshot("index", List.of(odd));
 
-        requests.forgetLater(met);
+        consumers.save(held.at(new Bookmark(after(3), ""), StaleTables.NONE));
 
-        assertThat(requests.all()).map(SnapshotRequestTable.Request::tables).containsExactly("\"main\".\"b\"");
+        assertThat(stored().stale()).isEqualTo(StaleTables.unsent(List.of(odd)));
         assertThat(stored().hasVersionOf(held)).isFalse();
     }
 
@@ -135,12 +133,11 @@ class ConsumerTableTest {
             consumers.register(listener(name, true, "a"));
             new DeadLetterTable(state, name).park(chunk(1), "failed", consumers.find(name));
             new FailureTable(state, name).noteLater(chunk(2), "failing");
-            new SnapshotRequestTable(state, name).add(List.of(new TableName("main", "a")));
         }
 
         consumers.remove("index");
 
-        for (String table : List.of("consumer", "dead_letter", "failure", "snapshot_request")) {
+        for (String table : List.of("consumer", "dead_letter", "failure")) {
             assertThat(state.count(table)).as(table).isOne();
         }
     }

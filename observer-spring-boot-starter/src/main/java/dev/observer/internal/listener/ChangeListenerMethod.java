@@ -41,6 +41,7 @@ public final class ChangeListenerMethod {
     private final String durable;
     private final boolean transactional;
     private final boolean snapshot;
+    private final boolean perTable;
     private final MethodOrdering ordering;
 
     ChangeListenerMethod(BeanMethod target, Environment environment, Conversion conversion, Entities entities) {
@@ -63,11 +64,16 @@ public final class ChangeListenerMethod {
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
         this.snapshot = annotation.snapshot();
+        this.perTable = annotation.perTable();
         this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
         if (durable.isEmpty() && transactional) {
             throw new ConfigurationException(
                     origin() + " asks for a transaction, which only a durable listener can have.",
                     "Give it a name, as in durable = \"search-index\".");
+        }
+        if (perTable && !takes(SnapshotSignal.class)) {
+            throw new ConfigurationException(
+                    origin() + " has perTable = true, but takes no SnapshotSignal.", "Set it on the method that does.");
         }
     }
 
@@ -131,6 +137,11 @@ public final class ChangeListenerMethod {
 
     boolean snapshot() {
         return snapshot;
+    }
+
+    /** Whether a snapshot's signal may make it drop what it holds of tables that the signal does not name. */
+    boolean mayClearEverything() {
+        return takes(SnapshotSignal.class) && !perTable;
     }
 
     /** Whether it is live, and hears the rows or the signals of its bean's snapshots. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
+import dev.observer.DatabaseEvent;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Dispatcher;
@@ -88,7 +89,8 @@ public final class DurableListener {
                         },
                         largest,
                         smallest,
-                        methods.stream().allMatch(this::receivesGaps),
+                        told(),
+                        methods.stream().noneMatch(ChangeListenerMethod::mayClearEverything),
                         transaction),
                 parallelism.apply(events),
                 settings);
@@ -98,10 +100,19 @@ public final class DurableListener {
         return methods.stream().anyMatch(method -> method.signature() == signature);
     }
 
-    /** Whether some method receives of a gap in any of this one's tables. */
-    private boolean receivesGaps(ChangeListenerMethod method) {
+    private ListenerMethods.Told told() {
+        if (methods.stream().allMatch(method -> receives(DatabaseEvent.class, method))) {
+            return ListenerMethods.Told.EVERYTHING;
+        }
+        return methods.stream().allMatch(method -> receives(ChangesMissed.class, method))
+                ? ListenerMethods.Told.GAPS
+                : ListenerMethods.Told.NOTHING;
+    }
+
+    /** Whether some method is told of such events in all of this one's tables. */
+    private boolean receives(Class<?> event, ChangeListenerMethod method) {
         return methods.stream()
-                .filter(other -> other.signature() == Signature.NOTHING || other.takes(ChangesMissed.class))
+                .filter(other -> other.signature() == Signature.NOTHING || other.takes(event))
                 .map(ChangeListenerMethod::tables)
                 .anyMatch(published -> texts(method.tables().excluded()).containsAll(texts(published.excluded()))
                         && (published.included().isEmpty()

@@ -286,7 +286,7 @@ public final class ConsumerAdmin implements DurableConsumers {
         }
         act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
             requireSnapshots(record);
-            return storage.snapshotRequests(name).add(ownTables(storage, record, tables));
+            return storage.consumers().requestSnapshot(name, ownTables(storage, record, tables));
         });
     }
 

@@ -20,14 +20,16 @@ import org.jspecify.annotations.Nullable;
  * The methods that share a durable name.
  *
  * @param dispatchers makes a dispatcher to them
- * @param receivesGaps whether one of them is told of {@code ChangesMissed}
+ * @param told how they learn that their tables may be wrong
+ * @param perTable whether they can be sent a snapshot of some of their tables, and keep what they hold of the others
  * @param transaction null if they run in none
  */
 public record ListenerMethods(
         Supplier<Dispatcher> dispatchers,
         Unit largest,
         Unit smallest,
-        boolean receivesGaps,
+        Told told,
+        boolean perTable,
         @Nullable Transactions transaction) {
 
     /** The most that the methods take in one call, and the least that they can be given. */
@@ -35,6 +37,15 @@ public record ListenerMethods(
         EVENT,
         PART,
         BATCH
+    }
+
+    /** What they take for all their tables. */
+    public enum Told {
+        NOTHING,
+        /** {@code ChangesMissed}, which must then stand for a migration too. */
+        GAPS,
+        /** Gaps and schema changes, by the same methods. */
+        EVERYTHING
     }
 
     /** One listener that runs in no transaction, is told of no gap, and can take single events. */
@@ -47,7 +58,8 @@ public record ListenerMethods(
                 },
                 largest,
                 Unit.EVENT,
-                false,
+                Told.NOTHING,
+                true,
                 null);
     }
 

@@ -1,24 +1,20 @@
 package dev.observer.internal.durable.listener;
 
-import dev.observer.SnapshotSignal;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.durable.ListenerContext;
-import dev.observer.internal.durable.PartialSnapshot;
-import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.SinkContext;
-import dev.observer.internal.durable.SnapshotFile;
+import dev.observer.internal.durable.listener.ListenerMethods.Told;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
-import dev.observer.internal.schema.Layout;
-import dev.observer.internal.state.DeadLetterTable;
-import dev.observer.internal.state.StoredDeadLetter;
-import java.io.IOException;
+import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.StaleTables;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -30,9 +26,9 @@ public final class ListenerSink implements Sink {
     private static final Log LOG = LogFactory.getLog(ListenerSink.class);
 
     private final ConsumerSpec spec;
-    private final boolean receivesGaps;
-    private final int maxBatchSize;
+    private final Told told;
     private final RetryingDelivery delivery;
+    private final SnapshotDelivery snapshots;
     private @Nullable ListenerContext lettersRetriedIn;
 
     public ListenerSink(ConsumerSpec spec, ListenerMethods methods, Settings settings) {
@@ -42,85 +38,55 @@ public final class ListenerSink implements Sink {
     public ListenerSink(
             ConsumerSpec spec, ListenerMethods methods, @Nullable Parallelism parallelism, Settings settings) {
         this.spec = spec;
-        this.receivesGaps = methods.receivesGaps();
-        this.maxBatchSize = settings.delivery().maxBatchSize();
+        this.told = methods.told();
         this.delivery = new RetryingDelivery(spec.name(), methods, parallelism, settings);
+        this.snapshots = new SnapshotDelivery(
+                delivery, methods.perTable(), settings.delivery().maxBatchSize());
     }
 
-    /** Delivers the dead letters that an operator has asked for, once each. */
     @Override
     public void prepare(SinkContext context) throws SQLException {
         ListenerContext session = context.forListener();
-        if (session.equals(lettersRetriedIn)) {
+        if (!session.equals(lettersRetriedIn)) {
+            new DeadLetterRetry(session, delivery).run(takesRows());
+            // A listener that keeps track of its place in the log must not take a dead letter for that.
+            delivery.reset();
+            lettersRetriedIn = session;
+        }
+    }
+
+    private boolean takesRows() {
+        return !spec.tables().get(0).wantsMessages();
+    }
+
+    /** Pauses nobody: that would stop a listener at each deploy that follows a roll-back. */
+    @Override
+    public void repair(SinkContext context) throws Exception {
+        ListenerContext session = context.forListener();
+        delivery.drain();
+        if (spec.snapshot()) {
+            snapshots.send(session);
             return;
         }
-        DeadLetterTable letters = session.storage().deadLetters(spec.name());
-        for (List<StoredDeadLetter> due = letters.due(); !due.isEmpty(); due = letters.due()) {
-            for (StoredDeadLetter letter : due) {
-                session.check();
-                Throwable failure = delivery.attempt(
-                        List.of(letter.chunk()),
-                        session,
-                        connection -> requireUnparked(letters.unpark(connection, letter)));
-                if (failure instanceof YieldedException) {
-                    continue;
-                }
-                if (failure == null) {
-                    letters.discard(letter.id());
-                } else {
-                    LOG.warn("Durable listener \"" + spec.name() + "\" failed on a dead letter again.", failure);
-                    letters.parkAgain(letter, failure.toString());
-                }
-            }
-        }
-        // A listener that keeps track of its place in the log must not take a dead letter for that.
-        delivery.reset();
-        lettersRetriedIn = session;
+        StaleTables stale = session.stale();
+        ChangeLog log = session.storage().log();
+        List<TableName> tables = stale.all()
+                ? session.selection().gapTables(log.tablesSince(0), log.naming())
+                : stale.named().stream()
+                        .sorted(Comparator.comparing(TableName::toString))
+                        .toList();
+        String reason = stale.withholds(tables)
+                ? "an instance has run the listener with other tables"
+                : "a dead letter was delivered after changes that may be newer";
+        tell(Chunk.ofGap(session.bookmark().position(), tables, reason), session);
+        session.repaired(session.bookmark(), StaleTables.NONE);
     }
 
-    private static boolean requireUnparked(boolean unparked) {
-        if (!unparked) {
-            throw RestartOrPause.restart();
+    private void tell(Chunk gap, ListenerContext session) throws SQLException {
+        delivery.deliver(List.of(gap), session, false);
+        if (told == Told.NOTHING) {
+            session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
-        return true;
-    }
-
-    @Override
-    public void snapshot(SinkContext context) throws SQLException, IOException {
-        ListenerContext session = context.forListener();
-
-        try (SnapshotFile snapshotFile = session.snapshotFile(
-                session.storage().snapshots().layouts(session.selection()).stream()
-                        .map(Layout::table)
-                        .toList(),
-                maxBatchSize)) {
-            send(snapshotFile, session);
-            session.finishSnapshot(snapshotFile.bookmark());
-        }
-    }
-
-    @Override
-    public void snapshotSome(SinkContext context, PartialSnapshot some) throws SQLException, IOException {
-        ListenerContext session = context.forListener();
-        if (!spec.snapshot()) {
-            // It was asked of an earlier declaration.
-            some.finish();
-            return;
-        }
-        try (SnapshotFile snapshotFile = some.take(session.selection(), maxBatchSize)) {
-            send(snapshotFile, session);
-            some.markSent();
-        }
-    }
-
-    private void send(SnapshotFile snapshotFile, ListenerContext session) throws SQLException, IOException {
-        // The rows reflect changes too.
-        session.awaitLiveListeners(session.storage().log().head());
-        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.STARTED)), session, false);
-        for (Chunk chunk = snapshotFile.next(); chunk != null; chunk = snapshotFile.next()) {
-            delivery.deliver(List.of(chunk), session, false);
-        }
-        delivery.deliver(List.of(snapshotFile.signal(SnapshotSignal.Kind.FINISHED)), session, false);
     }
 
     @Override
@@ -134,90 +100,96 @@ public final class ListenerSink implements Sink {
     }
 
     @Override
-    public void reportGap(SinkContext context) throws SQLException {
-        ListenerContext session = context.forListener();
-        ChangeLog log = session.storage().log();
-        Chunk gap = Chunk.ofGap(
-                session.bookmark().position(),
-                session.selection().gapTables(log.tablesSince(0), log.naming()),
-                "an instance has run the listener with other tables");
-        delivery.deliver(List.of(gap), session, false);
-        if (!receivesGaps) {
-            // A pause would stop the listener at each deploy that follows a roll-back.
-            session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
-        }
-        session.finishSnapshot(session.bookmark());
-    }
-
-    @Override
     public void accept(List<Chunk> chunks, SinkContext context) throws SQLException {
         ListenerContext session = context.forListener();
         Chunk last = chunks.get(chunks.size() - 1);
         // Not the transaction's end: the rest of a large one may be for other tables.
         session.awaitLiveListeners(new LogPosition(
                 last.epoch(), last.transaction(), last.lastEntry().ordinal()));
+        for (List<Chunk> rest = chunks; !rest.isEmpty() && !session.record().awaitsOperator(); ) {
+            rest = deliverSome(rest, session);
+        }
+    }
+
+    /** Delivers as far as the first entry that makes tables stale, deals with that, and returns the rest. */
+    private List<Chunk> deliverSome(List<Chunk> chunks, ListenerContext session) throws SQLException {
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.
-            String loop = spec.tables().get(0).wantsMessages()
-                    ? null
-                    : session.loops().loopAt(chunk).orElse(null);
+            String loop = takesRows() ? session.loops().loopAt(chunk).orElse(null) : null;
             if (loop != null) {
-                delivery.deliver(before, session, true);
-                delivery.drain();
+                deliverAll(before, session);
                 session.pauseAfter(session.record().position(), loop);
-                return;
+                return List.of();
             }
-            warnOfOtherWriters(chunk, session);
-            Entry gap = receivesGaps && !spec.snapshot()
-                    ? null
-                    : chunk.entries().stream()
-                            .filter(entry ->
-                                    entry instanceof Entry.Gap found && (spec.snapshot() || !found.isFromOtherWriter()))
-                            .findFirst()
-                            .orElse(null);
-            if (gap != null) {
-                int at = chunk.entries().indexOf(gap);
-                if (at > 0) {
-                    before.add(chunk.with(chunk.entries().subList(0, at), false));
+            List<Entry> entries = chunk.entries();
+            for (int at = 0; at < entries.size(); at++) {
+                if (interrupts(entries.get(at))) {
+                    List<Chunk> rest = new ArrayList<>(chunks.subList(before.size() + 1, chunks.size()));
+                    if (at + 1 < entries.size()) {
+                        rest.add(0, chunk.with(entries.subList(at + 1, entries.size()), chunk.last()));
+                    }
+                    if (at > 0) {
+                        before.add(chunk.with(entries.subList(0, at), false));
+                    }
+                    deliverAll(before, session);
+                    meet(chunk.with(List.of(entries.get(at)), chunk.last() && at + 1 == entries.size()), session);
+                    return session.stale().without(rest);
                 }
-                delivery.deliver(before, session, true);
-                delivery.drain();
-                meet(
-                        (Entry.Gap) gap,
-                        chunk.with(
-                                List.of(gap),
-                                chunk.last() && at == chunk.entries().size() - 1),
-                        session);
-                return;
             }
             before.add(chunk);
         }
         delivery.deliver(before, session, true);
+        return List.of();
     }
 
-    private void warnOfOtherWriters(Chunk chunk, ListenerContext session) throws SQLException {
-        for (Entry entry : receivesGaps || spec.snapshot() ? List.<Entry>of() : chunk.entries()) {
-            if (entry instanceof Entry.Gap gap && gap.isFromOtherWriter()) {
-                session.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
-            }
+    private void deliverAll(List<Chunk> chunks, ListenerContext session) throws SQLException {
+        delivery.deliver(chunks, session, true);
+        delivery.drain();
+    }
+
+    private boolean interrupts(Entry entry) {
+        if (entry instanceof Entry.Gap) {
+            return spec.snapshot() || told == Told.NOTHING;
         }
+        return takesRows() && !StaleTables.after(entry).isEmpty() && (spec.snapshot() || told != Told.EVERYTHING);
     }
 
     private static String missed(Entry.Gap gap) {
         return "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
-                + ". Make up for them and call DurableConsumers.retry";
+                + ". Make up for them and call DurableConsumers.resume";
     }
 
-    private void meet(Entry.Gap gap, Chunk alone, ListenerContext session) throws SQLException {
+    private void meet(Chunk alone, ListenerContext session) throws SQLException {
+        Entry entry = alone.lastEntry();
+        String reason = entry instanceof Entry.Gap gap ? gap.reason() : "a schema change may have changed their rows";
+        Entry.Gap gap = new Entry.Gap(entry.ordinal(), entry.at(), entry.tables(), reason);
         if (spec.snapshot()) {
-            LOG.warn("Durable listener \"" + spec.name() + "\" is sent all rows again, because " + gap.reason() + ".");
-            session.requestSnapshot();
+            String again = "Durable listener \"" + spec.name() + "\" is sent the rows of " + entry.tables()
+                    + " again, because " + reason + ".";
+            session.markStale(StaleTables.after(entry));
+            if (entry instanceof Entry.Gap) {
+                LOG.warn(again);
+                session.advance(LogPosition.after(alone));
+                return;
+            }
+            LOG.info(again);
+        } else if (!(entry instanceof Entry.Gap)) {
+            tell(alone.with(List.of(gap), false), session);
+        } else if (gap.isFromOtherWriter()) {
+            session.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
         } else {
             session.pauseAfter(
                     LogPosition.after(alone),
-                    missed(gap) + " or resume; or give the listener a method for ChangesMissed, or snapshot = true.");
+                    missed(gap) + " or retry; or give the listener a method for ChangesMissed, or snapshot = true.");
+            return;
         }
+        delivery.deliver(List.of(alone), session, true);
+    }
+
+    @Override
+    public void drain() throws SQLException {
+        delivery.drain();
     }
 
     @Override

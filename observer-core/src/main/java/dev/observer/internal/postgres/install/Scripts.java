@@ -21,7 +21,7 @@ final class Scripts {
     private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
             + granting("SELECT ON", "meta tx layout watched secret")
             + granting("SELECT, INSERT, UPDATE, DELETE ON", """
-                    consumer lease dead_letter failure snapshot_request
+                    consumer lease dead_letter failure
                     "@prefix@$outbox" "@prefix@$latest" "@prefix@$inbox"
                     """)
             + granting("EXECUTE ON FUNCTION", """

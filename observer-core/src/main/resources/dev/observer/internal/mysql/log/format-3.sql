@@ -6,7 +6,13 @@ ALTER TABLE @.consumer
     CHANGE tables          declaration LONGTEXT NOT NULL,
     CHANGE awaits_operator paused_by   VARCHAR(8),
     ADD left_out           LONGTEXT,
-    ADD gap_due            INT    NOT NULL DEFAULT 0,
+    ADD unsent             LONGTEXT,
+    ADD outdated           LONGTEXT,
+    ADD requested          LONGTEXT,
+    ADD replaced           LONGTEXT,
+    ADD added_at           LONGTEXT,
+    ADD backfill           LONGTEXT,
+    ADD created_by         LONGTEXT,
     ADD revision           BIGINT NOT NULL DEFAULT 0,
     ADD last_letter        BIGINT NOT NULL DEFAULT 0,
     ADD destination        LONGTEXT,
@@ -28,13 +34,6 @@ CREATE TABLE IF NOT EXISTS @.failure (
     failed_at BIGINT       NOT NULL,
     skipped   INT          NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
-) @options@;
-
-CREATE TABLE IF NOT EXISTS @.snapshot_request (
-    consumer VARCHAR(100) NOT NULL,
-    id       BIGINT       NOT NULL,
-    tables   LONGTEXT     NOT NULL,
-    PRIMARY KEY (consumer, id)
 ) @options@;
 
 -- retention is the instance's observer.log.retention, in milliseconds.

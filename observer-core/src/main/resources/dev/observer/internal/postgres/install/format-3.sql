@@ -33,7 +33,13 @@ ALTER TABLE "@prefix@$inbox" ALTER seq SET DEFAULT message_seq();
 ALTER TABLE consumer RENAME tables TO declaration;
 ALTER TABLE consumer
     ADD left_out           text,
-    ADD gap_due            integer NOT NULL DEFAULT 0,
+    ADD unsent             text,
+    ADD outdated           text,
+    ADD requested          text,
+    ADD replaced           text,
+    ADD added_at           text,
+    ADD backfill           text,
+    ADD created_by         text,
     ADD revision           bigint  NOT NULL DEFAULT 0,
     ADD paused_by          text,
     ADD last_letter        bigint  NOT NULL DEFAULT 0,
@@ -58,8 +64,6 @@ CREATE TABLE failure (
     skipped   integer NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
 );
-
-CREATE TABLE snapshot_request (consumer text NOT NULL, id bigint NOT NULL, tables text NOT NULL, PRIMARY KEY (consumer, id));
 
 -- Which version of which row an entry or a note is about, where a transaction's entries need sorting. See order.sql.
 ALTER TABLE log ADD version text;

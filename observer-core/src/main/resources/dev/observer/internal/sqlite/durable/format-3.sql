@@ -6,7 +6,13 @@ UPDATE main."@prefix@_meta" SET oldest_format = 3;
 -- Consumers. left_out is null until the application has converted the row, and given its dead letters their ids.
 ALTER TABLE main."@prefix@_consumer" RENAME COLUMN tables TO declaration;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN left_out TEXT;
-ALTER TABLE main."@prefix@_consumer" ADD COLUMN gap_due INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN unsent TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN outdated TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN requested TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN replaced TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN added_at TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN backfill TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN created_by TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN paused_by TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN last_letter INTEGER NOT NULL DEFAULT 0;
@@ -27,9 +33,6 @@ CREATE TABLE IF NOT EXISTS main."@prefix@$failure" (@mark@
     consumer TEXT NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
     error TEXT NOT NULL, failed_at INTEGER NOT NULL, skipped INTEGER NOT NULL, body BLOB NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal));
-
-CREATE TABLE IF NOT EXISTS main."@prefix@$snapshot_request" (@mark@
-    consumer TEXT NOT NULL, id INTEGER NOT NULL, tables TEXT NOT NULL, PRIMARY KEY (consumer, id));
 
 -- A row is one claim. A consumer's has no expiry. retention is the instance's observer.log.retention, in milliseconds.
 ALTER TABLE main."@prefix@_claim" ADD COLUMN consumer TEXT;
