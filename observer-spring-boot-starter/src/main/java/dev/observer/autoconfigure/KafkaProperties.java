@@ -20,13 +20,15 @@ import org.springframework.util.ClassUtils;
  * @param tables Tables whose changes are sent. By default those in observer.tables.
  * @param snapshot Whether the existing rows are sent first, and again after a gap.
  * @param messages Whether outbox messages are sent.
+ * @param truncateEvents Whether a truncate is sent as a record with "op": "t", besides its tombstones.
  */
 record KafkaProperties(
         @DefaultValue("false") boolean enabled,
         @DefaultValue("observer") String topicPrefix,
         @DefaultValue List<String> tables,
         @DefaultValue("false") boolean snapshot,
-        @DefaultValue("true") boolean messages) {
+        @DefaultValue("true") boolean messages,
+        @DefaultValue("true") boolean truncateEvents) {
     Optional<ConsumerSpec> rowConsumer(Settings settings) {
         List<TablePattern> named = TablePattern.parseAll("observer.kafka.tables", tables);
         List<TableFilter> wanted =

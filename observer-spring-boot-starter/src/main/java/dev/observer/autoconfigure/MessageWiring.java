@@ -99,7 +99,8 @@ final class MessageWiring {
             KafkaRelay relay = new KafkaRelay(beans, kafka.topicPrefix(), settings);
             closing = relay::close;
             kafka.rowConsumer(settings)
-                    .ifPresent(consumer -> engine.registrations().attach(consumer.name(), relay.rows(consumer)));
+                    .ifPresent(consumer -> engine.registrations()
+                            .attach(consumer.name(), relay.rows(consumer, kafka.truncateEvents())));
             kafka.messageConsumer(settings)
                     .ifPresent(consumer ->
                             engine.registrations().attach(consumer.name(), relay.messages(consumer, messaging)));

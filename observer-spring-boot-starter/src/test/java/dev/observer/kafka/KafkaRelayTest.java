@@ -3,6 +3,7 @@ package dev.observer.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.DurableConsumers;
+import dev.observer.Position;
 import dev.observer.RowChange;
 import dev.observer.contract.MessagingContract;
 import dev.observer.messaging.Outbox;
@@ -12,9 +13,11 @@ import dev.observer.support.PostgresDatabase;
 import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +39,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
@@ -110,9 +114,8 @@ class KafkaRelayTest extends DatabaseTest {
                         "{\"id\":1} d {\"id\":1,\"v\":null} null",
                         "{\"id\":1} tombstone",
                         "{\"id\":2} c null {\"id\":2,\"v\":null}");
-        assertThat(rows.get(1).headers().lastHeader("observer-id").value())
-                .asString()
-                .isEqualTo(changes.get(0).id());
+        assertThat(id(rows.get(1))).isEqualTo(changes.get(0).id());
+        assertThat(rows).map(KafkaRelayTest::id).doesNotHaveDuplicates();
         JsonNode envelope = JsonMapper.shared().readTree(rows.get(1).value());
         assertThat(envelope.propertyNames()).containsExactly("before", "after", "source", "op", "ts_ms");
         assertThat(envelope.at("/source/table").asString()).isEqualTo("t");
@@ -191,7 +194,9 @@ class KafkaRelayTest extends DatabaseTest {
                         .map(partition -> read("public.t", partition).stream()
                                 .map(KafkaRelayTest::text)
                                 .toList()))
-                .containsExactlyInAnyOrder(List.of(insert, truncate), List.of(truncate));
+                .containsExactlyInAnyOrder(List.of(insert, truncate, "{\"id\":1} tombstone"), List.of(truncate));
+        assertThat(id(read("public.t", 1).get(0)))
+                .isNotIn(read("public.t", 0).stream().map(KafkaRelayTest::id).toList());
     }
 
     @Test
@@ -203,8 +208,9 @@ class KafkaRelayTest extends DatabaseTest {
 
         app.execute("DO $$ BEGIN TRUNCATE t; INSERT INTO t VALUES (1), (2); END $$");
 
-        TestApp.eventually(() -> assertThat(read("public.t"))
-                .map(record -> text(record).replaceFirst("^\\S+ ", ""))
+        TestApp.eventually(() -> assertThat(read("public.t").stream()
+                        .map(record -> text(record).replaceFirst("^\\S+ ", ""))
+                        .distinct())
                 .containsExactly("t null null", "c null {\"v\":1}", "c null {\"v\":2}"));
     }
 
@@ -240,8 +246,112 @@ class KafkaRelayTest extends DatabaseTest {
                 .containsExactly(
                         "{\"id\":18446744073709551615} c null {\"id\":18446744073709551615,\"took\":\"PT-30H-4M\","
                                 + "\"wall\":\"2024-01-02T03:04:00\"}",
-                        "{} t null null");
+                        "{} t null null",
+                        "{\"id\":18446744073709551615} tombstone");
         assertThat(read("note")).hasSize(1);
+    }
+
+    @Test
+    void aTruncateThatIsSentAgainEndsNoLaterRowAndKeepsItsIds() {
+        database = closing(new PostgresDatabase());
+        database.execute("CREATE TABLE t (id int PRIMARY KEY)");
+        TestApp app = relay("observer.kafka.truncate-events=false");
+        app.awaitDelivery();
+        Position start = app.observer().currentPosition();
+        app.execute("INSERT INTO t VALUES (1)", "TRUNCATE t", "INSERT INTO t VALUES (2)");
+        app.awaitDelivery();
+        List<String> first = read("public.t").stream()
+                .map(record -> text(record) + " " + id(record))
+                .toList();
+
+        app.consumers().rewind("kafka.rows", start);
+
+        TestApp.eventually(() -> assertThat(read("public.t"))
+                .map(record -> text(record) + " " + id(record))
+                .isEqualTo(Stream.concat(first.stream(), first.stream()).toList()));
+        assertThat(first).hasSize(3);
+        assertThat(keys("public.t")).containsExactly("{\"id\":2}");
+    }
+
+    @Test
+    void aResendEndsOnlyTheRowsThatWentAlsoIfItIsBrokenOff() {
+        database = closing(new PostgresDatabase());
+        database.execute(
+                "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+                "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (3)",
+                "CREATE TABLE rest PARTITION OF t DEFAULT",
+                "INSERT INTO t SELECT generate_series(1, 4)");
+        String[] settings = {
+            "observer.kafka.snapshot=true",
+            "spring.kafka.producer.properties.interceptor.classes=" + SecondTombstoneFails.class.getName()
+        };
+        TestApp app = relay(settings);
+        app.awaitDelivery();
+
+        SecondTombstoneFails.armed = true;
+        app.execute("DROP TABLE low");
+        app.awaitState("kafka.rows", DurableConsumers.State.RETRYING);
+        app.close();
+        SecondTombstoneFails.armed = false;
+        relay(settings).awaitDelivery();
+
+        assertThat(keys("public.t")).containsExactlyInAnyOrder("{\"id\":3}", "{\"id\":4}");
+        assertThat(read("public.t"))
+                .map(KafkaRelayTest::text)
+                .doesNotContain("{\"id\":3} tombstone", "{\"id\":4} tombstone");
+    }
+
+    /** Makes the tombstone of one key too large to send. */
+    public static class SecondTombstoneFails implements ProducerInterceptor<String, String> {
+        static volatile boolean armed;
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            return armed && record.value() == null && record.key().contains("2")
+                    ? new ProducerRecord<>(record.topic(), record.key(), "x".repeat(2_000_000))
+                    : record;
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aDroppedOrRenamedTableLeavesNoRows(boolean snapshot) {
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE u (id INTEGER PRIMARY KEY)");
+        TestApp app = relay("observer.kafka.snapshot=" + snapshot);
+        app.execute("INSERT INTO t VALUES (1)", "INSERT INTO u VALUES (2)");
+        app.awaitDelivery();
+
+        app.execute("DROP TABLE t", "ALTER TABLE u RENAME TO v");
+        app.awaitDelivery();
+
+        assertThat(read(schema + ".t")).map(KafkaRelayTest::text).endsWith("{\"id\":1} tombstone");
+        assertThat(read(schema + ".u")).map(KafkaRelayTest::text).endsWith("{\"id\":2} tombstone");
+        if (snapshot) {
+            assertThat(keys(schema + ".v")).containsExactly("{\"id\":2}");
+        }
+    }
+
+    @Test
+    void tablesWhoseNamesKafkaCannotTellApartHaveTopicsOfTheirOwn() throws Exception {
+        List<String> tables = List.of("a_b", "a.b", "aäb", "aöb");
+        tables.forEach(table -> database.execute("CREATE TABLE \"" + table + "\" (id INTEGER PRIMARY KEY)"));
+        TestApp app = relay();
+
+        tables.forEach(table -> app.execute("INSERT INTO \"" + table + "\" VALUES (1)"));
+        app.awaitDelivery();
+
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+            assertThat(admin.listTopics().names().get())
+                    .filteredOn(topic -> topic.startsWith(prefix))
+                    .hasSize(4)
+                    .contains(prefix + "." + schema + ".a_b");
+        }
     }
 
     /** Shows which producers are open. */
@@ -315,6 +425,17 @@ class KafkaRelayTest extends DatabaseTest {
             }
             return records;
         }
+    }
+
+    /** Those whose last record is a row. */
+    private Set<String> keys(String topic) {
+        Map<String, String> last = new HashMap<>();
+        read(topic).forEach(record -> last.compute(record.key(), (key, earlier) -> record.value()));
+        return last.keySet();
+    }
+
+    private static String id(ConsumerRecord<String, String> record) {
+        return new String(record.headers().lastHeader("observer-id").value(), StandardCharsets.UTF_8);
     }
 
     private static String text(ConsumerRecord<String, String> record) {

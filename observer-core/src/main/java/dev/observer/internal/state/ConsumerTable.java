@@ -55,7 +55,9 @@ public final class ConsumerTable {
         /** What a replica's {@code exclude-columns} matched when it last looked. */
         MATCHED_EXCLUSIONS("matched_exclusions"),
         /** The {@code observer.exclude-tables} of the last instance to run it. */
-        EXCLUDED_TABLES("excluded_tables");
+        EXCLUDED_TABLES("excluded_tables"),
+        /** The ids of the snapshots that the relay to Kafka has begun, by table. */
+        SNAPSHOT_IDS("snapshot_ids");
 
         final String column;
 
@@ -187,6 +189,16 @@ public final class ConsumerTable {
 
     public void setNote(String name, Note note, String text) throws SQLException {
         access.write(connection -> setNote(connection, name, note, text));
+    }
+
+    /** False if the record's token is void. */
+    public boolean setNote(ConsumerRecord record, Note note, String text) throws SQLException {
+        return access.write(sql.of(
+                        "UPDATE @consumer SET " + note.column + " = ? WHERE name = ? AND token = ?",
+                        text,
+                        record.name(),
+                        record.token())::update)
+                > 0;
     }
 
     private boolean setNote(Connection connection, String name, Note note, String text) throws SQLException {

@@ -5,11 +5,13 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.internal.dialect.JsonText;
 import dev.observer.internal.messaging.Message;
+import dev.observer.internal.schema.TableName;
 import java.time.Instant;
 import java.time.temporal.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,16 @@ final class Envelopes {
             source.put("context", change.context());
         }
         return of(values(before), values(after), op, source);
+    }
+
+    /** Tells the envelopes of a table's changes from whatever else its topic holds. */
+    static Predicate<String> isOf(TableName table) {
+        String names = ",\"schema\":" + JsonText.of(table.schema()) + ",\"table\":" + JsonText.of(table.table()) + ",";
+        return envelope -> {
+            // The last, since a row's own JSON may look the same.
+            int source = envelope.lastIndexOf(",\"source\":{\"connector\":\"observer\",");
+            return source >= 0 && envelope.indexOf(names, source) >= 0;
+        };
     }
 
     private static @Nullable Map<String, @Nullable Object> values(@Nullable Row row) {

@@ -1,21 +1,27 @@
 package dev.observer.internal.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.dialect.JsonText;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.SinkContext;
 import dev.observer.internal.durable.listener.ListenerMethods;
 import dev.observer.internal.durable.listener.ListenerSink;
 import dev.observer.internal.messaging.Messaging;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.ConfigurationException;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.kafka.core.ProducerFactory;
 
@@ -41,47 +47,61 @@ public final class KafkaRelay implements AutoCloseable {
         this.settings = settings;
     }
 
-    public Function<Events, Sink> rows(ConsumerSpec spec) {
-        return sink(spec, TableFilter.ANY, sender -> new RowRelay(sender, topicPrefix));
+    public Function<Events, Sink> rows(ConsumerSpec spec, boolean truncateEvents) {
+        KafkaSender sender = sender(spec);
+        return events -> {
+            AtomicReference<RelaySession> session = new AtomicReference<>();
+            Supplier<Listener> relays = () -> new RowRelay(
+                    sender,
+                    requireNonNull(session.get()),
+                    new RowRelay.Options(
+                            topicPrefix, events.naming().defaultSchema(), spec.snapshot(), truncateEvents));
+            return new ListenerSink(spec, methods(events, TableFilter.ANY, sender, relays), settings) {
+                @Override
+                public void prepare(SinkContext context) throws SQLException {
+                    session.set(new RelaySession(context.forListener()));
+                    super.prepare(context);
+                }
+            };
+        };
     }
 
     public Function<Events, Sink> messages(ConsumerSpec spec, Messaging messaging) {
-        return sink(
-                spec,
-                Messaging.outboxTables(settings),
-                sender -> messaging.feed(
-                        message -> {
-                            // The body becomes part of the envelope, so it must be one JSON value and no more.
-                            messaging.format().read(message, Object.class);
-                            Map<String, String> headers = new HashMap<>(message.trace());
-                            headers.put(ID_HEADER, message.id());
-                            sender.send(
-                                    topicPrefix + "." + message.type(),
-                                    JsonText.of(
-                                            message.key() != null
-                                                    ? Map.of("key", message.key())
-                                                    : Map.of("id", message.id())),
-                                    Envelopes.of(message),
-                                    headers);
-                        },
-                        sender::awaitAcknowledgements));
+        KafkaSender sender = sender(spec);
+        Supplier<Listener> feeds = () -> messaging.feed(
+                message -> {
+                    // The body becomes part of the envelope, so it must be one JSON value and no more.
+                    messaging.format().read(message, Object.class);
+                    Map<String, String> headers = new HashMap<>(message.trace());
+                    headers.put(ID_HEADER, message.id());
+                    sender.send(
+                            TopicNames.legal(topicPrefix + "." + message.type()),
+                            JsonText.of(
+                                    message.key() != null ? Map.of("key", message.key()) : Map.of("id", message.id())),
+                            Envelopes.of(message),
+                            headers);
+                },
+                sender::awaitAcknowledgements);
+        return events ->
+                new ListenerSink(spec, methods(events, Messaging.outboxTables(settings), sender, feeds), settings);
     }
 
-    private Function<Events, Sink> sink(
-            ConsumerSpec spec, TableFilter tables, Function<KafkaSender, Listener> listeners) {
+    private KafkaSender sender(ConsumerSpec spec) {
         KafkaSender sender = new KafkaSender(producerSettings, spec.name());
         senders.add(sender);
-        return events -> new ListenerSink(
-                spec,
-                ListenerMethods.of(
-                        events,
-                        tables,
-                        () -> {
-                            sender.forget();
-                            return listeners.apply(sender);
-                        },
-                        ListenerMethods.Unit.BATCH),
-                settings);
+        return sender;
+    }
+
+    private static ListenerMethods methods(
+            Events events, TableFilter tables, KafkaSender sender, Supplier<Listener> listeners) {
+        return ListenerMethods.of(
+                events,
+                tables,
+                () -> {
+                    sender.forget();
+                    return listeners.get();
+                },
+                ListenerMethods.Unit.BATCH);
     }
 
     @Override

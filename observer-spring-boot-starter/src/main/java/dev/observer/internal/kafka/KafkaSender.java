@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One consumer's producer. It sends without waiting, and waits for all acknowledgements before the cursor may move. */
 final class KafkaSender implements AutoCloseable {
+
+    private static final int MOST_TOMBSTONES_UNDER_WAY = 10_000;
 
     private final Map<String, Object> settings;
     private final List<Sent> unacknowledged = new ArrayList<>();
@@ -62,19 +65,29 @@ final class KafkaSender implements AutoCloseable {
     }
 
     void send(String topic, @Nullable String key, @Nullable String value, Map<String, String> headers) {
-        String name = legal(topic);
-        String needed = key == null && topicsThatNeedKeys.contains(name)
+        String needed = key == null && topicsThatNeedKeys.contains(topic)
                 ? JsonText.of(Map.of(KafkaRelay.ID_HEADER, String.valueOf(headers.get(KafkaRelay.ID_HEADER))))
                 : key;
-        send(new ProducerRecord<>(name, needed, value), headers);
+        send(new ProducerRecord<>(topic, needed, value), headers);
     }
 
-    void sendToEveryPartition(String topic, String key, String value, Map<String, String> headers) {
-        String name = legal(topic);
-        int partitions = withProducer(open -> open.partitionsFor(name)).size();
+    void sendToEveryPartition(String topic, String key, String value, IntFunction<Map<String, String>> headers) {
+        int partitions = withProducer(open -> open.partitionsFor(topic)).size();
         for (int partition = 0; partition < partitions; partition++) {
-            send(new ProducerRecord<>(name, partition, key, value), headers);
+            send(new ProducerRecord<>(topic, partition, key, value), headers.apply(partition));
         }
+    }
+
+    /** One change can need any number of these. */
+    void sendTombstone(String topic, int partition, String key, Map<String, String> headers) {
+        send(new ProducerRecord<>(topic, partition, key, null), headers);
+        if (unacknowledged.size() >= MOST_TOMBSTONES_UNDER_WAY) {
+            awaitAcknowledgements();
+        }
+    }
+
+    TopicReader openReader() {
+        return new TopicReader(settings);
     }
 
     private void send(ProducerRecord<String, String> record, Map<String, String> headers) {
@@ -85,10 +98,6 @@ final class KafkaSender implements AutoCloseable {
         if (sent.acknowledgement().isDone()) {
             await(sent);
         }
-    }
-
-    private static String legal(String topic) {
-        return topic.replaceAll("[^A-Za-z0-9._-]", "_");
     }
 
     private <T> T withProducer(Function<Producer<String, String>, T> work) {

@@ -21,7 +21,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what the methods that share a durable name are given: the log, snapshots, gaps and dead letters. */
-public final class ListenerSink implements Sink {
+public class ListenerSink implements Sink {
 
     private static final Log LOG = LogFactory.getLog(ListenerSink.class);
 

@@ -17,7 +17,8 @@ ALTER TABLE @.consumer
     ADD last_letter        BIGINT NOT NULL DEFAULT 0,
     ADD destination        LONGTEXT,
     ADD matched_exclusions LONGTEXT,
-    ADD excluded_tables    LONGTEXT;
+    ADD excluded_tables    LONGTEXT,
+    ADD snapshot_ids       LONGTEXT;
 
 UPDATE @.consumer SET paused_by = CASE paused_by WHEN '1' THEN 'gap' END WHERE paused_by IN ('0', '1');
 

@@ -45,7 +45,8 @@ ALTER TABLE consumer
     ADD last_letter        bigint  NOT NULL DEFAULT 0,
     ADD destination        text,
     ADD matched_exclusions text,
-    ADD excluded_tables    text;
+    ADD excluded_tables    text,
+    ADD snapshot_ids       text;
 UPDATE consumer SET paused_by = 'gap' WHERE awaits_operator <> 0;
 ALTER TABLE consumer DROP awaits_operator;
 

@@ -19,6 +19,7 @@ ALTER TABLE main."@prefix@_consumer" ADD COLUMN last_letter INTEGER NOT NULL DEF
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN destination TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN matched_exclusions TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN excluded_tables TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN snapshot_ids TEXT;
 
 -- The UPDATE needs the column also when it runs again.
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN awaits_operator INTEGER NOT NULL DEFAULT 0;
