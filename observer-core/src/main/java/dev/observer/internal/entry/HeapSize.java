@@ -1,6 +1,5 @@
 package dev.observer.internal.entry;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -16,7 +15,7 @@ public final class HeapSize {
     public void add(Entry entry) {
         bytes += 160;
         if (entry instanceof Entry.Change change) {
-            bytes += ofValue(change.before()) + ofValue(change.after());
+            bytes += ofRow(change.before()) + ofRow(change.after());
             if (!change.context().isEmpty() && contexts.add(change.context())) {
                 bytes += of(change.context());
             }
@@ -38,9 +37,24 @@ public final class HeapSize {
         return size;
     }
 
+    private static long ofRow(@Nullable Object @Nullable [] values) {
+        if (values == null) {
+            return 4;
+        }
+        long size = 24;
+        for (Object value : values) {
+            size += ofValue(value);
+        }
+        return size;
+    }
+
     private static long ofValue(@Nullable Object value) {
+        // First, because a failed test for an interface is slow.
+        if (value instanceof Number) {
+            return 40;
+        }
         if (value instanceof Object[] values) {
-            return ofAll(Arrays.asList(values));
+            return ofRow(values);
         }
         if (value instanceof String text) {
             return 48 + 2L * text.length();
@@ -48,14 +62,6 @@ public final class HeapSize {
         if (value instanceof byte[] raw) {
             return 24L + raw.length;
         }
-        return value instanceof List<?> list ? ofAll(list) : value == null ? 4 : 40;
-    }
-
-    private static long ofAll(List<?> values) {
-        long size = 24;
-        for (Object value : values) {
-            size += ofValue(value);
-        }
-        return size;
+        return value instanceof List<?> list ? ofRow(list.toArray()) : value == null ? 4 : 40;
     }
 }

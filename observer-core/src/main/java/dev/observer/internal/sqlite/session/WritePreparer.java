@@ -117,6 +117,7 @@ final class WritePreparer {
             checked.clear();
         }
         if (targets.isEmpty() || !checked.containsAll(targets)) {
+            purgeAhead(statement);
             acquire(targets, statement, jdbc.getQueryTimeout());
             if (!targets.isEmpty()) {
                 check(targets, statement);
@@ -162,6 +163,21 @@ final class WritePreparer {
         }
     }
 
+    private void purgeAhead(SqlStatement statement) throws SQLException {
+        if (installer.isSettled()
+                && commits.transaction().isEmpty()
+                && sql.connection().getAutoCommit()
+                && overwritesChanges(statement)) {
+            log.skipGivenUp();
+            log.purgeAhead();
+        }
+    }
+
+    /** Whether the application cannot notice that we set {@code changes()} just before. */
+    private static boolean overwritesChanges(SqlStatement statement) {
+        return statement.kind() == SqlStatement.Kind.WRITE && !statement.calls("changes");
+    }
+
     private void acquire(List<Attachment> targets, SqlStatement statement, int timeoutSeconds) throws SQLException {
         try {
             lock.acquire(targets, timeoutSeconds);
@@ -186,9 +202,13 @@ final class WritePreparer {
         for (Attachment target : targets) {
             installer.clearReplacedRows(target);
         }
-        // The write that follows overwrites changes() anyway, unless it reads it first.
-        if (first && statement.kind() == SqlStatement.Kind.WRITE && !statement.calls("changes")) {
-            log.purge();
+        if (first && overwritesChanges(statement)) {
+            try {
+                log.purge();
+            } catch (SQLException failure) {
+                transaction.invalidate("the log of a connection's changes could not be emptied");
+                throw failure;
+            }
         }
     }
 

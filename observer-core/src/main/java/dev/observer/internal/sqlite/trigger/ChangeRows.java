@@ -3,6 +3,7 @@ package dev.observer.internal.sqlite.trigger;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.sqlite.driver.RawConnection;
+import dev.observer.internal.sqlite.driver.RowCursor;
 import dev.observer.internal.sqlite.driver.RowSize;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -44,17 +45,23 @@ final class ChangeRows {
     /** The table's columns. BLOB converts nothing, as no type would; but tools that list columns stumble over a missing type. */
     static final String COLUMNS = "tag INTEGER,at REAL,rid INTEGER," + String.join(" BLOB,", SLOTS) + " BLOB";
 
-    private final RawConnection sql;
-    private final long statement;
-    private final int sizeColumn;
+    /** How many columns that is. */
+    static final int COLUMN_COUNT = FIRST_VALUE + WIDTH;
+
+    private final RowCursor cursor;
     private long steps;
+    private double day = JULIAN_EPOCH;
+    private Instant at = Instant.EPOCH;
     private long size;
 
     /** The statement has {@link #selected} this many slots, and stands on its first row. */
     ChangeRows(RawConnection sql, long statement, int slots) {
-        this.sql = sql;
-        this.statement = statement;
-        this.sizeColumn = FIRST_VALUE + slots;
+        this(RowCursor.of(sql, statement, FIRST_VALUE + slots));
+    }
+
+    /** The cursor stands on its first row. */
+    ChangeRows(RowCursor cursor) {
+        this.cursor = cursor;
     }
 
     /** What a query selects for this class to read changes of up to so many slots. Each slot costs, even if it is empty. */
@@ -128,7 +135,7 @@ final class ChangeRows {
     }
 
     int tag() throws SQLException {
-        return (int) sql.db().column_long(statement, 0);
+        return (int) cursor.integer(0);
     }
 
     /** How many rows lie before the present one. */
@@ -139,19 +146,28 @@ final class ChangeRows {
     /** False after the last row. */
     boolean next() throws SQLException {
         steps++;
-        return sql.step(statement);
+        return cursor.next();
     }
 
     /** Reads the change that starts at the present row, and stays on its last row. One that is too large lacks values. */
     LoggedChange read(int tag, Layout layout, Map<String, String> context) throws SQLException {
         Operation operation = operationOf(tag);
-        Instant at =
-                Instant.ofEpochMilli(Math.round((sql.db().column_double(statement, 1) - JULIAN_EPOCH) * 86_400_000));
-        Long rowId = (Long) sql.value(statement, 2);
+        double logged = cursor.real(1);
+        if (logged != day) {
+            day = logged;
+            at = Instant.ofEpochMilli(Math.round((day - JULIAN_EPOCH) * 86_400_000));
+        }
+        Long rowId = (Long) cursor.value(2);
         int width = layout.columns().size();
-        size = sql.db().column_long(statement, sizeColumn);
+        size = cursor.size();
         @Nullable Object[] before = operation == Operation.INSERT ? null : readValues(0, width);
         @Nullable Object[] after = operation == Operation.DELETE ? null : readValues(before == null ? 0 : width, width);
+        if (before != null && after != null) {
+            // The limit is for both copies, which the stored log has. Measuring is only worth it where they could reach
+            // it.
+            size += size > RowSize.LIMIT / 2 ? UnchangedValues.omittedBytes(before, after) : 0;
+            UnchangedValues.restore(before, after);
+        }
         return new LoggedChange(tag & ~WITHOUT_FLAGS, size, at, layout, operation, before, after, rowId, context);
     }
 
@@ -163,9 +179,9 @@ final class ChangeRows {
                 if (!next()) {
                     throw new SQLException("The log ends within a change");
                 }
-                size += sql.db().column_long(statement, sizeColumn);
+                size += cursor.size();
             }
-            values[i] = size > RowSize.LIMIT ? null : sql.value(statement, FIRST_VALUE + slot);
+            values[i] = size > RowSize.LIMIT ? null : cursor.value(FIRST_VALUE + slot);
         }
         return values;
     }

@@ -1,5 +1,7 @@
 package dev.observer.internal.sqlite.trigger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -13,6 +15,7 @@ import dev.observer.internal.sqlite.change.Rules;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,7 @@ final class TableTriggers {
     private final Names names;
     private final Attachment attachment;
     private final Table table;
+    private final Map<String, Table.Column> columns = new HashMap<>();
     private final Layout layout;
     private final int layoutId;
     private final @Nullable String rowId;
@@ -37,6 +41,7 @@ final class TableTriggers {
         this.names = names;
         this.attachment = attachment;
         this.table = table;
+        table.columns().forEach(column -> columns.put(column.name(), column));
         this.layout = rules.layout(name, table);
         this.layoutId = layoutIds.applyAsInt(layout);
         boolean excluded =
@@ -134,8 +139,12 @@ final class TableTriggers {
         String[] rows = operation == Operation.UPDATE
                 ? new String[] {"OLD", "NEW"}
                 : new String[] {operation == Operation.INSERT ? "NEW" : "OLD"};
+        boolean marksUnchanged = operation == Operation.UPDATE && into.equals(names.log());
         List<String> values = Arrays.stream(rows)
-                .flatMap(row -> layout.columns().stream().map(column -> row + "." + SqlText.quote(column)))
+                .flatMap(row -> layout.columns().stream()
+                        .map(column -> marksUnchanged && row.equals("NEW")
+                                ? UnchangedValues.newValue(requireNonNull(columns.get(column)))
+                                : row + "." + SqlText.quote(column)))
                 .toList();
         return ChangeRows.insert(
                 into,

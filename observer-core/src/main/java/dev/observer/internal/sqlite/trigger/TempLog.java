@@ -4,6 +4,7 @@ import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.change.EntryCollector;
+import dev.observer.internal.sqlite.driver.PageCursor;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -19,7 +20,14 @@ public final class TempLog {
 
     private static final int ROWS_WORTH_PURGING = 200;
 
+    /** Well within SQLite's cache, beyond which the log would be written to a file. */
+    private static final int BYTES_WORTH_PURGING = 1 << 19;
+
+    /** Only a log that goes on after so many rows is measured, so that small transactions pay nothing for that. */
+    private static final int ROWS_BEFORE_PAGES = 50;
+
     private final RawConnection sql;
+    private final TempDatabase database;
     private final Names names;
     private final LayoutIds layouts;
     private final String table;
@@ -33,10 +41,13 @@ public final class TempLog {
     private long read;
 
     private long purged;
+    private long bytesSincePurge;
+    private boolean justPurged;
     private boolean lost;
 
     public TempLog(RawConnection sql, Names names, LayoutIds layouts) {
         this.sql = sql;
+        this.database = new TempDatabase(sql);
         this.names = names;
         this.layouts = layouts;
         this.table = "temp." + names.log();
@@ -89,12 +100,43 @@ public final class TempLog {
         }
     }
 
-    /** Deletes what has been read, but for the last row, which keeps rowids rising. It overwrites {@code changes()}. */
+    /**
+     * Before a transaction's first write, deletes what has been read. It overwrites {@code changes()}. If it fails, the
+     * log cannot be trusted for the rest of the transaction.
+     */
     public void purge() throws SQLException {
-        if (read - purged >= ROWS_WORTH_PURGING) {
-            sql.run("DELETE FROM " + table + " WHERE rowid < " + read);
+        if (isWorthPurging() && end() == read) {
+            long rowId = sql.number("SELECT last_insert_rowid()");
+            lost = true;
+            // Without a WHERE clause SQLite frees whole pages. The new row keeps rowids rising.
+            sql.write("DELETE FROM " + table);
+            sql.write("INSERT INTO " + table + "(rowid,tag,rid) VALUES(?," + TALLY + ",0)", read);
+            lost = false;
+            echo(1, rowId);
             purged = read;
+            bytesSincePurge = 0;
+            justPurged = true;
+        } else if (justPurged) {
+            justPurged = false;
+            database.closeJournalFile();
         }
+    }
+
+    /**
+     * The same before a transaction has begun. Within one, SQLite has to journal each page that is freed and then used
+     * again, which a large write does to all of them.
+     */
+    public void purgeAhead() throws SQLException {
+        if (isWorthPurging() && !sql.inTransaction()) {
+            sql.transaction("BEGIN", () -> {
+                purge();
+                return true;
+            });
+        }
+    }
+
+    private boolean isWorthPurging() {
+        return read - purged >= ROWS_WORTH_PURGING || bytesSincePurge >= BYTES_WORTH_PURGING;
     }
 
     /** What the work drains stays unread. */
@@ -134,45 +176,90 @@ public final class TempLog {
 
     /** Hands the unread changes to the collector. */
     public void drain(EntryCollector collector, Interludes interludes, ContextMarks contexts) throws SQLException {
-        WriteOrder order = new WriteOrder(sql, collector, change -> {});
-        int selected;
-        do {
-            selected = slots;
-            drainUpTo(selected, collector, order, interludes, contexts);
-        } while (slots > selected);
-        collector.gap(order.finish(), INEXACT);
+        new Drain(collector, interludes, contexts).run();
     }
 
-    /** Stops before the first change that needs more slots than are selected. */
-    private void drainUpTo(
-            int selected, EntryCollector collector, WriteOrder order, Interludes interludes, ContextMarks contexts)
-            throws SQLException {
-        sql.read(
-                selects.computeIfAbsent(
-                        selected,
-                        count -> "SELECT " + ChangeRows.selected(count) + " FROM " + table + " WHERE rowid > ?"),
-                statement -> {
-                    long first = read + 1;
-                    ChangeRows rows = new ChangeRows(sql, statement, selected);
-                    slots = 1;
-                    do {
-                        int tag = rows.tag();
-                        if (tag != TALLY) {
-                            Layout layout = layouts.layout(ChangeRows.layoutOf(tag));
-                            slots = Math.max(slots, ChangeRows.slotsOf(tag, layout));
-                            if (slots > selected) {
-                                return;
-                            }
-                            read = first + rows.passed();
-                            if (interludes.areDueBefore(read)) {
-                                collector.gap(order.finish(), INEXACT);
-                                interludes.writeBefore(read);
-                            }
-                            order.add(rows.read(tag, layout, contexts.of(read)));
-                        }
-                        read = first + rows.passed();
-                    } while (rows.next());
-                },
-                read);
+    /** One reading of the log. */
+    private final class Drain {
+
+        private final EntryCollector collector;
+        private final Interludes interludes;
+        private final ContextMarks contexts;
+        private final WriteOrder order;
+        private boolean ended;
+
+        Drain(EntryCollector collector, Interludes interludes, ContextMarks contexts) {
+            this.collector = collector;
+            this.interludes = interludes;
+            this.contexts = contexts;
+            this.order = new WriteOrder(sql, collector, change -> {});
+        }
+
+        void run() throws SQLException {
+            byQuery(read + ROWS_BEFORE_PAGES);
+            if (!ended) {
+                byPages();
+                byQuery(Long.MAX_VALUE);
+            }
+            collector.gap(order.finish(), INEXACT);
+        }
+
+        private void byQuery(long until) throws SQLException {
+            while (!ended && read < until) {
+                int selected = slots;
+                ended = true;
+                sql.read(
+                        selects.computeIfAbsent(
+                                selected,
+                                count ->
+                                        "SELECT " + ChangeRows.selected(count) + " FROM " + table + " WHERE rowid > ?"),
+                        statement -> ended = take(new ChangeRows(sql, statement, selected), selected, until),
+                        read);
+            }
+        }
+
+        private void byPages() throws SQLException {
+            long rows = end() - read;
+            PageCursor cursor = rows < ROWS_BEFORE_PAGES
+                    ? null
+                    : database.lastRows(names.log(), ChangeRows.COLUMN_COUNT, read, rows);
+            try {
+                ended = cursor != null
+                        && cursor.next()
+                        && take(new ChangeRows(cursor), ChangeRows.WIDTH, Long.MAX_VALUE);
+            } catch (PageCursor.UnsureException unsure) {
+                ended = false;
+            }
+        }
+
+        /** False if it stops early: once past the given rowid, or before a change that needs more slots than are selected. */
+        private boolean take(ChangeRows rows, int selected, long until) throws SQLException {
+            long first = read + 1;
+            slots = 1;
+            do {
+                int tag = rows.tag();
+                if (tag != TALLY) {
+                    Layout layout = layouts.layout(ChangeRows.layoutOf(tag));
+                    slots = Math.max(slots, ChangeRows.slotsOf(tag, layout));
+                    if (slots > selected || read >= until) {
+                        return false;
+                    }
+                    take(rows, tag, layout);
+                }
+                read = first + rows.passed();
+            } while (rows.next());
+            return true;
+        }
+
+        private void take(ChangeRows rows, int tag, Layout layout) throws SQLException {
+            long rowId = read + 1;
+            if (interludes.areDueBefore(rowId)) {
+                collector.gap(order.finish(), INEXACT);
+                interludes.writeBefore(rowId);
+            }
+            LoggedChange change = rows.read(tag, layout, contexts.of(rowId));
+            bytesSincePurge += change.size();
+            order.add(change);
+        }
     }
 }
