@@ -50,12 +50,24 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
         return new RowValues(columns, copies, timeReader);
     }
 
+    public static RowValues copyOf(String[] columns, @Nullable Object[] values, @Nullable TimeReader timeReader) {
+        @Nullable Object[] copies = new Object[columns.length];
+        for (int i = 0; i < copies.length; i++) {
+            copies[i] = kept(values[i]);
+        }
+        return new RowValues(columns, copies, timeReader);
+    }
+
     private static @Nullable Object kept(@Nullable Object value) {
         return value instanceof BytesWithText ? value : copy(value);
     }
 
     /** One event goes to many listeners, so none of them may get hold of a mutable value. */
     public static @Nullable Object copy(@Nullable Object value) {
+        // First, because a failed test for an interface is slow.
+        if (value instanceof String || value instanceof Number) {
+            return value;
+        }
         if (value instanceof BytesWithText both) {
             return both.bytes();
         }

@@ -13,13 +13,7 @@ import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.RowFactory;
-import java.util.AbstractMap;
-import java.util.AbstractSet;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the events of one DataSource from its entries. */
@@ -74,7 +68,7 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
                 .context(Contexts.withoutOwnValues(change.context()));
         @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
         if (keyed != null) {
-            builder.key(rows.of(new Values(layout.columns(), keyed, layout.key())));
+            builder.key(key(layout, keyed));
         }
         if (!layout.keysOnly()) {
             builder.before(row(layout, change.before())).after(row(layout, change.after()));
@@ -86,7 +80,18 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
     }
 
     private @Nullable Row row(Layout layout, @Nullable Object @Nullable [] values) {
-        return values == null ? null : rows.of(new Values(layout.columns(), values, null));
+        return values == null ? null : rows.of(layout.columns().toArray(new String[0]), values);
+    }
+
+    private Row key(Layout layout, @Nullable Object[] values) {
+        String[] columns = new String[layout.key().size()];
+        @Nullable Object[] key = new Object[columns.length];
+        for (int i = 0; i < columns.length; i++) {
+            int position = layout.key().get(i);
+            columns[i] = layout.columns().get(position);
+            key[i] = values[position];
+        }
+        return rows.of(columns, key);
     }
 
     private <B extends DatabaseEvent.Builder<B>> B placed(B builder, Chunk chunk, Entry entry) {
@@ -94,48 +99,5 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
                 .defaultSchema(naming.defaultSchema())
                 .position(chunk.position(entry))
                 .occurredAt(entry.at());
-    }
-
-    /** Shows an array as a map, which spares a hash table for each row. */
-    private static final class Values extends AbstractMap<String, @Nullable Object> {
-
-        private final List<String> columns;
-        private final @Nullable Object[] values;
-        private final @Nullable List<Integer> chosen;
-
-        Values(List<String> columns, @Nullable Object[] values, @Nullable List<Integer> chosen) {
-            this.columns = columns;
-            this.values = values;
-            this.chosen = chosen;
-        }
-
-        @Override
-        public int size() {
-            return chosen == null ? columns.size() : chosen.size();
-        }
-
-        @Override
-        public Set<Map.Entry<String, @Nullable Object>> entrySet() {
-            return new AbstractSet<>() {
-                @Override
-                public int size() {
-                    return Values.this.size();
-                }
-
-                @Override
-                public Iterator<Map.Entry<String, @Nullable Object>> iterator() {
-                    List<Map.Entry<String, @Nullable Object>> entries = new ArrayList<>(size());
-                    for (int i = 0; i < size(); i++) {
-                        entries.add(entry(i));
-                    }
-                    return entries.iterator();
-                }
-            };
-        }
-
-        private Map.Entry<String, @Nullable Object> entry(int position) {
-            int index = chosen == null ? position : chosen.get(position);
-            return new SimpleImmutableEntry<>(columns.get(index), values[index]);
-        }
     }
 }

@@ -40,6 +40,11 @@ public final class RowFactory {
         return Row.of(RowValues.copyOf(values, timeReader));
     }
 
+    /** The row keeps the array of columns, and copies the values. */
+    public Row of(String[] columns, @Nullable Object[] values) {
+        return Row.of(RowValues.copyOf(columns, values, timeReader));
+    }
+
     /** Whether the driver's settings make this value a time. */
     public boolean readsAsTime(Object value) {
         return timeReader != null && !timeReader.apply(value, Object.class).equals(value);
