@@ -1,19 +1,14 @@
 package dev.observer.internal.query;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sql.Syntax;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -45,23 +40,12 @@ public record Query<T>(String sql, List<?> arguments, RowMapper<T> mapper) {
             new ArgumentPreparedStatementSetter(arguments.toArray()).setValues(statement);
             try (ResultSet results = statement.executeQuery()) {
                 List<T> rows = new ArrayList<>();
-                MessageDigest digest = MessageDigest.getInstance("SHA-256");
+                ResultDigest digest = new ResultDigest(results);
                 while (results.next()) {
                     rows.add(mapper.mapRow(results, rows.size()));
-                    for (int i = 1; i <= results.getMetaData().getColumnCount(); i++) {
-                        byte[] value = results.getObject(i) instanceof byte[] bytes
-                                ? bytes
-                                : String.valueOf(results.getString(i)).getBytes(UTF_8);
-                        digest.update((results.getMetaData().getColumnLabel(i) + ":"
-                                        + (results.getObject(i) == null ? -1 : value.length) + ":")
-                                .getBytes(UTF_8));
-                        digest.update(value);
-                    }
+                    digest.addRow();
                 }
-                return new Result<>(
-                        Collections.unmodifiableList(rows), HexFormat.of().formatHex(digest.digest()));
-            } catch (NoSuchAlgorithmException everyJvmHasIt) {
-                throw new IllegalStateException(everyJvmHasIt);
+                return new Result<>(Collections.unmodifiableList(rows), digest.finish());
             }
         }
     }
