@@ -6,15 +6,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Splits SQL text into statements where the database would. It remembers recent texts, and is thread-safe. */
 public final class Splitter {
 
-    private static final int MOST_CACHED = 2048;
-    private static final int LONGEST_CACHED = 4096;
+    /** In characters. What is known of a text takes a few times as much again. */
+    private static final int CACHE_SIZE = 1 << 21;
+
+    /** What the shortest text counts for, which bounds their number. */
+    private static final int LEAST_SIZE = 1024;
+
+    /** A longer text is more likely a script or a dump than one that comes again, and would push all others out. */
+    private static final int LONGEST_CACHED = CACHE_SIZE / 8;
 
     private final Set<Syntax> syntax;
     private final Map<String, List<SqlStatement>> cache = new ConcurrentHashMap<>();
+
+    private final AtomicInteger cachedSize = new AtomicInteger();
 
     public Splitter(Set<Syntax> syntax) {
         this.syntax = EnumSet.copyOf(syntax);
@@ -26,7 +35,9 @@ public final class Splitter {
         if (statements == null) {
             statements = lex(sql);
             if (sql.length() <= LONGEST_CACHED) {
-                if (cache.size() >= MOST_CACHED) {
+                int size = Math.max(LEAST_SIZE, sql.length());
+                if (cachedSize.addAndGet(size) > CACHE_SIZE) {
+                    cachedSize.set(size);
                     cache.clear();
                 }
                 cache.put(sql, statements);

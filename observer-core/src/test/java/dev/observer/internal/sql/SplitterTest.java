@@ -10,6 +10,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -64,6 +65,19 @@ class SplitterTest {
             String joined = splitter.split(sql).stream().map(SqlStatement::text).collect(joining());
             assertThat(joined.replaceAll("[;\\s]", "")).isEqualTo(sql.replaceAll("[;\\s]", ""));
         }
+    }
+
+    @Test
+    void remembersALongTextUntilOthersHaveFilledTheCache() {
+        Splitter splitter = new Splitter(Set.of(Syntax.BRACKET_NAMES));
+        String text = "SELECT " + "a, ".repeat(10_000);
+        List<SqlStatement> first = splitter.split(text);
+        assertThat(splitter.split(text)).isSameAs(first);
+
+        for (int i = 0; i < 100; i++) {
+            splitter.split(text + i);
+        }
+        assertThat(splitter.split(text)).isNotSameAs(first);
     }
 
     @Provide
