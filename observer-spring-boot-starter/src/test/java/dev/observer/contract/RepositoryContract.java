@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.observer.Row;
+import dev.observer.repository.StampingRepository;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.RecordingDataSource;
@@ -23,8 +24,11 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -117,6 +121,32 @@ public class RepositoryContract extends RepositoryFixture {
 
         assertThat(item(1).name()).isEqualTo("a");
         assertThat(items.findById(7)).isEmpty();
+    }
+
+    @Test
+    void updateAllWritesWhatSingleUpdatesWouldWhateverEachRowNames() {
+        database.execute("CREATE TABLE mixed (id INTEGER PRIMARY KEY, a VARCHAR(40), b VARCHAR(40), n INTEGER)");
+        startAlone();
+        StampingRepository mixed = table("mixed");
+        Random random = new Random(26);
+        List<Map<String, Object>> batch = new ArrayList<>();
+        for (int id = 1; id <= 30; id++) {
+            Map<String, Object> row = new HashMap<>();
+            while (row.isEmpty() || random.nextBoolean()) {
+                String column = List.of("a", "B", "n").get(random.nextInt(3));
+                row.put(column, random.nextInt(4) == 0 ? null : column.equals("n") ? (Object) id : column + id);
+            }
+            for (int twin : List.of(id, -id)) {
+                mixed.insert(Map.of("id", twin, "a", "old", "b", "old", "n", 0));
+            }
+            mixed.update(-id, row);
+            row.put("id", id);
+            batch.add(row);
+        }
+
+        assertThat(mixed.updateAll(batch)).isEqualTo(30);
+        assertThat(app.jdbc().queryForList("SELECT a, b, n FROM mixed WHERE id > 0 ORDER BY id"))
+                .isEqualTo(app.jdbc().queryForList("SELECT a, b, n FROM mixed WHERE id < 0 ORDER BY -id"));
     }
 
     @Test

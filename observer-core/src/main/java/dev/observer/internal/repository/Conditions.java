@@ -10,6 +10,7 @@ import dev.observer.internal.sql.Lexer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class Conditions {
         if (!(id instanceof Map || id instanceof Row)) {
             return keyAmong(key.size() == 1 ? Collections.singletonMap(key.get(0), id) : Map.of());
         }
-        Map<Column, @Nullable Object> given = Values.of(id).in(table, List.of());
+        Map<Column, @Nullable Object> given = Values.of(id).in(table, List.of(), new HashMap<>());
         if (!key.containsAll(given.keySet())) {
             throw new InvalidDataAccessApiUsageException(
                     "An id of \"" + table.name().table() + "\" holds its key " + names(key)

@@ -118,10 +118,8 @@ final class JdbcStampingRepository implements StampingRepository {
         return given.isEmpty()
                 ? 0
                 : access.run(TableAccess.Use.STAMP, table -> {
-                    List<Fragment> updates = given.stream()
-                            .map(table::resolve)
-                            .map(row -> update(table, table.conditions().keyAmong(row), row))
-                            .toList();
+                    List<Fragment> updates =
+                            given.stream().map(new UpdateBatch(table)::update).toList();
                     return connection -> Fragment.batch(connection, updates);
                 });
     }

@@ -7,6 +7,7 @@ import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.jdbc.Fragment;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +86,12 @@ final class Statements {
 
     /** The user's values by column. A record may carry stamps that this table has no columns for. */
     Map<Column, @Nullable Object> resolve(Values values) {
-        return values.in(info, List.of(stampNames.updated(), stampNames.created()));
+        return resolve(values, new HashMap<>());
+    }
+
+    /** The same, given the columns that have been found for such names so far. */
+    Map<Column, @Nullable Object> resolve(Values values, Map<String, @Nullable Column> found) {
+        return values.in(info, List.of(stampNames.updated(), stampNames.created()), found);
     }
 
     /** What an insert writes. */
@@ -99,15 +105,30 @@ final class Statements {
 
     /** What an update writes. The key is left alone, unless the values give another than the row has. */
     Map<Column, Fragment> forUpdate(Map<Column, @Nullable Object> values, Map<Column, Object> key) {
+        return forUpdate(values, key, updateStamp());
+    }
+
+    /** The same, given the {@link #updateStamp}. */
+    Map<Column, Fragment> forUpdate(
+            Map<Column, @Nullable Object> values, Map<Column, Object> key, @Nullable Fragment stamp) {
         Map<Column, Fragment> written = written(
                 values,
                 column -> key.containsKey(column)
                         && (values.get(column) == null || same(values.get(column), key.get(column))));
-        if (updated != null) {
-            Fragment stamp = stamp(updated, clock == null ? null : clock.instant());
-            written.put(updated, moved(updated, stamp).orElse(stamp));
+        if (updated != null && stamp != null) {
+            written.put(updated, stamp);
         }
         return written;
+    }
+
+    /** What an update writes to the stamp's column, if there is one. */
+    @Nullable
+    Fragment updateStamp() {
+        if (updated == null) {
+            return null;
+        }
+        Fragment stamp = stamp(updated, clock == null ? null : clock.instant());
+        return moved(updated, stamp).orElse(stamp);
     }
 
     /** What an upsert writes to a row that exists, given what an update would. */

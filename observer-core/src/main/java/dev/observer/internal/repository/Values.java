@@ -11,10 +11,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 /** The names and values of a map, a row, a record or a bean. */
 public record Values(Map<String, @Nullable Object> byName, boolean properties) {
+
+    private static final Map<Class<?>, Map<String, Method>> GETTERS = new ConcurrentReferenceHashMap<>();
 
     static Values of(@Nullable Object source) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
@@ -35,10 +38,8 @@ public record Values(Map<String, @Nullable Object> byName, boolean properties) {
                                     ? "null"
                                     : "a " + source.getClass().getName()) + ".");
         }
-        getters(source.getClass()).forEach((name, getter) -> {
-            ReflectionUtils.makeAccessible(getter);
-            values.put(name, ReflectionUtils.invokeMethod(getter, source));
-        });
+        GETTERS.computeIfAbsent(source.getClass(), Values::getters)
+                .forEach((name, getter) -> values.put(name, ReflectionUtils.invokeMethod(getter, source)));
         return new Values(values, true);
     }
 
@@ -53,6 +54,7 @@ public record Values(Map<String, @Nullable Object> byName, boolean properties) {
                             && !property.getName().equals("class"))
                     .forEach(property -> getters.put(property.getName(), property.getReadMethod()));
         }
+        getters.values().forEach(ReflectionUtils::makeAccessible);
         return getters;
     }
 
@@ -62,26 +64,31 @@ public record Values(Map<String, @Nullable Object> byName, boolean properties) {
                 || (properties && name.replace("_", "").equalsIgnoreCase(column.replace("_", "")));
     }
 
-    /** By column. A name that is no column's is an error, unless it is one of the optional ones. */
-    Map<Column, @Nullable Object> in(TableInfo table, List<String> optional) {
+    /** By column. A name that is no column's is an error, unless it is one of the optional ones. It adds to {@code found}. */
+    Map<Column, @Nullable Object> in(TableInfo table, List<String> optional, Map<String, @Nullable Column> found) {
         Map<Column, @Nullable Object> values = new LinkedHashMap<>();
         byName.forEach((name, value) -> {
-            Column column = table.column(name)
-                    .or(() -> table.columns().stream()
-                            .filter(candidate -> means(name, candidate.name()))
-                            .findFirst())
-                    .orElse(null);
-            if (column == null) {
-                if (optional.stream().noneMatch(candidate -> means(name, candidate))) {
-                    throw new UnknownColumnException(table, name);
-                }
-            } else if (values.containsKey(column)) {
+            Column column = found.containsKey(name) ? found.get(name) : find(table, name, optional);
+            found.put(name, column);
+            if (column != null && values.containsKey(column)) {
                 throw new InvalidDataAccessApiUsageException(
                         "The values name column \"" + column.name() + "\" twice. Give it once.");
-            } else {
+            } else if (column != null) {
                 values.put(column, value);
             }
         });
         return values;
+    }
+
+    private @Nullable Column find(TableInfo table, String name, List<String> optional) {
+        Column column = table.column(name)
+                .or(() -> table.columns().stream()
+                        .filter(candidate -> means(name, candidate.name()))
+                        .findFirst())
+                .orElse(null);
+        if (column == null && optional.stream().noneMatch(candidate -> means(name, candidate))) {
+            throw new UnknownColumnException(table, name);
+        }
+        return column;
     }
 }
