@@ -7,12 +7,16 @@ import dev.observer.internal.support.ConfigurationException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -75,19 +79,33 @@ final class PropertiesBinder {
 
     /** An environment variable is left out, since its underscores may stand for dots or for dashes. */
     private static Set<ConfigurationProperty> unknown(Environment environment) {
+        Set<ConfigurationPropertyName> ours = new HashSet<>();
+        BindHandler noting = new BindHandler() {
+            @Override
+            public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
+                ours.add(name);
+                return target;
+            }
+        };
         try {
             Binder.get(environment)
                     .bind(
                             PREFIX,
                             Bindable.of(ObserverProperties.class),
                             new NoUnboundElementsBindHandler(
-                                    BindHandler.DEFAULT,
+                                    noting,
                                     source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)
                                             && new UnboundElementsSourceFilter().apply(source)));
             return Set.of();
         } catch (BindException failure) {
             if (failure.getCause() instanceof UnboundConfigurationPropertiesException unbound) {
-                return unbound.getUnboundProperties();
+                // Spring Boot gives an empty key its default, but then counts it as unbound.
+                return unbound.getUnboundProperties().stream()
+                        .filter(property -> !ours.contains(property.getName())
+                                || !environment
+                                        .resolvePlaceholders(property.getValue().toString())
+                                        .isBlank())
+                        .collect(Collectors.toCollection(LinkedHashSet::new));
             }
             throw failure;
         }

@@ -46,6 +46,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -254,6 +255,18 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
             """)
     void explainsABadProperty(String property, String cause, String remedy, CapturedOutput output) {
         assertExplained(property, cause, remedy, output);
+    }
+
+    @Test
+    void takesAnEmptySettingForItsDefault() {
+        runner.withPropertyValues(
+                        "observer.sqlite.durable=",
+                        "observer.sqlite.other-writers=${UNSET:}",
+                        "observer.poll-interval=",
+                        "observer.delivery.buffer-size=")
+                .run(context -> assertThat(PropertiesBinder.bind(context.getEnvironment()))
+                        .isEqualTo(PropertiesBinder.bind(new StandardEnvironment()))
+                        .satisfies(properties -> assertThat(context).hasSingleBean(DatabaseObserver.class)));
     }
 
     static class WrongParameter {
