@@ -11,8 +11,10 @@ import dev.observer.internal.sqlite.catalog.Table;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a {@link SchemaStep} did to the observed tables. */
@@ -24,11 +26,20 @@ final class CatalogDiff {
     private final Rules rules;
     private final List<Entry.Ddl> changes = new ArrayList<>();
 
+    /** Each DDL statement and each VACUUM moves the schema's version by one. */
+    private final long statements;
+
+    /** Whether the step is known to have held no statement but those that the difference shows. */
+    private final boolean evident;
+
     CatalogDiff(SqliteCatalog before, SchemaStep step, Rules rules) {
         this.before = before;
         this.after = step.catalog();
         this.step = step;
         this.rules = rules;
+        this.statements = Math.abs(after.version() - before.version());
+        this.evident =
+                step.own() || (statements == 1 ? !before.definitions().equals(after.definitions()) : onlyAdded());
     }
 
     /** They have no ordinals yet. */
@@ -61,17 +72,43 @@ final class CatalogDiff {
         return changes;
     }
 
+    /** Whether there is a new object or a new column for each statement, so that none is left to have done anything else. */
+    private boolean onlyAdded() {
+        Set<String> gone = new HashSet<>(before.definitions());
+        gone.removeAll(after.definitions());
+        for (Table was : before.tables().values()) {
+            Table is = after.table(was.name());
+            // Two columns could as well have come by dropping the table and making it again.
+            if (is != null && gainedAColumn(was, is)) {
+                gone.remove(was.sql());
+            }
+        }
+        List<String> added = after.definitions().stream()
+                .filter(definition -> !before.definitions().contains(definition))
+                .toList();
+        // One statement makes a virtual table and all its storage.
+        return gone.isEmpty()
+                && added.size() == statements
+                && added.stream().noneMatch(definition -> definition.startsWith("CREATE VIRTUAL"));
+    }
+
     private void compare(Table was, Table is) {
-        if (step.own() ? !was.columns().equals(is.columns()) : !was.sql().equals(is.sql()) || mayBeRemade(was, is)) {
-            add(SchemaChange.Kind.ALTERED, was, is, !step.own() || !onlyGainedAnEmptyColumn(was, is));
+        boolean differs =
+                step.own() ? !was.columns().equals(is.columns()) : !was.sql().equals(is.sql());
+        if (differs || (!evident && (mayBeRemade(was, is) || mayBeRenumbered(is)))) {
+            add(SchemaChange.Kind.ALTERED, was, is, !evident || !onlyGainedAnEmptyColumn(was, is));
         }
     }
 
-    // Dropping something and making it again takes two statements, and may leave no other trace. VACUUM is one.
+    // Dropping something and making it again takes two statements, and may leave no other trace.
     private boolean mayBeRemade(Table was, Table is) {
         boolean moved = was.rootPage() != is.rootPage() || was.entry() != is.entry();
-        return Math.abs(after.version() - before.version()) >= 2
-                && (moved || before.definitions().equals(after.definitions()));
+        return statements >= 2 && (moved || before.definitions().equals(after.definitions()));
+    }
+
+    // VACUUM leaves no trace either, and renumbers the rows of a table that has only rowids to tell them apart.
+    private static boolean mayBeRenumbered(Table table) {
+        return table.primaryKey().isEmpty();
     }
 
     private boolean isRenamed(Table was, Table is) {
@@ -82,9 +119,14 @@ final class CatalogDiff {
                         && is.sql().startsWith("CREATE TABLE " + SqlText.quote(is.name())));
     }
 
+    private static boolean gainedAColumn(Table was, Table is) {
+        return is.columns().size() == was.columns().size() + 1
+                && is.columns().subList(0, was.columns().size()).equals(was.columns());
+    }
+
     private static boolean onlyGainedAnEmptyColumn(Table was, Table is) {
         Table.Column last = is.columns().get(is.columns().size() - 1);
-        return is.columns().size() == was.columns().size() + 1
+        return gainedAColumn(was, is)
                 && !last.generated()
                 && (last.defaultSql().isEmpty() || last.defaultSql().equalsIgnoreCase("null"));
     }
@@ -101,7 +143,7 @@ final class CatalogDiff {
                     columns(was),
                     columns(is),
                     reread,
-                    step.own() && was != null && is != null ? renamedColumns(was, is) : null));
+                    (step.own() || !reread) && was != null && is != null ? renamedColumns(was, is) : null));
         }
     }
 
