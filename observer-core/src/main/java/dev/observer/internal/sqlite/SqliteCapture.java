@@ -131,7 +131,7 @@ final class SqliteCapture implements Capture {
             // A router has led it to another file, where nothing is installed.
             return sql -> Plan.unchanged(sql, new Splitter(SqliteSyntax.SYNTAX).split(sql));
         }
-        session.borrowed().borrowed();
+        session.borrowed().borrowed(!(connection instanceof SQLiteConnection));
         return session;
     }
 

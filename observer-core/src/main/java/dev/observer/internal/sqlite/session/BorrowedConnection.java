@@ -2,8 +2,10 @@ package dev.observer.internal.sqlite.session;
 
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
+import dev.observer.internal.sqlite.catalog.PlainQueries;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.change.CaptureRules;
 import dev.observer.internal.sqlite.change.Rules;
@@ -39,6 +41,10 @@ public final class BorrowedConnection {
     private volatile boolean retired;
     private boolean uninstalled;
     private boolean databasesRead;
+
+    /** The triggers are still to be built, and the connection has run nothing but {@link PlainQueries}. */
+    private volatile boolean waiting;
+
     private @Nullable String path;
     private Deadline nextLookForLog = Deadline.after(Duration.ZERO);
     private @Nullable Rules readiedUnder;
@@ -89,29 +95,75 @@ public final class BorrowedConnection {
         return Thread.currentThread().equals(borrower);
     }
 
-    /** Builds the triggers now if they seem to need it, since doing so at the first write can abort a running query. */
+    /**
+     * Builds the triggers now if they seem to need it, since doing so at the first write can abort a running query.
+     *
+     * @param pooled whether it comes from a pool. One that does not may be closed after a query, so its triggers wait
+     */
     @SuppressWarnings("ReferenceEquality")
-    public void borrowed() {
+    public void borrowed(boolean pooled) {
         boolean alone = borrowers.incrementAndGet() == 1;
         borrower = Thread.currentThread();
         if (retired) {
             listenAgain();
         }
         Rules rules = captureRules.rules();
-        try {
-            activity.during(null, Access.NONE, () -> {
-                if (rules.selection().isEmpty()) {
-                    lookForLog(alone);
-                } else if (rules != readiedUnder || mainCatalog() != readiedFor) {
-                    look(alone, true);
-                }
+        build(() -> {
+            if (rules.selection().isEmpty()) {
+                lookForLog(alone);
+            } else if (!pooled && canWait()) {
+                waiting = true;
+            } else if (rules != readiedUnder || mainCatalog() != readiedFor) {
+                look(alone, true);
+            }
+            return true;
+        });
+        readiedUnder = rules;
+        readiedFor = mainCatalog();
+    }
+
+    private boolean canWait() throws SQLException {
+        readDatabases();
+        return !installer.wasEverInstalled()
+                && databases.hasOnlyMain()
+                && mainCatalog() != null
+                && sql.connection().getAutoCommit();
+    }
+
+    /** Builds the triggers if they have waited, and cannot wait for this statement too. */
+    void readyFor(SqlStatement statement) {
+        SqliteCatalog schema = waiting ? mainCatalog() : null;
+        if (schema == null || !PlainQueries.isPlain(statement, schema)) {
+            ready();
+        }
+    }
+
+    /** Builds the triggers if they have waited. */
+    void ready() {
+        if (waiting) {
+            waiting = false;
+            build(() -> guard.call(() -> {
+                watcher.install();
                 return true;
-            });
+            }));
+        }
+    }
+
+    /** Tells listeners now, rather than at the next schema check, of the rowids that may have changed. */
+    void vacuumed() {
+        try {
+            look(false, false);
+        } catch (SQLException failure) {
+            LOG.debug("Could not read the schema after a VACUUM. The next check will.", failure);
+        }
+    }
+
+    private void build(SqlCall<Boolean> work) {
+        try {
+            activity.during(null, Access.NONE, work);
         } catch (SQLException failure) {
             LOG.debug("Could not build the triggers yet. The first write will.", failure);
         }
-        readiedUnder = rules;
-        readiedFor = mainCatalog();
     }
 
     void returned() {

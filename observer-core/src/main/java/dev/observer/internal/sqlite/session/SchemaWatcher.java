@@ -56,6 +56,17 @@ final class SchemaWatcher {
         }
     }
 
+    /** Builds the triggers and tells listeners nothing, since a running query may hold the connection at an older schema. */
+    void install() throws SQLException {
+        sql.transaction("BEGIN", () -> {
+            installer.refresh();
+            Attachment main = databases.main();
+            installer.install(
+                    Map.of(main, preparer.catalog(main, main.file().published())), captureRules.rules(), false);
+            return true;
+        });
+    }
+
     /** The schemas that listeners know. For one that they do not know yet, it is the one that this connection sees. */
     Map<Attachment, SqliteCatalog> catalogs() throws SQLException {
         Map<Attachment, SqliteCatalog> catalogs = new LinkedHashMap<>();

@@ -9,8 +9,6 @@ import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
-import dev.observer.internal.sql.SqlText;
-import dev.observer.internal.sqlite.catalog.Attachment;
 import dev.observer.internal.sqlite.catalog.ConnectionCatalog;
 import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.PublishedSchemas;
@@ -49,11 +47,9 @@ public final class SqliteSession implements Session {
     private static final SqlStatement NOTHING = new SqlStatement("", SqliteSyntax.SYNTAX);
 
     private final RawConnection connection;
-    private final CaptureRules captureRules;
-    private final CommitSequencer sequencer;
-    private final Supplier<Map<String, String>> contextValues;
+
     private final ConnectionCatalog databases;
-    private final TempLog log;
+
     private final RecursiveTriggers recursion;
     private final TriggerInstaller installer;
     private final CommitTracker commits;
@@ -64,7 +60,8 @@ public final class SqliteSession implements Session {
     private final WriteCompiler compiler;
     private final CallGuard guard;
     private final BorrowedConnection borrowed;
-    private final RestoreDetector restores;
+    private final RestoreReporter restores;
+    private final WriteRunner writes;
     private final OwnWrites ownWrites;
 
     public SqliteSession(
@@ -80,11 +77,9 @@ public final class SqliteSession implements Session {
             Supplier<Map<String, String>> contextValues,
             Settings settings) {
         this.connection = connection;
-        this.captureRules = captureRules;
-        this.sequencer = sequencer;
-        this.contextValues = contextValues;
+
         this.databases = new ConnectionCatalog(connection, names, schemas);
-        this.log = new TempLog(connection, names, layouts);
+        TempLog log = new TempLog(connection, names, layouts);
         this.recursion = new RecursiveTriggers(connection);
         this.installer = new TriggerInstaller(
                 connection, names, layouts, databases, log, recursion, settings.sqliteDurability() != Durability.NEVER);
@@ -110,7 +105,21 @@ public final class SqliteSession implements Session {
                 watcher,
                 installer,
                 settings.schemaCheckInterval());
-        this.restores = new RestoreDetector(connection);
+        this.restores =
+                new RestoreReporter(new RestoreDetector(connection), sequencer, databases, installer, commitPath);
+        this.writes = new WriteRunner(
+                connection,
+                captureRules,
+                contextValues,
+                installer,
+                log,
+                commits,
+                lock,
+                preparer,
+                guard,
+                borrowed,
+                restores,
+                ownWrites);
         connection.connection().addCommitListener(commits);
     }
 
@@ -127,6 +136,7 @@ public final class SqliteSession implements Session {
     public PreparedStatement prepare(Plan plan, Connection pooled, SqlFunction<String, PreparedStatement> call)
             throws SQLException {
         SqlStatement statement = first(plan);
+        borrowed.readyFor(statement);
         SqlCall<PreparedStatement> asItIs = () -> call.apply(plan.sql());
         return switch (statement.kind()) {
             case WRITE, DDL -> guard.call(() -> compiler.compile(statement, plan.sql(), pooled, call));
@@ -153,16 +163,9 @@ public final class SqliteSession implements Session {
         return count;
     }
 
-    // The driver counts by total_changes(), which includes what our triggers wrote.
     private long update(SqlStatement sql, Statement statement, SqlCall<Long> call) throws SQLException {
-        boolean writes = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
-        return run(sql, statement, () -> {
-            if (!writes || !logsRows()) {
-                return call.call();
-            }
-            long mark = log.end();
-            return call.call() - log.writesSince(mark);
-        });
+        boolean logged = sql.kind() == SqlStatement.Kind.WRITE || sql.kind() == SqlStatement.Kind.DDL;
+        return run(sql, statement, logged ? () -> writes.count(call) : call);
     }
 
     @Override
@@ -176,7 +179,7 @@ public final class SqliteSession implements Session {
     public long[] executePreparedBatch(Plan plan, PreparedStatement statement, SqlCall<long[]> call)
             throws SQLException {
         SqlCall<long[]> guardedCall = () -> execute(plan, statement, call);
-        return isCapturing() && connection.connection().getAutoCommit()
+        return writes.isCapturing() && connection.connection().getAutoCommit()
                 ? Batches.ofParameters(statement, guardedCall)
                 : guardedCall.call();
     }
@@ -192,6 +195,7 @@ public final class SqliteSession implements Session {
 
     @Override
     public <T> T control(Control control, SqlCall<T> call) throws SQLException {
+        borrowed.ready();
         if (control == Control.BEGIN
                 && connection.connection().getConnectionConfig().getTransactionMode()
                         == SQLiteConfig.TransactionMode.EXCLUSIVE) {
@@ -207,11 +211,13 @@ public final class SqliteSession implements Session {
 
     @Override
     public <T> T changeRow(SqlCall<T> call) throws SQLException {
+        borrowed.ready();
         return activity.during(null, Access.WRITE, call);
     }
 
     @Override
     public <T> T readMetaData(SqlCall<T> call) throws SQLException {
+        borrowed.ready();
         return activity.during(null, Access.READ, call);
     }
 
@@ -223,15 +229,19 @@ public final class SqliteSession implements Session {
         return activity.during(
                 null,
                 access,
-                () -> guard.call(
-                        () -> steer(control == Control.ROLLBACK_TO_SAVEPOINT, () -> commits.steer(control, call))));
+                () -> guard.call(() -> {
+                    if (control == Control.ROLLBACK_TO_SAVEPOINT) {
+                        writes.beforeRollbackToSavepoint();
+                    }
+                    return commits.steer(control, call);
+                }));
     }
 
     @Override
     public void unwrapped(Class<?> type) throws SQLException {
-        if (type != Connection.class && isCapturing() && borrowed.isHeldByThisThread()) {
+        if (type != Connection.class && writes.isCapturing() && borrowed.isHeldByThisThread()) {
+            borrowed.ready();
             guard.call(() -> {
-                noticeRestore();
                 restores.watch();
                 compiler.forget();
                 ownWrites.unwrapped();
@@ -240,29 +250,13 @@ public final class SqliteSession implements Session {
         }
     }
 
-    private boolean noticeRestore() throws SQLException {
-        // A stored log shows by itself that it was rewound.
-        boolean restored = restores.wasRestored() && !commitPath.isDurable();
-        if (restored) {
-            reportRestore();
-        }
-        return restored;
-    }
-
-    private void reportRestore() throws SQLException {
-        installer.remove(trigger -> true);
-        sequencer.publish(
-                sequencer.ticket(),
-                collector -> collector.gap(databases.publishedTables(), "the database was restored from a backup"));
-    }
-
     @Override
     public void release() throws SQLException {
         Cleanup.run(
                 () -> {
                     closeOpenWrites();
                     if (restores.isWatching()) {
-                        guard.call(this::noticeRestore);
+                        guard.call(restores::notice);
                     }
                     ownWrites.release();
                 },
@@ -273,14 +267,9 @@ public final class SqliteSession implements Session {
     }
 
     private <T> T run(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
-        if (sql.kind() == SqlStatement.Kind.READ
-                && (logsRows() || !connection.connection().getAutoCommit())) {
-            // Asking counts as a use of the thread's contexts, which then end when they are closed.
-            Map<String, String> values = contextValues.get();
-            if (logsRows()) {
-                // A query may call a function of the application's that writes.
-                commits.transaction().contexts().attach(values, log::end);
-            }
+        borrowed.readyFor(sql);
+        if (sql.kind() == SqlStatement.Kind.READ) {
+            writes.beforeQuery();
         }
         if (sql.kind() == SqlStatement.Kind.CONTROL && sql.mentions("exclusive")) {
             ownWrites.beforeExclusiveBegin();
@@ -289,13 +278,17 @@ public final class SqliteSession implements Session {
         return switch (sql.kind()) {
             case READ, EMPTY ->
                 activity.during(statement, access, guard.hasOpenWrites() ? () -> guard.call(call) : call);
-            case WRITE, DDL -> activity.during(statement, access, () -> guard.call(() -> write(sql, statement, call)));
+            case WRITE, DDL ->
+                activity.during(statement, access, () -> guard.call(() -> writes.write(sql, statement, call)));
             case CONTROL -> steerGuarded(controlOf(sql), access, call);
             case OTHER ->
-                activity.during(
-                        statement,
-                        access,
-                        () -> guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call))));
+                activity.during(statement, access, () -> {
+                    T result = guard.call(() -> ownWrites.other(sql, statement, () -> other(sql, call)));
+                    if (sql.verb().equals("vacuum") && writes.isCapturing()) {
+                        borrowed.vacuumed();
+                    }
+                    return result;
+                });
         };
     }
 
@@ -308,72 +301,8 @@ public final class SqliteSession implements Session {
         };
     }
 
-    private <T> T write(SqlStatement sql, Statement statement, SqlCall<T> call) throws SQLException {
-        if (!isCapturing()) {
-            borrowed.forgetDatabases();
-            commits.transaction().writesUnder(captureRules.rules().selection());
-            commitPath.wroteUnobserved();
-            return guard.noteOpenWrite(statement, ownWrites.unobserved(statement, call));
-        }
-        noticeRestore();
-        if (sql.kind() == SqlStatement.Kind.DDL) {
-            restores.stopWatching();
-        }
-        borrowed.readDatabases();
-        Map<String, String> values = contextValues.get();
-        ConnectionCatalog.Writes writes = preparer.before(sql, statement);
-        if (logsRows()) {
-            commits.transaction().contexts().attach(values, log::end);
-        }
-        T result;
-        try {
-            result = guard.noteOpenWrite(statement, call.call());
-        } catch (SQLException failure) {
-            Cleanup.after(failure, () -> invalidateIfUnjournaled(connection.db().changes() == 0));
-            throw failure;
-        }
-        if (sql.kind() == SqlStatement.Kind.DDL) {
-            try {
-                preparer.afterDdl(sql, writes);
-            } catch (SQLException failure) {
-                Cleanup.after(failure, lock::rollBackOwned);
-                throw failure;
-            }
-        }
-        return result;
-    }
-
-    private <T> T steer(boolean rollsBackToSavepoint, SqlCall<T> call) throws SQLException {
-        if (rollsBackToSavepoint) {
-            preparer.invalidate();
-            commits.transaction().mayRollBack();
-            invalidateIfUnjournaled(true);
-        }
-        return call.call();
-    }
-
-    // Without a journal SQLite can undo a transaction that fits its cache, but no part of one. Our log undoes both.
-    private void invalidateIfUnjournaled(boolean undoesPart) throws SQLException {
-        for (Attachment attachment :
-                undoesPart ? List.copyOf(commits.transaction().locked()) : List.<Attachment>of()) {
-            if (connection
-                    .query("PRAGMA " + SqlText.quote(attachment.schema()) + ".journal_mode")
-                    .get(0)
-                    .text(0)
-                    .equals("off")) {
-                if (lock.ownsTransaction()) {
-                    lock.rollBackOwned();
-                } else {
-                    commits.transaction()
-                            .invalidate(
-                                    "a part of a transaction was undone under journal_mode=OFF, where SQLite may keep it");
-                }
-            }
-        }
-    }
-
     private <T> T other(SqlStatement sql, SqlCall<T> call) throws SQLException {
-        noticeRestore();
+        restores.notice();
         restores.stopWatching();
         installer.invalidate();
         preparer.invalidate();
@@ -386,10 +315,10 @@ public final class SqliteSession implements Session {
             }
             return result;
         }
-        if (sql.verb().equals("restore") && isCapturing()) {
+        if (sql.verb().equals("restore") && writes.isCapturing()) {
             T result = call.call();
             commitPath.restored();
-            reportRestore();
+            restores.report();
             return result;
         }
         if (!borrowed.hasReadDatabases()
@@ -405,16 +334,6 @@ public final class SqliteSession implements Session {
             statement.close();
             resultsEnded(statement);
         }
-    }
-
-    private boolean logsRows() {
-        return !commits.transaction().locked().isEmpty() && installer.state() != 0;
-    }
-
-    private boolean isCapturing() {
-        return installer.wasEverInstalled()
-                || commitPath.isDurable()
-                || !captureRules.rules().selection().isEmpty();
     }
 
     /** All but executeUpdate(String) compile only a text's first statement. */
