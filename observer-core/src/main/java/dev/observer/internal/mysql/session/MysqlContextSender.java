@@ -5,6 +5,7 @@ import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.jdbc.SqlCall;
+import dev.observer.internal.mysql.catalog.PartitionRemoval;
 import dev.observer.internal.mysql.driver.JdbcDriver;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -27,8 +28,9 @@ public final class MysqlContextSender {
     private static final Log LOG = LogFactory.getLog(MysqlContextSender.class);
 
     /** The counter makes each write change the row, or the log would not have it. */
-    private static final String SEND =
-            "INSERT INTO @.context VALUES (connection_id(), ?, 0, ?) ON DUPLICATE KEY UPDATE pairs = ?, n = n + 1, at = ?";
+    private static final String UPDATE = " ON DUPLICATE KEY UPDATE pairs = ?, n = n + 1, at = ?";
+
+    private static final String SEND = "INSERT INTO @.context VALUES (connection_id(), ?, 0, ?)" + UPDATE;
 
     /** Under MariaDB's snapshot isolation this error rolls the transaction back. */
     private static final int RECORD_CHANGED = 1020;
@@ -62,6 +64,23 @@ public final class MysqlContextSender {
         this.diagnostics = new KeptDiagnostics(connection, driver);
         this.tables = tables;
         this.values = values;
+    }
+
+    PartitionProbe partitionProbe() {
+        return new PartitionProbe(connection, this);
+    }
+
+    void send(PartitionRemoval.Probe probe) throws SQLException {
+        byte[] pairs = probe.encode().getBytes(StandardCharsets.UTF_8);
+        long now = System.currentTimeMillis();
+        tables.sql(
+                        "INSERT INTO @.context VALUES (?, ?, 0, ?)" + UPDATE,
+                        PartitionRemoval.Probe.CONNECTION_ID,
+                        pairs,
+                        now,
+                        pairs,
+                        now)
+                .update(connection);
     }
 
     KeptDiagnostics diagnostics() {
@@ -176,12 +195,15 @@ public final class MysqlContextSender {
             sent = wanted.isEmpty() ? null : wanted;
         } catch (SQLException failure) {
             // Only where the transaction or the connection has gone must the application's statement fail too.
-            if (String.valueOf(failure.getSQLState()).matches("(08|40).*")
-                    || failure.getErrorCode() == RECORD_CHANGED) {
+            if (endsTransaction(failure)) {
                 throw failure;
             }
             warn(wanted, "that could not be written, as under LOCK TABLES: " + failure.getMessage());
         }
+    }
+
+    static boolean endsTransaction(SQLException failure) {
+        return String.valueOf(failure.getSQLState()).matches("(08|40).*") || failure.getErrorCode() == RECORD_CHANGED;
     }
 
     private static void warn(Map<String, String> wanted, String cause) {

@@ -22,10 +22,12 @@ public final class MysqlSession implements Session {
     private static final Splitter SPLITTER = new Splitter(MysqlSyntax.SYNTAX);
 
     private final MysqlContextSender context;
+    private final PartitionProbe partitions;
     private final NonTransactionalTables nonTransactional;
 
     public MysqlSession(MysqlContextSender context, NonTransactionalTables nonTransactional) {
         this.context = context;
+        this.partitions = context.partitionProbe();
         this.nonTransactional = nonTransactional;
     }
 
@@ -46,6 +48,9 @@ public final class MysqlSession implements Session {
 
     @Override
     public <T> T execute(Plan plan, Statement statement, SqlCall<T> call) throws SQLException {
+        if (plan.statements().size() == 1) {
+            partitions.before(plan.statements().get(0));
+        }
         return context.diagnostics().run(plan, statement, () -> context.run(() -> effect(List.of(plan)), call));
     }
 

@@ -12,6 +12,7 @@ import dev.observer.internal.mysql.binlog.QueryEvent;
 import dev.observer.internal.mysql.binlog.RowsEvent;
 import dev.observer.internal.mysql.binlog.TableMap;
 import dev.observer.internal.mysql.catalog.DdlParser;
+import dev.observer.internal.mysql.catalog.PartitionRemoval;
 import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
@@ -27,6 +28,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes entries of the log's events. From the rows of Observer's own tables it learns of claims, contexts and markers. */
@@ -46,6 +48,8 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     /** Schema changes that were found within the open transaction, and hold even if it is rolled back. */
     private final List<TableName> corrected = new ArrayList<>();
+
+    private final EmptyPartitions emptyPartitions = new EmptyPartitions();
 
     private @Nullable CascadeReach cascades;
     private long cascadesVersion;
@@ -69,6 +73,9 @@ final class EntryMaker implements CommittedEvents.Receiver {
     @Override
     public void event(BinlogEvent event) throws SQLException {
         if (event.isTableMap()) {
+            if (emptyPartitions.any()) {
+                emptyPartitions.written(TableMap.name(event));
+            }
             Mapped last = tables.get(TableMap.id(event));
             if (last == null
                     || last.version() != known.version()
@@ -175,7 +182,11 @@ final class EntryMaker implements CommittedEvents.Receiver {
         if (table.equals("claim") && operation != Operation.UPDATE) {
             known.use(known.claims().with(text(row[0]), operation == Operation.INSERT ? (byte[]) row[1] : null));
         } else if (table.equals("context") && operation != Operation.DELETE) {
-            context = Pairs.decode(text(row[1]));
+            if (Objects.equals(row[0], PartitionRemoval.Probe.CONNECTION_ID)) {
+                emptyPartitions.note(PartitionRemoval.Probe.decode(text(row[1])));
+            } else {
+                context = Pairs.decode(text(row[1]));
+            }
         } else if (table.equals("marker") && row[1] instanceof Long number && operation != Operation.DELETE) {
             // It is inserted when a dump is restored.
             boolean restored = operation == Operation.INSERT;
@@ -194,6 +205,9 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     @Override
     public void statement(QueryEvent statement, long seconds) throws SQLException {
+        if (emptyPartitions.removesOnlyThem(statement)) {
+            return;
+        }
         known.lookAgain();
         DdlParser.parse(statement, new SchemaFollower(known, output, DecodedQueue.timeOf(seconds)));
     }
