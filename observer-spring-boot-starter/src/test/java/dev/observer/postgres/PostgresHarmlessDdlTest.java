@@ -134,6 +134,22 @@ class PostgresHarmlessDdlTest extends ContractTest {
     }
 
     @Test
+    void anotherClientsNewPartitions() {
+        String create = "CREATE TABLE #_3 PARTITION OF # FOR VALUES IN (3); INSERT INTO # VALUES (3)";
+        // A stream has a partition's rows only once that is published.
+        expect(backend == LOGICAL ? Told.GAP : Told.NOTHING, create);
+        expect(
+                Told.GAP,
+                create + "; TRUNCATE #_3",
+                create + "; ALTER TABLE #_3 DISABLE TRIGGER USER; DELETE FROM #_3; ALTER TABLE #_3 ENABLE TRIGGER USER",
+                "BEGIN; CREATE TABLE #_3 AS SELECT 3 AS id; ALTER TABLE # ATTACH PARTITION #_3 DEFAULT; COMMIT",
+                """
+                BEGIN; CREATE TABLE #_3 (id int) PARTITION BY LIST (id); CREATE TABLE #_4 PARTITION OF #_3 DEFAULT;
+                INSERT INTO #_3 VALUES (3); ALTER TABLE # ATTACH PARTITION #_3 DEFAULT; COMMIT""");
+        assertTold(PARTITIONED, false);
+    }
+
+    @Test
     void theApplicationsPartitions() {
         expect(
                 Told.NOTHING,

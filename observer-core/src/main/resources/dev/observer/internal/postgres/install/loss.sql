@@ -129,6 +129,21 @@ BEGIN
           AND (t = ANY (was.unfilled) AND reads_committed() AND NOT EXISTS (SELECT FROM write_mark WHERE relation = t AND attnum = 0)) IS NOT TRUE);
 END $$;
 
+-- Whether a partition has had the table's row triggers all its life, as one made by CREATE TABLE … PARTITION OF has.
+-- ATTACH PARTITION writes each of its columns anew, and so parts them from the command that made its row type.
+CREATE OR REPLACE FUNCTION was_born_captured(watch_id bigint, leaf oid) RETURNS boolean LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+DECLARE
+    born xid := (SELECT t.xmin FROM pg_class c JOIN pg_type t ON t.oid = c.reltype WHERE c.oid = leaf);
+BEGIN
+    RETURN (SELECT count(*) = 2 FROM pg_trigger WHERE tgrelid = leaf AND xmin = born AND tgenabled = 'A'
+            AND tgname::text IN (trigger_name(watch_id, false), delete_trigger_name(watch_id)))
+        AND NOT EXISTS (
+            SELECT FROM pg_partition_ancestors(leaf) part JOIN pg_inherits i ON inhrelid = part
+            JOIN pg_class c ON c.oid = part JOIN pg_type t ON t.oid = c.reltype
+            WHERE (c.oid = leaf OR i.xmin = born) AND NOT EXISTS (
+                SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND a.xmin = t.xmin AND a.cmin = t.cmin));
+END $$;
+
 -- Why a row that is written before the table is mended would be misread, or null. A key that is still unique serves on.
 CREATE OR REPLACE FUNCTION why_misread(was facts) RETURNS text LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 BEGIN
@@ -170,7 +185,7 @@ CREATE OR REPLACE FUNCTION left_out(was facts, present facts) RETURNS int2[] LAN
 $$;
 
 -- Why the writes since the last look leave a gap, or null. The writers that could still add one must be locked out.
-CREATE OR REPLACE FUNCTION gap_in_writes(w watched, present facts, exact boolean) RETURNS text
+CREATE OR REPLACE FUNCTION gap_in_writes(w watched, present facts, exact boolean, captured oid[]) RETURNS text
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     was facts := w.facts;
@@ -186,7 +201,11 @@ BEGIN
     RETURN CASE
         WHEN took_rows(was, ARRAY(SELECT unnest(was.leaves) EXCEPT SELECT unnest(present.leaves)), exact)
             THEN 'one of its partitions was detached or dropped'
-        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves))) THEN 'it gained a partition with rows in it'
+        WHEN has_rows(ARRAY(SELECT unnest(present.leaves) EXCEPT SELECT unnest(was.leaves || captured)))
+            THEN 'it gained a partition with rows in it'
+        -- New storage is all that a TRUNCATE leaves, since the trigger for that is not inherited.
+        WHEN EXISTS (SELECT FROM pg_class WHERE oid = ANY (captured) AND relfilenode <> oid)
+            THEN 'one of its partitions may have been truncated before it had its trigger'
         -- The trigger of an earlier revision leaves no marks.
         WHEN unlogged <> '{}' AND ((NOT exact AND (NOT reads_committed() OR was.revision IS NULL))
             OR EXISTS (SELECT FROM write_mark WHERE relation = was.relation AND attnum = ANY (unlogged)))

@@ -275,6 +275,8 @@ DECLARE
     -- Open writers must then be waited for, so that none of their doubtful entries can come after what is logged here.
     doubtful boolean := gap IS NOT NULL OR (NOT exact AND (
         was.key <> present.key OR left_out(was, present) <> '{}' OR why_misread(was) IS NOT NULL));
+    -- The new partitions whose rows have all been logged. This comes first, since attaching rewrites the triggers.
+    captured oid[] := ARRAY(SELECT leaf FROM unnest(gained) leaf WHERE was_born_captured(w.id, leaf));
     strays oid[] := gone;
     layout_id bigint := w.layout;
     t record;
@@ -309,7 +311,7 @@ BEGIN
             END IF;
         END LOOP;
     END IF;
-    gap := coalesce(gap, gap_in_writes(w, present, exact));
+    gap := coalesce(gap, gap_in_writes(w, present, exact, captured));
     PERFORM forget_partitions(gone) WHERE gone <> '{}';
     DELETE FROM write_mark WHERE relation = was.relation AND attnum = ANY (left_out(was, present));
     FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE tgrelid = ANY (strays) AND tgname = trigger_name(w.id, true) LOOP
