@@ -91,6 +91,39 @@ public class LiveSnapshotContract extends ContractTest {
                 () -> assertThat(cache.events()).map(TestApp::text).endsWith("SNAPSHOT t {id=2}", "FINISHED t"));
     }
 
+    static class Caches extends Ear {
+        @ChangeListener(tables = "t*, u", snapshot = true)
+        void rows(List<RowChange> changes) {
+            changes.forEach(this::hear);
+        }
+
+        @ChangeListener(perTable = true)
+        void signal(SnapshotSignal signal) {
+            hear(signal);
+        }
+    }
+
+    @Test
+    void loadsOnlyTheTableThatWasRenamedOrOnWhoseRowItFailed() {
+        database.execute(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY)",
+                "CREATE TABLE u (id INTEGER PRIMARY KEY)",
+                "INSERT INTO t VALUES (1)");
+        Caches caches = new Caches();
+        TestApp app = start(caches);
+        caches.take();
+
+        app.execute("ALTER TABLE t RENAME TO t2");
+        caches.expect("STARTED t t2", "SNAPSHOT t2 {id=1}", "FINISHED t t2");
+
+        caches.failOn("INSERT u");
+        app.execute("INSERT INTO u VALUES (1)");
+        caches.expect("STARTED u", "SNAPSHOT u {id=1}", "FINISHED u");
+
+        app.execute("DELETE FROM u", "DELETE FROM t2");
+        caches.expect("DELETE u {id=1}", "DELETE t2 {id=1}");
+    }
+
     record Counter(int id, int n) {}
 
     /** Each change must begin where the copy stands, so it notices one that is missing or comes twice. */

@@ -93,6 +93,23 @@ class PostgresRestoreTest extends PostgresTest {
     }
 
     @Test
+    void oneResumeEndsThePauseOfAListenerThatRanDuringTheRestore() throws Exception {
+        database.execute(TABLE, "CREATE TABLE u (id INTEGER PRIMARY KEY)");
+        Rows rows = new Rows();
+        TestApp app = start(rows, "observer.schema-check-interval=1h");
+        app.awaitDelivery();
+        String dump = folder.resolve("whole.sql").toString();
+        Program.run("pg_dump", address(database), "--clean", "--file", dump);
+        Program.run("psql", address(database), "--single-transaction", "--file", dump);
+
+        app.awaitState("rows", DurableConsumers.State.PAUSED, "public.t", "public.u");
+        app.observer().refreshSchema();
+        app.execute("INSERT INTO u VALUES (1)");
+        app.consumers().resume("rows");
+        rows.expect("INSERT u {id=1}");
+    }
+
+    @Test
     void aRestoreKeepsAnExcludedColumnThatWasDroppedAndAddedAgain() {
         TestApp app = startWithTable("observer.exclude-columns=t.v");
         app.execute("ALTER TABLE t DROP COLUMN v", "ALTER TABLE t ADD COLUMN v TEXT");

@@ -99,6 +99,34 @@ class ReplicaResyncTest {
     }
 
     @Test
+    void namesADroppedTableForAsLongAsTheTargetHasItsRows() {
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
+            pair.both("CREATE TABLE t (id INTEGER PRIMARY KEY)", "CREATE TABLE old (id INTEGER PRIMARY KEY)");
+            pair.source.execute("INSERT INTO old VALUES (1)");
+            TestApp app = pair.start();
+            pair.awaitEqual("old");
+
+            app.execute("DROP TABLE old");
+            TestApp.eventually(() ->
+                    assertThat(app.consumers().list().get(0).reason()).contains("still has rows in [public.old]"));
+
+            pair.target.execute("DELETE FROM old");
+            TestApp.eventually(
+                    () -> assertThat(app.consumers().list().get(0).reason()).isNull());
+        }
+    }
+
+    @Test
+    void findsRowsAgainThatAreTooManyToKeepUntilTheirParentComes() {
+        try (Pair pair = new Pair(Pair.Pairing.POSTGRES_TO_SQLITE)) {
+            pair.both("CREATE TABLE t (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES t)");
+            pair.source.execute(numbers(22_000) + "INSERT INTO t SELECT i, 22000 FROM n");
+            pair.start();
+            pair.awaitEqual("t");
+        }
+    }
+
+    @Test
     void oneMayFollowAnotherOfATableWithOtherTypes(CapturedOutput output) {
         try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
             pair.both("CREATE TABLE words (id TEXT PRIMARY KEY)", "CREATE TABLE figures (id INTEGER PRIMARY KEY)");

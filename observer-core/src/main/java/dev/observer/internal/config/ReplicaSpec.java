@@ -33,7 +33,9 @@ public record ReplicaSpec(
     /** How the names of replicas' consumers start. */
     public static final String CONSUMER = "replica.";
 
-    private static final Pattern SCHEMA_OPTION = Pattern.compile("(?<=[?&])currentSchema=[^&]*");
+    /** The options of a URL that choose the server, the database or the schema. */
+    private static final Pattern LOCATING_OPTION = Pattern.compile(
+            "(?<=[?&])(?:currentSchema|(?i:service|host|port|dbname|PGHOST|PGPORT|PGDBNAME))=[^&]*|search_path[^&]*");
 
     public ReplicaSpec {
         String property = "observer.replicas." + name;
@@ -71,14 +73,14 @@ public record ReplicaSpec(
                 destination());
     }
 
-    /** Stands for where it writes. The login and the driver's options are left out, since they may differ by instance. */
+    /** Stands for where it writes. The login and the driver's other options are left out, since they may differ by instance. */
     private String destination() {
         String position = url.replaceAll("\\?.*", "").replaceAll("//[^/]*@", "//");
-        List<String> schemas =
-                SCHEMA_OPTION.matcher(url).results().map(MatchResult::group).toList();
+        List<String> options =
+                LOCATING_OPTION.matcher(url).results().map(MatchResult::group).toList();
         List<String> columns =
                 excludedColumns.stream().map(Object::toString).sorted().toList();
-        return DigestUtils.md5DigestAsHex(List.of(position, schemas, sourceId, sourceColumn, columns)
+        return DigestUtils.md5DigestAsHex(List.of(position, options, sourceId, sourceColumn, columns)
                 .toString()
                 .getBytes(UTF_8));
     }

@@ -49,6 +49,7 @@ final class ConsumerSession implements ListenerContext {
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
     private volatile boolean heldUp;
+    private long checkedEpoch;
 
     private final FailingEvents failing;
     private final FeedbackLoops loops;
@@ -253,8 +254,11 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public void warn(String reason) throws SQLException {
-        if (!reason.equals(warning)) {
+    public void warn(@Nullable String reason) throws SQLException {
+        if (reason == null && warning != null) {
+            warning = null;
+            report(DurableConsumers.State.ACTIVE, null);
+        } else if (reason != null && !reason.equals(warning)) {
             LOG.warn("Durable consumer \"" + record.name() + "\" goes on, but " + reason);
             warning = reason;
             report(DurableConsumers.State.ACTIVE, reason);
@@ -262,7 +266,7 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public void report(DurableConsumers.State state, String reason) throws SQLException {
+    public void report(DurableConsumers.State state, @Nullable String reason) throws SQLException {
         record = record.in(state, reason);
         save(true);
     }
@@ -349,6 +353,15 @@ final class ConsumerSession implements ListenerContext {
         if (page.head().epoch() != record.position().epoch()) {
             // The consumer's row may have gone with the old log, and must be back before the cursor moves.
             checkNow();
+            if (checkedEpoch != page.head().epoch()) {
+                // After a restore each table logs a gap as its triggers are repaired, and those should be one with the
+                // epoch's.
+                storage.snapshots().checkSchema();
+                storage.log().head();
+                checkedEpoch = page.head().epoch();
+                forgetFeed();
+                return nextPage();
+            }
         }
         return page;
     }

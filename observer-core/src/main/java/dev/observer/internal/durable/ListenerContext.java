@@ -52,9 +52,6 @@ public interface ListenerContext extends SinkContext {
 
     void report(DurableConsumers.State state, String reason) throws SQLException;
 
-    /** Goes on, and shows the reason until an operator retries. */
-    void warn(String reason) throws SQLException;
-
     /** Stays paused after this place, until an operator retries. */
     void pauseAfter(LogPosition position, String reason) throws SQLException;
 

@@ -129,8 +129,8 @@ public final class SnapshotFile implements AutoCloseable {
         return chunks-- > 0 ? file.take() : null;
     }
 
-    public Chunk signal(SnapshotSignal.Kind kind) {
-        return signal(kind, tables);
+    public List<TableName> tables() {
+        return tables;
     }
 
     /** It may name tables that have gone, too. */

@@ -1,6 +1,5 @@
 package dev.observer.internal.engine;
 
-import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
@@ -20,21 +19,28 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.Snapshots;
+import dev.observer.internal.state.StaleTables;
+import dev.observer.internal.support.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives live listeners the existing rows and then exactly the changes that those do not reflect, and starts over
- * whenever their copy may have gone wrong.
+ * Gives live listeners the existing rows and then exactly the changes that those do not reflect, and sends a table
+ * again whenever their copy of it may have gone wrong.
  *
  * <p>It subscribes first and reads the tables afterwards, so nothing falls in between. What both have is left out of
  * the subscription by its position.
@@ -44,12 +50,15 @@ public final class LiveSnapshot implements Subscription {
     private static final Log LOG = LogFactory.getLog(LiveSnapshot.class);
     private static final Duration BETWEEN_RETRIES = Duration.ofSeconds(1);
 
+    private static final Duration LONGEST_DELAY = Duration.ofHours(1);
+
     /** DDL can make a snapshot fail as it begins. */
     private static final int ATTEMPTS = 3;
 
     private final Engine engine;
     private final String description;
     private final List<Member> members;
+    private final LiveCopy copy;
     private final int maxRows;
 
     /** Held for each call of a listener and for a whole load, which need not be on the delivery thread. */
@@ -58,20 +67,23 @@ public final class LiveSnapshot implements Subscription {
     private volatile List<Subscription> subscriptions = List.of();
     private volatile boolean closed;
     private int loads;
-    private boolean due = true;
+
     private boolean loading;
     private boolean retrying;
 
-    /** Up to here the last load has delivered all. */
-    private @Nullable LogPosition loaded;
+    /** The tables on whose rows a listener has failed. They are loaded again after a delay, and their changes go on meanwhile. */
+    private StaleTables failed = StaleTables.NONE;
+
+    private Duration delay = BETWEEN_RETRIES;
 
     /** One of the listeners that share the snapshot. */
     public record Member(TableFilter tables, Listener listener) {}
 
-    public LiveSnapshot(Engine engine, String description, List<Member> members, int maxRows) {
+    public LiveSnapshot(Engine engine, String description, List<Member> members, boolean perTable, int maxRows) {
         this.engine = engine;
         this.description = description;
         this.members = members;
+        this.copy = new LiveCopy(perTable);
         this.maxRows = maxRows;
     }
 
@@ -94,7 +106,11 @@ public final class LiveSnapshot implements Subscription {
     }
 
     private boolean isDue() {
-        return due && !closed && engine.lifecycle().isActive();
+        return copy.isStale() && isOpen();
+    }
+
+    private boolean isOpen() {
+        return !closed && engine.lifecycle().isActive();
     }
 
     private void loadIfDue() throws SQLException {
@@ -103,35 +119,48 @@ public final class LiveSnapshot implements Subscription {
         }
         boolean complete = false;
         loading = true;
-        due = false;
+        StaleTables due = copy.beginLoad();
         try {
-            load(engine.requireCapture(description));
+            load(engine.requireCapture(description), due);
             complete = true;
         } catch (IOException failure) {
             throw new UncheckedIOException(
                     "A snapshot could not be kept in a temporary file. Check java.io.tmpdir.", failure);
         } finally {
             loading = false;
-            due |= !complete;
+            copy.markStale(complete ? StaleTables.NONE : due);
         }
     }
 
-    private void load(Capture capture) throws SQLException, IOException {
-        loads++;
-        loaded = null;
+    private void load(Capture capture, StaleTables due) throws SQLException, IOException {
+        if (due.all()) {
+            loads++;
+            subscribeAnew();
+        }
         Dispatcher dispatcher = new Dispatcher(engine.events());
         members.forEach(member -> dispatcher.add(member.tables(), new Gate(member.listener())));
-        subscribeAnew();
-        Selection selection = selection(capture);
+        Selection own = selection(capture);
+        List<TableName> named = due.named().stream()
+                .filter(table -> own.observes(table, capture.naming()))
+                .sorted(Comparator.comparing(TableName::toString))
+                .toList();
+        Selection selection = due.all() ? own : SnapshotFile.only(named, own);
         try (SnapshotFile rows = read(capture, selection)) {
-            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.STARTED)));
+            // Those that were dropped or renamed too, since a listener may still hold their rows.
+            List<TableName> tables = Stream.concat(rows.tables().stream(), named.stream())
+                    .distinct()
+                    .toList();
+            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.STARTED, tables)));
             for (Chunk chunk = rows.next(); chunk != null; chunk = rows.next()) {
                 deliver(dispatcher, List.of(chunk));
             }
-            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.FINISHED)));
-            loaded = rows.bookmark().seen().isEmpty()
-                    ? rows.bookmark().position()
-                    : catchUp(capture.storage().orElseThrow().log(), rows.bookmark(), selection, dispatcher);
+            deliver(dispatcher, List.of(rows.signal(SnapshotSignal.Kind.FINISHED, tables)));
+            copy.endLoad(
+                    due.all(),
+                    tables,
+                    rows.bookmark().seen().isEmpty()
+                            ? rows.bookmark().position()
+                            : catchUp(capture.storage().orElseThrow().log(), rows.bookmark(), selection, dispatcher));
         }
     }
 
@@ -176,7 +205,7 @@ public final class LiveSnapshot implements Subscription {
             throws SQLException {
         LogPosition head = log.head();
         LogFeed feed = new LogFeed(log, bookmark, () -> selection, maxRows);
-        while (!due) {
+        while (true) {
             LogFeed.Page page = feed.next();
             deliver(dispatcher, page.chunks());
             LogPosition reached = page.reached();
@@ -184,11 +213,10 @@ public final class LiveSnapshot implements Subscription {
                 return reached;
             }
         }
-        return head;
     }
 
     private void deliver(Dispatcher dispatcher, List<Chunk> chunks) throws SQLException {
-        if (closed || !engine.lifecycle().isActive()) {
+        if (!isOpen()) {
             throw new SQLException("it was stopped during a snapshot");
         }
         dispatcher.dispatch(chunks, () -> {});
@@ -226,7 +254,7 @@ public final class LiveSnapshot implements Subscription {
             LockSupport.parkNanos(BETWEEN_RETRIES.toNanos());
             lock.lock();
             try {
-                if (tryLoad() == null && !due) {
+                if (tryLoad() == null && !copy.isStale()) {
                     LOG.info("The existing rows for " + description + " have been read again.");
                 }
                 again = isDue();
@@ -234,6 +262,31 @@ public final class LiveSnapshot implements Subscription {
             } finally {
                 lock.unlock();
             }
+        }
+    }
+
+    private void noteFailure(StaleTables tables) {
+        if (failed.isEmpty() && !tables.isEmpty()) {
+            Deadline deadline = Deadline.after(delay);
+            engine.workers().start("snapshot", () -> reloadFailed(deadline));
+        }
+        failed = failed.plus(tables);
+    }
+
+    /** A row that always fails is tried less and less often. */
+    private void reloadFailed(Deadline deadline) {
+        while (isOpen() && !deadline.hasPassed()) {
+            LockSupport.parkNanos(BETWEEN_RETRIES.toNanos() / 10);
+        }
+        lock.lock();
+        try {
+            copy.markStale(failed);
+            failed = StaleTables.NONE;
+            delay = Collections.min(List.of(delay.multipliedBy(2), LONGEST_DELAY));
+            reload();
+            delay = failed.isEmpty() ? BETWEEN_RETRIES : delay;
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -249,6 +302,9 @@ public final class LiveSnapshot implements Subscription {
         private final Listener listener;
         private final int load = loads;
 
+        /** The tables of the rows that it has been offered since its last flush, which it may be holding back. */
+        private final Set<TableName> unflushed = new HashSet<>();
+
         Gate(Listener listener) {
             this.listener = listener;
         }
@@ -257,7 +313,14 @@ public final class LiveSnapshot implements Subscription {
         public boolean wants(RowChange change) {
             lock.lock();
             try {
-                return !due && isNews(change) && listener.wants(change);
+                if (load != loads || !copy.wants(change)) {
+                    return false;
+                }
+                unflushed.add(new TableName(change.schema(), change.table()));
+                return listener.wants(change);
+            } catch (RuntimeException failure) {
+                fail(change, failure);
+                return false;
             } finally {
                 lock.unlock();
             }
@@ -268,22 +331,12 @@ public final class LiveSnapshot implements Subscription {
             return listener.isCalledWith(change);
         }
 
-        private boolean isNews(DatabaseEvent event) {
-            return load == loads && (loaded == null || !loaded.covers(LogPosition.of(event.position())));
-        }
-
         @Override
         public void on(DatabaseEvent event) {
             call(event, () -> {
-                if (event instanceof SchemaChange change) {
-                    if (!isNews(change)) {
-                        return;
-                    }
-                    due |= change.requiresReread();
+                if ((load == loads || !(event instanceof SchemaChange)) && copy.follow(event)) {
+                    listener.on(event);
                 }
-                // A gap may bear an earlier position than the time when it was found.
-                due |= event instanceof ChangesMissed;
-                listener.on(event);
             });
         }
 
@@ -295,6 +348,7 @@ public final class LiveSnapshot implements Subscription {
         @Override
         public void flush() {
             call(null, listener::flush);
+            call(null, unflushed::clear);
             call(null, LiveSnapshot.this::reload);
         }
 
@@ -303,10 +357,15 @@ public final class LiveSnapshot implements Subscription {
             try {
                 call.run();
             } catch (RuntimeException | Error failure) {
-                engine.liveCalls().failed(listener, event, failure);
+                fail(event, failure);
             } finally {
                 lock.unlock();
             }
+        }
+
+        private void fail(@Nullable DatabaseEvent event, Throwable failure) {
+            engine.liveCalls().failed(listener, event, failure);
+            noteFailure(event instanceof SnapshotSignal ? copy.tablesOf(event) : StaleTables.unsent(unflushed));
         }
 
         @Override

@@ -87,5 +87,10 @@ public sealed interface Entry {
         public boolean isFromOtherWriter() {
             return reason.startsWith(OTHER_WRITER);
         }
+
+        /** Whether it is one of those that PostgreSQL's tables log after the new epoch of a restore. */
+        public boolean isFromRestore() {
+            return reason.startsWith("the table was restored");
+        }
     }
 }

@@ -285,6 +285,13 @@ public final class LogFeed {
         if (entries.isEmpty()) {
             return;
         }
+        if (read.last()
+                && entries.stream().allMatch(entry -> entry instanceof Entry.Gap gap && gap.isFromRestore())
+                && !chunks.isEmpty()
+                && isLoss(chunks.get(0))) {
+            // Writes to the tables that were repaired first would make two gaps of one restore.
+            chunks.subList(1, chunks.size()).clear();
+        }
         if (endsWithLoss() && read.last() && entries.stream().allMatch(Entry.Gap.class::isInstance)) {
             Entry.Gap first = (Entry.Gap) chunks.remove(chunks.size() - 1).lastEntry();
             List<TableName> tables = Stream.concat(Stream.of(first), entries.stream())
@@ -302,6 +309,10 @@ public final class LogFeed {
     }
 
     private boolean endsWithLoss() {
-        return !chunks.isEmpty() && chunks.get(chunks.size() - 1).lastEntry().ordinal() == LogPosition.END;
+        return !chunks.isEmpty() && isLoss(chunks.get(chunks.size() - 1));
+    }
+
+    private static boolean isLoss(Chunk chunk) {
+        return chunk.lastEntry().ordinal() == LogPosition.END;
     }
 }

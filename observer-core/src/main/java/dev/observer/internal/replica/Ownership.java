@@ -5,18 +5,22 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.dialect.ReplicaSourceDialect;
+import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -65,6 +69,41 @@ final class Ownership {
                 .filter(deed ->
                         deed.replica().equals(replica()) && !deed.shape().isEmpty())
                 .collect(Collectors.toMap(TableOwner::table, TableOwner::shape));
+    }
+
+    /** The target's tables that have rows of this replica, which would keep them equal if the source still had them. */
+    List<TableName> leftBehind(Collection<TableName> present, Selection selection) throws SQLException {
+        List<TableName> left = new ArrayList<>();
+        for (TableOwner deed : deeds(target.connection(), target.dialect(), table)) {
+            TableName name = deed.table();
+            TableName inSource = name.schema().equals(target.defaultSchema())
+                    ? new TableName(source.defaultSchema(), name.table())
+                    : name;
+            if (deed.replica().equals(replica())
+                    && !present.contains(name)
+                    && selection.observes(inSource, source.storage().log().naming())
+                    && hasOwnRows(deed)) {
+                left.add(name);
+            }
+        }
+        return left;
+    }
+
+    private boolean hasOwnRows(TableOwner deed) throws SQLException {
+        if (target.dialect().find(target.connection(), deed.table()).isEmpty()) {
+            return false;
+        }
+        String rows = "SELECT 1 FROM " + Target.quote(deed.table());
+        if (deed.sourceColumn().isEmpty()) {
+            return target.exists(rows, List.of());
+        }
+        Optional<TargetTable.Field> column =
+                target.dialect().describe(target.connection(), deed.table()).fields().stream()
+                        .filter(field -> field.name().equalsIgnoreCase(deed.sourceColumn()))
+                        .findFirst();
+        return column.isPresent()
+                && target.exists(
+                        rows + " WHERE CAST(" + column.get().quoted() + " AS TEXT) = ?", List.of(deed.sourceId()));
     }
 
     String replica() {

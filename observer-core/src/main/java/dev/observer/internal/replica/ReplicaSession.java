@@ -13,6 +13,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.log.Bookmark;
+import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.LogScan;
 import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.replica.connection.Target;
@@ -125,6 +126,17 @@ final class ReplicaSession implements AutoCloseable {
             // It has passed only other tables' transactions, which the log will not keep for ever.
             save(session.bookmark(), present);
         }
+        warnOfDroppedTables(session);
+    }
+
+    /** Their rows stay: a table may be gone for only a step of a migration, and the target's own may refer to them. */
+    private void warnOfDroppedTables(SinkContext session) throws SQLException {
+        List<TableName> left = ownership.leftBehind(requireNonNull(fit).targetTables(), session.selection());
+        session.warn(
+                left.isEmpty()
+                        ? null
+                        : "the target still has rows in " + left
+                                + ", which the source has dropped or renamed. Do the same in the target, or delete those rows.");
     }
 
     /** False if the schemas fit as they did. */
@@ -151,12 +163,23 @@ final class ReplicaSession implements AutoCloseable {
     }
 
     private boolean resume(TargetCursor.Cursor stored, SinkContext session) throws SQLException {
+        ChangeLog log = source.storage().log();
         LogPosition position = stored.bookmark().position();
-        String fingerprint = source.storage().log().fingerprint(position.transaction());
-        if (source.storage().log().head().covers(position)
-                && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
+        LogPosition head = log.head();
+        String fingerprint = log.fingerprint(position.transaction());
+        if (head.covers(position) && (fingerprint.isEmpty() || fingerprint.equals(stored.fingerprint()))) {
             session.moveTo(stored.bookmark());
             return true;
+        }
+        // A source that has noticed a restore has left the epoch of the replica's row. One that has not is still in it.
+        if (head.epoch() == position.epoch()
+                || (head.epoch() == session.bookmark().position().epoch()
+                        && !session.stale().all())) {
+            LOG.warn(
+                    "Replica \"" + spec.name()
+                            + "\" has had changes that its source no longer has. So the source was restored, and every listener meets a gap.");
+            log.renewEpoch(head.epoch());
+            throw RestartOrPause.restart();
         }
         return false;
     }

@@ -21,6 +21,9 @@ final class Resynchronizer {
     /** Up to this many surplus rows that others still refer to are handled one by one, and so can make way for new ones. */
     private static final int MOST_SURPLUS_HELD = 10_000;
 
+    /** Past this many rows that wait for a parent, they are found again in the snapshot rather than kept in memory. */
+    private static final int MOST_WAITING = 2 * MOST_SURPLUS_HELD;
+
     private final Target target;
     private final SchemaCheck.SchemaMatch fit;
     private final List<TableWriter> writers;
@@ -34,6 +37,7 @@ final class Resynchronizer {
     private final Map<TableWriter, KeylessResync> keyless = new LinkedHashMap<>();
     private final Map<TableWriter, Long> counts = new HashMap<>();
     private long corrected;
+    private boolean forgotRows;
 
     /** The writers are those of the snapshot's tables, parents first. */
     Resynchronizer(
@@ -58,6 +62,9 @@ final class Resynchronizer {
         // First the surplus, since it may hold unique values that the snapshot's rows need.
         List<Surplus> left = removeSurplus();
         snapshot.read(this::copy);
+        if (forgotRows) {
+            snapshot.read((layout, rows) -> correct(applier.table(layout), rows, true));
+        }
         removeInBulk(left);
         applier.settle();
         for (KeylessResync table : keyless.values()) {
@@ -179,6 +186,10 @@ final class Resynchronizer {
         counts.merge(writer, (long) rows.size(), Long::sum);
         rows.forEach(row -> applier.sequences().note(writer.mapping(), row));
         correct(table, rows, staged.containsKey(writer));
+        if (table instanceof TableApplier keyed && keyed.effect().waiting() > MOST_WAITING) {
+            corrected -= keyed.effect().takeWaiting(false).size();
+            forgotRows = true;
+        }
     }
 
     private void correct(TableChanges changes, List<@Nullable Object[]> sourceRows, boolean mayExist)

@@ -19,6 +19,9 @@ public interface Snapshots {
     /** The selection's tables, each with the columns that its events have. */
     List<Layout> layouts(Selection selection) throws SQLException;
 
+    /** Repairs the capture of tables that other clients have changed, where that is otherwise done now and then. */
+    default void checkSchema() throws SQLException {}
+
     /** By table, the columns that the log lacks because of an exclusion which this selection does not have. */
     default Map<TableName, List<String>> excludedByOthers(Selection own) throws SQLException {
         return Map.of();

@@ -24,7 +24,11 @@ public final class SnapshotListeners {
                 .entrySet()
                 .stream()
                 .map(bean -> new LiveSnapshot(
-                        engine, "bean \"" + bean.getKey() + "\"", members(bean.getValue(), maxBatchSize), maxBatchSize))
+                        engine,
+                        "bean \"" + bean.getKey() + "\"",
+                        members(bean.getValue(), maxBatchSize),
+                        bean.getValue().stream().noneMatch(ChangeListenerMethod::mayClearEverything),
+                        maxBatchSize))
                 .toList();
     }
 

@@ -58,6 +58,11 @@ public final class PostgresSnapshots implements Snapshots {
     }
 
     @Override
+    public void checkSchema() throws SQLException {
+        checkSchema.run();
+    }
+
+    @Override
     public List<Layout> layouts(Selection selection) throws SQLException {
         return dedicated.call(queries -> new SnapshotReader(queries, selection, log.naming()).layouts());
     }
