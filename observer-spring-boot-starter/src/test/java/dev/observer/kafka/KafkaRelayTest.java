@@ -273,8 +273,10 @@ class KafkaRelayTest extends DatabaseTest {
         assertThat(keys("public.t")).containsExactly("{\"id\":2}");
     }
 
-    @Test
-    void aResendEndsOnlyTheRowsThatWentAlsoIfItIsBrokenOff() {
+    /** Row 4 stays and is sent again, and row 2 gets a tombstone. */
+    @ParameterizedTest
+    @ValueSource(strings = {"4", "2"})
+    void aResendEndsOnlyTheRowsThatWentAlsoIfItIsBrokenOff(String failingKey) {
         database = closing(new PostgresDatabase());
         database.execute(
                 "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)",
@@ -283,16 +285,16 @@ class KafkaRelayTest extends DatabaseTest {
                 "INSERT INTO t SELECT generate_series(1, 4)");
         String[] settings = {
             "observer.kafka.snapshot=true",
-            "spring.kafka.producer.properties.interceptor.classes=" + SecondTombstoneFails.class.getName()
+            "spring.kafka.producer.properties.interceptor.classes=" + OneKeyFails.class.getName()
         };
         TestApp app = relay(settings);
         app.awaitDelivery();
 
-        SecondTombstoneFails.armed = true;
+        OneKeyFails.key = failingKey;
         app.execute("DROP TABLE low");
         app.awaitState("kafka.rows", DurableConsumers.State.RETRYING);
         app.close();
-        SecondTombstoneFails.armed = false;
+        OneKeyFails.key = "none";
         relay(settings).awaitDelivery();
 
         assertThat(keys("public.t")).containsExactlyInAnyOrder("{\"id\":3}", "{\"id\":4}");
@@ -301,16 +303,16 @@ class KafkaRelayTest extends DatabaseTest {
                 .doesNotContain("{\"id\":3} tombstone", "{\"id\":4} tombstone");
     }
 
-    /** Makes the tombstone of one key too large to send. */
-    public static class SecondTombstoneFails implements ProducerInterceptor<String, String> {
-        static volatile boolean armed;
+    /** Makes the records of one key too large to send. */
+    public static class OneKeyFails implements ProducerInterceptor<String, String> {
+        static volatile String key = "none";
 
         @Override
         public void configure(Map<String, ?> settings) {}
 
         @Override
         public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
-            return armed && record.value() == null && record.key().contains("2")
+            return record.key().contains(key)
                     ? new ProducerRecord<>(record.topic(), record.key(), "x".repeat(2_000_000))
                     : record;
         }
