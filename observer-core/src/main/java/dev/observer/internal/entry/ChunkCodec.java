@@ -36,7 +36,7 @@ public final class ChunkCodec {
     private ChunkCodec() {}
 
     public static byte[] encode(Chunk chunk) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        ByteArrayOutputStream bytes = new UnlockedBytes();
         DataOutputStream out = new DataOutputStream(bytes);
         Map<Layout, Long> layouts = new HashMap<>();
         Map<Map<String, String>, Long> contexts = new HashMap<>();
@@ -107,6 +107,30 @@ public final class ChunkCodec {
                 : context.entrySet().stream()
                         .map(pair -> List.of(pair.getKey(), pair.getValue()))
                         .toList();
+    }
+
+    /** Taking the superclass's lock for each byte would cost more than all the rest of encoding. */
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+    private static final class UnlockedBytes extends ByteArrayOutputStream {
+
+        @Override
+        public void write(int value) {
+            if (count == buf.length) {
+                super.write(value);
+            } else {
+                buf[count++] = (byte) value;
+            }
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            if (length > buf.length - count) {
+                super.write(bytes, offset, length);
+            } else {
+                System.arraycopy(bytes, offset, buf, count, length);
+                count += length;
+            }
+        }
     }
 
     /** The distinct contexts of the chunk that is being read. */
