@@ -108,6 +108,9 @@ final class Conversions {
             return value;
         }
         if (value instanceof Number number) {
+            if (wanted == Integer.class && value instanceof Long whole) {
+                return Math.toIntExact(whole);
+            }
             if (wanted == Boolean.class) {
                 return number.doubleValue() != 0;
             }

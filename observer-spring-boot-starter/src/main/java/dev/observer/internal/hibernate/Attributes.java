@@ -55,7 +55,13 @@ final class Attributes {
         static final Value NONE = new Value(List.of(), row -> null);
 
         boolean isIn(MappedRow row) {
-            return columns.stream().anyMatch(row::has);
+            // Asked for each property of each row, where a stream would cost more than reading the value.
+            for (MappedColumn column : columns) {
+                if (row.has(column)) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 

@@ -94,6 +94,9 @@ final class ValueResultSet implements InvocationHandler {
     }
 
     private @Nullable Object plain(Object stored, Class<?> type) {
+        if (type == stored.getClass() && (stored instanceof String || stored instanceof Number)) {
+            return stored;
+        }
         return stored instanceof Boolean flag && Number.class.isAssignableFrom(type)
                 ? NumberUtils.convertNumberToTargetClass(flag ? 1 : 0, type.asSubclass(Number.class))
                 : as(type);

@@ -15,6 +15,7 @@ import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Binds the rows of one DataSource to a listener's type, and sees to it that no property is left empty by mistake. */
 final class TypedRows {
@@ -39,7 +42,13 @@ final class TypedRows {
     private final Selection selection;
     private final Map<Layout, Supplier<TypeMapping.Reader>> readers = new ConcurrentHashMap<>();
 
+    /** Rows mostly come in runs of one layout, and comparing with it is cheaper than looking it up. */
+    private volatile @Nullable Latest latest;
+
     private record Layout(TableName table, List<String> columns) {}
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Latest(TableName table, String[] columns, TypeMapping.Reader reader) {}
 
     /** {@code origin} names the method and its type. */
     TypedRows(String origin, TypeMapping mapping, Engine engine, TableFilter tables, Selection selection) {
@@ -70,7 +79,8 @@ final class TypedRows {
             if (obstacle != null) {
                 throw TypedParameter.unfillable(origin, obstacle);
             }
-            readers.put(new Layout(table, shown), () -> mapping.reader(shown));
+            readers.put(new Layout(table, shown), SingletonSupplier.of(() -> mapping.reader(shown)));
+            latest = null;
         });
     }
 
@@ -118,9 +128,16 @@ final class TypedRows {
     }
 
     private TypeMapping.Reader reader(RowChange change, RowValues values) {
-        Layout layout = new Layout(new TableName(change.schema(), change.table()), values.columns());
+        TableName table = new TableName(change.schema(), change.table());
+        Latest last = latest;
+        if (last != null && last.table().equals(table) && Arrays.equals(last.columns(), values.columnArray())) {
+            return last.reader();
+        }
+        Layout layout = new Layout(table, values.columns());
         Supplier<TypeMapping.Reader> known = readers.get(layout);
-        return known != null ? known.get() : resolve(layout, change);
+        TypeMapping.Reader reader = known != null ? known.get() : resolve(layout, change);
+        latest = new Latest(table, values.columnArray(), reader);
+        return reader;
     }
 
     private TypeMapping.Reader resolve(Layout layout, RowChange change) {
