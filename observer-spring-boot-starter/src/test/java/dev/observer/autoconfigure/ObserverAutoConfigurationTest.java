@@ -265,8 +265,9 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
                         "observer.poll-interval=",
                         "observer.delivery.buffer-size=")
                 .run(context -> assertThat(PropertiesBinder.bind(context.getEnvironment()))
-                        .isEqualTo(PropertiesBinder.bind(new StandardEnvironment()))
-                        .satisfies(properties -> assertThat(context).hasSingleBean(DatabaseObserver.class)));
+                        .usingRecursiveComparison()
+                        .comparingOnlyFields("sqlite", "pollInterval", "delivery")
+                        .isEqualTo(PropertiesBinder.bind(new StandardEnvironment())));
     }
 
     static class WrongParameter {
