@@ -11,6 +11,8 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ColumnPattern;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.Selection;
+import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -33,15 +35,16 @@ final class MysqlInventory {
         Naming naming = own.naming();
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
-        List<String> schemas = MysqlCatalog.schemas(connection).stream()
-                .filter(schema -> !own.isObservers(schema))
-                .toList();
+        List<String> schemas = own.applicationSchemas(connection);
         boolean logsCascades = Server.of(connection).logsCascades();
         for (String schema : schemas) {
             if (!schema.equals(naming.defaultSchema()) && !Claims.wantsSchema(selection, schema, naming)) {
                 continue;
             }
             for (CatalogTable table : MysqlCatalog.tables(connection, schema, null)) {
+                if (own.messages().contains(table.name())) {
+                    requireUnobserved(table.name(), selection);
+                }
                 String obstacle = table.obstacle();
                 if (obstacle == null) {
                     tables.put(table.name(), table.columnNames());
@@ -62,6 +65,19 @@ final class MysqlInventory {
                 .filter(exclusion -> matched.contains(exclusion.toString()))
                 .collect(Collectors.toSet());
         return new Inventory(naming, Set.copyOf(schemas), tables, unobservable, known);
+    }
+
+    /** Events have Observer's table of that name in this database, so the two could not be told apart. */
+    private static void requireUnobserved(TableName table, Selection selection) {
+        Naming plain = new Naming(table.schema(), true);
+        if (!TablePattern.anyMatches(selection.excluded(), table, plain)
+                && selection.wanted().stream()
+                        .anyMatch(filter -> !filter.wantsMessages() && filter.wants(table, plain))) {
+            throw new ConfigurationException(
+                    "Table " + table
+                            + " cannot be observed, because one of Observer's tables of messages has that name.",
+                    "Rename it, add it to observer.exclude-tables, or choose another observer.prefix.");
+        }
     }
 
     private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed)

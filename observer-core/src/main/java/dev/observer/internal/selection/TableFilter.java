@@ -35,9 +35,15 @@ public record TableFilter(
 
     /** Whether this party is told of the table, once it is observed. */
     public boolean receives(TableName table, Naming naming) {
-        return (included.isEmpty()
-                        ? !naming.system().holdsMessages(table)
-                        : TablePattern.anyMatches(included, table, naming))
+        return (included.isEmpty() ? !naming.system().holdsMessages(table) : includes(table, naming))
                 && !TablePattern.anyMatches(excluded, table, naming);
+    }
+
+    /** No wildcard includes a tool's working table. One that excludes a table or a column does apply to it. */
+    private boolean includes(TableName table, Naming naming) {
+        return naming.system().isWorkingTable(table)
+                ? included.stream()
+                        .anyMatch(pattern -> !pattern.table().hasWildcard() && pattern.matches(table, naming))
+                : TablePattern.anyMatches(included, table, naming);
     }
 }

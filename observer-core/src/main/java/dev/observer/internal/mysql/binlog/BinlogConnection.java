@@ -21,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import javax.net.ssl.SSLSocket;
@@ -94,21 +95,25 @@ public final class BinlogConnection implements Closeable {
 
     /** The columns of the first row, or none. */
     public List<String> query(String sql) throws IOException {
+        return rows(sql).stream().findFirst().orElse(List.of());
+    }
+
+    List<List<String>> rows(String sql) throws IOException {
         PacketChannel open = requireNonNull(channel);
         open.write(new QueryCommand(sql));
         if (checked(open.read())[0] == 0) {
             return List.of();
         }
-        List<String> first = List.of();
+        List<List<String>> rows = new ArrayList<>();
         for (int ends = 0; ends < 2; ) {
             byte[] packet = checked(open.read());
             if ((packet[0] & 0xff) == END && packet.length < 9) {
                 ends++;
-            } else if (ends == 1 && first.isEmpty()) {
-                first = List.of(new ResultSetRowPacket(packet).getValues());
+            } else if (ends == 1) {
+                rows.add(List.of(new ResultSetRowPacket(packet).getValues()));
             }
         }
-        return first;
+        return rows;
     }
 
     /** Sends the request for the log, and returns the packets that follow. */

@@ -29,6 +29,7 @@ public record BinlogEvent(int type, long seconds, int flags, byte[] body, boolea
     static final int HEARTBEAT = 27;
     static final int GTID = 33;
     static final int ANONYMOUS_GTID = 34;
+    static final int PREVIOUS_GTIDS = 35;
     static final int XA_PREPARE = 38;
     static final int PAYLOAD = 40;
     static final int HEARTBEAT_2 = 41;

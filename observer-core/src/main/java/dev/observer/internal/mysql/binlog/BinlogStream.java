@@ -1,10 +1,8 @@
 package dev.observer.internal.mysql.binlog;
 
 import com.github.luben.zstd.ZstdInputStream;
-import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
-import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.value.Bytes;
 import java.io.ByteArrayInputStream;
@@ -15,7 +13,6 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.StringUtils;
 
 /** The server's events from a place on. It checks that the place still is what it was, and keeps track of it. */
 public final class BinlogStream {
@@ -81,15 +78,8 @@ public final class BinlogStream {
                 .replaceAll("\\s", "");
     }
 
-    /** Whether {@code binlog_do_db} or {@code binlog_ignore_db} keeps a database out of the log. */
-    public static boolean leavesOut(BinlogConnection connection, Server server, String database) throws IOException {
-        List<String> status = status(connection, server);
-        return status.get(2).isEmpty()
-                ? StringUtils.commaDelimitedListToSet(status.get(3)).contains(database)
-                : !StringUtils.commaDelimitedListToSet(status.get(2)).contains(database);
-    }
-
-    private static List<String> status(BinlogConnection connection, Server server) throws IOException {
+    /** The file, the offset, {@code binlog_do_db} and {@code binlog_ignore_db}. */
+    static List<String> status(BinlogConnection connection, Server server) throws IOException {
         List<String> status = connection.query(server.isMariadb() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS");
         if (status.isEmpty()) {
             throw new IOException("the server keeps no binary log");
@@ -114,7 +104,7 @@ public final class BinlogStream {
         }
         skippingUntil = end(connection, server);
         if (!server.isMariadb()) {
-            return new DumpBinaryLogGtidCommand(id, "", FIRST_OFFSET, new GtidSet(set));
+            return GtidSet.parse(set).requestForOthers(id);
         }
         connection.query("SET @slave_connect_state = '" + set + "', @slave_gtid_strict_mode = 1");
         return new DumpBinaryLogCommand(id, "", FIRST_OFFSET);
@@ -182,6 +172,9 @@ public final class BinlogStream {
                         || event.type() == BinlogEvent.MARIADB_GTID)) {
             gtid = event;
             gtidServer = origin;
+        }
+        if (event.type() == BinlogEvent.PREVIOUS_GTIDS && event.whole()) {
+            gtids.beginFile(event);
         }
         if (event.type() == BinlogEvent.PAYLOAD && event.whole()) {
             payload = unpack(event.bytes());

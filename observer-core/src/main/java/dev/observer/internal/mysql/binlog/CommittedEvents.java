@@ -4,12 +4,12 @@ import dev.observer.internal.mysql.value.Bytes;
 import dev.observer.internal.sql.SqlText;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.text.Normalizer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the log's transactions. Their events are passed on as they come, and taken back by a rollback. Those after a
- * savepoint, and those of an XA transaction, are held until it is known which of them count.
+ * savepoint, and those of an XA transaction, are held until it is known which of them count,
+ * unless they concern nobody.
  */
 public final class CommittedEvents {
 
@@ -36,7 +37,11 @@ public final class CommittedEvents {
     private final Collations collations;
     private final Receiver receiver;
     private final Map<String, HeldEvents> prepared = new HashMap<>();
-    private final Map<String, HeldEvents.Mark> savepoints = new HashMap<>();
+    private final Savepoints savepoints = new Savepoints();
+
+    /** The ids of the open transaction's tables whose rows are not held. */
+    private final Set<Long> unheld = new HashSet<>();
+
     private @Nullable HeldEvents held;
     private @Nullable HeldEvents committing;
     private boolean inTransaction;
@@ -49,6 +54,14 @@ public final class CommittedEvents {
         void event(BinlogEvent event) throws SQLException;
 
         void statement(QueryEvent statement, long seconds) throws SQLException;
+
+        /** Whether it has any use, as things stand, for the rows that follow this table map. */
+        boolean wants(BinlogEvent tableMap) throws SQLException;
+
+        boolean wants(QueryEvent statement) throws SQLException;
+
+        /** The open transaction lacks this table's rows, which were not wanted when they were read. */
+        void leftOut(BinlogEvent tableMap) throws SQLException;
 
         /** Changes to any table may be missing from the open transaction. */
         void lost(String reason);
@@ -137,8 +150,8 @@ public final class CommittedEvents {
                 abandon();
                 commit();
             }
-            case "SAVEPOINT" -> savepoints.put(savepoint(name), hold().mark());
-            case "ROLLBACK TO" -> rollBackTo(savepoint(name));
+            case "SAVEPOINT" -> savepoints.set(name, hold().mark());
+            case "ROLLBACK TO" -> rollBackTo(name);
             case "XA START" -> {
                 inTransaction = true;
                 hold();
@@ -148,17 +161,11 @@ public final class CommittedEvents {
         }
     }
 
-    /** The server compares these names as it does words: case and accents do not count. */
-    private static String savepoint(String quoted) {
-        return Normalizer.normalize(quoted, Normalizer.Form.NFD)
-                .replaceAll("[`\"\\p{M}]", "")
-                .toLowerCase(Locale.ROOT);
-    }
-
     private void rollBackTo(String savepoint) {
         HeldEvents.Mark mark = savepoints.get(savepoint);
         if (mark == null) {
-            receiver.lost("a transaction was rolled back to a savepoint that the binary log does not have");
+            receiver.lost(
+                    "a transaction was rolled back to a savepoint that is too far back, or not in the binary log");
         } else {
             hold().dropAfter(mark);
         }
@@ -173,12 +180,33 @@ public final class CommittedEvents {
 
     private void content(BinlogEvent event) throws IOException, SQLException {
         if (held != null) {
-            held.add(event);
+            holdIfWanted(held, event);
         } else if (!withoutEffect) {
             pass(event);
         }
         if (!inTransaction && !event.isTableMap()) {
             commit();
+        }
+    }
+
+    private void holdIfWanted(HeldEvents events, BinlogEvent event) throws IOException, SQLException {
+        boolean wanted;
+        if (event.isTableMap()) {
+            wanted = receiver.wants(event);
+            if (wanted) {
+                unheld.remove(TableMap.id(event));
+            } else {
+                unheld.add(TableMap.id(event));
+                events.leaveOut(event);
+            }
+        } else if (event.isQuery() || event.isLoad()) {
+            QueryEvent statement = statementOf(event);
+            wanted = statement == null || receiver.wants(statement);
+        } else {
+            wanted = RowsEvent.of(event) == null || !unheld.contains(TableMap.id(event));
+        }
+        if (wanted) {
+            events.add(event);
         }
     }
 
@@ -237,6 +265,7 @@ public final class CommittedEvents {
         inTransaction = false;
         withoutEffect = false;
         savepoints.clear();
+        unheld.clear();
         if (committing == null) {
             receiver.commit(stream.position(), false);
         }
@@ -247,6 +276,9 @@ public final class CommittedEvents {
         if (event != null) {
             pass(event);
         } else {
+            for (BinlogEvent tableMap : events.leftOut()) {
+                receiver.leftOut(tableMap);
+            }
             events.close();
             commit();
         }
@@ -263,6 +295,7 @@ public final class CommittedEvents {
         held = null;
         inTransaction = false;
         savepoints.clear();
+        unheld.clear();
     }
 
     /** Removes the temporary files. */

@@ -1,18 +1,16 @@
 package dev.observer.internal.mysql.binlog;
 
-import com.github.shyiko.mysql.binlog.GtidSet;
 import dev.observer.internal.mysql.value.Bytes;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** The ids of the transactions that have been read, by which a replica that is promoted knows where to go on. */
 final class Gtids {
 
-    /** Stands for a set that lacks some of its transactions. */
-    static final String INCOMPLETE = "?";
+    /** A stored set that lacks some of its transactions. The next file of the log gives the whole. */
+    private static final String INCOMPLETE = "?";
 
     private final Map<String, String> lastByDomain = new TreeMap<>();
     private @Nullable GtidSet executed;
@@ -23,7 +21,7 @@ final class Gtids {
         if (mariadb) {
             StringUtils.commaDelimitedListToSet(stored).forEach(this::add);
         } else if (!stored.equals(INCOMPLETE)) {
-            executed = new GtidSet(stored);
+            executed = GtidSet.parse(stored);
         }
     }
 
@@ -34,11 +32,16 @@ final class Gtids {
             String number = Long.toUnsignedString(in.unsigned(8));
             add(in.unsigned(4) + "-" + serverId + "-" + number);
             text = String.join(",", lastByDomain.values());
-        } else if (event.type() == BinlogEvent.TAGGED_GTID) {
-            executed = null;
-            text = INCOMPLETE;
-        } else if (event.type() == BinlogEvent.GTID && executed != null) {
-            executed.add(new UUID(in.skip(1).bigEndian(8), in.bigEndian(8)) + ":" + in.unsigned(8));
+        } else if (executed != null) {
+            executed.add(event);
+            text = executed.toString();
+        }
+    }
+
+    /** Takes note of the event that lists what came before a file of MySQL's. */
+    void beginFile(BinlogEvent previous) {
+        if (text.equals(INCOMPLETE)) {
+            executed = GtidSet.read(previous.bytes());
             text = executed.toString();
         }
     }

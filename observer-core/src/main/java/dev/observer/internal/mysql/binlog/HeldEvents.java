@@ -1,12 +1,16 @@
 package dev.observer.internal.mysql.binlog;
 
+import dev.observer.internal.schema.TableName;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Events whose fate is not known yet: the first in memory, and the rest in a private temporary file. */
@@ -15,6 +19,10 @@ final class HeldEvents {
     private static final long IN_MEMORY = 1L << 20;
 
     private final List<BinlogEvent> first = new ArrayList<>();
+
+    /** A table map of each table whose rows were left out. */
+    private final Map<TableName, BinlogEvent> leftOut = new HashMap<>();
+
     private long firstBytes;
     private int taken;
     private @Nullable RandomAccessFile file;
@@ -42,6 +50,14 @@ final class HeldEvents {
                 .array());
         out.write(event.body());
         written += BinlogEvent.HEADER + event.body().length;
+    }
+
+    void leaveOut(BinlogEvent tableMap) {
+        leftOut.putIfAbsent(TableMap.name(tableMap), tableMap);
+    }
+
+    Collection<BinlogEvent> leftOut() {
+        return leftOut.values();
     }
 
     Mark mark() {

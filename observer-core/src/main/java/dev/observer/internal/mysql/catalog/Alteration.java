@@ -196,7 +196,8 @@ public final class Alteration {
                         Set.of(),
                         before.cascades(),
                         versioned != null ? versioned : before.versioned(),
-                        Map.of())
+                        Map.of(),
+                        "")
                 .withTypes(types)
                 .withSecrets(before.secrets().stream()
                         .map(secret -> new ExcludedColumn(newName(secret.column()), secret.entry()))

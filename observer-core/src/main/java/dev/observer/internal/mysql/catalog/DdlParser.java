@@ -1,20 +1,14 @@
 package dev.observer.internal.mysql.catalog;
 
-import dev.observer.internal.mysql.binlog.QueryEvent;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a statement in the binary log does to tables. It has succeeded, so its syntax is not checked. */
 public final class DdlParser {
-
-    private static final Set<String> WRITES =
-            Set.of("insert", "update", "delete", "replace", "load", "select", "do", "call", "with");
 
     private final Tokens tokens;
     private final String schema;
@@ -36,9 +30,6 @@ public final class DdlParser {
         void truncate(TableName table) throws SQLException;
 
         void alter(TableName table, Alteration alteration) throws SQLException;
-
-        /** A write that is logged as its text. {@code names} has its default database and all its words. */
-        void write(Set<String> names) throws SQLException;
     }
 
     /**
@@ -61,16 +52,13 @@ public final class DdlParser {
         this.effects = effects;
     }
 
-    public static void parse(QueryEvent statement, Effects effects) throws SQLException {
-        new DdlParser(Tokens.of(statement.sql(), statement.syntax()), statement.schema(), effects).statement();
+    /** {@code schema} is the statement's default database. */
+    public static void parse(Tokens statement, String schema, Effects effects) throws SQLException {
+        new DdlParser(statement.withoutSettings(), schema, effects).statement();
     }
 
     private void statement() throws SQLException {
-        if (tokens.accept("set statement")) {
-            tokens.skipPast("for");
-        }
-        String verb = tokens.keyword();
-        switch (verb) {
+        switch (tokens.keyword()) {
             case "create" -> create();
             case "drop" -> drop();
             case "rename" -> rename();
@@ -79,13 +67,7 @@ public final class DdlParser {
                 tokens.accept("table");
                 effects.truncate(tokens.table(schema));
             }
-            default -> {
-                if (WRITES.contains(verb)) {
-                    Set<String> names = new HashSet<>(tokens.names());
-                    names.add(schema);
-                    effects.write(names);
-                }
-            }
+            default -> {}
         }
     }
 

@@ -42,6 +42,17 @@ public final class MysqlCatalog {
                 .toList();
     }
 
+    /** When each table was made or last altered, in seconds. MariaDB gives the time at which its file was last touched. */
+    public static Map<TableName, Long> creationTimes(Connection connection, String schema) throws SQLException {
+        return Fragment.of(
+                        "SELECT table_name, unix_timestamp(create_time) FROM information_schema.tables",
+                        where("table_schema", schema, null),
+                        " AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')")
+                .query(connection, row -> Map.entry(new TableName(schema, row.getString(1)), row.getLong(2)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
     public static Optional<CatalogTable> table(Connection connection, TableName name) throws SQLException {
         return tables(connection, name.schema(), name.table()).stream().findFirst();
     }

@@ -24,28 +24,34 @@ import java.util.stream.Stream;
  * @param cascades the keys of which it is the child
  * @param versioned whether MariaDB keeps its history among its rows
  * @param types the names of those columns' types that are known, by the columns' names; all in lower case
+ * @param stamp what the server should show of it while nothing happens that the log lacks; empty if that is not known
  */
 public record TableDefinition(
         List<String> columns,
         Set<ExcludedColumn> secrets,
         Set<Cascade> cascades,
         boolean versioned,
-        Map<String, String> types) {
+        Map<String, String> types,
+        String stamp) {
 
     public static final TableDefinition EMPTY = of(List.of());
 
     private static final TableName ANY_NAME = new TableName("", "");
 
     public static TableDefinition of(List<String> columns) {
-        return new TableDefinition(columns, Set.of(), Set.of(), false, Map.of());
+        return new TableDefinition(columns, Set.of(), Set.of(), false, Map.of(), "");
     }
 
     public TableDefinition withCascades(Collection<Cascade> others) {
-        return new TableDefinition(columns, secrets, Set.copyOf(others), versioned, types);
+        return new TableDefinition(columns, secrets, Set.copyOf(others), versioned, types, stamp);
+    }
+
+    public TableDefinition withStamp(String now) {
+        return new TableDefinition(columns, secrets, cascades, versioned, types, now);
     }
 
     public TableDefinition withVersioning(boolean now) {
-        return new TableDefinition(columns, secrets, cascades, now, types);
+        return new TableDefinition(columns, secrets, cascades, now, types, stamp);
     }
 
     /** With these types for the columns whose types are not known yet. */
@@ -53,7 +59,7 @@ public record TableDefinition(
         Map<String, String> all = new HashMap<>(types);
         more.forEach((column, type) -> all.putIfAbsent(SqlText.fold(column), SqlText.fold(type)));
         all.keySet().retainAll(columns.stream().map(SqlText::fold).collect(Collectors.toSet()));
-        return new TableDefinition(columns, secrets, cascades, versioned, Map.copyOf(all));
+        return new TableDefinition(columns, secrets, cascades, versioned, Map.copyOf(all), stamp);
     }
 
     /** Empty if it is not known. */
@@ -67,7 +73,8 @@ public record TableDefinition(
                 Stream.concat(secrets.stream(), more).collect(Collectors.toUnmodifiableSet()),
                 cascades,
                 versioned,
-                types);
+                types,
+                stamp);
     }
 
     public ExcludedColumns excludedAs(TableName name) {
@@ -91,7 +98,7 @@ public record TableDefinition(
 
     /** After a change that was not seen. */
     public TableDefinition foundWith(List<String> actual) {
-        return new TableDefinition(actual, Set.of(), cascades, versioned, Map.of())
+        return new TableDefinition(actual, Set.of(), cascades, versioned, Map.of(), "")
                 .withSecrets(excludedAs(ANY_NAME).afterUnseen(actual, true));
     }
 
@@ -121,7 +128,8 @@ public record TableDefinition(
                 versioned,
                 types.entrySet().stream()
                         .map(type -> List.of(type.getKey(), type.getValue()))
-                        .toList()));
+                        .toList(),
+                stamp));
     }
 
     public static TableDefinition decode(byte[] bytes) {
@@ -143,6 +151,7 @@ public record TableDefinition(
                 fields.has(4)
                         ? fields.nested(4).stream()
                                 .collect(Collectors.toUnmodifiableMap(type -> type.text(0), type -> type.text(1)))
-                        : Map.of());
+                        : Map.of(),
+                fields.has(5) ? fields.text(5) : "");
     }
 }

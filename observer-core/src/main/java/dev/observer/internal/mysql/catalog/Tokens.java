@@ -6,6 +6,7 @@ import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -24,7 +25,7 @@ public final class Tokens {
     private final List<Token> tokens;
     private int at;
 
-    /** {@code keyword} is a word in lower case or a parenthesis, a comma, a dot or an equals sign; otherwise it is empty. */
+    /** {@code keyword} is a word in lower case or a parenthesis, a comma, a dot, a semicolon or an equals sign; otherwise it is empty. */
     private record Token(String text, String keyword, boolean isName, int depth) {}
 
     private Tokens(List<Token> tokens) {
@@ -35,7 +36,7 @@ public final class Tokens {
         List<Token> tokens = new ArrayList<>();
         Lexer lexer = new Lexer(EXECUTABLE_COMMENT.matcher(sql).replaceAll(" $1 "), syntax);
         while (lexer.next()) {
-            boolean plain = lexer.isWord() || "(),.=".chars().anyMatch(symbol -> lexer.is((char) symbol));
+            boolean plain = lexer.isWord() || "(),.;=".chars().anyMatch(symbol -> lexer.is((char) symbol));
             tokens.add(new Token(lexer.name(), plain ? SqlText.fold(lexer.name()) : "", lexer.isName(), lexer.depth()));
         }
         return new Tokens(tokens);
@@ -44,6 +45,15 @@ public final class Tokens {
     /** Another cursor at the same place. */
     Tokens copy() {
         return new Tokens(tokens.subList(Math.min(at, tokens.size()), tokens.size()));
+    }
+
+    /** Another cursor, past any {@code SET STATEMENT ... FOR} of MariaDB's. */
+    public Tokens withoutSettings() {
+        Tokens rest = copy();
+        if (rest.accept("set statement")) {
+            rest.skipPast("for");
+        }
+        return rest;
     }
 
     public boolean hasMore() {
@@ -91,6 +101,19 @@ public final class Tokens {
         return false;
     }
 
+    /** Passes all before the first of these keywords outside parentheses, or else the rest, and gives a cursor over that. */
+    Tokens until(String... keywords) {
+        List<String> ends = List.of(keywords);
+        int from = Math.min(at, tokens.size());
+        int depth = token(at).depth();
+        at = from;
+        while (hasMore()
+                && !(token(at).depth() == depth && ends.contains(token(at).keyword()))) {
+            at++;
+        }
+        return new Tokens(tokens.subList(from, at));
+    }
+
     /** Passes a token, and gives it as a keyword. */
     public String keyword() {
         return token(at++).keyword();
@@ -104,6 +127,33 @@ public final class Tokens {
     public TableName table(String defaultSchema) {
         String first = name();
         return accept(".") ? new TableName(first, name()) : new TableName(defaultSchema, first);
+    }
+
+    /** Passes a name, and gives its parts. */
+    List<String> dottedName() {
+        List<String> parts = new ArrayList<>();
+        do {
+            parts.add(name());
+        } while (accept("."));
+        return parts;
+    }
+
+    /** Everything that is still to come and could be the name of a table, or with {@code called} of a routine. */
+    public Set<TableName> objects(String defaultSchema, boolean called) {
+        Set<TableName> objects = new HashSet<>();
+        for (int i = at; i < tokens.size(); i++) {
+            boolean qualified = token(i + 1).keyword().equals(".");
+            if (token(i).isName()
+                    && (!called
+                            || token(i + (qualified ? 3 : 1)).keyword().equals("(")
+                            || (i > 0 && token(i - 1).keyword().equals("call")))) {
+                objects.add(
+                        qualified
+                                ? new TableName(token(i).text(), token(i + 2).text())
+                                : new TableName(defaultSchema, token(i).text()));
+            }
+        }
+        return objects;
     }
 
     /** Every word that is still to come and could be a name. */

@@ -23,7 +23,8 @@ public record Server(Map<String, String> variables) {
                 Fragment.of("""
                 SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'server_id', 'server_uuid', 'log_bin',
                   'binlog_format', 'binlog_row_image', 'binlog_row_metadata', 'binlog_row_value_options',
-                  'lower_case_table_names', 'innodb_native_foreign_keys', 'enforce_gtid_consistency')""")
+                  'lower_case_table_names', 'innodb_native_foreign_keys', 'enforce_gtid_consistency',
+                        'log_slave_updates', 'log_replica_updates')""")
                         .query(connection, row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")))
                         .stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
@@ -41,6 +42,12 @@ public record Server(Map<String, String> variables) {
     /** The variable came with the release that moved cascades out of InnoDB, and switches them back there. */
     public boolean logsCascades() {
         return get("innodb_native_foreign_keys").equals("OFF");
+    }
+
+    public boolean logsReplicatedChanges() {
+        return variables
+                .getOrDefault("log_replica_updates", get("log_slave_updates"))
+                .equals("ON");
     }
 
     public boolean enforcesGtidConsistency() {

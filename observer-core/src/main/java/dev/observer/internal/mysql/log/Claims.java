@@ -50,9 +50,10 @@ public record Claims(Map<String, Claim> byHolder, Naming naming) {
 
     private static boolean wantsSchema(Claim claim, String schema, Naming naming) {
         return Stream.concat(claim.included().stream(), claim.hidden().stream().map(ColumnPattern::table))
-                .anyMatch(pattern ->
-                        !pattern.table().text().startsWith(naming.system().prefix() + "$")
-                                && pattern.matchesSchema(schema, naming));
+                .anyMatch(pattern -> !naming.system()
+                                .holdsMessages(
+                                        new TableName(schema, pattern.table().text()))
+                        && pattern.matchesSchema(schema, naming));
     }
 
     /** What anyone excludes is kept out of the log. */

@@ -216,7 +216,7 @@ public final class MysqlSnapshots implements Snapshots {
     private Map<TableName, CatalogTable> candidates(Connection connection, Selection selection) throws SQLException {
         Map<TableName, CatalogTable> found = new TreeMap<>(Comparator.comparing(TableName::toString));
         for (String schema : MysqlCatalog.schemas(connection)) {
-            if (!own.isObservers(schema) && Claims.wantsSchema(selection, schema, own.naming())) {
+            if (Claims.wantsSchema(selection, schema, own.naming()) && !own.isObservers(connection, schema)) {
                 MysqlCatalog.tables(connection, schema, null).forEach(table -> found.put(table.name(), table));
             }
         }

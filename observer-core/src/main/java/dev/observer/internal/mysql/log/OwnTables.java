@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.schema.MessageTable;
 import dev.observer.internal.schema.Naming;
@@ -10,9 +11,12 @@ import dev.observer.internal.state.OwnSchema;
 import dev.observer.internal.state.StoreSql;
 import dev.observer.internal.support.ConfigurationException;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.DigestUtils;
 
@@ -24,7 +28,12 @@ import org.springframework.util.DigestUtils;
 public final class OwnTables implements OwnSchema {
 
     /** The same whatever the prefix, so that no relay ever relays another's log. */
-    public static final String LOG = "observer_log";
+    private static final String LOG = "observer_log";
+
+    private static final List<String> LOG_COLUMNS = List.of("tx", "part", "pieces", "transactions");
+
+    /** Those of gh-ost, and then those of pt-online-schema-change, which adds underscores until a name is free. */
+    private static final Pattern WORKING_TABLES = Pattern.compile("_.+_(?:gho|ghc|ghk|del|new|old)");
 
     private static final int LONGEST_NAME = 64;
 
@@ -33,7 +42,7 @@ public final class OwnTables implements OwnSchema {
     private final String lockPrefix;
 
     public OwnTables(String database, String prefix) {
-        this.naming = new Naming(database, true, new SystemTables(prefix));
+        this.naming = new Naming(database, true, new SystemTables(prefix, database, WORKING_TABLES));
         this.schema = database + "_" + prefix;
         this.lockPrefix = "observer:" + DigestUtils.md5DigestAsHex(schema.getBytes(StandardCharsets.UTF_8)) + ":";
         if (schema.length() > LONGEST_NAME) {
@@ -104,9 +113,32 @@ public final class OwnTables implements OwnSchema {
         return messages().contains(table) ? new TableName(schema, table.table()) : table;
     }
 
-    /** Whether a database is Observer's own, or that of another application's Observer. */
-    public boolean isObservers(String other) {
-        return other.endsWith("_" + naming.system().prefix()) && !other.equals(naming.defaultSchema());
+    /** Whether a table is the log of some Observer, and not just its namesake. */
+    public static boolean isLog(TableName table, List<String> columns) {
+        return table.table().equals(LOG) && columns.containsAll(LOG_COLUMNS);
+    }
+
+    /** The databases that the login can see, without those of any Observer. */
+    public List<String> applicationSchemas(Connection connection) throws SQLException {
+        List<String> schemas = new ArrayList<>();
+        for (String other : MysqlCatalog.schemas(connection)) {
+            if (!isObservers(connection, other)) {
+                schemas.add(other);
+            }
+        }
+        return schemas;
+    }
+
+    /** Whether a database is Observer's own, or that of another application's Observer. An empty one may be about to become that. */
+    public boolean isObservers(Connection connection, String other) throws SQLException {
+        if (!other.endsWith("_" + naming.system().prefix()) || other.equals(naming.defaultSchema())) {
+            return false;
+        }
+        return other.equals(schema)
+                || MysqlCatalog.table(connection, new TableName(other, LOG))
+                        .filter(table -> isLog(table.name(), table.columnNames()))
+                        .isPresent()
+                || MysqlCatalog.creationTimes(connection, other).isEmpty();
     }
 
     static <T> T only(List<T> rows) throws SQLException {

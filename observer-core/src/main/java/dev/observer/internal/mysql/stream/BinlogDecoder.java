@@ -37,6 +37,7 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
     private final Collations collations;
     private final KnownTables known;
     private final DecodedQueue output;
+    private final UnloggedChanges unlogged;
     private final EntryMaker maker;
     private BinlogPosition start;
     private volatile BinlogConnection connection = new BinlogConnection();
@@ -58,7 +59,11 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         this.known = known;
         this.start = from.position();
         this.output = new DecodedQueue(from.marker());
-        this.maker = new EntryMaker(own, server, collations, known, output);
+        this.unlogged = new UnloggedChanges(source, server, known, output);
+        this.maker = new EntryMaker(own, server, collations, known, output, unlogged);
+        if (!start.server().equals(server.identity())) {
+            unlogged.forget();
+        }
     }
 
     @Override
@@ -76,6 +81,7 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         if (next != null) {
             return next;
         }
+        unlogged.lookIfDue();
         try {
             Deadline deadline = Deadline.after(LONGEST_READ);
             while (next == null && !deadline.hasPassed() && (wait || (events != null && events.isReady()))) {

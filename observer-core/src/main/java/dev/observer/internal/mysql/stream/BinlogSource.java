@@ -3,19 +3,25 @@ package dev.observer.internal.mysql.stream;
 import dev.observer.internal.mysql.binlog.BinlogConnection;
 import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.binlog.BinlogStream;
+import dev.observer.internal.mysql.binlog.LogCoverage;
+import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
+import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.Markers;
 import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.support.ConfigurationException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 
 /** Gets at the server's binary log, with the stream's own login if it has one. */
@@ -28,6 +34,9 @@ public final class BinlogSource {
     private final MysqlConnector connector;
     private final Markers markers;
     private final UnaryOperator<Endpoint> login;
+
+    /** A connection does not outlast the server's start, so neither does what is kept for it. */
+    private final Map<Connection, LogCoverage.Filter> filters = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** {@code login} is given the application's. */
     public BinlogSource(OwnTables own, MysqlConnector connector, Markers markers, UnaryOperator<Endpoint> login) {
@@ -52,11 +61,10 @@ public final class BinlogSource {
             binlog.logIn(endpoint);
             account =
                     MysqlInstaller.account(binlog.query("SELECT current_user()").get(0));
+            LogCoverage coverage = new LogCoverage(server, LogCoverage.Filter.of(binlog, server), List.of());
             for (String database : List.of(own.naming().defaultSchema(), own.schema())) {
-                if (BinlogStream.leavesOut(binlog, server, database)) {
-                    throw new ConfigurationException(
-                            "The server leaves database " + database + " out of its binary log.",
-                            "Add it to binlog_do_db, or take it out of binlog_ignore_db, in the server's option file.");
+                if (coverage.leavesOut(database)) {
+                    throw coverage.refusal(database);
                 }
             }
             // Only asking for the log shows whether the login may.
@@ -79,6 +87,47 @@ public final class BinlogSource {
             }
             throw failed(failure);
         }
+    }
+
+    /** Throws a {@link ConfigurationException} if the log lacks the changes of a table that this selection observes. */
+    public void requireLogged(Connection connection, Selection selection) throws SQLException {
+        LogCoverage coverage = coverage(connection, Server.of(connection));
+        for (String database : MysqlCatalog.schemas(connection)) {
+            if (coverage.leavesOut(database)
+                    && Claims.wantsSchema(selection, database, own.naming())
+                    && !own.isObservers(connection, database)
+                    && MysqlCatalog.creationTimes(connection, database).keySet().stream()
+                            .anyMatch(table -> selection.observes(table, own.naming()))) {
+                throw coverage.refusal(database);
+            }
+        }
+    }
+
+    /** It asks as the stream's login where the application's may lack the privilege. */
+    LogCoverage coverage(Connection connection, Server server) throws SQLException {
+        boolean unlogged = !server.logsReplicatedChanges();
+        List<LogCoverage.Channel> channels =
+                unlogged && server.isMariadb() ? LogCoverage.channelsOfMariadb(connection) : List.of();
+        LogCoverage.Filter filter = filters.get(connection);
+        if (filter != null && (!unlogged || server.isMariadb())) {
+            return new LogCoverage(server, filter, channels);
+        }
+        try (BinlogConnection binlog = new BinlogConnection()) {
+            binlog.logIn(endpoint(connection));
+            LogCoverage coverage = new LogCoverage(
+                    server,
+                    LogCoverage.Filter.of(binlog, server),
+                    unlogged && !server.isMariadb() ? LogCoverage.channelsOfMysql(binlog) : channels);
+            binlog.quit();
+            filters.put(connection, coverage.filter());
+            return coverage;
+        } catch (IOException failure) {
+            throw failed(failure);
+        }
+    }
+
+    long commitMarker() throws SQLException {
+        return markers.commit();
     }
 
     /** Where the log ends now. The marker comes second, since its commit waits until all before it has its GTID. */

@@ -14,6 +14,8 @@ import dev.observer.internal.mysql.binlog.TableMap;
 import dev.observer.internal.mysql.catalog.DdlParser;
 import dev.observer.internal.mysql.catalog.PartitionRemoval;
 import dev.observer.internal.mysql.catalog.TableDefinition;
+import dev.observer.internal.mysql.catalog.Tokens;
+import dev.observer.internal.mysql.catalog.Writes;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class EntryMaker implements CommittedEvents.Receiver {
 
     private static final int MOST_CACHED = 2000;
+    private static final List<String> SIGNALLING = List.of("marker", "claim", "context");
     private static final Handler IGNORED = rows -> {};
 
     private final OwnTables own;
@@ -42,6 +45,8 @@ final class EntryMaker implements CommittedEvents.Receiver {
     private final Collations collations;
     private final KnownTables known;
     private final DecodedQueue output;
+    private final UnloggedChanges unlogged;
+    private final StatementWrites statements;
 
     /** Each statement repeats its tables' maps, so they are read only when they differ. */
     private final Map<Long, Mapped> tables = new HashMap<>();
@@ -62,7 +67,15 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     private record Mapped(BinlogEvent map, long version, Handler handler) {}
 
-    EntryMaker(OwnTables own, Server server, Collations collations, KnownTables known, DecodedQueue output) {
+    EntryMaker(
+            OwnTables own,
+            Server server,
+            Collations collations,
+            KnownTables known,
+            DecodedQueue output,
+            UnloggedChanges unlogged) {
+        this.unlogged = unlogged;
+        this.statements = new StatementWrites(own, known, this::cascades);
         this.own = own;
         this.server = server;
         this.collations = collations;
@@ -94,13 +107,62 @@ final class EntryMaker implements CommittedEvents.Receiver {
         }
     }
 
+    @Override
+    public boolean wants(BinlogEvent tableMap) throws SQLException {
+        TableName name = TableMap.name(tableMap);
+        return (name.schema().equals(own.schema()) && SIGNALLING.contains(name.table()))
+                || !changedBy(name).isEmpty();
+    }
+
+    @Override
+    public boolean wants(QueryEvent statement) throws SQLException {
+        Tokens tokens = Tokens.of(statement.sql(), statement.syntax());
+        return !Writes.isWrite(tokens)
+                || !statements.tablesOf(tokens, statement.schema()).isEmpty();
+    }
+
+    @Override
+    public void leftOut(BinlogEvent tableMap) throws SQLException {
+        output.gap(
+                changedBy(TableMap.name(tableMap)),
+                "an XA transaction was committed that had been prepared before the table was observed");
+    }
+
+    /** The observed tables that a row of this one may change. */
+    private List<TableName> changedBy(TableName name) throws SQLException {
+        if (name.schema().equals(own.schema())) {
+            return own.messages().stream()
+                    .filter(message ->
+                            own.stored(message).equals(name) && known.claims().observes(message))
+                    .toList();
+        }
+        List<TableName> tables = new ArrayList<>(observes(name) ? List.of(name) : List.of());
+        for (CascadeReach.Reach reach : server.logsCascades()
+                ? List.<CascadeReach.Reach>of()
+                : cascades().from(name)) {
+            tables.addAll(reach.onDelete());
+            tables.addAll(reach.onUpdate());
+        }
+        return tables;
+    }
+
+    /** Not another relay's log, or the two would relay each other's without end. Nor a namesake of a table of messages. */
+    private boolean observes(TableName name) throws SQLException {
+        if (!known.follows(name.schema())
+                || !known.claims().observes(name)
+                || own.naming().system().holdsMessages(name)) {
+            return false;
+        }
+        TableDefinition shape = known.get(name);
+        return shape == null || !OwnTables.isLog(name, shape.columns());
+    }
+
     private Handler handler(BinlogEvent event) throws SQLException {
         TableName name = TableMap.name(event);
         if (name.schema().equals(own.schema())) {
             return ownHandler(name.table(), event);
         }
-        boolean followed = !name.table().equals(OwnTables.LOG) && known.follows(name.schema());
-        boolean observed = followed && known.claims().observes(name);
+        boolean observed = observes(name);
         List<CascadeReach.Reach> reach =
                 server.logsCascades() ? List.of() : cascades().from(name);
         TableMap map = observed || !reach.isEmpty() ? withNames(event) : null;
@@ -161,7 +223,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
                     TableDefinition.EMPTY,
                     List.of()));
         }
-        if (!List.of("marker", "claim", "context").contains(table)) {
+        if (!SIGNALLING.contains(table)) {
             return IGNORED;
         }
         TableMap map = TableMap.of(event, collations, server.isMariadb());
@@ -195,6 +257,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
             if (skipped) {
                 lost("the binary log lacks some of the database's commits, as after a restore or a failover");
             }
+            unlogged.atMarker();
             awaited = true;
         }
     }
@@ -205,11 +268,19 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     @Override
     public void statement(QueryEvent statement, long seconds) throws SQLException {
-        if (emptyPartitions.removesOnlyThem(statement)) {
+        boolean harmless = emptyPartitions.removesOnlyThem(statement);
+        known.lookAgain();
+        Tokens tokens = Tokens.of(statement.sql(), statement.syntax());
+        if (Writes.isWrite(tokens)) {
+            output.gap(statements.tablesOf(tokens, statement.schema()), StatementWrites.REASON);
             return;
         }
-        known.lookAgain();
-        DdlParser.parse(statement, new SchemaFollower(known, output, DecodedQueue.timeOf(seconds)));
+        if (!harmless) {
+            DdlParser.parse(
+                    tokens, statement.schema(), new SchemaFollower(known, output, DecodedQueue.timeOf(seconds)));
+        }
+        output.gap(statements.after(tokens, statement.schema(), seconds), StatementWrites.REASON);
+        unlogged.after(tokens, statement.schema(), seconds);
     }
 
     @Override

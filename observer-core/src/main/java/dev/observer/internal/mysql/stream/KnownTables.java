@@ -70,6 +70,10 @@ final class KnownTables {
         return claims;
     }
 
+    MysqlConnection catalog() {
+        return catalog;
+    }
+
     /** Rises with each change. */
     long version() {
         return version;
@@ -86,7 +90,7 @@ final class KnownTables {
         version++;
         passedOver.clear();
         for (String schema : catalog.call(MysqlCatalog::schemas)) {
-            if (!isFollowed(schema) && isWanted(schema)) {
+            if (!isFollowed(schema) && isWanted(schema) && !isObservers(schema)) {
                 adopt(schema);
             }
         }
@@ -125,15 +129,19 @@ final class KnownTables {
         if (!isWanted(schema) || passedOver.contains(schema)) {
             return false;
         }
-        boolean visible = catalog.call(MysqlCatalog::schemas).contains(schema);
+        boolean visible = catalog.call(MysqlCatalog::schemas).contains(schema) && !isObservers(schema);
         if (!visible) {
             passedOver.add(schema);
         }
         return visible;
     }
 
+    private boolean isObservers(String schema) throws SQLException {
+        return catalog.call(connection -> own.isObservers(connection, schema));
+    }
+
     private boolean isWanted(String schema) {
-        return schema.equals(own.naming().defaultSchema()) || (!own.isObservers(schema) && claims.wantsSchema(schema));
+        return schema.equals(own.naming().defaultSchema()) || claims.wantsSchema(schema);
     }
 
     /** Takes a database's tables from the catalog, which may be ahead of the place. Table maps correct that later. */
@@ -185,6 +193,21 @@ final class KnownTables {
             }
         }
         use(catalog.call(connection -> Claims.load(connection, own)));
+    }
+
+    /** After a table was made in a way that the log lacks. */
+    void readAgain(TableName name) throws SQLException {
+        CatalogTable table = describe(name).orElse(null);
+        if (table != null) {
+            TableDefinition before = get(name);
+            TableDefinition after = (before == null
+                            ? TableDefinition.of(table.columnNames())
+                            : before.foundWith(table.columnNames()))
+                    .withVersioning(table.isVersioned())
+                    .withTypes(table.types())
+                    .withCascades(cascadesOf(name));
+            putNamed(name, after, true);
+        }
     }
 
     /** Asks the catalog for types that no statement has told. Only MariaDB has any that its table maps leave open. */

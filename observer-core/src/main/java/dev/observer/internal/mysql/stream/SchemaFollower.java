@@ -12,15 +12,12 @@ import dev.observer.internal.mysql.catalog.DdlParser;
 import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
-import dev.observer.internal.sql.SqlText;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one logged statement to the known tables, and says what it did to the observed ones. */
@@ -196,17 +193,6 @@ final class SchemaFollower implements DdlParser.Effects {
             cascades.addAll(known.cascadesOf(table, alteration.addedCascades()));
         }
         return cascades;
-    }
-
-    /** Triggers and functions may have written to any table of the databases that it touches. */
-    @Override
-    public void write(Set<String> names) {
-        Set<String> folded = names.stream().map(SqlText::fold).collect(Collectors.toSet());
-        output.gap(
-                known.observed().stream()
-                        .filter(table -> folded.contains(SqlText.fold(table.schema())))
-                        .toList(),
-                "a session has written with another binlog_format than ROW");
     }
 
     private void gap(List<TableName> tables, String reason) {
