@@ -44,6 +44,8 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
         reflection.registerTypeIfPresent(
+                classes, "org.postgresql.core.PGStream", type -> type.withField("nextStreamAvailableCheckTime"));
+        reflection.registerTypeIfPresent(
                 classes,
                 "org.sqlite.core.CoreStatement",
                 type -> type.withField("batch").withField("sql"));

@@ -35,7 +35,10 @@ class PostgresTrustTest extends PostgresTest {
     void aRoleWithNoGrantsCanNeitherInjectNorLearnNorStall() throws Exception {
         Relay relay = closing(new Relay(postgres().server()));
         database.execute(TABLE);
-        TestApp app = closing(new TestApp(postgres().urlVia(relay.port()) + "&sslmode=disable", NO_CHECKS));
+        // In the simple protocol each call has its text on the wire.
+
+        TestApp app = closing(
+                new TestApp(postgres().urlVia(relay.port()) + "&sslmode=disable&preferQueryMode=simple", NO_CHECKS));
         Connection stranger =
                 closing(DriverManager.getConnection(postgres().url(postgres().newRole("_stranger"))));
         Sql.run(stranger, "LISTEN observer");

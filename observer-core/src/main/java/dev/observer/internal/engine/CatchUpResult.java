@@ -26,7 +26,7 @@ record CatchUpResult(boolean tooOld, List<DatabaseEvent> events, boolean hasMore
         List<DatabaseEvent> found = new ArrayList<>();
         HeapSize size = new HeapSize();
         AtomicBoolean more = new AtomicBoolean();
-        LogPosition end = history.read(after, selection, chunk -> {
+        LogPosition end = history.read(after, selection, limit, chunk -> {
             for (Entry entry : chunk.entries()) {
                 if (after.covers(new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal()))) {
                     continue;

@@ -46,7 +46,9 @@ public final class ColumnHistory {
         Selection one = new Selection(
                 List.of(new TableFilter(List.of(table), List.of())), all.excluded(), all.keysOnly(), all.hidden());
         try {
-            engine.requireCapture("A typed listener").history().read(history.after, one, history::follow);
+            engine.requireCapture("A typed listener")
+                    .history()
+                    .read(history.after, one, Integer.MAX_VALUE, history::follow);
         } catch (SQLException failure) {
             throw engine.failed("read its log", failure);
         }

@@ -106,11 +106,11 @@ public interface ChangeLog {
      * The bounds are read with the parts or after them, so that pruning cannot pass unnoticed.
      *
      * @param narrowable whether a selection of fewer tables would have been told the same of those
+     * @param consumers read with the parts or after them, it changes when any consumer is paused or taken over; 0 if unknown
      */
-    record Page(Bounds bounds, List<Part> parts, boolean narrowable) {
-
+    record Page(Bounds bounds, List<Part> parts, boolean narrowable, long consumers) {
         public Page(Bounds bounds, List<Part> parts) {
-            this(bounds, parts, true);
+            this(bounds, parts, true, 0);
         }
     }
 
@@ -140,12 +140,20 @@ public interface ChangeLog {
         }
     }
 
+    /** A page that the database was not asked for, as of some time after this moment of {@link System#nanoTime()}. */
+    record Relayed(Page page, long begunAt) {}
+
     /** Reads and decodes pages. */
     public interface Reader {
 
         /** Null while there is no log. */
         @Nullable
         Page read(Request request) throws SQLException;
+
+        /** What {@link JustStored} has after this transaction, if anything. */
+        default @Nullable Relayed justStored(HighWaterMark.Mark after, Request request) throws SQLException {
+            return null;
+        }
 
         /** An offset after which the entry with this ordinal and all later ones lie. */
         default long offsetBefore(long ordinal) {

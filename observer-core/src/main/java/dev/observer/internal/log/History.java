@@ -14,8 +14,9 @@ public interface History {
     /**
      * Hands over the selection's chunks from about a place on, until the reader returns false.
      *
+     * @param wanted about how many entries the reader will take
      * @return where it ended; or null if what followed the place is not known
      */
     @Nullable
-    LogPosition read(LogPosition after, Selection selection, Predicate<Chunk> reader) throws SQLException;
+    LogPosition read(LogPosition after, Selection selection, int wanted, Predicate<Chunk> reader) throws SQLException;
 }

@@ -18,7 +18,7 @@ public interface LogDriver {
      * Waits until there may be more to read, or until the deadline at the latest.
      *
      * @param found how many transactions the last look found
-     * @return whether there surely is more, as after a commit of this instance
+     * @return whether there is likely to be more, as after a commit of this instance
      */
     boolean await(long found, Deadline latest) throws SQLException, InterruptedException;
 

@@ -52,7 +52,7 @@ public final class LogFeed {
      * @param reached the place up to which these chunks are all that there is, or null within a transaction
      * @param head where the log ended when it was asked
      * @param atEnd whether it has passed all that was committed when it was asked
-     * @param readAt by when the chunks' transactions had been committed, as {@link System#nanoTime()} has it
+     * @param readAt a moment of {@link System#nanoTime()} by which every pause that came before these commits was stored
      */
     public record Page(
             List<Chunk> chunks, @Nullable LogPosition reached, LogPosition head, boolean atEnd, long readAt) {
@@ -128,6 +128,26 @@ public final class LogFeed {
         }
         sharing.found(epoch, request(mark), new ChangeLog.Page(bounds, List.of()), askedAt);
         return page(bounds);
+    }
+
+    /** What this instance's relay has just stored, if that is exactly what comes next. Otherwise null. */
+    @Nullable
+    Page justStored() throws SQLException {
+        HighWaterMark.Seen seenLast = log.highWaterMark().seen();
+        HighWaterMark.Mark mark = seenLast.mark();
+        if (isWithinTransaction() || mark.epoch() != epoch || mark.transaction() != passed) {
+            return null;
+        }
+        ChangeLog.Request request = request(seenLast);
+        ChangeLog.Relayed relayed = reader.justStored(mark, request);
+        if (relayed == null) {
+            return null;
+        }
+        ChangeLog.Page page = relayed.page();
+        log.highWaterMark().raise(page.bounds().newest());
+        sharing.found(epoch, request, page, relayed.begunAt());
+        take(page);
+        return page(page.bounds());
     }
 
     private ChangeLog.Request request(HighWaterMark.Seen mark) {

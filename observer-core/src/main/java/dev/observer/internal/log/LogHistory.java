@@ -17,13 +17,18 @@ public record LogHistory(ChangeLog log, int maxRows) implements History {
     }
 
     @Override
-    public @Nullable LogPosition read(LogPosition after, Selection selection, Predicate<Chunk> reader)
+    public @Nullable LogPosition read(LogPosition after, Selection selection, int wanted, Predicate<Chunk> reader)
             throws SQLException {
         // A feed would take a place beyond the end for a sign that the database was rewound.
         if (!end().covers(after)) {
             return null;
         }
-        LogFeed feed = new LogFeed(log, new Bookmark(after, ""), () -> selection, maxRows);
+        LogFeed feed = new LogFeed(
+                log,
+                new Bookmark(after, ""),
+                () -> selection,
+                (int) Math.min(maxRows, wanted + 1L),
+                new GrowingPages(wanted));
         while (true) {
             LogFeed.Page page = feed.next();
             for (Chunk chunk : page.chunks()) {
@@ -37,6 +42,26 @@ public record LogHistory(ChangeLog log, int maxRows) implements History {
             if (page.atEnd()) {
                 return Objects.requireNonNullElse(page.reached(), after);
             }
+        }
+    }
+
+    /** The first page is just large enough. If another is needed, the log has much that is not wanted. */
+    private static final class GrowingPages implements PageSharing {
+        /** One entry before the place, one that shows that there are more, and one that ends the chunk. */
+        private static final int SPARE = 3;
+
+        private long entries;
+
+        GrowingPages(int wanted) {
+            entries = (long) wanted + SPARE;
+        }
+
+        @Override
+        public ChangeLog.Limit limit() {
+            ChangeLog.Limit full = ChangeLog.Limit.FULL;
+            int now = (int) Math.min(full.entries(), entries);
+            entries = 4L * now;
+            return new ChangeLog.Limit(now, full.bytes());
         }
     }
 }

@@ -31,6 +31,9 @@ public final class LogReader {
     private static final Duration FIRST_RETRY = Duration.ofMillis(50);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
     private static final Duration BACKLOG_FULL = Duration.ofMillis(5);
+    /** Only the database can tell of a restore, a new epoch or a later release. */
+    private static final Duration LONGEST_UNASKED = Duration.ofSeconds(1);
+
     private static final Duration GRACE = Duration.ofMillis(200);
 
     private final LogDriver driver;
@@ -50,6 +53,7 @@ public final class LogReader {
     private LogPosition position;
 
     private LogPosition head;
+    private Deadline mustAsk = Deadline.after(Duration.ZERO);
 
     public LogReader(
             ChangeLog log,
@@ -142,6 +146,7 @@ public final class LogReader {
         }
         feed.moveTo(new Bookmark(position, ""));
         feed.noteTables();
+        mustAsk = Deadline.after(Duration.ZERO);
         for (boolean committed = false; running; ) {
             long found = catchUp(committed);
             if (failures > 0) {
@@ -157,8 +162,7 @@ public final class LogReader {
         long request = flushes.latest();
         LogPosition before = head;
         driver.prepare(false);
-        // A page is asked for unseen only after a commit of our own, so that polls and false hints read none.
-        LogFeed.Page page = take(committed ? feed.next() : feed.poll());
+        LogFeed.Page page = take(firstPage(committed));
         if (head.epoch() != before.epoch()) {
             maintenance.checkSoon();
             maintenance.runIfReaders();
@@ -178,6 +182,16 @@ public final class LogReader {
             maintenance.runIfReaders();
         }
         return head.epoch() == before.epoch() ? head.transaction() - before.transaction() : 1;
+    }
+
+    private LogFeed.Page firstPage(boolean expected) throws SQLException {
+        LogFeed.Page relayed = expected && !flushes.isPending() && !mustAsk.hasPassed() ? feed.justStored() : null;
+        if (relayed != null) {
+            return relayed;
+        }
+        mustAsk = Deadline.after(LONGEST_UNASKED);
+        // So that polls and false hints read no page.
+        return expected ? feed.next() : feed.poll();
     }
 
     private LogFeed.Page take(LogFeed.Page page) throws SQLException, InterruptedException {

@@ -43,7 +43,7 @@ public final class MemoryHistory implements History {
     }
 
     @Override
-    public @Nullable LogPosition read(LogPosition after, Selection selection, Predicate<Chunk> reader) {
+    public @Nullable LogPosition read(LogPosition after, Selection selection, int wanted, Predicate<Chunk> reader) {
         List<Chunk> kept;
         LogPosition end;
         synchronized (this) {

@@ -153,7 +153,7 @@ public final class PageAccess implements PageSharing, AutoCloseable {
             return null;
         }
         log.highWaterMark().raise(read.bounds().newest());
-        SharedPage page = SharedPage.of(request, read);
+        SharedPage page = SharedPage.of(request, read, pages.consumersSince(read));
         pages.fetched(page, read.bounds(), askedAt);
         if (page != null) {
             return take(page, from, read.bounds().end());
@@ -189,7 +189,8 @@ public final class PageAccess implements PageSharing, AutoCloseable {
         }
         // The page may be newer than the look that led to it.
         long last = parts.get(parts.size() - 1).transaction();
-        return new Parts(parts, LogPosition.after(head.epoch(), Math.max(head.transaction(), last)), page.readAt());
+        return new Parts(
+                parts, LogPosition.after(head.epoch(), Math.max(head.transaction(), last)), page.pausesStoredBy());
     }
 
     private Part narrowed(Part part) {

@@ -14,7 +14,7 @@ public interface PageSharing {
      * The parts that follow a place, with none missing or damaged. There are none at the end of the log.
      *
      * @param head where the log ended when it was last asked
-     * @param readAt by when the parts had been read from the database, as {@link System#nanoTime()} has it
+     * @param readAt as in {@link LogFeed.Page}
      */
     record Parts(List<ChangeLog.Part> parts, LogPosition head, long readAt) {}
 

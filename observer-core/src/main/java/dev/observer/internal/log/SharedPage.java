@@ -24,6 +24,7 @@ final class SharedPage {
     private final Set<TableName> tables = new HashSet<>();
     private final long bytes;
     private final long readAt = System.nanoTime();
+    private final long pausesStoredBy;
 
     /** Where a feed goes on: after an offset in a transaction. */
     record PartOffset(long transaction, long offset) implements Comparable<PartOffset> {
@@ -50,7 +51,8 @@ final class SharedPage {
         }
     }
 
-    private SharedPage(PartOffset start, Selection selection, List<Part> parts) {
+    private SharedPage(PartOffset start, Selection selection, List<Part> parts, long pausesStoredBy) {
+        this.pausesStoredBy = pausesStoredBy;
         this.start = start;
         this.selection = selection;
         this.parts = parts;
@@ -69,7 +71,7 @@ final class SharedPage {
     }
 
     /** Null if the page is empty, is not whole, or holds only for the selection that it was read with. */
-    static @Nullable SharedPage of(ChangeLog.Request request, ChangeLog.Page page) {
+    static @Nullable SharedPage of(ChangeLog.Request request, ChangeLog.Page page, long pausesStoredBy) {
         List<Part> parts = new ArrayList<>(page.parts().size());
         long expected = request.transaction();
         for (Part part : page.parts()) {
@@ -84,7 +86,7 @@ final class SharedPage {
         }
         return parts.isEmpty() || !page.narrowable() || page.bounds().prunedTo() >= request.transaction()
                 ? null
-                : new SharedPage(PartOffset.of(request), request.selection(), parts);
+                : new SharedPage(PartOffset.of(request), request.selection(), parts, pausesStoredBy);
     }
 
     PartOffset start() {
@@ -109,6 +111,11 @@ final class SharedPage {
 
     long readAt() {
         return readAt;
+    }
+
+    /** By this moment of {@link System#nanoTime()}, every pause that came before its commits was stored. */
+    long pausesStoredBy() {
+        return pausesStoredBy;
     }
 
     boolean isOlderThan(Duration age) {

@@ -47,6 +47,8 @@ public final class SharedPages implements PageSharing {
     private @Nullable Look look;
     private @Nullable PartOffset readersOffset;
     private @Nullable PartOffset unshared;
+    private long consumers;
+    private long consumersSince;
     private volatile long outdatedAt = System.nanoTime();
 
     /** The log's ends, as they were at some time after {@code askedAt}. */
@@ -63,13 +65,24 @@ public final class SharedPages implements PageSharing {
 
     @Override
     public void found(long epoch, ChangeLog.Request request, ChangeLog.Page page, long askedAt) {
-        SharedPage shared = epoch == page.bounds().epoch() && isWanted() ? SharedPage.of(request, page) : null;
+        SharedPage shared = epoch == page.bounds().epoch() && isWanted()
+                ? SharedPage.of(request, page, consumersSince(page))
+                : null;
         List<ChangeLog.Part> parts = page.parts();
         synchronized (this) {
             readersOffset = parts.isEmpty() ? PartOffset.of(request) : PartOffset.after(parts.get(parts.size() - 1));
             add(tail, shared, page.bounds(), askedAt);
         }
         readersPages.advance();
+    }
+
+    /** Since when the consumers' rows are known to be as they were with this page. One check after that serves all such pages. */
+    synchronized long consumersSince(ChangeLog.Page page) {
+        if (page.consumers() == 0 || page.consumers() != consumers) {
+            consumers = page.consumers();
+            consumersSince = System.nanoTime();
+        }
+        return consumersSince;
     }
 
     synchronized void fetched(@Nullable SharedPage page, ChangeLog.Bounds bounds, long askedAt) {
@@ -111,6 +124,7 @@ public final class SharedPages implements PageSharing {
         }
         look = null;
         unshared = null;
+        consumers = 0;
     }
 
     private void evict(@Nullable SharedPage spared) {

@@ -91,7 +91,7 @@ final class MysqlBackend implements ServerBackend {
         this.claims = new OwnClaims(tables, context.selection(), settings);
         this.log = new MysqlChangeLog(tables, connections.reader(), markers, () -> !stopped);
         BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
-        MysqlElection election = new MysqlElection(tables, connections, source, claims, this::stored);
+        MysqlElection election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
         this.relay = new Relay<>("the binary log", election, GATHER_FOR);
         HeadWatcher watcher =
                 new HeadWatcher(tables, new MysqlConnection(connector), log, relay::isLeading, settings.pollInterval());

@@ -8,14 +8,15 @@ import dev.observer.internal.postgres.driver.PostgresSyntax;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 
 /** Live queries on PostgreSQL. The locks that a query has taken tell its tables, even those that a function read. */
 final class PostgresQueries implements QueryDialect {
@@ -83,22 +84,7 @@ final class PostgresQueries implements QueryDialect {
         connection.setAutoCommit(false);
         return Cleanup.always(
                 () -> {
-                    // A serializable query would leave predicate locks, and could make the server abort the
-                    // application's
-                    // writers.
-                    try (Statement statement = connection.createStatement()) {
-                        statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-                    }
-                    // By SQL, not by setReadOnly: a router would then choose a replica, which may not have the commit
-                    // yet.
-                    Fragment.of(
-                                    "SELECT set_config('transaction_read_only', 'on', true)",
-                                    Fragment.join(
-                                            "",
-                                            scope.entrySet().stream()
-                                                    .map(each -> setting(each.getKey(), each.getValue()))
-                                                    .toList()))
-                            .query(connection, row -> true);
+                    begin(connection, scope);
                     return work.call();
                 },
                 () -> {
@@ -107,6 +93,27 @@ final class PostgresQueries implements QueryDialect {
                         connection.setAutoCommit(autoCommit);
                     }
                 });
+    }
+
+    /**
+     * A serializable query would leave predicate locks, and could make the server abort the application's writers. And after
+     * {@code setReadOnly} a router would choose a replica, which may not have the commit yet.
+     */
+    private static void begin(Connection connection, Map<String, @Nullable Object> scope) throws SQLException {
+        Fragment script = Fragment.of(
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY; SELECT ",
+                Fragment.join(
+                        ", ",
+                        scope.entrySet().stream()
+                                .map(each -> setting(each.getKey(), each.getValue()))
+                                .toList()));
+        try (PreparedStatement statement = connection.prepareStatement(script.text())) {
+            // This undoes prepareThreshold=-1, under which the SELECT would take its snapshot before the SET has run.
+            PGStatement driver = statement.unwrap(PGStatement.class);
+            driver.setPrepareThreshold(Math.max(0, driver.getPrepareThreshold()));
+            script.bind(statement);
+            statement.execute();
+        }
     }
 
     @Override
@@ -121,7 +128,7 @@ final class PostgresQueries implements QueryDialect {
     // A setting that the caller never had is emptied, since this connection may have it from another tenant.
     private static Fragment setting(String name, @Nullable Object value) {
         return new Fragment(
-                ", CASE WHEN current_setting(?, true) IS DISTINCT FROM ?::text THEN set_config(?, coalesce(?::text, ''), true) END",
+                "CASE WHEN current_setting(?, true) IS DISTINCT FROM ?::text THEN set_config(?, coalesce(?::text, ''), true) END",
                 Arrays.asList(name, value, name, value));
     }
 

@@ -1,10 +1,12 @@
 package dev.observer.internal.mysql.log;
 
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
 import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -46,6 +48,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private final Markers markers;
     private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
+    private final JustStored<byte[]> justStored = new JustStored<>();
     private final AwaitableCounter commitSignal = new AwaitableCounter();
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -116,14 +119,53 @@ public final class MysqlChangeLog implements ChangeLog {
         return commitSignal;
     }
 
-    // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as missing.
+    /** Where the relay leaves its last {@link Block}. */
+    public JustStored<byte[]> justStored() {
+        return justStored;
+    }
+
     @Override
     public Reader newReader() {
-        return request -> connection.call(own -> {
-            Bounds bounds = bounds(own, request.fingerprinted());
-            return new Page(
-                    bounds, request.transaction() > bounds.head() ? List.of() : parts(own, request, bounds.head()));
-        });
+        return new Reader() {
+            // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as
+            // missing.
+            @Override
+            public Page read(Request request) throws SQLException {
+                return connection.call(own -> {
+                    Bounds bounds = bounds(own, request.fingerprinted());
+                    return new Page(
+                            bounds,
+                            request.transaction() > bounds.head() ? List.of() : parts(own, request, bounds.head()));
+                });
+            }
+
+            @Override
+            public @Nullable Relayed justStored(HighWaterMark.Mark after, Request request) {
+                JustStored.Batch<byte[]> batch = justStored.takeAfter(after);
+                return batch == null ? null : relayed(batch, request);
+            }
+        };
+    }
+
+    private Relayed relayed(JustStored.Batch<byte[]> batch, Request request) {
+        EntryFilter filter = new EntryFilter(request.selection(), naming());
+        List<Part> parts = new ArrayList<>();
+        for (Block.Transaction transaction : Block.decode(batch.content())) {
+            parts.add(new Part(
+                    request.transaction() + parts.size(),
+                    0,
+                    told(transaction, filter),
+                    Part.State.LAST,
+                    transaction.marker()));
+        }
+        return new Relayed(new Page(batch.bounds(), parts), batch.begunAt());
+    }
+
+    private static List<Entry> told(Block.Transaction transaction, EntryFilter filter) {
+        return transaction.entries().stream()
+                .map(filter::of)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private List<Part> parts(Connection own, Request request, long head) throws SQLException {
@@ -158,10 +200,7 @@ public final class MysqlChangeLog implements ChangeLog {
                 parts.add(new Part(
                         number++,
                         block.part(),
-                        transaction.entries().stream()
-                                .map(filter::of)
-                                .filter(Objects::nonNull)
-                                .toList(),
+                        told(transaction, filter),
                         block.transactions() > 0 ? Part.State.LAST : Part.State.MORE,
                         transaction.marker()));
                 entries += transaction.entries().size();

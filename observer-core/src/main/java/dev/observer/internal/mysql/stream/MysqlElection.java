@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql.stream;
 
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.mysql.binlog.Collations;
 import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
@@ -27,6 +28,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
     private final Connections<MysqlConnection> connections;
     private final BinlogSource source;
     private final OwnClaims claims;
+    private final JustStored<byte[]> justStored;
     private final Runnable stored;
 
     /** {@code stored} is run whenever this instance's relay has stored something. */
@@ -35,7 +37,9 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
             Connections<MysqlConnection> connections,
             BinlogSource source,
             OwnClaims claims,
+            JustStored<byte[]> justStored,
             Runnable stored) {
+        this.justStored = justStored;
         this.own = own;
         this.connections = connections;
         this.source = source;
@@ -85,7 +89,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
             new Restores(own).check(connection, found);
             return found;
         });
-        MysqlRelayStore store = new MysqlRelayStore(own, relay, stored);
+        MysqlRelayStore store = new MysqlRelayStore(own, relay, justStored, stored);
         KnownTables known = new KnownTables(
                 own, relay, server, store.reached().shapes(), relay.call(connection -> Claims.load(connection, own)));
         BinlogDecoder decoder = new BinlogDecoder(

@@ -1,6 +1,8 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.mysql.driver.MysqlConnection;
@@ -19,6 +21,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends to the log. A batch is usually one statement that commits by itself, so a relay that freezes holds no row's lock.
@@ -31,7 +34,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
 
     private static final String APPEND = """
             INSERT INTO @.observer_log (tx, part, pieces, transactions, size, stored_at, marker, place, body)
-            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? FROM @.meta WHERE id = 1 AND token = ? LOCK IN SHARE MODE""";
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? FROM @.meta WHERE id = 1 AND token = ? AND epoch = ? LOCK IN SHARE MODE""";
 
     private static final String NEWEST = """
             (SELECT head, place, marker, 1 FROM @.meta) UNION ALL
@@ -40,6 +43,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
 
     private final OwnTables own;
     private final MysqlConnection connection;
+    private final JustStored<byte[]> justStored;
     private final Runnable stored;
     private final long token = new SecureRandom().nextLong();
     private Runnable atClose = () -> {};
@@ -49,22 +53,32 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
     private BinlogPosition savedPosition = BinlogPosition.NONE;
     private int parts;
 
+    /** A new epoch does not end the term, so each insert checks it. */
+    private long epoch;
+
+    private HighWaterMark.Mark newest = HighWaterMark.Mark.NONE;
+
+    /** What the reader may have once it is committed. */
+    private JustStored.@Nullable Batch<byte[]> appended;
+
     /** Fences off the earlier relay, and finds where it got to. {@code stored} is run after each store. */
-    MysqlRelayStore(OwnTables own, MysqlConnection connection, Runnable stored) throws SQLException {
+    MysqlRelayStore(OwnTables own, MysqlConnection connection, JustStored<byte[]> justStored, Runnable stored)
+            throws SQLException {
+        this.justStored = justStored;
         this.own = own;
         this.connection = connection;
         this.stored = stored;
         connection.call(own.sql("UPDATE @.meta SET token = ?", token)::update);
         Map<TableName, TableDefinition> shapes = connection.call(new StoredDefinitions(own)::load);
-        Map.Entry<Long, Checkpoint> newest = connection.call(open -> own.sql(NEWEST)
+        Map.Entry<Long, Checkpoint> last = connection.call(open -> own.sql(NEWEST)
                 .query(
                         open,
                         row -> Map.entry(
                                 row.getLong(1),
                                 new Checkpoint(BinlogPosition.parse(row.getString(2)), row.getLong(3), shapes)))
                 .get(0));
-        this.head = newest.getKey();
-        this.reached = newest.getValue();
+        this.head = last.getKey();
+        this.reached = last.getValue();
         discardParts();
         connection.call(open -> savePosition(open, reached));
         announce(head);
@@ -108,6 +122,10 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
                     return savePosition(open, position);
                 }));
         reached = position;
+        if (head != before) {
+            justStored.set(appended);
+            appended = null;
+        }
         stored.run();
         if (head != before) {
             announce(before);
@@ -140,28 +158,47 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
                         entries.stream().map(MarkedEntry::entry).toList()))
                 .toList());
         int pieces = (body.length + PIECE_BYTES - 1) / PIECE_BYTES;
+        long begunAt = System.nanoTime();
+        long storedAt = System.currentTimeMillis();
+        boolean handsOver = parts == 0 && body.length <= JustStored.MOST_BYTES;
         for (int piece = 1; piece <= pieces; piece++) {
             byte[] bytes =
                     Arrays.copyOfRange(body, (piece - 1) * PIECE_BYTES, Math.min(body.length, piece * PIECE_BYTES));
             boolean last = piece == pieces;
-            fenced(own.sql(
+            while (own.sql(
                                     APPEND,
                                     head + Math.max(1, ended),
-                                    parts++,
+                                    parts,
                                     last ? pieces : 0,
                                     last ? ended : 0,
                                     bytes.length,
-                                    System.currentTimeMillis(),
+                                    storedAt,
                                     after.marker(),
                                     after.position().text(),
                                     bytes,
-                                    token)
+                                    token,
+                                    epoch)
                             .update(open)
-                    > 0);
+                    <= 0) {
+                followEpoch(open);
+            }
+            parts++;
+        }
+        if (ended > 0) {
+            HighWaterMark.Mark previous = newest;
+            newest = new HighWaterMark.Mark(epoch, head + ended, Long.toString(storedAt));
+            appended = handsOver ? new JustStored.Batch<>(previous, newest, begunAt, 0, body) : null;
         }
         head += ended;
         parts = ended > 0 ? 0 : parts;
         return true;
+    }
+
+    private void followEpoch(Connection open) throws SQLException {
+        List<Long> renewed = own.sql("SELECT epoch FROM @.meta WHERE token = ? AND epoch <> ?", token, epoch)
+                .query(open, row -> row.getLong(1));
+        fenced(!renewed.isEmpty());
+        epoch = renewed.get(0);
     }
 
     private boolean savePosition(Connection open, Checkpoint position) throws SQLException {

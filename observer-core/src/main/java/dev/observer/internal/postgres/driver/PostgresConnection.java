@@ -79,7 +79,7 @@ public final class PostgresConnection extends ManagedConnection<Queries> {
     protected <T> T run(SqlFunction<Queries, T> work) throws SQLException {
         try {
             Connection own = outsidePool();
-            return own != null ? withTimeout(own, work) : borrow(work);
+            return own != null ? withTimeout(own, requireNonNull(last).direct(), work) : borrow(work);
         } finally {
             inDemand = Deadline.after(NEXT_CALL_LIKELY);
         }
@@ -125,7 +125,7 @@ public final class PostgresConnection extends ManagedConnection<Queries> {
     private <T> T borrow(SqlFunction<Queries, T> work) throws SQLException {
         return DataSources.withConnection(context.target(), borrowed -> {
             int original = borrowed.getNetworkTimeout();
-            return Cleanup.always(() -> withTimeout(borrowed, work), () -> {
+            return Cleanup.always(() -> withTimeout(borrowed, false, work), () -> {
                 if (!borrowed.isClosed()) {
                     borrowed.setNetworkTimeout(Runnable::run, original);
                 }
@@ -133,10 +133,11 @@ public final class PostgresConnection extends ManagedConnection<Queries> {
         });
     }
 
-    private <T> T withTimeout(Connection connection, SqlFunction<Queries, T> work) throws SQLException {
+    private <T> T withTimeout(Connection connection, boolean ownSession, SqlFunction<Queries, T> work)
+            throws SQLException {
         connection.setNetworkTimeout(Runnable::run, timeout);
         try {
-            T result = Queries.on(connection, context.settings().prefix(), work);
+            T result = Queries.on(connection, context.settings().prefix(), ownSession, work);
             timeout = Math.max(TIMEOUT_MILLIS, timeout - timeout / 16);
             return result;
         } catch (SQLException failure) {
@@ -168,7 +169,7 @@ public final class PostgresConnection extends ManagedConnection<Queries> {
             return Heard.NOT_LISTENING;
         }
         if (!listening) {
-            withTimeout(own, queries -> queries.query("LISTEN @schema@", row -> true));
+            withTimeout(own, true, queries -> queries.query("LISTEN @schema@", row -> true));
             listening = true;
             return Heard.HINT;
         }

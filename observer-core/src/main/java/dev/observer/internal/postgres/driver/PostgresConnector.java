@@ -58,7 +58,8 @@ final class PostgresConnector {
             queries.one("SELECT set_config('role', ?, false)", row -> true, login.role());
         }
         if (direct) {
-            queries.query("SET idle_session_timeout = 0", row -> true);
+            queries.adoptSession();
+            DriverSocket.withoutWaits(queries.connection());
         } else {
             warnOfPolling("the connection goes through a pooler such as PgBouncer, where LISTEN receives nothing");
         }

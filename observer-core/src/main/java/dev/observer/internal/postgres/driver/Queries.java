@@ -2,6 +2,7 @@ package dev.observer.internal.postgres.driver;
 
 import dev.observer.internal.jdbc.Cleanup;
 import dev.observer.internal.jdbc.DataSources;
+import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.SqlText;
 import java.sql.Connection;
@@ -30,17 +31,29 @@ public final class Queries {
 
     private final Connection connection;
     private final String schema;
+
+    /** Whether {@link #adoptSession} has made the settings last, and named statements will too. */
+    private final boolean ownSession;
+
     private final String noTimeouts;
 
-    private Queries(Connection connection, String prefix, int version) {
+    private Queries(Connection connection, String prefix, int version, boolean ownSession) {
         this.connection = connection;
         this.schema = SqlText.quote(prefix);
-        this.noTimeouts =
-                (version >= FIRST_WITH_TRANSACTION_TIMEOUT ? "SET LOCAL transaction_timeout = 0; " : "") + NO_TIMEOUTS;
+        this.ownSession = ownSession;
+        this.noTimeouts = ownSession
+                ? ""
+                : (version >= FIRST_WITH_TRANSACTION_TIMEOUT ? "SET LOCAL transaction_timeout = 0; " : "")
+                        + NO_TIMEOUTS;
     }
 
     /** The connection must have no transaction with work in it. */
     public static <T> T on(Connection connection, String prefix, SqlFunction<Queries, T> work) throws SQLException {
+        return on(connection, prefix, false, work);
+    }
+
+    static <T> T on(Connection connection, String prefix, boolean ownSession, SqlFunction<Queries, T> work)
+            throws SQLException {
         PgConnection driver = connection.unwrap(PgConnection.class);
         boolean manual = !connection.getAutoCommit();
         AutoSave autosave = driver.getAutosave();
@@ -57,7 +70,7 @@ public final class Queries {
                     driver.setPrepareThreshold(0);
                     // With prepareThreshold=-1 the driver has a whole script parsed before its first statement runs.
                     driver.setForceBinary(false);
-                    return work.apply(new Queries(connection, prefix, driver.getServerMajorVersion()));
+                    return work.apply(new Queries(connection, prefix, driver.getServerMajorVersion(), ownSession));
                 },
                 () -> {
                     driver.setAutosave(autosave);
@@ -72,7 +85,24 @@ public final class Queries {
     /** For more statements in a transaction that {@link #inTransaction} has begun. */
     public static Queries joining(Connection transaction, String prefix) throws SQLException {
         return new Queries(
-                transaction, prefix, transaction.unwrap(PgConnection.class).getServerMajorVersion());
+                transaction, prefix, transaction.unwrap(PgConnection.class).getServerMajorVersion(), false);
+    }
+
+    /** Makes the settings once and for all, on a session that nobody else will use. */
+    void adoptSession() throws SQLException {
+        run(
+                noTimeouts.replace("SET LOCAL", "SET") + "SET idle_session_timeout = 0; SET synchronous_commit = on",
+                row -> true);
+    }
+
+    /**
+     * Has the server keep the work's statements, if the session is our own. It is for frequent calls of our functions: a plan
+     * for a table might be made while that is empty.
+     */
+    public <T> T prepared(SqlCall<T> work) throws SQLException {
+        PgConnection driver = connection.unwrap(PgConnection.class);
+        driver.setPrepareThreshold(ownSession ? 1 : 0);
+        return Cleanup.always(work, () -> driver.setPrepareThreshold(0));
     }
 
     public Connection connection() {
@@ -138,7 +168,7 @@ public final class Queries {
 
     private String beginWriting() {
         return "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE; " + noTimeouts
-                + "SET LOCAL synchronous_commit = on; ";
+                + (ownSession ? "" : "SET LOCAL synchronous_commit = on; ");
     }
 
     // A serializable reader of the log would leave predicate locks, and make the server abort its writers.

@@ -16,7 +16,9 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +39,9 @@ final class EntryDecoder {
     private static final Log LOG = LogFactory.getLog(EntryDecoder.class);
     private static final int MOST_CACHED = 4096;
 
+    /** The server compares each entry with all of them. */
+    private static final int MOST_SKIPPED = 256;
+
     private final Selection selection;
     private final Naming naming;
     private final Map<Long, StoredLayout> layouts = new HashMap<>();
@@ -45,6 +50,7 @@ final class EntryDecoder {
     /** By layout, the other shapes that its rows were written with. */
     private final Map<Long, Set<StoredLayout>> driftedShapes = new HashMap<>();
 
+    private final Deque<Long> unwanted = new ArrayDeque<>();
     private @Nullable String lastContextText;
     private Map<String, String> lastContext = Map.of();
     private long drifted;
@@ -67,6 +73,18 @@ final class EntryDecoder {
         return drifted;
     }
 
+    /** Layouts that it has met, and of whose changes the selection is told nothing. */
+    long[] unwanted() {
+        return unwanted.stream().mapToLong(Long::longValue).toArray();
+    }
+
+    private void skip(long layout) {
+        if (unwanted.size() == MOST_SKIPPED) {
+            unwanted.removeFirst();
+        }
+        unwanted.add(layout);
+    }
+
     List<Entry> decode(LogRow row, Queries queries) throws SQLException {
         drifted += row.shape() == null ? 0 : 1;
         try {
@@ -82,6 +100,7 @@ final class EntryDecoder {
                             layout(Long.parseLong(String.valueOf(row.oldText())), queries),
                             layout(row.layout(), queries));
                 case "X" -> ddl(row, layout(row.layout(), queries), null);
+                case LogRow.SKIPPED, LogRow.SKIPPED_UP_TO -> List.of();
                 case "P" -> unpack(row, queries);
                 case "G" -> gap(row, String.valueOf(row.newText()), queries);
                 case "?" -> gap(row, "a log entry was too large or too damaged to be read", queries);
@@ -268,6 +287,9 @@ final class EntryDecoder {
                     .findFirst()
                     .orElseThrow(() -> new IllegalArgumentException("an unknown layout"));
             layouts.put(id, shape);
+            if (id != 0 && !observes(shape.table())) {
+                skip(id);
+            }
         }
         return shape;
     }

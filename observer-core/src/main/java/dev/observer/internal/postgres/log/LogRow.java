@@ -38,6 +38,12 @@ record LogRow(
     /** The kind of an entry that stands for a transaction of which some entries are missing. */
     static final String INCOMPLETE = "!";
 
+    /** The kind that stands for a transaction with nothing that was asked for. */
+    static final String SKIPPED = "-";
+
+    /** The same, for it and for all the transactions since the row before. */
+    static final String SKIPPED_UP_TO = "=";
+
     static LogRow read(ResultSet row) throws SQLException {
         String kind = row.getString(7);
         return new LogRow(

@@ -26,6 +26,11 @@ public record PackedEntry(
         public static final EntryLayout UNKNOWN = new EntryLayout(0, null, null);
     }
 
+    /** As the log's function {@code skippable_by}. */
+    public long skippableBy() {
+        return shape.drift() == null && "ACGX".indexOf(kind) < 0 ? shape.layout() : 0;
+    }
+
     /** What it counts for in a piece. A small one takes more of a reader's heap than of the log. */
     public int size() {
         return Math.max(256, 18 + (before == null ? 0 : before.remaining()) + (after == null ? 0 : after.remaining()));

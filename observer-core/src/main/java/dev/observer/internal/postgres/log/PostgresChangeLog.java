@@ -3,6 +3,7 @@ package dev.observer.internal.postgres.log;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.schema.Naming;
@@ -27,12 +28,10 @@ public final class PostgresChangeLog implements ChangeLog {
 
     private static final Log LOG = LogFactory.getLog(PostgresChangeLog.class);
 
-    private static final String STATUS = """
-            SELECT s.*, t.position, t.xid || '/' || t.last_seq, (SELECT max(format) FROM @schema@.meta) FROM @schema@.status(?) s
-            LEFT JOIN (SELECT * FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true""";
+    private static final String STATUS = "SELECT * FROM @schema@.status(?)";
     private static final String NUMBER = "SELECT * FROM @schema@.number_commits()";
     /** The status comes after the page: if nothing had been pruned by then, nothing was missing from it. */
-    private static final String PAGE = "SELECT * FROM @schema@.read_log(?, ?, ?, ?, ?); " + STATUS;
+    private static final String PAGE = "SELECT * FROM @schema@.read_log(?, ?, ?, ?, ?, ?); " + STATUS;
 
     /** An entry is on the heap several times over while it is decoded. */
     public static final long LARGEST_ENTRY = Runtime.getRuntime().maxMemory() / 10;
@@ -55,7 +54,7 @@ public final class PostgresChangeLog implements ChangeLog {
     /** The end of the log, and how many transactions this very call numbered. */
     private record Head(long epoch, long position, long numbered, boolean relaying) {}
 
-    private record Status(long prunedTo, String fingerprint, HighWaterMark.Mark newest) {}
+    private record Status(long prunedTo, String fingerprint, HighWaterMark.Mark newest, long consumers) {}
 
     /** The rows of several statements that were sent together. */
     private record Results(List<Object> rows) {
@@ -95,7 +94,8 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     private static Results look(Queries queries, long fingerprinted) throws SQLException {
-        return new Results(queries.write(NUMBER + "; " + STATUS, PostgresChangeLog::row, fingerprinted));
+        return new Results(
+                queries.prepared(() -> queries.write(NUMBER + "; " + STATUS, PostgresChangeLog::row, fingerprinted)));
     }
 
     private Bounds boundsOf(Results results) throws SQLException {
@@ -111,8 +111,8 @@ public final class PostgresChangeLog implements ChangeLog {
     public void notifyOthers() {
         if (numbered.getAndSet(false)) {
             try {
-                dedicated.call(
-                        queries -> queries.write("SET LOCAL synchronous_commit = off; NOTIFY @schema@", row -> true));
+                dedicated.call(queries -> queries.prepared(
+                        () -> queries.write("SET LOCAL synchronous_commit = off; NOTIFY @schema@", row -> true)));
             } catch (SQLException failure) {
                 LOG.debug("Could not notify other instances. They will poll.", failure);
             }
@@ -172,12 +172,13 @@ public final class PostgresChangeLog implements ChangeLog {
     private static Object row(ResultSet row) throws SQLException {
         return switch (row.getMetaData().getColumnCount()) {
             case 4 -> new Head(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4));
-            case 6 -> {
+            case 7 -> {
                 Migrator.requireKnown("Observer's schema", row.getLong(6));
                 yield new Status(
                         row.getLong(2),
                         Objects.toString(row.getString(3), ""),
-                        new HighWaterMark.Mark(row.getLong(1), row.getLong(4), Objects.toString(row.getString(5), "")));
+                        new HighWaterMark.Mark(row.getLong(1), row.getLong(4), Objects.toString(row.getString(5), "")),
+                        row.getLong(7));
             }
             default -> LogRow.read(row);
         };
@@ -190,9 +191,24 @@ public final class PostgresChangeLog implements ChangeLog {
         @Override
         public Page read(Request request) throws SQLException {
             return dedicated.call(queries -> {
-                Results results = fetchWhatIsReadable(request, queries);
-                return decode(boundsOf(results), results.all(LogRow.class), request, queries);
+                Results results = queries.prepared(() -> fetchWhatIsReadable(request, queries));
+                long consumers = Queries.first(results.all(Status.class)).consumers();
+                return decode(boundsOf(results), consumers, results.all(LogRow.class), request, queries);
             });
+        }
+
+        @Override
+        public @Nullable Relayed justStored(HighWaterMark.Mark after, Request request) throws SQLException {
+            JustStored.Batch<List<PackedTransaction>> batch =
+                    relaying.justStored().takeAfter(after);
+            if (batch == null) {
+                return null;
+            }
+            List<LogRow> rows =
+                    batch.content().stream().map(PackedTransaction::toRow).toList();
+            return new Relayed(
+                    dedicated.call(queries -> decode(batch.bounds(), batch.consumers(), rows, request, queries)),
+                    batch.begunAt());
         }
 
         /** One entry early, since an entry can make two events. */
@@ -226,17 +242,28 @@ public final class PostgresChangeLog implements ChangeLog {
                     rows,
                     request.limit().bytes(),
                     largest,
+                    decoderFor(request).unwanted(),
                     request.fingerprinted()));
         }
 
-        private Page decode(Bounds bounds, List<LogRow> rows, Request request, Queries queries) throws SQLException {
-            EntryDecoder current = decoder != null && decoder.suits(request.selection(), naming())
-                    ? decoder
-                    : new EntryDecoder(request.selection(), naming());
-            decoder = current;
+        private EntryDecoder decoderFor(Request request) {
+            if (decoder == null || !decoder.suits(request.selection(), naming())) {
+                decoder = new EntryDecoder(request.selection(), naming());
+            }
+            return decoder;
+        }
+
+        private Page decode(Bounds bounds, long consumers, List<LogRow> rows, Request request, Queries queries)
+                throws SQLException {
+            EntryDecoder current = decoderFor(request);
             long drifted = current.drifted();
             List<Part> parts = new ArrayList<>(rows.size());
             for (LogRow row : rows) {
+                if (row.kind().equals(LogRow.SKIPPED_UP_TO)) {
+                    for (long next = parts.get(parts.size() - 1).transaction() + 1; next < row.position(); next++) {
+                        parts.add(new Part(next, Long.MAX_VALUE, List.of(), Part.State.LAST));
+                    }
+                }
                 boolean whole = !row.kind().equals(LogRow.INCOMPLETE);
                 parts.add(new Part(
                         row.position(),
@@ -247,7 +274,7 @@ public final class PostgresChangeLog implements ChangeLog {
             }
             // A write under another name is a change to whoever wants that name, and a gap to whoever wants only the
             // former.
-            return new Page(bounds, parts, current.drifted() == drifted);
+            return new Page(bounds, parts, current.drifted() == drifted, consumers);
         }
 
         /** Passes for text that cannot be sent, damaged storage, and a value past the server's limits. */

@@ -1,6 +1,8 @@
 package dev.observer.internal.postgres.log;
 
+import dev.observer.internal.log.JustStored;
 import java.sql.SQLException;
+import java.util.List;
 
 /** What readers of the log need from logical capture, under which a commit has no position until it has been relayed. */
 public interface Relaying {
@@ -10,4 +12,6 @@ public interface Relaying {
 
     /** Waits until all that is committed by now has its position, or fails. False if there was nothing to wait for. */
     boolean catchUp() throws SQLException;
+
+    JustStored<List<PackedTransaction>> justStored();
 }

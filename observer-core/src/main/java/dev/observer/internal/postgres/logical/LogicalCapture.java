@@ -3,10 +3,12 @@ package dev.observer.internal.postgres.logical;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.SqlAction;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.postgres.log.PackedEntry;
+import dev.observer.internal.postgres.log.PackedTransaction;
 import dev.observer.internal.postgres.log.Relaying;
 import dev.observer.internal.relay.Barriers;
 import dev.observer.internal.relay.Relay;
@@ -20,6 +22,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -55,6 +58,7 @@ public final class LogicalCapture implements Relaying {
     private final Prerequisites prerequisites;
     private final SlotElection election;
     private final Relay<WalPosition, PackedEntry> relay;
+    private final JustStored<List<PackedTransaction>> justStored = new JustStored<>();
     private final Barriers barriers = new Barriers();
 
     private volatile boolean inUse;
@@ -72,12 +76,13 @@ public final class LogicalCapture implements Relaying {
         this.connections = connections;
         this.steering = new ModeSwitch(settings);
         this.prerequisites = new Prerequisites(connector, settings);
-        this.election = new SlotElection(settings, connections.relay(), steering, prerequisites, this::isInUse, any -> {
-            if (any) {
-                relayed.run();
-            }
-            barriers.stored();
-        });
+        this.election = new SlotElection(
+                settings, connections.relay(), steering, prerequisites, this::isInUse, justStored, any -> {
+                    if (any) {
+                        relayed.run();
+                    }
+                    barriers.stored();
+                });
         this.relay = new Relay<>("the replication slot of DataSource \"" + context.name() + "\"", election, GATHER);
     }
 
@@ -193,6 +198,11 @@ public final class LogicalCapture implements Relaying {
                 }
             }
         }
+    }
+
+    @Override
+    public JustStored<List<PackedTransaction>> justStored() {
+        return justStored;
     }
 
     /** Whether tables may be streamed, now or soon. */

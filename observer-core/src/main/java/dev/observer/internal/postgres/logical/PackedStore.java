@@ -1,15 +1,26 @@
 package dev.observer.internal.postgres.logical;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.HighWaterMark;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedCodec;
 import dev.observer.internal.postgres.log.PackedEntry;
+import dev.observer.internal.postgres.log.PackedTransaction;
 import dev.observer.internal.relay.FencedException;
 import dev.observer.internal.relay.RelayStore;
 import dev.observer.internal.support.Deadline;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Stores one term's transactions, each as one row of the table {@code tx}. */
 final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
@@ -22,17 +33,32 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
     private final PostgresConnection dedicated;
     private final ModeSwitch steering;
     private final long token;
+    private final JustStored<List<PackedTransaction>> justStored;
     private final Listener listener;
+
+    /** Those of the transaction that is being stored, which may come in parts. */
+    private final Set<Long> layouts = new HashSet<>();
+
+    private HighWaterMark.Mark newest = HighWaterMark.Mark.NONE;
 
     private int parts;
     private Deadline nextIdleBarrier = Deadline.after(Duration.ZERO);
+
+    /** What the server says of a store in which every transaction was new. */
+    private record Receipt(long epoch, long head, List<Long> xids, long consumers) {}
 
     /** Is told after each store. */
     interface Listener {
         void stored(boolean anyTransaction);
     }
 
-    PackedStore(PostgresConnection dedicated, ModeSwitch steering, long token, Listener listener) {
+    PackedStore(
+            PostgresConnection dedicated,
+            ModeSwitch steering,
+            long token,
+            JustStored<List<PackedTransaction>> justStored,
+            Listener listener) {
+        this.justStored = justStored;
         this.dedicated = dedicated;
         this.steering = steering;
         this.token = token;
@@ -50,12 +76,14 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
                 lastSeq(entries),
                 body.toBytes());
         parts++;
+        noteLayouts(entries);
     }
 
     @Override
     public void discardParts() throws SQLException {
         write("SELECT @schema@.store_part(?, 0, NULL)", token);
         parts = 0;
+        layouts.clear();
     }
 
     @Override
@@ -66,6 +94,7 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
         long[] lastSeqs = new long[count];
         int[] starts = new int[count];
         int[] sizes = new int[count];
+        String[] layoutLists = new String[count];
         PackedCodec bodies = new PackedCodec();
         for (int i = 0; i < count; i++) {
             Transaction<WalPosition, PackedEntry> transaction = transactions.get(i);
@@ -74,25 +103,63 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
             starts[i] = bodies.size();
             bodies.pack(transaction.entries());
             sizes[i] = bodies.size() - starts[i];
+            noteLayouts(transaction.entries());
+            layoutLists[i] = layouts.stream().map(String::valueOf).collect(joining(",", "{", "}"));
+            layouts.clear();
         }
         long[] logged = transactions.stream()
                 .map(Transaction::position)
                 .filter(WalPosition::logged)
                 .mapToLong(WalPosition::xid)
                 .toArray();
-        write(
-                "SELECT @schema@.store_relayed(?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        byte[] bytes = bodies.toBytes();
+        long begunAt = System.nanoTime();
+        List<Receipt> receipts = write(
+                "SELECT * FROM @schema@.store_relayed(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                PackedStore::receipt,
                 token,
                 position.lsn(),
                 xids,
                 lastSeqs,
                 starts,
                 sizes,
-                bodies.toBytes(),
+                bytes,
                 parts,
-                logged);
+                logged,
+                layoutLists);
+        if (count > 0) {
+            justStored.set(null);
+        }
+        for (Receipt receipt : receipts) {
+            List<PackedTransaction> stored = IntStream.range(0, count)
+                    .mapToObj(i -> new PackedTransaction(
+                            receipt.head() - count + 1 + i,
+                            receipt.xids().get(i),
+                            lastSeqs[i],
+                            ByteBuffer.wrap(bytes, starts[i], sizes[i]).slice()))
+                    .toList();
+            handOver(stored, receipt, begunAt, parts == 0 && bytes.length <= JustStored.MOST_BYTES);
+        }
         parts = 0;
         listener.stored(count > 0);
+    }
+
+    private static Receipt receipt(ResultSet row) throws SQLException {
+        return new Receipt(
+                row.getLong(1), row.getLong(2), List.of((Long[]) row.getArray(3).getArray()), row.getLong(4));
+    }
+
+    private void handOver(List<PackedTransaction> stored, Receipt receipt, long begunAt, boolean small) {
+        HighWaterMark.Mark previous = newest;
+        newest = new HighWaterMark.Mark(
+                receipt.epoch(), receipt.head(), stored.get(stored.size() - 1).fingerprint());
+        if (small && previous.transaction() + stored.size() == receipt.head()) {
+            justStored.set(new JustStored.Batch<>(previous, newest, begunAt, receipt.consumers(), stored));
+        }
+    }
+
+    private void noteLayouts(List<PackedEntry> entries) {
+        entries.forEach(entry -> layouts.add(entry.skippableBy()));
     }
 
     private static long lastSeq(List<PackedEntry> entries) {
@@ -100,8 +167,12 @@ final class PackedStore implements RelayStore<WalPosition, PackedEntry> {
     }
 
     private void write(String sql, Object... arguments) throws SQLException {
+        write(sql, row -> true, arguments);
+    }
+
+    private <T> List<T> write(String sql, SqlFunction<ResultSet, T> row, Object... arguments) throws SQLException {
         try {
-            dedicated.call(queries -> queries.write(sql, row -> true, arguments));
+            return dedicated.call(queries -> queries.prepared(() -> queries.write(sql, row, arguments)));
         } catch (SQLException failure) {
             throw Queries.isState(failure, "OB001") ? deposed() : failure;
         }

@@ -2,9 +2,11 @@ package dev.observer.internal.postgres.logical;
 
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.log.JustStored;
 import dev.observer.internal.postgres.driver.PostgresConnection;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.log.PackedEntry;
+import dev.observer.internal.postgres.log.PackedTransaction;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
 import dev.observer.internal.relay.Election;
 import dev.observer.internal.relay.Term;
@@ -35,6 +37,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
     private final ModeSwitch steering;
     private final Prerequisites prerequisites;
     private final BooleanSupplier inUse;
+    private final JustStored<List<PackedTransaction>> justStored;
     private final PackedStore.Listener listener;
 
     private volatile @Nullable Statement making;
@@ -48,7 +51,9 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
             ModeSwitch steering,
             Prerequisites prerequisites,
             BooleanSupplier inUse,
+            JustStored<List<PackedTransaction>> justStored,
             PackedStore.Listener listener) {
+        this.justStored = justStored;
         this.settings = settings;
         this.dedicated = dedicated;
         this.steering = steering;
@@ -158,7 +163,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
                 long token = led.get(0)[0];
                 lastDecoder = new PgoutputDecoder(
                         stream, settings.prefix(), dedicated, led.get(0)[1], () -> steering.slotFailed(token));
-                term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, listener));
+                term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, justStored, listener));
             }
             return term;
         } finally {

@@ -1,7 +1,6 @@
 package dev.observer.internal.postgres.logical;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.observer.internal.postgres.driver.DriverSocket;
 import dev.observer.internal.support.Deadline;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import javax.net.ssl.SSLSocket;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,6 @@ import org.postgresql.core.PGStream;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
-import org.springframework.beans.DirectFieldAccessor;
 
 /**
  * An open replication stream. It is read from the driver's socket, since the driver would put any message on the heap
@@ -38,6 +37,7 @@ final class WalStream {
             SET wal_sender_timeout =\s""";
 
     private static final int TURN_MILLIS = 500;
+    private static final Duration MOMENT = Duration.ofMillis(1);
     private static final Duration REPORT_EVERY = Duration.ofSeconds(1);
 
     /** What is kept of a message that is too large. */
@@ -45,6 +45,7 @@ final class WalStream {
 
     private final Connection connection;
     private final PGStream socket;
+    private final boolean encrypted;
     private final int sender;
     private final Duration longestSilence;
     private final long largest;
@@ -52,6 +53,9 @@ final class WalStream {
     private volatile long acknowledged;
     private Deadline report = Deadline.after(REPORT_EVERY);
     private Deadline silence;
+
+    /** Whether the server has had nothing to send for a moment since {@link #isPending} last said no. */
+    private boolean wasIdle;
 
     /** One message of the plug-in, and where in the WAL its change is. */
     record Message(long lsn, ByteBuffer data, boolean whole) {}
@@ -73,8 +77,8 @@ final class WalStream {
         }
         BaseConnection driver = connection.unwrap(BaseConnection.class);
         this.sender = driver.getBackendPID();
-        this.socket = (PGStream)
-                requireNonNull(new DirectFieldAccessor(driver.getQueryExecutor()).getPropertyValue("pgStream"));
+        this.socket = DriverSocket.withoutWaits(connection);
+        this.encrypted = socket.getSocket() instanceof SSLSocket || socket.isGssEncrypted();
         driver.getQueryExecutor()
                 .startCopy(
                         "START_REPLICATION SLOT " + slot + " LOGICAL "
@@ -96,7 +100,7 @@ final class WalStream {
             if (report.hasPassed()) {
                 report(true);
             }
-            while (wait ? arrives() : socket.hasMessagePending()) {
+            while (wait ? awaitMessage() : isPending()) {
                 silence = Deadline.after(longestSilence);
                 Message message = next();
                 if (message != null || wait) {
@@ -113,9 +117,24 @@ final class WalStream {
         }
     }
 
+    private boolean awaitMessage() throws IOException {
+        Deadline idle = Deadline.after(MOMENT);
+        boolean arrived = arrivesWithin(TURN_MILLIS);
+        wasIdle |= idle.hasPassed();
+        return arrived;
+    }
+
+    // Only a read shows what has yet to be decrypted. Without one, a backlog would be stored a few commits at a time.
+    private boolean isPending() throws IOException {
+        boolean pending =
+                socket.hasMessagePending() || (encrypted && !wasIdle && arrivesWithin((int) MOMENT.toMillis()));
+        wasIdle &= pending;
+        return pending;
+    }
+
     // Only between messages can a time-out be survived.
-    private boolean arrives() throws IOException {
-        socket.setNetworkTimeout(TURN_MILLIS);
+    private boolean arrivesWithin(int millis) throws IOException {
+        socket.setNetworkTimeout(millis);
         boolean arrived = true;
         try {
             socket.peekChar();

@@ -1,28 +1,37 @@
 -- Numbering, reading and pruning the log. The plans are pinned, since the tables are often empty when they are made.
 
+-- The layouts of a transaction's entries, by which a reader skips it whole. Null where they are not known.
+ALTER TABLE tx ADD COLUMN IF NOT EXISTS layouts bigint[];
+DROP FUNCTION IF EXISTS read_log, read_packed, status, store_relayed;
+
 CREATE OR REPLACE FUNCTION random_id() RETURNS bigint LANGUAGE sql AS $$
     SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
 $$;
 
--- The transactions with entries that ended between two snapshots. Open ones are cut out of the ranges,
--- so that their entries are not even scanned.
-CREATE OR REPLACE FUNCTION ended_between(since pg_snapshot, upto pg_snapshot)
-RETURNS TABLE (xid bigint, last_seq bigint, entries bigint, noted boolean) LANGUAGE sql STABLE AS $$
-    WITH bound(at) AS (
-        SELECT pg_snapshot_xmax(since)::text::bigint - 1
-        UNION SELECT pg_snapshot_xmax(upto)::text::bigint
-        UNION SELECT open::text::bigint FROM pg_snapshot_xip(upto) open WHERE open >= pg_snapshot_xmax(since)
-    ), span(low, high) AS (
-        SELECT at + 1, lead(at) OVER (ORDER BY at) - 1 FROM bound
-        UNION ALL
-        SELECT open::text::bigint, open::text::bigint FROM pg_snapshot_xip(since) open
-        WHERE pg_visible_in_snapshot(open, upto)
-    )
-    SELECT found.* FROM span, LATERAL (
-        SELECT log.xid, max(log.seq) FILTER (WHERE kind <> 'W'), count(*) FILTER (WHERE kind <> 'W'), bool_or(kind = 'W')
-        FROM log WHERE log.xid BETWEEN span.low AND span.high GROUP BY log.xid
-    ) found
+-- The ranges of the transactions that ended between two snapshots. Open ones are cut out, so that their entries are not even scanned.
+CREATE OR REPLACE FUNCTION ended_between(since txid_snapshot, upto txid_snapshot)
+RETURNS TABLE (above bigint, below bigint) LANGUAGE sql STABLE AS $$
+    SELECT unnest((txid_snapshot_xmax(since) - 1) || open), unnest(open || txid_snapshot_xmax(upto))
+    FROM (SELECT ARRAY(SELECT x FROM (SELECT txid_snapshot_xip(upto)) xip(x) WHERE x >= txid_snapshot_xmax(since)) OFFSET 0) later(open)
+    UNION ALL
+    SELECT x - 1, x + 1 FROM (SELECT txid_snapshot_xip(since)) xip(x) WHERE txid_visible_in_snapshot(x, upto)
 $$;
+
+-- An entry's layout, if only those who want that layout's table need the entry. Otherwise 0, which no reader skips.
+CREATE OR REPLACE FUNCTION skippable_by(layout bigint, kind "char", shape text[]) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN shape IS NULL AND kind NOT IN ('A', 'C', 'G', 'X') THEN layout ELSE 0 END
+$$;
+
+-- These two are apart from their callers, whose plans then start sooner. They rely on the callers' settings.
+CREATE OR REPLACE FUNCTION layouts_of(writer bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT DISTINCT skippable_by(layout, kind, shape) FROM log WHERE xid = writer AND kind <> 'W');
+END $$;
+
+CREATE OR REPLACE FUNCTION count_parts(place bigint) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM part WHERE position = place);
+END $$;
 
 -- Gives each newly committed transaction its position. It must run in READ COMMITTED, and commit synchronously:
 -- after a crash, positions that readers have seen would otherwise be given out again.
@@ -32,15 +41,17 @@ CREATE OR REPLACE FUNCTION number_commits(OUT current_epoch bigint, OUT head big
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    since pg_snapshot;
-    upto pg_snapshot;
+    since txid_snapshot;
+    upto txid_snapshot;
     mode text;
     unsorted bigint[];
 BEGIN
-    PERFORM notice_restore();
+    IF marker_is_intact() IS NOT TRUE THEN
+        PERFORM notice_restore();
+    END IF;
     numbered := 0;
     FOR locked IN 0..1 LOOP
-        SELECT (SELECT epoch FROM meta), position, snapshot, pg_current_snapshot(), (SELECT state FROM relay)
+        SELECT (SELECT epoch FROM meta), position, snapshot::text, txid_current_snapshot(), (SELECT state FROM relay)
         INTO current_epoch, head, since, upto, mode FROM tick ORDER BY position DESC LIMIT 1;
         relaying := coalesce(mode <> 'off', false);
         IF mode IN ('on', 'ending') THEN
@@ -48,14 +59,23 @@ BEGIN
             RETURN;
         END IF;
         EXIT WHEN locked = 1;
-        IF NOT EXISTS (SELECT FROM ended_between(since, upto)) THEN
+        PERFORM FROM ended_between(since, upto), LATERAL (SELECT FROM log WHERE xid > above AND xid < below LIMIT 1) entry LIMIT 1;
+        IF NOT FOUND THEN
             RETURN;
         END IF;
         LOCK TABLE sequencer IN EXCLUSIVE MODE;
     END LOOP;
     -- A transaction that waited for another's row wrote its entry after the other's last.
-    WITH ended AS (SELECT * FROM ended_between(since, upto)), added AS (
-        INSERT INTO tx SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries
+    WITH ended AS (
+        SELECT found.* FROM ended_between(since, upto), LATERAL (
+            SELECT xid, max(seq) FILTER (WHERE kind <> 'W') AS last_seq, count(*) FILTER (WHERE kind <> 'W') AS entries,
+                   bool_or(kind = 'W') AS noted, min(skippable_by(layout, kind, shape)) AS low, max(skippable_by(layout, kind, shape)) AS high
+            FROM log WHERE xid > above AND xid < below GROUP BY xid
+        ) found
+    ), added AS (
+        INSERT INTO tx (position, xid, last_seq, at, entries, layouts)
+        SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries,
+               CASE WHEN low = high THEN ARRAY[low] WHEN entries <= 1000 THEN layouts_of(xid) END
         FROM ended WHERE entries > 0
     )
     SELECT count(*) FILTER (WHERE entries > 0), array_agg(xid) FILTER (WHERE noted) INTO numbered, unsorted FROM ended;
@@ -66,67 +86,76 @@ BEGIN
     END IF;
     IF numbered > 0 THEN
         head := head + numbered;
-        INSERT INTO tick VALUES (head, upto);
+        INSERT INTO tick VALUES (head, upto::text::pg_snapshot);
     END IF;
 END $$;
 
 -- What a reader checks its place against. It is a function so that its plan is kept.
-CREATE OR REPLACE FUNCTION status(witnessed bigint) RETURNS TABLE (epoch bigint, pruned_to bigint, witness text)
+-- consumers changes whenever one is paused, taken over, declared anew or removed.
+CREATE OR REPLACE FUNCTION status(witnessed bigint)
+RETURNS TABLE (epoch bigint, pruned_to bigint, witness text, newest bigint, newest_witness text, format integer, consumers bigint)
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY
-    SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = witnessed)
-    FROM @schema@.meta m;
+    SELECT m.epoch, m.pruned_to, (SELECT xid || '/' || last_seq FROM @schema@.tx WHERE position = witnessed),
+           t.position, t.xid || '/' || t.last_seq, m.format,
+           (SELECT bit_xor(hashtextextended(name || '/' || token, revision)) FROM @schema@.consumer)
+    FROM @schema@.meta m LEFT JOIN (SELECT position, xid, last_seq FROM @schema@.tx ORDER BY position DESC LIMIT 1) t ON true
+    ORDER BY m.format DESC;
 END $$;
 
--- The entries after a place. One whose values exceed largest comes without them, and with the kind "?".
--- The last entry of a transaction that has lost others has the kind "!". Relayed ones come packed, with the kind "P".
-CREATE OR REPLACE FUNCTION read_log(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
+-- The entries after a place, but for those of the skipped layouts. Besides the log's own, there are these kinds:
+--   P  a piece of a relayed transaction, packed
+--   ?  an entry whose values exceed largest, without them
+--   !  the last entry of a transaction that has lost others
+--   -  a transaction that is skipped whole
+--   =  the same for all the transactions since the row before
+CREATE OR REPLACE FUNCTION read_log(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint,
+    skipped bigint[] DEFAULT '{}')
 RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, micros bigint, layout bigint, kind "char",
                shape text, column_order text, old text, new text, context text, packed bytea)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
-DECLARE
-    size bigint;
-    expected bigint;
-    counted bigint := 0;
-    is_packed boolean;
+#variable_conflict use_column
 BEGIN
-    FOR tx_position, tx_xid, tx_witness, seq, micros, layout, kind, shape, column_order, old, new, context, is_packed, expected, size IN
-        SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || t.last_seq END, l.seq,
-               date_part('epoch', l.at) * 1000000, l.layout, l.kind, l.shape, l.column_order, l.old, l.new, l.context,
-            t.body IS NOT NULL, t.entries,
-            coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0) + coalesce(octet_length(l.context), 0)
-        FROM (SELECT * FROM tx WHERE position >= after_position ORDER BY position OFFSET 0) t LEFT JOIN LATERAL (
-            SELECT * FROM log WHERE t.body IS NULL AND log.xid = t.xid
-            AND log.seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY log.seq OFFSET 0
-        ) l ON true WHERE l.seq IS NOT NULL OR t.body IS NOT NULL LIMIT most_rows
-    LOOP
-        IF is_packed THEN
-            -- A packed byte becomes more of the reader's heap.
-            RETURN QUERY
-            SELECT p.tx_position, p.tx_xid, p.tx_witness, p.seq, 0::bigint, 0::bigint, p.kind, NULL, NULL, NULL, NULL, NULL, p.packed
-            FROM read_packed(tx_position, CASE WHEN tx_position = after_position THEN after_seq ELSE -1 END, most_rows, most_bytes / 4,
-                largest + 1048576) p;
-            RETURN;
-        END IF;
-        IF size > largest THEN
-            SELECT '?', NULL, NULL, NULL, NULL, NULL, 0 INTO kind, shape, column_order, old, new, context, size;
-        END IF;
-        counted := counted + 1;
-        IF tx_witness IS NOT NULL THEN
-            IF counted <> expected THEN
-                -- Its first entries may have been on an earlier page.
-                IF (SELECT count(*) FROM log WHERE log.xid = tx_xid) <> expected THEN
-                    SELECT '!', 0 INTO kind, layout;
-                END IF;
-            END IF;
-            counted := 0;
-        END IF;
-        RETURN NEXT;
-        most_bytes := most_bytes - size;
-        EXIT WHEN most_bytes <= 0;
-    END LOOP;
+    RETURN QUERY
+    WITH scanned AS (
+        SELECT position, xid, last_seq, entries, body, CASE WHEN layouts <@ skipped THEN position END AS passed,
+               CASE WHEN position = after_position THEN after_seq ELSE -1 END AS after
+        FROM tx WHERE position >= after_position ORDER BY position LIMIT CASE WHEN skipped <> '{}' THEN most_bytes / 200 + 1 END
+    ), run AS (
+        SELECT *, lag(passed) OVER () = passed - 1 AS follows, lead(passed) OVER () = passed + 1 AS followed FROM scanned
+    ), entry AS (
+        SELECT t.position, t.xid, t.entries, l.*, coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0)
+               + coalesce(octet_length(l.context), 0) + coalesce(octet_length(l.packed), 0) AS size
+        FROM run t, LATERAL (
+            (SELECT seq, seq = t.last_seq AS last, at, layout, kind, shape, column_order, old, new, context, NULL::bytea AS packed
+             FROM log WHERE t.passed IS NULL AND t.body IS NULL AND xid = t.xid AND seq > t.after
+             AND (skipped = '{}' OR seq = t.last_seq OR skippable_by(layout, kind, shape) <> ALL (skipped)) ORDER BY seq)
+            UNION ALL
+            (SELECT last_seq, false, NULL, NULL, 'P', NULL, NULL, NULL, NULL, NULL, body
+             FROM part WHERE t.passed IS NULL AND t.body IS NOT NULL AND t.entries > 0 AND position = t.position AND last_seq > t.after
+             ORDER BY last_seq)
+            UNION ALL
+            SELECT t.last_seq, true, NULL, NULL, CASE WHEN t.passed IS NULL THEN 'P' WHEN t.follows THEN '=' ELSE '-' END::"char",
+                   NULL, NULL, NULL, NULL, NULL, CASE WHEN t.passed IS NULL THEN t.body END
+            WHERE t.passed IS NOT NULL OR t.body IS NOT NULL
+        ) l WHERE (t.follows AND t.followed) IS NOT TRUE LIMIT most_rows
+    ), weighed AS (
+        -- A packed byte becomes more of the reader's heap, and a part is a page's worth by itself.
+        SELECT *, size <= CASE kind WHEN 'P' THEN largest + 1048576 ELSE largest END AS fits,
+               sum(least(CASE WHEN kind <> 'P' THEN size WHEN last THEN size * 4 END, most_bytes)::integer)
+                   OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+        FROM entry
+    )
+    SELECT position, xid, CASE WHEN last THEN xid || '/' || seq END, seq, (date_part('epoch', at) * 1000000)::bigint, layout,
+           CASE WHEN last AND entries <> CASE WHEN kind IN ('-', '=') THEN NULL
+                    WHEN kind = 'P' THEN CASE WHEN entries > 0 THEN count_parts(position) END
+                    WHEN entries > 1 THEN (SELECT count(*) FROM log WHERE log.xid = weighed.xid) END THEN '!'
+                WHEN fits OR kind IN ('-', '=') THEN kind ELSE '?' END,
+           CASE WHEN fits THEN shape::text END, CASE WHEN fits THEN column_order::text END, CASE WHEN fits THEN old END,
+           CASE WHEN fits THEN new END, CASE WHEN fits THEN context END, CASE WHEN fits THEN packed END
+    FROM weighed WHERE coalesce(earlier, 0) < most_bytes;
 END $$;
 
 CREATE OR REPLACE FUNCTION longest_retention() RETURNS interval LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT AS $$

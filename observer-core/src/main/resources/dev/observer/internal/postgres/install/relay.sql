@@ -224,7 +224,8 @@ END $$;
 -- Appends transactions, whose bodies lie one after another. The first has so many parts. logged lists those that have
 -- rows in the table "log".
 CREATE OR REPLACE FUNCTION store_relayed(held_token bigint, place bigint, xids bigint[], last_seqs bigint[], starts integer[],
-    sizes integer[], bodies bytea, parts integer, logged bigint[]) RETURNS void
+    sizes integer[], bodies bytea, parts integer, logged bigint[], layouts text[])
+RETURNS TABLE (epoch bigint, newest bigint, stored bigint[], consumers bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -236,10 +237,10 @@ BEGIN
     IF parts > 0 AND pg_visible_in_snapshot(wide[1]::text::xid8, numbered) THEN
         DELETE FROM part WHERE position > head;
     END IF;
-    INSERT INTO tx (position, xid, last_seq, at, entries, body)
+    INSERT INTO tx (position, xid, last_seq, at, entries, body, layouts)
     SELECT head + row_number() OVER (), t.xid, t.last_seq, clock_timestamp(), CASE WHEN n = 1 THEN parts ELSE 0 END,
-           substring(bodies FROM start + 1 FOR size)
-    FROM unnest(wide, last_seqs, starts, sizes) WITH ORDINALITY t(xid, last_seq, start, size, n)
+           substring(bodies FROM start + 1 FOR size), t.layouts::bigint[]
+    FROM unnest(wide, last_seqs, starts, sizes, layouts) WITH ORDINALITY t(xid, last_seq, start, size, layouts, n)
     WHERE NOT pg_visible_in_snapshot(t.xid::text::xid8, numbered);
     GET DIAGNOSTICS added = ROW_COUNT;
     IF logged <> '{}' THEN
@@ -249,6 +250,10 @@ BEGIN
     INSERT INTO relayed VALUES (place, head + added);
     IF added > 0 THEN
         NOTIFY @schema@;
+    END IF;
+    -- With this the relay can hand the transactions to its own instance's reader.
+    IF added > 0 AND added = cardinality(wide) THEN
+        RETURN QUERY SELECT s.epoch, head + added, wide, s.consumers FROM status(0) s;
     END IF;
 END $$;
 
@@ -286,44 +291,6 @@ END $$;
 CREATE OR REPLACE FUNCTION is_relayed(barrier bigint) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN
     RETURN (SELECT (last_relayed()).lsn >= barrier FROM relay WHERE state IN ('on', 'ending') AND began < barrier);
-END $$;
-
--- The pieces of relayed transactions after a place, as read_log gives them, up to the first transaction that was numbered.
-CREATE OR REPLACE FUNCTION read_packed(after_position bigint, after_seq bigint, most_rows integer, most_bytes bigint, largest bigint)
-RETURNS TABLE (tx_position bigint, tx_xid bigint, tx_witness text, seq bigint, kind "char", packed bytea)
-LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
-DECLARE
-    t record;
-    piece record;
-BEGIN
-    FOR t IN SELECT * FROM tx WHERE position >= after_position ORDER BY position LIMIT most_rows LOOP
-        EXIT WHEN t.body IS NULL;
-        tx_position := t.position;
-        tx_xid := t.xid;
-        IF t.entries > 0 THEN
-            SELECT * INTO piece FROM part WHERE position = t.position
-            AND last_seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END ORDER BY last_seq LIMIT 1;
-            -- A part is a page's worth by itself.
-            IF FOUND THEN
-                RETURN QUERY SELECT t.position, t.xid, NULL, piece.last_seq,
-                    CASE WHEN octet_length(piece.body) <= largest THEN 'P' ELSE '?' END::"char",
-                    CASE WHEN octet_length(piece.body) <= largest THEN piece.body END;
-                RETURN;
-            END IF;
-        END IF;
-        tx_witness := t.xid || '/' || t.last_seq;
-        seq := t.last_seq;
-        packed := CASE WHEN octet_length(t.body) <= largest THEN t.body END;
-        kind := CASE WHEN packed IS NULL THEN '?' ELSE 'P' END;
-        IF t.entries > 0 THEN
-            IF (SELECT count(*) FROM part WHERE position = t.position) <> t.entries THEN
-                kind := '!';
-            END IF;
-        END IF;
-        RETURN NEXT;
-        most_bytes := most_bytes - octet_length(t.body);
-        EXIT WHEN most_bytes <= 0;
-    END LOOP;
 END $$;
 
 -- The relay's own row goes once nothing that was relayed is left.
