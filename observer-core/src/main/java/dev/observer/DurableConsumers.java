@@ -117,6 +117,23 @@ public interface DurableConsumers {
 
         /** Whether a call of its own, or of a live listener that it waits for, has outlasted {@code observer.consumers.stalled-after}. */
         boolean stalled();
+
+        /** How far its snapshot has come; null unless one is under way. */
+        @Nullable
+        SnapshotProgress snapshot();
+    }
+
+    /** Where a durable listener, or the relay to Kafka, is in a snapshot. Tables are sent one after another. */
+    interface SnapshotProgress {
+
+        /** The table that is being sent, with its schema unless that is the default one. */
+        String table();
+
+        /** How many of that table's rows have been handled. */
+        long rowsSent();
+
+        /** About how many rows that table has, by the database's statistics. It is never below {@link #rowsSent()}. */
+        long rowsEstimated();
     }
 
     /** What was parked after {@code observer.retry.max-attempts}, a {@link NonRetryableException} or {@link #skip}: one event,

@@ -41,7 +41,7 @@ public class SnapshotContract extends ContractTest {
     }
 
     @Test
-    void anInterruptedSnapshotStartsAgain() {
+    void aSnapshotThatLacksOnlyItsLastSignalIsNotSentAgain() {
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)", "INSERT INTO t VALUES (1, 'a')");
         DurableContract.Copy copy = new DurableContract.Copy();
         copy.failOn("FINISHED");
@@ -50,7 +50,7 @@ public class SnapshotContract extends ContractTest {
         }
         DurableContract.Copy again = new DurableContract.Copy();
         start(again);
-        again.expect("STARTED t", "SNAPSHOT t {id=1, v=a}", "FINISHED t");
+        again.expect("FINISHED t");
     }
 
     @Test

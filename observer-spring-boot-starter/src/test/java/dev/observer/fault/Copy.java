@@ -54,10 +54,13 @@ final class Copy {
     static String line(DatabaseEvent event) {
         if (event instanceof RowChange change) {
             String id = change.table().equals("w") ? change.id() : "";
-            return "CHANGE\t" + id + "\t" + change.key().get("id") + "\t" + value(change.before()) + "\t"
-                    + value(change.after());
+            return change(id, String.valueOf(change.key().get("id")), change.before(), change.after());
         }
         return event instanceof SnapshotSignal signal ? signal.kind().name() : gap(((ChangesMissed) event).reason());
+    }
+
+    static String change(String id, String key, Row before, Row after) {
+        return "CHANGE\t" + id + "\t" + key + "\t" + value(before) + "\t" + value(after);
     }
 
     static String gap(String reason) {

@@ -41,7 +41,8 @@ final class FaultRun {
     static List<Fault> faultsAt(Site site) {
         List<Fault> all = new ArrayList<>(ApplicationFaults.ALL);
         if (site.storesLog()) {
-            Stream.of(ProcessFaults.ALL, OperatorFaults.ALL, DeployFaults.ALL).forEach(all::addAll);
+            Stream.of(ProcessFaults.ALL, OperatorFaults.ALL, DeployFaults.ALL, SnapshotFaults.ALL)
+                    .forEach(all::addAll);
         }
         all.addAll(site.faults());
         return all;

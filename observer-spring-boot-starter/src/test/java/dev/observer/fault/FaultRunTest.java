@@ -30,6 +30,7 @@ class FaultRunTest {
                 "rewind",
                 OperatorFaults.REJECT.name(),
                 "prune past the readers",
+                SnapshotFaults.STOP.name(),
                 "put a backup back");
     }
 
@@ -47,6 +48,7 @@ class FaultRunTest {
                 "deploy and roll back",
                 "crash the server",
                 "kill backends",
+                SnapshotFaults.KILL.name(),
                 OperatorFaults.REJECT.name(),
                 "VACUUM FULL",
                 "write with the triggers disabled",

@@ -98,6 +98,7 @@ final class PeerJvm {
 
     public static void main(String[] arguments) throws Exception {
         List<Object> settings = new ArrayList<>(List.of(arguments).subList(2, arguments.length));
+        settings.replaceAll(setting -> setting.equals(WordListeners.class.getName()) ? WordListeners.class : setting);
         settings.addAll(List.of(DurableListeners.class, MessageListeners.class));
         // The log goes to the standard output.
         PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
@@ -77,6 +78,14 @@ final class Service implements AutoCloseable {
         return app;
     }
 
+    Site site() {
+        return site;
+    }
+
+    JdbcTemplate outside() {
+        return outside.jdbc();
+    }
+
     PeerJvm peer() {
         return peer;
     }
@@ -105,6 +114,13 @@ final class Service implements AutoCloseable {
     TestApp launch(String... settings) {
         return startHere(
                 (Object[]) StringUtils.addStringToArray(settings, "spring.lifecycle.timeout-per-shutdown-phase=1s"));
+    }
+
+    /** Starts one more instance in a JVM of its own. It does not write. */
+    PeerJvm launchJvm(String... more) throws IOException {
+        List<String> all = new ArrayList<>(settings());
+        all.addAll(List.of(more));
+        return new PeerJvm(peersLog, random.nextLong(), site.database().url(), all);
     }
 
     private TestApp startWitnessed(Object... settings) {

@@ -2,6 +2,7 @@ package dev.observer.support;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.springframework.data.jdbc.core.dialect.DialectResolver;
@@ -136,6 +137,27 @@ public final class MysqlDatabase implements ServerDatabase {
                         .isEmpty()
                 ? this
                 : with("sessionVariables=innodb_snapshot_isolation=ON");
+    }
+
+    @Override
+    public String collatedTextType() {
+        return "VARCHAR(40) COLLATE utf8mb4_unicode_ci";
+    }
+
+    @Override
+    public Map<String, String> sampleKeys() {
+        return Map.ofEntries(
+                Map.entry(collatedTextType(), "'b'; 'A'; 'C'; '_'; '\u00e4x'; 'it''s'"),
+                Map.entry("VARCHAR(9) CHARACTER SET latin1", "'z'; '\u00e5'; 'B'"),
+                Map.entry("DECIMAL(30, 2)", "10; 9.5; -100000000000000000000.01; -100000000000000000000.02"),
+                Map.entry("BIGINT UNSIGNED", "18446744073709551615; 18446744073709551614; 1"),
+                Map.entry("VARBINARY(4)", "x'ff'; x'00'; x''; x'0000'"),
+                Map.entry("DATETIME(3)", "'2020-01-01 00:00:00.001'; '2020-01-01'; '1999-12-31 23:59:59'"),
+                Map.entry("DATE", "'2020-01-02'; '2020-01-01'; '1999-12-31'"),
+                Map.entry("TIME", "'100:00:00'; '-01:00:00'; '09:00:00'"),
+                Map.entry("FLOAT", "0.1; -1e30; 0.3"),
+                Map.entry("BIT(9)", "256; 1; 2"),
+                Map.entry("ENUM('z', 'b', 'm')", "'m'; 'z'; 'b'"));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -113,6 +114,27 @@ public final class PostgresDatabase implements ServerDatabase {
     @Override
     public String user() {
         return name;
+    }
+
+    @Override
+    public String collatedTextType() {
+        return "text COLLATE \"und-x-icu\"";
+    }
+
+    @Override
+    public Map<String, String> sampleKeys() {
+        return Map.ofEntries(
+                Map.entry(collatedTextType(), "'b'; 'A'; 'C'; '_'; '\u00e4x'; 'it''s'"),
+                Map.entry("numeric", "10; 9.50; -1e20; 'NaN'"),
+                Map.entry(
+                        "uuid",
+                        "'f0000000-0000-0000-0000-000000000000'; '10000000-0000-0000-0000-000000000000'; '80000000-0000-0000-0000-000000000000'"),
+                Map.entry("timestamptz", "'2020-01-01 00:00:00.000001+05'; 'infinity'; '0044-03-15 BC'"),
+                Map.entry("bytea", "'\\xff'; '\\x00'; ''"),
+                Map.entry("char(3)", "'b'; 'a b'; 'a'"),
+                Map.entry("interval", "'1 month'; '29 days'; '-1 hour'"),
+                Map.entry("float4", "0.1; -1e30; 'Infinity'"),
+                Map.entry("inet", "'10.0.0.2'; '9.0.0.0/8'; '::1'"));
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.ObjectUtils;
 import org.sqlite.SQLiteConnection;
@@ -69,6 +70,20 @@ public final class SqliteDatabase implements TestDatabase {
         // With foreign keys on, it sends each DROP behind a PRAGMA, and the driver runs only the PRAGMA.
         options += "&foreign_keys=off";
         return this;
+    }
+
+    @Override
+    public String collatedTextType() {
+        return "TEXT COLLATE NOCASE";
+    }
+
+    @Override
+    public Map<String, String> sampleKeys() {
+        return Map.ofEntries(
+                Map.entry(collatedTextType(), "'b'; 'A'; 'C'; '_'; '\u00e4x'; 'it''s'"),
+                Map.entry("INTEGER", "10; -3; 9"),
+                Map.entry("BLOB", "x'ff'; x'00'; 'text'; 1.5; 2; x''"),
+                Map.entry("TEXT COLLATE RTRIM", "'a '; 'a b'; 'B'"));
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.springframework.data.jdbc.core.dialect.JdbcDialect;
 import org.springframework.data.jdbc.core.dialect.JdbcPostgresDialect;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -80,6 +81,12 @@ public interface TestDatabase extends AutoCloseable {
 
     /** The definition of a key column that the database fills. */
     String generatedKey();
+
+    /** A type of text that does not sort by its bytes. */
+    String collatedTextType();
+
+    /** For each type that a key may have, some values as SQL, with {@code "; "} between them. */
+    Map<String, String> sampleKeys();
 
     /** The types that hold a time, the most common first. */
     List<String> timeTypes();

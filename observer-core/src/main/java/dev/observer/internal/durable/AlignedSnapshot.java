@@ -1,49 +1,51 @@
 package dev.observer.internal.durable;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.observer.Operation;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogScan;
-import java.io.IOException;
+import dev.observer.internal.schema.Layout;
+import dev.observer.internal.state.RowOverlay;
 import java.sql.SQLException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a snapshot of some tables exact at one position in the log, so that one cursor can serve them and the others.
+ * Makes a segment exact at one position in the log, so that one cursor can serve its rows and all others.
  *
  * <p>A read view may hold a transaction and lack one that comes earlier in the log. So the position is the last transaction
  * that it holds, and the few earlier ones that it lacks are laid over its rows.
  */
 public final class AlignedSnapshot {
 
-    private final Map<RowKey, Integer> removed = new HashMap<>();
-    private final Map<RowKey, Deque<Entry.Change>> added = new LinkedHashMap<>();
+    /** Rather than hold more changes in memory, it has the rows read again. */
+    private static final long MOST_BYTES = 16L << 20;
+
+    private final Set<Layout> layouts;
+    private final Map<Layout, RowOverlay> overlays = new HashMap<>();
+    private final HeapSize size = new HeapSize();
     private LogPosition position;
     private boolean exact = true;
 
-    private AlignedSnapshot(LogPosition position) {
-        this.position = position;
+    private AlignedSnapshot(SnapshotFile rows) {
+        this.layouts = rows.parts().stream().map(SnapshotFile.Part::layout).collect(Collectors.toSet());
+        this.position = rows.bookmark().position();
     }
 
     /**
      * Returns the position, which is not before the cursor; or null if the rows must be read again.
      *
-     * @param log the log of the snapshot's tables
+     * @param log the log of the segment's tables
      */
-    public static @Nullable LogPosition align(SnapshotFile rows, LogScan log, LogPosition cursor)
-            throws SQLException, IOException {
+    public static @Nullable LogPosition align(SnapshotFile rows, LogScan log, LogPosition cursor) throws SQLException {
         Bookmark view = rows.bookmark();
-        AlignedSnapshot aligned = new AlignedSnapshot(view.position());
+        AlignedSnapshot aligned = new AlignedSnapshot(rows);
         aligned.reach(cursor.epoch(), cursor.transaction());
         if (!view.seen().isEmpty()) {
             log.readUpTo(
@@ -52,12 +54,10 @@ public final class AlignedSnapshot {
                     held -> held.forEach(chunk -> aligned.reach(chunk.epoch(), chunk.transaction())));
         }
         log.read(view, aligned.position, lacked -> lacked.forEach(aligned::layOver));
-        if (!aligned.removed.isEmpty() || !aligned.added.isEmpty()) {
-            rows.rewrite(
-                    aligned::keeps,
-                    aligned.added.values().stream().flatMap(Deque::stream).toList());
+        if (aligned.exact && !aligned.overlays.isEmpty()) {
+            rows.rewrite(aligned.overlays);
         }
-        return aligned.exact && aligned.removed.isEmpty() ? aligned.position : null;
+        return aligned.exact ? aligned.position : null;
     }
 
     private void reach(long epoch, long transaction) {
@@ -72,32 +72,15 @@ public final class AlignedSnapshot {
             return;
         }
         for (Entry entry : chunk.entries()) {
-            if (entry instanceof Entry.Change change && !RowKey.of(change).isEmpty()) {
-                layOver(change);
+            size.add(entry);
+            if (size.bytes() <= MOST_BYTES
+                    && entry instanceof Entry.Change change
+                    && change.operation() != Operation.TRUNCATE
+                    && layouts.contains(change.layout())) {
+                overlays.computeIfAbsent(change.layout(), RowOverlay::new).replace(change.before(), change.after());
             } else {
                 exact = false;
             }
         }
-    }
-
-    private void layOver(Entry.Change change) {
-        if (change.operation() != Operation.INSERT) {
-            RowKey old = RowKey.of(change).get(0);
-            Deque<Entry.Change> versions = added.get(old);
-            if (versions == null || versions.poll() == null) {
-                removed.merge(old, 1, Integer::sum);
-            }
-        }
-        if (change.after() != null) {
-            added.computeIfAbsent(new RowKey(change.layout(), change.after()), key -> new ArrayDeque<>())
-                    .add(change);
-        }
-    }
-
-    private boolean keeps(Entry.Change row) {
-        RowKey key = new RowKey(row.layout(), requireNonNull(row.after()));
-        boolean kept = !removed.containsKey(key);
-        removed.computeIfPresent(key, (same, count) -> count == 1 ? null : count - 1);
-        return kept;
     }
 }

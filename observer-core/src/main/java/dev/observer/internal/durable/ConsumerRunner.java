@@ -309,7 +309,7 @@ public final class ConsumerRunner {
             return;
         }
         current.check();
-        String reason = failure instanceof DatabaseUnavailableException
+        String reason = failure instanceof DatabaseUnavailableException || failure instanceof TemporaryFileException
                 ? String.valueOf(failure.getMessage())
                 : sink.describe(failure);
         Duration delay = retry.delayAfter(++failures);

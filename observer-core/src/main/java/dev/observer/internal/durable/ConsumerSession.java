@@ -8,6 +8,7 @@ import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogFeed;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.SnapshotCursor;
 import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
@@ -49,6 +50,7 @@ final class ConsumerSession implements ListenerContext {
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
     private volatile boolean heldUp;
+    private volatile @Nullable SnapshotSteps steps;
     private long checkedEpoch;
 
     private final FailingEvents failing;
@@ -100,14 +102,50 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void advance(LogPosition position) throws SQLException {
-        record = record.at(position);
+        record = recordAt(position);
         handled(position);
         save(false);
     }
 
     @Override
     public void checkpoint(LogPosition position) {
-        record = record.at(position);
+        record = recordAt(position);
+    }
+
+    /** The record once all up to this place, of the log or of a snapshot, has been handled. */
+    private ConsumerRecord recordAt(LogPosition position) {
+        SnapshotSteps sending = steps;
+        return sending != null && sending.epoch() == position.epoch()
+                ? sending.after(position, record)
+                : record.at(position);
+    }
+
+    @Override
+    public void sending(@Nullable SnapshotSteps next) {
+        steps = next;
+        forgetFeed();
+    }
+
+    @Override
+    public void attempting(List<Chunk> chunks) {
+        SnapshotSteps sending = steps;
+        if (sending != null) {
+            chunks.forEach(chunk -> sending.attempting(LogPosition.after(chunk)));
+        }
+    }
+
+    @Override
+    public void moveSnapshot(SnapshotCursor next) {
+        record = record.with(next);
+    }
+
+    @Override
+    public void saveSnapshot(SnapshotCursor next) throws SQLException {
+        ConsumerRecord moved = record.with(next);
+        if (!storage.state().write(connection -> storage.consumers().saveStep(connection, moved))) {
+            throw RestartOrPause.restart();
+        }
+        record = moved;
     }
 
     @Override
@@ -231,14 +269,17 @@ final class ConsumerSession implements ListenerContext {
 
     @Override
     public void saveIn(Connection connection, @Nullable LogPosition position) throws SQLException {
-        if (!storage.consumers().save(connection, position == null ? record : record.at(position), position != null)) {
+        ConsumerRecord moved = position == null ? record : recordAt(position);
+        if (moved.step() > record.step()
+                ? !storage.consumers().saveStep(connection, moved)
+                : !storage.consumers().save(connection, moved, position != null)) {
             throw RestartOrPause.restart();
         }
     }
 
     @Override
     public void park(Chunk chunk, String error, @Nullable LogPosition after) throws SQLException {
-        ConsumerRecord moved = after == null ? record : record.at(after);
+        ConsumerRecord moved = after == null ? record : recordAt(after);
         // It waits for the write, since the cursor must not move on if that fails.
         if (!storage.deadLetters(moved.name()).park(chunk, error, moved)) {
             throw RestartOrPause.restart();
@@ -326,15 +367,15 @@ final class ConsumerSession implements ListenerContext {
     /** Reads a page, and hands what lies after the cursor to the sink. True if that was the end of the log. */
     boolean readOn() throws Exception {
         LogFeed.Page page = nextPage();
-        return handOver(page) && page.atEnd() && stale().isEmpty();
+        return handOver(page, chunks -> chunks) && page.atEnd() && stale().isEmpty();
     }
 
     @Override
-    public boolean readUpTo(LogPosition end) throws Exception {
+    public boolean readUpTo(LogPosition end, Filter filter) throws Exception {
         for (boolean there = record.position().covers(end); !there; ) {
             check();
             LogFeed.Page page = nextPage().upTo(end);
-            if (!handOver(page) || page.head().epoch() != end.epoch()) {
+            if (!handOver(page, filter) || page.head().epoch() != end.epoch()) {
                 forgetFeed();
                 return false;
             }
@@ -367,9 +408,9 @@ final class ConsumerSession implements ListenerContext {
     }
 
     /** False if the sink has stopped short of the page's end. */
-    private boolean handOver(LogFeed.Page page) throws Exception {
+    private boolean handOver(LogFeed.Page page, Filter filter) throws Exception {
         Sink sink = runner.sink();
-        List<Chunk> chunks = stale().without(page.chunks());
+        List<Chunk> chunks = filter.apply(stale().without(page.chunks()));
         if (!chunks.isEmpty()) {
             // So nothing is delivered that was committed after a pause.
             checkAfter(page.readAt());

@@ -5,9 +5,11 @@ import dev.observer.internal.delivery.Calls;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.SnapshotCursor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a sink needs besides, if it calls listeners: timing their calls, and recording their failures. */
@@ -16,7 +18,23 @@ public interface ListenerContext extends SinkContext {
     ConsumerRecord record();
 
     /** Hands the sink the log up to the end of a transaction. False if a pause or a lost stretch kept it from stopping there. */
-    boolean readUpTo(LogPosition end) throws Exception;
+    boolean readUpTo(LogPosition end, Filter filter) throws Exception;
+
+    /** Leaves some changes out. */
+    interface Filter {
+        List<Chunk> apply(List<Chunk> chunks) throws SQLException;
+    }
+
+    /** Says what the positions of the snapshot's events that follow stand for, or with null that no more follow. */
+    void sending(@Nullable SnapshotSteps steps);
+
+    void moveSnapshot(SnapshotCursor next);
+
+    /** Moves it, and waits until that is saved. */
+    void saveSnapshot(SnapshotCursor next) throws SQLException;
+
+    /** The chunks are about to be given to the listener. Any thread may say so. */
+    void attempting(List<Chunk> chunks);
 
     /** Waits until this instance's live listeners have had the log up to here. */
     void awaitLiveListeners(LogPosition position) throws SQLException;

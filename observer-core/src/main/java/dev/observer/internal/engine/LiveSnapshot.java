@@ -21,8 +21,6 @@ import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.Snapshots;
 import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.support.Deadline;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,16 +121,13 @@ public final class LiveSnapshot implements Subscription {
         try {
             load(engine.requireCapture(description), due);
             complete = true;
-        } catch (IOException failure) {
-            throw new UncheckedIOException(
-                    "A snapshot could not be kept in a temporary file. Check java.io.tmpdir.", failure);
         } finally {
             loading = false;
             copy.markStale(complete ? StaleTables.NONE : due);
         }
     }
 
-    private void load(Capture capture, StaleTables due) throws SQLException, IOException {
+    private void load(Capture capture, StaleTables due) throws SQLException {
         if (due.all()) {
             loads++;
             subscribeAnew();

@@ -3,8 +3,10 @@ package dev.observer.internal.entry;
 import dev.observer.Position;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * A transaction's entries, or a part of them. It is never empty.
@@ -18,6 +20,22 @@ public record Chunk(long epoch, long transaction, List<Entry> entries, boolean l
     public static Chunk ofGap(LogPosition position, Collection<TableName> tables, String reason) {
         Entry gap = new Entry.Gap(position.ordinal(), Instant.now(), List.copyOf(tables), reason);
         return new Chunk(position.epoch(), position.transaction(), List.of(gap), true, 0);
+    }
+
+    /** The chunks with others in place of each entry, or none. A transaction whose last chunk is emptied ends earlier. */
+    public static List<Chunk> replacingEntries(List<Chunk> chunks, Function<Entry, List<Entry>> replacement) {
+        List<Chunk> kept = new ArrayList<>();
+        for (Chunk chunk : chunks) {
+            List<Entry> entries = new ArrayList<>();
+            chunk.entries.forEach(entry -> entries.addAll(replacement.apply(entry)));
+            int last = kept.size() - 1;
+            if (!entries.isEmpty()) {
+                kept.add(chunk.with(entries, chunk.last));
+            } else if (last >= 0 && kept.get(last).transaction == chunk.transaction) {
+                kept.set(last, kept.get(last).with(kept.get(last).entries, chunk.last));
+            }
+        }
+        return kept;
     }
 
     public Position position(Entry entry) {

@@ -31,34 +31,28 @@ public final class ChunkAssembler {
         if (entry instanceof Entry.Change change) {
             if (movesBareKey(change)) {
                 // With no "before", an update could not tell which key has gone.
-                add(new Entry.Change(
-                        change.ordinal(),
-                        change.at(),
-                        change.layout(),
-                        Operation.DELETE,
-                        change.before(),
-                        null,
-                        null,
-                        change.context()));
-                add(new Entry.Change(
-                        change.ordinal() + 1,
-                        change.at(),
-                        change.layout(),
-                        Operation.INSERT,
-                        null,
-                        change.after(),
-                        change.rowId(),
-                        change.context()));
+                add(change.asDelete());
+                add(change.asInsert());
                 return;
             }
             // A part is cut only when another row follows, so that the final part has rows and knows that it is final.
-            if (rows >= maxRows || (rows > 0 && size.bytes() >= LARGEST_PART)) {
+            if (isFull()) {
                 emit(false);
             }
             rows++;
         }
         size.add(entry);
         entries.add(entry);
+    }
+
+    /** Whether another row would begin a new chunk. */
+    public boolean isFull() {
+        return rows >= maxRows || (rows > 0 && bytes() >= LARGEST_PART);
+    }
+
+    /** Those of the entries that it has yet to hand on. */
+    public long bytes() {
+        return size.bytes();
     }
 
     /** Ends the transaction. One with no entries leaves no trace. */

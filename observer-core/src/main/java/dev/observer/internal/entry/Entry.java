@@ -37,6 +37,16 @@ public sealed interface Entry {
         public List<TableName> tables() {
             return List.of(layout.table());
         }
+
+        /** The first half of an update. */
+        public Change asDelete() {
+            return new Change(ordinal, at, layout, Operation.DELETE, before, null, null, context);
+        }
+
+        /** The second half of an update. */
+        public Change asInsert() {
+            return new Change(ordinal + 1, at, layout, Operation.INSERT, null, after, rowId, context);
+        }
     }
 
     /**

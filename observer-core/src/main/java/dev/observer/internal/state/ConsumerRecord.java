@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param token rises when another instance takes over or the cursor is set, which voids the saves of the old holder
  * @param revision rises when an operator steps in and leaves the cursor alone. The holder starts again, but can still save
  *     how far it got, and so repeats nothing
+ * @param step rises whenever a snapshot moves on, which leaves the cursor where it is, so that no older save can undo that
  * @param pausedBy null unless it is paused until an operator acts
  */
 public record ConsumerRecord(
@@ -20,6 +21,7 @@ public record ConsumerRecord(
         Bookmark bookmark,
         Declaration declaration,
         StaleTables stale,
+        long step,
         DurableConsumers.State state,
         @Nullable String reason,
         @Nullable PausedBy pausedBy) {
@@ -50,6 +52,11 @@ public record ConsumerRecord(
         return !stale.all();
     }
 
+    /** Whether it has had everything up to its cursor, which it has not before a snapshot's end. */
+    public boolean isAtCursor() {
+        return followsLog() && stale.snapshot() == null;
+    }
+
     public boolean hasHandled(LogPosition end) {
         return stale.isEmpty() && position().covers(end);
     }
@@ -62,13 +69,25 @@ public record ConsumerRecord(
     /** With the cursor that this instance's last session reached, if that is further on and its save may still be waiting. */
     public ConsumerRecord continuing(ConsumerRecord last) {
         boolean savable = token == last.token && !last.awaitsOperator();
-        return savable && last.position().covers(position()) && !last.position().equals(position())
-                ? at(last.bookmark, revision == last.revision ? last.stale : last.stale.plus(stale))
+        boolean further = last.step > step
+                || (last.position().covers(position()) && !last.position().equals(position()));
+        return savable && further && last.step >= step
+                ? at(last.bookmark, revision == last.revision ? last.stale : last.stale.plus(stale), last.step)
                 : this;
     }
 
     public ConsumerRecord at(Bookmark next, StaleTables nextStale) {
-        return new ConsumerRecord(name, token, revision, next, declaration, nextStale, state, reason, pausedBy);
+        return at(next, nextStale, step);
+    }
+
+    private ConsumerRecord at(Bookmark next, StaleTables nextStale, long nextStep) {
+        return new ConsumerRecord(
+                name, token, revision, next, declaration, nextStale, nextStep, state, reason, pausedBy);
+    }
+
+    /** With its snapshot one step further; null is the step that ends it. */
+    public ConsumerRecord with(@Nullable SnapshotCursor snapshot) {
+        return at(bookmark, stale.with(snapshot), step + 1);
     }
 
     public ConsumerRecord at(LogPosition next) {
@@ -76,11 +95,20 @@ public record ConsumerRecord(
     }
 
     public ConsumerRecord in(DurableConsumers.State next, @Nullable String why) {
-        return new ConsumerRecord(name, token, revision, bookmark, declaration, stale, next, why, null);
+        return new ConsumerRecord(name, token, revision, bookmark, declaration, stale, step, next, why, null);
     }
 
     public ConsumerRecord pausedAtGap(String why) {
         return new ConsumerRecord(
-                name, token, revision, bookmark, declaration, stale, DurableConsumers.State.PAUSED, why, PausedBy.GAP);
+                name,
+                token,
+                revision,
+                bookmark,
+                declaration,
+                stale,
+                step,
+                DurableConsumers.State.PAUSED,
+                why,
+                PausedBy.GAP);
     }
 }

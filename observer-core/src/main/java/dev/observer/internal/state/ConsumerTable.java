@@ -30,7 +30,7 @@ public final class ConsumerTable {
 
     private static final String COLUMNS = """
             c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots, c.left_out,
-            c.snapshot_due, c.unsent, c.outdated, c.requested, c.state, c.reason, c.paused_by""";
+            c.snapshot_due, c.unsent, c.outdated, c.requested, c.snapshot_cursor, c.snapshot_step, c.state, c.reason, c.paused_by""";
 
     private static final String NOT_BY_OPERATOR = "coalesce(paused_by, '') <> 'operator'";
 
@@ -267,8 +267,10 @@ public final class ConsumerTable {
                 new StaleTables(
                                 row.getInt("snapshot_due") != 0,
                                 StaleTables.decode(row.getString("unsent")),
-                                StaleTables.decode(row.getString("outdated")))
+                                StaleTables.decode(row.getString("outdated")),
+                                SnapshotCursor.decode(row.getString("snapshot_cursor")))
                         .plus(StaleTables.unsent(StaleTables.decode(row.getString("requested")))),
+                row.getLong("snapshot_step"),
                 DurableConsumers.State.valueOf(row.getString("state")),
                 row.getString("reason"),
                 pausedBy == null ? null : PausedBy.valueOf(pausedBy.toUpperCase(Locale.ROOT)));
@@ -316,8 +318,9 @@ public final class ConsumerTable {
                                         .map(record -> Fragment.value(record.name()))
                                         .toList()),
                         sql.of(
-                                ") AND token = ? AND epoch = ? AND (tx, ordinal) < (?, ?)",
+                                ") AND token = ? AND snapshot_step <= ? AND epoch = ? AND (tx, ordinal) < (?, ?)",
                                 first.token(),
+                                first.step(),
                                 position.epoch(),
                                 position.transaction(),
                                 position.ordinal()))
@@ -330,15 +333,26 @@ public final class ConsumerTable {
      * cursor alone, and not even that if it lies past a gap which nobody has been told of.
      */
     public boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance) throws SQLException {
+        return save(connection, record, mustAdvance, record.step());
+    }
+
+    /** Saves a record whose snapshot is one step further, unless that step has been saved already. */
+    public boolean saveStep(Connection connection, ConsumerRecord record) throws SQLException {
+        return save(connection, record, false, record.step() - 1);
+    }
+
+    private boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance, long latestStep)
+            throws SQLException {
         LogPosition position = record.position();
         PausedBy pausedBy = record.pausedBy();
         return Fragment.of(
                                 assignments(record),
                                 sql.of(
-                                        " WHERE name = ? AND token = ? AND (epoch <> ? OR (tx, ordinal) "
+                                        " WHERE name = ? AND token = ? AND snapshot_step <= ? AND (epoch <> ? OR (tx, ordinal) "
                                                 + (mustAdvance ? "<" : "<=") + " (?, ?))",
                                         record.name(),
                                         record.token(),
+                                        latestStep,
                                         position.epoch(),
                                         position.transaction(),
                                         position.ordinal()),
@@ -361,6 +375,9 @@ public final class ConsumerTable {
                         flag(record.stale().all()),
                         StaleTables.encode(record.stale().unsent()),
                         StaleTables.encode(record.stale().outdated())),
+                new Fragment(
+                        ", snapshot_cursor = ?, snapshot_step = ?",
+                        Arrays.asList(SnapshotCursor.encode(record.stale().snapshot()), record.step())),
                 // The record has taken in what was requested up to its revision.
                 unlessRevised(record, "requested", null),
                 unlessRevised(record, "state", record.state().name()),

@@ -10,8 +10,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the rows that tables have now, with the values that their events would have. */
 public interface Snapshots {
@@ -34,18 +32,6 @@ public interface Snapshots {
 
     /** Reads the tables in the given order, all as of one moment, and returns where the changes since then begin. */
     Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException;
-
-    /** Reads all their rows. */
-    default Bookmark read(List<TableName> tables, Selection selection, BiConsumer<Layout, @Nullable Object[]> rows)
-            throws SQLException {
-        return read(tables, selection, table -> {
-            table.read(row -> {
-                rows.accept(table.layout(), row);
-                return true;
-            });
-            return true;
-        });
-    }
 
     /** Reads what it wants of each table in turn. */
     interface Reader {

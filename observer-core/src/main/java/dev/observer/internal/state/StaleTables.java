@@ -4,7 +4,6 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -19,20 +18,25 @@ import org.jspecify.annotations.Nullable;
  * @param all whether every table counts as {@code unsent}
  * @param unsent those of which it lacks rows or changes. It gets none of their changes until it has had their rows
  * @param outdated those whose log is whole, as after a migration. Their changes go on until their rows are sent
+ * @param snapshot the one that is under way. A table leaves the sets when its start is signalled, and is back if it must start again
  */
-public record StaleTables(boolean all, Set<TableName> unsent, Set<TableName> outdated) {
+public record StaleTables(
+        boolean all,
+        Set<TableName> unsent,
+        Set<TableName> outdated,
+        @Nullable SnapshotCursor snapshot) {
 
-    public static final StaleTables NONE = new StaleTables(false, Set.of(), Set.of());
-    public static final StaleTables ALL = new StaleTables(true, Set.of(), Set.of());
+    public static final StaleTables NONE = new StaleTables(false, Set.of(), Set.of(), null);
+    public static final StaleTables ALL = new StaleTables(true, Set.of(), Set.of(), null);
 
     private static final Pattern STORED_NAME = Pattern.compile("\"((?:[^\"]++|\"\")*+)\"\\.\"((?:[^\"]++|\"\")*+)\"");
 
     public static StaleTables unsent(Collection<TableName> tables) {
-        return new StaleTables(false, Set.copyOf(tables), Set.of());
+        return new StaleTables(false, Set.copyOf(tables), Set.of(), null);
     }
 
     public static StaleTables outdated(Collection<TableName> tables) {
-        return new StaleTables(false, Set.of(), Set.copyOf(tables));
+        return new StaleTables(false, Set.of(), Set.copyOf(tables), null);
     }
 
     /** What an entry of the log does to a copy. */
@@ -47,7 +51,12 @@ public record StaleTables(boolean all, Set<TableName> unsent, Set<TableName> out
     }
 
     public boolean isEmpty() {
-        return !all && unsent.isEmpty() && outdated.isEmpty();
+        return !asksForRows() && snapshot == null;
+    }
+
+    /** Whether any table has yet to start. */
+    public boolean asksForRows() {
+        return all || !unsent.isEmpty() || !outdated.isEmpty();
     }
 
     /** Those that it has by name. Some may no longer exist. */
@@ -57,36 +66,34 @@ public record StaleTables(boolean all, Set<TableName> unsent, Set<TableName> out
 
     /** Whether the changes to all of these tables are held back. */
     public boolean withholds(Collection<TableName> tables) {
-        return all || unsent.containsAll(tables);
+        return all || withheld().containsAll(tables);
+    }
+
+    private Set<TableName> withheld() {
+        return snapshot == null ? unsent : union(unsent, Set.copyOf(snapshot.notBegun()));
+    }
+
+    StaleTables with(@Nullable SnapshotCursor next) {
+        return new StaleTables(all, unsent, outdated, next);
     }
 
     public StaleTables plus(StaleTables more) {
-        return new StaleTables(all || more.all, union(unsent, more.unsent), union(outdated, more.outdated));
+        return new StaleTables(all || more.all, union(unsent, more.unsent), union(outdated, more.outdated), snapshot);
     }
 
     /** What is left once these have been sent. If it had {@code all}, they must be all. */
     public StaleTables minus(Set<TableName> sent) {
-        return new StaleTables(false, difference(unsent, sent), difference(outdated, sent));
+        return new StaleTables(false, difference(unsent, sent), difference(outdated, sent), snapshot);
     }
 
     /** The chunks without the entries that are held back. */
     public List<Chunk> without(List<Chunk> chunks) {
-        if (!all && unsent.isEmpty()) {
+        Set<TableName> withheld = withheld();
+        if (!all && withheld.isEmpty()) {
             return chunks;
         }
-        List<Chunk> kept = new ArrayList<>();
-        for (Chunk chunk : chunks) {
-            List<Entry> entries = chunk.entries().stream()
-                    .filter(entry -> !withholds(entry.tables()))
-                    .toList();
-            int last = kept.size() - 1;
-            if (!entries.isEmpty()) {
-                kept.add(chunk.with(entries, chunk.last()));
-            } else if (last >= 0 && kept.get(last).transaction() == chunk.transaction()) {
-                kept.set(last, kept.get(last).with(kept.get(last).entries(), chunk.last()));
-            }
-        }
-        return kept;
+        return Chunk.replacingEntries(
+                chunks, entry -> all || withheld.containsAll(entry.tables()) ? List.of() : List.of(entry));
     }
 
     private static Set<TableName> union(Set<TableName> some, Set<TableName> others) {

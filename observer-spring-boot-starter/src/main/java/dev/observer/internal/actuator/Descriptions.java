@@ -33,6 +33,18 @@ final class Descriptions {
         shown.put("instance", consumer.instance());
         shown.put("stalled", consumer.stalled());
         shown.put("deadLetters", consumer.deadLetters());
+        DurableConsumers.SnapshotProgress snapshot = consumer.snapshot();
+        if (snapshot != null) {
+            shown.put("snapshot", of(snapshot));
+        }
+        return shown;
+    }
+
+    private static Map<String, Object> of(DurableConsumers.SnapshotProgress snapshot) {
+        Map<String, Object> shown = new LinkedHashMap<>();
+        shown.put("table", snapshot.table());
+        shown.put("rowsSent", snapshot.rowsSent());
+        shown.put("rowsEstimated", snapshot.rowsEstimated());
         return shown;
     }
 

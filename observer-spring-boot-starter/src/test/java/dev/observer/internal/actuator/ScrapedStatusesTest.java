@@ -21,7 +21,8 @@ class ScrapedStatusesTest {
             Position position,
             Duration age,
             String instance,
-            boolean stalled)
+            boolean stalled,
+            DurableConsumers.SnapshotProgress snapshot)
             implements DurableConsumers.Status {}
 
     @Test
@@ -33,7 +34,7 @@ class ScrapedStatusesTest {
             int read = reads.incrementAndGet();
             return names.stream()
                     .<DurableConsumers.Status>map(name -> new Lagging(
-                            name, DurableConsumers.State.ACTIVE, null, read, 0, null, Duration.ZERO, null, false))
+                            name, DurableConsumers.State.ACTIVE, null, read, 0, null, Duration.ZERO, null, false, null))
                     .toList();
         });
         for (int scrape = 1; scrape <= 2; scrape++) {

@@ -256,7 +256,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                     "The inbox handles each message once, and cannot be rewound. Use retry for one that has failed.");
             Assert.isTrue(!from.isAfter(Instant.now()), () -> from + " is in the future. Check the time zone.");
             Assert.isTrue(
-                    record.followsLog(),
+                    record.isAtCursor(),
                     () -> "\"" + name
                             + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
             LogPosition position = times.positionBefore(storage.log(), record, from, retention);

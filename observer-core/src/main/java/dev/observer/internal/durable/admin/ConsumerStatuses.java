@@ -6,10 +6,13 @@ import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.durable.ConsumerLease;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.DeadLetters;
 import dev.observer.internal.state.InboxTable;
+import dev.observer.internal.state.SnapshotCursor;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -47,8 +50,12 @@ final class ConsumerStatuses {
             @Nullable Position position,
             Duration age,
             @Nullable String instance,
-            boolean stalled)
+            boolean stalled,
+            DurableConsumers.@Nullable SnapshotProgress snapshot)
             implements DurableConsumers.Status {}
+
+    private record TableProgress(String table, long rowsSent, long rowsEstimated)
+            implements DurableConsumers.SnapshotProgress {}
 
     /** The stored records, or this instance's own where it runs the consumer, since those may be newer. */
     List<ConsumerRecord> records(Storage storage) throws SQLException {
@@ -89,7 +96,8 @@ final class ConsumerStatuses {
                         null,
                         ageOf(pending.since()),
                         holders.get(name),
-                        stalled));
+                        stalled,
+                        null));
             } else {
                 long lag = head.transaction()
                         - (record.position().epoch() == head.epoch()
@@ -101,13 +109,26 @@ final class ConsumerStatuses {
                         record.reason() != null ? record.reason() : unheardTables(name),
                         Math.max(0, lag),
                         letters,
-                        record.followsLog() ? record.position().position() : null,
+                        record.isAtCursor() ? record.position().position() : null,
                         ageOf(times.oldestUnhandled(storage.log(), record, head)),
                         holders.get(name),
-                        stalled));
+                        stalled,
+                        progress(record.stale().snapshot(), storage.log().naming())));
             }
         }
         return all;
+    }
+
+    private static @Nullable TableProgress progress(@Nullable SnapshotCursor snapshot, Naming naming) {
+        if (snapshot == null || snapshot.tables().isEmpty()) {
+            return null;
+        }
+        TableName table = snapshot.tables()
+                .get(Math.min(snapshot.finished().size(), snapshot.tables().size() - 1));
+        return new TableProgress(
+                table.schema().equals(naming.defaultSchema()) ? table.table() : table.schema() + "." + table.table(),
+                snapshot.rowsSent(),
+                snapshot.rowsEstimated());
     }
 
     private @Nullable String unheardTables(String consumer) {

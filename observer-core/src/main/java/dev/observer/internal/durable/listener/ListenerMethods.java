@@ -67,6 +67,7 @@ public record ListenerMethods(
     @Nullable
     Throwable call(
             Dispatcher current, List<Chunk> piece, ListenerContext session, SqlFunction<Connection, ?> inTransaction) {
+        session.attempting(piece);
         Lineage.attach(session.loops().lineageOfCall(piece));
         try (Calls.Call call = session.beginCall()) {
             Consumer<List<Chunk>> dispatch = chunks -> current.dispatch(chunks, () -> session.proceed(call));

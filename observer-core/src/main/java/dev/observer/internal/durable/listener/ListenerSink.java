@@ -40,8 +40,7 @@ public class ListenerSink implements Sink {
         this.spec = spec;
         this.told = methods.told();
         this.delivery = new RetryingDelivery(spec.name(), methods, parallelism, settings);
-        this.snapshots = new SnapshotDelivery(
-                delivery, methods.perTable(), settings.delivery().maxBatchSize());
+        this.snapshots = new SnapshotDelivery(delivery, methods.perTable(), settings.delivery());
     }
 
     @Override
@@ -65,7 +64,12 @@ public class ListenerSink implements Sink {
         ListenerContext session = context.forListener();
         delivery.drain();
         if (spec.snapshot()) {
-            snapshots.send(session);
+            snapshots.sendSegment(session);
+            return;
+        }
+        if (!session.stale().asksForRows()) {
+            // An earlier declaration has left a snapshot under way.
+            session.repaired(session.bookmark(), StaleTables.NONE);
             return;
         }
         StaleTables stale = session.stale();

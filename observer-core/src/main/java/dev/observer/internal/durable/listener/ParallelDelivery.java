@@ -55,7 +55,7 @@ final class ParallelDelivery {
         this.mostBytes = mostBytes;
     }
 
-    /** Waits while too much is unfinished. {@code end} is null for a snapshot's row. */
+    /** Waits while too much is unfinished. {@code end} is null if the cursor does not follow the row. */
     void add(Chunk row, Set<Object> keys, long size, @Nullable LogPosition end) throws SQLException {
         awaitUntil(() -> calls.hasRoom(MOST_UNFINISHED, mostBytes));
         calls.add(new Change(row, read), keys, size);
@@ -118,7 +118,7 @@ final class ParallelDelivery {
             }
         }
         moveCursor();
-        if (read != null) {
+        if (read != null && read.epoch() == session.bookmark().position().epoch()) {
             session.failing().handled(session.bookmark().position());
         }
         if (session.record().state() != DurableConsumers.State.ACTIVE) {

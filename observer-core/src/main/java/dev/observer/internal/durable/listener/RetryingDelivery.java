@@ -55,7 +55,12 @@ final class RetryingDelivery {
         return parallel;
     }
 
-    /** {@code inLog} says that the chunks come from the log, so that the cursor follows them. */
+    /** Whether a call's effects are committed with the cursor. */
+    boolean isExactlyOnce() {
+        return methods.transaction() != null && parallelism == null;
+    }
+
+    /** {@code inLog} says that the chunks come from the log or from a snapshot, so that the cursor follows them. */
     void deliver(List<Chunk> chunks, ListenerContext session, boolean inLog) throws SQLException {
         if (parallelism != null) {
             deliverAtOnce(chunks, parallelism, session, inLog);

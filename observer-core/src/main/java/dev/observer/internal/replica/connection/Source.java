@@ -32,7 +32,12 @@ public record Source(
     /** Reads some of the selection's tables, in the given order. */
     public SnapshotFile snapshot(List<TableName> tables, Selection selection, int maxRows) throws SQLException {
         return new SnapshotFile(
-                storage.snapshots(), tables, SnapshotFile.only(tables, selection), maxRows, Source::keepBounds);
+                storage.snapshots(),
+                tables,
+                SnapshotFile.only(tables, selection),
+                maxRows,
+                SnapshotFile.Bound.NONE,
+                Source::keepBounds);
     }
 
     // The file would keep only an array's elements.

@@ -9,6 +9,8 @@ ALTER TABLE @.consumer
     ADD unsent             LONGTEXT,
     ADD outdated           LONGTEXT,
     ADD requested          LONGTEXT,
+    ADD snapshot_cursor    LONGTEXT,
+    ADD snapshot_step      BIGINT NOT NULL DEFAULT 0,
     ADD replaced           LONGTEXT,
     ADD added_at           LONGTEXT,
     ADD backfill           LONGTEXT,

@@ -36,6 +36,8 @@ ALTER TABLE consumer
     ADD unsent             text,
     ADD outdated           text,
     ADD requested          text,
+    ADD snapshot_cursor    text,
+    ADD snapshot_step      bigint  NOT NULL DEFAULT 0,
     ADD replaced           text,
     ADD added_at           text,
     ADD backfill           text,
