@@ -43,7 +43,9 @@ final class StatementWrites {
     // The catalog is ahead of the log. These say what was taken from it, until the log has caught up with it.
     private final Set<String> touched = new HashSet<>();
     private final Set<String> seen = new HashSet<>();
-    private long readAt;
+    private final Set<TableName> used = new HashSet<>();
+private final Set<String> madeSinceLastWrite = new HashSet<>();
+private long readAt;
 
     StatementWrites(OwnTables own, KnownTables known, Supplier<CascadeReach> cascades) {
         this.cascades = cascades;
@@ -52,7 +54,7 @@ final class StatementWrites {
     }
 
     List<TableName> tablesOf(Tokens statement, String schema) throws SQLException {
-        Search search = new Search();
+        madeSinceLastWrite.clear(); Search search = new Search();
         search.follow(statement, schema);
         // A query is logged only for the sake of a function that writes.
         boolean opaque = search.opaque || search.written.isEmpty();
@@ -86,11 +88,17 @@ final class StatementWrites {
         }
         if (seconds > readAt) {
             touched.clear();
-            seen.clear();
-        } else if (tokens.accept("drop trigger", "drop view", "drop function", "drop procedure")) {
+            seen.clear(); used.clear(); madeSinceLastWrite.clear();
+} else if (tokens.accept("create") && tokens.mentions("trigger")) {
+ if (tokens.skipPast("trigger")) { tokens.accept("if not exists"); madeSinceLastWrite.add(SqlText.fold(tokens.table(schema).table())); }
+} else if (tokens.accept("drop trigger", "drop view", "drop function", "drop procedure")) {
             tokens.accept("if exists");
             TableName dropped = known.spelt(tokens.table(schema));
-            if (touched.contains(dropped.schema()) && !seen.contains(SqlText.fold(dropped.table()))) {
+            String name = SqlText.fold(dropped.table());
+boolean mayHaveRun = statement.mentions("drop trigger")
+  ? used.contains(new TableName(dropped.schema(), "")) && !madeSinceLastWrite.contains(name)
+  : used.contains(new TableName(dropped.schema(), name));
+if (mayHaveRun && !seen.contains(name)) {
                 return known.observed().stream()
                         .filter(table -> touched.contains(table.schema()))
                         .toList();
@@ -151,7 +159,7 @@ final class StatementWrites {
             }
         }
 
-        private void run(TableName object, String kind) throws SQLException {
+        private void run(TableName object, String kind) throws SQLException { used.add(new TableName(object.schema(), SqlText.fold(object.table())));
             for (Program program : programsOf(object.schema()).find(object.table(), kind)) {
                 opaque |= program.body().isEmpty();
                 follow(program, object.schema());
@@ -163,6 +171,8 @@ final class StatementWrites {
                 return;
             }
             changed.add(table);
+// A dropped trigger is known only by its database.
+used.add(new TableName(table.schema(), ""));
             StoredPrograms catalog = programsOf(table.schema());
             run(table, operation.name());
             opaque |= known.get(table) != null
