@@ -56,7 +56,8 @@ class MysqlRoutineTest extends MysqlTest {
                 "CREATE TABLE staging (id INT)",
                 "INSERT INTO staging SELECT id FROM t",
                 "DROP TABLE staging",
-"CREATE TRIGGER brief AFTER INSERT ON u FOR EACH ROW SET @n = 1", "DROP TRIGGER brief");
+                "CREATE TRIGGER brief AFTER INSERT ON u FOR EACH ROW SET @n = 1",
+                "DROP TRIGGER brief");
         assertThat(app.heard()).isEmpty();
 
         Map.of(

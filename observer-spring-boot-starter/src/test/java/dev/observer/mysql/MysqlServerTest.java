@@ -14,6 +14,7 @@ import dev.observer.support.Program;
 import dev.observer.support.Sql;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.util.FileSystemUtils;
 
 /** What only a server of the test's own can show: other settings, a lost log, a crash and a failover. */
 @Tag("mysql")
@@ -214,20 +216,36 @@ class MysqlServerTest extends DatabaseTest {
     }
 
     @Test
-    void optimizingObserversTablesUnderTheRelayIsNoRestore() {
+    void optimizingObserversTablesAndCopyingTheFilesIsNoRestore() throws Exception {
         IndexListener index = new IndexListener();
-        String meta = ((MysqlDatabase) database).own("meta");
-        try (TestApp app = startWithTable(index)) {
-            Long before = database.jdbc().queryForObject("SELECT created FROM " + meta, Long.class);
-            awaitNextSecond();
-            admin("OPTIMIZE TABLE " + meta);
-            TestApp.eventually(() -> assertThat(app.jdbc().queryForObject("SELECT created FROM " + meta, Long.class))
-                    .isGreaterThan(before));
-        }
+        startWithTable(index).close();
         database.execute("INSERT INTO t VALUES (1, 'a')");
+        awaitNextSecond();
+
+        String own = ((MysqlDatabase) database).name() + "_observer";
+        for (String table : server.admin(own).queryForList("SHOW TABLES", String.class)) {
+            admin("OPTIMIZE TABLE " + own + ".`" + table + "`");
+        }
+        Path files = Path.of(server.admin("").queryForObject("SELECT @@datadir", String.class));
+        server.stop();
+        FileSystemUtils.copyRecursively(Files.move(files, files.resolveSibling("former")), files);
+        server.start();
 
         start(index);
         index.expect("INSERT t {id=1, v=a}");
+    }
+
+    @Test
+    void aDumpAsTextIsARestore() {
+        IndexListener index = new IndexListener();
+        startWithTable(index).close();
+        String seal = ((MysqlDatabase) database).own("seal");
+
+        // A dump keeps the table's counter, and has each value as the server's text.
+        String digits = server.admin("").queryForObject("SELECT concat(digits) FROM " + seal, String.class);
+        admin("UPDATE " + seal + " SET digits = " + digits);
+
+        assertAGapAndThenRows(1);
     }
 
     @Test
@@ -269,7 +287,10 @@ class MysqlServerTest extends DatabaseTest {
         shared.execute(MysqlTest.TABLE);
         IndexListener before = new IndexListener();
         try (TestApp app = shared.start(before)) {
-            app.execute("INSERT INTO t VALUES (1, 'heard')");
+            shared.admin()
+                    .batchUpdate(
+                            mariadb ? "SET gtid_domain_id = 7" : "SET gtid_next = 'AUTOMATIC:by_hand'",
+                            "INSERT INTO t VALUES (1, 'heard')");
             before.expect("INSERT t {id=1, v=heard}");
         }
         shared.execute("INSERT INTO t VALUES (2, 'unheard')");

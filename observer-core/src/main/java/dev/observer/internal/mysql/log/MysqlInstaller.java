@@ -51,6 +51,7 @@ public final class MysqlInstaller {
 
     /** Completes the installation, unless another instance has. The relay will start there. */
     public void begin(Connection connection, Checkpoint start) throws SQLException {
+        new Restores(tables).seal(connection);
         tables.sql(
                         "INSERT IGNORE INTO @.meta (id, format, identity, epoch, pruned_to, token, head, place, marker, created) VALUES (1, ?, ?, ?, 0, 0, 0, ?, ?, ?)",
                         Migrator.FORMAT,
@@ -58,7 +59,7 @@ public final class MysqlInstaller {
                         newEpoch(),
                         start.position().text(),
                         start.marker(),
-                        new Restores(tables).created(connection))
+                        Restores.SEALED)
                 .update(connection);
     }
 

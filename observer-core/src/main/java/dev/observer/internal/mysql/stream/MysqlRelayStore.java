@@ -9,7 +9,6 @@ import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.log.Block;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
-import dev.observer.internal.mysql.log.Restores;
 import dev.observer.internal.mysql.log.StoredDefinitions;
 import dev.observer.internal.relay.FencedException;
 import dev.observer.internal.relay.RelayStore;
@@ -50,7 +49,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
     private Checkpoint reached;
     private long head;
     private long savedHead = -1;
-    private BinlogPosition savedPosition = BinlogPosition.NONE;
+
     private int parts;
 
     /** A new epoch does not end the term, so each insert checks it. */
@@ -213,7 +212,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
                         > 0
                 || holdsToken(open));
         savedHead = head;
-        savedPosition = position.position();
+
         return true;
     }
 
@@ -238,10 +237,7 @@ final class MysqlRelayStore implements RelayStore<Checkpoint, MarkedEntry> {
     /** Asking also keeps the server from ending the connection, and so the lock. */
     @Override
     public void maintain() throws SQLException {
-        fenced(connection.call(open -> {
-            new Restores(own).vouch(open, token, savedPosition);
-            return holdsToken(open);
-        }));
+        fenced(connection.call(this::holdsToken));
         if (savedHead != head) {
             connection.call(open -> savePosition(open, reached));
         }

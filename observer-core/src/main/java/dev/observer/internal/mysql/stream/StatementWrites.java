@@ -44,8 +44,8 @@ final class StatementWrites {
     private final Set<String> touched = new HashSet<>();
     private final Set<String> seen = new HashSet<>();
     private final Set<TableName> used = new HashSet<>();
-private final Set<String> madeSinceLastWrite = new HashSet<>();
-private long readAt;
+    private final Set<String> madeSinceLastWrite = new HashSet<>();
+    private long readAt;
 
     StatementWrites(OwnTables own, KnownTables known, Supplier<CascadeReach> cascades) {
         this.cascades = cascades;
@@ -54,7 +54,8 @@ private long readAt;
     }
 
     List<TableName> tablesOf(Tokens statement, String schema) throws SQLException {
-        madeSinceLastWrite.clear(); Search search = new Search();
+        madeSinceLastWrite.clear();
+        Search search = new Search();
         search.follow(statement, schema);
         // A query is logged only for the sake of a function that writes.
         boolean opaque = search.opaque || search.written.isEmpty();
@@ -88,17 +89,22 @@ private long readAt;
         }
         if (seconds > readAt) {
             touched.clear();
-            seen.clear(); used.clear(); madeSinceLastWrite.clear();
-} else if (tokens.accept("create") && tokens.mentions("trigger")) {
- if (tokens.skipPast("trigger")) { tokens.accept("if not exists"); madeSinceLastWrite.add(SqlText.fold(tokens.table(schema).table())); }
-} else if (tokens.accept("drop trigger", "drop view", "drop function", "drop procedure")) {
+            seen.clear();
+            used.clear();
+            madeSinceLastWrite.clear();
+        } else if (tokens.accept("create") && tokens.mentions("trigger")) {
+            if (tokens.skipPast("trigger")) {
+                tokens.accept("if not exists");
+                madeSinceLastWrite.add(SqlText.fold(tokens.table(schema).table()));
+            }
+        } else if (tokens.accept("drop trigger", "drop view", "drop function", "drop procedure")) {
             tokens.accept("if exists");
             TableName dropped = known.spelt(tokens.table(schema));
             String name = SqlText.fold(dropped.table());
-boolean mayHaveRun = statement.mentions("drop trigger")
-  ? used.contains(new TableName(dropped.schema(), "")) && !madeSinceLastWrite.contains(name)
-  : used.contains(new TableName(dropped.schema(), name));
-if (mayHaveRun && !seen.contains(name)) {
+            boolean mayHaveRun = statement.mentions("drop trigger")
+                    ? used.contains(new TableName(dropped.schema(), "")) && !madeSinceLastWrite.contains(name)
+                    : used.contains(new TableName(dropped.schema(), name));
+            if (mayHaveRun && !seen.contains(name)) {
                 return known.observed().stream()
                         .filter(table -> touched.contains(table.schema()))
                         .toList();
@@ -159,7 +165,8 @@ if (mayHaveRun && !seen.contains(name)) {
             }
         }
 
-        private void run(TableName object, String kind) throws SQLException { used.add(new TableName(object.schema(), SqlText.fold(object.table())));
+        private void run(TableName object, String kind) throws SQLException {
+            used.add(new TableName(object.schema(), SqlText.fold(object.table())));
             for (Program program : programsOf(object.schema()).find(object.table(), kind)) {
                 opaque |= program.body().isEmpty();
                 follow(program, object.schema());
@@ -171,8 +178,8 @@ if (mayHaveRun && !seen.contains(name)) {
                 return;
             }
             changed.add(table);
-// A dropped trigger is known only by its database.
-used.add(new TableName(table.schema(), ""));
+            // A dropped trigger is known only by its database.
+            used.add(new TableName(table.schema(), ""));
             StoredPrograms catalog = programsOf(table.schema());
             run(table, operation.name());
             opaque |= known.get(table) != null

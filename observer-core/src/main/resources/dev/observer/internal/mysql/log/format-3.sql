@@ -1,5 +1,5 @@
 -- Format 3. Each statement commits by itself and may be run again. An ALTER TABLE or CREATE INDEX that finds its work done
--- is passed over. Never alter meta, which would look like a restore, and only append to marker, claim and context.
+-- is passed over. Never alter meta, which would look like a restore until there is a seal, and only append to marker, claim and context.
 
 -- Consumers. left_out is null until the application has converted the row, and given its dead letters their ids.
 ALTER TABLE @.consumer
@@ -38,6 +38,9 @@ CREATE TABLE IF NOT EXISTS @.failure (
     skipped   INT          NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
 ) @options@;
+
+-- Its one row and its counter have values that a restore changes. The application writes them.
+CREATE TABLE IF NOT EXISTS @.seal (id BIGINT AUTO_INCREMENT PRIMARY KEY, digits FLOAT NOT NULL) @options@;
 
 -- retention is the instance's observer.log.retention, in milliseconds.
 ALTER TABLE @.claim
