@@ -1,5 +1,6 @@
 package dev.observer.support;
 
+import java.util.concurrent.CountDownLatch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,6 +22,8 @@ public final class Relay implements AutoCloseable {
     private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
     private final StringBuffer sent = new StringBuffer();
     private volatile boolean recording = true;
+private volatile boolean inventsProcessIds;
+private volatile CountDownLatch answers = new CountDownLatch(0);
 
     public Relay(PostgresServer server) throws IOException {
         this(server.host(), server.port());
@@ -75,7 +78,19 @@ public final class Relay implements AutoCloseable {
         return this;
     }
 
-    private Object pump(Socket from, Socket to, StringBuffer record) throws IOException {
+    /** As PgBouncer does, provided that clients use no TLS. */
+public Relay withOwnProcessIds() { inventsProcessIds = true; return this; }
+
+/** Clients hear nothing until the result is run, while the server still hears them. */
+public Runnable holdAnswers() { CountDownLatch held = new CountDownLatch(1); answers = held; return held::countDown; }
+
+private void answer(byte[] buffer, int length) throws InterruptedException {
+answers.await();
+int backendKey = inventsProcessIds ? new String(buffer, 0, length, StandardCharsets.ISO_8859_1).indexOf("K\0\0\0\14") : -1;
+if (backendKey >= 0) { buffer[backendKey + 5] = 0x55; }
+}
+
+private Object pump(Socket from, Socket to, StringBuffer record) throws IOException, InterruptedException {
         try (from;
                 to) {
             to.setTcpNoDelay(true);
@@ -86,7 +101,8 @@ public final class Relay implements AutoCloseable {
                 if (record != null && recording) {
                     record.append(new String(buffer, 0, length, StandardCharsets.ISO_8859_1));
                 }
-                if (!dead.contains(from)) {
+                if (record == null) { answer(buffer, length); }
+if (!dead.contains(from)) {
                     to.getOutputStream().write(buffer, 0, length);
                 }
             }

@@ -1,5 +1,6 @@
 package dev.observer.internal.log;
 
+import java.time.Instant;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
@@ -56,6 +57,9 @@ public interface ChangeLog {
 
     /** Rises whenever there may be more to read. */
     AwaitableCounter commitSignal();
+
+/** Since when commits have been waiting for a relay to store them. Null while it keeps up, or if there is none. */
+default @Nullable Instant unrelayedSince() { return null; }
 
     /** A reader may keep what it has decoded, so each feed has its own. */
     Reader newReader();

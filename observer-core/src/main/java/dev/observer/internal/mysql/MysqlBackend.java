@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql;
 
+import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
@@ -89,10 +90,11 @@ final class MysqlBackend implements ServerBackend {
         this.connections = Connections.of(role -> new MysqlConnection(connector));
         this.markers = new Markers(tables, connections.maintenance());
         this.claims = new OwnClaims(tables, context.selection(), settings);
-        this.log = new MysqlChangeLog(tables, connections.reader(), markers, () -> !stopped);
+        Heartbeats heartbeats = new Heartbeats(new Markers(tables, connections.relay())::send, !context.consumers().get().isEmpty());
+this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats, () -> !stopped);
         BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
         MysqlElection election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
-        this.relay = new Relay<>("the binary log", election, GATHER_FOR);
+        this.relay = new Relay<>("the binary log", election, heartbeats, GATHER_FOR);
         HeadWatcher watcher =
                 new HeadWatcher(tables, new MysqlConnection(connector), log, relay::isLeading, settings.pollInterval());
         this.upkeep = new MysqlUpkeep(
@@ -208,7 +210,7 @@ final class MysqlBackend implements ServerBackend {
 
     @Override
     public RelayStatus relayStatus() {
-        return new RelayStatus("on", relay.isLeading(), null);
+        return new RelayStatus("on", relay.isLeading(), relay.problem(), null);
     }
 
     @Override

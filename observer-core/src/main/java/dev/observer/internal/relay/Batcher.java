@@ -32,6 +32,7 @@ final class Batcher<P, E> {
     private List<E> open = new ArrayList<>();
     private long openBytes;
     private boolean hasParts;
+private boolean hasStoredChanges;
 
     private Deadline gathered = Deadline.after(Duration.ZERO);
     private Deadline maintenance = Deadline.after(MAINTAIN_EVERY);
@@ -42,7 +43,7 @@ final class Batcher<P, E> {
         this.gatherFor = gatherFor;
     }
 
-    /** Takes one step. True if it has stored a place or found the server idle, which shows that the term works. */
+    /** Takes one step. True if it has stored a place. */
     boolean step() throws SQLException, InterruptedException {
         if (maintenance.hasPassed()) {
             store.maintain();
@@ -54,7 +55,7 @@ final class Batcher<P, E> {
             return batchBytes >= PART_BYTES && flush();
         }
         if (position == null) {
-            return open.isEmpty() && !hasParts;
+            return false;
         }
         if (gathered.hasPassed()) {
             return flush();
@@ -63,7 +64,10 @@ final class Batcher<P, E> {
         return false;
     }
 
-    private void take(Decoded<P, E> next) throws SQLException, InterruptedException {
+    /** A place alone shows no progress, since a term may begin by storing the old one again. */
+boolean hasStoredChanges() { return hasStoredChanges; }
+
+private void take(Decoded<P, E> next) throws SQLException, InterruptedException {
         if (next instanceof Decoded.Item<P, E> item) {
             add(item);
         } else if (next instanceof Decoded.Commit<P, E> commit) {
@@ -129,7 +133,8 @@ final class Batcher<P, E> {
         batchBytes = 0;
         position = null;
         store.store(transactions, end);
-        decoder.acknowledge(end);
+        hasStoredChanges |= !transactions.isEmpty();
+decoder.acknowledge(end);
         gathered = Deadline.after(transactions.size() > 1 ? gatherFor : Duration.ZERO);
         return true;
     }

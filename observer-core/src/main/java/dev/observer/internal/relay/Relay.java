@@ -25,19 +25,25 @@ public final class Relay<P, E> {
 
     private final String source;
     private final Election<P, E> election;
-    private final Duration gatherFor;
+    private final Heartbeats heartbeats;
+private final Duration gatherFor;
     private final AwaitableCounter wakes = new AwaitableCounter();
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Term<P, E> term;
     private volatile @Nullable String problem;
-    private int failures;
+    
+/** Since the relay last got further. To connect again proves nothing: the same transaction may break every term. */
+private int failures;
+
+private boolean warned;
 
     /**
      * @param source what is read, for messages: "the binary log"
      * @param gatherFor how long commits gather under load
      */
-    public Relay(String source, Election<P, E> election, Duration gatherFor) {
+    public Relay(String source, Election<P, E> election, Heartbeats heartbeats, Duration gatherFor) {
+this.heartbeats = heartbeats;
         this.source = source;
         this.election = election;
         this.gatherFor = gatherFor;
@@ -90,6 +96,7 @@ public final class Relay<P, E> {
                 stand();
             } catch (FencedException deposed) {
                 LOG.info("This instance no longer relays " + source + ": " + deposed.getMessage());
+countFailure();
             } catch (InterruptedException interrupted) {
                 LOG.debug("The relay was interrupted.");
             } catch (SQLException | RuntimeException failure) {
@@ -97,27 +104,22 @@ public final class Relay<P, E> {
             }
             if (isWanted()) {
                 wakes.await(woken + 1, Deadline.after(pause));
-                Thread.interrupted();
-            }
-        }
+                Thread.interrupted(); } }
+heartbeats.forget();
     }
 
     private void stand() throws SQLException, InterruptedException {
         Term<P, E> won = election.tryToLead();
-        if (won == null) {
-            recovered();
-            return;
-        }
+        if (won == null) { beat(false); return; }
         term = won;
         try {
-            if (failures == 0) {
-                LOG.info("This instance now relays " + source + ".");
+            if (!warned) { LOG.info("This instance now relays " + source + ".");
             }
             Batcher<P, E> batcher = new Batcher<>(won, gatherFor);
             while (isWanted()) {
-                if (batcher.step()) {
-                    recovered();
-                }
+                boolean stored = batcher.step();
+if (batcher.hasStoredChanges()) { recovered(); }
+beat(stored);
             }
         } finally {
             term = null;
@@ -126,26 +128,31 @@ public final class Relay<P, E> {
         }
     }
 
-    private void recovered() {
-        if (failures > 0) {
-            LOG.info("The trouble with relaying " + source + " is over.");
-            failures = 0;
-            problem = null;
-        }
-    }
+    private void beat(boolean stored) {
+boolean inDoubt = failures > 0;
+if (isWanted() && heartbeats.beat(inDoubt, inDoubt && stored)) { recovered(); }
+}
 
-    private Duration failed(Exception failure) {
+private void recovered() {
+if (warned) { LOG.info("The trouble with relaying " + source + " is over."); }
+if (failures > 0) { warned = false; failures = 0; problem = null; }
+}
+
+private void countFailure() {
+heartbeats.interrupted();
+if (failures++ > 0) { problem = source + " cannot be relayed"; }
+}
+
+private Duration failed(Exception failure) {
         boolean lasting = failure instanceof ConfigurationException;
-        if (isWanted() && (failures == 0 || (lasting && problem == null))) {
+        if (isWanted() && (!warned || (lasting && problem == null))) {
+warned = true;
             LOG.warn("Could not relay " + source + ", and will go on from the same place: "
                     + (lasting ? failure.getMessage() : failure));
         }
-        if (failure instanceof ConfigurationException refusal) {
-            problem = refusal.problem();
-        } else if (failures > 0) {
-            problem = source + " cannot be relayed";
-        }
-        long millis = FIRST_RETRY.toMillis() << Math.min(failures++, 10);
+        long millis = FIRST_RETRY.toMillis() << Math.min(failures, 10);
+countFailure();
+if (failure instanceof ConfigurationException refusal) { problem = refusal.problem(); }
         return Duration.ofMillis(Math.min(millis, LONGEST_RETRY.toMillis()));
     }
 }

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state {@code on}, or a word for a switch that is under way
  * @param leading whether this instance is the relay
+ * @param problem what keeps this instance from relaying
  * @param slot null where the server keeps its log with no regard to the relay
  */
 public record RelayStatus(
-        String state, boolean leading, @Nullable Slot slot) {
+        String state, boolean leading, @Nullable String problem, @Nullable Slot slot) {
 
     /**
      * What the server keeps for the relay.

@@ -144,7 +144,11 @@ public final class ObserverMeters implements MeterBinder {
     /** A scrape does not wait for a database that is known to be in trouble, or connect to one in which nothing is observed. */
     private static <T> T read(Engine engine, Supplier<T> fromDatabase, T unknown) {
         try {
-            return engine.status().capturing() && engine.status().problem() == null ? fromDatabase.get() : unknown;
+            String problem = engine.status().problem();
+RelayStatus relay = engine.status().relay();
+// A relay that is stuck leaves the database readable, and is just when a consumer's age must grow.
+boolean readable = problem == null || (relay != null && problem.equals(relay.problem()));
+return engine.status().capturing() && readable ? fromDatabase.get() : unknown;
         } catch (DataAccessException unreachable) {
             return unknown;
         }

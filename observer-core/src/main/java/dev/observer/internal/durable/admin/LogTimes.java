@@ -48,10 +48,12 @@ final class LogTimes {
         this.all = all;
     }
 
-    /** When the oldest change was written that the consumer has yet to handle. */
+    /** When the oldest change was written that the consumer has yet to handle. What is not relayed yet may be its own. */
     @Nullable
     Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head) throws SQLException {
-        return oldestUnhandled(log, record, head, PAGES_AT_ONCE);
+        Instant unrelayed = log.unrelayedSince();
+Instant stored = oldestUnhandled(log, record, head, PAGES_AT_ONCE);
+return stored != null ? stored : unrelayed;
     }
 
     private @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head, int pages)

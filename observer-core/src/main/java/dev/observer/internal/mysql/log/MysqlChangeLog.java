@@ -1,5 +1,7 @@
 package dev.observer.internal.mysql.log;
 
+import dev.observer.internal.relay.Heartbeats;
+import java.time.Instant;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
 import dev.observer.internal.entry.HeapSize;
@@ -46,6 +48,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private final OwnTables tables;
     private final MysqlConnection connection;
     private final Markers markers;
+private final Heartbeats heartbeats;
     private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
     private final JustStored<byte[]> justStored = new JustStored<>();
@@ -60,7 +63,8 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     /** While this instance is not {@code running}, there may be no relay to wait for. */
-    public MysqlChangeLog(OwnTables tables, MysqlConnection connection, Markers markers, BooleanSupplier running) {
+    public MysqlChangeLog(OwnTables tables, MysqlConnection connection, Markers markers, Heartbeats heartbeats, BooleanSupplier running) {
+this.heartbeats = heartbeats;
         this.running = running;
         this.tables = tables;
         this.connection = connection;
@@ -115,7 +119,10 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     @Override
-    public AwaitableCounter commitSignal() {
+    public @Nullable Instant unrelayedSince() { return heartbeats.unrelayedSince(); }
+
+@Override
+public AwaitableCounter commitSignal() {
         return commitSignal;
     }
 

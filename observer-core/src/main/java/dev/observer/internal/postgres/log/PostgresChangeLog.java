@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.log;
 
+import java.time.Instant;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -155,7 +156,10 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     @Override
-    public AwaitableCounter commitSignal() {
+    public @Nullable Instant unrelayedSince() { return relaying.unrelayedSince(); }
+
+@Override
+public AwaitableCounter commitSignal() {
         return commitSignal;
     }
 

@@ -1,5 +1,7 @@
 package dev.observer.internal.postgres.log;
 
+import org.jspecify.annotations.Nullable;
+import java.time.Instant;
 import dev.observer.internal.log.JustStored;
 import java.sql.SQLException;
 import java.util.List;
@@ -12,6 +14,9 @@ public interface Relaying {
 
     /** Waits until all that is committed by now has its position, or fails. False if there was nothing to wait for. */
     boolean catchUp() throws SQLException;
+
+/** Null while the relay keeps up. */
+@Nullable Instant unrelayedSince();
 
     JustStored<List<PackedTransaction>> justStored();
 }

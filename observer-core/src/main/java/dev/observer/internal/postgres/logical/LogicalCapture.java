@@ -1,5 +1,7 @@
 package dev.observer.internal.postgres.logical;
 
+import java.time.Instant;
+import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.SqlAction;
@@ -59,7 +61,8 @@ public final class LogicalCapture implements Relaying {
     private final SlotElection election;
     private final Relay<WalPosition, PackedEntry> relay;
     private final JustStored<List<PackedTransaction>> justStored = new JustStored<>();
-    private final Barriers barriers = new Barriers();
+    private final Heartbeats heartbeats;
+private final Barriers barriers = new Barriers();
 
     private volatile boolean inUse;
     private volatile boolean stopped = true;
@@ -83,8 +86,17 @@ public final class LogicalCapture implements Relaying {
                     }
                     barriers.stored();
                 });
-        this.relay = new Relay<>("the replication slot of DataSource \"" + context.name() + "\"", election, GATHER);
-    }
+        this.heartbeats = new Heartbeats(this::sendHeartbeat, !context.consumers().get().isEmpty());
+this.relay = new Relay<>("the replication slot of DataSource \"" + context.name() + "\"", election, heartbeats, GATHER); }
+
+private Barriers.Marker sendHeartbeat() throws SQLException {
+Barriers.Marker barrier = new Barrier(connections.relay());
+// Asking is what sends it.
+return !isInUse() || barrier.isRelayed() ? () -> true : barrier;
+}
+
+@Override
+public @Nullable Instant unrelayedSince() { return isInUse() ? heartbeats.unrelayedSince() : null; }
 
     /** Checks what the mode needs, and begins to switch to it if the database is in the other. */
     public void prepare(Queries queries) throws SQLException {
@@ -295,7 +307,7 @@ public final class LogicalCapture implements Relaying {
                 ? null
                 : new RelayStatus(
                         last.state(),
-                        relay.isLeading(),
+                        relay.isLeading(), problem(),
                         new RelayStatus.Slot(last.slot(), last.held(), this::keptTriggers));
     }
 

@@ -39,11 +39,13 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
     private final BooleanSupplier inUse;
     private final JustStored<List<PackedTransaction>> justStored;
     private final PackedStore.Listener listener;
+private final Silence silence;
 
     private volatile @Nullable Statement making;
     private @Nullable PgoutputDecoder lastDecoder;
     private long lastStart;
     private int setbacks;
+private boolean turnedDown;
 
     SlotElection(
             Settings settings,
@@ -60,6 +62,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
         this.prerequisites = prerequisites;
         this.inUse = inUse;
         this.listener = listener;
+this.silence = new Silence(dedicated);
     }
 
     @Override
@@ -164,8 +167,12 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
                 lastDecoder = new PgoutputDecoder(
                         stream, settings.prefix(), dedicated, led.get(0)[1], () -> steering.slotFailed(token));
                 term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, justStored, listener));
-            }
-            return term;
+            } else if (turnedDown) {
+throw new SQLException("The server does not show the replication slot as read by this instance's stream.");
+}
+// Once may be a slot that has just been lost.
+turnedDown = term == null;
+return term;
         } finally {
             if (term == null) {
                 stream.close();
@@ -188,7 +195,7 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
                     now.slot(),
                     now.stored(),
                     HANDOVER.multipliedBy(1L << setbacks),
-                    LARGEST_MESSAGE);
+                    LARGEST_MESSAGE, silence);
         } catch (SQLException | RuntimeException failure) {
             JdbcUtils.closeConnection(connection);
             if (failure instanceof SQLException refusal && Queries.isState(refusal, "55006")) {

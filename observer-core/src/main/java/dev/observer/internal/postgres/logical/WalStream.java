@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.logical;
 
+import java.sql.ResultSet;
 import dev.observer.internal.postgres.driver.DriverSocket;
 import dev.observer.internal.support.Deadline;
 import java.io.EOFException;
@@ -47,12 +48,15 @@ final class WalStream {
     private final PGStream socket;
     private final boolean encrypted;
     private final int sender;
-    private final Duration longestSilence;
+    private final Duration timeout;
+private final Duration longestSilence;
     private final long largest;
+private final Silence silence;
 
     private volatile long acknowledged;
     private Deadline report = Deadline.after(REPORT_EVERY);
-    private Deadline silence;
+    private Deadline enquiry;
+private long heardAt = System.nanoTime();
 
     /** Whether the server has had nothing to send for a moment since {@link #isPending} last said no. */
     private boolean wasIdle;
@@ -65,18 +69,25 @@ final class WalStream {
      *
      * @param timeout after how long a silence the server gives the slot to another instance
      */
-    WalStream(Connection connection, String prefix, String slot, long after, Duration timeout, long largest)
+    WalStream(Connection connection, String prefix, String slot, long after, Duration timeout, long largest, Silence silence)
             throws SQLException {
         this.connection = connection;
         this.longestSilence = timeout.multipliedBy(3);
-        this.silence = Deadline.after(longestSilence);
+        this.enquiry = Deadline.after(timeout);
+this.timeout = timeout;
+this.silence = silence;
         this.largest = largest;
         connection.setNetworkTimeout(Runnable::run, (int) longestSilence.toMillis());
         try (Statement statement = connection.createStatement()) {
             statement.execute(SETTINGS + timeout.toMillis());
+// A pooler announces a process id of its own at the login.
+try (ResultSet process = statement.executeQuery("SELECT pg_backend_pid()")) {
+process.next();
+this.sender = process.getInt(1);
+}
         }
         BaseConnection driver = connection.unwrap(BaseConnection.class);
-        this.sender = driver.getBackendPID();
+        
         this.socket = DriverSocket.withoutWaits(connection);
         this.encrypted = socket.getSocket() instanceof SSLSocket || socket.isGssEncrypted();
         driver.getQueryExecutor()
@@ -100,24 +111,29 @@ final class WalStream {
             if (report.hasPassed()) {
                 report(true);
             }
-            while (wait ? awaitMessage() : isPending()) {
-                silence = Deadline.after(longestSilence);
+            while (wait ? awaitMessage() : isPending()) { heardAt = System.nanoTime();
+enquiry = Deadline.after(timeout);
                 Message message = next();
                 if (message != null || wait) {
                     return message;
                 }
             }
-            if (wait && silence.hasPassed()) {
-                throw new SocketTimeoutException(
-                        "the server has been silent for " + longestSilence.toSeconds() + " seconds");
-            }
+            if (wait && enquiry.hasPassed()) { bearSilence(); }
             return null;
         } catch (IOException failure) {
             throw broken(failure);
         }
     }
 
-    private boolean awaitMessage() throws IOException {
+    private void bearSilence() throws SQLException, SocketTimeoutException {
+Duration silent = Duration.ofNanos(System.nanoTime() - heardAt);
+if (!silence.isBearable(sender, silent, acknowledged)) {
+throw new SocketTimeoutException("the server has been silent for " + silent.toSeconds() + " seconds");
+}
+enquiry = Deadline.after(timeout);
+}
+
+private boolean awaitMessage() throws IOException {
         Deadline idle = Deadline.after(MOMENT);
         boolean arrived = arrivesWithin(TURN_MILLIS);
         wasIdle |= idle.hasPassed();
