@@ -40,7 +40,12 @@ final class ObserverRuntimeHints implements RuntimeHintsRegistrar {
         BindableRuntimeHintsRegistrar.forTypes(ObserverProperties.class).registerHints(hints);
 
         ReflectionHints reflection = hints.reflection();
-        // The drivers' private fields: SQLite's batch and compiled statement, and PostgreSQL's batch, COPY and socket.
+        // The drivers' private fields: SQLite's batch and compiled statement, PostgreSQL's batch, COPY and socket, and
+        // MySQL's hosts.
+        reflection.registerTypeIfPresent(
+                classes, "com.mysql.cj.jdbc.ha.MultiHostMySQLConnection", type -> type.withField("thisAsProxy"));
+        reflection.registerTypeIfPresent(
+                classes, "com.mysql.cj.jdbc.ha.MultiHostConnectionProxy", type -> type.withField("connectionUrl"));
         reflection.registerTypeIfPresent(
                 classes, "org.postgresql.core.QueryExecutorBase", type -> type.withField("pgStream"));
         reflection.registerTypeIfPresent(

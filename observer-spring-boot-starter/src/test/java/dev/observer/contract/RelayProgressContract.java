@@ -1,6 +1,5 @@
 package dev.observer.contract;
 
-import io.micrometer.core.instrument.binder.MeterBinder;
 import static dev.observer.support.Backend.LOGICAL;
 import static dev.observer.support.Backend.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,9 +13,13 @@ import dev.observer.support.OnDatabases;
 import dev.observer.support.PostgresDatabase;
 import dev.observer.support.TestApp;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -43,18 +46,22 @@ class RelayProgressContract extends ContractTest {
         boolean mysql = backend == MYSQL;
         JdbcTemplate admin = mysql ? ((MysqlDatabase) database).admin() : ((PostgresDatabase) database).admin();
         String log = "ALTER TABLE " + (mysql ? database.logTable() : "observer.tx");
-        admin.execute(log + " ADD CONSTRAINT full_up CHECK (" + (mysql ? "size < 2000)" : "length(body) < 2000) NOT VALID"));
+        admin.execute(
+                log + " ADD CONSTRAINT full_up CHECK (" + (mysql ? "size < 2000)" : "length(body) < 2000) NOT VALID"));
 
-        first.jdbc().update("INSERT INTO t VALUES (1, ?)", "a".repeat(3000));
+        String large =
+                Stream.generate(() -> UUID.randomUUID().toString()).limit(200).collect(Collectors.joining());
+        first.jdbc().update("INSERT INTO t VALUES (1, ?)", large);
 
         TestApp.eventually(() -> assertThat(List.of(first, second)).allMatch(app -> age(app) > 0));
-        TestApp.eventually(() -> assertThat(List.of(health(first), health(second))).contains(Status.DOWN));
+        TestApp.eventually(
+                () -> assertThat(List.of(health(first), health(second))).contains(Status.DOWN));
         Awaitility.await()
                 .during(Duration.ofSeconds(1))
                 .until(() -> List.of(health(first), health(second)).contains(Status.DOWN));
 
         admin.execute(log + " DROP CONSTRAINT full_up");
-        follower.expect("INSERT t {id=1, v=" + "a".repeat(3000) + "}");
+        follower.expect("INSERT t {id=1, v=" + large + "}");
         TestApp.eventually(() ->
                 assertThat(List.of(first, second)).allMatch(app -> health(app).equals(Status.UP) && age(app) == 0));
     }
@@ -65,7 +72,7 @@ class RelayProgressContract extends ContractTest {
 
     private static double age(TestApp app) {
         MeterRegistry meters = new SimpleMeterRegistry();
-app.bean(MeterBinder.class).bindTo(meters);
-return meters.get("observer.consumer.age").gauge().value();
+        app.bean(MeterBinder.class).bindTo(meters);
+        return meters.get("observer.consumer.age").gauge().value();
     }
 }

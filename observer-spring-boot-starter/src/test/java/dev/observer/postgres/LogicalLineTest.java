@@ -45,7 +45,10 @@ class LogicalLineTest extends LogicalTest {
 
         Runnable release = line.holdAnswers();
         database.execute("INSERT INTO t VALUES (1, 'a')");
-        Awaitility.await().during(Duration.ofSeconds(17)).atMost(TestApp.TIMEOUT).until(() -> sender().equals(before));
+        Awaitility.await()
+                .during(Duration.ofSeconds(17))
+                .atMost(TestApp.TIMEOUT)
+                .until(() -> sender().equals(before));
         release.run();
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}");

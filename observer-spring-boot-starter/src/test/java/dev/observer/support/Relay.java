@@ -1,6 +1,5 @@
 package dev.observer.support;
 
-import java.util.concurrent.CountDownLatch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -11,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import org.springframework.util.StringUtils;
 
@@ -22,8 +22,8 @@ public final class Relay implements AutoCloseable {
     private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
     private final StringBuffer sent = new StringBuffer();
     private volatile boolean recording = true;
-private volatile boolean inventsProcessIds;
-private volatile CountDownLatch answers = new CountDownLatch(0);
+    private volatile boolean inventsProcessIds;
+    private volatile CountDownLatch answers = new CountDownLatch(0);
 
     public Relay(PostgresServer server) throws IOException {
         this(server.host(), server.port());
@@ -79,18 +79,29 @@ private volatile CountDownLatch answers = new CountDownLatch(0);
     }
 
     /** As PgBouncer does, provided that clients use no TLS. */
-public Relay withOwnProcessIds() { inventsProcessIds = true; return this; }
+    public Relay withOwnProcessIds() {
+        inventsProcessIds = true;
+        return this;
+    }
 
-/** Clients hear nothing until the result is run, while the server still hears them. */
-public Runnable holdAnswers() { CountDownLatch held = new CountDownLatch(1); answers = held; return held::countDown; }
+    /** Clients hear nothing until the result is run, while the server still hears them. */
+    public Runnable holdAnswers() {
+        CountDownLatch held = new CountDownLatch(1);
+        answers = held;
+        return held::countDown;
+    }
 
-private void answer(byte[] buffer, int length) throws InterruptedException {
-answers.await();
-int backendKey = inventsProcessIds ? new String(buffer, 0, length, StandardCharsets.ISO_8859_1).indexOf("K\0\0\0\14") : -1;
-if (backendKey >= 0) { buffer[backendKey + 5] = 0x55; }
-}
+    private void answer(byte[] buffer, int length) throws InterruptedException {
+        answers.await();
+        int backendKey = inventsProcessIds
+                ? new String(buffer, 0, length, StandardCharsets.ISO_8859_1).indexOf("K\0\0\0\14")
+                : -1;
+        if (backendKey >= 0) {
+            buffer[backendKey + 5] = 0x55;
+        }
+    }
 
-private Object pump(Socket from, Socket to, StringBuffer record) throws IOException, InterruptedException {
+    private Object pump(Socket from, Socket to, StringBuffer record) throws IOException, InterruptedException {
         try (from;
                 to) {
             to.setTcpNoDelay(true);
@@ -101,8 +112,10 @@ private Object pump(Socket from, Socket to, StringBuffer record) throws IOExcept
                 if (record != null && recording) {
                     record.append(new String(buffer, 0, length, StandardCharsets.ISO_8859_1));
                 }
-                if (record == null) { answer(buffer, length); }
-if (!dead.contains(from)) {
+                if (record == null) {
+                    answer(buffer, length);
+                }
+                if (!dead.contains(from)) {
                     to.getOutputStream().write(buffer, 0, length);
                 }
             }

@@ -2,11 +2,17 @@ package dev.observer.internal.config;
 
 import org.jspecify.annotations.Nullable;
 
-/** The login with which the binary log is read. Without a user name it is the application's. */
+/** Where the binary log is read, and as whom. What is missing is the pool's. */
 public record MysqlSettings(
-        @Nullable String username, @Nullable String password) {
+        @Nullable String url,
+        @Nullable String username,
+        @Nullable String password) {
 
-    public static final MysqlSettings DEFAULT = new MysqlSettings(null, null);
+    public MysqlSettings(@Nullable String u, @Nullable String p) {
+        this(null, u, p);
+    }
+
+    public static final MysqlSettings DEFAULT = new MysqlSettings(null, null, null);
 
     @Override
     public String toString() {

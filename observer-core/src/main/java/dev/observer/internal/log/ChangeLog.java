@@ -1,6 +1,5 @@
 package dev.observer.internal.log;
 
-import java.time.Instant;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
@@ -8,6 +7,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.support.AwaitableCounter;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +58,10 @@ public interface ChangeLog {
     /** Rises whenever there may be more to read. */
     AwaitableCounter commitSignal();
 
-/** Since when commits have been waiting for a relay to store them. Null while it keeps up, or if there is none. */
-default @Nullable Instant unrelayedSince() { return null; }
+    /** Since when commits have been waiting for a relay to store them. Null while it keeps up, or if there is none. */
+    default @Nullable Instant unrelayedSince() {
+        return null;
+    }
 
     /** A reader may keep what it has decoded, so each feed has its own. */
     Reader newReader();

@@ -1,6 +1,5 @@
 package dev.observer.internal.mysql;
 
-import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
@@ -8,7 +7,6 @@ import dev.observer.internal.dialect.Route;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.LogReader;
-import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.log.Checkpoint;
@@ -28,6 +26,7 @@ import dev.observer.internal.mysql.stream.BinlogSource;
 import dev.observer.internal.mysql.stream.MarkedEntry;
 import dev.observer.internal.mysql.stream.MysqlElection;
 import dev.observer.internal.mysql.value.MysqlTimes;
+import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.MessageTable;
@@ -44,9 +43,7 @@ import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -90,9 +87,11 @@ final class MysqlBackend implements ServerBackend {
         this.connections = Connections.of(role -> new MysqlConnection(connector));
         this.markers = new Markers(tables, connections.maintenance());
         this.claims = new OwnClaims(tables, context.selection(), settings);
-        Heartbeats heartbeats = new Heartbeats(new Markers(tables, connections.relay())::send, !context.consumers().get().isEmpty());
-this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats, () -> !stopped);
-        BinlogSource source = new BinlogSource(tables, connector, markers, login(settings));
+        Heartbeats heartbeats = new Heartbeats(
+                new Markers(tables, connections.relay())::send,
+                !context.consumers().get().isEmpty());
+        this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats, () -> !stopped);
+        BinlogSource source = new BinlogSource(tables, connector, markers, settings.mysql());
         MysqlElection election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
         this.relay = new Relay<>("the binary log", election, heartbeats, GATHER_FOR);
         HeadWatcher watcher =
@@ -135,13 +134,6 @@ this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats,
                 connections.disconnect();
             }
         }
-    }
-
-    private static UnaryOperator<Endpoint> login(Settings settings) {
-        String username = settings.mysql().username();
-        return username == null || username.isBlank()
-                ? UnaryOperator.identity()
-                : login -> login.as(username, Objects.toString(settings.mysql().password(), ""));
     }
 
     private void stored() {

@@ -3,6 +3,7 @@ package dev.observer.internal.mysql;
 import dev.observer.internal.dialect.Route;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnTables;
 import java.sql.Connection;
@@ -24,7 +25,7 @@ record MysqlRoutes(OwnTables tables, String server) {
         if (!new MysqlDialect().recognises(connection.getMetaData())) {
             return Route.OTHER_DATABASE;
         }
-        if (isReadOnly(connection)) {
+        if (Server.isReadOnly(connection)) {
             return Route.OBSERVED;
         }
         if (!serverOf(connection).equals(server) && !hasLog(connection, log)) {
@@ -33,12 +34,6 @@ record MysqlRoutes(OwnTables tables, String server) {
         return MysqlQueries.currentDatabase(connection).equals(tables.naming().defaultSchema())
                 ? Route.OBSERVED
                 : Route.OTHER_SCHEMA;
-    }
-
-    private static boolean isReadOnly(Connection connection) throws SQLException {
-        return Fragment.of("SELECT @@read_only")
-                .query(connection, row -> !row.getString(1).matches("0|OFF"))
-                .get(0);
     }
 
     /** As a replica has that can be written to, or another member of a cluster. */

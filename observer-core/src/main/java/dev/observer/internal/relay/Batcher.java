@@ -32,7 +32,7 @@ final class Batcher<P, E> {
     private List<E> open = new ArrayList<>();
     private long openBytes;
     private boolean hasParts;
-private boolean hasStoredChanges;
+    private boolean hasStoredChanges;
 
     private Deadline gathered = Deadline.after(Duration.ZERO);
     private Deadline maintenance = Deadline.after(MAINTAIN_EVERY);
@@ -65,9 +65,11 @@ private boolean hasStoredChanges;
     }
 
     /** A place alone shows no progress, since a term may begin by storing the old one again. */
-boolean hasStoredChanges() { return hasStoredChanges; }
+    boolean hasStoredChanges() {
+        return hasStoredChanges;
+    }
 
-private void take(Decoded<P, E> next) throws SQLException, InterruptedException {
+    private void take(Decoded<P, E> next) throws SQLException, InterruptedException {
         if (next instanceof Decoded.Item<P, E> item) {
             add(item);
         } else if (next instanceof Decoded.Commit<P, E> commit) {
@@ -134,7 +136,7 @@ private void take(Decoded<P, E> next) throws SQLException, InterruptedException 
         position = null;
         store.store(transactions, end);
         hasStoredChanges |= !transactions.isEmpty();
-decoder.acknowledge(end);
+        decoder.acknowledge(end);
         gathered = Deadline.after(transactions.size() > 1 ? gatherFor : Duration.ZERO);
         return true;
     }

@@ -23,7 +23,7 @@ public final class Heartbeats {
     private static final Duration LOOK_EVERY = Duration.ofMillis(200);
 
     /** An idle relay may take a second to send one, and another to see that it has arrived. */
-    private static final Duration USUAL_DELAY = Duration.ofSeconds(3);
+    private static final Duration TOLERATED_DELAY = Duration.ofSeconds(3);
 
     /** The interval grows to this fraction of the delay, so that few are under way however long the relay stands still. */
     private static final int THINNING = 8;
@@ -51,7 +51,7 @@ public final class Heartbeats {
     public @Nullable Instant unrelayedSince() {
         regular = true;
         Instant since = awaitedSince;
-        return since != null && since.plus(USUAL_DELAY).isBefore(Instant.now()) ? since : null;
+        return since != null && since.plus(TOLERATED_DELAY).isBefore(Instant.now()) ? since : null;
     }
 
     /** The relay's thread has ended, so nothing is known. */
@@ -76,9 +76,9 @@ public final class Heartbeats {
             return false;
         }
         if (!regular && !inDoubt && underWay.isEmpty()) {
-awaitedSince = null;
-}
-boolean arrived = false;
+            awaitedSince = null;
+        }
+        boolean arrived = false;
         try {
             if ((regular || inDoubt) && nextBeat.hasPassed()) {
                 send();
@@ -95,7 +95,8 @@ boolean arrived = false;
             if (underWay.isEmpty() && nextBeat.nanosLeft() > INTERVAL.toNanos()) {
                 nextBeat = Deadline.after(INTERVAL);
             }
-            awaitedSince = underWay.isEmpty() ? nextRegular() : underWay.getFirst().at();
+            awaitedSince =
+                    underWay.isEmpty() ? nextRegular() : underWay.getFirst().at();
         }
         nextLook = Deadline.after(LOOK_EVERY);
         return arrived;

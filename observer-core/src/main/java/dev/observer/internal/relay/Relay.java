@@ -26,24 +26,24 @@ public final class Relay<P, E> {
     private final String source;
     private final Election<P, E> election;
     private final Heartbeats heartbeats;
-private final Duration gatherFor;
+    private final Duration gatherFor;
     private final AwaitableCounter wakes = new AwaitableCounter();
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Term<P, E> term;
     private volatile @Nullable String problem;
-    
-/** Since the relay last got further. To connect again proves nothing: the same transaction may break every term. */
-private int failures;
 
-private boolean warned;
+    /** Since the relay last got further. To connect again proves nothing: the same transaction may break every term. */
+    private int failures;
+
+    private boolean warned;
 
     /**
      * @param source what is read, for messages: "the binary log"
      * @param gatherFor how long commits gather under load
      */
     public Relay(String source, Election<P, E> election, Heartbeats heartbeats, Duration gatherFor) {
-this.heartbeats = heartbeats;
+        this.heartbeats = heartbeats;
         this.source = source;
         this.election = election;
         this.gatherFor = gatherFor;
@@ -96,7 +96,7 @@ this.heartbeats = heartbeats;
                 stand();
             } catch (FencedException deposed) {
                 LOG.info("This instance no longer relays " + source + ": " + deposed.getMessage());
-countFailure();
+                countFailure();
             } catch (InterruptedException interrupted) {
                 LOG.debug("The relay was interrupted.");
             } catch (SQLException | RuntimeException failure) {
@@ -104,22 +104,30 @@ countFailure();
             }
             if (isWanted()) {
                 wakes.await(woken + 1, Deadline.after(pause));
-                Thread.interrupted(); } }
-heartbeats.forget();
+                Thread.interrupted();
+            }
+        }
+        heartbeats.forget();
     }
 
     private void stand() throws SQLException, InterruptedException {
         Term<P, E> won = election.tryToLead();
-        if (won == null) { beat(false); return; }
+        if (won == null) {
+            beat(false);
+            return;
+        }
         term = won;
         try {
-            if (!warned) { LOG.info("This instance now relays " + source + ".");
+            if (!warned) {
+                LOG.info("This instance now relays " + source + ".");
             }
             Batcher<P, E> batcher = new Batcher<>(won, gatherFor);
             while (isWanted()) {
                 boolean stored = batcher.step();
-if (batcher.hasStoredChanges()) { recovered(); }
-beat(stored);
+                if (batcher.hasStoredChanges()) {
+                    recovered();
+                }
+                beat(stored);
             }
         } finally {
             term = null;
@@ -129,30 +137,42 @@ beat(stored);
     }
 
     private void beat(boolean stored) {
-boolean inDoubt = failures > 0;
-if (isWanted() && heartbeats.beat(inDoubt, inDoubt && stored)) { recovered(); }
-}
+        boolean inDoubt = failures > 0;
+        if (isWanted() && heartbeats.beat(inDoubt, inDoubt && stored)) {
+            recovered();
+        }
+    }
 
-private void recovered() {
-if (warned) { LOG.info("The trouble with relaying " + source + " is over."); }
-if (failures > 0) { warned = false; failures = 0; problem = null; }
-}
+    private void recovered() {
+        if (warned) {
+            LOG.info("The trouble with relaying " + source + " is over.");
+        }
+        if (failures > 0) {
+            warned = false;
+            failures = 0;
+            problem = null;
+        }
+    }
 
-private void countFailure() {
-heartbeats.interrupted();
-if (failures++ > 0) { problem = source + " cannot be relayed"; }
-}
+    private void countFailure() {
+        heartbeats.interrupted();
+        if (failures++ > 0) {
+            problem = source + " cannot be relayed";
+        }
+    }
 
-private Duration failed(Exception failure) {
+    private Duration failed(Exception failure) {
         boolean lasting = failure instanceof ConfigurationException;
         if (isWanted() && (!warned || (lasting && problem == null))) {
-warned = true;
+            warned = true;
             LOG.warn("Could not relay " + source + ", and will go on from the same place: "
                     + (lasting ? failure.getMessage() : failure));
         }
         long millis = FIRST_RETRY.toMillis() << Math.min(failures, 10);
-countFailure();
-if (failure instanceof ConfigurationException refusal) { problem = refusal.problem(); }
+        countFailure();
+        if (failure instanceof ConfigurationException refusal) {
+            problem = refusal.problem();
+        }
         return Duration.ofMillis(Math.min(millis, LONGEST_RETRY.toMillis()));
     }
 }

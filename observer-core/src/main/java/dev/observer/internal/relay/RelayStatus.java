@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param slot null where the server keeps its log with no regard to the relay
  */
 public record RelayStatus(
-        String state, boolean leading, @Nullable String problem, @Nullable Slot slot) {
+        String state,
+        boolean leading,
+        @Nullable String problem,
+        @Nullable Slot slot) {
 
     /**
      * What the server keeps for the relay.

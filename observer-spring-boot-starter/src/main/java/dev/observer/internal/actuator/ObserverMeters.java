@@ -145,10 +145,10 @@ public final class ObserverMeters implements MeterBinder {
     private static <T> T read(Engine engine, Supplier<T> fromDatabase, T unknown) {
         try {
             String problem = engine.status().problem();
-RelayStatus relay = engine.status().relay();
-// A relay that is stuck leaves the database readable, and is just when a consumer's age must grow.
-boolean readable = problem == null || (relay != null && problem.equals(relay.problem()));
-return engine.status().capturing() && readable ? fromDatabase.get() : unknown;
+            RelayStatus relay = engine.status().relay();
+            // A relay that is stuck leaves the database readable, and is just when a consumer's age must grow.
+            boolean readable = problem == null || (relay != null && problem.equals(relay.problem()));
+            return engine.status().capturing() && readable ? fromDatabase.get() : unknown;
         } catch (DataAccessException unreachable) {
             return unknown;
         }

@@ -52,8 +52,8 @@ final class LogTimes {
     @Nullable
     Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head) throws SQLException {
         Instant unrelayed = log.unrelayedSince();
-Instant stored = oldestUnhandled(log, record, head, PAGES_AT_ONCE);
-return stored != null ? stored : unrelayed;
+        Instant stored = oldestUnhandled(log, record, head, PAGES_AT_ONCE);
+        return stored != null ? stored : unrelayed;
     }
 
     private @Nullable Instant oldestUnhandled(ChangeLog log, ConsumerRecord record, LogPosition head, int pages)

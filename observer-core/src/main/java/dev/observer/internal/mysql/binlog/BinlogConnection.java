@@ -2,7 +2,6 @@ package dev.observer.internal.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
@@ -21,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that may ask for the binary log, which JDBC cannot. The client library logs in, and no more. */
+/** A connection that may ask for the binary log, which JDBC cannot. The client library frames the packets of the login and of queries. */
 public final class BinlogConnection implements Closeable {
 
     static final int ERROR = 0xff;
@@ -42,6 +42,7 @@ public final class BinlogConnection implements Closeable {
 
     private final Socket socket = new Socket();
     private @Nullable PacketChannel channel;
+    private @Nullable X509Certificate toProve;
 
     /** It may be closed from another thread meanwhile. */
     public void logIn(Endpoint endpoint) throws IOException {
@@ -59,11 +60,15 @@ public final class BinlogConnection implements Closeable {
                 throw new IOException("the JDBC URL asks for TLS, and the server offers none");
             }
             SSLRequestCommand request = new SSLRequestCommand();
-            request.setCollation(greeting.getServerCollation());
+            request.setCollation(Authentication.COLLATION);
             opened.write(request);
             opened.upgradeToSSL(plain -> secured(plain, endpoint), null);
         }
-        new Authenticator(greeting, opened, null, endpoint.user(), endpoint.password()).authenticate();
+        try {
+            new Authentication(opened, endpoint, toProve).logIn(greeting);
+        } catch (GeneralSecurityException failure) {
+            throw new IOException("the password cannot be sent: " + failure, failure);
+        }
         opened.authenticationComplete();
     }
 
@@ -83,9 +88,9 @@ public final class BinlogConnection implements Closeable {
         socket.connect(new InetSocketAddress(chosen, endpoint.port()), TIMEOUT_MILLIS);
     }
 
-    private static SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
+    private SSLSocket secured(Socket plain, Endpoint endpoint) throws SocketException {
         try {
-            return endpoint.tls().over(plain, endpoint.host());
+            return endpoint.tls().over(plain, endpoint.host(), certificate -> toProve = certificate);
         } catch (IOException | GeneralSecurityException failure) {
             SocketException unusable = new SocketException("the JDBC URL's key stores cannot be used: " + failure);
             unusable.initCause(failure);
@@ -128,7 +133,7 @@ public final class BinlogConnection implements Closeable {
         return failure instanceof ServerException refusal ? refusal.getErrorCode() : 0;
     }
 
-    private static byte[] checked(byte[] packet) throws IOException {
+    static byte[] checked(byte[] packet) throws IOException {
         if ((packet[0] & 0xff) == ERROR) {
             throw error(Arrays.copyOfRange(packet, 1, packet.length));
         }

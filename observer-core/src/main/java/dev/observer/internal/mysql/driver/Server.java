@@ -30,6 +30,12 @@ public record Server(Map<String, String> variables) {
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
+    public static boolean isReadOnly(Connection connection) throws SQLException {
+        return Fragment.of("SELECT @@read_only")
+                .query(connection, row -> !row.getString(1).matches("0|OFF"))
+                .get(0);
+    }
+
     public boolean isMariadb() {
         return get("version").contains("MariaDB");
     }

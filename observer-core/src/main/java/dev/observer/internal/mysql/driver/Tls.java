@@ -11,6 +11,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Objects;
+import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -18,6 +19,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ResourceUtils;
@@ -28,12 +30,14 @@ import org.springframework.util.ResourceUtils;
  * @param certificates the trusted ones in PEM form, or where they are
  * @param trusted null, as {@code certificates} is, to trust what the JVM trusts
  * @param own the client's key
+ * @param acceptsProof whether a server may vouch for its certificate by the login's password, as MariaDB does for one of its own making
  */
 public record Tls(
         Mode mode,
         @Nullable String certificates,
         @Nullable Store trusted,
-        @Nullable Store own) {
+        @Nullable Store own,
+        boolean acceptsProof) {
 
     /** Named as Connector/J names them. */
     public enum Mode {
@@ -45,7 +49,7 @@ public record Tls(
     }
 
     /** A key store. */
-    public record Store(String location, String type, String password) {
+    public record Store(String location, String type, String password, String keyPassword) {
 
         static @Nullable Store of(@Nullable String location, @Nullable String type, @Nullable String password) {
             return location == null || location.isEmpty()
@@ -53,7 +57,19 @@ public record Tls(
                     : new Store(
                             location,
                             Objects.requireNonNullElse(type, KeyStore.getDefaultType()),
+                            Objects.requireNonNullElse(password, ""),
                             Objects.requireNonNullElse(password, ""));
+        }
+
+        static @Nullable Store ofJvm() {
+            return of(
+                    System.getProperty("javax.net.ssl.keyStore"),
+                    System.getProperty("javax.net.ssl.keyStoreType"),
+                    System.getProperty("javax.net.ssl.keyStorePassword"));
+        }
+
+        Store withKeyPassword(@Nullable String other) {
+            return other == null ? this : new Store(location, type, password, other);
         }
 
         private KeyStore load() throws IOException, GeneralSecurityException {
@@ -70,10 +86,11 @@ public record Tls(
         }
     }
 
-    /** Puts TLS over a connected socket. The handshake is still to come. */
-    public SSLSocket over(Socket plain, String host) throws IOException, GeneralSecurityException {
+    /** Puts TLS over a connected socket. The handshake is still to come, and tells {@code toProve} of a certificate that needs proof. */
+    public SSLSocket over(Socket plain, String host, Consumer<X509Certificate> toProve)
+            throws IOException, GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keyManagers(), trustManagers(), null);
+        context.init(keyManagers(), trustManagers(toProve), null);
         SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, host, plain.getPort(), true);
         if (mode == Mode.VERIFY_IDENTITY) {
             SSLParameters parameters = socket.getSSLParameters();
@@ -88,17 +105,21 @@ public record Tls(
             return null;
         }
         KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        factory.init(own.load(), own.password().toCharArray());
+        factory.init(own.load(), own.keyPassword().toCharArray());
         return factory.getKeyManagers();
     }
 
-    private TrustManager[] trustManagers() throws IOException, GeneralSecurityException {
+    private TrustManager[] trustManagers(Consumer<X509Certificate> toProve)
+            throws IOException, GeneralSecurityException {
         if (mode != Mode.VERIFY_CA && mode != Mode.VERIFY_IDENTITY) {
             return new TrustManager[] {new EncryptionOnly()};
         }
         TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         factory.init(certificates != null ? storeOf(certificates) : trusted != null ? trusted.load() : null);
-        return factory.getTrustManagers();
+        TrustManager[] managers = factory.getTrustManagers();
+        return acceptsProof && managers[0] instanceof X509ExtendedTrustManager byDefault
+                ? new TrustManager[] {new DeferringTrust(byDefault, toProve)}
+                : managers;
     }
 
     private static KeyStore storeOf(String pem) throws IOException, GeneralSecurityException {

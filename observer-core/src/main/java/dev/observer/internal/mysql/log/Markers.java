@@ -33,12 +33,15 @@ public final class Markers {
 
     /** Waits until all before the marker has been relayed. False if the time ran out. */
     public boolean await(long marker, Deadline deadline) throws SQLException {
-return barriers.await(numbered(marker), deadline); }
+        return barriers.await(numbered(marker), deadline);
+    }
 
-/** Commits the next, for a caller that does not wait for it. */
-public Barriers.Marker send() throws SQLException { return numbered(commit()); }
+    /** Commits the next, for a caller that does not wait for it. */
+    public Barriers.Marker send() throws SQLException {
+        return numbered(commit());
+    }
 
-private Barriers.Marker numbered(long marker) {
+    private Barriers.Marker numbered(long marker) {
         // A counter that has gone back was restored or made anew, and readers get a gap for that.
         Fragment relayed = tables.sql("SELECT m.marker >= ? OR k.n < ? FROM @.meta m, @.marker k", marker, marker);
         return () -> connection.call(own -> OwnTables.only(relayed.query(own, row -> row.getBoolean(1))));

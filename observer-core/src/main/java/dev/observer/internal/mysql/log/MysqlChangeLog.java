@@ -1,7 +1,5 @@
 package dev.observer.internal.mysql.log;
 
-import dev.observer.internal.relay.Heartbeats;
-import java.time.Instant;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
 import dev.observer.internal.entry.HeapSize;
@@ -10,6 +8,7 @@ import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
 import dev.observer.internal.log.JustStored;
 import dev.observer.internal.mysql.driver.MysqlConnection;
+import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.Migrator;
@@ -18,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.Reader;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -48,7 +48,7 @@ public final class MysqlChangeLog implements ChangeLog {
     private final OwnTables tables;
     private final MysqlConnection connection;
     private final Markers markers;
-private final Heartbeats heartbeats;
+    private final Heartbeats heartbeats;
     private final BooleanSupplier running;
     private final HighWaterMark mark = new HighWaterMark(HighWaterMark.Mark.NONE, newest -> {});
     private final JustStored<byte[]> justStored = new JustStored<>();
@@ -63,8 +63,13 @@ private final Heartbeats heartbeats;
     }
 
     /** While this instance is not {@code running}, there may be no relay to wait for. */
-    public MysqlChangeLog(OwnTables tables, MysqlConnection connection, Markers markers, Heartbeats heartbeats, BooleanSupplier running) {
-this.heartbeats = heartbeats;
+    public MysqlChangeLog(
+            OwnTables tables,
+            MysqlConnection connection,
+            Markers markers,
+            Heartbeats heartbeats,
+            BooleanSupplier running) {
+        this.heartbeats = heartbeats;
         this.running = running;
         this.tables = tables;
         this.connection = connection;
@@ -119,10 +124,12 @@ this.heartbeats = heartbeats;
     }
 
     @Override
-    public @Nullable Instant unrelayedSince() { return heartbeats.unrelayedSince(); }
+    public @Nullable Instant unrelayedSince() {
+        return heartbeats.unrelayedSince();
+    }
 
-@Override
-public AwaitableCounter commitSignal() {
+    @Override
+    public AwaitableCounter commitSignal() {
         return commitSignal;
     }
 

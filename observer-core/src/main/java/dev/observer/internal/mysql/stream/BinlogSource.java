@@ -1,5 +1,7 @@
 package dev.observer.internal.mysql.stream;
 
+import dev.observer.internal.config.MysqlSettings;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.mysql.binlog.BinlogConnection;
 import dev.observer.internal.mysql.binlog.BinlogPosition;
 import dev.observer.internal.mysql.binlog.BinlogStream;
@@ -7,6 +9,7 @@ import dev.observer.internal.mysql.binlog.LogCoverage;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.driver.Endpoint;
 import dev.observer.internal.mysql.driver.MysqlConnector;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.Claims;
@@ -15,6 +18,7 @@ import dev.observer.internal.mysql.log.MysqlInstaller;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Refusals;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,39 +26,51 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.function.UnaryOperator;
 
 /** Gets at the server's binary log, with the stream's own login if it has one. */
 public final class BinlogSource {
 
+    private static final int DATABASE_DENIED = 1044;
     private static final int ACCESS_DENIED = 1045;
     private static final int NEEDS_PRIVILEGE = 1227;
 
     private final OwnTables own;
-    private final MysqlConnector connector;
+    private final StreamAddress address;
     private final Markers markers;
-    private final UnaryOperator<Endpoint> login;
 
     /** A connection does not outlast the server's start, so neither does what is kept for it. */
     private final Map<Connection, LogCoverage.Filter> filters = Collections.synchronizedMap(new WeakHashMap<>());
 
-    /** {@code login} is given the application's. */
-    public BinlogSource(OwnTables own, MysqlConnector connector, Markers markers, UnaryOperator<Endpoint> login) {
+    public BinlogSource(OwnTables own, MysqlConnector connector, Markers markers, MysqlSettings settings) {
         this.own = own;
-        this.connector = connector;
+        this.address = new StreamAddress(connector.driver(), settings);
         this.markers = markers;
-        this.login = login;
     }
 
     /** That of the server which this connection has reached. */
     Endpoint endpoint(Connection connection) throws SQLException {
-        return login.apply(connector.driver().endpoint(connection));
+        return address.beside(connection);
     }
 
-    /** Throws a {@link ConfigurationException} if a setting or a grant keeps the log from being read. */
+    /** Throws a {@link ConfigurationException} with every setting and grant that keeps the log from being read or stored. */
     public void verify(Connection connection) throws SQLException {
         Server server = Server.of(connection);
-        server.requireSettings();
+        Refusals.checkAll(
+                server::requireSettings, () -> verifyStream(connection, server), () -> verifyOwnDatabase(connection));
+    }
+
+    /** Changes nothing: the installer runs only where it is sure to be denied, and then says what to grant. */
+    private void verifyOwnDatabase(Connection connection) throws SQLException {
+        try {
+            Fragment.of("SHOW TABLES FROM ", MysqlSyntax.quote(own.schema())).query(connection, row -> true);
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() == DATABASE_DENIED) {
+                new MysqlInstaller(own).migrate(connection);
+            }
+        }
+    }
+
+    private void verifyStream(Connection connection, Server server) throws SQLException {
         Endpoint endpoint = endpoint(connection);
         String account = "";
         try (BinlogConnection binlog = new BinlogConnection()) {
@@ -62,21 +78,15 @@ public final class BinlogSource {
             account =
                     MysqlInstaller.account(binlog.query("SELECT current_user()").get(0));
             LogCoverage coverage = new LogCoverage(server, LogCoverage.Filter.of(binlog, server), List.of());
-            for (String database : List.of(own.naming().defaultSchema(), own.schema())) {
-                if (coverage.leavesOut(database)) {
-                    throw coverage.refusal(database);
-                }
-            }
+            Refusals.checkAll(
+                    () -> requireLogged(coverage, own.naming().defaultSchema()),
+                    () -> requireLogged(coverage, own.schema()));
             // Only asking for the log shows whether the login may.
             new BinlogStream(binlog, server, BinlogStream.end(binlog, server)).next();
         } catch (IOException failure) {
             int code = BinlogConnection.errorCode(failure);
             if (account.isEmpty()) {
-                throw new ConfigurationException(
-                        "Could not log in as " + endpoint + " to read the binary log: " + failure.getMessage() + ".",
-                        "It needs TCP, and a login with caching_sha2_password or mysql_native_password."
-                                + " observer.mysql.replication.username and observer.mysql.replication.password can name one for this alone.",
-                        failure);
+                throw StreamAddress.refused(endpoint, failure);
             }
             if (code == NEEDS_PRIVILEGE || code == ACCESS_DENIED) {
                 throw new ConfigurationException(
@@ -86,6 +96,12 @@ public final class BinlogSource {
                         failure);
             }
             throw failed(failure);
+        }
+    }
+
+    private static void requireLogged(LogCoverage coverage, String database) {
+        if (coverage.leavesOut(database)) {
+            throw coverage.refusal(database);
         }
     }
 

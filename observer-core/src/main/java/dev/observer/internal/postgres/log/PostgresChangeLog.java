@@ -1,6 +1,5 @@
 package dev.observer.internal.postgres.log;
 
-import java.time.Instant;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -14,6 +13,7 @@ import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -156,10 +156,12 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     @Override
-    public @Nullable Instant unrelayedSince() { return relaying.unrelayedSince(); }
+    public @Nullable Instant unrelayedSince() {
+        return relaying.unrelayedSince();
+    }
 
-@Override
-public AwaitableCounter commitSignal() {
+    @Override
+    public AwaitableCounter commitSignal() {
         return commitSignal;
     }
 

@@ -1,10 +1,10 @@
 package dev.observer.internal.postgres.log;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
 import dev.observer.internal.log.JustStored;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What readers of the log need from logical capture, under which a commit has no position until it has been relayed. */
 public interface Relaying {
@@ -15,8 +15,9 @@ public interface Relaying {
     /** Waits until all that is committed by now has its position, or fails. False if there was nothing to wait for. */
     boolean catchUp() throws SQLException;
 
-/** Null while the relay keeps up. */
-@Nullable Instant unrelayedSince();
+    /** Null while the relay keeps up. */
+    @Nullable
+    Instant unrelayedSince();
 
     JustStored<List<PackedTransaction>> justStored();
 }

@@ -1,7 +1,5 @@
 package dev.observer.internal.postgres.logical;
 
-import java.time.Instant;
-import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.jdbc.SqlAction;
@@ -13,6 +11,7 @@ import dev.observer.internal.postgres.log.PackedEntry;
 import dev.observer.internal.postgres.log.PackedTransaction;
 import dev.observer.internal.postgres.log.Relaying;
 import dev.observer.internal.relay.Barriers;
+import dev.observer.internal.relay.Heartbeats;
 import dev.observer.internal.relay.Relay;
 import dev.observer.internal.relay.RelayStatus;
 import dev.observer.internal.schema.TableName;
@@ -23,6 +22,7 @@ import dev.observer.internal.support.Threads;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ public final class LogicalCapture implements Relaying {
     private final Relay<WalPosition, PackedEntry> relay;
     private final JustStored<List<PackedTransaction>> justStored = new JustStored<>();
     private final Heartbeats heartbeats;
-private final Barriers barriers = new Barriers();
+    private final Barriers barriers = new Barriers();
 
     private volatile boolean inUse;
     private volatile boolean stopped = true;
@@ -86,17 +86,22 @@ private final Barriers barriers = new Barriers();
                     }
                     barriers.stored();
                 });
-        this.heartbeats = new Heartbeats(this::sendHeartbeat, !context.consumers().get().isEmpty());
-this.relay = new Relay<>("the replication slot of DataSource \"" + context.name() + "\"", election, heartbeats, GATHER); }
+        this.heartbeats =
+                new Heartbeats(this::sendHeartbeat, !context.consumers().get().isEmpty());
+        this.relay = new Relay<>(
+                "the replication slot of DataSource \"" + context.name() + "\"", election, heartbeats, GATHER);
+    }
 
-private Barriers.Marker sendHeartbeat() throws SQLException {
-Barriers.Marker barrier = new Barrier(connections.relay());
-// Asking is what sends it.
-return !isInUse() || barrier.isRelayed() ? () -> true : barrier;
-}
+    private Barriers.Marker sendHeartbeat() throws SQLException {
+        Barriers.Marker barrier = new Barrier(connections.relay());
+        // Asking is what sends it.
+        return !isInUse() || barrier.isRelayed() ? () -> true : barrier;
+    }
 
-@Override
-public @Nullable Instant unrelayedSince() { return isInUse() ? heartbeats.unrelayedSince() : null; }
+    @Override
+    public @Nullable Instant unrelayedSince() {
+        return isInUse() ? heartbeats.unrelayedSince() : null;
+    }
 
     /** Checks what the mode needs, and begins to switch to it if the database is in the other. */
     public void prepare(Queries queries) throws SQLException {
@@ -307,7 +312,8 @@ public @Nullable Instant unrelayedSince() { return isInUse() ? heartbeats.unrela
                 ? null
                 : new RelayStatus(
                         last.state(),
-                        relay.isLeading(), problem(),
+                        relay.isLeading(),
+                        problem(),
                         new RelayStatus.Slot(last.slot(), last.held(), this::keptTriggers));
     }
 

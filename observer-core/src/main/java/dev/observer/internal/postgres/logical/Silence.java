@@ -10,7 +10,7 @@ import java.time.Duration;
  */
 final class Silence {
 
-    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(30);
 
     /** No row if the sender has gone. Its state is hidden where the stream has a login of its own. */
     private static final String IS_BUSY = """
@@ -18,7 +18,7 @@ final class Silence {
             FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid WHERE active_pid = ?""";
 
     private final PostgresConnection dedicated;
-    private Duration patience = FIRST_PATIENCE;
+    private Duration timeout = FIRST_TIMEOUT;
     private long gaveUpAt;
 
     Silence(PostgresConnection dedicated) {
@@ -35,14 +35,14 @@ final class Silence {
             return false;
         }
         if (stored != gaveUpAt) {
-            patience = FIRST_PATIENCE;
+            timeout = FIRST_TIMEOUT;
         }
-        if (busy || silent.compareTo(patience) < 0) {
+        if (busy || silent.compareTo(timeout) < 0) {
             return true;
         }
         // The line may be dead in one direction only. If it is not, some later stream waits long enough.
         gaveUpAt = stored;
-        patience = patience.multipliedBy(2);
+        timeout = timeout.multipliedBy(2);
         return false;
     }
 }

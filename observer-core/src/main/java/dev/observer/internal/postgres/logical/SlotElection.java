@@ -39,13 +39,13 @@ final class SlotElection implements Election<WalPosition, PackedEntry> {
     private final BooleanSupplier inUse;
     private final JustStored<List<PackedTransaction>> justStored;
     private final PackedStore.Listener listener;
-private final Silence silence;
+    private final Silence silence;
 
     private volatile @Nullable Statement making;
     private @Nullable PgoutputDecoder lastDecoder;
     private long lastStart;
     private int setbacks;
-private boolean turnedDown;
+    private boolean turnedDown;
 
     SlotElection(
             Settings settings,
@@ -62,7 +62,7 @@ private boolean turnedDown;
         this.prerequisites = prerequisites;
         this.inUse = inUse;
         this.listener = listener;
-this.silence = new Silence(dedicated);
+        this.silence = new Silence(dedicated);
     }
 
     @Override
@@ -168,11 +168,12 @@ this.silence = new Silence(dedicated);
                         stream, settings.prefix(), dedicated, led.get(0)[1], () -> steering.slotFailed(token));
                 term = new Term<>(lastDecoder, new PackedStore(dedicated, steering, token, justStored, listener));
             } else if (turnedDown) {
-throw new SQLException("The server does not show the replication slot as read by this instance's stream.");
-}
-// Once may be a slot that has just been lost.
-turnedDown = term == null;
-return term;
+                throw new SQLException(
+                        "The server does not show the replication slot as read by this instance's stream.");
+            }
+            // Once may be a slot that has just been lost.
+            turnedDown = term == null;
+            return term;
         } finally {
             if (term == null) {
                 stream.close();
@@ -195,7 +196,8 @@ return term;
                     now.slot(),
                     now.stored(),
                     HANDOVER.multipliedBy(1L << setbacks),
-                    LARGEST_MESSAGE, silence);
+                    LARGEST_MESSAGE,
+                    silence);
         } catch (SQLException | RuntimeException failure) {
             JdbcUtils.closeConnection(connection);
             if (failure instanceof SQLException refusal && Queries.isState(refusal, "55006")) {

@@ -1,6 +1,5 @@
 package dev.observer.internal.postgres.logical;
 
-import java.sql.ResultSet;
 import dev.observer.internal.postgres.driver.DriverSocket;
 import dev.observer.internal.support.Deadline;
 import java.io.EOFException;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -49,14 +49,14 @@ final class WalStream {
     private final boolean encrypted;
     private final int sender;
     private final Duration timeout;
-private final Duration longestSilence;
+    private final Duration longestSilence;
     private final long largest;
-private final Silence silence;
+    private final Silence silence;
 
     private volatile long acknowledged;
     private Deadline report = Deadline.after(REPORT_EVERY);
     private Deadline enquiry;
-private long heardAt = System.nanoTime();
+    private long heardAt = System.nanoTime();
 
     /** Whether the server has had nothing to send for a moment since {@link #isPending} last said no. */
     private boolean wasIdle;
@@ -69,25 +69,32 @@ private long heardAt = System.nanoTime();
      *
      * @param timeout after how long a silence the server gives the slot to another instance
      */
-    WalStream(Connection connection, String prefix, String slot, long after, Duration timeout, long largest, Silence silence)
+    WalStream(
+            Connection connection,
+            String prefix,
+            String slot,
+            long after,
+            Duration timeout,
+            long largest,
+            Silence silence)
             throws SQLException {
         this.connection = connection;
         this.longestSilence = timeout.multipliedBy(3);
         this.enquiry = Deadline.after(timeout);
-this.timeout = timeout;
-this.silence = silence;
+        this.timeout = timeout;
+        this.silence = silence;
         this.largest = largest;
         connection.setNetworkTimeout(Runnable::run, (int) longestSilence.toMillis());
         try (Statement statement = connection.createStatement()) {
             statement.execute(SETTINGS + timeout.toMillis());
-// A pooler announces a process id of its own at the login.
-try (ResultSet process = statement.executeQuery("SELECT pg_backend_pid()")) {
-process.next();
-this.sender = process.getInt(1);
-}
+            // A pooler announces a process id of its own at the login.
+            try (ResultSet process = statement.executeQuery("SELECT pg_backend_pid()")) {
+                process.next();
+                this.sender = process.getInt(1);
+            }
         }
         BaseConnection driver = connection.unwrap(BaseConnection.class);
-        
+
         this.socket = DriverSocket.withoutWaits(connection);
         this.encrypted = socket.getSocket() instanceof SSLSocket || socket.isGssEncrypted();
         driver.getQueryExecutor()
@@ -111,14 +118,17 @@ this.sender = process.getInt(1);
             if (report.hasPassed()) {
                 report(true);
             }
-            while (wait ? awaitMessage() : isPending()) { heardAt = System.nanoTime();
-enquiry = Deadline.after(timeout);
+            while (wait ? awaitMessage() : isPending()) {
+                heardAt = System.nanoTime();
+                enquiry = Deadline.after(timeout);
                 Message message = next();
                 if (message != null || wait) {
                     return message;
                 }
             }
-            if (wait && enquiry.hasPassed()) { bearSilence(); }
+            if (wait && enquiry.hasPassed()) {
+                bearSilence();
+            }
             return null;
         } catch (IOException failure) {
             throw broken(failure);
@@ -126,14 +136,14 @@ enquiry = Deadline.after(timeout);
     }
 
     private void bearSilence() throws SQLException, SocketTimeoutException {
-Duration silent = Duration.ofNanos(System.nanoTime() - heardAt);
-if (!silence.isBearable(sender, silent, acknowledged)) {
-throw new SocketTimeoutException("the server has been silent for " + silent.toSeconds() + " seconds");
-}
-enquiry = Deadline.after(timeout);
-}
+        Duration silent = Duration.ofNanos(System.nanoTime() - heardAt);
+        if (!silence.isBearable(sender, silent, acknowledged)) {
+            throw new SocketTimeoutException("the server has been silent for " + silent.toSeconds() + " seconds");
+        }
+        enquiry = Deadline.after(timeout);
+    }
 
-private boolean awaitMessage() throws IOException {
+    private boolean awaitMessage() throws IOException {
         Deadline idle = Deadline.after(MOMENT);
         boolean arrived = arrivesWithin(TURN_MILLIS);
         wasIdle |= idle.hasPassed();
