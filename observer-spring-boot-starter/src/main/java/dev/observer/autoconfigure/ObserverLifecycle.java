@@ -113,6 +113,7 @@ final class ObserverLifecycle implements SmartLifecycle {
             Selection configured = dataSources.settings().selection();
             configured.wanted().forEach(filter -> names.addAll(filter.included()));
             names.addAll(configured.keysOnly());
+            names.addAll(dataSources.settings().postgres().packedTables());
             listeners.stream()
                     .filter(listener -> engines.stream().map(Engine::name).allMatch(listener::receives))
                     .forEach(listener -> names.addAll(listener.tables().included()));

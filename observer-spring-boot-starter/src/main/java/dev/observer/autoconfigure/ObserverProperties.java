@@ -135,10 +135,16 @@ record ObserverProperties(
      *
      * @param install Whether to install what is missing, or only to check for it and print the SQL for a DBA.
      * @param capture Whether changes are captured by triggers, or by logical decoding.
+     * @param bulkTables Names or patterns of the tables whose rows are logged a statement at a time, under triggers. Large
+     *     statements are then several times faster, and those of one row a little slower.
+     * @param allowUnboundedSlot Whether to use logical decoding although the server's max_slot_wal_keep_size is -1, so that the
+     *     slot can fill the disk while no instance runs.
      */
     record Postgres(
             @DefaultValue("auto") Install install,
             @DefaultValue("triggers") PostgresSettings.Mode capture,
+            @DefaultValue List<String> bulkTables,
+            @DefaultValue("false") boolean allowUnboundedSlot,
             @DefaultValue Replication replication) {}
 
     /**
@@ -216,7 +222,9 @@ record ObserverProperties(
                         postgres.capture(),
                         postgres.replication().url(),
                         postgres.replication().username(),
-                        postgres.replication().password()),
+                        postgres.replication().password(),
+                        patterns("observer.postgres.bulk-tables", postgres.bulkTables()),
+                        postgres.allowUnboundedSlot()),
                 timestamps.toTimestamps(),
                 sqlite.durable(),
                 sqlite.otherWriters(),

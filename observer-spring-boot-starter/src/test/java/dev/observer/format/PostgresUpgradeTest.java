@@ -31,8 +31,9 @@ class PostgresUpgradeTest extends DatabaseTest {
 
     private void installFormatOne() throws IOException {
         Fixtures.loadPostgres(database, 1);
-        // The fixture's triggers were made for other OIDs. Mending them logs a gap that a real upgrade would not have.
-        database.execute("SELECT observer.mend_all()", "DELETE FROM observer.log WHERE kind = 'G'");
+        // The fixture's triggers were made for other OIDs. Mending them logs a gap and a re-read that a real upgrade
+        // would not have.
+        database.execute("SELECT observer.mend_all()", "DELETE FROM observer.log WHERE kind = 'G' OR new = 'reread'");
     }
 
     private TestApp startAs(String role, Object... more) {

@@ -38,7 +38,7 @@ class LogicalSetUpTest extends LogicalTest {
     }
 
     @Test
-    void theServersSettingsAreCheckedInTurn(CapturedOutput output) throws Exception {
+    void theServersSettingsAreCheckedInTurn() throws Exception {
         Map<String, String> settings = new HashMap<>(
                 Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "-1"));
         PostgresServer server = closing(PostgresServer.own(settings));
@@ -54,8 +54,9 @@ class LogicalSetUpTest extends LogicalTest {
         assertThat(refusal(LOGICAL)).contains("max_replication_slots is 1");
         postgres().admin().execute("SELECT pg_drop_replication_slot('theirs')");
 
-        startLogical().close();
-        assertThat(output).contains("max_slot_wal_keep_size is -1");
+        assertThat(refusal(LOGICAL)).contains("max_slot_wal_keep_size is -1", "allow-unbounded-slot");
+        assertThat(count("pg_replication_slots")).isZero();
+        start(LOGICAL, "observer.postgres.allow-unbounded-slot=true").close();
 
         // The commits of start-up itself would wait for a standby, unless they have nothing to write.
         postgres().admin().execute("ALTER SYSTEM SET synchronous_standby_names = 'ANY 1 (east, *)'");

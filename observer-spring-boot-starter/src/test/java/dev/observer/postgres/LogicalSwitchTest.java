@@ -21,6 +21,19 @@ import org.springframework.boot.test.system.CapturedOutput;
 /** Switching between the two ways of capturing, on a database that is in use. */
 class LogicalSwitchTest extends LogicalTest {
 
+    @Test
+    void aBulkTableThatKeepsItsTriggersIsRelayedInOrder() {
+        database.execute("CREATE TABLE kept (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED)");
+        start("observer.postgres.capture=triggers", "observer.postgres.bulk-tables=kept")
+                .close();
+        TestApp app = startLogical();
+
+        database.execute(
+                "INSERT INTO kept VALUES (0); INSERT INTO kept SELECT generate_series(1, 50); DELETE FROM kept");
+
+        assertThat(app.events(RowChange.class)).map(RowChange::id).hasSize(102).doesNotHaveDuplicates();
+    }
+
     private static final String IDENTITIES =
             "SELECT relname || ':' || relreplident::text FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace ORDER BY 1";
 

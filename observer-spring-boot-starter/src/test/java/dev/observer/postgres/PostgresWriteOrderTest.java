@@ -19,7 +19,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -80,11 +79,12 @@ class PostgresWriteOrderTest extends DatabaseTest {
         return new PostgresDatabase();
     }
 
-    @Test
-    void aCopyFollowsRandomWritesWhileAnotherClientAddsTriggers() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "*", "plain, piece"})
+    void aCopyFollowsRandomWritesWhileAnotherClientAddsTriggers(String bulkTables) throws SQLException {
         database.execute(TABLES);
         database.execute(FUNCTIONS);
-        TestApp app = start();
+        TestApp app = start("observer.postgres.bulk-tables=" + bulkTables);
         Random random = new Random(SEED);
         Mirror mirror = new Mirror();
         try (Connection connection = DriverManager.getConnection(database.url());
@@ -122,7 +122,7 @@ class PostgresWriteOrderTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "observer.exclude-columns=t.secret"})
+    @ValueSource(strings = {"", "observer.exclude-columns=t.secret", "observer.postgres.bulk-tables=t"})
     void aStatementsRowsComeBeforeWhatItsTriggerWrites(String setting) {
         database.execute(NUMBERED_LINES);
         if (!setting.isEmpty()) {
@@ -137,11 +137,12 @@ class PostgresWriteOrderTest extends DatabaseTest {
                 .containsExactly("INSERT 1", "INSERT 2", "UPDATE 1", "UPDATE 2");
     }
 
-    @Test
-    void aSortedTransactionCanBeReadInPagesAndFromAnyOfItsChanges() {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "t"})
+    void aSortedTransactionCanBeReadInPagesAndFromAnyOfItsChanges(String bulkTables) {
         database.execute(NUMBERED_LINES);
         database.execute("ALTER TABLE t ADD twice int GENERATED ALWAYS AS (v * 2) STORED");
-        TestApp app = start();
+        TestApp app = start("observer.postgres.bulk-tables=" + bulkTables);
         Position position = app.observer().currentPosition();
         app.execute("INSERT INTO t (id) SELECT generate_series(1, 1500)");
         List<DatabaseEvent> live = app.events();
@@ -160,15 +161,16 @@ class PostgresWriteOrderTest extends DatabaseTest {
         assertThat(ids(paged)).hasSize(3000).doesNotHaveDuplicates().isEqualTo(ids(live));
     }
 
-    @Test
-    void serializableWritersOfDifferentTablesDoNotConflictInTheLog() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "*"})
+    void serializableWritersOfDifferentTablesDoNotConflictInTheLog(String bulkTables) throws SQLException {
         database.execute(NUMBERED_LINES);
         database.execute(
                 "CREATE TABLE parent (id int PRIMARY KEY)",
                 "CREATE TABLE child (id int REFERENCES parent ON DELETE CASCADE)",
                 "INSERT INTO parent VALUES (1)",
                 "INSERT INTO child VALUES (1)");
-        TestApp app = start();
+        TestApp app = start("observer.postgres.bulk-tables=" + bulkTables);
         try (Connection first = DriverManager.getConnection(database.url());
                 Connection second = DriverManager.getConnection(database.url());
                 Statement one = first.createStatement();

@@ -1,6 +1,8 @@
 package dev.observer.internal.config;
 
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -14,9 +16,12 @@ public record PostgresSettings(
         Mode capture,
         @Nullable String url,
         @Nullable String username,
-        @Nullable String password) {
+        @Nullable String password,
+        List<TablePattern> bulkTables,
+        boolean allowUnboundedSlot) {
 
-    public static final PostgresSettings DEFAULT = new PostgresSettings(Mode.TRIGGERS, null, null, null);
+    public static final PostgresSettings DEFAULT =
+            new PostgresSettings(Mode.TRIGGERS, null, null, null, List.of(), false);
 
     /** The values of {@code observer.postgres.capture}. */
     public enum Mode {
@@ -40,6 +45,11 @@ public record PostgresSettings(
 
     public boolean isLogical() {
         return capture == Mode.LOGICAL;
+    }
+
+    /** Logical capture has no use for them. */
+    public List<TablePattern> packedTables() {
+        return isLogical() ? List.of() : bulkTables;
     }
 
     /** The URL may hold a password too. */

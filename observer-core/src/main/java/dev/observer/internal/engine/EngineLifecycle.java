@@ -112,6 +112,11 @@ public final class EngineLifecycle {
         }
         Capture capture = requireNonNull(database.known());
         inventory.check(engine.selection(), engine.registrations().shared()).forEach(LOG::warn);
+        inventory
+                .checkNames(
+                        settings.postgres().packedTables(),
+                        engine.registrations().shared())
+                .forEach(LOG::warn);
         engine.unheard()
                 .find(inventory, engine.selection(), engine.registrations().shared());
         engine.migrations().reportUnseen(inventory, backlog);

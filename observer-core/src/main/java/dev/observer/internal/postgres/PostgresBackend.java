@@ -18,6 +18,7 @@ import dev.observer.internal.postgres.install.PostgresInstaller;
 import dev.observer.internal.postgres.install.PostgresInventory;
 import dev.observer.internal.postgres.install.PostgresSchema;
 import dev.observer.internal.postgres.install.TriggerReconciler;
+import dev.observer.internal.postgres.log.BulkAdvice;
 import dev.observer.internal.postgres.log.PostgresChangeLog;
 import dev.observer.internal.postgres.log.PostgresConsumerClaims;
 import dev.observer.internal.postgres.log.PostgresInboxStore;
@@ -54,6 +55,7 @@ final class PostgresBackend implements ServerBackend {
     private final PostgresInstaller installer;
     private final TriggerReconciler reconciler;
     private final Connections<PostgresConnection> connections;
+    private final BulkAdvice advice;
     private final LogicalCapture logical;
     private final LogDriver driver;
     private final LogReader reader;
@@ -79,6 +81,7 @@ final class PostgresBackend implements ServerBackend {
         this.prefix = settings.prefix();
         this.installer = installer;
         this.login = application;
+        this.advice = new BulkAdvice(settings);
         this.reconciler = new TriggerReconciler(context, installer, this::naming);
         installer.install(queries, application, reconciler.claims());
         // Notices a restore, which must come before any repair.
@@ -90,7 +93,7 @@ final class PostgresBackend implements ServerBackend {
         boolean done = false;
         try {
             ChangeLog.Bounds found = beginCapture(queries);
-            PostgresChangeLog log = new PostgresChangeLog(connections.reader(), this::naming, logical, found);
+            PostgresChangeLog log = new PostgresChangeLog(connections.reader(), this::naming, logical, advice, found);
             Timeline timeline = new Timeline(log.highWaterMark());
             this.driver = new ServerLogDriver(
                     connections,
@@ -203,6 +206,7 @@ final class PostgresBackend implements ServerBackend {
         return connections.maintenance().call(queries -> {
             reinstall(queries);
             reconciler.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
+            advice.warnOfUnpacked(queries, naming());
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });
     }

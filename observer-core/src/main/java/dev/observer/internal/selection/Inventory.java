@@ -42,10 +42,18 @@ public record Inventory(
             }
         }
         warnings.addAll(unheard(selection, shared).values());
-        selection.keysOnly().stream()
-                .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern))
-                .forEach(pattern -> warnings.add(noSuchTable(pattern)));
+        warnings.addAll(checkNames(selection.keysOnly(), shared));
         return warnings;
+    }
+
+    /** A warning for each of a setting's names that no table has. */
+    public List<String> checkNames(List<TablePattern> names, Set<TablePattern> shared) {
+        return names.stream()
+                .filter(pattern -> namesNothing(pattern) && !shared.contains(pattern))
+                .map(pattern -> obstacle(pattern)
+                        .map(why -> names(pattern) + ", which cannot be observed: " + why + ".")
+                        .orElseGet(() -> noSuchTable(pattern)))
+                .toList();
     }
 
     /** The tables that are wanted by name and whose changes nobody will hear, each with a sentence that says why. */

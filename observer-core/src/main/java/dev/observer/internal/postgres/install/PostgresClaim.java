@@ -19,7 +19,12 @@ import org.springframework.util.DigestUtils;
 
 /** A {@link Claim} as patterns for LIKE. Its name derives from its content, so instances that want the same share it. */
 public record PostgresClaim(
-        List<String> include, List<String> exclude, List<String> keysOnly, List<String> hide, Duration retention) {
+        List<String> include,
+        List<String> exclude,
+        List<String> keysOnly,
+        List<String> hide,
+        Duration retention,
+        List<String> bulk) {
 
     private static final String SEPARATOR = "\u001f";
 
@@ -34,9 +39,14 @@ public record PostgresClaim(
                                 .distinct()
                                 .sorted()
                                 .toList(),
-                        retention))
+                        retention,
+                        List.of()))
                 .distinct()
                 .toList();
+    }
+
+    PostgresClaim withBulk(List<TablePattern> tables, Naming naming) {
+        return new PostgresClaim(include, exclude, keysOnly, hide, retention, patterns(tables.stream(), naming));
     }
 
     public static Stream<String> patterns(ColumnPattern column, Naming naming) {
@@ -67,21 +77,22 @@ public record PostgresClaim(
     String holder() {
         return "instance:"
                 + DigestUtils.md5DigestAsHex(
-                        List.of(array(include), array(exclude), array(keysOnly), array(hide), interval())
+                        List.of(array(include), array(exclude), array(keysOnly), array(hide), interval(), array(bulk))
                                 .toString()
                                 .getBytes(StandardCharsets.UTF_8));
     }
 
     void renew(Queries queries, boolean isNew) throws SQLException {
         queries.write(
-                "SELECT @schema@.renew_claim(?, ?, ?, ?, ?, ?::interval, ?)",
+                "SELECT @schema@.renew_claim(?, ?, ?, ?, ?, ?::interval, ?, ?)",
                 holder(),
                 include.toArray(String[]::new),
                 exclude.toArray(String[]::new),
                 hide.toArray(String[]::new),
                 isNew,
                 interval(),
-                keysOnly.toArray(String[]::new));
+                keysOnly.toArray(String[]::new),
+                bulk.toArray(String[]::new));
     }
 
     /** The tables that patterns of claims match. A name without a wildcard is looked up in the catalog's index. */
@@ -112,7 +123,7 @@ public record PostgresClaim(
     /** The same as a statement for a DBA. */
     String toSql() {
         return "SELECT @schema@.renew_claim('" + holder() + "', " + array(include) + ", " + array(exclude) + ", "
-                + array(hide) + ", true, '" + interval() + "', " + array(keysOnly) + ");";
+                + array(hide) + ", true, '" + interval() + "', " + array(keysOnly) + ", " + array(bulk) + ");";
     }
 
     /** In ISO 8601, since PostgreSQL 14 reads no more than 24 days as milliseconds. */

@@ -16,7 +16,8 @@ final class Scripts {
     static final int REVISION = 1;
 
     private static final List<String> FUNCTIONS = List.of(
-            "log", "epoch", "order", "capture", "publish", "exclude", "loss", "mend", "follow", "relay", "finish");
+            "log", "epoch", "demand", "order", "pack", "capture", "publish", "exclude", "loss", "mend", "follow",
+            "relay", "finish");
 
     private static final String READER_GRANTS = "GRANT USAGE ON SCHEMA @schema@ TO %1$s;\n"
             + granting("SELECT ON", "meta tx layout watched secret")
@@ -29,6 +30,7 @@ final class Scripts {
                     number_commits read_log status prune longest_retention renew_epoch check_timeline message_seq
                     renew_claim settle_claims add_consumer_claim drop_consumer_claims
                     note_secrets due catalog_version newly_claimed
+                    renew_demand report_missed unpacked_tables worth_packing
                     steer_relay drop_relay_claim start_relay lead_relay store_part store_relayed
                     published_at read_sorted send_barrier is_relayed mark_contexts
                     """);

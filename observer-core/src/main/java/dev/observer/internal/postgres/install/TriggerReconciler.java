@@ -3,6 +3,7 @@ package dev.observer.internal.postgres.install;
 import static dev.observer.internal.postgres.install.DueTables.isContention;
 import static dev.observer.internal.postgres.install.DueTables.mayBeRace;
 
+import dev.observer.internal.config.Settings;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.install.DueTables.Due;
@@ -70,9 +71,12 @@ public final class TriggerReconciler {
 
     public List<PostgresClaim> claims() {
         return PostgresClaim.of(
-                Claim.of(context.selection().get()),
-                naming.get(),
-                context.settings().log().retention());
+                        Claim.of(context.selection().get()),
+                        naming.get(),
+                        context.settings().log().retention())
+                .stream()
+                .map(claim -> claim.withBulk(context.settings().postgres().packedTables(), naming.get()))
+                .toList();
     }
 
     /** As {@link #claim} for listeners that start now, but if their tables have their triggers it looks at no others. */
@@ -100,6 +104,7 @@ public final class TriggerReconciler {
     public void claim(Queries queries, boolean isNew, boolean insist) throws SQLException {
         List<PostgresClaim> claims = claims();
         renewClaims(queries, claims, isNew);
+        keepLogging(queries);
         Unrepaired unrepaired = repair(queries, LONGER_MILLIS);
         for (int attempt = 1; attempt < ATTEMPTS && unrepaired.mayPass(); attempt++) {
             unrepaired = repair(queries, LONGER_MILLIS);
@@ -131,6 +136,32 @@ public final class TriggerReconciler {
 
     public void renewClaims(Queries queries) throws SQLException {
         renewClaims(queries, claims(), false);
+        keepLogging(queries);
+    }
+
+    /** Has the triggers go on logging, or begin again, and gives a gap for what they have left out. */
+    private void keepLogging(Queries queries) throws SQLException {
+        Settings.Log log = context.settings().log();
+        queries.write(
+                "SELECT @schema@.renew_demand(?::interval, ?::interval)",
+                log.retention().toString(),
+                log.maxAge().toString());
+        reportMissed(queries);
+    }
+
+    private static void reportMissed(Queries queries) throws SQLException {
+        try {
+            List<String> tables = queries.write("SELECT * FROM @schema@.report_missed()", row -> row.getString(1));
+            if (!tables.isEmpty()) {
+                LOG.warn("No instance had run for longer than observer.log allows, so writes to " + tables
+                        + " were not logged. Whoever reads on from before that gets ChangesMissed.");
+            }
+        } catch (SQLException failure) {
+            if (!isContention(failure)) {
+                throw failure;
+            }
+            LOG.debug("A transaction with unlogged writes is still open. Their gap comes once it has ended.", failure);
+        }
     }
 
     private static void renewClaims(Queries queries, List<PostgresClaim> claims, boolean isNew) throws SQLException {
@@ -147,6 +178,7 @@ public final class TriggerReconciler {
     public List<TableName> check(Queries queries, boolean thorough) throws SQLException {
         if (thorough) {
             dueTables.forget();
+            reportMissed(queries);
         }
         Unrepaired unrepaired = repair(queries, BRIEF_MILLIS);
         warnOfLocks(unrepaired.locked());

@@ -101,6 +101,7 @@ final class EntryDecoder {
                             layout(row.layout(), queries));
                 case "X" -> ddl(row, layout(row.layout(), queries), null);
                 case LogRow.SKIPPED, LogRow.SKIPPED_UP_TO -> List.of();
+                case "i", "u", "d" -> decodeAll(Packs.rows(row), queries);
                 case "P" -> unpack(row, queries);
                 case "G" -> gap(row, String.valueOf(row.newText()), queries);
                 case "?" -> gap(row, "a log entry was too large or too damaged to be read", queries);
@@ -116,8 +117,12 @@ final class EntryDecoder {
     private List<Entry> unpack(LogRow piece, Queries queries) throws SQLException {
         ByteBuffer body = piece.packed();
         Assert.isTrue(body != null, "a piece has no body");
-        List<Entry> entries = new ArrayList<>();
-        for (LogRow row : PackedCodec.unpack(piece, requireNonNull(body))) {
+        return decodeAll(PackedCodec.unpack(piece, requireNonNull(body)), queries);
+    }
+
+    private List<Entry> decodeAll(List<LogRow> rows, Queries queries) throws SQLException {
+        List<Entry> entries = new ArrayList<>(rows.size());
+        for (LogRow row : rows) {
             entries.addAll(decode(row, queries));
         }
         return entries;

@@ -40,12 +40,15 @@ public final class PostgresChangeLog implements ChangeLog {
     private final PostgresConnection dedicated;
     private final Supplier<Naming> naming;
     private final Relaying relaying;
+    private final BulkAdvice advice;
     private final HighWaterMark mark;
     private final AwaitableCounter commitSignal = new AwaitableCounter();
     private final AtomicBoolean numbered = new AtomicBoolean();
 
     /** {@code found} is how this instance first found the log. */
-    public PostgresChangeLog(PostgresConnection dedicated, Supplier<Naming> naming, Relaying relaying, Bounds found) {
+    public PostgresChangeLog(
+            PostgresConnection dedicated, Supplier<Naming> naming, Relaying relaying, BulkAdvice advice, Bounds found) {
+        this.advice = advice;
         this.relaying = relaying;
         this.dedicated = dedicated;
         this.naming = naming;
@@ -262,6 +265,7 @@ public final class PostgresChangeLog implements ChangeLog {
         private Page decode(Bounds bounds, long consumers, List<LogRow> rows, Request request, Queries queries)
                 throws SQLException {
             EntryDecoder current = decoderFor(request);
+            advice.read(rows, queries, naming());
             long drifted = current.drifted();
             List<Part> parts = new ArrayList<>(rows.size());
             for (LogRow row : rows) {

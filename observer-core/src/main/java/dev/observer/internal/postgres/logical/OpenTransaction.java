@@ -143,11 +143,11 @@ final class OpenTransaction {
         }
         PackedEntry inItsPlace = sorted == null ? null : sorted.next(next(), micros);
         if (inItsPlace != null) {
-            sink.accept(inItsPlace);
+            acceptLogged(inItsPlace);
             return;
         }
         long layout = Long.parseLong(requireNonNull(column.apply("layout")));
-        sink.accept(
+        acceptLogged(
                 message.whole()
                         ? new PackedEntry(
                                 next(),
@@ -160,6 +160,17 @@ final class OpenTransaction {
                                 PackedCodec.utf8(column.apply("new")),
                                 column.apply("context"))
                         : gap(new PackedEntry.EntryLayout(layout, null, null), "a row was too large to log"));
+    }
+
+    /** A table can still be packed while the mode is switched. A pack needs an ordinal for each row, and has more bytes than rows. */
+    private void acceptLogged(PackedEntry entry) {
+        if (Character.isLowerCase(entry.kind())) {
+            seq += entry.size();
+            sink.accept(new PackedEntry(
+                    seq, micros, entry.kind(), entry.shape(), false, entry.before(), entry.after(), entry.context()));
+        } else {
+            sink.accept(entry);
+        }
     }
 
     /** The stream lists partitions. All of a table's mean the table itself. */

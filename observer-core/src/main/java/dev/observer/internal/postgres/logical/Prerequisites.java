@@ -11,8 +11,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -21,7 +19,6 @@ final class Prerequisites {
 
     static final String SETTING = "observer.postgres.capture is \"logical\"";
 
-    private static final Log LOG = LogFactory.getLog(Prerequisites.class);
     private static final String OR_TRIGGERS =
             " Or set observer.postgres.capture=triggers, which needs no server setting.";
     private static final String DATABASE =
@@ -30,9 +27,11 @@ final class Prerequisites {
     private final ReplicationConnector connector;
     private final String subject;
     private final String alternative;
+    private final boolean mayBeUnbounded;
 
     Prerequisites(ReplicationConnector connector, Settings settings) {
         this.connector = connector;
+        this.mayBeUnbounded = settings.postgres().allowUnboundedSlot();
         boolean logical = settings.postgres().isLogical();
         this.subject = logical
                 ? SETTING
@@ -54,11 +53,13 @@ final class Prerequisites {
         checkSlots(queries, prefix);
         checkMessages(queries);
         checkStream(queries);
-        if (setting(queries, "max_slot_wal_keep_size").equals("-1")) {
-            LOG.warn(
-                    "The server's max_slot_wal_keep_size is -1, so while no instance runs, Observer's replication slot keeps WAL until"
-                            + " the disk is full. Have a DBA set a limit, such as \"ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'\"."
-                            + " Past it the slot is lost, and listeners get ChangesMissed.");
+        if (!mayBeUnbounded && setting(queries, "max_slot_wal_keep_size").equals("-1")) {
+            throw new ConfigurationException(
+                    subject
+                            + ", but the server's max_slot_wal_keep_size is -1. While no instance runs, the replication slot would keep WAL until the disk is full.",
+                    "Have a DBA set a limit, such as \"ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'\", and run \"SELECT pg_reload_conf()\"."
+                            + " Past it the slot is lost, and listeners get ChangesMissed. To take the risk instead, set"
+                            + " observer.postgres.allow-unbounded-slot=true." + OR_TRIGGERS);
         }
     }
 

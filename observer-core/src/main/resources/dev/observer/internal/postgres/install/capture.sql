@@ -124,14 +124,18 @@ DECLARE
     root_now text := CASE WHEN partitioned THEN 'pg_partition_root(TG_RELID)::oid' ELSE 'TG_RELID' END;
     order_now text := 'NULL';
     shortcut text;
-    version_now text := CASE WHEN present.schema_name = '@prefix@' THEN 'NULL' ELSE version_expression() END;
+    -- Only a running instance writes messages, and nothing else runs within those writes.
+    of_messages boolean := present.schema_name = '@prefix@';
+    version_now text := CASE WHEN of_messages OR present.packed THEN 'NULL' ELSE version_expression() END;
 BEGIN
     IF shape = '{}' THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot read the columns of %s', present.relation::regclass);
     END IF;
     PERFORM try_logging();
     INSERT INTO layout (id, shape, key, keys_only) VALUES (layout_id, shape, present.key, present.keys_only);
-    IF present.allowed IS NULL AND kept IS NULL THEN
+    IF present.packed THEN
+        shortcut := packing_block(present.relation, layout_id, shape_now, shape);
+    ELSIF present.allowed IS NULL AND kept IS NULL THEN
         encode := $body$
             IF TG_OP <> 'INSERT' THEN old_text := @schema@.row_text(OLD); END IF;
             IF TG_OP <> 'DELETE' THEN new_text := @schema@.row_text(NEW); END IF;$body$;
@@ -141,7 +145,7 @@ BEGIN
         END IF;
         -- The usual row, in few expressions, since each is compiled again in every transaction. Any other goes the long way.
         shortcut := format($body$
-        IF %1$s = %2$s::oid AND TG_LEVEL = 'ROW' AND %3$s = %4$L::text[] AND %5$s IS NULL THEN
+        IF %1$s = %2$s::oid AND TG_LEVEL = 'ROW' AND %3$s = %4$L::text[] AND %5$s IS NULL AND %7$s THEN
             BEGIN
                 old_text := textin(record_out(OLD));
                 new_text := textin(record_out(NEW));
@@ -153,7 +157,8 @@ BEGIN
                 VALUES (txid_current(), %6$s, TG_OP::"char", old_text, new_text, row_version);
                 RETURN NULL;
             END IF;
-        END IF;$body$, root_now, present.relation, shape_now, shape, order_now, layout_id);
+        END IF;$body$, root_now, present.relation, shape_now, shape, order_now, layout_id,
+            CASE WHEN of_messages THEN 'true' ELSE remembered_condition() END);
     ELSE
         -- Columns may be named only while the shape is as expected, or another client's DDL would break the writes.
         encode := format($body$
@@ -175,7 +180,8 @@ BEGIN
     END IF;
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION %s RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER %s AS %L$ddl$,
-        function_name, text_settings(CASE WHEN shortcut IS NOT NULL THEN present.relation END), format($body$
+        function_name, text_settings(CASE WHEN shortcut IS NOT NULL THEN present.relation END)
+            || CASE WHEN present.packed THEN ' SET jit = off' ELSE '' END, format($body$
     DECLARE
         drift text[];
         own_order text[];
@@ -184,7 +190,9 @@ BEGIN
         gap text;
         row_version text := %8$s;
     BEGIN %7$s
-        IF %1$s IS DISTINCT FROM %2$s::oid THEN
+        IF NOT %9$s THEN
+            RETURN NULL;
+        ELSIF %1$s IS DISTINCT FROM %2$s::oid THEN
             gap := 'the table was restored or rearranged, and its trigger had not been mended yet';
         ELSIF TG_OP <> 'TRUNCATE' THEN
             drift := nullif(%3$s, %4$L::text[]);
@@ -210,7 +218,8 @@ BEGIN
             INSERT INTO @schema@.log (layout, kind, shape, new) VALUES (%6$s, 'G', drift, gap);
         END IF;
         RETURN NULL;
-    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut, version_now));
+    END$body$, root_now, present.relation, shape_now, shape, encode, layout_id, shortcut, version_now,
+        CASE WHEN of_messages THEN 'true' ELSE wanted_condition() END));
     -- Whoever may execute it can hang it on a table of their own. The owner needs that to add partitions.
     EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', function_name);
     IF partitioned THEN
@@ -238,25 +247,29 @@ $$;
 CREATE OR REPLACE FUNCTION create_trigger(watch_id bigint, target regclass, name text, events text, firing text) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
-    EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s FOR EACH %s EXECUTE FUNCTION @schema@.capture_%s()',
+    EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION @schema@.capture_%s()',
         name, events, target, firing, watch_id);
     IF may_alter(target) THEN
         EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', target, name);
     END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION attach(watch_id bigint, target regclass, of_truncate boolean) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION attach_truncate(watch_id bigint, target regclass) RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT create_trigger(watch_id, target, trigger_name(watch_id, true), 'TRUNCATE', 'FOR EACH STATEMENT')
+$$;
+
+CREATE OR REPLACE FUNCTION attach_rows(watch_id bigint, present facts) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
-    name text := trigger_name(watch_id, of_truncate);
+    name text := trigger_name(watch_id, false);
+    target regclass := present.relation;
 BEGIN
-    IF of_truncate THEN
-        PERFORM create_trigger(watch_id, target, name, 'TRUNCATE', 'STATEMENT');
-    ELSIF (SELECT relnamespace FROM pg_class WHERE oid = target) = '@schema@'::regnamespace THEN
-        -- Pruning messages is no news, and would log their bodies again. Nothing else runs within their writes.
-        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', 'ROW');
+    IF present.packed THEN
+        PERFORM attach_packing(watch_id, target);
+    ELSIF present.schema_name = '@prefix@' THEN
+        -- Pruning messages is no news, and would log their bodies again.
+        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', 'FOR EACH ROW');
     ELSE
-        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', format('ROW WHEN (%s)', noting_condition('NEW')));
-        PERFORM create_trigger(watch_id, target, delete_trigger_name(watch_id), 'DELETE', format('ROW WHEN (%s)', noting_condition('OLD')));
+        PERFORM create_trigger(watch_id, target, name, 'INSERT OR UPDATE', format('FOR EACH ROW WHEN (%s)', noting_condition('NEW')));
+        PERFORM create_trigger(watch_id, target, delete_trigger_name(watch_id), 'DELETE', format('FOR EACH ROW WHEN (%s)', noting_condition('OLD')));
     END IF;
 END $$;

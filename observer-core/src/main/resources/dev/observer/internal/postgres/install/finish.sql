@@ -21,7 +21,7 @@ SELECT raise_seq_offset();
 REVOKE ALL ON ALL TABLES IN SCHEMA @schema@ FROM PUBLIC;
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA @schema@ FROM PUBLIC;
 -- A trigger's WHEN runs as the writer.
-GRANT EXECUTE ON FUNCTION begin_writes, note_write TO PUBLIC;
+GRANT EXECUTE ON FUNCTION begin_writes, note_write, begin_pack, note_row TO PUBLIC;
 
 -- Whoever could read the log or follow DDL before an upgrade can do so after it.
 DO $$

@@ -20,6 +20,7 @@ BEGIN
             UNION ALL SELECT xmin FROM pg_trigger WHERE NOT tgisinternal OR tgparentid <> 0
             UNION ALL SELECT xmin FROM pg_namespace WHERE oid >= 2200 AND age(xmin) < 2147483647
             UNION ALL SELECT xmin FROM pg_inherits
+            UNION ALL SELECT xmin FROM pg_subscription_rel
             UNION ALL SELECT xmin FROM pg_enum
             UNION ALL SELECT xmin FROM pg_publication_rel
             UNION ALL SELECT xmin FROM relay

@@ -78,3 +78,24 @@ UPDATE claim SET
     keys_only = ARRAY(SELECT substr(p, 2) FROM unnest(exclude) p WHERE starts_with(p, chr(30))),
     exclude = ARRAY(SELECT p FROM unnest(exclude) p WHERE NOT starts_with(p, chr(30)));
 DROP FUNCTION IF EXISTS renew_claim, add_consumer_claim;
+
+-- Bulk tables. See pack.sql. packed is true or null.
+ALTER TABLE claim ADD COLUMN bulk text[] NOT NULL DEFAULT '{}';
+ALTER TYPE facts ADD ATTRIBUTE packed boolean;
+DROP FUNCTION IF EXISTS attach;
+-- A byte for each row of a pack but the first. It is never compressed, so the WAL moves on past the pack's ordinals.
+ALTER TABLE log ADD padding text;
+ALTER TABLE log ALTER padding SET STORAGE EXTERNAL;
+-- The other method, pglz, would cost a writer more than all the rest of logging.
+IF (SELECT 'lz4' = ANY (enumvals) FROM pg_settings WHERE name = 'default_toast_compression') THEN
+    ALTER TABLE log ALTER old SET COMPRESSION lz4, ALTER new SET COMPRESSION lz4, ALTER context SET COMPRESSION lz4;
+ELSE
+    ALTER TABLE log ALTER old SET STORAGE EXTERNAL, ALTER new SET STORAGE EXTERNAL;
+END IF;
+
+-- One row: until when the triggers log, without and with durable consumers, and for how long after the server has started.
+-- It has nulls until an instance has run. See demand.sql.
+CREATE TABLE demand (single boolean PRIMARY KEY CHECK (single), until timestamptz, durable_until timestamptz, grace interval);
+INSERT INTO demand VALUES (true);
+-- The tables that were written to after that.
+CREATE TABLE missed (relation oid NOT NULL);

@@ -144,7 +144,7 @@ BEGIN
     ), weighed AS (
         -- A packed byte becomes more of the reader's heap, and a part is a page's worth by itself.
         SELECT *, size <= CASE kind WHEN 'P' THEN largest + 1048576 ELSE largest END AS fits,
-               sum(least(CASE WHEN kind <> 'P' THEN size WHEN last THEN size * 4 END, most_bytes)::integer)
+               sum(least(CASE WHEN kind IN ('i', 'u', 'd') THEN size * 8 WHEN kind <> 'P' THEN size WHEN last THEN size * 4 END, most_bytes)::integer)
                    OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
         FROM entry
     )

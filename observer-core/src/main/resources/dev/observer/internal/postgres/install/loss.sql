@@ -170,7 +170,7 @@ DECLARE
                             WHERE NOT pg_visible_in_snapshot(keyed, snapshot) LIMIT 1);
 BEGIN
     RETURN earlier IS NULL OR NOT reads_committed() OR EXISTS (SELECT FROM relay WHERE state <> 'off') OR (
-        SELECT count(*) = 100000 OR count(*) FILTER (WHERE layout = layout_id AND kind IN ('I', 'U', 'D')
+        SELECT count(*) = 100000 OR count(*) FILTER (WHERE layout = layout_id AND kind IN ('I', 'U', 'D', 'i', 'u', 'd')
             AND NOT pg_visible_in_snapshot(xid::text::xid8, earlier)) > 0
         FROM (SELECT xid, layout, kind FROM log WHERE xid >= pg_snapshot_xmin(earlier)::text::bigint LIMIT 100000) recent);
 END $$;

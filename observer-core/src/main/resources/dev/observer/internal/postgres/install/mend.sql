@@ -3,9 +3,9 @@
 -- No literal has a backslash: a function is parsed under its caller's standard_conforming_strings.
 
 CREATE OR REPLACE FUNCTION renew_claim(claimant text, wanted text[], unwanted text[], hidden text[], is_new boolean, lifetime interval,
-    keys_alone text[] DEFAULT '{}')
+    keys_alone text[] DEFAULT '{}', in_bulk text[] DEFAULT '{}')
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT AS $$
-    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime, keys_alone)
+    INSERT INTO claim VALUES (claimant, wanted, unwanted, hidden, is_new, lifetime, now() + lifetime, keys_alone, in_bulk)
     ON CONFLICT (holder) DO UPDATE SET expires_at = greatest(claim.expires_at, excluded.expires_at)
 $$;
 
@@ -67,7 +67,7 @@ SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS
 DECLARE
     f facts;
     label text;
-    ours name[];
+    ours text;
     tree oid[];
     guarded boolean;
 BEGIN
@@ -113,11 +113,14 @@ BEGIN
     f.revision := installed_revision();
     f.key := coalesce((SELECT conkey FROM pg_constraint WHERE conrelid = target AND contype = 'p'), '{}');
     f.keys_only := (SELECT nullif(bool_and(label LIKE ANY (keys_only)), false) FROM claims_on(label) WHERE f.schema_name <> '@prefix@');
-    SELECT ARRAY[trigger_name(id, false), trigger_name(id, true), delete_trigger_name(id)] INTO ours FROM watched WHERE relation = target;
+    IF EXISTS (SELECT FROM claims_on(label) WHERE label LIKE ANY (bulk)) THEN
+        f.packed := nullif(why_unpacked(f) IS NULL, false);
+    END IF;
+    SELECT trigger_name(id, false) INTO ours FROM watched WHERE relation = target;
     -- With xmin, a trigger that was disabled and enabled again between two looks differs too.
     f.triggers := ARRAY(
         SELECT tgrelid || ':' || oid || ':' || xmin || CASE WHEN tgenabled IN ('D', 'R') THEN ':off' ELSE '' END
-        FROM pg_trigger WHERE tgrelid = ANY (tree) AND tgname::text = ANY (ours) ORDER BY oid);
+        FROM pg_trigger WHERE tgrelid = ANY (tree) AND starts_with(tgname::text, ours) ORDER BY oid);
     IF EXISTS (SELECT FROM relay) THEN
         f := with_stream(f, tree);
     END IF;
@@ -144,6 +147,7 @@ BEGIN
            c.relation IS NOT NULL AND (w.id IS NULL OR ((f.facts).triggers, (f.facts).key, (f.facts).allowed)
                IS DISTINCT FROM ((w.facts).triggers, (w.facts).key, (w.facts).allowed)
                OR (f.facts).members IS DISTINCT FROM (w.facts).members
+               OR ((w.facts).packed IS TRUE AND why_bypassed(c.relation) IS NOT NULL)
                OR ((w.facts).keys_only IS TRUE AND (f.facts).keys_only IS NULL))
     FROM wanted c
     FULL JOIN (SELECT * FROM watched WHERE relation = ANY (coalesce(scope, ARRAY(SELECT relation::oid FROM watched)))) w
@@ -203,6 +207,8 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
             SELECT FROM pg_trigger WHERE oid = t AND age(xmin) <= 0 OFFSET 0)))
             THEN 'its triggers were disabled or dropped'
         WHEN was.streamed AND was_unpublished(was, present) THEN 'it was taken out of the publication'
+        WHEN was.packed AND was.streamed IS NULL AND NOT exact AND why_bypassed(present.relation) IS NOT NULL
+            THEN 'it was logged as a bulk table, but ' || why_bypassed(present.relation)
         WHEN NOT was.crashed AND NOT EXISTS (SELECT FROM crash_mark WHERE relation = was.relation)
             THEN 'it is unlogged, and the server has crashed'
     END
@@ -222,8 +228,8 @@ BEGIN
     layout_id := write_capture(watch_id, present);
     present := settle_stream(watch_id, NULL, present, layout_id);
     IF present.streamed IS NULL THEN
-        PERFORM attach(watch_id, present.relation, false);
-        PERFORM attach(watch_id, t, true) FROM unnest(present.relation || present.leaves) t;
+        PERFORM attach_rows(watch_id, present);
+        PERFORM attach_truncate(watch_id, t) FROM unnest(present.relation || present.leaves) t;
     END IF;
     present.triggers := (facts_of(present.relation)).triggers;
     present := settle_marks(present, present.leaves, exact);
@@ -281,33 +287,38 @@ DECLARE
     layout_id bigint := w.layout;
     t record;
 BEGIN
+    IF was.packed AND present.packed IS NULL AND was.streamed IS NULL THEN
+        -- Only the table's owner could drop the statement triggers by themselves.
+        EXECUTE format('DROP FUNCTION IF EXISTS @schema@.capture_%s() CASCADE', w.id);
+    END IF;
     IF (was.relation, was.schema_name, was.table_name, was.columns, was.key, was.allowed, was.keys_only) IS DISTINCT FROM
         (present.relation, present.schema_name, present.table_name, present.columns, present.key, present.allowed, present.keys_only)
-        OR was.revision IS DISTINCT FROM present.revision OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
+        OR (was.revision, was.packed) IS DISTINCT FROM (present.revision, present.packed)
+        OR gap IS NOT NULL OR (was.streamed AND present.streamed IS NULL) THEN
         layout_id := write_capture(w.id, present);
         UPDATE layout SET retired_at = now() WHERE id = w.layout;
     END IF;
     IF was.streamed THEN
         PERFORM restream(w, present, layout_id, doubtful);
-    ELSIF doubtful THEN
-        PERFORM attach(w.id, present.relation, false);
-        PERFORM attach(w.id, leaf, true) FROM unnest(present.relation || present.leaves) leaf;
+    ELSIF doubtful OR was.packed IS DISTINCT FROM present.packed THEN
+        PERFORM attach_rows(w.id, present);
+        PERFORM attach_truncate(w.id, leaf) FROM unnest(present.relation || present.leaves) leaf;
         strays := ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgname = trigger_name(w.id, true)
                         EXCEPT SELECT unnest(present.relation || present.leaves));
     ELSE
         -- The row triggers must fit the function that has just been written. The old ones have logged all until now.
         IF was.revision IS DISTINCT FROM present.revision THEN
-            PERFORM attach(w.id, present.relation, false);
+            PERFORM attach_rows(w.id, present);
         END IF;
         -- Only what is missing, which is on tables that the DDL itself has locked. Any other lock could stop its writers.
-        PERFORM attach(w.id, leaf, true) FROM unnest(gained) leaf;
+        PERFORM attach_truncate(w.id, leaf) FROM unnest(gained) leaf;
         FOR t IN SELECT tgrelid, tgname FROM pg_trigger WHERE oid = ANY (lost) AND tgenabled <> 'A' LOOP
             IF may_alter(t.tgrelid) THEN
                 EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.tgrelid::regclass, t.tgname);
             ELSIF t.tgname = trigger_name(w.id, true) THEN
-                PERFORM attach(w.id, t.tgrelid, true);
+                PERFORM attach_truncate(w.id, t.tgrelid);
             ELSE
-                PERFORM attach(w.id, present.relation, false);
+                PERFORM attach_rows(w.id, present);
             END IF;
         END LOOP;
     END IF;

@@ -6,6 +6,7 @@
 -- version. Whoever numbers the transaction sorts its entries by their notes, so that the writer never reads the log.
 --
 -- The transaction's setting "writes" is empty, or "open" from a statement's first row until its triggers run, or "noted".
+-- A bulk table's statement may make it "packing" in between, as pack.sql describes.
 
 -- Returns the name of the setting. As it is IMMUTABLE, it is called once for each statement, at its first row.
 -- All is qualified, since it runs with the writer's search path, and in a cascade as the table's owner.
@@ -17,12 +18,21 @@ BEGIN
         ELSE 'open' END, true) IS NOT NULL THEN '@prefix@.writes' END;
 END $$;
 
--- Every writer must be allowed to call it. A note is never delivered, and bears only on its own transaction's order.
+-- Always true. A note is never delivered, and bears only on its own transaction's order.
+CREATE OR REPLACE FUNCTION note(relation oid, noted_version text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF set_config('@prefix@.noted_at', date_part('epoch', statement_timestamp())::text, true) IS NOT NULL
+        AND (relation IS NULL OR (date_part('epoch', now()) < nullif(current_setting('@prefix@.wanted_until', true), '')::float8) IS TRUE OR @schema@.is_wanted(relation)) THEN
+        INSERT INTO @schema@.log (xid, layout, kind, context, version) VALUES (txid_current(), 0, 'W', NULL, noted_version);
+    END IF;
+    RETURN true;
+END $$;
+
+-- Every writer must be allowed to call it.
 CREATE OR REPLACE FUNCTION note_write(relation oid, place tid, deleted boolean) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    INSERT INTO @schema@.log (xid, layout, kind, context, version) VALUES (txid_current(), 0, 'W', NULL, concat(relation, place, deleted));
-    RETURN true;
+    RETURN @schema@.note(relation, concat(relation, place, deleted));
 END $$;
 
 -- The WHEN of a row trigger, which is always true. row_name is OLD for deletes, and otherwise NEW.
@@ -32,36 +42,43 @@ CREATE OR REPLACE FUNCTION noting_condition(row_name text) RETURNS text LANGUAGE
 $$;
 
 -- The expression by which a row trigger finds its entry's version, and tells that the statement has ended.
+-- Until anything is noted, a statement's first entry has an empty version, and the others have none.
 CREATE OR REPLACE FUNCTION version_expression() RETURNS text LANGUAGE sql IMMUTABLE AS $$
-    SELECT $e$CASE current_setting('@prefix@.writes', true) WHEN '' THEN NULL
-        WHEN 'noted' THEN concat(TG_RELID, coalesce(NEW.ctid, OLD.ctid), TG_OP = 'DELETE')
-        ELSE nullif(set_config('@prefix@.writes', '', true), '') END$e$
+    SELECT $e$CASE current_setting('@prefix@.writes', true)
+        WHEN 'open' THEN CASE WHEN TG_LEVEL = 'ROW' THEN set_config('@prefix@.writes', '', true) END
+        WHEN 'noted' THEN concat(TG_RELID, coalesce(NEW.ctid, OLD.ctid), TG_OP = 'DELETE') END$e$
 $$;
 
 -- Sorts the entries of committed transactions, and deletes their notes. A second call does nothing.
 -- An entry that moves takes the place of another, less two: places are multiples of four, and the key must stay unique meanwhile.
+-- A pack needs an ordinal for each row, so where there is one, all get new places after the last.
 CREATE OR REPLACE FUNCTION restore_order(xids bigint[]) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     WITH note AS (
         DELETE FROM log WHERE xid = ANY (xids) AND kind = 'W' RETURNING xid, seq, version
     ), step AS (
-        SELECT xid, seq, version, seq AS noted, NULL::tid AS entry FROM note
+        SELECT xid, seq, version, seq AS noted, NULL::tid AS entry, 0 AS width FROM note
         UNION ALL
-        SELECT xid, seq, version, NULL, ctid FROM log WHERE xid = ANY (xids) AND kind <> 'W'
+        SELECT xid, seq, version, NULL, ctid, 2 + coalesce(octet_length(padding), 0) FROM log WHERE xid = ANY (xids) AND kind <> 'W'
     ), timed AS (
         -- A version can recur after a TRUNCATE, so the latest note counts.
-        SELECT xid, seq, version, entry, min(noted) OVER (PARTITION BY xid) AS first_note,
+        SELECT xid, seq, version, entry, width, min(noted) OVER (PARTITION BY xid) AS first_note,
                max(noted) OVER (PARTITION BY xid, version COLLATE "C" ORDER BY seq) AS own_note
         FROM step
-    ), sorted AS (
+    ), ranked AS (
         -- A row that has a version and no note was written before the first note.
-        SELECT array_agg(seq ORDER BY seq) AS places, array_agg(entry ORDER BY seq) AS holders,
-               array_agg(entry ORDER BY CASE WHEN version IS NULL THEN seq ELSE coalesce(own_note, first_note - 1) END, seq) AS entries
-        FROM timed WHERE entry IS NOT NULL AND seq > first_note GROUP BY xid
+        SELECT xid, seq, entry, width, CASE WHEN version IS NULL THEN seq ELSE coalesce(own_note, first_note - 1) END AS written
+        FROM timed WHERE entry IS NOT NULL AND seq > first_note
+    ), sorted AS (
+        SELECT xid, max(seq) AS last, max(width) > 2 AS has_pack, array_agg(seq ORDER BY seq) AS places, array_agg(entry ORDER BY seq) AS holders,
+               array_agg(entry ORDER BY written, seq) AS entries, array_agg(width ORDER BY written, seq) AS widths
+        FROM ranked GROUP BY xid
+    ), move AS (
+        SELECT entry, CASE WHEN has_pack THEN last + sum(width) OVER (PARTITION BY xid ORDER BY n) ELSE place - 2 END AS place
+        FROM sorted, unnest(places, holders, entries, widths) WITH ORDINALITY u(place, holder, entry, width, n) WHERE has_pack OR entry <> holder
     )
-    UPDATE log SET seq = move.place - 2 FROM sorted, unnest(places, holders, entries) move(place, holder, entry)
-    WHERE move.entry <> move.holder AND log.ctid = move.entry;
+    UPDATE log SET seq = move.place FROM move WHERE log.ctid = move.entry;
 END $$;
 
 -- For the relay, which meets a transaction's entries in the order in which they were logged: those after a place, sorted.

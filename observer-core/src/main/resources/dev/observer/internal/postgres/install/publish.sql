@@ -102,7 +102,8 @@ BEGIN
     IF current_setting('@prefix@.unpublished', true) IS DISTINCT FROM TG_RELID::text THEN
         PERFORM set_config('@prefix@.unpublished', TG_RELID::text, true);
         INSERT INTO log (layout, kind, new)
-        SELECT layout, 'G', 'a new partition was written to before it was published' FROM watched WHERE relation = pg_partition_root(TG_RELID);
+        SELECT layout, 'G', 'a new partition was written to before it was published' FROM watched
+        WHERE relation = pg_partition_root(TG_RELID) AND is_wanted(TG_RELID);
     END IF;
     RETURN NULL;
 END $$;
@@ -250,8 +251,8 @@ BEGIN
     IF present.streamed THEN
         PERFORM publish(present, layout_id);
     ELSE
-        PERFORM attach(w.id, present.relation, false);
-        PERFORM attach(w.id, t, true) FROM unnest(present.relation || present.leaves) t;
+        PERFORM attach_rows(w.id, present);
+        PERFORM attach_truncate(w.id, t) FROM unnest(present.relation || present.leaves) t;
         PERFORM unpublish(present.relation || present.leaves);
     END IF;
 END $$;
