@@ -413,7 +413,7 @@
                 <include>**/*Benchmark.java</include>
               </includes>
               <forkCount>1</forkCount>
-              <argLine>-Xms2g -Xmx2g -Djunit.jupiter.execution.timeout.mode=disabled</argLine>
+              <argLine>-Xms2g -Xmx2g -XX:+AlwaysPreTouch -Djunit.jupiter.execution.timeout.mode=disabled</argLine>
             </configuration>
           </plugin>
         </plugins>

@@ -175,14 +175,11 @@ class SqliteBenchmark extends DatabaseTest {
                 BULK,
                 () -> {
                     long quantity = App.nextIds(1);
-                    orders.updateAll(IntStream.range(0, BULK)
-                            .mapToObj(id -> Map.of("id", id, "quantity", quantity))
-                            .toList());
-                    app.awaitDelivery();
+                    app.bean(TransactionTemplate.class).executeWithoutResult(status -> orders.updateAll(IntStream.range(0, BULK).mapToObj(id -> Map.of("id", id, "quantity", quantity)).toList())); app.awaitDelivery();
                 },
                 () -> {
                     long quantity = App.nextIds(1);
-                    new TransactionTemplate(bare.bean(PlatformTransactionManager.class))
+                    bare.bean(TransactionTemplate.class)
                             .executeWithoutResult(status -> bare.jdbc()
                                     .batchUpdate(
                                             "UPDATE orders SET quantity = ?, updated_at = ? WHERE id = ?",
