@@ -15,7 +15,6 @@ import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
 
@@ -175,7 +174,11 @@ class SqliteBenchmark extends DatabaseTest {
                 BULK,
                 () -> {
                     long quantity = App.nextIds(1);
-                    app.bean(TransactionTemplate.class).executeWithoutResult(status -> orders.updateAll(IntStream.range(0, BULK).mapToObj(id -> Map.of("id", id, "quantity", quantity)).toList())); app.awaitDelivery();
+                    app.bean(TransactionTemplate.class)
+                            .executeWithoutResult(status -> orders.updateAll(IntStream.range(0, BULK)
+                                    .mapToObj(id -> Map.of("id", id, "quantity", quantity))
+                                    .toList()));
+                    app.awaitDelivery();
                 },
                 () -> {
                     long quantity = App.nextIds(1);

@@ -344,7 +344,7 @@ class LogicalStreamTest extends LogicalTest {
             open.setAutoCommit(false);
             String xid = Sql.column(open, "SELECT pg_current_xact_id()").get(0);
             String store = "BEGIN; SELECT observer.store_relayed(token, 1, '{" + xid
-                    + "}', '{1}', '{0}', '{0}', '', 0, '{}') FROM observer.relay";
+                    + "}', '{1}', '{0}', '{0}', '', 0, '{}', ARRAY['{}']) FROM observer.relay";
 
             assertThatThrownBy(() -> database.execute(store)).hasMessageContaining("not visible yet");
             open.commit();

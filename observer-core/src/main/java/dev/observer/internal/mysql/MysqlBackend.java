@@ -65,6 +65,7 @@ final class MysqlBackend implements ServerBackend {
     private final MysqlTimes times;
     private final Connections<MysqlConnection> connections;
     private final Markers markers;
+    private final BinlogSource source;
     private final OwnClaims claims;
     private final MysqlChangeLog log;
     private final MysqlUpkeep upkeep;
@@ -91,7 +92,7 @@ final class MysqlBackend implements ServerBackend {
                 new Markers(tables, connections.relay())::send,
                 !context.consumers().get().isEmpty());
         this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats, () -> !stopped);
-        BinlogSource source = new BinlogSource(tables, connector, markers, settings.mysql());
+        this.source = new BinlogSource(tables, connector, markers, settings.mysql());
         MysqlElection election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
         this.relay = new Relay<>("the binary log", election, heartbeats, GATHER_FOR);
         HeadWatcher watcher =
@@ -101,7 +102,8 @@ final class MysqlBackend implements ServerBackend {
                 settings,
                 connections,
                 claims,
-                () -> context.selection().get().gapTables(log.tablesSince(LogPosition.END), tables.naming()));
+                () -> context.selection().get().gapTables(log.tablesSince(LogPosition.END), tables.naming()),
+                this::requireLogged);
         this.driver = new ServerLogDriver(connections, watcher, upkeep, settings.pollInterval());
         boolean done = false;
         try {
@@ -134,6 +136,13 @@ final class MysqlBackend implements ServerBackend {
                 connections.disconnect();
             }
         }
+    }
+
+    private void requireLogged() throws SQLException {
+        connections.maintenance().call(connection -> {
+            source.requireLogged(connection, context.selection().get());
+            return true;
+        });
     }
 
     private void stored() {
@@ -193,6 +202,7 @@ final class MysqlBackend implements ServerBackend {
         relay.start(context.workers());
         claim();
         upkeep.lookAtServer();
+        requireLogged();
         catchUp();
         return connections
                 .maintenance()

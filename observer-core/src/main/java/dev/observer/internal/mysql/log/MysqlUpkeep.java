@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.log;
 
 import dev.observer.internal.config.Settings;
+import dev.observer.internal.jdbc.SqlAction;
 import dev.observer.internal.jdbc.SqlCall;
 import dev.observer.internal.mysql.catalog.NonTransactionalTables;
 import dev.observer.internal.mysql.driver.MysqlConnection;
@@ -20,6 +21,7 @@ public final class MysqlUpkeep implements Upkeep {
     private final OwnClaims claims;
     private final Pruner pruner;
     private final SqlCall<List<TableName>> observed;
+    private final SqlAction requireLogged;
     private final NonTransactionalTables nonTransactional = new NonTransactionalTables();
     private volatile @Nullable String problem;
 
@@ -29,10 +31,12 @@ public final class MysqlUpkeep implements Upkeep {
             Settings settings,
             Connections<MysqlConnection> connections,
             OwnClaims claims,
-            SqlCall<List<TableName>> observed) {
+            SqlCall<List<TableName>> observed,
+            SqlAction requireLogged) {
         this.connections = connections;
         this.claims = claims;
         this.observed = observed;
+        this.requireLogged = requireLogged;
         this.pruner = new Pruner(tables, settings.log());
     }
 
@@ -67,6 +71,7 @@ public final class MysqlUpkeep implements Upkeep {
     public List<TableName> checkSchema() throws SQLException {
         try {
             lookAtServer().requireSettings();
+            requireLogged.run();
             problem = null;
         } catch (ConfigurationException wrong) {
             problem = wrong.problem();
