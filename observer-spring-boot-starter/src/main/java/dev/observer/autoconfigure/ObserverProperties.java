@@ -183,10 +183,14 @@ record ObserverProperties(
     /**
      * The connection on which the binary log is read.
      *
+     * @param url JDBC URL of the server itself, past any proxy. By default the pool's.
      * @param username Login with REPLICATION SLAVE and REPLICATION CLIENT. By default the pool's.
      * @param password Its password.
      */
-    record BinlogLogin(@Nullable String username, @Nullable String password) {}
+    record BinlogLogin(
+            @Nullable String url,
+            @Nullable String username,
+            @Nullable String password) {}
 
     enum Install {
         /** Install and repair the schema and the triggers. */
@@ -231,7 +235,9 @@ record ObserverProperties(
                 new Settings.Consuming(NamePattern.splitLists(consumers.exclude()), consumers.stalledAfter()),
                 tracing.enabled(),
                 new MysqlSettings(
-                        mysql.replication().username(), mysql.replication().password()),
+                        mysql.replication().url(),
+                        mysql.replication().username(),
+                        mysql.replication().password()),
                 retry.toRetries());
     }
 

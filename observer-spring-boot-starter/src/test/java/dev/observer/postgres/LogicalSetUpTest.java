@@ -68,6 +68,19 @@ class LogicalSetUpTest extends LogicalTest {
     }
 
     @Test
+    void oneStartTellsAllThatIsMissing() {
+        database.execute(TABLE);
+        start(TRIGGERS).close();
+        postgres().admin().execute("ALTER ROLE " + postgres().name() + " NOREPLICATION");
+        postgres()
+                .admin()
+                .execute("REVOKE CREATE ON DATABASE " + postgres().name() + " FROM "
+                        + postgres().name());
+
+        assertThat(refusal(LOGICAL)).contains("\" REPLICATION", "GRANT CREATE ON DATABASE");
+    }
+
+    @Test
     void theStreamMayHaveALoginAndAUrlOfItsOwn() {
         database.execute(TABLE);
         postgres().admin().execute("ALTER ROLE " + postgres().name() + " NOREPLICATION");

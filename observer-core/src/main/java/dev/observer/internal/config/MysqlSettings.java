@@ -8,10 +8,6 @@ public record MysqlSettings(
         @Nullable String username,
         @Nullable String password) {
 
-    public MysqlSettings(@Nullable String u, @Nullable String p) {
-        this(null, u, p);
-    }
-
     public static final MysqlSettings DEFAULT = new MysqlSettings(null, null, null);
 
     @Override

@@ -78,7 +78,7 @@ public final class LogicalCapture implements Relaying {
         this.settings = context.settings();
         this.connections = connections;
         this.steering = new ModeSwitch(settings);
-        this.prerequisites = new Prerequisites(connector, settings);
+        this.prerequisites = new Prerequisites(connector, settings, steering);
         this.election = new SlotElection(
                 settings, connections.relay(), steering, prerequisites, this::isInUse, justStored, any -> {
                     if (any) {

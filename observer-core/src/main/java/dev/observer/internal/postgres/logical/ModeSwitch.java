@@ -41,10 +41,18 @@ final class ModeSwitch {
                 failedToken));
     }
 
-    private void createPublications(Queries queries) throws SQLException {
+    /** Refuses if the publications, which are missing, cannot be made. It changes nothing. */
+    void requirePublishable(Queries queries) throws SQLException {
         if (!settings.mayInstall()) {
             throw needsPublications(queries, "observer.postgres.install is \"validate\".", null);
         }
+        if (!missingGrant(queries).isEmpty()) {
+            throw needsPublications(queries, "Observer may not create them.", null);
+        }
+    }
+
+    private void createPublications(Queries queries) throws SQLException {
+        requirePublishable(queries);
         try {
             queries.write("SELECT @schema@.create_publications()");
         } catch (SQLException failure) {
@@ -56,15 +64,18 @@ final class ModeSwitch {
         }
     }
 
-    private ConfigurationException needsPublications(Queries queries, String cause, @Nullable SQLException failure)
-            throws SQLException {
-        String grant = queries.one("""
+    private static String missingGrant(Queries queries) throws SQLException {
+        return queries.one("""
                 SELECT CASE WHEN has_database_privilege(proowner, current_database(), 'CREATE') THEN ''
                     ELSE format('GRANT CREATE ON DATABASE %I TO %s;', current_database(), proowner::regrole) || chr(10) END
                 FROM pg_proc WHERE pronamespace = '@schema@'::regnamespace AND proname = 'create_publications'""", row -> row.getString(1));
+    }
+
+    private ConfigurationException needsPublications(Queries queries, String cause, @Nullable SQLException failure)
+            throws SQLException {
         return new ConfigurationException(
                 Prerequisites.SETTING + ", but its publications are missing, and " + cause,
-                "Have a DBA run this SQL:\n\n" + grant + "SELECT " + SqlText.quote(settings.prefix())
+                "Have a DBA run this SQL:\n\n" + missingGrant(queries) + "SELECT " + SqlText.quote(settings.prefix())
                         + ".create_publications();\n",
                 failure);
     }

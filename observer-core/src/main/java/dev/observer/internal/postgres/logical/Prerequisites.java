@@ -5,6 +5,7 @@ import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.postgres.driver.ReplicationConnector;
 import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Refusals;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,12 +26,14 @@ final class Prerequisites {
             "SELECT current_database() || '@' || extract(epoch FROM pg_postmaster_start_time())";
 
     private final ReplicationConnector connector;
+    private final ModeSwitch steering;
     private final String subject;
     private final String alternative;
     private final boolean mayBeUnbounded;
 
-    Prerequisites(ReplicationConnector connector, Settings settings) {
+    Prerequisites(ReplicationConnector connector, Settings settings, ModeSwitch steering) {
         this.connector = connector;
+        this.steering = steering;
         this.mayBeUnbounded = settings.postgres().allowUnboundedSlot();
         boolean logical = settings.postgres().isLogical();
         this.subject = logical
@@ -43,6 +46,17 @@ final class Prerequisites {
 
     /** What a role's privileges and a server's settings decide, before anything is changed. */
     void checkAtStart(Queries queries, String prefix) throws SQLException {
+        Refusals.checkAll(
+                () -> checkLevel(queries),
+                () -> checkSlots(queries, prefix),
+                () -> checkMessages(queries),
+                () -> checkStandbys(queries),
+                () -> checkLogin(queries),
+                () -> checkBound(queries),
+                () -> checkPublications(queries, prefix));
+    }
+
+    private void checkLevel(Queries queries) throws SQLException {
         String level = setting(queries, "wal_level");
         if (!level.equals("logical")) {
             throw new ConfigurationException(
@@ -50,9 +64,9 @@ final class Prerequisites {
                     "Have a DBA run \"ALTER SYSTEM SET wal_level = logical\", and restart the server. A hosted server has a"
                             + " parameter for it, such as rds.logical_replication." + OR_TRIGGERS);
         }
-        checkSlots(queries, prefix);
-        checkMessages(queries);
-        checkStream(queries);
+    }
+
+    private void checkBound(Queries queries) throws SQLException {
         if (!mayBeUnbounded && setting(queries, "max_slot_wal_keep_size").equals("-1")) {
             throw new ConfigurationException(
                     subject
@@ -77,6 +91,16 @@ final class Prerequisites {
         }
     }
 
+    private void checkPublications(Queries queries, String prefix) throws SQLException {
+        if (queries.one(
+                "SELECT count(*) < 2 FROM pg_publication WHERE pubname IN (? || '_rows', ? || '_log')",
+                row -> row.getBoolean(1),
+                prefix,
+                prefix)) {
+            steering.requirePublishable(queries);
+        }
+    }
+
     private void checkMessages(Queries queries) throws SQLException {
         List<String> grants = queries.query("""
                 SELECT format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC;', oid::regprocedure) FROM pg_proc
@@ -90,7 +114,10 @@ final class Prerequisites {
 
     /** Whether the stream can be opened, and leads to the pool's database. */
     void checkStream(Queries queries) throws SQLException {
-        checkStandbys(queries);
+        Refusals.checkAll(() -> checkStandbys(queries), () -> checkLogin(queries));
+    }
+
+    private void checkLogin(Queries queries) throws SQLException {
         String ours = queries.one(DATABASE, row -> row.getString(1));
         try (Connection connection = connect();
                 Statement statement = connection.createStatement();
