@@ -26,7 +26,7 @@ record MysqlKeyOrder(String index, List<KeyColumn> columns, MysqlConnection shar
 
     /** By default the server sorts by the first kilobyte of a value's weights. */
     private static final String WHOLE_VALUES =
-            "SET SESSION max_sort_length = 65536, sort_buffer_size = greatest(@@sort_buffer_size, 4194304)";
+            "SET SESSION max_sort_length = 65536, sort_buffer_size = CAST(greatest(@@sort_buffer_size, 4194304) AS UNSIGNED)";
 
     /** {@code direction} is null where the index does not keep the whole values in order, as a prefix or a hash does not. */
     private record Part(
