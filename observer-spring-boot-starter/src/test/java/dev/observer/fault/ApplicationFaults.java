@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** What goes wrong within an application. */
 final class ApplicationFaults {
@@ -22,9 +23,26 @@ final class ApplicationFaults {
 
     static final Fault EXHAUST_POOL = new Fault("exhaust the pool", ApplicationFaults::exhaustPool);
 
-    static final List<Fault> ALL = List.of(THROW, HANG, EXHAUST_POOL);
+    static final Fault DROP_COLUMNS = new Fault("drop columns", ApplicationFaults::dropColumns);
+
+    static final List<Fault> ALL = List.of(THROW, HANG, EXHAUST_POOL, DROP_COLUMNS);
 
     private ApplicationFaults() {}
+
+    /** Those that the writers have added. */
+    private static Cause dropColumns(Service service) {
+        Waits.until(() -> {
+            for (String column : service.app()
+                    .jdbc()
+                    .queryForMap("SELECT * FROM w WHERE id = " + Oracle.QUIET_ROW)
+                    .keySet()) {
+                if (column.startsWith("extra")) {
+                    service.app().execute("ALTER TABLE w DROP COLUMN " + column);
+                }
+            }
+        });
+        return new Cause("schema change", Cause.DURABLE, Set.of());
+    }
 
     private static Cause exhaustPool(Service service) throws Exception {
         List<Connection> taken = new ArrayList<>();

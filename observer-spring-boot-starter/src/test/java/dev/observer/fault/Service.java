@@ -155,7 +155,7 @@ final class Service implements AutoCloseable {
             settings.addAll(List.of(
                     "observer.replicas.r.url=" + target.url(),
                     "observer.replicas.r.tables=w",
-                    "observer.replicas.r.exclude-columns=w.extra"));
+                    "observer.replicas.r.exclude-columns=w.extra*"));
         }
         settings.addAll(site.settings());
         return settings;

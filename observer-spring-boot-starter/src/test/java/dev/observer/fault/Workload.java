@@ -12,6 +12,8 @@ import org.springframework.transaction.TransactionStatus;
 final class Workload {
     static final int ROWS = 400;
 
+    private static final int EXTRA_COLUMNS = 30;
+
     private Workload() {}
 
     /** A migration, messages, or a transaction on rows that others want too. It gives the number of rows that it has surely changed. */
@@ -22,11 +24,8 @@ final class Workload {
                 return 0;
             }
             if (random.nextInt(400) == 0) {
-                app.jdbc()
-                        .execute(
-                                random.nextBoolean()
-                                        ? "ALTER TABLE w ADD COLUMN extra TEXT"
-                                        : "ALTER TABLE w DROP COLUMN extra");
+                // No other migration leaves a copy right. It fails if the column is there, until a fault drops that.
+                app.jdbc().execute("ALTER TABLE w ADD COLUMN extra" + random.nextInt(EXTRA_COLUMNS) + " TEXT");
                 return 0;
             }
             return app.transaction().execute(status -> change(app.jdbc(), status, random));
