@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Marks the start or the end of a snapshot. Between the two, a listener gets every row of {@link #tables()} as a
- * {@link Operation#SNAPSHOT} change, so at the end it may drop what it holds and was not sent. A snapshot that is
- * interrupted starts again, with a new signal.
+ * Marks the start or the end of a snapshot. Between the two, a listener gets every row of {@link #tables()}, so at the start it
+ * may drop what it holds of them. A durable listener also gets changes in between, and a row may come by one of those rather than
+ * as a {@link Operation#SNAPSHOT} change. Its snapshot goes on after a restart with no new signal, so the end may reach
+ * another instance than the start. A table that has to start again is named by another {@code STARTED}.
  */
 public final class SnapshotSignal extends DatabaseEvent {
 

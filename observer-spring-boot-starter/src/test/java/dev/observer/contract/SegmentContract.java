@@ -11,14 +11,19 @@ import dev.observer.Operation;
 import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
+import dev.observer.internal.actuator.ObserverEndpoint;
 import dev.observer.messaging.Outbox;
 import dev.observer.messaging.OutboxListener;
 import dev.observer.support.ContractTest;
+import dev.observer.support.Jvm;
 import dev.observer.support.Mirror;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
 import dev.observer.support.TestApp;
 import dev.observer.support.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +36,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
@@ -181,12 +188,14 @@ class SegmentContract extends ContractTest {
         createTable("t", "PRIMARY KEY", 6);
         Copy copy = new Copy();
         runUpTo(3, copy, "observer.delivery.max-batch-size=3");
-        TestApp writer = start("observer.tables=t");
+        TestApp writer = start("observer.tables=t", "management.endpoints.web.exposure.include=observer");
         DurableConsumers.Status status = writer.status("copy");
         assertThat(status.position()).isNull();
         assertThat(status.snapshot().table()).isEqualTo("t");
         assertThat(status.snapshot().rowsSent()).isEqualTo(3);
         assertThat(status.snapshot().rowsEstimated()).isGreaterThan(3);
+        assertThat(writer.bean(ObserverEndpoint.class).observer().toString())
+                .contains("snapshot={table=t, rowsSent=3, rowsEstimated=");
 
         writer.execute(
                 "UPDATE t SET n = 0 WHERE id = 30",
@@ -211,9 +220,10 @@ class SegmentContract extends ContractTest {
     @Test
     void staysExactAmidWritersAndRestarts() throws Exception {
         Words words = new Words(300);
-        words.create(database);
+
         Object[] settings = {"copied=words", "observer.delivery.max-batch-size=20"};
-        TestApp writer = start("observer.tables=words", "test.record=false");
+        TestApp writer = start("test.record=false");
+        words.create(writer, database);
         Copy copy = new Copy();
         AtomicBoolean done = new AtomicBoolean();
         TestApp[] last = new TestApp[1];
@@ -376,6 +386,27 @@ class SegmentContract extends ContractTest {
 
         assertThat(copy.signals()).containsExactly("STARTED t", "STARTED t", "FINISHED t");
         copy.mirror().assertEquals(database.jdbc(), "t");
+    }
+
+    @Test
+    @Tag("slow")
+    void theReasonNamesAFolderThatCannotBeWritten(@TempDir Path folder) throws Exception {
+        createTable("t", "PRIMARY KEY", 1);
+        List<String> options = List.of("-Djava.io.tmpdir=" + folder.resolve("absent"), "-Dorg.sqlite.tmpdir=" + folder);
+        closing(new Jvm(options, WithoutAFolder.class, database.url())).assertSucceeds();
+    }
+
+    /** The JVM whose folder for temporary files does not exist at first. */
+    public static class WithoutAFolder {
+        public static void main(String[] arguments) throws IOException {
+            Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+            Copy copy = new Copy();
+            try (TestApp app = new TestApp(arguments[0], copy, "observer.retry.initial-delay=50ms")) {
+                app.awaitState("copy", DurableConsumers.State.RETRYING, "temporary file in " + folder);
+                Files.createDirectory(folder);
+                eventually(() -> assertThat(copy.signals()).containsExactly("STARTED t", "FINISHED t"));
+            }
+        }
     }
 
     @Test

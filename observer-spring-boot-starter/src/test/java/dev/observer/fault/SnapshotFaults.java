@@ -30,7 +30,7 @@ final class SnapshotFaults {
 
     private static Cause interrupt(Service service, boolean kills) throws Exception {
         TestDatabase database = service.site().database();
-        WORDS.create(database);
+        WORDS.create(service.app(), database);
         DurableConsumers consumers = service.app().consumers();
         try (Writers writers = new Writers(2, service.random().nextLong(), random -> {
             WORDS.write(service.app(), random);
@@ -66,7 +66,7 @@ final class SnapshotFaults {
             }
         }
         LISTENERS.forEach(consumers::remove);
-        Waits.until(() -> database.execute("DROP TABLE words"));
+        Waits.until(() -> service.app().execute("DROP TABLE words"));
         return Cause.NONE;
     }
 

@@ -15,8 +15,8 @@ public record Words(int rows) {
     private static final List<String> STARTS =
             List.of("a", "B", "c", "\u00c4", "Z", "\u00e9", "_", "\u00df", "E", " s");
 
-    public void create(TestDatabase database) {
-        database.execute(
+    public void create(TestApp app, TestDatabase database) {
+        app.execute(
                 "CREATE TABLE words (word " + database.collatedTextType()
                         + " NOT NULL, part INTEGER NOT NULL, n INTEGER, PRIMARY KEY (word, part))",
                 IntStream.range(0, rows)
