@@ -25,14 +25,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
-/** The durable consumers: how each is declared, its cursor, and its state. */
+/** The rows of the durable consumers, each with its cursor and its state. */
 public final class ConsumerTable {
 
     private static final String COLUMNS = """
             c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots, c.left_out,
             c.snapshot_due, c.unsent, c.outdated, c.requested, c.snapshot_cursor, c.snapshot_step, c.state, c.reason, c.paused_by""";
-
-    private static final String NOT_BY_OPERATOR = "coalesce(paused_by, '') <> 'operator'";
 
     private final StateAccess access;
     private final StateSql sql;
@@ -399,11 +397,6 @@ public final class ConsumerTable {
         return set(connection, name, "token = token + 1");
     }
 
-    /** Has the holder start again, and so look at what an operator has left for it. */
-    boolean revise(Connection connection, String name) throws SQLException {
-        return set(connection, name, "revision = revision + 1");
-    }
-
     /**
      * Returns the first of {@code count} numbers above {@code floor} that none of the consumer's dead letters has had. The
      * row stays locked, so they are committed in order.
@@ -425,80 +418,7 @@ public final class ConsumerTable {
                 + 1;
     }
 
-    /** A gap that has paused it already stays in the reason. False if an operator has paused it already. */
-    public boolean pause(String name) throws SQLException {
-        // MySQL assigns from left to right, so the reason comes before what it depends on.
-        return access.write(sql.of("""
-                UPDATE @consumer SET revision = revision + 1, state = 'PAUSED',
-                    reason = ? || CASE WHEN paused_by IS NULL THEN '' ELSE coalesce(', and ' || reason, '') END,
-                    paused_by = 'operator'
-                WHERE name = ? AND\s""" + NOT_BY_OPERATOR, "an operator has paused it", name)::update) > 0;
-    }
-
-    /** Ends any pause, and takes a warning out of the status. False if there was neither. */
-    public boolean resume(String name) throws SQLException {
-        return access.write(connection ->
-                activate(connection, name, "(state = 'PAUSED' OR (state = 'ACTIVE' AND reason IS NOT NULL))"));
-    }
-
-    /** Ends a back-off, and any pause but an operator's. */
-    boolean retry(Connection connection, String name) throws SQLException {
-        return activate(connection, name, NOT_BY_OPERATOR);
-    }
-
-    private boolean activate(Connection connection, String name, String condition) throws SQLException {
-        return sql.of(
-                                "UPDATE @consumer SET revision = revision + 1, state = 'ACTIVE', reason = NULL, paused_by = NULL WHERE name = ? AND "
-                                        + condition,
-                                name)
-                        .update(connection)
-                > 0;
-    }
-
-    public boolean resumeAfter(String name, LogPosition position) throws SQLException {
-        return access.write(connection -> {
-            retry(connection, name);
-            new FailureTable(access, name).clear(connection);
-            return set(
-                    connection,
-                    name,
-                    "token = token + 1, snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
-                    position.epoch(),
-                    position.transaction(),
-                    position.ordinal());
-        });
-    }
-
-    public boolean resumeWithSnapshot(String name) throws SQLException {
-        return access.write(connection -> {
-            retry(connection, name);
-            return set(connection, name, "token = token + 1, snapshot_due = takes_snapshots");
-        });
-    }
-
-    /** Has these tables sent again. The holder's saves leave the request alone until it has read it. */
-    public boolean requestSnapshot(String name, Collection<TableName> tables) throws SQLException {
-        return access.write(connection -> set(
-                connection,
-                name,
-                "revision = revision + 1, requested = coalesce(requested || ', ', '') || ?",
-                StaleTables.encode(tables)));
-    }
-
-    /** With all that is stored for it. */
-    public void remove(String name) throws SQLException {
-        access.unregister(name, connection -> {
-            boolean removed =
-                    sql.of("DELETE FROM @consumer WHERE name = ?", name).update(connection) > 0;
-
-            new FailureTable(access, name).clear(connection);
-
-            new DeadLetterTable(access, name).clear(connection);
-            return removed;
-        });
-    }
-
-    private boolean set(Connection connection, String name, String assignments, Object... values) throws SQLException {
+    boolean set(Connection connection, String name, String assignments, Object... values) throws SQLException {
         return sql.of(
                                 "UPDATE @consumer SET " + assignments + " WHERE name = ?",
                                 ObjectUtils.addObjectToArray(values, name))

@@ -16,6 +16,7 @@ public final class DeadLetterTable implements DeadLetters {
     private final StateAccess access;
     private final StateSql sql;
     private final ConsumerTable consumers;
+    private final ConsumerControls controls;
     private final FailureTable failures;
     private final String consumer;
 
@@ -23,6 +24,7 @@ public final class DeadLetterTable implements DeadLetters {
         this.access = access;
         this.sql = new StateSql(access);
         this.consumers = new ConsumerTable(access);
+        this.controls = new ConsumerControls(access);
         this.failures = new FailureTable(access, consumer);
         this.consumer = consumer;
     }
@@ -114,7 +116,7 @@ public final class DeadLetterTable implements DeadLetters {
     @Override
     public boolean retryAll() throws SQLException {
         return access.write(connection -> {
-            boolean retried = consumers.retry(connection, consumer);
+            boolean retried = controls.retry(connection, consumer);
             sql.of("UPDATE @dead_letter SET due = 1 WHERE consumer = ?", consumer)
                     .update(connection);
             return retried;
@@ -127,7 +129,7 @@ public final class DeadLetterTable implements DeadLetters {
                 connection -> sql.of("UPDATE @dead_letter SET due = 1 WHERE consumer = ? AND id = ?", consumer, id)
                                         .update(connection)
                                 > 0
-                        && consumers.revise(connection, consumer));
+                        && controls.revise(connection, consumer));
     }
 
     @Override

@@ -42,6 +42,7 @@ public final class InboxTable implements DeadLetters {
     private final InboxStore store;
     private final StateSql sql;
     private final ConsumerTable consumers;
+    private final ConsumerControls controls;
     private final String keyColumn;
 
     /** With "state = 'PENDING'", a planner that expects few such rows would search the whole backlog by that index. */
@@ -52,6 +53,7 @@ public final class InboxTable implements DeadLetters {
         this.store = access.inbox();
         this.sql = new StateSql(access);
         this.consumers = new ConsumerTable(access);
+        this.controls = new ConsumerControls(access);
         this.keyColumn = access.sql().key();
         this.ifPending = " WHERE " + keyColumn + " = ? AND state NOT IN ('COMPLETED', 'FAILED')";
     }
@@ -275,7 +277,7 @@ public final class InboxTable implements DeadLetters {
     @Override
     public boolean retryAll() throws SQLException {
         return access.write(connection -> {
-            boolean retried = consumers.retry(connection, CONSUMER);
+            boolean retried = controls.retry(connection, CONSUMER);
             sql.of("UPDATE @inbox SET due_at = 1" + FAILING).update(connection);
             sql.of(AFRESH + FAILED).update(connection);
             return retried;
@@ -285,7 +287,7 @@ public final class InboxTable implements DeadLetters {
     @Override
     public boolean retry(long id) throws SQLException {
         return access.write(
-                connection -> byId(AFRESH, id).update(connection) > 0 && consumers.revise(connection, CONSUMER));
+                connection -> byId(AFRESH, id).update(connection) > 0 && controls.revise(connection, CONSUMER));
     }
 
     @Override

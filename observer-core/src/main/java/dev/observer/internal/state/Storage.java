@@ -9,7 +9,9 @@ public record Storage(ChangeLog log, Snapshots snapshots, Leases leases, StateAc
         return new ConsumerTable(state);
     }
 
-    public DeadLetterTable deadLetters(String consumer) {
+    public ConsumerControls controls() { return new ConsumerControls(state); }
+
+public DeadLetterTable deadLetters(String consumer) {
         return new DeadLetterTable(state, consumer);
     }
 

@@ -20,6 +20,7 @@ class ConsumerTableTest {
     @AutoClose
     private final MemoryState state = MemoryState.migrated();
 
+    private final ConsumerControls controls = new ConsumerControls(state);
     private final ConsumerTable consumers = new ConsumerTable(state);
 
     ConsumerTableTest() throws SQLException {}
@@ -84,7 +85,7 @@ class ConsumerTableTest {
     @Test
     void afterAnOperatorsPauseTheHolderSavesOnlyItsCursor() throws SQLException {
         ConsumerRecord held = register(false, "a");
-        consumers.pause("index");
+        controls.pause("index");
 
         assertThat(save(held.at(after(2)).in(State.RETRYING, "failed"), false)).isTrue();
         assertThat(save(held.at(after(3)).pausedAtGap("a gap"), false)).isFalse();
@@ -103,12 +104,12 @@ class ConsumerTableTest {
         assertThat(stored().state()).isEqualTo(State.ACTIVE);
 
         consumers.save(stored().pausedAtGap("a gap"));
-        assertThat(consumers.pause("index")).isTrue();
-        assertThat(consumers.pause("index")).isFalse();
+        assertThat(controls.pause("index")).isTrue();
+        assertThat(controls.pause("index")).isFalse();
         letters.retryAll();
         assertThat(stored().reason()).isEqualTo("an operator has paused it, and a gap");
 
-        consumers.resume("index");
+        controls.resume("index");
         assertThat(stored().awaitsOperator()).isFalse();
     }
 
@@ -116,10 +117,10 @@ class ConsumerTableTest {
     void aRequestThatComesDuringASnapshotOutlastsIt() throws SQLException {
         register(true, "a", "b");
         TableName odd = new TableName("main", "b\", \".");
-        consumers.requestSnapshot("index", List.of(new TableName("main", "a")));
+        controls.requestSnapshot("index", List.of(new TableName("main", "a")));
         ConsumerRecord held = stored();
         consumers.save(held);
-        consumers.requestSnapshot("index", List.of(odd));
+        controls.requestSnapshot("index", List.of(odd));
 
         consumers.save(held.at(new Bookmark(after(3), ""), StaleTables.NONE));
 
@@ -135,7 +136,7 @@ class ConsumerTableTest {
             new FailureTable(state, name).noteLater(chunk(2), "failing");
         }
 
-        consumers.remove("index");
+        controls.remove("index");
 
         for (String table : List.of("consumer", "dead_letter", "failure")) {
             assertThat(state.count(table)).as(table).isOne();

@@ -17,6 +17,7 @@ class DeadLetterTableTest {
     @AutoClose
     private final MemoryState state = MemoryState.migrated();
 
+    private final ConsumerControls controls = new ConsumerControls(state);
     private final ConsumerTable consumers = new ConsumerTable(state);
     private final DeadLetterTable letters = new DeadLetterTable(state, "index");
     private final ConsumerRecord held;
@@ -48,7 +49,7 @@ class DeadLetterTableTest {
     @Test
     void parksAndMovesTheCursorBothOrNeither() throws SQLException {
         assertThat(park(1)).isTrue();
-        consumers.pause("index");
+        controls.pause("index");
         assertThat(park(2)).isFalse();
 
         assertThat(letters.count()).isOne();

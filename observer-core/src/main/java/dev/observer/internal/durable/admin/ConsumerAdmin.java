@@ -166,14 +166,14 @@ public final class ConsumerAdmin implements DurableConsumers {
 
     @Override
     public void pause(String name) {
-        act(name, "was paused", (storage, record) -> storage.consumers().pause(name));
+        act(name, "was paused", (storage, record) -> storage.controls().pause(name));
     }
 
     @Override
     public void resume(String name) {
         act(name, "was resumed", (storage, record) -> {
             savePauseAtGap(storage, name);
-            return storage.consumers().resume(name);
+            return storage.controls().resume(name);
         });
     }
 
@@ -243,7 +243,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                     storage.log().head().covers(position),
                     () -> "Position " + after
                             + " is not in the present log. It may be a snapshot's, or older than a restore.");
-            return storage.consumers().resumeAfter(name, position);
+            return storage.controls().resumeAfter(name, position);
         });
     }
 
@@ -260,7 +260,7 @@ public final class ConsumerAdmin implements DurableConsumers {
                     () -> "\"" + name
                             + "\" has yet to finish a snapshot, or to be told of a gap. Rewind it after that.");
             LogPosition position = times.positionBefore(storage.log(), record, from, retention);
-            return storage.consumers().resumeAfter(name, position);
+            return storage.controls().resumeAfter(name, position);
         });
     }
 
@@ -274,7 +274,7 @@ public final class ConsumerAdmin implements DurableConsumers {
     public void resnapshot(String name) {
         act(name, "is to be sent all rows again", (storage, record) -> {
             requireSnapshots(record);
-            return storage.consumers().resumeWithSnapshot(name);
+            return storage.controls().resumeWithSnapshot(name);
         });
     }
 
@@ -286,7 +286,7 @@ public final class ConsumerAdmin implements DurableConsumers {
         }
         act(name, "is to be sent the rows of " + List.of(tables) + " again", (storage, record) -> {
             requireSnapshots(record);
-            return storage.consumers().requestSnapshot(name, ownTables(storage, record, tables));
+            return storage.controls().requestSnapshot(name, ownTables(storage, record, tables));
         });
     }
 
@@ -323,7 +323,7 @@ public final class ConsumerAdmin implements DurableConsumers {
     @Override
     public void remove(String name) {
         act(name, "was removed, with its cursor and its dead letters", (storage, record) -> {
-            storage.consumers().remove(name);
+            storage.controls().remove(name);
             return true;
         });
     }
