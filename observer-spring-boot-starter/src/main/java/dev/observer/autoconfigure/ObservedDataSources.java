@@ -43,6 +43,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     private final List<ReplicaSpec> replicas;
     private final ListenerScanner scanner;
     private final MessageWiring messages;
+    private final StartUpOutcome startUp;
     private final Map<String, Engine> engines = new ConcurrentHashMap<>();
     private final Map<String, CurrentPool> currentPools = new ConcurrentHashMap<>();
     private final Set<String> injectedByClass = ConcurrentHashMap.newKeySet();
@@ -57,6 +58,10 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         this.scanner = new ListenerScanner(beans, context.getEnvironment());
         this.messages = new MessageWiring(beans, scanner, properties, settings);
         TypeMappings.add(scanner.entities());
+        this.startUp = new StartUpOutcome(
+                context,
+                () -> engines.values().forEach(each -> each.registrations().ready()));
+        context.addApplicationListener(startUp);
     }
 
     // Innermost, so that other wrappers see the application's statements and none of ours.
@@ -242,6 +247,9 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     @Override
     public void destroy() {
         currentPools.values().forEach(CurrentPool::closing);
+        if (startUp.hasFailed()) {
+            engines.values().forEach(each -> each.registrations().withdraw());
+        }
         engines.values().forEach(each -> each.lifecycle().close());
         messages.close();
         TypeMappings.remove(scanner.entities());

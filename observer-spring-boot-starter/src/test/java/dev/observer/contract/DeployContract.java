@@ -1,6 +1,7 @@
 package dev.observer.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
@@ -17,8 +18,13 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Instances that declare one durable listener differently, on every database. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -119,6 +125,93 @@ public class DeployContract extends ContractTest {
         assertThat(old.take()).isEmpty();
     }
 
+    static class PerTableCopy extends Release {
+        @ChangeListener(tables = "a, b", durable = "sync", snapshot = true, perTable = true)
+        void on(DatabaseEvent event) {
+            note(event);
+        }
+    }
+
+    @Test
+    void aListenerThatClearsPerTableIsSentOnlyTheAddedTableAndKeepsItsBacklog() {
+        try (TestApp old = deploy(new OneTableCopy())) {
+            old.awaitDelivery();
+            old.consumers().pause("sync");
+            old.execute("INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (2)");
+        }
+
+        PerTableCopy next = new PerTableCopy();
+        deploy(next).consumers().resume("sync");
+
+        next.expect("INSERT a {id=1}", "STARTED b", "SNAPSHOT b {id=2}", "FINISHED b");
+    }
+
+    /** What a release does between its start and being ready. */
+    static class WarmUp implements ApplicationRunner {
+        private final Runnable work;
+
+        WarmUp(Runnable work) {
+            this.work = work;
+        }
+
+        @Override
+        public void run(ApplicationArguments arguments) {
+            work.run();
+        }
+    }
+
+    @Test
+    void theOldReleaseRunsItUntilTheNewIsReadyWhichThenHearsWhatThatPassedOver() {
+        OneTable old = new OneTable();
+        TestApp app = deployAndRun(old);
+        TwoTables next = new TwoTables();
+
+        start(next, "observer.tables=", new WarmUp(() -> {
+            app.execute("INSERT INTO b VALUES (2)", "INSERT INTO a VALUES (3)");
+            old.expect("INSERT a {id=3}");
+            app.awaitDelivery();
+        }));
+        app.execute("INSERT INTO a VALUES (4)");
+
+        next.expect("INSERT b {id=2}", "INSERT a {id=4}");
+    }
+
+    static class Newcomer {
+        @ChangeListener(tables = "b", durable = "newcomer")
+        void on(RowChange change) {}
+    }
+
+    static class BrokenBean implements SmartInitializingSingleton {
+        @Autowired
+        JdbcTemplate jdbc;
+
+        @Override
+        public void afterSingletonsInstantiated() {
+            jdbc.execute("SELECT no_such_column FROM a");
+        }
+    }
+
+    @Test
+    void aStartUpThatFailsTakesNothingOverAndLeavesNoConsumer() {
+        OneTableCopy old = new OneTableCopy();
+        TestApp app = deploy(old);
+        old.expect("STARTED a", "FINISHED a");
+        TwoTableCopy next = new TwoTableCopy();
+
+        for (Object cause : List.of(BrokenBean.class, new WarmUp(() -> app.execute("SELECT no_such_column FROM a")))) {
+            assertThatException()
+                    .isThrownBy(() -> start(next, new Newcomer(), cause, "observer.tables="))
+                    .withStackTraceContaining("no_such_column");
+            assertThat(app.consumers().list())
+                    .map(DurableConsumers.Status::name)
+                    .containsExactly("sync");
+        }
+
+        app.execute("INSERT INTO a VALUES (1)");
+        old.expect("INSERT a {id=1}");
+        assertThat(next.take()).isEmpty();
+    }
+
     @Test
     void aRollBackTakesTheListenerOver() {
         TestApp withdrawn = deployAndRun(new TwoTables());
@@ -144,7 +237,7 @@ public class DeployContract extends ContractTest {
 
         TwoTables next = new TwoTables();
         deploy(next);
-        next.expect("MISSED a b");
+        next.expect("MISSED b");
     }
 
     @Test
@@ -153,7 +246,7 @@ public class DeployContract extends ContractTest {
         passOver("INSERT INTO b VALUES (2)");
         TwoTables next = new TwoTables();
         deploy(next);
-        next.expect("MISSED a b");
+        next.expect("MISSED b");
     }
 
     static class ThreeTables extends Release {
@@ -173,7 +266,7 @@ public class DeployContract extends ContractTest {
         passOver("INSERT INTO b VALUES (3)");
         ThreeTables next = new ThreeTables();
         try (TestApp app = deploy(next)) {
-            next.expect("MISSED a b c");
+            next.expect("MISSED b");
             app.awaitDelivery();
         }
         ThreeTables again = new ThreeTables();
@@ -210,7 +303,7 @@ public class DeployContract extends ContractTest {
                 .close();
         TwoTables next = new TwoTables();
         deploy(next);
-        next.expect("MISSED a b");
+        next.expect("MISSED b");
     }
 
     static class AllTables extends Release {
@@ -218,6 +311,15 @@ public class DeployContract extends ContractTest {
         void on(DatabaseEvent event) {
             note(event);
         }
+    }
+
+    @Test
+    void aPatternThatReturnsInPartBringsAGap() {
+        deployAndRun(new AllTables()).close();
+        passOver("INSERT INTO b VALUES (2)");
+        TwoTables next = new TwoTables();
+        deploy(next);
+        next.expect("MISSED b");
     }
 
     @Test
@@ -245,7 +347,7 @@ public class DeployContract extends ContractTest {
         passOver("INSERT INTO b VALUES (2)");
         MostTables next = new MostTables();
         deploy(next);
-        next.expect("MISSED a b");
+        next.expect("MISSED b");
     }
 
     @Test
@@ -261,11 +363,11 @@ public class DeployContract extends ContractTest {
         }
         AllTables next = new AllTables();
         deploy(next);
-        next.expect("MISSED a b");
+        next.expect("MISSED b");
     }
 
     static class GapsOfOneTable extends RowsOfTwoTables {
-        @ChangeListener(tables = "a", durable = "sync")
+        @ChangeListener(tables = "b", durable = "sync")
         void on(ChangesMissed gap) {
             hear(gap);
         }
@@ -278,7 +380,7 @@ public class DeployContract extends ContractTest {
         GapsOfOneTable next = new GapsOfOneTable();
         TestApp app = start(next, "observer.tables=");
         app.awaitState("sync", DurableConsumers.State.ACTIVE, "may have been missed");
-        assertThat(next.take()).singleElement().asString().startsWith("MISSED a");
+        assertThat(next.take()).singleElement().asString().startsWith("MISSED b");
     }
 
     /** Runs the release with one table until its cursor is past the write. */

@@ -53,7 +53,7 @@ class StaleTablesContract extends ContractTest {
     }
 
     static class Plain extends Ear {
-        @ChangeListener(tables = "t", durable = "plain")
+        @ChangeListener(tables = "t*", durable = "plain")
         void on(RowChange change) {
             hear(change);
         }
@@ -104,6 +104,17 @@ class StaleTablesContract extends ContractTest {
         assertThat(app.status("told").reason()).isNull();
         app.consumers().resume("plain");
         eventually(() -> assertThat(app.status("plain").reason()).isNull());
+    }
+
+    @Test
+    void aMigrationOfATableThatIsStillEmptyIsNoAlarm() {
+        database.execute("DROP TABLE t");
+        TestApp app = start(new Plain());
+
+        app.execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", MIGRATION);
+        app.awaitDelivery();
+
+        assertThat(app.status("plain").reason()).isNull();
     }
 
     @Test

@@ -151,6 +151,11 @@ public final class ConsumerLease {
         return isFree(STARTING) && isFree(name);
     }
 
+    /** Whether no other instance runs the consumer at this moment. */
+    boolean isFree() throws SQLException {
+        return isFree(name);
+    }
+
     private boolean isFree(String lease) throws SQLException {
         boolean free = storage.leases().renew(lease);
         if (free) {

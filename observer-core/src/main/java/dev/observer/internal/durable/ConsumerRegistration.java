@@ -1,18 +1,20 @@
 package dev.observer.internal.durable;
 
 import dev.observer.internal.config.ConsumerSpec;
+import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
-import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
-import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.state.Backfill;
 import dev.observer.internal.state.ConsumerRecord;
 import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.Declaration;
+import dev.observer.internal.state.DeclarationTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ import org.springframework.util.StringUtils;
 /**
  * Keeps one consumer's row in step with how this instance declares it.
  *
- * <p>The declaration of the last start-up is the stored one, and only instances that share it run the consumer. The others
+ * <p>The declaration of the last application to become ready is the stored one, and only instances that share it run the consumer. The others
  * stand by. If nobody has held the lease for a while, as after a deploy that was abandoned, one of them puts its own back.
  */
 final class ConsumerRegistration {
@@ -41,14 +43,16 @@ final class ConsumerRegistration {
     private final ConsumerRows rows;
     private final ConsumerLease lease;
     private final Selection configured;
+    private final Supplier<Selection> selection;
 
     /** The log's epoch when the row was last there; null before that, and once the consumer has been removed. */
     private @Nullable Long epoch;
 
-    /** The cursor when this declaration was last the stored one. */
-    private @Nullable LogPosition lastOwnPosition;
+    private @Nullable Backfill backfill;
 
-    private boolean passedOver;
+    /** Whether this declaration waits for its application to be ready. */
+    private volatile boolean proposed;
+
     private boolean warned;
     private @Nullable Deadline nextProbe;
     private int vacantProbes;
@@ -60,13 +64,28 @@ final class ConsumerRegistration {
     private long lookedUpAt = System.nanoTime();
 
     ConsumerRegistration(
-            ConsumerSpec spec, Storage storage, ConsumerRows rows, ConsumerLease lease, Selection configured) {
+            ConsumerSpec spec,
+            Storage storage,
+            ConsumerRows rows,
+            ConsumerLease lease,
+            Selection configured,
+            Supplier<Selection> selection) {
+        this.selection = selection;
         this.rows = rows;
         this.configured = configured;
         this.spec = spec;
         this.own = Declaration.of(spec);
         this.storage = storage;
         this.lease = lease;
+    }
+
+    void propose(boolean waiting) {
+        proposed = waiting;
+    }
+
+    /** The chunks without what the release before this one has handled. */
+    List<Chunk> withoutHandled(List<Chunk> chunks, LogPosition cursor) {
+        return backfill == null || !backfill.end().covers(cursor) ? chunks : backfill.without(chunks);
     }
 
     /** The consumer's record, if this instance may run it now. */
@@ -93,7 +112,6 @@ final class ConsumerRegistration {
     private boolean onlyLacksLease() throws SQLException {
         if (lease.isHeld()
                 || !lease.isWanted()
-                || passedOver
                 || nextProbe != null
                 || !spec.destination().isEmpty()) {
             return false;
@@ -138,12 +156,8 @@ final class ConsumerRegistration {
     }
 
     private ConsumerTable.Lookup noted(ConsumerTable.Lookup found) {
-        ConsumerRecord stored = found.record();
-        if (stored != null) {
+        if (found.record() != null) {
             epoch = found.epoch();
-            if (!passedOver && stored.declaration().sameAs(own)) {
-                lastOwnPosition = stored.position();
-            }
         }
         return found;
     }
@@ -161,7 +175,7 @@ final class ConsumerRegistration {
             epoch = null;
             return false;
         }
-        storage.consumers().register(spec, LogPosition.after(former, 0));
+        storage.declarations().introduce(spec, LogPosition.after(former, 0));
         return true;
     }
 
@@ -171,42 +185,23 @@ final class ConsumerRegistration {
         warned = false;
         lease.want(true);
 
-        boolean held = lease.isHeld();
-        if (held && followExcludedTables(stored)) {
-            return true;
+        DeclarationTable.History history =
+                lease.isHeld() ? storage.declarations().history(spec.name()) : null;
+        if (history == null) {
+            return stoodBy;
         }
-        boolean missed = (held && stored.declaration().hasMissed())
-                || (passedOver && lastOwnPosition != null && !lastOwnPosition.covers(stored.position()));
-        if (missed) {
-            passedOver &= !storage.consumers().noteMissed(stored);
-            return true;
+        backfill = history.backfill();
+        String excluded = StringUtils.collectionToCommaDelimitedString(configured.excluded());
+        if (history.replaced().isEmpty() && history.excludedTables().equals(excluded)) {
+            return stoodBy;
         }
-        passedOver = false;
-        return stoodBy;
-    }
-
-    /** Notes this instance's {@code observer.exclude-tables}. True if the last one's left out a table that this one wants. */
-    private boolean followExcludedTables(ConsumerRecord stored) throws SQLException {
-
-        String present = StringUtils.collectionToCommaDelimitedString(configured.excluded());
-        String former = storage.consumers()
-                .note(spec.name(), ConsumerTable.Note.EXCLUDED_TABLES)
-                .orElse("");
-        if (former.equals(present)) {
-            return false;
-        }
-        List<TablePattern> leftOut = TablePattern.parseAll("observer.exclude-tables", List.of(former));
-        Naming naming = storage.log().naming();
-        Selection wanted = own.within(configured);
-        boolean lifted = storage.log().tablesSince(0).stream()
-                .anyMatch(table -> TablePattern.anyMatches(leftOut, table, naming) && wanted.observes(table, naming));
-        storage.consumers().excludeTables(stored, present, lifted);
-        return lifted;
+        new TableHandover(storage, selection.get(), stored, history).settle(excluded);
+        return true;
     }
 
     private boolean standBy(ConsumerRecord stored) throws SQLException {
         lease.want(false);
-        passedOver |= !stored.declaration().covers(own);
+
         if (nextProbe == null || stored.token() != probedToken) {
             probedToken = stored.token();
             vacantProbes = 0;
@@ -222,7 +217,7 @@ final class ConsumerRegistration {
         }
         LOG.warn("No instance runs durable consumer \"" + spec.name() + "\" with " + describe(stored.declaration())
                 + " any more, so this one goes on with " + own + ".");
-        storage.consumers().fallBack(spec);
+        storage.declarations().replace(spec);
         return true;
     }
 
@@ -231,7 +226,7 @@ final class ConsumerRegistration {
     }
 
     private void warnOnce(ConsumerRecord stored) {
-        if (!warned) {
+        if (!warned && !proposed) {
             warned = true;
             LOG.warn(
                     "Durable consumer \"" + spec.name() + "\" has the tables " + own + " here, but "

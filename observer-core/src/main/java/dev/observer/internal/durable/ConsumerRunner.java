@@ -77,7 +77,8 @@ public final class ConsumerRunner {
         this.lease = new ConsumerLease(storage, spec.name());
         this.stallFlag = new ConsumerLease(storage, ConsumerLease.stalled(spec.name()), false);
         this.timer = statistics.calls().timer(spec.name(), true);
-        this.registration = new ConsumerRegistration(spec, storage, shared.rows(), lease, settings.selection());
+        this.registration =
+                new ConsumerRegistration(spec, storage, shared.rows(), lease, settings.selection(), this::selection);
     }
 
     ConsumerLease lease() {

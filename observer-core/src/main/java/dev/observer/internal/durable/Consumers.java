@@ -11,6 +11,7 @@ import dev.observer.internal.log.SharedPages;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.Suggestions;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.state.DeclarationTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -39,6 +40,9 @@ public final class Consumers {
 
     private static final Log LOG = LogFactory.getLog(Consumers.class);
 
+    /** An application that fails later than this has been at work in a runner, and its consumers may have a backlog. */
+    private static final Duration LONGEST_START_UP = Duration.ofMinutes(10);
+
     private final Workers workers;
     private final Settings settings;
     private final Statistics statistics;
@@ -51,6 +55,15 @@ public final class Consumers {
     private volatile List<ConsumerLease> leases = List.of();
     private volatile @Nullable CursorWriter cursors;
     private @Nullable PeriodicTask keeper;
+    private final Deadline startUp = Deadline.after(LONGEST_START_UP);
+
+    /** Where the consumers have been stored, once they have. */
+    private @Nullable Storage registeredIn;
+
+    /** Those that another instance runs with another declaration, until this application is ready. */
+    private final Set<ConsumerSpec> proposed = new HashSet<>();
+
+    private boolean ready;
 
     public Consumers(
             Workers workers,
@@ -88,6 +101,7 @@ public final class Consumers {
 
     /** Until {@link #start}, this keeps instances with older declarations from taking this one for dead. */
     public synchronized void announceStart(Storage storage) {
+        registeredIn = storage;
         if (keeper == null && !declared.isEmpty()) {
             leases = List.of(new ConsumerLease(storage, ConsumerLease.STARTING));
             // On a thread of its own, so that a slow listener does not cost its instance the consumer.
@@ -107,7 +121,7 @@ public final class Consumers {
         List<ConsumerRunner> started = new ArrayList<>();
         List<ConsumerLease> wanted = new ArrayList<>();
         for (ConsumerSpec consumer : declared()) {
-            storage.consumers().register(consumer);
+            register(consumer, storage);
             if (settings.consuming().excludes(consumer.name())) {
                 LOG.info("Durable consumer \"" + consumer.name()
                         + "\" is left to other instances, as observer.consumers.exclude says.");
@@ -124,6 +138,7 @@ public final class Consumers {
                     shared));
         }
         runners = List.copyOf(started);
+        noteProposed();
         List<ConsumerLease> starting = leases;
         runners.forEach(runner -> wanted.addAll(List.of(runner.lease(), runner.stallFlag())));
         leases = List.copyOf(wanted);
@@ -135,6 +150,56 @@ public final class Consumers {
         writer.start(workers);
         cursors = writer;
         runners.forEach(runner -> runner.start(workers));
+    }
+
+    private synchronized void register(ConsumerSpec consumer, Storage storage) throws SQLException {
+        DeclarationTable declarations = storage.declarations();
+        declarations.introduce(consumer);
+        if (storage.log().exists() && !declarations.isStored(consumer)) {
+            if (ready || new ConsumerLease(storage, consumer.name()).isFree()) {
+                declarations.replace(consumer);
+            } else {
+                LOG.info("Another instance runs durable consumer \"" + consumer.name()
+                        + "\" with another declaration. This one takes over once its application is ready.");
+                proposed.add(consumer);
+            }
+        }
+    }
+
+    private synchronized void noteProposed() {
+        runners.forEach(runner -> runner.registration().propose(proposed.contains(declared.get(runner.name()))));
+    }
+
+    /** The application is ready, so its declarations replace those of older releases. */
+    public synchronized void ready() throws SQLException {
+        ready = true;
+        if (registeredIn == null || declared.isEmpty()) {
+            return;
+        }
+        DeclarationTable declarations = registeredIn.declarations();
+        for (ConsumerSpec consumer : declared()) {
+            if (proposed.remove(consumer) && !declarations.isStored(consumer)) {
+                declarations.replace(consumer);
+                runner(consumer.name()).ifPresent(ConsumerRunner::poke);
+            }
+        }
+        noteProposed();
+        declarations.confirm();
+    }
+
+    /** The start-up has failed. The log must not be kept for consumers that only it has declared, and that may never run. */
+    public synchronized void withdraw() throws SQLException {
+        Storage storage = registeredIn;
+        if (storage == null || startUp.hasPassed() || !storage.log().exists()) {
+            return;
+        }
+        for (String name : declared.keySet()) {
+            if (storage.declarations().withdraw(name)) {
+                storage.controls().remove(name);
+                LOG.info("Durable consumer \"" + name
+                        + "\" was new, and is removed again since the start-up has failed.");
+            }
+        }
     }
 
     /** The tables of all the consumers that this instance may run. */

@@ -16,6 +16,9 @@ import dev.observer.internal.replica.ReplicaSink;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
+import dev.observer.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -82,6 +85,25 @@ public final class Registrations {
         attach(
                 replica.consumer().name(),
                 events -> new ReplicaSink(replica, settings, events, Dialects::replicas, Dialects::replicaSource));
+    }
+
+    /** The application is ready. */
+    public void ready() {
+        try {
+            consumers.ready();
+        } catch (SQLException failure) {
+            throw engine.failed("take over its durable consumers", failure);
+        }
+    }
+
+    /** The application has failed to start. This must come before {@link EngineLifecycle#close}. */
+    public void withdraw() {
+        consumers.stop(Deadline.after(Duration.ZERO));
+        try {
+            consumers.withdraw();
+        } catch (SQLException | RuntimeException failure) {
+            LOG.warn("Could not remove the durable consumers that this start-up has added: " + failure);
+        }
     }
 
     public void neverObserve(TablePattern pattern) {

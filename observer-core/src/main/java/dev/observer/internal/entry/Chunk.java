@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /**
  * A transaction's entries, or a part of them. It is never empty.
@@ -23,11 +23,11 @@ public record Chunk(long epoch, long transaction, List<Entry> entries, boolean l
     }
 
     /** The chunks with others in place of each entry, or none. A transaction whose last chunk is emptied ends earlier. */
-    public static List<Chunk> replacingEntries(List<Chunk> chunks, Function<Entry, List<Entry>> replacement) {
+    public static List<Chunk> replacingEntries(List<Chunk> chunks, BiFunction<Chunk, Entry, List<Entry>> replacement) {
         List<Chunk> kept = new ArrayList<>();
         for (Chunk chunk : chunks) {
             List<Entry> entries = new ArrayList<>();
-            chunk.entries.forEach(entry -> entries.addAll(replacement.apply(entry)));
+            chunk.entries.forEach(entry -> entries.addAll(replacement.apply(chunk, entry)));
             int last = kept.size() - 1;
             if (!entries.isEmpty()) {
                 kept.add(chunk.with(entries, chunk.last));

@@ -20,6 +20,10 @@ public record LogPosition(long epoch, long transaction, long ordinal) {
                 chunk.last() ? END : chunk.lastEntry().ordinal());
     }
 
+    public static LogPosition of(Chunk chunk, Entry entry) {
+        return new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal());
+    }
+
     public static LogPosition of(Position position) {
         List<String> parts = List.of(position.toString().split("-", 3));
         return new LogPosition(

@@ -100,7 +100,9 @@ public final class ServerStateAccess implements StateAccess {
     /** The same, within a transaction on another connection. */
     public boolean register(Connection transaction, ConsumerSpec consumer, Registrar work) throws SQLException {
         boolean stored = work.store(transaction, origin);
-        claims.keep(transaction, consumer);
+        if (stored) {
+            claims.keep(transaction, consumer);
+        }
         return stored;
     }
 

@@ -11,11 +11,15 @@ public final class ConsumerControls {
 
     private static final String NOT_BY_OPERATOR = "coalesce(paused_by, '') <> 'operator'";
 
-private final StateAccess access;
-private final StateSql sql;
-private final ConsumerTable consumers;
+    private final StateAccess access;
+    private final StateSql sql;
+    private final ConsumerTable consumers;
 
-public ConsumerControls(StateAccess access) { this.access = access; this.sql = new StateSql(access); this.consumers = new ConsumerTable(access); }
+    public ConsumerControls(StateAccess access) {
+        this.access = access;
+        this.sql = new StateSql(access);
+        this.consumers = new ConsumerTable(access);
+    }
 
     /** Has the holder start again, and so look at what an operator has left for it. */
     boolean revise(Connection connection, String name) throws SQLException {
@@ -59,7 +63,7 @@ public ConsumerControls(StateAccess access) { this.access = access; this.sql = n
             return consumers.set(
                     connection,
                     name,
-                    "token = token + 1, snapshot_due = 0, seen = '', epoch = ?, tx = ?, ordinal = ?",
+                    "token = token + 1, snapshot_due = 0, seen = '', backfill = NULL, epoch = ?, tx = ?, ordinal = ?",
                     position.epoch(),
                     position.transaction(),
                     position.ordinal());
@@ -94,5 +98,4 @@ public ConsumerControls(StateAccess access) { this.access = access; this.sql = n
             return removed;
         });
     }
-
 }

@@ -7,6 +7,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /**
  * Converts the consumers of formats 1 and 2, and is the only code that knows their texts. One that it has yet to convert
@@ -75,13 +78,14 @@ final class ConsumerConversion {
                 || (head.length > 1
                         && (old.snapshot()
                                 || !LogPosition.of(Position.parse(head[1])).covers(old.cursor())));
+        List<DeclaredFilter> declared = filters(head[0]);
+        List<DeclaredFilter> leftOut =
+                lines.stream().skip(1).flatMap(line -> filters(line).stream()).toList();
         update(
-                "UPDATE @consumer SET declaration = ?, left_out = ?, snapshot_due = ?, token = ?, revision = ? WHERE name = ?",
-                DeclaredFilter.encode(filters(head[0])),
-                DeclaredFilter.encode(lines.stream()
-                        .skip(1)
-                        .flatMap(line -> filters(line).stream())
-                        .toList()),
+                "UPDATE @consumer SET declaration = ?, left_out = ?, replaced = ?, snapshot_due = ?, token = ?, revision = ? WHERE name = ?",
+                DeclaredFilter.encode(declared),
+                DeclaredFilter.encode(leftOut),
+                withoutReturned(declared, leftOut),
                 due ? 1 : 0,
                 old.token() % REVISION,
                 old.token() / REVISION,
@@ -89,6 +93,24 @@ final class ConsumerConversion {
         if (old.byOperator()) {
             update("UPDATE @consumer SET paused_by = 'operator' WHERE name = ?", old.name());
         }
+    }
+
+    /** A table stayed among those left out until its return had been reported. So it counts as lacking until now. */
+    private static @Nullable String withoutReturned(List<DeclaredFilter> declared, List<DeclaredFilter> leftOut) {
+        List<DeclaredFilter> narrowed = declared.stream()
+                .map(filter -> {
+                    Stream<String> returned = leftOut.stream()
+                            .flatMap(former -> former.included().stream()
+                                    .filter(table -> !table.contains("*")
+                                            || (former.excluded().containsAll(filter.excluded())
+                                                    && PatternMatchUtils.simpleMatch(
+                                                            filter.included().toArray(String[]::new), table))));
+                    return new DeclaredFilter(
+                            filter.included(),
+                            Stream.concat(filter.excluded().stream(), returned).toList());
+                })
+                .toList();
+        return narrowed.equals(declared) ? null : DeclaredFilter.encode(narrowed) + "\n";
     }
 
     /** From {@code [a, b]-[excluded]} for each method. A name may hold brackets, and within quotes anything. */

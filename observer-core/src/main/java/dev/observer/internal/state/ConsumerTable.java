@@ -1,13 +1,10 @@
 package dev.observer.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.observer.DurableConsumers;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.log.Bookmark;
-import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.ConsumerRecord.PausedBy;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -29,7 +26,7 @@ import org.springframework.util.ObjectUtils;
 public final class ConsumerTable {
 
     private static final String COLUMNS = """
-            c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots, c.left_out,
+            c.name, c.token, c.revision, c.epoch, c.tx, c.ordinal, c.seen, c.declaration, c.takes_snapshots,
             c.snapshot_due, c.unsent, c.outdated, c.requested, c.snapshot_cursor, c.snapshot_step, c.state, c.reason, c.paused_by""";
 
     private final StateAccess access;
@@ -64,111 +61,14 @@ public final class ConsumerTable {
         }
     }
 
-    /** Stores the consumer as this instance declares it. That declaration is the newest from then on. */
+    /** See {@link DeclarationTable#introduce}. */
     public void register(ConsumerSpec consumer) throws SQLException {
-        access.register(consumer, registrar(consumer));
+        new DeclarationTable(access).introduce(consumer);
     }
 
-    /** The same, with this start if it has no row. */
-    public void register(ConsumerSpec consumer, LogPosition start) throws SQLException {
-        access.register(consumer, (connection, ignored) -> registrar(consumer).store(connection, start));
-    }
-
-    /** The work of {@link #register}, for a database that does it while it installs its log. */
+    /** See {@link DeclarationTable#registrar}. */
     public StateAccess.Registrar registrar(ConsumerSpec consumer) {
-        return (connection, start) -> {
-            boolean inserted = insert(connection, consumer, start);
-            redirect(connection, consumer);
-            ConsumerRecord stored = inserted ? null : find(connection, consumer.name());
-            return inserted
-                    || (stored != null
-                            && !stored.declaration().sameAs(Declaration.of(consumer))
-                            && redeclare(connection, consumer));
-        };
-    }
-
-    /** Puts an older declaration back, because no instance runs the stored one. */
-    public void fallBack(ConsumerSpec consumer) throws SQLException {
-        access.register(consumer, (connection, start) -> {
-            redirect(connection, consumer);
-            return redeclare(connection, consumer);
-        });
-    }
-
-    private boolean insert(Connection connection, ConsumerSpec consumer, LogPosition defaultStart) throws SQLException {
-        LogPosition after = consumer.after() == null ? null : LogPosition.of(consumer.after());
-        // From a position that the log does not have, it starts as it would with none.
-        boolean given = after != null && defaultStart.covers(after);
-        LogPosition start = given ? requireNonNull(after) : defaultStart;
-        Fragment insert = sql.of(
-                """
-                INSERT INTO @consumer (name, declaration, takes_snapshots, snapshot_due, epoch, tx, ordinal, left_out, seen, token, state)
-                VALUES (?, ?, ?, ?, ?, ?, ?, '', '', 0, 'ACTIVE')""",
-                consumer.name(),
-                DeclaredFilter.encode(Declaration.of(consumer).filters()),
-                flag(consumer.snapshot()),
-                flag(consumer.snapshot() && !given),
-                start.epoch(),
-                start.transaction(),
-                start.ordinal());
-        return access.sql().orIgnore(insert, "name").update(connection) > 0;
-    }
-
-    /** Stores the consumer's destination, and stops an instance that runs it with another. */
-    private void redirect(Connection connection, ConsumerSpec consumer) throws SQLException {
-        String own = consumer.destination();
-        if (!own.isEmpty()
-                && !own.equals(
-                        note(connection, consumer.name(), Note.DESTINATION).orElse(""))) {
-            setNote(connection, consumer.name(), Note.DESTINATION, own);
-            fence(connection, consumer.name());
-        }
-    }
-
-    private boolean redeclare(Connection connection, ConsumerSpec consumer) throws SQLException {
-        String name = consumer.name();
-        // The token first: that locks the row, so what is read next is the last that the former declaration saves.
-        ConsumerRecord former = fence(connection, name) ? find(connection, name) : null;
-        if (former == null) {
-            return false;
-        }
-        Declaration next = Declaration.of(consumer).replacing(former.declaration());
-        boolean due = next.sameAs(former.declaration())
-                ? former.stale().all()
-                : next.snapshot()
-                        || (former.stale().all() && !former.declaration().snapshot());
-        return set(
-                connection,
-                name,
-                "declaration = ?, left_out = ?, takes_snapshots = ?, snapshot_due = ?",
-                DeclaredFilter.encode(next.filters()),
-                DeclaredFilter.encode(next.leftOut()),
-                flag(next.snapshot()),
-                flag(due));
-    }
-
-    /** Some of its changes were passed over, so it is due a snapshot, or else a gap. False if the record's token is void. */
-    public boolean noteMissed(ConsumerRecord record) throws SQLException {
-        return access.write(connection -> noteMissed(connection, record));
-    }
-
-    private boolean noteMissed(Connection connection, ConsumerRecord record) throws SQLException {
-        return sql.of(
-                                """
-                UPDATE @consumer SET token = token + 1, left_out = ?, snapshot_due = 1
-                WHERE name = ? AND token = ?""",
-                                DeclaredFilter.encode(
-                                        record.declaration().settled().leftOut()),
-                                record.name(),
-                                record.token())
-                        .update(connection)
-                > 0;
-    }
-
-    /** Sets {@link Note#EXCLUDED_TABLES}. With {@code lifted}, the former ones hid changes that the consumer wants. */
-    public void excludeTables(ConsumerRecord record, String tables, boolean lifted) throws SQLException {
-        access.write(connection -> (!lifted || noteMissed(connection, record))
-                && setNote(connection, record.name(), Note.EXCLUDED_TABLES, tables));
+        return new DeclarationTable(access).registrar(consumer);
     }
 
     public Optional<String> note(String name, Note note) throws SQLException {
@@ -259,9 +159,7 @@ public final class ConsumerTable {
                         new LogPosition(row.getLong("epoch"), row.getLong("tx"), row.getLong("ordinal")),
                         row.getString("seen")),
                 new Declaration(
-                        DeclaredFilter.decode(row.getString("declaration")),
-                        row.getInt("takes_snapshots") != 0,
-                        DeclaredFilter.decode(row.getString("left_out"))),
+                        DeclaredFilter.decode(row.getString("declaration")), row.getInt("takes_snapshots") != 0),
                 new StaleTables(
                                 row.getInt("snapshot_due") != 0,
                                 StaleTables.decode(row.getString("unsent")),
@@ -327,7 +225,7 @@ public final class ConsumerTable {
 
     /**
      * Saves the record, unless its token is void or the stored cursor is further on. With {@code mustAdvance} the same
-     * cursor is refused too, so that a commit whose answer was lost cannot be repeated. After {@link #revise} it saves the
+     * cursor is refused too, so that a commit whose answer was lost cannot be repeated. After a revision it saves the
      * cursor alone, and not even that if it lies past a gap which nobody has been told of.
      */
     public boolean save(Connection connection, ConsumerRecord record, boolean mustAdvance) throws SQLException {

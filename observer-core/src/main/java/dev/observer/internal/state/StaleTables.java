@@ -93,7 +93,7 @@ public record StaleTables(
             return chunks;
         }
         return Chunk.replacingEntries(
-                chunks, entry -> all || withheld.containsAll(entry.tables()) ? List.of() : List.of(entry));
+                chunks, (chunk, entry) -> all || withheld.containsAll(entry.tables()) ? List.of() : List.of(entry));
     }
 
     private static Set<TableName> union(Set<TableName> some, Set<TableName> others) {

@@ -20,7 +20,7 @@ public interface StateAccess extends OwnSchema {
     /** Writes when that cannot disturb the application. Work that still waits under the same key is replaced. */
     void writeLater(String key, SqlFunction<Connection, ?> work) throws SQLException;
 
-    /** Claims the consumer's tables until it is removed, and runs the work that stores it in the same transaction. */
+    /** Runs the work that stores the consumer, and if that says so claims its tables in the same transaction, until it is removed. */
     void register(ConsumerSpec consumer, Registrar work) throws SQLException;
 
     /** Drops the consumer's claims and lease, and runs the work that deletes it in the same transaction. */
@@ -39,7 +39,7 @@ public interface StateAccess extends OwnSchema {
     /** Stores a consumer. It must bear being run again. */
     interface Registrar {
 
-        /** {@code start} is where a new consumer starts. */
+        /** {@code start} is where a new consumer starts. False if another declaration stays in force. */
         boolean store(Connection connection, LogPosition start) throws SQLException;
     }
 }

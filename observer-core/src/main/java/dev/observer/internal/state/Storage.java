@@ -9,9 +9,15 @@ public record Storage(ChangeLog log, Snapshots snapshots, Leases leases, StateAc
         return new ConsumerTable(state);
     }
 
-    public ConsumerControls controls() { return new ConsumerControls(state); }
+    public DeclarationTable declarations() {
+        return new DeclarationTable(state);
+    }
 
-public DeadLetterTable deadLetters(String consumer) {
+    public ConsumerControls controls() {
+        return new ConsumerControls(state);
+    }
+
+    public DeadLetterTable deadLetters(String consumer) {
         return new DeadLetterTable(state, consumer);
     }
 

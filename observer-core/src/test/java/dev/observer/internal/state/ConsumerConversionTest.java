@@ -2,7 +2,6 @@ package dev.observer.internal.state;
 
 import static dev.observer.internal.state.MemoryState.after;
 import static dev.observer.internal.state.MemoryState.chunk;
-import static dev.observer.internal.state.MemoryState.listener;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -58,15 +57,17 @@ class ConsumerConversionTest {
         ConsumerRecord converted = consumers.find("index");
         TablePattern pattern = TablePattern.parse("test", table);
 
-        consumers.register(new ConsumerSpec(
-                ConsumerSpec.Kind.LISTENER,
-                "index",
-                List.of(
-                        new TableFilter(List.of(pattern, TablePattern.parse("test", "u")), List.of()),
-                        new TableFilter(
-                                List.of(TablePattern.parse("test", "v*")),
-                                List.of(pattern, TablePattern.parse("test", "v1")))),
-                true));
+        assertThat(new DeclarationTable(state)
+                        .isStored(new ConsumerSpec(
+                                ConsumerSpec.Kind.LISTENER,
+                                "index",
+                                List.of(
+                                        new TableFilter(List.of(pattern, TablePattern.parse("test", "u")), List.of()),
+                                        new TableFilter(
+                                                List.of(TablePattern.parse("test", "v*")),
+                                                List.of(pattern, TablePattern.parse("test", "v1")))),
+                                true)))
+                .isTrue();
 
         assertThat(consumers.find("index")).isEqualTo(converted).returns(StaleTables.NONE, ConsumerRecord::stale);
     }
@@ -82,8 +83,7 @@ class ConsumerConversionTest {
         assertThat(consumers.all())
                 .map(ConsumerRecord::stale)
                 .containsExactly(StaleTables.ALL, StaleTables.ALL, StaleTables.NONE);
-        consumers.register(listener("still", false, "t", "u"));
-        assertThat(consumers.find("still").declaration().hasMissed()).isTrue();
+        assertThat(new DeclarationTable(state).history("still").earlier()).hasToString("[u]");
     }
 
     @Test

@@ -26,7 +26,12 @@ class ConsumerTableTest {
     ConsumerTableTest() throws SQLException {}
 
     private ConsumerRecord register(boolean snapshot, String... tables) throws SQLException {
-        consumers.register(listener("index", snapshot, tables));
+        DeclarationTable declarations = new DeclarationTable(state);
+        ConsumerSpec consumer = listener("index", snapshot, tables);
+        declarations.introduce(consumer);
+        if (!declarations.isStored(consumer)) {
+            declarations.replace(consumer);
+        }
         return stored();
     }
 
@@ -44,30 +49,15 @@ class ConsumerTableTest {
         consumers.save(synced);
 
         assertThat(register(true, "b", "a")).isEqualTo(synced);
-        assertThat(register(true, "a", "b", "c").stale().all()).isTrue();
+        assertThat(register(true, "a", "b", "c").hasVersionOf(synced)).isFalse();
     }
 
     @Test
     void storesAnyNameExactly() throws SQLException {
         ConsumerSpec odd = listener("index", false, "\"a, b!\"", "c d]-[e", "\"é\n%20+\".*");
-        consumers.register(odd);
+        new DeclarationTable(state).introduce(odd);
 
         assertThat(stored().declaration()).isEqualTo(Declaration.of(odd));
-    }
-
-    @Test
-    void aTableThatReturnsIsOwedOneGap() throws SQLException {
-        register(false, "a", "b");
-        ConsumerRecord narrow = register(false, "a");
-        assertThat(narrow.declaration().hasMissed()).isFalse();
-        ConsumerRecord wide = register(false, "a", "b");
-        assertThat(wide.declaration().hasMissed()).isTrue();
-
-        assertThat(consumers.noteMissed(narrow)).isFalse();
-        assertThat(consumers.noteMissed(wide)).isTrue();
-
-        assertThat(stored().declaration().hasMissed()).isFalse();
-        assertThat(register(false, "a", "b", "c").stale().all()).isTrue();
     }
 
     @Test
@@ -131,7 +121,7 @@ class ConsumerTableTest {
     @Test
     void removingAConsumerDeletesAllThatIsItsOwnAndNothingElse() throws SQLException {
         for (String name : List.of("index", "other")) {
-            consumers.register(listener(name, true, "a"));
+            new DeclarationTable(state).introduce(listener(name, true, "a"));
             new DeadLetterTable(state, name).park(chunk(1), "failed", consumers.find(name));
             new FailureTable(state, name).noteLater(chunk(2), "failing");
         }

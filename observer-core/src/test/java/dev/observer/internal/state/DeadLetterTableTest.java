@@ -23,7 +23,7 @@ class DeadLetterTableTest {
     private final ConsumerRecord held;
 
     DeadLetterTableTest() throws SQLException {
-        consumers.register(listener("index", false, "t"));
+        new DeclarationTable(state).introduce(listener("index", false, "t"));
         held = consumers.find("index");
     }
 

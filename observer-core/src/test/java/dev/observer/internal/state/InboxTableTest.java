@@ -17,7 +17,7 @@ class InboxTableTest {
     private final InboxTable inbox = new InboxTable(state);
 
     InboxTableTest() throws SQLException {
-        new ConsumerTable(state).register(listener(InboxTable.CONSUMER, false, "t"));
+        new DeclarationTable(state).introduce(listener(InboxTable.CONSUMER, false, "t"));
         for (String key : List.of("a", "b", "c")) {
             accept(key);
         }

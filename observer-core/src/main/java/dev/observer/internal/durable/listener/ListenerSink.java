@@ -27,6 +27,7 @@ public class ListenerSink implements Sink {
 
     private final ConsumerSpec spec;
     private final Told told;
+    private final EmptyTables empty = new EmptyTables();
     private final RetryingDelivery delivery;
     private final SnapshotDelivery snapshots;
     private @Nullable ListenerContext lettersRetriedIn;
@@ -61,6 +62,7 @@ public class ListenerSink implements Sink {
     /** Pauses nobody: that would stop a listener at each deploy that follows a roll-back. */
     @Override
     public void repair(SinkContext context) throws Exception {
+        empty.forget();
         ListenerContext session = context.forListener();
         delivery.drain();
         if (spec.snapshot()) {
@@ -128,7 +130,7 @@ public class ListenerSink implements Sink {
             }
             List<Entry> entries = chunk.entries();
             for (int at = 0; at < entries.size(); at++) {
-                if (interrupts(entries.get(at))) {
+                if (!empty.follow(entries.get(at)) && interrupts(entries.get(at))) {
                     List<Chunk> rest = new ArrayList<>(chunks.subList(before.size() + 1, chunks.size()));
                     if (at + 1 < entries.size()) {
                         rest.add(0, chunk.with(entries.subList(at + 1, entries.size()), chunk.last()));
@@ -219,6 +221,7 @@ public class ListenerSink implements Sink {
 
     @Override
     public void reset() {
+        empty.forget();
         delivery.reset();
     }
 }

@@ -67,7 +67,7 @@ final class SentKeysFilter implements ListenerContext.Filter {
                 ? new BitSet()
                 : Keys.upTo(requireNonNull(cursor.lastKey()).values(), keys, requireNonNull(part.order()));
         boolean unsure = cursor.beyond() != SnapshotCursor.Beyond.NOTHING;
-        return Chunk.replacingEntries(chunks, entry -> {
+        return Chunk.replacingEntries(chunks, (chunk, entry) -> {
             if (!(entry instanceof Entry.Change change)
                     || !change.layout().table().equals(table)
                     || change.operation() == Operation.TRUNCATE) {

@@ -18,7 +18,7 @@ import dev.observer.internal.sqlite.durable.StoredLog;
 import dev.observer.internal.sqlite.durable.StoredLogMaintenance;
 import dev.observer.internal.sqlite.durable.StoredLogTables;
 import dev.observer.internal.sqlite.session.Sessions;
-import dev.observer.internal.state.ConsumerTable;
+import dev.observer.internal.state.DeclarationTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
@@ -134,7 +134,7 @@ public final class DurableMode {
             if (!started) {
                 maintenance.announceOtherWriters();
                 consumers.forEach(
-                        consumer -> state.registerLater(consumer, new ConsumerTable(state).registrar(consumer)));
+                        consumer -> state.registerLater(consumer, new DeclarationTable(state).registrar(consumer)));
                 context.registered().accept(storage);
             }
         }

@@ -68,8 +68,12 @@ final class SqliteStateStore implements StateAccess {
     /** A new consumer starts before the transaction that takes this along. */
     void registerLater(ConsumerSpec consumer, Registrar work) {
         storedLog.later("consumer:" + consumer.name(), sql -> {
-            storedLog.claims().keep(sql, consumer.name(), Claim.of(consumer, selection.get()));
-            return work.store(sql.connection(), storedLog.tables().meta(sql).end());
+            boolean stored =
+                    work.store(sql.connection(), storedLog.tables().meta(sql).end());
+            if (stored) {
+                storedLog.claims().keep(sql, consumer.name(), Claim.of(consumer, selection.get()));
+            }
+            return stored;
         });
     }
 
