@@ -21,6 +21,10 @@ ALTER TYPE facts ADD ATTRIBUTE defaulted int2[], ADD ATTRIBUTE unfilled oid[], A
 ALTER TABLE published ADD doubt text;
 DROP FUNCTION IF EXISTS restream, published_at;
 
+-- The layouts of a transaction's entries, by which a reader skips it whole, and the size of the largest. Null where not known.
+ALTER TABLE tx ADD layouts bigint[], ADD widest bigint;
+DROP FUNCTION IF EXISTS read_log, read_packed, status, store_relayed;
+
 -- What is added to the WAL position to number a message. A restore on a server with less WAL raises it.
 ALTER TABLE meta ADD COLUMN seq_offset bigint NOT NULL DEFAULT 0;
 -- Its body is in epoch.sql.

@@ -1,9 +1,5 @@
 -- Numbering, reading and pruning the log. The plans are pinned, since the tables are often empty when they are made.
 
--- The layouts of a transaction's entries, by which a reader skips it whole. Null where they are not known.
-ALTER TABLE tx ADD COLUMN IF NOT EXISTS layouts bigint[];
-DROP FUNCTION IF EXISTS read_log, read_packed, status, store_relayed;
-
 CREATE OR REPLACE FUNCTION random_id() RETURNS bigint LANGUAGE sql AS $$
     SELECT ('x' || pg_catalog.left(pg_catalog.md5(pg_catalog.gen_random_uuid()::text), 15))::bit(60)::bigint
 $$;
@@ -22,10 +18,20 @@ CREATE OR REPLACE FUNCTION skippable_by(layout bigint, kind "char", shape text[]
     SELECT CASE WHEN shape IS NULL AND kind NOT IN ('A', 'C', 'G', 'X') THEN layout ELSE 0 END
 $$;
 
--- These two are apart from their callers, whose plans then start sooner. They rely on the callers' settings.
+-- The bytes that a reader will get. No compressed value is expanded for this.
+CREATE OR REPLACE FUNCTION entry_size(old text, new text, context text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(octet_length(old), 0)::bigint + coalesce(octet_length(new), 0) + coalesce(octet_length(context), 0)
+$$;
+
+-- These are apart from their callers, whose plans then start sooner. They rely on the callers' settings.
 CREATE OR REPLACE FUNCTION layouts_of(writer bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT DISTINCT skippable_by(layout, kind, shape) FROM log WHERE xid = writer AND kind <> 'W');
+END $$;
+
+CREATE OR REPLACE FUNCTION count_entries(writer bigint) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM log WHERE xid = writer);
 END $$;
 
 CREATE OR REPLACE FUNCTION count_parts(place bigint) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
@@ -69,12 +75,13 @@ BEGIN
     WITH ended AS (
         SELECT found.* FROM ended_between(since, upto), LATERAL (
             SELECT xid, max(seq) FILTER (WHERE kind <> 'W') AS last_seq, count(*) FILTER (WHERE kind <> 'W') AS entries,
-                   bool_or(kind = 'W') AS noted, min(skippable_by(layout, kind, shape)) AS low, max(skippable_by(layout, kind, shape)) AS high
+                   bool_or(kind = 'W') AS noted, min(skippable_by(layout, kind, shape)) AS low, max(skippable_by(layout, kind, shape)) AS high,
+                   max(entry_size(old, new, context)) AS widest
             FROM log WHERE xid > above AND xid < below GROUP BY xid
         ) found
     ), added AS (
-        INSERT INTO tx (position, xid, last_seq, at, entries, layouts)
-        SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries,
+        INSERT INTO tx (position, xid, last_seq, at, entries, widest, layouts)
+        SELECT head + row_number() OVER (ORDER BY last_seq, xid), xid, last_seq, clock_timestamp(), entries, widest,
                CASE WHEN low = high THEN ARRAY[low] WHEN entries <= 1000 THEN layouts_of(xid) END
         FROM ended WHERE entries > 0
     )
@@ -118,6 +125,21 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET enable
 SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 BEGIN
+    -- Transactions of small entries that are all wanted need no weighing or skipping, which is half of the work.
+    RETURN QUERY
+    SELECT t.position, t.xid, CASE WHEN l.seq = t.last_seq THEN t.xid || '/' || l.seq END, l.seq, (date_part('epoch', l.at) * 1000000)::bigint,
+           l.layout, CASE WHEN l.seq = t.last_seq AND t.entries > 1 AND t.entries <> count_entries(t.xid) THEN '!' ELSE l.kind END,
+           l.shape::text, l.column_order::text, l.old, l.new, l.context, NULL::bytea
+    FROM (SELECT position, xid, last_seq, entries,
+                 bool_and((widest <= least(largest, most_bytes / most_rows) AND (skipped = '{}' OR NOT layouts && skipped)) IS TRUE)
+                     OVER (ORDER BY position ROWS UNBOUNDED PRECEDING) AS plain
+          FROM tx WHERE position >= after_position ORDER BY position LIMIT most_rows) t,
+        LATERAL (SELECT * FROM log WHERE xid = t.xid AND seq > CASE WHEN t.position = after_position THEN after_seq ELSE -1 END
+                 ORDER BY seq OFFSET 0) l
+    WHERE t.plain LIMIT most_rows;
+    IF FOUND THEN
+        RETURN;
+    END IF;
     RETURN QUERY
     WITH scanned AS (
         SELECT position, xid, last_seq, entries, body, CASE WHEN layouts <@ skipped THEN position END AS passed,
@@ -126,8 +148,7 @@ BEGIN
     ), run AS (
         SELECT *, lag(passed) OVER () = passed - 1 AS follows, lead(passed) OVER () = passed + 1 AS followed FROM scanned
     ), entry AS (
-        SELECT t.position, t.xid, t.entries, l.*, coalesce(octet_length(l.old), 0)::bigint + coalesce(octet_length(l.new), 0)
-               + coalesce(octet_length(l.context), 0) + coalesce(octet_length(l.packed), 0) AS size
+        SELECT t.position, t.xid, t.entries, l.*, entry_size(l.old, l.new, l.context) + coalesce(octet_length(l.packed), 0) AS size
         FROM run t, LATERAL (
             (SELECT seq, seq = t.last_seq AS last, at, layout, kind, shape, column_order, old, new, context, NULL::bytea AS packed
              FROM log WHERE t.passed IS NULL AND t.body IS NULL AND xid = t.xid AND seq > t.after
@@ -151,7 +172,7 @@ BEGIN
     SELECT position, xid, CASE WHEN last THEN xid || '/' || seq END, seq, (date_part('epoch', at) * 1000000)::bigint, layout,
            CASE WHEN last AND entries <> CASE WHEN kind IN ('-', '=') THEN NULL
                     WHEN kind = 'P' THEN CASE WHEN entries > 0 THEN count_parts(position) END
-                    WHEN entries > 1 THEN (SELECT count(*) FROM log WHERE log.xid = weighed.xid) END THEN '!'
+                    WHEN entries > 1 THEN count_entries(xid) END THEN '!'
                 WHEN fits OR kind IN ('-', '=') THEN kind ELSE '?' END,
            CASE WHEN fits THEN shape::text END, CASE WHEN fits THEN column_order::text END, CASE WHEN fits THEN old END,
            CASE WHEN fits THEN new END, CASE WHEN fits THEN context END, CASE WHEN fits THEN packed END
