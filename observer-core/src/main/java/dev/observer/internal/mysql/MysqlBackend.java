@@ -38,6 +38,7 @@ import dev.observer.internal.server.ServerLogDriver;
 import dev.observer.internal.server.ServerStateAccess;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.state.ConsumerTable;
+import dev.observer.internal.state.DeclarationTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -121,7 +122,7 @@ final class MysqlBackend implements ServerBackend {
                     new MysqlConsumerClaims(tables, context.selection()),
                     origin);
             for (ConsumerSpec consumer : context.consumers().get()) {
-                new ConsumerTable(state).register(consumer);
+                new DeclarationTable(state).introduce(consumer);
             }
             this.reader = context.newReader(log, driver, origin);
             this.storage = new Storage(

@@ -36,6 +36,7 @@ import dev.observer.internal.server.ServerLogDriver;
 import dev.observer.internal.server.ServerStateAccess;
 import dev.observer.internal.server.TableLeases;
 import dev.observer.internal.state.ConsumerTable;
+import dev.observer.internal.state.DeclarationTable;
 import dev.observer.internal.state.Storage;
 import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
@@ -134,7 +135,7 @@ final class PostgresBackend implements ServerBackend {
                 new PostgresInboxStore(),
                 new PostgresConsumerClaims(context, this::naming),
                 origin);
-        ConsumerTable consumers = new ConsumerTable(state);
+        DeclarationTable consumers = new DeclarationTable(state);
         for (ConsumerSpec consumer : context.consumers().get()) {
             queries.inTransaction(transaction -> state.register(transaction, consumer, consumers.registrar(consumer)));
         }

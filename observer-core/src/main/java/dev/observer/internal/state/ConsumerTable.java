@@ -61,16 +61,6 @@ public final class ConsumerTable {
         }
     }
 
-    /** See {@link DeclarationTable#introduce}. */
-    public void register(ConsumerSpec consumer) throws SQLException {
-        new DeclarationTable(access).introduce(consumer);
-    }
-
-    /** See {@link DeclarationTable#registrar}. */
-    public StateAccess.Registrar registrar(ConsumerSpec consumer) {
-        return new DeclarationTable(access).registrar(consumer);
-    }
-
     public Optional<String> note(String name, Note note) throws SQLException {
         return access.read(connection -> note(connection, name, note));
     }
