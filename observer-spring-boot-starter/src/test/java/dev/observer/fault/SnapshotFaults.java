@@ -11,6 +11,7 @@ import dev.observer.support.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /** A snapshot of many segments loses its instance twice, while its table is written. */
@@ -28,12 +29,19 @@ final class SnapshotFaults {
 
     private SnapshotFaults() {}
 
+    /** The service's own writers would only slow it down. */
     private static Cause interrupt(Service service, boolean kills) throws Exception {
+        service.whileHeld(() -> interruptTwice(service, kills));
+        return Cause.NONE;
+    }
+
+    private static void interruptTwice(Service service, boolean kills) throws Exception {
         TestDatabase database = service.site().database();
         WORDS.create(service.app(), database);
         DurableConsumers consumers = service.app().consumers();
         try (Writers writers = new Writers(2, service.random().nextLong(), random -> {
             WORDS.write(service.app(), random);
+            LockSupport.parkNanos(10_000_000);
             return 1;
         })) {
             long sent = 0;
@@ -48,7 +56,8 @@ final class SnapshotFaults {
                 } finally {
                     runner.kill();
                 }
-                service.progress(100);
+                long goal = writers.written() + 30;
+                Waits.until(() -> assertThat(writers.written()).isGreaterThan(goal));
                 writers.hold();
             }
             assertThat(LISTENERS)
@@ -67,7 +76,6 @@ final class SnapshotFaults {
         }
         LISTENERS.forEach(consumers::remove);
         Waits.until(() -> service.app().execute("DROP TABLE words"));
-        return Cause.NONE;
     }
 
     /** Waits until both listeners have had so many rows or all, and returns how many the slower has had. */
