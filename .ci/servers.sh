@@ -76,3 +76,23 @@ start_mariadb() {
   cat "$SERVERS/mariadb.log"
   return 1
 }
+
+stop_mysql() { kill "$(cat "$SERVERS/mysql/pid")"; }
+
+# Takes MariaDB's place in the tests. MYSQL_HOME names an installation to use instead of conda-forge's.
+start_mysql() {
+  local port data=$SERVERS/mysql
+  if [ -z "${MYSQL_HOME:-}" ]; then
+    MYSQL_HOME=$SERVERS/programs-mysql
+    micromamba create -y -q -p "$MYSQL_HOME" -c conda-forge mysql-server=8.4
+  fi
+  port=$(free_port)
+  install -d -o nobody "$data"
+  local server=("$MYSQL_HOME/bin/mysqld" --no-defaults --datadir="$data/data" --tmpdir="$data")
+  as_nobody "${server[@]}" --initialize-insecure --log-error="$data/log"
+  as_nobody "${server[@]}" --daemonize --log-error="$data/log" --pid-file="$data/pid" --socket="$data/socket" \
+    --bind-address=127.0.0.1 --port="$port" --mysqlx=OFF --default-time-zone=+09:00 --max-connections=300 \
+    --innodb-flush-log-at-trx-commit=0 --sync-binlog=0 --binlog-row-metadata=FULL >/dev/null || { cat "$data/log"; return 1; }
+  STOPS+=(stop_mysql)
+  export OBSERVER_TEST_MYSQL_URL="jdbc:mysql://127.0.0.1:$port/?user=root" OBSERVER_TEST_MYSQLD=$MYSQL_HOME/bin/mysqld
+}

@@ -19,6 +19,7 @@
     <without.postgres-tools>postgres-tools</without.postgres-tools>
     <without.postgres-18>postgres-18</without.postgres-18>
     <without.mysql>mysql</without.mysql>
+    <without.mariadb-11>mariadb-11</without.mariadb-11>
     <without.sqlite3>sqlite3</without.sqlite3>
     <!-- These take too long for every build, and have a profile likewise. -->
     <without.slow>slow</without.slow>
@@ -28,7 +29,7 @@
     <with.mysql/>
     <debezium.version>3.7.1.Final</debezium.version>
     <modulith.version>2.1.1</modulith.version>
-    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.sqlite3},${without.slow},${without.logical},fuzz</excludedGroups>
+    <excludedGroups>${without.postgres-tools},${without.postgres-18},${without.mysql},${without.mariadb-11},${without.sqlite3},${without.slow},${without.logical},fuzz</excludedGroups>
   </properties>
 
   <dependencies>
@@ -334,6 +335,12 @@
       <id>postgres-18</id>
       <properties>
         <without.postgres-18>nothing</without.postgres-18>
+      </properties>
+    </profile>
+    <profile>
+      <id>mariadb-11</id>
+      <properties>
+        <without.mariadb-11>nothing</without.mariadb-11>
       </properties>
     </profile>
     <profile>

@@ -1,8 +1,9 @@
 package dev.observer.mysql;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 
 import dev.observer.support.IndexListener;
 import dev.observer.support.MysqlDatabase;
@@ -87,13 +88,8 @@ class MysqlConnectTest extends MysqlTest {
     }
 
     @Test
+    @Tag("mariadb-11")
     void mariadbVouchesForItsOwnCertificateByThePassword() {
-        assumeTrue(
-                mysql().server().isMariadb()
-                        && !mysql().admin()
-                                .queryForList("SHOW VARIABLES WHERE variable_name = 'have_ssl' AND value = 'YES'")
-                                .isEmpty(),
-                "MariaDB makes a certificate from 11.4 on");
         database.execute(TABLE);
         String url = mysql().url("mariadb", mysql().name()) + "&sslMode=verify-full";
         String open = mysql().newUser("_open", "REPLICATION SLAVE, REPLICATION CLIENT ON *.*");
