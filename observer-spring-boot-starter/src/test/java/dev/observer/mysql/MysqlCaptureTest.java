@@ -59,31 +59,6 @@ class MysqlCaptureTest extends MysqlTest {
     }
 
     @Test
-    void aCascadeIsAGapForTheObservedDescendantsAndNothingElseIs(CapturedOutput output) {
-        database.execute(
-                "CREATE TABLE p (id INT PRIMARY KEY, v INT)",
-                "CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE)",
-                "CREATE TABLE g (c INT, CONSTRAINT g_of_c FOREIGN KEY (c) REFERENCES c (id) ON DELETE SET NULL)",
-                "CREATE TABLE r (p INT, FOREIGN KEY (p) REFERENCES p (id))",
-                "INSERT INTO p VALUES (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)");
-        TestApp app = start("observer.tables=g,r,late");
-        assertThat(output).contains("Foreign key g_of_c of " + mysql().name() + ".g is ON DELETE SET NULL");
-
-        database.execute("UPDATE p SET v = 1", "SET foreign_key_checks = 0", "DELETE FROM p WHERE id = 2");
-        assertThat(app.heard()).isEmpty();
-        app.execute("DELETE FROM p WHERE id = 3");
-        assertThat(app.heard()).containsExactly("MISSED g");
-
-        app.execute(
-                "CREATE TABLE late (p INT, CONSTRAINT late_of_p FOREIGN KEY (p) REFERENCES p (id) ON UPDATE CASCADE)",
-                "RENAME TABLE p TO parent",
-                "UPDATE parent SET id = 9 WHERE id = 4");
-        assertThat(app.heardRows()).containsExactly("MISSED late");
-        app.execute("ALTER TABLE late DROP FOREIGN KEY late_of_p", "UPDATE parent SET id = 8 WHERE id = 5");
-        assertThat(app.heard()).isEmpty();
-    }
-
-    @Test
     void aCascadeIsKnownEvenIfItsKeyIsDroppedBeforeTheLogIsRead() {
         database.execute(
                 "CREATE TABLE p (id INT PRIMARY KEY)",
@@ -348,25 +323,18 @@ class MysqlCaptureTest extends MysqlTest {
     }
 
     @Test
-    void aSnapshotGivesWayToWritersWhileATransactionStaysOpen() throws SQLException {
-        database.execute(TABLE);
+    void aSnapshotDoesNotWaitForATransactionThatStaysOpen() throws SQLException {
+        database.execute(TABLE, "INSERT INTO t VALUES (2, 'beside')");
         DurableCopy copy = new DurableCopy();
 
         try (Connection open = database.connect()) {
             Sql.run(open, "BEGIN", "INSERT INTO t VALUES (1, 'open')");
-            TestApp app = start(copy);
-            TestApp.eventually(() -> assertThat(mysql().admin()
-                            .queryForList(
-                                    "SELECT info FROM information_schema.processlist WHERE user = ?",
-                                    String.class,
-                                    mysql().name()))
-                    .anyMatch(running -> String.valueOf(running).startsWith("LOCK TABLES")));
-            app.execute("INSERT INTO t VALUES (2, 'beside')");
-            assertThat(copy.take()).isEmpty();
+            start(copy);
+            copy.expect("SNAPSHOT t {id=2, v=beside}");
             Sql.run(open, "COMMIT");
         }
 
-        copy.expect("SNAPSHOT t {id=1, v=open}", "SNAPSHOT t {id=2, v=beside}");
+        copy.expect("INSERT t {id=1, v=open}");
     }
 
     static class DurableCopy extends Ear {

@@ -48,7 +48,7 @@ public final class HeapSize {
         return size;
     }
 
-    private static long ofValue(@Nullable Object value) {
+    public static long ofValue(@Nullable Object value) {
         // First, because a failed test for an interface is slow.
         if (value instanceof Number) {
             return 40;

@@ -72,6 +72,7 @@ final class MysqlBackend implements ServerBackend {
     private final MysqlUpkeep upkeep;
     private final ServerLogDriver driver;
     private final Relay<Checkpoint, MarkedEntry> relay;
+    private final MysqlElection election;
     private final LogReader reader;
     private final Storage storage;
     private volatile boolean stopped;
@@ -94,7 +95,7 @@ final class MysqlBackend implements ServerBackend {
                 !context.consumers().get().isEmpty());
         this.log = new MysqlChangeLog(tables, connections.reader(), markers, heartbeats, () -> !stopped);
         this.source = new BinlogSource(tables, connector, markers, settings.mysql());
-        MysqlElection election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
+        this.election = new MysqlElection(tables, connections, source, claims, log.justStored(), this::stored);
         this.relay = new Relay<>("the binary log", election, heartbeats, GATHER_FOR);
         HeadWatcher watcher =
                 new HeadWatcher(tables, new MysqlConnection(connector), log, relay::isLeading, settings.pollInterval());
@@ -205,6 +206,7 @@ final class MysqlBackend implements ServerBackend {
         upkeep.lookAtServer();
         requireLogged();
         catchUp();
+        election.prepareToTakeOver();
         return connections
                 .maintenance()
                 .call(connection -> MysqlInventory.read(

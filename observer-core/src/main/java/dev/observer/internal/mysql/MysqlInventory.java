@@ -2,7 +2,6 @@ package dev.observer.internal.mysql;
 
 import dev.observer.internal.mysql.catalog.CatalogTable;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
-import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Claims;
 import dev.observer.internal.mysql.log.OwnTables;
 import dev.observer.internal.mysql.log.StoredDefinitions;
@@ -19,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -36,7 +34,7 @@ final class MysqlInventory {
         Map<TableName, List<String>> tables = new HashMap<>();
         Map<TableName, String> unobservable = new HashMap<>();
         List<String> schemas = own.applicationSchemas(connection);
-        boolean logsCascades = Server.of(connection).logsCascades();
+
         for (String schema : schemas) {
             if (!schema.equals(naming.defaultSchema()) && !Claims.wantsSchema(selection, schema, naming)) {
                 continue;
@@ -55,9 +53,6 @@ final class MysqlInventory {
                     LOG.warn("Each write to " + table.name() + " gives ChangesMissed instead of its rows, because "
                             + obstacle + ". Change that, or add the table to observer.exclude-tables.");
                 }
-            }
-            if (!logsCascades) {
-                warnOfCascades(connection, schema, table -> selection.observes(table, naming));
             }
         }
         List<String> matched = new StoredDefinitions(own).matchedExclusions(connection);
@@ -78,22 +73,5 @@ final class MysqlInventory {
                             + " cannot be observed, because one of Observer's tables of messages has that name.",
                     "Rename it, add it to observer.exclude-tables, or choose another observer.prefix.");
         }
-    }
-
-    private static void warnOfCascades(Connection connection, String schema, Predicate<TableName> observed)
-            throws SQLException {
-        MysqlCatalog.cascades(connection, schema, null).forEach((table, keys) -> {
-            TableName child = new TableName(schema, table);
-            keys.stream()
-                    .filter(key -> observed.test(child))
-                    .forEach(
-                            key -> LOG.warn(
-                                    "Foreign key " + key.name() + " of " + child + " is ON DELETE " + key.onDelete()
-                                            + " ON UPDATE " + key.onUpdate()
-                                            + ", and this server leaves what it changes out of the binary log. So a write to "
-                                            + key.parent() + " that may cascade gives ChangesMissed for " + child
-                                            + ", which pauses durable listeners that take neither gaps nor snapshots."
-                                            + " Change the children by statements of your own and make the key RESTRICT, or use MySQL 9.6 or later."));
-        });
     }
 }

@@ -12,4 +12,7 @@ public interface Election<P, E> {
      */
     @Nullable
     Term<P, E> tryToLead() throws SQLException, InterruptedException;
+
+    /** The instance stops standing, until it tries again. */
+    default void withdraw() {}
 }

@@ -108,6 +108,7 @@ public final class Relay<P, E> {
             }
         }
         heartbeats.forget();
+        election.withdraw();
     }
 
     private void stand() throws SQLException, InterruptedException {

@@ -26,6 +26,9 @@ public final class RowOverlay {
     /** How many more of each row there are with the changes than without. */
     private final Map<Values, Integer> counts = new LinkedHashMap<>();
 
+    /** By their keys, the rows that end like this whatever the read shows. Null for one that is gone. */
+    private final Map<Values, @Nullable Values> last = new LinkedHashMap<>();
+
     /** Hands on the rows of one table. */
     public interface Scan {
         void run(TableScan.Rows rows) throws SQLException;
@@ -56,6 +59,19 @@ public final class RowOverlay {
         if (after != null) {
             counts.merge(new Values(after), 1, Integer::sum);
         }
+    }
+
+    /** Notes a change that the read may or may not have, in the order in which they were made. False if no key tells its row. */
+    public boolean overwrite(@Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+        if (before != null) {
+            last.put(identity(before), null);
+        }
+        if (after != null) {
+            last.put(identity(after), new Values(after));
+        }
+        return !layout.key().isEmpty()
+                && (before == null || Keys.isExact(Keys.of(layout, before)))
+                && (after == null || Keys.isExact(Keys.of(layout, after)));
     }
 
     /** Gives {@code rows} what the scan would have found with the changes. */
@@ -93,11 +109,17 @@ public final class RowOverlay {
     private List<@Nullable Object[]> added() {
         List<@Nullable Object[]> added = new ArrayList<>();
         counts.forEach((row, count) -> added.addAll(Collections.nCopies(Math.max(0, count), row.all())));
+        for (Values row : last.values()) {
+            if (row != null) {
+                added.add(row.all());
+            }
+        }
         return added;
     }
 
     private TableScan.Rows withoutRemoved(TableScan.Rows rows) {
         Map<Values, Integer> removed = new HashMap<>();
+        last.keySet().forEach(key -> removed.put(key, 1));
         counts.forEach((row, count) -> {
             if (count < 0) {
                 removed.merge(identity(row.all()), -count, Integer::sum);

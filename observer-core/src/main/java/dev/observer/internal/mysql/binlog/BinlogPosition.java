@@ -45,7 +45,7 @@ public record BinlogPosition(String server, String file, long created, long offs
     }
 
     /** For a file of the same server. Its number may outgrow six digits. */
-    boolean isReachedAt(String otherFile, long otherOffset) {
+    public boolean isReachedAt(String otherFile, long otherOffset) {
         int order = Comparator.comparingInt(String::length)
                 .thenComparing(Comparator.naturalOrder())
                 .compare(otherFile, file);

@@ -13,6 +13,7 @@ public record RowsEvent(BinlogEvent event, Operation operation, boolean hasExtra
     private static final List<Operation> OPERATIONS = List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE);
     private static final int PARTIAL_JSON_UPDATE = 39;
     private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    private static final int USES_SQL_FOREIGN_KEYS = 16;
 
     /** Takes a row's values, in the order of the table map's columns. */
     public interface Reader {
@@ -30,6 +31,11 @@ public record RowsEvent(BinlogEvent event, Operation operation, boolean hasExtra
             case PARTIAL_JSON_UPDATE -> new RowsEvent(event, Operation.UPDATE, true, false);
             default -> null;
         };
+    }
+
+    /** Only for MySQL, which says so from 9.6. The server that serves the log may not be the version that wrote it. */
+    public boolean logsCascades() {
+        return (event.bytes().skip(6).u16() & USES_SQL_FOREIGN_KEYS) != 0;
     }
 
     /** Without these checks nothing cascades. */

@@ -1,11 +1,14 @@
 package dev.observer.internal.mysql.catalog;
 
 import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
 import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +26,16 @@ public final class MysqlCatalog {
 
     private static final Set<String> SERVERS_OWN = Set.of("information_schema", "mysql", "performance_schema", "sys");
 
+    private static final int DENIED = 1142;
+    private static final int NO_SUCH_TABLE = 1146;
+
     private MysqlCatalog() {}
 
     private record ColumnRow(String table, String name, QueriedType type, boolean inKey) {}
 
     private record IndexRow(String table, String index, String column) {}
 
-    private record KeyRow(String table, String key, TableName parent, String parentColumn) {}
+    private record KeyRow(String table, String key, TableName parent, String parentColumn, String column) {}
 
     private record RuleRow(String table, String key, String onDelete, String onUpdate) {}
 
@@ -116,7 +122,7 @@ public final class MysqlCatalog {
     public static Map<String, List<Cascade>> cascades(Connection connection, String schema, @Nullable String only)
             throws SQLException {
         Map<List<String>, List<KeyRow>> keys = Fragment.of(
-                        "SELECT table_name, constraint_name, referenced_table_schema, referenced_table_name, referenced_column_name",
+                        "SELECT table_name, constraint_name, referenced_table_schema, referenced_table_name, referenced_column_name, column_name",
                         " FROM information_schema.key_column_usage",
                         where("table_schema", schema, only),
                         " AND referenced_table_name IS NOT NULL ORDER BY ordinal_position")
@@ -126,21 +132,24 @@ public final class MysqlCatalog {
                                 row.getString(1),
                                 row.getString(2),
                                 new TableName(row.getString(3), row.getString(4)),
-                                row.getString(5)))
+                                row.getString(5),
+                                row.getString(6)))
                 .stream()
                 .collect(Collectors.groupingBy(row -> List.of(row.table(), row.key())));
-        List<RuleRow> rules = Fragment.of(
-                        "SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints",
-                        where("constraint_schema", schema, only))
-                .query(
-                        connection,
-                        row -> new RuleRow(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+        List<RuleRow> rules = new ArrayList<>(rules(connection, schema, only));
+        Set<String> hidden =
+                keys.keySet().stream().map(key -> key.get(0)).collect(Collectors.toCollection(HashSet::new));
+        rules.forEach(rule -> hidden.remove(rule.table()));
+        for (String table : hidden) {
+            rules.addAll(rulesInDefinition(connection, new TableName(schema, table), keys.keySet()));
+        }
         Map<String, List<Cascade>> cascades = new TreeMap<>();
         for (RuleRow rule : rules) {
             List<KeyRow> parts = keys.get(List.of(rule.table(), rule.key()));
             if (parts != null) {
                 Cascade key = new Cascade(
                         rule.key(),
+                        parts.stream().map(KeyRow::column).toList(),
                         parts.get(0).parent(),
                         parts.stream().map(KeyRow::parentColumn).toList(),
                         rule.onDelete(),
@@ -152,6 +161,46 @@ public final class MysqlCatalog {
             }
         }
         return cascades;
+    }
+
+    /** MariaDB shows no rules to a login that may only read. */
+    public static boolean showsRules(Connection connection, String schema) throws SQLException {
+        return !rules(connection, schema, null).isEmpty();
+    }
+
+    private static List<RuleRow> rules(Connection connection, String schema, @Nullable String only)
+            throws SQLException {
+        return Fragment.of(
+                        "SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints",
+                        where("constraint_schema", schema, only))
+                .query(
+                        connection,
+                        row -> new RuleRow(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+    }
+
+    private static List<RuleRow> rulesInDefinition(Connection connection, TableName table, Set<List<String>> keys)
+            throws SQLException {
+        try {
+            String definition = Fragment.of("SHOW CREATE TABLE ", MysqlSyntax.quote(table))
+                    .query(connection, row -> row.getString(2))
+                    .get(0);
+            // Observer's sessions have ANSI_QUOTES.
+            Tokens tokens = Tokens.of(definition, Set.of(Syntax.BACKTICK_NAMES, Syntax.BACKSLASH_ESCAPES));
+            tokens.accept("create table");
+            tokens.table(table.schema());
+            return Cascade.declaredIn(tokens.items(), table.schema()).stream()
+                    .map(key -> new RuleRow(table.table(), key.name(), key.onDelete(), key.onUpdate()))
+                    .toList();
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() != NO_SUCH_TABLE && failure.getErrorCode() != DENIED) {
+                throw failure;
+            }
+            return keys.stream()
+                    .filter(key ->
+                            failure.getErrorCode() == DENIED && key.get(0).equals(table.table()))
+                    .map(key -> new RuleRow(table.table(), key.get(1), Cascade.UNKNOWN, Cascade.UNKNOWN))
+                    .toList();
+        }
     }
 
     private static Fragment where(String column, String schema, @Nullable String table) {

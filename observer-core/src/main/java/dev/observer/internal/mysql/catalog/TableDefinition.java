@@ -123,7 +123,8 @@ public record TableDefinition(
                                 key.parent().table(),
                                 key.parentColumns(),
                                 key.onDelete(),
-                                key.onUpdate()))
+                                key.onUpdate(),
+                                key.columns()))
                         .toList(),
                 versioned,
                 types.entrySet().stream()
@@ -142,6 +143,7 @@ public record TableDefinition(
                 fields.nested(2).stream()
                         .map(key -> new Cascade(
                                 key.text(0),
+                                key.has(6) ? key.list(6, String.class) : List.of(),
                                 new TableName(key.text(1), key.text(2)),
                                 key.list(3, String.class),
                                 key.text(4),

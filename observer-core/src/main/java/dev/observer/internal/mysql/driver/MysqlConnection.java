@@ -20,6 +20,10 @@ public final class MysqlConnection extends ManagedConnection<Connection> {
         this.connector = connector;
     }
 
+    public MysqlConnector connector() {
+        return connector;
+    }
+
     @Override
     protected Connection connect() throws SQLException {
         return connector.connect();

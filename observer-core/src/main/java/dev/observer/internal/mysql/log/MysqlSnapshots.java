@@ -32,16 +32,18 @@ import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads tables as of one moment. While one connection keeps their writers out, a second begins its snapshot and a marker is
- * committed. So the snapshot has exactly the changes that the log has before that marker.
+ * Reads tables as of a marker, from a view that lies between that and the one before. Where the log's rows between the two
+ * cannot be laid over the view, as for a busy table without a key, a lock keeps writers out while it begins.
  */
 public final class MysqlSnapshots implements Snapshots {
 
     /** For this long at most, at each attempt, writers queue behind a lock that waits for an open transaction. */
     private static final String BRIEFLY = "SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1";
 
+    private static final int ATTEMPTS_WITHOUT_LOCK = 5;
     private static final int ATTEMPTS = 3;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(1);
     private static final int READ_TIMEOUT_MILLIS = 600_000;
@@ -106,24 +108,57 @@ public final class MysqlSnapshots implements Snapshots {
                     reading,
                     BRIEFLY + ", net_write_timeout = 600, "
                             + (Server.of(reading).isMariadb() ? "max_statement_time" : "max_execution_time") + " = 0");
-            long marker = begin(
-                    reading,
-                    tables.stream().map(own::stored).map(MysqlSyntax::quote).toList());
-            // Only the relay knows what an excluded column is called by now.
-            markers.require(marker);
-            Map<TableName, Watched> watched = watched(selection).stream()
-                    .collect(Collectors.toMap(table -> table.layout().table(), table -> table));
-            if (!watched.keySet().equals(Set.copyOf(tables))) {
-                throw new SQLException("Tables were created or dropped while a snapshot began");
-            }
-            reading.setNetworkTimeout(Runnable::run, READ_TIMEOUT_MILLIS);
-            for (TableName table : tables) {
-                if (!reader.read(scan(requireNonNull(watched.get(table)), reading))) {
-                    break;
+            List<String> names =
+                    tables.stream().map(own::stored).map(MysqlSyntax::quote).toList();
+            for (int attempt = 0; ; attempt++) {
+                ReadView view =
+                        attempt < ATTEMPTS_WITHOUT_LOCK ? openUnlocked(reading, names) : openLocked(reading, names);
+                if (view == null) {
+                    continue;
                 }
+                // Only the relay knows what an excluded column is called by now.
+                markers.require(view.second());
+                Map<TableName, Watched> watched = watched(selection).stream()
+                        .collect(Collectors.toMap(table -> table.layout().table(), table -> table));
+                if (!watched.keySet().equals(Set.copyOf(tables))) {
+                    throw new SQLException("Tables were created or dropped while a snapshot began");
+                }
+                ChangesBetweenMarkers changes = ChangesBetweenMarkers.read(
+                        log,
+                        before,
+                        view,
+                        selection,
+                        watched.values().stream().map(Watched::layout).collect(Collectors.toSet()));
+                if (changes != null) {
+                    reading.setNetworkTimeout(Runnable::run, READ_TIMEOUT_MILLIS);
+                    for (TableName table : tables) {
+                        if (!reader.read(changes.layOver(scan(requireNonNull(watched.get(table)), reading)))) {
+                            break;
+                        }
+                    }
+                    return new Bookmark(before, Long.toString(view.second()));
+                }
+                MysqlConnector.execute(reading, "ROLLBACK");
             }
-            return new Bookmark(before, Long.toString(marker));
         }
+    }
+
+    /** Null if DDL, or a lock of the application's, has kept a table for too long. */
+    private @Nullable ReadView openUnlocked(Connection reading, List<String> tables) throws SQLException {
+        try {
+            return ReadView.open(reading, markers, tables);
+        } catch (SQLException failure) {
+            if (!shared.isLockConflict(failure)) {
+                throw failure;
+            }
+            MysqlConnector.execute(reading, "ROLLBACK");
+            return null;
+        }
+    }
+
+    private ReadView openLocked(Connection reading, List<String> tables) throws SQLException {
+        long marker = begin(reading, tables);
+        return new ReadView(reading, marker, marker);
     }
 
     private long begin(Connection reading, List<String> tables) throws SQLException {
@@ -136,7 +171,7 @@ public final class MysqlSnapshots implements Snapshots {
             } catch (SQLException failure) {
                 if (DENIED.contains(failure.getErrorCode())) {
                     throw new SQLException(
-                            "A snapshot locks its tables for a moment, which the application's login may not. Have an administrator run:"
+                            "A snapshot of a busy table without a key locks it for a moment, which the application's login may not. Have an administrator run:"
                                     + " GRANT SELECT, LOCK TABLES ON "
                                     + MysqlSyntax.quote(own.naming().defaultSchema()) + ".* TO "
                                     + MysqlInstaller.account(reading)
@@ -164,11 +199,7 @@ public final class MysqlSnapshots implements Snapshots {
         MysqlConnector.execute(locking, BRIEFLY + ", wait_timeout = 2, autocommit = 0");
         MysqlConnector.execute(
                 locking, tables.stream().collect(Collectors.joining(" READ, ", "LOCK TABLES ", " READ")));
-        MysqlConnector.execute(reading, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        // This keeps DDL out until the snapshot ends.
-        for (String table : tables) {
-            MysqlConnector.execute(reading, "SELECT 1 FROM " + table + " LIMIT 0");
-        }
+        ReadView.begin(reading, tables);
         long marker = markers.commit();
         // It fails if the lock has not lasted.
         MysqlConnector.execute(locking, "UNLOCK TABLES");

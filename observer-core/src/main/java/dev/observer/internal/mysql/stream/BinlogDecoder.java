@@ -6,7 +6,10 @@ import dev.observer.internal.mysql.binlog.BinlogStream;
 import dev.observer.internal.mysql.binlog.Collations;
 import dev.observer.internal.mysql.binlog.CommittedEvents;
 import dev.observer.internal.mysql.binlog.LostPositionException;
+import dev.observer.internal.mysql.cascade.Cascades;
+import dev.observer.internal.mysql.cascade.HeldViews;
 import dev.observer.internal.mysql.driver.Endpoint;
+import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.OwnTables;
@@ -39,7 +42,11 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
     private final DecodedQueue output;
     private final UnloggedChanges unlogged;
     private final EntryMaker maker;
+    private final ViewDemand demand;
+    private final long startMarker;
     private BinlogPosition start;
+    private final BinlogPosition lookbackFrom;
+    private @Nullable Lookback lookback;
     private volatile BinlogConnection connection = new BinlogConnection();
     private volatile boolean closed;
     private @Nullable CommittedEvents events;
@@ -51,6 +58,7 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
             Server server,
             Collations collations,
             KnownTables known,
+            HeldViews views,
             Checkpoint from) {
         this.source = source;
         this.endpoint = endpoint;
@@ -58,9 +66,27 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         this.collations = collations;
         this.known = known;
         this.start = from.position();
-        this.output = new DecodedQueue(from.marker());
+
+        this.startMarker = from.marker();
+        MysqlConnection relay = known.catalog();
+        HeldViews.Origin origin = views.origin();
+        boolean looksBack = origin != null
+                && origin.position().server().equals(server.identity())
+                && start.server().equals(server.identity())
+                && !start.isReachedAt(
+                        origin.position().file(), origin.position().offset());
+        Cascades cascades = new Cascades(
+                relay, views, !server.logsCascades(), origin != null && looksBack ? origin.marker() : startMarker);
+        if (origin != null && looksBack) {
+
+            this.lookback = new Lookback(own, server, collations, known, cascades, start);
+        }
+        this.lookbackFrom = origin != null ? origin.position() : start;
+        this.demand = new ViewDemand(own, relay, views);
+        this.output = new DecodedQueue(from.marker(), cascades.tables()::forgetWithParents);
         this.unlogged = new UnloggedChanges(source, server, known, output);
-        this.maker = new EntryMaker(own, server, collations, known, output, unlogged);
+        this.maker = new EntryMaker(own, server, collations, known, output, unlogged, cascades);
+        maker.children();
         if (!start.server().equals(server.identity())) {
             unlogged.forget();
         }
@@ -81,11 +107,16 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         if (next != null) {
             return next;
         }
+        if (lookback != null) {
+            lookBack(lookback);
+            return null;
+        }
         unlogged.lookIfDue();
         try {
             Deadline deadline = Deadline.after(LONGEST_READ);
             while (next == null && !deadline.hasPassed() && (wait || (events != null && events.isReady()))) {
                 open().step();
+                demand.meet(maker.children());
                 next = output.poll();
             }
             return next;
@@ -97,13 +128,38 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         }
     }
 
+    private void lookBack(Lookback reading) throws SQLException {
+        Deadline deadline = Deadline.after(LONGEST_READ);
+        try {
+            while (!reading.isDone()) {
+                if (deadline.hasPassed()) {
+                    return;
+                }
+                open().step();
+            }
+        } catch (LostPositionException purged) {
+            LOG.debug("The binary log does not go back as far as the read views.", purged);
+        } catch (IOException failure) {
+            throw BinlogSource.failed(failure);
+        }
+        if (!reading.isExact()) {
+            maker.children().restartAt(startMarker);
+        }
+        release();
+        connection = new BinlogConnection();
+        lookback = null;
+    }
+
     private CommittedEvents open() throws IOException {
         if (events == null) {
             if (closed) {
                 throw new IOException("the stream is closed");
             }
             connection.logIn(endpoint);
-            events = new CommittedEvents(new BinlogStream(connection, server, start), collations, maker);
+            events = new CommittedEvents(
+                    new BinlogStream(connection, server, lookback != null ? lookbackFrom : start),
+                    collations,
+                    lookback != null ? lookback : maker);
         }
         return events;
     }
@@ -119,6 +175,8 @@ final class BinlogDecoder implements Decoder<Checkpoint, MarkedEntry> {
         start = end.position();
         maker.rollBack();
         output.passMarker(end.marker());
+        maker.children().passMarker(end.marker());
+        maker.children().forgetAll();
         output.gap(tables, reason);
         maker.commit(start, true);
     }

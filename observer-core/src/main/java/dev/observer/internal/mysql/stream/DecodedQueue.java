@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +25,14 @@ final class DecodedQueue {
 
     private final Deque<Decoded<Checkpoint, MarkedEntry>> queue = new ArrayDeque<>();
     private final Set<TableName> missed = new HashSet<>();
+    private final Consumer<Collection<TableName>> unknown;
     private long marker;
     private long ordinal;
     private Map<String, String> countedContext = Map.of();
 
-    DecodedQueue(long marker) {
+    /** {@code unknown} is told of the tables in which anything may have happened. */
+    DecodedQueue(long marker, Consumer<Collection<TableName>> unknown) {
+        this.unknown = unknown;
         this.marker = marker;
     }
 
@@ -68,14 +72,17 @@ final class DecodedQueue {
         queue.add(new Decoded.Item<>(new MarkedEntry(made, marker), size));
     }
 
-    /** Each table is named once in a transaction, since listeners read it again only after the commit. */
     void gap(Collection<TableName> tables, String reason) {
-        List<TableName> fresh = tables.stream()
-                .filter(table -> !missed.contains(table))
-                .distinct()
-                .toList();
+        if (!tables.isEmpty()) {
+            unknown.accept(tables);
+            announceGap(tables, reason);
+        }
+    }
+
+    /** Each table is named once in a transaction, since listeners read it again only after the commit. */
+    void announceGap(Collection<TableName> tables, String reason) {
+        List<TableName> fresh = tables.stream().filter(missed::add).toList();
         if (!fresh.isEmpty()) {
-            missed.addAll(fresh);
             add(number -> new Entry.Gap(number, Instant.now(), fresh, reason), 0);
         }
     }

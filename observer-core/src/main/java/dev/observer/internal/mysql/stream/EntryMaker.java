@@ -11,6 +11,8 @@ import dev.observer.internal.mysql.binlog.CommittedEvents;
 import dev.observer.internal.mysql.binlog.QueryEvent;
 import dev.observer.internal.mysql.binlog.RowsEvent;
 import dev.observer.internal.mysql.binlog.TableMap;
+import dev.observer.internal.mysql.cascade.Cascades;
+import dev.observer.internal.mysql.cascade.ChildTables;
 import dev.observer.internal.mysql.catalog.DdlParser;
 import dev.observer.internal.mysql.catalog.PartitionRemoval;
 import dev.observer.internal.mysql.catalog.TableDefinition;
@@ -24,6 +26,7 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -56,8 +59,8 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     private final EmptyPartitions emptyPartitions = new EmptyPartitions();
 
-    private @Nullable CascadeReach cascades;
-    private long cascadesVersion;
+    private final Cascades cascades;
+    private long cascadesVersion = -1;
     private Map<String, String> context = Map.of();
     private boolean awaited;
 
@@ -73,9 +76,11 @@ final class EntryMaker implements CommittedEvents.Receiver {
             Collations collations,
             KnownTables known,
             DecodedQueue output,
-            UnloggedChanges unlogged) {
+            UnloggedChanges unlogged,
+            Cascades cascades) {
+        this.cascades = cascades;
         this.unlogged = unlogged;
-        this.statements = new StatementWrites(own, known, this::cascades);
+        this.statements = new StatementWrites(own, known, () -> children().reach());
         this.own = own;
         this.server = server;
         this.collations = collations;
@@ -111,18 +116,21 @@ final class EntryMaker implements CommittedEvents.Receiver {
     public boolean wants(BinlogEvent tableMap) throws SQLException {
         TableName name = TableMap.name(tableMap);
         return (name.schema().equals(own.schema()) && SIGNALLING.contains(name.table()))
-                || !changedBy(name).isEmpty();
+                || !changedBy(name).isEmpty()
+                || children().concerns(name);
     }
 
     @Override
     public boolean wants(QueryEvent statement) throws SQLException {
         Tokens tokens = Tokens.of(statement.sql(), statement.syntax());
         return !Writes.isWrite(tokens)
+                || children().isNamedIn(statement.sql())
                 || !statements.tablesOf(tokens, statement.schema()).isEmpty();
     }
 
     @Override
     public void leftOut(BinlogEvent tableMap) throws SQLException {
+        children().forget(TableMap.name(tableMap));
         output.gap(
                 changedBy(TableMap.name(tableMap)),
                 "an XA transaction was committed that had been prepared before the table was observed");
@@ -137,11 +145,10 @@ final class EntryMaker implements CommittedEvents.Receiver {
                     .toList();
         }
         List<TableName> tables = new ArrayList<>(observes(name) ? List.of(name) : List.of());
-        for (CascadeReach.Reach reach : server.logsCascades()
-                ? List.<CascadeReach.Reach>of()
-                : cascades().from(name)) {
-            tables.addAll(reach.onDelete());
-            tables.addAll(reach.onUpdate());
+        for (boolean deleted : server.logsCascades() ? List.<Boolean>of() : List.of(true, false)) {
+            children().reach().below(name, deleted).stream()
+                    .filter(known.claims()::observes)
+                    .forEach(tables::add);
         }
         return tables;
     }
@@ -163,65 +170,77 @@ final class EntryMaker implements CommittedEvents.Receiver {
             return ownHandler(name.table(), event);
         }
         boolean observed = observes(name);
-        List<CascadeReach.Reach> reach =
-                server.logsCascades() ? List.of() : cascades().from(name);
-        TableMap map = observed || !reach.isEmpty() ? withNames(event) : null;
-        if ((!observed && reach.isEmpty()) || (map != null && map.isSequence())) {
+        children().written(name);
+        if (!observed && !children().concerns(name)) {
             return IGNORED;
         }
-        Layout layout = null;
-        TableDefinition typed = TableDefinition.EMPTY;
-        if (observed && map != null) {
+        TableMap map = LoggedTable.mapOf(event, collations, server);
+        if (map != null && map.isSequence()) {
+            return IGNORED;
+        }
+        TableRows entries = null;
+        if (map != null && (observed || children().needsImagesOf(name))) {
             long before = known.version();
-            TableDefinition shape = new SchemaFollower(known, output, DecodedQueue.timeOf(event.seconds()))
-                    .found(name, map.declaredColumns());
-            if (known.version() != before) {
+            TableDefinition shape = follower(event.seconds()).found(name, map.declaredColumns());
+            if (observed && known.version() != before) {
                 corrected.add(name);
             }
-            typed = known.withTypes(name, shape);
-            layout = shape.versioned()
-                    ? null
-                    : Layout.of(
-                            name,
-                            known.visible(shape),
-                            map.key(),
-                            !known.claims().wantsValuesOf(name));
+            entries = observed && !shape.versioned() ? TableRows.of(known, name, shape, map.key()) : null;
         }
-        return handler(new TableRows(name, observed, map, layout, typed, reach));
+        return handler(name, observed, map, entries);
     }
 
-    private Handler handler(TableRows table) {
-        return rows -> table.read(rows, context, output);
+    /** {@code entries} is null if the table is not observed, or cannot be. */
+    private Handler handler(TableName name, boolean observed, @Nullable TableMap map, @Nullable TableRows entries) {
+        boolean needsImages = children().needsImagesOf(name);
+        LoggedTable table = new LoggedTable(
+                name, map, entries == null ? List.of() : entries.columns(), cascades, server.isMariadb());
+        return rows -> {
+            if (!observed && !needsImages && rows.operation() == Operation.INSERT) {
+                return;
+            }
+            Instant at = DecodedQueue.timeOf(rows.event().seconds());
+            boolean read = table.read(
+                    rows,
+                    row -> {
+                        if (entries != null) {
+                            entries.add(row, at, context, output);
+                        }
+                    },
+                    new DerivedEntries(known, output, at, context));
+            if (observed && (!read || entries == null)) {
+                output.gap(List.of(name), TableRows.UNREADABLE);
+            }
+        };
     }
 
-    private @Nullable TableMap withNames(BinlogEvent event) {
-        try {
-            TableMap map = TableMap.of(event, collations, server.isMariadb());
-            return map.columns().isEmpty() ? null : map;
-        } catch (RuntimeException unreadable) {
-            return null;
-        }
+    private SchemaFollower follower(long seconds) {
+        return new SchemaFollower(known, output, children(), DecodedQueue.timeOf(seconds));
     }
 
-    private CascadeReach cascades() {
-        if (cascades == null || cascadesVersion != known.version()) {
-            cascades = new CascadeReach(known.shapes(), known.claims());
+    /** As of the known tables. */
+    ChildTables children() {
+        if (cascadesVersion != known.version()) {
+            cascades.tables().use(known.shapes(), known.claims()::observes);
             cascadesVersion = known.version();
         }
-        return cascades;
+        return cascades.tables();
     }
 
     private Handler ownHandler(String table, BinlogEvent event) {
         TableName message = new TableName(own.naming().defaultSchema(), table);
         if (own.messages().contains(message) && known.claims().observes(message)) {
-            TableMap map = withNames(event);
-            return handler(new TableRows(
+            TableMap map = LoggedTable.mapOf(event, collations, server);
+            return handler(
                     message,
                     true,
                     map,
-                    map == null ? null : Layout.of(message, map.columns(), map.key(), false),
-                    TableDefinition.EMPTY,
-                    List.of()));
+                    map == null
+                            ? null
+                            : new TableRows(
+                                    map.columns(),
+                                    Layout.of(message, map.columns(), map.key(), false),
+                                    TableDefinition.EMPTY));
         }
         if (!SIGNALLING.contains(table)) {
             return IGNORED;
@@ -254,6 +273,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
             boolean restored = operation == Operation.INSERT;
             boolean skipped = restored || number > output.marker() + 1;
             output.passMarker(restored ? number : Math.max(number, output.marker()));
+            children().passMarker(output.marker());
             if (skipped) {
                 lost("the binary log lacks some of the database's commits, as after a restore or a failover");
             }
@@ -271,13 +291,13 @@ final class EntryMaker implements CommittedEvents.Receiver {
         boolean harmless = emptyPartitions.removesOnlyThem(statement);
         known.lookAgain();
         Tokens tokens = Tokens.of(statement.sql(), statement.syntax());
+        children().statement(statement.sql(), Writes.isWrite(tokens));
         if (Writes.isWrite(tokens)) {
             output.gap(statements.tablesOf(tokens, statement.schema()), StatementWrites.REASON);
             return;
         }
         if (!harmless) {
-            DdlParser.parse(
-                    tokens, statement.schema(), new SchemaFollower(known, output, DecodedQueue.timeOf(seconds)));
+            DdlParser.parse(tokens, statement.schema(), follower(seconds));
         }
         output.gap(statements.after(tokens, statement.schema(), seconds), StatementWrites.REASON);
         unlogged.after(tokens, statement.schema(), seconds);
@@ -285,11 +305,14 @@ final class EntryMaker implements CommittedEvents.Receiver {
 
     @Override
     public void lost(String reason) {
+        children().forgetAll();
         output.gap(known.observed(), reason);
     }
 
     @Override
     public void rollBack() {
+        children().forgetAll();
+        cascades.cycles().clear();
         output.end(new Decoded.Rollback<>());
         output.gap(corrected, "its columns were changed in a way that the binary log does not show");
         context = Map.of();
@@ -304,6 +327,7 @@ final class EntryMaker implements CommittedEvents.Receiver {
         context = Map.of();
         awaited = false;
         corrected.clear();
+        cascades.cycles().clear();
         if (tables.size() > MOST_CACHED) {
             tables.clear();
         }

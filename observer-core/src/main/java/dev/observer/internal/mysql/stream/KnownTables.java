@@ -2,6 +2,7 @@ package dev.observer.internal.mysql.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.mysql.cascade.CascadeReach;
 import dev.observer.internal.mysql.catalog.Cascade;
 import dev.observer.internal.mysql.catalog.CatalogTable;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
@@ -14,6 +15,7 @@ import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.ExcludedColumn;
 import dev.observer.internal.selection.ExcludedColumns;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -63,6 +65,7 @@ final class KnownTables {
         this.server = server;
         this.shapes = shapes;
         this.claims = claims;
+        completeKeys();
         use(claims);
     }
 
@@ -223,26 +226,89 @@ final class KnownTables {
         return catalog.call(connection -> MysqlCatalog.table(connection, table)).filter(CatalogTable::isTable);
     }
 
-    /** The catalog's, and those of a statement that have been dropped by now. */
+    /** A statement's keys. The catalog has their names, unless they have been dropped or changed by now. */
     List<Cascade> cascadesOf(TableName child, List<Cascade> declared) throws SQLException {
-        List<Cascade> present = cascadesOf(child);
-        List<Cascade> gone = declared.stream()
-                .map(key -> key.to(spelt(key.parent()), UnaryOperator.identity()))
-                .filter(key -> present.stream().noneMatch(key::actsLike))
-                .toList();
-        followParents(gone);
-        return Stream.concat(present.stream(), gone.stream()).toList();
+        List<Cascade> present = new ArrayList<>(cascadesOf(child));
+        List<Cascade> keys = new ArrayList<>();
+        for (Cascade written : declared) {
+            Cascade key = written.to(spelt(written.parent()), UnaryOperator.identity());
+            Cascade found = present.stream().filter(key::isLike).findFirst().orElse(null);
+            present.remove(found);
+            if (found != null) {
+                keys.add(
+                        key.parentColumns().isEmpty()
+                                ? found
+                                : new Cascade(
+                                        found.name(),
+                                        key.columns(),
+                                        key.parent(),
+                                        key.parentColumns(),
+                                        key.onDelete(),
+                                        key.onUpdate()));
+            } else if (!key.name().equals(Cascade.IN_COLUMN)) {
+                keys.add(key);
+            } else if (takesKeysInColumns()) {
+                keys.add(new Cascade(
+                        "", key.columns(), key.parent(), key.parentColumns(), key.onDelete(), key.onUpdate()));
+            }
+        }
+        followParents(keys);
+        return keys;
+    }
+
+    private boolean takesKeysInColumns() {
+        return server.isMariadb()
+                || !server.variables().getOrDefault("version", "").startsWith("8.");
+    }
+
+    /** Format 2 has no key's own columns, and none of the keys whose rules the catalog hides. */
+    private void completeKeys() throws SQLException {
+        for (TableName database : shapes().keySet().stream()
+                .filter(name -> name.table().isEmpty())
+                .toList()) {
+            String schema = database.schema();
+            List<Cascade> stored = tablesOf(schema).stream()
+                    .flatMap(table -> requireNonNull(get(table)).cascades().stream())
+                    .toList();
+            boolean hidden = stored.isEmpty()
+                    && server.isMariadb()
+                    && !catalog.call(connection -> MysqlCatalog.showsRules(connection, schema));
+            if (hidden || stored.stream().anyMatch(key -> key.columns().isEmpty())) {
+                Map<String, List<Cascade>> present =
+                        catalog.call(connection -> MysqlCatalog.cascades(connection, schema, null));
+                for (TableName table : tablesOf(schema)) {
+                    TableDefinition shape = requireNonNull(get(table));
+                    List<Cascade> now = present.getOrDefault(table.table(), List.of());
+                    put(
+                            table,
+                            shape.withCascades(
+                                    hidden
+                                            ? now
+                                            : shape.cascades().stream()
+                                                    .map(key -> now.stream()
+                                                            .filter(other -> key.columns()
+                                                                            .isEmpty()
+                                                                    && other.name()
+                                                                            .equals(key.name())
+                                                                    && key.actsLike(other))
+                                                            .findFirst()
+                                                            .orElse(key))
+                                                    .toList()));
+                    followParents(now);
+                }
+            }
+        }
     }
 
     /** The observed tables that a write may change unseen by way of this key. */
     List<TableName> reachedBy(Cascade key) {
-        return server.logsCascades()
-                ? List.of()
-                : new CascadeReach(shapes, claims)
-                        .from(key.parent()).stream()
-                                .filter(reach -> reach.key().equals(key))
-                                .flatMap(reach -> Stream.concat(reach.onDelete().stream(), reach.onUpdate().stream()))
-                                .toList();
+        CascadeReach reach = new CascadeReach(shapes, claims::observes);
+        return reach.from(key.parent()).stream()
+                .filter(link -> !server.logsCascades() && link.key().equals(key))
+                .flatMap(link -> Stream.concat(reach.effects(link, true).stream(), reach.effects(link, false).stream()))
+                .map(CascadeReach.Effect::table)
+                .filter(claims::observes)
+                .toList();
     }
 
     List<Cascade> cascadesOf(TableName child) throws SQLException {

@@ -2,6 +2,7 @@ package dev.observer.internal.mysql.stream;
 
 import dev.observer.internal.log.JustStored;
 import dev.observer.internal.mysql.binlog.Collations;
+import dev.observer.internal.mysql.cascade.HeldViews;
 import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
 import dev.observer.internal.mysql.driver.Server;
@@ -14,8 +15,10 @@ import dev.observer.internal.mysql.log.Restores;
 import dev.observer.internal.relay.Election;
 import dev.observer.internal.relay.Term;
 import dev.observer.internal.server.Connections;
+import dev.observer.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +27,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
 
+    /** For so long views are kept although no relay asks for them. */
+    private static final Duration BETWEEN_RELAYS = Duration.ofSeconds(10);
+
     private final OwnTables own;
     private final Connections<MysqlConnection> connections;
     private final BinlogSource source;
     private final OwnClaims claims;
     private final JustStored<byte[]> justStored;
     private final Runnable stored;
+    private final HeldViews views;
+    private Deadline viewsWanted = Deadline.after(Duration.ZERO);
+
+    private record Ballot(boolean won, boolean viewsWanted) {}
 
     /** {@code stored} is run whenever this instance's relay has stored something. */
     public MysqlElection(
@@ -45,6 +55,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
         this.source = source;
         this.claims = claims;
         this.stored = stored;
+        this.views = new HeldViews(own, connections.relay());
     }
 
     /** Makes or upgrades Observer's database. True if it is new: the relay will start where the binary log ends now. */
@@ -64,9 +75,19 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
     @Override
     public @Nullable Term<Checkpoint, MarkedEntry> tryToLead() throws SQLException {
         MysqlConnection relay = connections.relay();
-        if (!relay.call(connection -> own.sql("SELECT get_lock(?, 0)", own.relayLock())
-                .query(connection, row -> row.getInt(1) == 1)
-                .get(0))) {
+        Ballot ballot = relay.call(connection -> own.sql(
+                        "SELECT get_lock(?, 0), is_used_lock(?)", own.relayLock(), ViewDemand.lock(own))
+                .query(connection, row -> new Ballot(row.getInt(1) == 1, row.getObject(2) != null))
+                .get(0));
+        if (!ballot.won()) {
+            if (ballot.viewsWanted()) {
+                viewsWanted = Deadline.after(BETWEEN_RELAYS);
+            }
+            if (viewsWanted.hasPassed()) {
+                views.close();
+            } else {
+                views.renew(0);
+            }
             return null;
         }
         boolean leads = false;
@@ -79,6 +100,22 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
                 relay.disconnect();
             }
         }
+    }
+
+    /** For the end of start-up, after which the instance that leads may be stopped at once. */
+    public void prepareToTakeOver() throws SQLException {
+        if (connections
+                .maintenance()
+                .call(connection -> own.sql("SELECT is_used_lock(?)", ViewDemand.lock(own))
+                        .query(connection, row -> row.getObject(1) != null)
+                        .get(0))) {
+            views.openFirst();
+        }
+    }
+
+    @Override
+    public void withdraw() {
+        views.close();
     }
 
     private Term<Checkpoint, MarkedEntry> lead(MysqlConnection relay) throws SQLException {
@@ -99,6 +136,7 @@ public final class MysqlElection implements Election<Checkpoint, MarkedEntry> {
                 server,
                 relay.call(connection -> Collations.of(connection, server)),
                 known,
+                views,
                 store.reached());
         store.atClose(decoder::release);
         return new Term<>(decoder, store);

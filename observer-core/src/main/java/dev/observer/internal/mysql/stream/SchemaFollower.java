@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.Operation;
 import dev.observer.SchemaChange;
 import dev.observer.internal.entry.Entry;
+import dev.observer.internal.mysql.cascade.ChildTables;
 import dev.observer.internal.mysql.catalog.Alteration;
 import dev.observer.internal.mysql.catalog.Cascade;
 import dev.observer.internal.mysql.catalog.CatalogTable;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one logged statement to the known tables, and says what it did to the observed ones. */
@@ -26,11 +28,16 @@ final class SchemaFollower implements DdlParser.Effects {
     private static final String UNLOGGED_ROWS =
             "a statement has added or removed rows that the binary log does not list";
 
+    private static final String MISREAD =
+            "a cascade was looked up by a name that DDL had given another meaning by then";
+
     private final KnownTables known;
     private final DecodedQueue output;
+    private final ChildTables children;
     private final Instant at;
 
-    SchemaFollower(KnownTables known, DecodedQueue output, Instant at) {
+    SchemaFollower(KnownTables known, DecodedQueue output, ChildTables children, Instant at) {
+        this.children = children;
         this.known = known;
         this.output = output;
         this.at = at;
@@ -82,6 +89,7 @@ final class SchemaFollower implements DdlParser.Effects {
                 shape.withCascades(
                         definition.hasForeignKeys() ? known.cascadesOf(table, definition.cascades()) : List.of()),
                 true);
+        children.created(table, !definition.selects());
         tell(SchemaChange.Kind.CREATED, table, table, TableDefinition.EMPTY, after, definition.selects());
         if (definition.selects()) {
             gap(List.of(table), UNLOGGED_ROWS);
@@ -98,6 +106,7 @@ final class SchemaFollower implements DdlParser.Effects {
     public void drop(TableName written) {
         TableName table = known.spelt(written);
         TableDefinition before = known.remove(table);
+        children.created(table, false);
         if (before != null) {
             tell(SchemaChange.Kind.DROPPED, table, table, before, TableDefinition.EMPTY, true);
         }
@@ -108,6 +117,9 @@ final class SchemaFollower implements DdlParser.Effects {
         TableName from = known.spelt(writtenFrom);
         TableName to = known.spelt(writtenTo);
         TableDefinition before = known.get(from);
+        if (children.renamed(from, to, at.getEpochSecond())) {
+            misread(to);
+        }
         known.repoint(from, to, UnaryOperator.identity());
         if (from.schema().equals(to.schema())) {
             if (before != null) {
@@ -135,6 +147,7 @@ final class SchemaFollower implements DdlParser.Effects {
     public void truncate(TableName written) throws SQLException {
         TableName table = known.spelt(written);
         TableDefinition shape = known.get(table);
+        children.truncated(table);
         if (shape != null && known.claims().observes(table)) {
             Layout layout = Layout.of(
                     table,
@@ -155,6 +168,9 @@ final class SchemaFollower implements DdlParser.Effects {
         if (before != null) {
             TableDefinition after =
                     known.put(table, alteration.apply(before).withCascades(cascadesAfter(alteration, before, renamed)));
+            if (children.altered(table, alteration, before, after, at.getEpochSecond())) {
+                misread(table);
+            }
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
                 tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread, alteration.renamedColumns(before));
@@ -189,13 +205,22 @@ final class SchemaFollower implements DdlParser.Effects {
                 }
             }
         }
+        cascades.replaceAll(key -> key.withColumns(alteration::newName));
         if (alteration.addsForeignKeys()) {
             cascades.addAll(known.cascadesOf(table, alteration.addedCascades()));
         }
         return cascades;
     }
 
+    private void misread(TableName table) {
+        gap(
+                Stream.concat(Stream.of(table), children.reach().below(table, true).stream())
+                        .toList(),
+                MISREAD);
+    }
+
     private void gap(List<TableName> tables, String reason) {
+        tables.forEach(children::forget);
         output.gap(tables.stream().filter(known.claims()::observes).toList(), reason);
     }
 

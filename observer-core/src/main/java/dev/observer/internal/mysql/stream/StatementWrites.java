@@ -1,6 +1,7 @@
 package dev.observer.internal.mysql.stream;
 
 import dev.observer.Operation;
+import dev.observer.internal.mysql.cascade.CascadeReach;
 import dev.observer.internal.mysql.catalog.MysqlCatalog;
 import dev.observer.internal.mysql.catalog.StoredPrograms;
 import dev.observer.internal.mysql.catalog.StoredPrograms.Program;
@@ -193,9 +194,7 @@ final class StatementWrites {
                 }
             }
             if (operation != Operation.INSERT) {
-                for (CascadeReach.Reach reach : cascades.get().from(table)) {
-                    (operation == Operation.DELETE ? reach.onDelete() : reach.onUpdate()).forEach(changed::add);
-                }
+                changed.addAll(cascades.get().below(table, operation == Operation.DELETE));
             }
         }
     }
