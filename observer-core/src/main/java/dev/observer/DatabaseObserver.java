@@ -1,5 +1,6 @@
 package dev.observer;
 
+import java.time.Instant;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -67,6 +68,12 @@ public interface DatabaseObserver {
      * first {@link #changesSince}.
      */
     Position currentPosition();
+
+    /**
+     * The position before the first transaction that wrote at this time or later. If the log does not reach back that
+     * far, {@link #changesSince} answers it with {@link CatchUp#tooOld()}.
+     */
+    Position positionAt(Instant time);
 
     /** Looks for schema changes by other clients now, instead of at the next write or schema check. */
     void refreshSchema();

@@ -1,5 +1,6 @@
 package dev.observer.internal.engine;
 
+import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.CatchUp;
@@ -44,6 +45,7 @@ final class EngineObserver implements DatabaseObserver {
     private final Delivery delivery;
     private final Consumers consumers;
     private final LiveQueries queries;
+ private final Duration retention;
     /** The filters of open subscriptions, which may not have been observed all along. */
     private final List<TableFilter> subscribed = new CopyOnWriteArrayList<>();
 
@@ -52,6 +54,7 @@ final class EngineObserver implements DatabaseObserver {
         this.database = database;
         this.delivery = delivery;
         this.consumers = consumers;
+ this.retention = settings.log().retention();
         this.queries = new LiveQueries(
                 engine.name(),
                 engine.workers(),
@@ -174,6 +177,20 @@ final class EngineObserver implements DatabaseObserver {
             return capture == null || !engine.lifecycle().isActive()
                     ? CatchUpResult.UNKNOWN.position()
                     : capture.history().end().position();
+        } catch (SQLException failure) {
+            throw engine.failed("read its log", failure);
+        }
+    }
+
+    @Override
+    public Position positionAt(Instant time) {
+        requireNonNull(time, "The time must not be null");
+        Capture capture = database.known();
+        try {
+            LogPosition found = capture == null || !engine.lifecycle().isActive()
+                    ? null
+                    : capture.history().positionAt(time, engine.selection(), retention);
+            return found == null ? CatchUpResult.UNKNOWN.position() : found.position();
         } catch (SQLException failure) {
             throw engine.failed("read its log", failure);
         }

@@ -47,6 +47,9 @@ public interface ChangeLog {
         return bounds == null ? "" : bounds.fingerprint();
     }
 
+    /** When a transaction came into the log, which is not before it wrote. Null if the log does not have it. */
+    @Nullable Instant storedAt(long transaction) throws SQLException;
+
     /** Tells this database from every other, and outlasts a restore. */
     String identity() throws SQLException;
 

@@ -1,5 +1,7 @@
 package dev.observer.internal.log;
 
+import java.time.Duration;
+import java.time.Instant;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
@@ -43,6 +45,29 @@ public record LogHistory(ChangeLog log, int maxRows) implements History {
                 return Objects.requireNonNullElse(page.reached(), after);
             }
         }
+    }
+
+    @Override
+    public @Nullable LogPosition storedBefore(Instant time, Duration retention) throws SQLException {
+        LogPosition end = end();
+        ChangeLog.Bounds bounds = log.bounds(0);
+        if (bounds == null) {
+            return end;
+        }
+        long earlier = bounds.prunedTo();
+        for (long later = bounds.head() + 1; later - earlier > 1; ) {
+            long middle = earlier + (later - earlier) / 2;
+            Instant stored = log.storedAt(middle);
+            if (stored != null && stored.isBefore(time)) {
+                earlier = middle;
+            } else {
+                later = middle;
+            }
+        }
+        // A log that was never pruned also covers the quiet time before its first entry.
+        boolean covered = earlier > bounds.prunedTo()
+                || !time.isBefore(earlier == 0 ? Instant.now().minus(retention) : Instant.now());
+        return covered ? LogPosition.after(bounds.epoch(), earlier) : null;
     }
 
     /** The first page is just large enough. If another is needed, the log has much that is not wanted. */

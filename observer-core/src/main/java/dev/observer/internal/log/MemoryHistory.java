@@ -1,5 +1,8 @@
 package dev.observer.internal.log;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Duration;
+import java.time.Instant;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
@@ -21,6 +24,9 @@ public final class MemoryHistory implements History {
     private LogPosition start;
     private long size;
 
+ /** It has all that was written from then on. */
+ private Instant since = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+
     public MemoryHistory(long epoch, long capacity, Naming naming) {
         this.start = LogPosition.after(epoch, 0);
         this.capacity = capacity;
@@ -34,7 +40,14 @@ public final class MemoryHistory implements History {
             Chunk oldest = chunks.remove();
             size -= oldest.size();
             start = LogPosition.after(oldest);
+ Instant written = oldest.lastEntry().at().plusMillis(1);
+ since = written.isAfter(since) ? written : since;
         }
+    }
+
+    @Override
+    public synchronized @Nullable LogPosition storedBefore(Instant time, Duration retention) {
+        return time.isBefore(since) ? null : start;
     }
 
     @Override

@@ -147,6 +147,11 @@ class LogFeedTest {
         }
 
         @Override
+        public Instant storedAt(long transaction) {
+            return Instant.EPOCH;
+        }
+
+        @Override
         public List<TableName> tablesSince(long transaction) {
             return tables;
         }

@@ -139,6 +139,12 @@ public final class MysqlChangeLog implements ChangeLog {
     }
 
     @Override
+    public @Nullable Instant storedAt(long transaction) throws SQLException {
+        String millis = fingerprint(transaction);
+        return millis.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(millis));
+    }
+
+    @Override
     public Reader newReader() {
         return new Reader() {
             // The bounds come first, since rows past the head may yet be discarded. What is pruned meanwhile shows as

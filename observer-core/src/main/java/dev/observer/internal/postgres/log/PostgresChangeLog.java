@@ -1,5 +1,6 @@
 package dev.observer.internal.postgres.log;
 
+import java.time.temporal.ChronoUnit;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -121,6 +122,14 @@ public final class PostgresChangeLog implements ChangeLog {
                 LOG.debug("Could not notify other instances. They will poll.", failure);
             }
         }
+    }
+
+    @Override
+    public @Nullable Instant storedAt(long transaction) throws SQLException {
+        List<Instant> found = dedicated.call(queries -> queries.query(
+                "SELECT (extract(epoch FROM at) * 1000000)::bigint FROM @schema@.tx WHERE position = ?",
+                row -> Instant.EPOCH.plus(row.getLong(1), ChronoUnit.MICROS), transaction));
+        return found.isEmpty() ? null : found.get(0);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.observer.internal.sqlite.store;
 
+import java.time.Instant;
 import dev.observer.internal.entry.ChunkCodec;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
@@ -66,6 +67,12 @@ final class SqliteChangeLog implements ChangeLog {
     public @Nullable Bounds bounds(long fingerprinted) throws SQLException {
         Page page = read(fingerprinted, (sql, head) -> List.of());
         return page == null ? null : page.bounds();
+    }
+
+    @Override
+    public @Nullable Instant storedAt(long transaction) throws SQLException {
+        String millis = fingerprint(transaction);
+        return millis.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(millis));
     }
 
     @Override
