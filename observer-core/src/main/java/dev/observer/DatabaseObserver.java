@@ -1,7 +1,7 @@
 package dev.observer;
 
-import java.time.Instant;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.logging.LogFactory;

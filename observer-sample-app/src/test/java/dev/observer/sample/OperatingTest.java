@@ -119,7 +119,13 @@ class OperatingTest {
             eventually(() -> assertThat(show(operator, "").get("failing").toString())
                     .contains(customer, "\"key\"", "confidential"));
             assertThat(show(worker, "").toString())
-                    .contains("\"orders\"", "INSERT", "Exception")
+                    .contains(
+                            "\"orders\"",
+                            "INSERT",
+                            "Exception",
+                            "\"attempts\":",
+                            "\"firstFailedAt\":\"2",
+                            "\"nextTryAt\":\"2")
                     .doesNotContain("poison", "\"key\"", "confidential");
             act("{'action': 'skip'}");
             eventually(() ->

@@ -4,30 +4,12 @@ import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.observer.CatchUp;
-import dev.observer.ChangeListener;
-import dev.observer.ChangeSet;
-import dev.observer.ChangesMissed;
-import dev.observer.DatabaseEvent;
-import dev.observer.DurableConsumers;
-import dev.observer.Operation;
-import dev.observer.RowChange;
-import dev.observer.support.Backend;
 import dev.observer.support.ContractTest;
-import dev.observer.support.Ear;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
-import dev.observer.internal.durable.admin.ConsumerAdmin;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Finding a place in the log by its time. */
 @OnDatabases
@@ -52,7 +34,9 @@ class PositionAtContract extends ContractTest {
         eventually(() -> assertThat(Instant.now()).isAfter(time));
         app.execute("INSERT INTO t VALUES (10, 'new')", "DELETE FROM t WHERE id = 1");
         app.awaitDelivery();
-        assertThat(since(app, time).events()).extracting(TestApp::text).containsExactly("INSERT t {id=10, v=new}", "DELETE t {id=1, v=old}");
+        assertThat(since(app, time).events())
+                .extracting(TestApp::text)
+                .containsExactly("INSERT t {id=10, v=new}", "DELETE t {id=1, v=old}");
         assertThat(since(app, Instant.EPOCH).tooOld()).isTrue();
         CatchUp future = since(app, time.plus(Duration.ofDays(1)));
         assertThat(future.tooOld()).isFalse();

@@ -35,17 +35,17 @@ public final class FailingEvents {
     }
 
     /** A note that cannot be written does not keep the event from being tried again. */
-    public void note(Chunk chunk, Throwable failure) {
+    public void note(Chunk chunk, Throwable failure, int attempts, Duration delay) {
         LogPosition position = FailureTable.positionOf(chunk);
         String error = failure.toString();
-        if (!error.equals(noted.put(position, error))) {
-            try {
-                table.noteLater(chunk, error);
-            } catch (SQLException unwritable) {
-                noted.put(position, "");
-                LOG.warn("Could not note the failing event, so it cannot be skipped yet: "
-                        + DataSources.describe(unwritable));
-            }
+        long now = System.currentTimeMillis();
+        noted.put(position, error);
+        try {
+            table.noteLater(chunk, error, attempts, now, now + delay.toMillis());
+        } catch (SQLException unwritable) {
+            noted.put(position, "");
+            LOG.warn("Could not note the failing event, so it cannot be skipped yet: "
+                    + DataSources.describe(unwritable));
         }
     }
 

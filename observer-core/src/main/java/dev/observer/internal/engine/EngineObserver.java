@@ -1,6 +1,5 @@
 package dev.observer.internal.engine;
 
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.CatchUp;
@@ -27,6 +26,7 @@ import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -45,7 +45,7 @@ final class EngineObserver implements DatabaseObserver {
     private final Delivery delivery;
     private final Consumers consumers;
     private final LiveQueries queries;
- private final Duration retention;
+    private final Duration retention;
     /** The filters of open subscriptions, which may not have been observed all along. */
     private final List<TableFilter> subscribed = new CopyOnWriteArrayList<>();
 
@@ -54,7 +54,7 @@ final class EngineObserver implements DatabaseObserver {
         this.database = database;
         this.delivery = delivery;
         this.consumers = consumers;
- this.retention = settings.log().retention();
+        this.retention = settings.log().retention();
         this.queries = new LiveQueries(
                 engine.name(),
                 engine.workers(),

@@ -48,7 +48,8 @@ public interface ChangeLog {
     }
 
     /** When a transaction came into the log, which is not before it wrote. Null if the log does not have it. */
-    @Nullable Instant storedAt(long transaction) throws SQLException;
+    @Nullable
+    Instant storedAt(long transaction) throws SQLException;
 
     /** Tells this database from every other, and outlasts a restore. */
     String identity() throws SQLException;

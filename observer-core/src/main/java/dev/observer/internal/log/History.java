@@ -1,13 +1,13 @@
 package dev.observer.internal.log;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.time.Instant;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +25,12 @@ public interface History {
     LogPosition read(LogPosition after, Selection selection, int wanted, Predicate<Chunk> reader) throws SQLException;
 
     /** A place before all that was stored at this time or later. Null if some of that may be gone. */
-    @Nullable LogPosition storedBefore(Instant time, Duration retention) throws SQLException;
+    @Nullable
+    LogPosition storedBefore(Instant time, Duration retention) throws SQLException;
 
     /** The place before the first transaction that wrote at this time or later, or null if that is not known. */
-    default @Nullable LogPosition positionAt(Instant time, Selection selection, Duration retention) throws SQLException {
+    default @Nullable LogPosition positionAt(Instant time, Selection selection, Duration retention)
+            throws SQLException {
         // Some logs keep only milliseconds.
         Instant from = time.truncatedTo(ChronoUnit.MILLIS);
         LogPosition start = storedBefore(from, retention);
@@ -49,6 +51,7 @@ public interface History {
 
     /** A binary log may have whole seconds only. */
     private static boolean mayBeFrom(Instant from, Instant written) {
-        return !written.isBefore(written.equals(written.truncatedTo(ChronoUnit.SECONDS)) ? from.truncatedTo(ChronoUnit.SECONDS) : from);
+        return !written.isBefore(
+                written.equals(written.truncatedTo(ChronoUnit.SECONDS)) ? from.truncatedTo(ChronoUnit.SECONDS) : from);
     }
 }

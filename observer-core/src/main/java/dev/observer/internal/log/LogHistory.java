@@ -1,12 +1,12 @@
 package dev.observer.internal.log;
 
-import java.time.Duration;
-import java.time.Instant;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,14 @@
 package dev.observer.internal.log;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.time.Instant;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.selection.Selection;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -24,8 +24,8 @@ public final class MemoryHistory implements History {
     private LogPosition start;
     private long size;
 
- /** It has all that was written from then on. */
- private Instant since = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    /** It has all that was written from then on. */
+    private Instant since = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
     public MemoryHistory(long epoch, long capacity, Naming naming) {
         this.start = LogPosition.after(epoch, 0);
@@ -40,8 +40,8 @@ public final class MemoryHistory implements History {
             Chunk oldest = chunks.remove();
             size -= oldest.size();
             start = LogPosition.after(oldest);
- Instant written = oldest.lastEntry().at().plusMillis(1);
- since = written.isAfter(since) ? written : since;
+            Instant written = oldest.lastEntry().at().plusMillis(1);
+            since = written.isAfter(since) ? written : since;
         }
     }
 

@@ -7,6 +7,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.jdbc.Fragment;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -34,24 +35,33 @@ public final class FailureTable {
                 chunk.epoch(), chunk.transaction(), chunk.lastEntry().ordinal());
     }
 
-    /** Notes the failure, or replaces its error. */
     public void noteLater(Chunk chunk, String error) throws SQLException {
+        long now = System.currentTimeMillis();
+        noteLater(chunk, error, 1, now, now);
+    }
+
+    /** Notes the failure, or replaces all but the time of the first. The times are epoch milliseconds. */
+    public void noteLater(Chunk chunk, String error, int attempts, long failedAt, long retryAt) throws SQLException {
         LogPosition position = positionOf(chunk);
         access.writeLater(
                 key(position),
                 connection -> access.sql()
                         .orUpdate(
                                 sql.of(
-                                        "INSERT INTO @failure (consumer, epoch, tx, ordinal, body, error, failed_at, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
+                                        "INSERT INTO @failure (consumer, epoch, tx, ordinal, body, error, failed_at, attempts, retry_at, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
                                         consumer,
                                         position.epoch(),
                                         position.transaction(),
                                         position.ordinal(),
                                         ChunkCodec.encode(chunk),
                                         StateSql.storable(error),
-                                        System.currentTimeMillis()),
+                                        failedAt,
+                                        attempts,
+                                        retryAt),
                                 "consumer, epoch, tx, ordinal",
-                                "error")
+                                "error",
+                                "attempts",
+                                "retry_at")
                         .update(connection));
     }
 
@@ -93,8 +103,15 @@ public final class FailureTable {
                 .sorted(Comparator.comparingLong(LogPosition::transaction).thenComparingLong(LogPosition::ordinal))
                 .toList();
         for (LogPosition position : positions) {
-            List<StoredDeadLetter> found = at("SELECT 0, body, error, failed_at FROM @failure", position)
-                    .query(connection, StoredDeadLetter::read);
+            List<StoredDeadLetter> found = at(
+                            "SELECT 0, body, error, failed_at, attempts, retry_at FROM @failure", position)
+                    .query(
+                            connection,
+                            row -> StoredDeadLetter.read(row)
+                                    .with(new StoredDeadLetter.Attempts(
+                                            row.getInt(5),
+                                            Instant.ofEpochMilli(row.getLong(4)),
+                                            row.getLong(6) == 0 ? null : Instant.ofEpochMilli(row.getLong(6)))));
             if (!found.isEmpty()) {
                 return Optional.of(found.get(0));
             }

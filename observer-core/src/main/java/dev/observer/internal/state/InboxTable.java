@@ -225,8 +225,21 @@ public final class InboxTable implements DeadLetters {
 
     @Override
     public Optional<StoredDeadLetter> failing(ConsumerRecord record) throws SQLException {
-        return access.read(connection -> letters(connection, sql.of(" FROM @inbox" + FAILING), "seq", 1)).stream()
-                .findFirst();
+        return access.read(connection -> {
+            for (StoredDeadLetter letter : letters(connection, sql.of(" FROM @inbox" + FAILING), "seq", 1)) {
+                return sql
+                        .of(
+                                "SELECT attempts, due_at FROM @inbox" + FAILING + " AND seq = ?",
+                                letter.chunk().transaction())
+                        .query(
+                                connection,
+                                row -> letter.with(new StoredDeadLetter.Attempts(
+                                        row.getInt(1), null, Instant.ofEpochMilli(row.getLong(2)))))
+                        .stream()
+                        .findFirst();
+            }
+            return Optional.<StoredDeadLetter>empty();
+        });
     }
 
     private List<StoredDeadLetter> letters(Connection connection, Fragment from, String order, int limit)

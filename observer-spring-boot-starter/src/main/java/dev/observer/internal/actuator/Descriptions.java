@@ -4,6 +4,7 @@ import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Row;
 import dev.observer.RowChange;
+import dev.observer.internal.durable.admin.ConsumerAdmin;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,11 +53,20 @@ final class Descriptions {
         Map<String, Object> shown = new LinkedHashMap<>();
         shown.put("id", letter.id());
         shown.put("parkedAt", letter.parkedAt().toString());
-        shown.putAll(ofFailing(letter, showValues));
+        shown.putAll(ofLetter(letter, showValues));
         return shown;
     }
 
-    static Map<String, Object> ofFailing(DurableConsumers.DeadLetter letter, boolean showValues) {
+    static Map<String, @Nullable Object> ofFailing(ConsumerAdmin.Failing failing, boolean showValues) {
+        Map<String, @Nullable Object> shown = new LinkedHashMap<>();
+        shown.put("attempts", failing.attempts().count());
+        shown.put("firstFailedAt", Objects.toString(failing.attempts().firstFailedAt(), null));
+        shown.put("nextTryAt", Objects.toString(failing.attempts().nextTryAt(), null));
+        shown.putAll(ofLetter(failing.letter(), showValues));
+        return shown;
+    }
+
+    private static Map<String, Object> ofLetter(DurableConsumers.DeadLetter letter, boolean showValues) {
         Map<String, Object> shown = new LinkedHashMap<>();
         shown.put("error", showValues ? letter.error() : exceptionClass(letter.error()));
         shown.put(

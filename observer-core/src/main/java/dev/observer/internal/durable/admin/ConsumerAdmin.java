@@ -1,5 +1,7 @@
 package dev.observer.internal.durable.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.DatabaseEvent;
 import dev.observer.DurableConsumers;
 import dev.observer.Position;
@@ -125,9 +127,15 @@ public final class ConsumerAdmin implements DurableConsumers {
     }
 
     /** What {@link #skip} would park; the oldest, if there are several. */
-    public Optional<DeadLetter> failing(String name) {
-        return on(name, (storage, record) -> failing(storage, record).map(this::shown));
+    public Optional<Failing> failing(String name) {
+        return on(
+                name,
+                (storage, record) -> failing(storage, record)
+                        .map(letter -> new Failing(shown(letter), requireNonNull(letter.attempts()))));
     }
+
+    /** An event in the shape that it would be parked in. */
+    public record Failing(DeadLetter letter, StoredDeadLetter.Attempts attempts) {}
 
     private static Optional<StoredDeadLetter> failing(Storage storage, ConsumerRecord record) throws SQLException {
         return DeadLetters.of(storage, record.name()).failing(record);

@@ -197,7 +197,7 @@ final class RetryingDelivery {
             return true;
         }
         LOG.warn(failed + ", and tries again in " + retry.delayAfter(attempts).toMillis() + "ms.", failure);
-        session.failing().note(chunk, failure);
+        session.failing().note(chunk, failure, attempts, retry.delayAfter(attempts));
         if (session.failing().isOldest(chunk) || session.record().state() == DurableConsumers.State.ACTIVE) {
             session.report(DurableConsumers.State.RETRYING, describe(failure) + " at " + describe(chunk));
         }

@@ -1,6 +1,5 @@
 package dev.observer.internal.postgres.log;
 
-import java.time.temporal.ChronoUnit;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.log.HighWaterMark;
@@ -15,6 +14,7 @@ import java.io.Reader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -128,7 +128,8 @@ public final class PostgresChangeLog implements ChangeLog {
     public @Nullable Instant storedAt(long transaction) throws SQLException {
         List<Instant> found = dedicated.call(queries -> queries.query(
                 "SELECT (extract(epoch FROM at) * 1000000)::bigint FROM @schema@.tx WHERE position = ?",
-                row -> Instant.EPOCH.plus(row.getLong(1), ChronoUnit.MICROS), transaction));
+                row -> Instant.EPOCH.plus(row.getLong(1), ChronoUnit.MICROS),
+                transaction));
         return found.isEmpty() ? null : found.get(0);
     }
 

@@ -1,6 +1,5 @@
 package dev.observer.internal.sqlite.store;
 
-import java.time.Instant;
 import dev.observer.internal.entry.ChunkCodec;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.EntryFilter;
@@ -16,6 +15,7 @@ import dev.observer.internal.sqlite.durable.StoredLogTables;
 import dev.observer.internal.support.AwaitableCounter;
 import java.io.Reader;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

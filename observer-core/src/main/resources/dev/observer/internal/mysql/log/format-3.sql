@@ -36,6 +36,8 @@ CREATE TABLE IF NOT EXISTS @.failure (
     error     LONGTEXT     NOT NULL,
     failed_at BIGINT       NOT NULL,
     skipped   INT          NOT NULL,
+    attempts  INT          NOT NULL DEFAULT 1,
+    retry_at  BIGINT       NOT NULL DEFAULT 0,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
 ) @options@;
 

@@ -69,6 +69,8 @@ CREATE TABLE failure (
     error     text    NOT NULL,
     failed_at bigint  NOT NULL,
     skipped   integer NOT NULL,
+    attempts  integer NOT NULL DEFAULT 1,
+    retry_at  bigint  NOT NULL DEFAULT 0,
     PRIMARY KEY (consumer, epoch, tx, ordinal)
 );
 

@@ -34,7 +34,8 @@ CREATE INDEX IF NOT EXISTS main."@prefix@$dead_letter_id" ON "@prefix@_dead_lett
 -- The events that consumers keep trying.
 CREATE TABLE IF NOT EXISTS main."@prefix@$failure" (@mark@
     consumer TEXT NOT NULL, epoch INTEGER NOT NULL, tx INTEGER NOT NULL, ordinal INTEGER NOT NULL,
-    error TEXT NOT NULL, failed_at INTEGER NOT NULL, skipped INTEGER NOT NULL, body BLOB NOT NULL,
+    error TEXT NOT NULL, failed_at INTEGER NOT NULL, skipped INTEGER NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 1, retry_at INTEGER NOT NULL DEFAULT 0, body BLOB NOT NULL,
     PRIMARY KEY (consumer, epoch, tx, ordinal));
 
 -- A row is one claim. A consumer's has no expiry. retention is the instance's observer.log.retention, in milliseconds.
