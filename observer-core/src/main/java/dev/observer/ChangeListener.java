@@ -14,7 +14,8 @@ import java.lang.annotation.Target;
  * void on(RowChange change) { ... }
  * }</pre>
  * <p>The method takes a {@link Change} of a record or an entity, one of the event types, or {@link DatabaseEvent} for
- * all of them. A {@code List} of {@code Change} or {@code RowChange} gets batches that may span transactions. With no
+ * all of them. A {@code List} of {@code Change} or {@code RowChange} gets batches that may span transactions. A
+ * {@code Set} gets the keys of the rows of one table that have changed, as {@link Row}s if they have several columns. With no
  * parameter it means "these tables may have changed", and runs after a commit, a schema change or a gap.
  */
 @Documented
@@ -30,6 +31,13 @@ public @interface ChangeListener {
 
     /** Names or patterns that this method does not hear. */
     String[] excludeTables() default {};
+
+    /**
+     * For a method that takes a {@code Set} of keys: further tables, a change to which names the keys that its row belonged
+     * to before and after. Each is joined to the method's table, or to an earlier entry, by a foreign key in either direction.
+     * An entry may instead spell its join, as in {@code "visits.pet_id = pets.id"}.
+     */
+    String[] include() default {};
 
     /** The row changes to hear. By default all. */
     Operation[] operations() default {};

@@ -95,7 +95,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "'', binding support sql schema jdbc selection config entry log relay state dialect server sqlite postgres mysql delivery durable messaging replica query repository engine",
+        "'', binding support sql schema jdbc selection config entry log relay state dialect server sqlite postgres mysql delivery durable messaging replica query include repository engine",
         "durable., listener admin",
         "sqlite., driver catalog change trigger session durable store",
         "mysql., driver value binlog catalog log stream session",

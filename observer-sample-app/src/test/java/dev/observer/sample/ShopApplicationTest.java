@@ -50,6 +50,7 @@ class ShopApplicationTest {
             shop.post("orders", ORDER);
             assertThat(shop.get("products")).contains("9997");
             assertThat(shop.get("orders/search?word=Visitor")).isEqualTo("[2]");
+            assertThat(shop.get("sales")).contains("9997");
 
             assertThat(List.of(shop.post("payments", "{\"order\": 2}"), shop.post("payments", "{\"order\": 2}")))
                     .extracting(HttpResponse::statusCode)

@@ -25,6 +25,7 @@ public final class Dispatcher {
 
     /** {@code beforeCall} runs before each call of a listener, and may end the dispatch by throwing. */
     public void dispatch(List<Chunk> chunks, Runnable beforeCall) {
+        recipients.forEach(recipient -> recipient.listener().beforeEachCall(beforeCall));
         Recipients all = (event, call) -> {
             for (Recipient recipient : recipients) {
                 beforeCall.run();

@@ -24,4 +24,7 @@ public interface Listener {
 
     /** Nothing more is at hand, or much has piled up: handle what was held back. */
     default void flush() {}
+
+    /** One that makes many calls for one event runs this before each. It may end them by throwing. */
+    default void beforeEachCall(Runnable check) {}
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.observer.Row;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.sql.Syntax;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,20 @@ public interface TableDialect {
 
     /** Asks the catalog, in one round trip. Empty if the table cannot be seen. */
     Optional<TableInfo> describe(Connection connection, TablePattern name, boolean aboutToWrite) throws SQLException;
+
+    /** Those by which the table refers to others. */
+    List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException;
+
+    /** Runs a query of these columns without holding its result in memory. The values have the Java types of an event's. */
+    default void stream(Connection connection, Fragment query, List<Column> columns, Consumer<@Nullable Object[]> rows)
+            throws SQLException {
+        query.stream(connection, 1000, row -> read(row).values().toArray(), rows);
+    }
+
+    /** An event's value, such that {@link #value} makes it equal to what the column holds. */
+    default @Nullable Object comparable(Column column, Row row) {
+        return row.get(column.name());
+    }
 
     /** A value as it is written to a column. A time is spelt as that column holds times. */
     Fragment value(Column column, @Nullable Object value);

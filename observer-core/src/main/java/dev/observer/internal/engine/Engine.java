@@ -126,7 +126,8 @@ public final class Engine {
         exposed = outermost;
     }
 
-    DataSource exposed() {
+    /** The DataSource as the application has it, to which its transactions are bound. */
+    public DataSource exposed() {
         Supplier<DataSource> outermost = exposed;
         return outermost != null ? outermost.get() : dataSource;
     }

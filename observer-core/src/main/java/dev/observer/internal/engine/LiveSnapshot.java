@@ -1,6 +1,7 @@
 package dev.observer.internal.engine;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
@@ -18,6 +19,7 @@ import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
+import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.state.Snapshots;
 import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.support.Deadline;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -74,8 +77,30 @@ public final class LiveSnapshot implements Subscription {
 
     private Duration delay = BETWEEN_RETRIES;
 
-    /** One of the listeners that share the snapshot. */
-    public record Member(TableFilter tables, Listener listener) {}
+    /**
+     * One of the listeners that share the snapshot.
+     *
+     * @param root if it takes keys, the one of its tables whose rows it is sent
+     */
+    public record Member(TableFilter tables, @Nullable TablePattern root, Listener listener) {
+
+        TableFilter copied() {
+            return root == null ? tables : new TableFilter(List.of(root), tables.excluded());
+        }
+
+        /** Whether the event concerns only tables that it includes, of which it holds no copy. */
+        boolean onlyIncludes(DatabaseEvent event) {
+            return root != null && !event.affects(root.toString());
+        }
+
+        /** Only a snapshot's signal can tell it to drop the keys that a truncate has taken. */
+        boolean losesKeysBy(DatabaseEvent event) {
+            return root != null
+                    && event instanceof RowChange change
+                    && change.operation() == Operation.TRUNCATE
+                    && !onlyIncludes(event);
+        }
+    }
 
     public LiveSnapshot(Engine engine, String description, List<Member> members, boolean perTable, int maxRows) {
         this.engine = engine;
@@ -133,8 +158,8 @@ public final class LiveSnapshot implements Subscription {
             subscribeAnew();
         }
         Dispatcher dispatcher = new Dispatcher(engine.events());
-        members.forEach(member -> dispatcher.add(member.tables(), new Gate(member.listener())));
-        Selection own = selection(capture);
+        members.forEach(member -> dispatcher.add(member.tables(), new Gate(member)));
+        Selection own = selection(capture, Member::copied);
         List<TableName> named = due.named().stream()
                 .filter(table -> own.observes(table, capture.naming()))
                 .sorted(Comparator.comparing(TableName::toString))
@@ -155,7 +180,11 @@ public final class LiveSnapshot implements Subscription {
                     tables,
                     rows.bookmark().seen().isEmpty()
                             ? rows.bookmark().position()
-                            : catchUp(capture.storage().orElseThrow().log(), rows.bookmark(), selection, dispatcher));
+                            : catchUp(
+                                    capture.storage().orElseThrow().log(),
+                                    rows.bookmark(),
+                                    due.all() ? selection(capture, Member::tables) : selection,
+                                    dispatcher));
         }
     }
 
@@ -164,17 +193,16 @@ public final class LiveSnapshot implements Subscription {
         List<Subscription> earlier = subscriptions;
         List<Subscription> fresh = new ArrayList<>();
         try {
-            members.forEach(member ->
-                    fresh.add(engine.registrations().subscribe(member.tables(), new Gate(member.listener()))));
+            members.forEach(member -> fresh.add(engine.registrations().subscribe(member.tables(), new Gate(member))));
         } finally {
             subscriptions = List.copyOf(fresh);
             earlier.forEach(Subscription::close);
         }
     }
 
-    private Selection selection(Capture capture) {
+    private Selection selection(Capture capture, Function<Member, TableFilter> tables) {
         Selection all = engine.selection();
-        List<TableFilter> filters = members.stream().map(Member::tables).toList();
+        List<TableFilter> filters = members.stream().map(tables).toList();
         return filters.stream().anyMatch(filter -> filter.included().isEmpty())
                 ? all.narrowedTo(TableFilter.ANY, capture.naming())
                 : new Selection(filters, all.excluded(), all.keysOnly(), all.hidden());
@@ -294,14 +322,16 @@ public final class LiveSnapshot implements Subscription {
     /** Stands before a listener for one load and for what follows it. */
     private final class Gate implements Listener {
 
+        private final Member member;
         private final Listener listener;
         private final int load = loads;
 
         /** The tables of the rows that it has been offered since its last flush, which it may be holding back. */
         private final Set<TableName> unflushed = new HashSet<>();
 
-        Gate(Listener listener) {
-            this.listener = listener;
+        Gate(Member member) {
+            this.member = member;
+            this.listener = member.listener();
         }
 
         @Override
@@ -329,7 +359,11 @@ public final class LiveSnapshot implements Subscription {
         @Override
         public void on(DatabaseEvent event) {
             call(event, () -> {
-                if ((load == loads || !(event instanceof SchemaChange)) && copy.follow(event)) {
+                if (member.losesKeysBy(event)) {
+                    copy.markStale(copy.tablesOf(event));
+                }
+                if ((load == loads || !(event instanceof SchemaChange))
+                        && (member.onlyIncludes(event) || copy.follow(event))) {
                     listener.on(event);
                 }
             });

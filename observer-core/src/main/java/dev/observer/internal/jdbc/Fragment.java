@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.SqlParameterValue;
 
@@ -56,14 +57,23 @@ public record Fragment(String text, List<@Nullable Object> arguments) {
     }
 
     public <T> List<T> query(Connection connection, SqlFunction<ResultSet, T> row) throws SQLException {
+        List<T> rows = new ArrayList<>();
+        stream(connection, 0, row, rows::add);
+        return rows;
+    }
+
+    /** A fetch size of 0 leaves that to the driver. */
+    public <T> void stream(Connection connection, int fetchSize, SqlFunction<ResultSet, T> row, Consumer<T> rows)
+            throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(text)) {
             bind(statement);
+            if (fetchSize != 0) {
+                statement.setFetchSize(fetchSize);
+            }
             try (ResultSet results = statement.executeQuery()) {
-                List<T> rows = new ArrayList<>();
                 while (results.next()) {
-                    rows.add(row.apply(results));
+                    rows.accept(row.apply(results));
                 }
-                return rows;
             }
         }
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.observer.Row;
 import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.ForeignKey;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.dialect.Times;
@@ -39,6 +40,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -101,6 +103,59 @@ final class MysqlTables implements TableDialect {
                                         row.getBoolean(7)),
                                 row.getInt(8),
                                 row.getBoolean(9))));
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
+        return ForeignKey.of(Fragment.of(
+                        "SELECT constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name",
+                        " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema = ",
+                        Fragment.value(table.schema()),
+                        " AND table_name = ",
+                        Fragment.value(table.table()),
+                        " ORDER BY constraint_name, ordinal_position")
+                .query(
+                        connection,
+                        row -> new ForeignKey.Part(
+                                row.getString(1),
+                                row.getString(2),
+                                new TableName(row.getString(3), row.getString(4)),
+                                row.getString(5))));
+    }
+
+    @Override
+    public void stream(Connection connection, Fragment query, List<Column> columns, Consumer<@Nullable Object[]> rows)
+            throws SQLException {
+        // Connector/J streams only for this size, which MariaDB's driver refuses.
+        int fetchSize = connection.getMetaData().getDriverName().contains("MariaDB") ? 1000 : Integer.MIN_VALUE;
+        query.stream(
+                connection,
+                fetchSize,
+                row -> {
+                    @Nullable Object[] values = new Object[columns.size()];
+                    for (int i = 0; i < values.length; i++) {
+                        values[i] = readAsEvent(row, i + 1, columns.get(i));
+                    }
+                    return values;
+                },
+                rows);
+    }
+
+    private static @Nullable Object readAsEvent(ResultSet row, int index, Column column) throws SQLException {
+        return switch (column.type()) {
+            case "tinyint", "smallint", "year" -> row.getObject(index, Integer.class);
+            case "date" -> row.getObject(index, LocalDate.class);
+            case "datetime" -> row.getObject(index, LocalDateTime.class);
+            case "timestamp" -> row.getTimestamp(index).toInstant().atOffset(ZoneOffset.UTC);
+            case "time" -> row.getObject(index, Duration.class);
+            default -> row.getObject(index);
+        };
+    }
+
+    // An event has MariaDB's own types as bytes.
+    @Override
+    public @Nullable Object comparable(Column column, Row row) {
+        return column.type().matches("uuid|inet[46]") ? row.get(column.name(), String.class) : row.get(column.name());
     }
 
     @Override

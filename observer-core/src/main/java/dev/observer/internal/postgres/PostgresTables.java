@@ -3,9 +3,11 @@ package dev.observer.internal.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.ForeignKey;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.dialect.Times;
+import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.postgres.driver.PostgresSyntax;
 import dev.observer.internal.postgres.value.PostgresValues;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.SqlParameterValue;
 
@@ -81,6 +84,35 @@ final class PostgresTables implements TableDialect {
                                 new Column(row.getString(4), row.getString(5), row.getInt(6), row.getBoolean(7)),
                                 row.getInt(8),
                                 false)));
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
+        return ForeignKey.of(Fragment.of(
+                        """
+                SELECT k.oid, a.attname, n.nspname, c.relname, r.attname
+                FROM pg_catalog.pg_constraint k CROSS JOIN unnest(k.conkey, k.confkey) WITH ORDINALITY p (own, referenced, place)
+                JOIN pg_catalog.pg_class c ON c.oid = k.confrelid JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                JOIN pg_catalog.pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = p.own
+                JOIN pg_catalog.pg_attribute r ON r.attrelid = k.confrelid AND r.attnum = p.referenced
+                WHERE k.contype = 'f' AND k.conrelid = to_regclass(""", Fragment.value(SqlText.quote(table.schema(), table.table())), ") ORDER BY k.oid, p.place")
+                .query(
+                        connection,
+                        row -> new ForeignKey.Part(
+                                row.getString(1),
+                                row.getString(2),
+                                new TableName(row.getString(3), row.getString(4)),
+                                row.getString(5))));
+    }
+
+    // Outside a transaction the driver reads a result whole.
+    @Override
+    public void stream(Connection connection, Fragment query, List<Column> columns, Consumer<@Nullable Object[]> rows)
+            throws SQLException {
+        DataSources.inTransaction(connection, () -> {
+            TableDialect.super.stream(connection, query, columns, rows);
+            return true;
+        });
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.observer.internal.sqlite;
 
 import dev.observer.internal.config.Timestamps;
 import dev.observer.internal.dialect.Column;
+import dev.observer.internal.dialect.ForeignKey;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
 import dev.observer.internal.dialect.Times;
@@ -29,6 +30,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -109,6 +111,23 @@ final class SqliteTables implements TableDialect {
                                 new Column(row.getString(1), SqlText.fold(row.getString(2)), 3, row.getInt(4) != 0),
                                 row.getInt(3),
                                 false)));
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
+        return ForeignKey.of(Fragment.of(
+                        "SELECT id, `from`, `table`, `to` FROM pragma_foreign_key_list(",
+                        Fragment.value(table.table()),
+                        ", ",
+                        Fragment.value(table.schema()),
+                        ") ORDER BY id, seq")
+                .query(
+                        connection,
+                        row -> new ForeignKey.Part(
+                                row.getString(1),
+                                row.getString(2),
+                                new TableName(table.schema(), row.getString(3)),
+                                row.getString(4))));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.observer.internal.listener;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.ChangeListener;
 import dev.observer.DatabaseEvent;
 import dev.observer.Operation;
@@ -9,6 +11,7 @@ import dev.observer.internal.binding.Conversion;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.hibernate.Entities;
+import dev.observer.internal.include.Includes;
 import dev.observer.internal.selection.Inventory;
 import dev.observer.internal.selection.NamePattern;
 import dev.observer.internal.selection.Selection;
@@ -32,6 +35,7 @@ public final class ChangeListenerMethod {
     private final Method method;
     private final Signature signature;
     private final @Nullable TypedParameter typed;
+    private final @Nullable KeyParameter keys;
     private final boolean tableByType;
     private volatile TableFilter tables;
     private final Set<Operation> operations;
@@ -52,8 +56,18 @@ public final class ChangeListenerMethod {
         this.typed = TypedParameter.of(target, conversion, entities);
         List<TablePattern> named = TablePattern.parseAll(origin(), resolve(annotation.tables(), environment));
         this.tableByType = named.isEmpty();
+        List<String> include = resolve(annotation.include(), environment);
+        if (signature != Signature.KEYS && !include.isEmpty()) {
+            throw new ConfigurationException(
+                    origin() + " has include, but takes no Set of keys.",
+                    "Give it a parameter such as Set<Long>, or name those tables in tables to hear their rows.");
+        }
+        this.keys =
+                signature == Signature.KEYS ? new KeyParameter(target, Includes.parse(origin(), named, include)) : null;
         this.tables = new TableFilter(
-                named.isEmpty() && typed != null ? List.of(typed.likelyTable(origin())) : named,
+                keys != null
+                        ? keys.includes().tables()
+                        : named.isEmpty() && typed != null ? List.of(typed.likelyTable(origin())) : named,
                 TablePattern.parseAll(origin(), resolve(annotation.excludeTables(), environment)));
         this.operations = Set.copyOf(Arrays.asList(annotation.operations()));
         this.columns = resolve(annotation.columns(), environment);
@@ -91,8 +105,22 @@ public final class ChangeListenerMethod {
         return tables;
     }
 
+    /** The table whose keys it takes, if it takes any. */
+    @Nullable
+    TablePattern root() {
+        return keys == null ? null : keys.includes().root();
+    }
+
+    /** Its tables, without those that it only includes. */
+    TableFilter copiedTables() {
+        return keys == null ? tables : new TableFilter(List.of(keys.includes().root()), tables.excluded());
+    }
+
     /** Finds the mapping of its type, and with it the table. It must come before {@link #newListener}, once the beans exist. */
     public void resolveType(List<Engine> engines, Selection selection) {
+        if (keys != null) {
+            engines.forEach(engine -> keys.attach(engine, selection));
+        }
         if (typed == null) {
             return;
         }
@@ -120,6 +148,9 @@ public final class ChangeListenerMethod {
     void checkType(String dataSourceName, Inventory database) {
         if (typed != null) {
             typed.rows(dataSourceName).check(database);
+        }
+        if (keys != null) {
+            keys.source(dataSourceName).check(database);
         }
     }
 
@@ -206,6 +237,7 @@ public final class ChangeListenerMethod {
         return switch (signature) {
             case EVENT -> new MethodListener.OfEvents(this, eventType());
             case LIST -> new MethodListener.OfLists(this, maxBatchSize);
+            case KEYS -> new KeyListener(this, requireNonNull(keys), maxBatchSize);
             case NOTHING -> new MethodListener.OfNothing(this);
         };
     }
@@ -225,7 +257,8 @@ public final class ChangeListenerMethod {
                 || change.operation() != Operation.UPDATE
                 || change.after() == null
                 || change.changedColumns().stream()
-                        .anyMatch(changed -> columns.stream().anyMatch(changed::equalsIgnoreCase));
+                        .anyMatch(changed -> columns.stream().anyMatch(changed::equalsIgnoreCase))
+                || (keys != null && keys.isJoinChangedBy(change));
     }
 
     boolean passesCondition(DatabaseEvent event) {

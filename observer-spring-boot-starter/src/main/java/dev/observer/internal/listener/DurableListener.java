@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
+import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Dispatcher;
@@ -14,6 +15,7 @@ import dev.observer.internal.durable.Sink;
 import dev.observer.internal.durable.listener.ListenerMethods;
 import dev.observer.internal.durable.listener.ListenerSink;
 import dev.observer.internal.durable.listener.Parallelism;
+import dev.observer.internal.durable.listener.RootTables;
 import dev.observer.internal.durable.listener.Transactions;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
@@ -23,7 +25,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The {@code @ChangeListener} methods that share a durable name, and with it their tables, cursor and transaction. */
 public final class DurableListener {
@@ -74,7 +78,7 @@ public final class DurableListener {
         ListenerMethods.Unit smallest = methods.stream().anyMatch(method -> method.takes(ChangeSet.class))
                 ? ListenerMethods.Unit.PART
                 : ListenerMethods.Unit.EVENT;
-        ListenerMethods.Unit largest = has(Signature.LIST)
+        ListenerMethods.Unit largest = has(Signature.LIST) || has(Signature.KEYS)
                 ? ListenerMethods.Unit.BATCH
                 : has(Signature.NOTHING) ? ListenerMethods.Unit.PART : smallest;
         return events -> new ListenerSink(
@@ -91,9 +95,34 @@ public final class DurableListener {
                         smallest,
                         told(),
                         methods.stream().noneMatch(ChangeListenerMethod::mayClearEverything),
+                        roots(),
                         transaction),
                 parallelism.apply(events),
                 settings);
+    }
+
+    private RootTables roots() {
+        // A method for rows that names no tables has all those of the others, the included ones too.
+        boolean copiesAll = !has(Signature.KEYS)
+                || methods.stream()
+                        .anyMatch(method -> method.tables().included().isEmpty() && takesRows(method));
+        return new RootTables(
+                copiesAll ? List.of() : copied().toList(),
+                methods.stream()
+                        .filter(method ->
+                                method.signature() == Signature.KEYS && !isCovered(method, DurableListener::takesRows))
+                        .map(ChangeListenerMethod::copiedTables)
+                        .toList());
+    }
+
+    private static boolean takesRows(ChangeListenerMethod method) {
+        return method.signature() == Signature.LIST || method.takes(RowChange.class) || method.takes(ChangeSet.class);
+    }
+
+    private Stream<TableFilter> copied() {
+        return methods.stream()
+                .map(ChangeListenerMethod::copiedTables)
+                .filter(filter -> !filter.included().isEmpty());
     }
 
     private boolean has(Signature signature) {
@@ -111,8 +140,12 @@ public final class DurableListener {
 
     /** Whether some method is told of such events in all of this one's tables. */
     private boolean receives(Class<?> event, ChangeListenerMethod method) {
+        return isCovered(method, other -> other.signature() == Signature.NOTHING || other.takes(event));
+    }
+
+    private boolean isCovered(ChangeListenerMethod method, Predicate<ChangeListenerMethod> by) {
         return methods.stream()
-                .filter(other -> other.signature() == Signature.NOTHING || other.takes(event))
+                .filter(by)
                 .map(ChangeListenerMethod::tables)
                 .anyMatch(published -> texts(method.tables().excluded()).containsAll(texts(published.excluded()))
                         && (published.included().isEmpty()
@@ -121,10 +154,10 @@ public final class DurableListener {
 
     private List<TablePattern> included(ChangeListenerMethod method) {
         return method.tables().included().isEmpty()
-                ? spec.tables().stream()
+                ? (has(Signature.KEYS) ? copied() : spec.tables().stream())
                         .flatMap(filter -> filter.included().stream())
                         .toList()
-                : method.tables().included();
+                : method.copiedTables().included();
     }
 
     private static Set<String> texts(List<TablePattern> patterns) {

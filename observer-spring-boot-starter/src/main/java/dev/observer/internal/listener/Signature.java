@@ -7,12 +7,14 @@ import dev.observer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.springframework.core.ResolvableType;
 
 /** What a {@code @ChangeListener} method takes. */
 enum Signature {
     EVENT,
     LIST,
+    KEYS,
     NOTHING;
 
     static Signature of(Method method) {
@@ -29,12 +31,15 @@ enum Signature {
                 && (parameter.resolveGeneric(0) == RowChange.class || parameter.resolveGeneric(0) == Change.class)) {
             return LIST;
         }
+        if (method.getParameterCount() == 1 && parameter.toClass() == Set.class) {
+            return KEYS;
+        }
         throw new ConfigurationException(
                 "@ChangeListener method " + ChangeListenerMethod.describe(method)
                         + " has parameters that no event can fill: "
                         + Arrays.stream(method.getGenericParameterTypes())
                                 .map(type -> type.getTypeName())
                                 .toList() + ".",
-                "Give it one Change<T>, RowChange, ChangeSet, SchemaChange, ChangesMissed or DatabaseEvent, a List of Change<T> or of RowChange, or no parameter.");
+                "Give it one Change<T>, RowChange, ChangeSet, SchemaChange, ChangesMissed or DatabaseEvent, a List of Change<T> or of RowChange, a Set of keys, or no parameter.");
     }
 }

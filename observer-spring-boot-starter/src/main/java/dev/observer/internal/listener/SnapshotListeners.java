@@ -41,13 +41,14 @@ public final class SnapshotListeners {
                     "Set that on the method that takes the rows. If that method is durable, give this one the same name.");
         }
         List<TablePattern> named = methods.stream()
-                .flatMap(method -> method.tables().included().stream())
+                .flatMap(method -> method.copiedTables().included().stream())
                 .toList();
         return methods.stream()
                 .map(method -> new LiveSnapshot.Member(
                         method.tables().included().isEmpty()
                                 ? new TableFilter(named, method.tables().excluded())
                                 : method.tables(),
+                        method.root(),
                         method.newListener(maxBatchSize)))
                 .toList();
     }

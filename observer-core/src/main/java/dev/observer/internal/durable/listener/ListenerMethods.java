@@ -30,6 +30,7 @@ public record ListenerMethods(
         Unit smallest,
         Told told,
         boolean perTable,
+        RootTables roots,
         @Nullable Transactions transaction) {
 
     /** The most that the methods take in one call, and the least that they can be given. */
@@ -60,6 +61,7 @@ public record ListenerMethods(
                 Unit.EVENT,
                 Told.NOTHING,
                 true,
+                RootTables.NONE,
                 null);
     }
 

@@ -10,6 +10,7 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.StaleTables;
 import java.sql.SQLException;
@@ -27,6 +28,7 @@ public class ListenerSink implements Sink {
 
     private final ConsumerSpec spec;
     private final Told told;
+    private final RootTables roots;
     private final EmptyTables empty = new EmptyTables();
     private final RetryingDelivery delivery;
     private final SnapshotDelivery snapshots;
@@ -40,8 +42,9 @@ public class ListenerSink implements Sink {
             ConsumerSpec spec, ListenerMethods methods, @Nullable Parallelism parallelism, Settings settings) {
         this.spec = spec;
         this.told = methods.told();
+        this.roots = methods.roots();
         this.delivery = new RetryingDelivery(spec.name(), methods, parallelism, settings);
-        this.snapshots = new SnapshotDelivery(delivery, methods.perTable(), settings.delivery());
+        this.snapshots = new SnapshotDelivery(delivery, methods.perTable(), roots, settings.delivery());
     }
 
     @Override
@@ -90,7 +93,7 @@ public class ListenerSink implements Sink {
 
     private void tell(Chunk gap, ListenerContext session) throws SQLException {
         delivery.deliver(List.of(gap), session, false);
-        if (told == Told.NOTHING) {
+        if (told == Told.NOTHING && !roots.areOnlyIncluded(gap.lastEntry().tables(), naming(session))) {
             session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
     }
@@ -112,13 +115,15 @@ public class ListenerSink implements Sink {
         // Not the transaction's end: the rest of a large one may be for other tables.
         session.awaitLiveListeners(new LogPosition(
                 last.epoch(), last.transaction(), last.lastEntry().ordinal()));
-        for (List<Chunk> rest = chunks; !rest.isEmpty() && !session.record().awaitsOperator(); ) {
+        for (List<Chunk> rest = roots.asTold(chunks, naming(session));
+                !rest.isEmpty() && !session.record().awaitsOperator(); ) {
             rest = deliverSome(rest, session);
         }
     }
 
     /** Delivers as far as the first entry that makes tables stale, deals with that, and returns the rest. */
     private List<Chunk> deliverSome(List<Chunk> chunks, ListenerContext session) throws SQLException {
+        Naming naming = naming(session);
         List<Chunk> before = new ArrayList<>();
         for (Chunk chunk : chunks) {
             // An outbox listener may well go through a long job by publishing its next step.
@@ -130,7 +135,7 @@ public class ListenerSink implements Sink {
             }
             List<Entry> entries = chunk.entries();
             for (int at = 0; at < entries.size(); at++) {
-                if (!empty.follow(entries.get(at)) && interrupts(entries.get(at))) {
+                if (!empty.follow(entries.get(at)) && interrupts(entries.get(at), naming)) {
                     List<Chunk> rest = new ArrayList<>(chunks.subList(before.size() + 1, chunks.size()));
                     if (at + 1 < entries.size()) {
                         rest.add(0, chunk.with(entries.subList(at + 1, entries.size()), chunk.last()));
@@ -154,7 +159,14 @@ public class ListenerSink implements Sink {
         delivery.drain();
     }
 
-    private boolean interrupts(Entry entry) {
+    private static Naming naming(ListenerContext session) {
+        return session.storage().log().naming();
+    }
+
+    private boolean interrupts(Entry entry, Naming naming) {
+        if (entry instanceof Entry.Change || roots.areOnlyIncluded(entry.tables(), naming)) {
+            return false;
+        }
         if (entry instanceof Entry.Gap) {
             return spec.snapshot() || told == Told.NOTHING;
         }

@@ -13,6 +13,7 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.LogScan;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.state.ConsumerRecord;
@@ -37,13 +38,15 @@ final class SnapshotDelivery {
 
     private final RetryingDelivery delivery;
     private final boolean perTable;
+    private final RootTables roots;
     private final int maxBatchSize;
     private final long segmentBytes;
 
     /** Without {@code perTable} the listener may clear everything at a signal, so it is sent all its tables. */
-    SnapshotDelivery(RetryingDelivery delivery, boolean perTable, Settings.Delivery settings) {
+    SnapshotDelivery(RetryingDelivery delivery, boolean perTable, RootTables roots, Settings.Delivery settings) {
         this.delivery = delivery;
         this.perTable = perTable;
+        this.roots = roots;
         this.maxBatchSize = settings.maxBatchSize();
         this.segmentBytes = settings.bufferSize() / 2;
     }
@@ -56,7 +59,8 @@ final class SnapshotDelivery {
         }
         StaleTables stale = session.stale();
         List<TableName> existing = existing(session);
-        Set<TableName> starting = starting(stale, existing, sent);
+        Set<TableName> starting =
+                starting(stale, existing, sent, session.storage().log().naming());
         SnapshotCursor next = sent.starting(signalled(existing, starting, session));
         try (SnapshotFile rows = read(next, existing, session)) {
             if (next.lastKey() != null && rows.parts().isEmpty() && existing.contains(next.present())) {
@@ -90,16 +94,17 @@ final class SnapshotDelivery {
                 StaleTables.outdated(List.of(requireNonNull(cursor(session).present()))));
     }
 
-    private static List<TableName> existing(ListenerContext session) throws SQLException {
-        return session.storage().snapshots().layouts(session.selection()).stream()
+    private List<TableName> existing(ListenerContext session) throws SQLException {
+        return session.storage().snapshots().layouts(roots.copied(session.selection())).stream()
                 .map(Layout::table)
                 .toList();
     }
 
     /** The tables that need a signal of their start. */
-    private Set<TableName> starting(StaleTables stale, List<TableName> existing, SnapshotCursor sent) {
+    private Set<TableName> starting(StaleTables stale, List<TableName> existing, SnapshotCursor sent, Naming naming) {
         Set<TableName> starting = new HashSet<>(stale.named());
-        if (stale.all() || (!perTable && stale.asksForRows())) {
+        boolean included = starting.stream().anyMatch(table -> roots.isOnlyIncluded(table, naming));
+        if (stale.all() || included || (!perTable && stale.asksForRows())) {
             starting.addAll(existing);
             starting.addAll(sent.tables());
         }
@@ -107,9 +112,9 @@ final class SnapshotDelivery {
     }
 
     /** With those that were dropped or renamed, whose rows the listener may still hold. */
-    private static List<TableName> signalled(List<TableName> existing, Set<TableName> tables, ListenerContext session) {
+    private List<TableName> signalled(List<TableName> existing, Set<TableName> tables, ListenerContext session) {
         Stream<TableName> gone = tables.stream()
-                .filter(table -> session.selection()
+                .filter(table -> roots.copied(session.selection())
                         .observes(table, session.storage().log().naming()))
                 .sorted(Comparator.comparing(TableName::toString));
         return Stream.concat(existing.stream().filter(tables::contains), gone)
@@ -124,7 +129,9 @@ final class SnapshotDelivery {
                 .limit(next.lastKey() == null ? Long.MAX_VALUE : 1)
                 .filter(Set.copyOf(existing)::contains)
                 .toList();
-        Selection some = tables.equals(existing) ? session.selection() : SnapshotFile.only(tables, session.selection());
+        Selection some = tables.equals(existing)
+                ? roots.copied(session.selection())
+                : SnapshotFile.only(tables, session.selection());
         return new SnapshotFile(
                 session.storage().snapshots(),
                 tables,

@@ -1,0 +1,121 @@
+package dev.observer.internal.include;
+
+import dev.observer.Operation;
+import dev.observer.Row;
+import dev.observer.RowChange;
+import dev.observer.internal.dialect.Column;
+import dev.observer.internal.jdbc.Fragment;
+import dev.observer.internal.schema.TableName;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers what a batch of changes to included tables were joined to, and finds their roots in one query.
+ *
+ * <p>That query sees the present, which may be later than the changes. No root is lost by it: if a row on the way to the
+ * root has moved or gone since, its own change is yet to come, and names where it was before.
+ */
+public final class ChangedRoots {
+
+    /** Well below what any driver can bind. */
+    private static final int MOST_VALUES = 10_000;
+
+    private final Joins joins;
+
+    /** By the index of a path, and then by a form in which arrays are equal. */
+    private final Map<Integer, Map<List<Object>, List<Object>>> wanted = new HashMap<>();
+
+    private int values;
+    private boolean all;
+
+    public ChangedRoots(Joins joins) {
+        this.joins = joins;
+    }
+
+    public void addAll() {
+        all = true;
+    }
+
+    /** {@code known} is given the keys that need no query, if the listener takes them as plain values. */
+    public void add(RowChange change, @Nullable Consumer<Row> known) {
+        TableName table = new TableName(change.schema(), change.table());
+        for (int path = 0; path < joins.paths().size() && !all; path++) {
+            if (Join.is(Joins.last(joins.paths().get(path)).table(), table)) {
+                all = change.operation() == Operation.TRUNCATE;
+                boolean keysOnly = change.before() == null && change.after() == null;
+                for (Row row : keysOnly
+                        ? List.of(change.key())
+                        : Stream.concat(Stream.ofNullable(change.before()), Stream.ofNullable(change.after()))
+                                .toList()) {
+                    add(path, row, known);
+                }
+            }
+        }
+    }
+
+    private void add(int path, Row row, @Nullable Consumer<Row> known) {
+        Join join = Joins.last(joins.paths().get(path));
+        List<Object> joined = new ArrayList<>();
+        for (Column column : join.columns()) {
+            // It was written when the column had another name, or was not logged.
+            all |= !row.asMap().containsKey(column.name());
+            Object value = all ? null : joins.dialect().comparable(column, row);
+            if (value == null) {
+                return;
+            }
+            joined.add(value);
+        }
+        // A text may equal a key that is spelt otherwise.
+        boolean isKey = joins.paths().get(path).size() == 1
+                && join.parentColumns().equals(joins.key())
+                && (joined.get(0) instanceof Integer || joined.get(0) instanceof Long);
+        if (known != null && isKey) {
+            known.accept(Row.of(Map.of(joins.key().get(0).name(), joined.get(0))));
+            return;
+        }
+        List<Object> identity = joined.stream()
+                .map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
+                .toList();
+        if (wanted.computeIfAbsent(path, index -> new LinkedHashMap<>()).put(identity, joined) == null) {
+            values += joined.size();
+        }
+    }
+
+    public boolean isEmpty() {
+        return !all && values == 0;
+    }
+
+    public boolean isFull() {
+        return !all && values >= MOST_VALUES;
+    }
+
+    /** Reads them all at once, so that the listener is called with no query open. Each comes once. */
+    public KeyFile read(Connection connection) throws SQLException {
+        Fragment query = all
+                ? joins.everyRoot()
+                : Fragment.join(
+                        " UNION ",
+                        wanted.entrySet().stream()
+                                .map(path -> joins.rootsOf(
+                                        joins.paths().get(path.getKey()),
+                                        path.getValue().values()))
+                                .toList());
+        KeyFile keys = new KeyFile(joins.root(), joins.dialect().rowFactory());
+        try {
+            joins.dialect().stream(connection, query, joins.key(), keys::add);
+            return keys;
+        } catch (SQLException | RuntimeException failure) {
+            keys.close();
+            throw failure;
+        }
+    }
+}
