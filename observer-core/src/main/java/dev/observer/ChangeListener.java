@@ -68,6 +68,13 @@ public @interface ChangeListener {
     boolean transactional() default false;
 
     /**
+     * Hears one change for each row and transaction, in the order in which the rows were first changed: the first
+     * {@code before}, the last {@code after}, and nothing if they cancel out. The filters apply to that net change. On one
+     * method it holds for all that share its durable name, or its live snapshot.
+     */
+    boolean coalesce() default false;
+
+    /**
      * First sends the existing rows, between two {@link SnapshotSignal}s, and again after a gap or a migration. A durable listener gets
      * them when it is new. Any other gets them on every instance at each start, as a cache in memory needs.
      */

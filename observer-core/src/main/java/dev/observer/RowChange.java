@@ -68,6 +68,12 @@ public final class RowChange extends DatabaseEvent {
         return position().toString();
     }
 
+    /** The same for all changes of one transaction, on redelivery and on every instance. It is not the database's own. */
+    public String transactionId() {
+        String id = id();
+        return id.substring(0, id.lastIndexOf('-'));
+    }
+
     @JsonProperty
     String getId() {
         return id();

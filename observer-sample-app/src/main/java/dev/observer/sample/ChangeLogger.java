@@ -28,6 +28,11 @@ class ChangeLogger {
         LOG.info(change.kind() + " " + change.table() + " " + change.columnsAfter());
     }
 
+    @ChangeListener(tables = "orders", operations = Operation.INSERT, coalesce = true)
+    void onPlaced(RowChange order) {
+        LOG.info("Transaction " + order.transactionId() + " placed " + order.after());
+    }
+
     /** A typed listener: it gets the rows as the shop's own record. */
     @ChangeListener(tables = "orders", operations = Operation.UPDATE, columns = "status")
     void onStatus(Change<Order> change) {

@@ -6,6 +6,8 @@ import dev.observer.Subscription;
 import dev.observer.internal.entry.Backlog;
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.ChunkAssembler;
+import dev.observer.internal.entry.Coalescer;
+import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TableFilter;
@@ -40,6 +42,8 @@ public final class Delivery implements LiveCalls {
     private final Statistics statistics;
     /** The chunks that some listener may not have been given in full. One at a time is taken from the backlog. */
     private final List<Chunk> round = new ArrayList<>();
+
+    private @Nullable Coalescer coalescer;
 
     private Backlog.@Nullable Taken inHand;
     private boolean busy;
@@ -104,6 +108,9 @@ public final class Delivery implements LiveCalls {
     /** Gives up what has not been delivered. */
     public void close() {
         long lost = backlog.discard();
+        if (coalescer != null && thread == null) {
+            coalescer.clear();
+        }
         if (lost > 0) {
             LOG.warn(lost + " committed transactions, or parts of one, did not reach live listeners before shutdown.");
         }
@@ -146,6 +153,9 @@ public final class Delivery implements LiveCalls {
         Stream.concat(round.stream(), Stream.of(last.chunk()))
                 .flatMap(chunk -> chunk.entries().stream())
                 .forEach(entry -> tables.addAll(entry.tables()));
+        if (coalescer != null) {
+            tables.addAll(coalescer.clear());
+        }
         registrations.forEach(registration -> registration.recipient.discardPart());
         deliver(
                 Chunk.ofGap(
@@ -216,16 +226,58 @@ public final class Delivery implements LiveCalls {
     }
 
     private void deliver(Chunk chunk, long count, Events events) {
+        deliverNetChanges(chunk, count, events);
         Dispatcher.offer(chunk, events, (event, call) -> {
             if (event instanceof ChangesMissed missed) {
                 LOG.warn("Changes to " + missed.tables() + " of \"" + events.dataSource() + "\" may have been missed: "
                         + missed.reason() + ".");
             }
-            each(count, event, call);
+            each(count, event, onlyIfCoalescing(false, call));
         });
         if (chunk.last()) {
             each(count, null, recipient -> recipient.listener().transactionEnded());
         }
+    }
+
+    private void deliverNetChanges(Chunk chunk, long count, Events events) {
+        if (coalescer == null) {
+            if (registrations.stream()
+                    .noneMatch(registration -> registration.recipient.listener().coalesces())) {
+                return;
+            }
+            coalescer = new Coalescer(maxBatchSize, entry -> isCoalesced(entry, events));
+        }
+        coalescer.add(List.of(chunk));
+        for (List<Chunk> batch = coalescer.next(); !batch.isEmpty(); batch = coalescer.next()) {
+            for (Chunk net : batch) {
+                Dispatcher.offer(net, events, (event, call) -> each(count, event, onlyIfCoalescing(true, call)));
+                if (!net.last()) {
+                    each(
+                            count,
+                            null,
+                            onlyIfCoalescing(
+                                    true, recipient -> recipient.listener().flush()));
+                }
+            }
+        }
+    }
+
+    private boolean isCoalesced(Entry entry, Events events) {
+        for (Registration registration : registrations) {
+            Recipient recipient = registration.recipient;
+            if (recipient.listener().coalesces() && recipient.receivesAny(entry.tables(), events.naming())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Consumer<Recipient> onlyIfCoalescing(boolean coalescing, Consumer<Recipient> call) {
+        return recipient -> {
+            if (recipient.listener().coalesces() == coalescing) {
+                call.accept(recipient);
+            }
+        };
     }
 
     private void each(long count, @Nullable DatabaseEvent event, Consumer<Recipient> call) {

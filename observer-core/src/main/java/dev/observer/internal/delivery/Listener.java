@@ -25,6 +25,11 @@ public interface Listener {
     /** Nothing more is at hand, or much has piled up: handle what was held back. */
     default void flush() {}
 
+    /** Whether it takes the net change of each row in a transaction, in place of the changes as they were written. */
+    default boolean coalesces() {
+        return false;
+    }
+
     /** One that makes many calls for one event runs this before each. It may end them by throwing. */
     default void beforeEachCall(Runnable check) {}
 }

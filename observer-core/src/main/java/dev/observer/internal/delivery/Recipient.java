@@ -72,7 +72,7 @@ final class Recipient {
         part.clear();
     }
 
-    private boolean receivesAny(List<TableName> tables, Naming naming) {
+    boolean receivesAny(List<TableName> tables, Naming naming) {
         for (TableName table : tables) {
             if (received.computeIfAbsent(table, name -> filter.receives(name, naming))) {
                 return true;

@@ -39,6 +39,11 @@ final class TimedListener implements Listener {
     }
 
     @Override
+    public boolean coalesces() {
+        return listener.coalesces();
+    }
+
+    @Override
     public void transactionEnded() {
         try (Calls.Call ignored = inTransaction ? timer.resume() : null) {
             inTransaction = false;

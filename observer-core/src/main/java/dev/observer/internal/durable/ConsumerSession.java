@@ -388,7 +388,7 @@ final class ConsumerSession implements ListenerContext {
 
     private LogFeed.Page nextPage() throws SQLException {
         if (feed == null) {
-            feed = runner.openFeed(record.bookmark());
+            feed = runner.openFeed(runner.sink().readFrom(record.bookmark()));
         }
         LogFeed.Page page = feed.next();
         if (page.head().epoch() != record.position().epoch()) {

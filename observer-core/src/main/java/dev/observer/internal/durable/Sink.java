@@ -2,6 +2,7 @@ package dev.observer.internal.durable;
 
 import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.selection.Selection;
 import java.sql.SQLException;
 import java.util.List;
@@ -28,6 +29,11 @@ public interface Sink {
     /** Whether the current thread is one that makes calls in parallel. */
     default boolean isWorkerThread() {
         return false;
+    }
+
+    /** The log is about to be read anew. Returns from where: the cursor, or an earlier place if it skips what it has handled. */
+    default Bookmark readFrom(Bookmark cursor) {
+        return cursor;
     }
 
     /** Handles chunks that lie after the cursor, and moves it as it goes. */

@@ -11,6 +11,7 @@ import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Coalescer;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.Bookmark;
 import dev.observer.internal.log.ChangeLog;
@@ -61,6 +62,7 @@ public final class LiveSnapshot implements Subscription {
     private final List<Member> members;
     private final LiveCopy copy;
     private final int maxRows;
+    private final boolean coalesces;
 
     /** Held for each call of a listener and for a whole load, which need not be on the delivery thread. */
     private final ReentrantLock lock = new ReentrantLock();
@@ -108,6 +110,7 @@ public final class LiveSnapshot implements Subscription {
         this.members = members;
         this.copy = new LiveCopy(perTable);
         this.maxRows = maxRows;
+        this.coalesces = members.stream().anyMatch(member -> member.listener().coalesces());
     }
 
     /** Loads on the caller's thread, unless the listeners are up to date. The engine must have been started. */
@@ -228,9 +231,17 @@ public final class LiveSnapshot implements Subscription {
             throws SQLException {
         LogPosition head = log.head();
         LogFeed feed = new LogFeed(log, bookmark, () -> selection, maxRows);
+        Coalescer net = new Coalescer(maxRows, entry -> true);
         while (true) {
             LogFeed.Page page = feed.next();
-            deliver(dispatcher, page.chunks());
+            if (coalesces) {
+                net.add(page.chunks());
+                for (List<Chunk> batch = net.next(); !batch.isEmpty(); batch = net.next()) {
+                    deliver(dispatcher, batch);
+                }
+            } else {
+                deliver(dispatcher, page.chunks());
+            }
             LogPosition reached = page.reached();
             if (reached != null && (page.atEnd() || reached.covers(head))) {
                 return reached;
@@ -367,6 +378,11 @@ public final class LiveSnapshot implements Subscription {
                     listener.on(event);
                 }
             });
+        }
+
+        @Override
+        public boolean coalesces() {
+            return coalesces;
         }
 
         @Override

@@ -44,6 +44,7 @@ public final class ChangeListenerMethod {
     private final String dataSource;
     private final String durable;
     private final boolean transactional;
+    private final boolean coalesce;
     private final boolean snapshot;
     private final boolean perTable;
     private final MethodOrdering ordering;
@@ -77,6 +78,7 @@ public final class ChangeListenerMethod {
         this.dataSource = environment.resolveRequiredPlaceholders(annotation.dataSource());
         this.durable = environment.resolveRequiredPlaceholders(annotation.durable());
         this.transactional = annotation.transactional();
+        this.coalesce = annotation.coalesce();
         this.snapshot = annotation.snapshot();
         this.perTable = annotation.perTable();
         this.ordering = new MethodOrdering(target, !durable.isEmpty(), this::argument, environment);
@@ -160,6 +162,10 @@ public final class ChangeListenerMethod {
 
     String durableName() {
         return durable;
+    }
+
+    boolean coalesces() {
+        return coalesce;
     }
 
     boolean transactional() {

@@ -12,6 +12,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Dispatcher;
 import dev.observer.internal.delivery.Events;
 import dev.observer.internal.durable.Sink;
+import dev.observer.internal.durable.listener.CoalescingSink;
 import dev.observer.internal.durable.listener.ListenerMethods;
 import dev.observer.internal.durable.listener.ListenerSink;
 import dev.observer.internal.durable.listener.Parallelism;
@@ -81,24 +82,23 @@ public final class DurableListener {
         ListenerMethods.Unit largest = has(Signature.LIST) || has(Signature.KEYS)
                 ? ListenerMethods.Unit.BATCH
                 : has(Signature.NOTHING) ? ListenerMethods.Unit.PART : smallest;
-        return events -> new ListenerSink(
-                spec,
-                new ListenerMethods(
-                        () -> {
-                            Dispatcher dispatcher = new Dispatcher(events);
-                            methods.forEach(method -> dispatcher.add(
-                                    method.tables(),
-                                    method.newListener(settings.delivery().maxBatchSize())));
-                            return dispatcher;
-                        },
-                        largest,
-                        smallest,
-                        told(),
-                        methods.stream().noneMatch(ChangeListenerMethod::mayClearEverything),
-                        roots(),
-                        transaction),
-                parallelism.apply(events),
-                settings);
+        Function<Events, ListenerMethods> called = events -> new ListenerMethods(
+                () -> {
+                    Dispatcher dispatcher = new Dispatcher(events);
+                    methods.forEach(method -> dispatcher.add(
+                            method.tables(),
+                            method.newListener(settings.delivery().maxBatchSize())));
+                    return dispatcher;
+                },
+                largest,
+                smallest,
+                told(),
+                methods.stream().noneMatch(ChangeListenerMethod::mayClearEverything),
+                roots(),
+                transaction);
+        return methods.stream().anyMatch(ChangeListenerMethod::coalesces)
+                ? events -> new CoalescingSink(spec, called.apply(events), parallelism.apply(events), settings)
+                : events -> new ListenerSink(spec, called.apply(events), parallelism.apply(events), settings);
     }
 
     private RootTables roots() {

@@ -228,6 +228,11 @@ final class KeyListener implements Listener {
     }
 
     @Override
+    public boolean coalesces() {
+        return method.coalesces();
+    }
+
+    @Override
     public String toString() {
         return method.toString();
     }

@@ -27,6 +27,11 @@ abstract class MethodListener implements Listener {
     }
 
     @Override
+    public boolean coalesces() {
+        return method.coalesces();
+    }
+
+    @Override
     public String toString() {
         return method.toString();
     }

@@ -4,6 +4,7 @@ import dev.observer.internal.durable.ListenerContext;
 import dev.observer.internal.durable.RestartOrPause;
 import dev.observer.internal.durable.SnapshotFile;
 import dev.observer.internal.entry.Chunk;
+import dev.observer.internal.entry.Coalescer;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.entry.RowKey;
@@ -35,6 +36,7 @@ final class DeadLetterRetry {
     private final ListenerContext session;
     private final RetryingDelivery delivery;
     private final DeadLetterTable letters;
+    private final boolean coalesces;
 
     /** Where the log has the letter that was delivered last for each row. */
     private final Map<RowKey, LogPosition> delivered = new HashMap<>();
@@ -43,7 +45,8 @@ final class DeadLetterRetry {
     private final Set<TableName> overtaken = new HashSet<>();
     private @Nullable LogPosition oldest;
 
-    DeadLetterRetry(ListenerContext session, RetryingDelivery delivery) {
+    DeadLetterRetry(ListenerContext session, RetryingDelivery delivery, boolean coalesces) {
+        this.coalesces = coalesces;
         this.session = session;
         this.delivery = delivery;
         this.letters = session.storage().deadLetters(session.record().name());
@@ -109,17 +112,36 @@ final class DeadLetterRetry {
             return;
         }
         LogPosition cursor = session.bookmark().position();
-        new LogScan(session.storage().log(), SnapshotFile.only(List.copyOf(tables), session.selection()), CHUNK_ROWS)
-                .read(new Bookmark(oldest, ""), cursor, chunks -> {
-                    session.check();
-                    chunks.forEach(chunk -> chunk.entries().forEach(entry -> {
-                        LogPosition position = new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal());
-                        if (entry.ordinal() == LogPosition.END
-                                || (cursor.covers(position) && overtakes(entry, position))) {
-                            overtaken.addAll(entry.tables());
+        Coalescer net = new Coalescer(CHUNK_ROWS, entry -> true);
+        try {
+            new LogScan(
+                            session.storage().log(),
+                            SnapshotFile.only(List.copyOf(tables), session.selection()),
+                            CHUNK_ROWS)
+                    .read(new Bookmark(coalesces ? net.resumeAfter(oldest) : oldest, ""), cursor, chunks -> {
+                        session.check();
+                        if (!coalesces) {
+                            findOvertaken(chunks, cursor);
+                            return;
                         }
-                    }));
-                });
+                        // The changes that a letter sums up are not newer than it.
+                        net.add(chunks);
+                        for (List<Chunk> batch = net.next(); !batch.isEmpty(); batch = net.next()) {
+                            findOvertaken(batch, cursor);
+                        }
+                    });
+        } finally {
+            net.clear();
+        }
+    }
+
+    private void findOvertaken(List<Chunk> chunks, LogPosition cursor) {
+        chunks.forEach(chunk -> chunk.entries().forEach(entry -> {
+            LogPosition position = new LogPosition(chunk.epoch(), chunk.transaction(), entry.ordinal());
+            if (entry.ordinal() == LogPosition.END || (cursor.covers(position) && overtakes(entry, position))) {
+                overtaken.addAll(entry.tables());
+            }
+        }));
     }
 
     private boolean overtakes(Entry entry, LogPosition position) {

@@ -51,11 +51,15 @@ public class ListenerSink implements Sink {
     public void prepare(SinkContext context) throws SQLException {
         ListenerContext session = context.forListener();
         if (!session.equals(lettersRetriedIn)) {
-            new DeadLetterRetry(session, delivery).run(takesRows());
+            new DeadLetterRetry(session, delivery, coalesces()).run(takesRows());
             // A listener that keeps track of its place in the log must not take a dead letter for that.
             delivery.reset();
             lettersRetriedIn = session;
         }
+    }
+
+    boolean coalesces() {
+        return false;
     }
 
     private boolean takesRows() {
@@ -115,6 +119,10 @@ public class ListenerSink implements Sink {
         // Not the transaction's end: the rest of a large one may be for other tables.
         session.awaitLiveListeners(new LogPosition(
                 last.epoch(), last.transaction(), last.lastEntry().ordinal()));
+        deliver(chunks, session);
+    }
+
+    void deliver(List<Chunk> chunks, ListenerContext session) throws SQLException {
         for (List<Chunk> rest = roots.asTold(chunks, naming(session));
                 !rest.isEmpty() && !session.record().awaitsOperator(); ) {
             rest = deliverSome(rest, session);
