@@ -1,9 +1,7 @@
 package dev.observer.mysql;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 
 import dev.observer.support.IndexListener;
 import dev.observer.support.MysqlDatabase;
@@ -11,6 +9,7 @@ import dev.observer.support.MysqlServer;
 import dev.observer.support.Relay;
 import dev.observer.support.TestApp;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
