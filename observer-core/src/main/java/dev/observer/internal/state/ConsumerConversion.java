@@ -196,7 +196,7 @@ final class ConsumerConversion {
         update("UPDATE @consumer SET last_letter = ? WHERE name = ?", last, name);
     }
 
-    private void update(String text, Object... arguments) throws SQLException {
+    private void update(String text, @Nullable Object... arguments) throws SQLException {
         sql.of(text, arguments).update(connection);
     }
 }
