@@ -98,7 +98,7 @@ class ArchitectureTest {
         "'', binding support sql schema jdbc selection config entry log relay state dialect server sqlite postgres mysql delivery durable messaging replica query include repository engine",
         "durable., listener admin",
         "sqlite., driver catalog change trigger session durable store",
-        "mysql., driver value binlog catalog log stream session",
+        "mysql., driver value binlog catalog log cascade stream session",
         "postgres., driver value install log logical session"
     })
     void aPackageImportsOnlyThoseBeforeIt(String parent, String order) {
