@@ -24,6 +24,11 @@ record Cause(String reasons, Set<String> may, Set<String> must) {
         return new Cause(reasons, ALL, ALL);
     }
 
+    /** Any copy may also be told for this reason. */
+    Cause or(String reason) {
+        return new Cause(reasons.isEmpty() ? reason : reasons + "|" + reason, ALL, must);
+    }
+
     boolean isRestore() {
         return reasons.contains(RESTORE.reasons);
     }

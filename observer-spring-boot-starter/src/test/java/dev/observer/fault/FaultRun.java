@@ -77,7 +77,7 @@ final class FaultRun {
             service.progress(rowsAround);
             Cause cause = fault.strike().on(service);
             service.progress(rowsAround);
-            service.check(cause);
+            service.check(site.causeAfter(fault, cause));
         } catch (Exception | AssertionError failure) {
             throw new AssertionError(
                     "Fault " + number + " of seed " + SEED + ", \"" + fault.name() + "\": " + failure, failure);

@@ -61,6 +61,7 @@ final class Service implements AutoCloseable {
                         table.formatted("v"),
                         site.journalTable(),
                         "INSERT INTO w VALUES " + rows);
+        site.addKeys();
         if (site.storesLog()) {
             MessageWorkload.createTables(site.database());
             outside.execute(Journal.ON_SQLITE);

@@ -25,6 +25,14 @@ interface Site extends AutoCloseable {
 
     List<Fault> faults();
 
+    /** Runs once the tables have their first rows. */
+    default void addKeys() {}
+
+    /** What the oracle allows after a fault at this site. */
+    default Cause causeAfter(Fault fault, Cause own) {
+        return own;
+    }
+
     /** False if there can be only one instance, and no durable consumer. */
     default boolean storesLog() {
         return true;

@@ -23,9 +23,9 @@ final class Workload {
                 MessageWorkload.send(app, random.nextInt(MessageWorkload.TOPICS), random.nextInt(10) > 0);
                 return 0;
             }
-            if (random.nextInt(400) == 0) {
-                // No other migration leaves a copy right. It fails if the column is there, until a fault drops that.
-                app.jdbc().execute("ALTER TABLE w ADD COLUMN extra" + random.nextInt(EXTRA_COLUMNS) + " TEXT");
+            if (random.nextInt(400) == 0
+                    && app.context().getEnvironment().getProperty("fault.migrates", Boolean.class, true)) {
+                addColumn(app, random);
                 return 0;
             }
             return app.transaction().execute(status -> change(app.jdbc(), status, random));
@@ -33,6 +33,11 @@ final class Workload {
             LockSupport.parkNanos(20_000_000);
             return 0;
         }
+    }
+
+    /** No other migration leaves a copy right. It fails if the column is there, until a fault drops that. */
+    static void addColumn(TestApp app, Random random) {
+        app.jdbc().execute("ALTER TABLE w ADD COLUMN extra" + random.nextInt(EXTRA_COLUMNS) + " TEXT");
     }
 
     private static int change(JdbcTemplate jdbc, TransactionStatus status, Random random) {
