@@ -9,6 +9,7 @@ import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.log.LogReader;
 import dev.observer.internal.mysql.driver.MysqlConnection;
 import dev.observer.internal.mysql.driver.MysqlConnector;
+import dev.observer.internal.mysql.driver.Server;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.mysql.log.HeadWatcher;
 import dev.observer.internal.mysql.log.Markers;
@@ -20,6 +21,7 @@ import dev.observer.internal.mysql.log.MysqlSnapshots;
 import dev.observer.internal.mysql.log.MysqlUpkeep;
 import dev.observer.internal.mysql.log.OwnClaims;
 import dev.observer.internal.mysql.log.OwnTables;
+import dev.observer.internal.mysql.session.DdlBarrier;
 import dev.observer.internal.mysql.session.MysqlContextSender;
 import dev.observer.internal.mysql.session.MysqlSession;
 import dev.observer.internal.mysql.stream.BinlogSource;
@@ -75,6 +77,7 @@ final class MysqlBackend implements ServerBackend {
     private final MysqlElection election;
     private final LogReader reader;
     private final Storage storage;
+    private final DdlBarrier barrier;
     private volatile boolean stopped;
 
     /** Returns once the stored log has all that was committed before, so that listeners start from now. */
@@ -113,6 +116,9 @@ final class MysqlBackend implements ServerBackend {
                 source.verify(connection);
                 return election.install(connection) || claims.renew(connection);
             });
+            boolean derivesCascades =
+                    !connections.maintenance().call(Server::of).logsCascades();
+            this.barrier = new DdlBarrier(markers, () -> derivesCascades && !stopped);
             relay.start(context.workers());
             catchUp();
             LogPosition origin = log.bounds(0).end();
@@ -190,7 +196,8 @@ final class MysqlBackend implements ServerBackend {
     Session open(Connection connection) {
         return new MysqlSession(
                 new MysqlContextSender(connection, connector.driver(), tables, context.values()),
-                upkeep.nonTransactional());
+                upkeep.nonTransactional(),
+                barrier);
     }
 
     @Override

@@ -24,8 +24,10 @@ public final class MysqlSession implements Session {
     private final MysqlContextSender context;
     private final PartitionProbe partitions;
     private final NonTransactionalTables nonTransactional;
+    private final DdlBarrier barrier;
 
-    public MysqlSession(MysqlContextSender context, NonTransactionalTables nonTransactional) {
+    public MysqlSession(MysqlContextSender context, NonTransactionalTables nonTransactional, DdlBarrier barrier) {
+        this.barrier = barrier;
         this.context = context;
         this.partitions = context.partitionProbe();
         this.nonTransactional = nonTransactional;
@@ -51,13 +53,33 @@ public final class MysqlSession implements Session {
         if (plan.statements().size() == 1) {
             partitions.before(plan.statements().get(0));
         }
-        return context.diagnostics().run(plan, statement, () -> context.run(() -> effect(List.of(plan)), call));
+        return context.diagnostics().run(plan, statement, () -> run(List.of(plan), call));
     }
 
     @Override
     public long[] executeBatch(List<Plan> plans, Statement statement, SqlCall<long[]> call) throws SQLException {
-        return context.diagnostics()
-                .run(Plan.unchanged("", List.of()), statement, () -> context.run(() -> effect(plans), call));
+        return context.diagnostics().run(Plan.unchanged("", List.of()), statement, () -> run(plans, call));
+    }
+
+    private <T> T run(List<Plan> plans, SqlCall<T> call) throws SQLException {
+        if (!altersTables(plans)) {
+            return context.run(() -> effect(plans), call);
+        }
+        barrier.awaitRelay();
+        T result = context.run(() -> effect(plans), call);
+        barrier.awaitRelay();
+        return result;
+    }
+
+    private static boolean altersTables(List<Plan> plans) {
+        for (Plan plan : plans) {
+            for (SqlStatement statement : plan.statements()) {
+                if (DdlBarrier.isNeededBy(statement)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     @Override
