@@ -2,11 +2,13 @@ package dev.observer.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.observer.ChangeContext;
 import dev.observer.ChangeListener;
 import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.internal.actuator.ObserverEndpoint;
 import dev.observer.internal.mysql.binlog.BinlogPosition;
@@ -38,7 +40,7 @@ class MysqlCaptureTest extends MysqlTest {
     @Test
     void hearsUpsertsReplacesTruncationAndColumnsThatAQueryLeavesOut() {
         database.execute(
-                "CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) VIRTUAL, quiet INT DEFAULT 7 INVISIBLE)");
+                "CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) STORED, quiet INT DEFAULT 7 INVISIBLE)");
         MysqlValuesTest.Copy copy = new MysqlValuesTest.Copy();
         TestApp app = start();
         String upsert = "INSERT INTO p (id, u) VALUES (1, 1) ON DUPLICATE KEY UPDATE u = u + 1";
@@ -58,19 +60,39 @@ class MysqlCaptureTest extends MysqlTest {
                 .matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, twice=4, quiet=7}");
     }
 
+    /** MariaDB 11.8 leaves it out of an update's rows. */
+    @Test
+    void aVirtualColumnIsExactOrAGapThatExcludingItMends() {
+        String table = "CREATE TABLE %s (id INT PRIMARY KEY, twice INT AS (id * 2) VIRTUAL)";
+        database.execute(
+                table.formatted("a"),
+                table.formatted("b"),
+                "INSERT INTO a (id) VALUES (1)",
+                "INSERT INTO b (id) VALUES (1)");
+        TestApp app = start("observer.exclude-columns=b.twice");
+
+        app.execute("UPDATE a SET id = 2", "UPDATE b SET id = 2");
+
+        String exact = "UPDATE a {id=1, twice=2} {id=2, twice=4}";
+        List<String> heard = app.heard();
+        assertThat(heard).hasSize(2).endsWith("UPDATE b {id=1} {id=2}");
+        assertThat(heard.get(0)).isIn(exact, mysql().server().isMariadb() ? "MISSED a" : exact);
+    }
+
     @Test
     void aCascadeIsKnownEvenIfItsKeyIsDroppedBeforeTheLogIsRead() {
         database.execute(
                 "CREATE TABLE p (id INT PRIMARY KEY)",
                 "INSERT INTO p VALUES (1)",
-                "CREATE TABLE t (p INT, CONSTRAINT k FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)");
+                "CREATE TABLE t (p INT, CONSTRAINT k FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)",
+                "INSERT INTO t VALUES (1)");
         start(new IndexListener()).close();
         database.execute("DELETE FROM p", "ALTER TABLE t DROP FOREIGN KEY k");
 
         IndexListener index = new IndexListener();
         start(index);
 
-        index.expect("MISSED t");
+        index.expect(mysql().logsCascades() ? "DELETE t {p=1}" : "MISSED t");
     }
 
     @ParameterizedTest
@@ -89,7 +111,8 @@ class MysqlCaptureTest extends MysqlTest {
         IndexListener index = new IndexListener();
         TestApp app = start(index);
         app.awaitDelivery();
-        assertThat(index.take()).startsWith("INSERT t {p=1}", "MISSED t", "INSERT t {p=2}");
+        assertThat(index.take())
+                .startsWith("INSERT t {p=1}", mysql().logsCascades() ? "DELETE t {p=1}" : "MISSED t", "INSERT t {p=2}");
 
         app.execute("DELETE FROM p", "DELETE FROM t");
         index.expect("DELETE t {p=2}");
@@ -97,6 +120,7 @@ class MysqlCaptureTest extends MysqlTest {
 
     @Test
     void rolledBackRowsThatTheServerLogsAreNotHeard() {
+        assumeFalse(mysql().isSetTo("enforce_gtid_consistency", "ON"), "the server refuses such transactions");
         database.execute("CREATE TABLE m (id INT) ENGINE = MyISAM");
         TestApp app = startWithTable();
 
@@ -335,6 +359,34 @@ class MysqlCaptureTest extends MysqlTest {
         }
 
         copy.expect("INSERT t {id=1, v=open}");
+    }
+
+    /** The trigger writes just before each marker, so the second's rows are in the log and never in the view. */
+    @Test
+    void aSnapshotHasWhatWasWrittenBetweenItsMarkers() {
+        database.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 0), (2, 0)");
+        start("observer.tables=t").close();
+        mysql().admin()
+                .execute("CREATE TRIGGER " + mysql().own("between_markers") + " BEFORE UPDATE ON "
+                        + mysql().own("marker") + " FOR EACH ROW UPDATE " + mysql().name()
+                        + ".t SET v = v + 1, id = IF(id = 1, 1, id + 1)");
+        DurableCopy copy = new DurableCopy();
+
+        TestApp app = start(copy);
+        TestApp.eventually(() -> {
+            app.awaitDelivery();
+            assertThat(copy.events()).hasSizeGreaterThan(3);
+        });
+
+        List<RowChange> heard =
+                copy.events().stream().limit(4).map(RowChange.class::cast).toList();
+        assertThat(heard)
+                .map(RowChange::operation)
+                .containsExactly(Operation.SNAPSHOT, Operation.SNAPSHOT, Operation.UPDATE, Operation.UPDATE);
+        assertThat(heard.subList(0, 2))
+                .map(row -> row.after().asMap())
+                .containsExactlyInAnyOrder(
+                        heard.get(2).before().asMap(), heard.get(3).before().asMap());
     }
 
     static class DurableCopy extends Ear {

@@ -64,6 +64,15 @@ public final class MysqlDatabase implements ServerDatabase {
         return user;
     }
 
+    public boolean isSetTo(String variable, String value) {
+        return !admin().queryForList("SHOW VARIABLES WHERE variable_name = ? AND value = ?", variable, value)
+                .isEmpty();
+    }
+
+    public boolean logsCascades() {
+        return isSetTo("innodb_native_foreign_keys", "OFF");
+    }
+
     public JdbcTemplate admin() {
         return server.admin(name);
     }

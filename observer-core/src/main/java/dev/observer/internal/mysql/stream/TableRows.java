@@ -18,7 +18,8 @@ final class TableRows {
 
     static final String UNREADABLE =
             "its rows in the binary log are partial, too large for the heap, or of a kind that cannot be read."
-                    + " Check binlog_row_image, binlog_row_metadata and the warnings at start-up";
+                    + " Check binlog_row_image, binlog_row_metadata and the warnings at start-up."
+                    + " If MariaDB leaves out a VIRTUAL column, exclude that or make it STORED";
 
     private final Layout layout;
     private final int[] kept;
