@@ -2,9 +2,13 @@ package dev.observer.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.observer.ChangeListener;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
+import dev.observer.DurableConsumers;
+import dev.observer.Operation;
 import dev.observer.RowChange;
+import dev.observer.support.Ear;
 import dev.observer.support.TestApp;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -78,6 +82,115 @@ class MysqlCascadeTest extends MysqlTest {
                         "INSERT late {p=3}",
                         "UPDATE c {id=30, p=3, x=null} {id=30, p=9, x=null}",
                         "UPDATE late {p=3} {p=9}");
+    }
+
+    @Test
+    void aMigrationMayDeleteParentsRightBeforeAndAfterItsDdl() {
+        createFamily();
+        TestApp app = start("observer.tables=c");
+
+        app.execute(
+                "DELETE FROM p WHERE id = 1",
+                "ALTER TABLE c ADD x INT",
+                "DELETE FROM p WHERE id = 2",
+                "ALTER TABLE c FORCE",
+                "DELETE FROM p WHERE id = 3");
+
+        assertThat(app.heard())
+                .filteredOn(event -> !event.startsWith("ALTERED"))
+                .containsExactly(
+                        "DELETE c {id=10, p=1}", "DELETE c {id=20, p=2, x=null}", "DELETE c {id=30, p=3, x=null}");
+    }
+
+    @Test
+    void aGapSparesTheListenersWhoseOperationsItCannotHide() {
+        createFamily();
+        ByOperation first = new ByOperation();
+        try (TestApp ignored = start(first)) {
+            first.expect("SNAPSHOT c {id=10, p=1}", "SNAPSHOT c {id=20, p=2}", "SNAPSHOT c {id=30, p=3}");
+        }
+        database.execute("DELETE FROM p WHERE id = 1");
+
+        ByOperation listeners = new ByOperation();
+        TestApp app = start(listeners);
+        app.execute("INSERT INTO c VALUES (40, 4)");
+
+        if (!mysql().logsCascades()) {
+            app.awaitState("deletes", DurableConsumers.State.PAUSED, "may have cascaded");
+        }
+        // The one listener for rows and gaps, the one for rows alone, and the one with a snapshot.
+        listeners.expect("INSERT c {id=40, p=4}", "INSERT c {id=40, p=4}", "INSERT c {id=40, p=4}");
+        assertThat(List.of("told", "untold", "copy"))
+                .allSatisfy(name -> assertThat(app.status(name).reason()).isNull());
+    }
+
+    /** A delete in {@code p} deletes in {@code c} and updates in {@code g}. */
+    static class ByOperation extends Ear {
+
+        @ChangeListener(tables = "c", durable = "deletes", operations = Operation.DELETE)
+        void deletes(RowChange change) {}
+
+        @ChangeListener(
+                tables = "c",
+                durable = "untold",
+                operations = {Operation.INSERT, Operation.UPDATE})
+        void untold(RowChange change) {
+            hear(change);
+        }
+
+        @ChangeListener(tables = "g", durable = "untold", operations = Operation.DELETE)
+        void untoldOfGrandchildren(RowChange change) {
+            hear(change);
+        }
+
+        @ChangeListener(tables = "c", durable = "told", operations = Operation.INSERT)
+        void told(RowChange change) {
+            hear(change);
+        }
+
+        @ChangeListener(durable = "told")
+        void told(ChangesMissed gap) {
+            hear(gap);
+        }
+
+        @ChangeListener(tables = "c", durable = "copy", snapshot = true, operations = Operation.INSERT)
+        void copy(RowChange change) {
+            hear(change);
+        }
+    }
+
+    @Test
+    void aGapCallsOnlyTheLiveListenersWhoseOperationsItCanHide() {
+        database.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY)",
+                "CREATE TABLE c (p INT, twice INT AS (p * 2) VIRTUAL, FOREIGN KEY (p) REFERENCES p (id) ON UPDATE CASCADE)",
+                "INSERT INTO p VALUES (1)",
+                "INSERT INTO c (p) VALUES (1)");
+        Counting calls = new Counting();
+        TestApp app = start(calls);
+
+        app.execute("UPDATE p SET id = 2");
+        app.awaitDelivery();
+
+        assertThat(calls.updates).hasValue(1);
+        assertThat(calls.others).hasValue(0);
+    }
+
+    static class Counting {
+        final AtomicInteger updates = new AtomicInteger();
+        final AtomicInteger others = new AtomicInteger();
+
+        @ChangeListener(tables = "c", operations = Operation.UPDATE)
+        void updated() {
+            updates.incrementAndGet();
+        }
+
+        @ChangeListener(
+                tables = "c",
+                operations = {Operation.INSERT, Operation.DELETE})
+        void other() {
+            others.incrementAndGet();
+        }
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 
 /** Whoever is told of events. One thread makes all the calls. */
@@ -11,6 +12,11 @@ public interface Listener {
 
     /** Narrows the row changes, and with them the change sets. */
     default boolean wants(RowChange change) {
+        return true;
+    }
+
+    /** If a gap can hide only operations that it does not hear, it is not told of that. */
+    default boolean hears(Operation operation) {
         return true;
     }
 

@@ -35,6 +35,10 @@ final class Recipient {
         if (!receivesAny(entry.tables(), events.naming())) {
             return;
         }
+        if (entry instanceof Entry.Gap gap
+                && !receivesAny(gap.tablesFor((table, operation) -> listener.hears(operation)), events.naming())) {
+            return;
+        }
         if (entry instanceof Entry.Ddl ddl
                 && !ddl.tables().stream().allMatch(table -> filter.receives(table, events.naming()))) {
             listener.on(events.of(chunk, ddl.requiringReread()));

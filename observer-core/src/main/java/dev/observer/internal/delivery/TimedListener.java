@@ -1,6 +1,7 @@
 package dev.observer.internal.delivery;
 
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 
 /** Times a live listener. All that it does for one transaction counts as one call, and one that it receives nothing of as none. */
@@ -31,6 +32,11 @@ final class TimedListener implements Listener {
     @Override
     public boolean wants(RowChange change) {
         return listener.wants(change);
+    }
+
+    @Override
+    public boolean hears(Operation operation) {
+        return listener.hears(operation);
     }
 
     @Override

@@ -410,8 +410,8 @@ final class ConsumerSession implements ListenerContext {
     /** False if the sink has stopped short of the page's end. */
     private boolean handOver(LogFeed.Page page, Filter filter) throws Exception {
         Sink sink = runner.sink();
-        List<Chunk> chunks =
-                filter.apply(stale().without(runner.registration().withoutHandled(page.chunks(), record.position())));
+        List<Chunk> chunks = filter.apply(sink.concerning(
+                stale().without(runner.registration().withoutHandled(page.chunks(), record.position()))));
         if (!chunks.isEmpty()) {
             // So nothing is delivered that was committed after a pause.
             checkAfter(page.readAt());

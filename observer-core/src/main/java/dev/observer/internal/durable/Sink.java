@@ -10,6 +10,11 @@ import java.util.List;
 /** What a durable consumer does with the log. If a method throws, the consumer backs off and resumes at its cursor. */
 public interface Sink {
 
+    /** The chunks without what it need not be given. */
+    default List<Chunk> concerning(List<Chunk> chunks) {
+        return chunks;
+    }
+
     /** What it is to be sent, given what a listener for its tables would be. */
     default Selection select(Selection listeners) {
         return listeners;

@@ -363,6 +363,11 @@ public final class LiveSnapshot implements Subscription {
         }
 
         @Override
+        public boolean hears(Operation operation) {
+            return listener.hears(operation);
+        }
+
+        @Override
         public boolean isCalledWith(RowChange change) {
             return listener.isCalledWith(change);
         }

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -88,7 +89,7 @@ public final class ChunkCodec {
         List<List<String>> tables =
                 entry.tables().stream().map(ChunkCodec::name).toList();
         return entry instanceof Entry.Gap gap
-                ? Arrays.asList("G", entry.ordinal(), micros, tables, gap.reason())
+                ? Arrays.asList("G", entry.ordinal(), micros, tables, gap.reason(), operations(gap))
                 : Arrays.asList(
                         "M",
                         entry.ordinal(),
@@ -227,7 +228,8 @@ public final class ChunkCodec {
                         fields.list(3, Object.class).stream()
                                 .map(ChunkCodec::table)
                                 .toList(),
-                        fields.text(4));
+                        fields.text(4),
+                        fields.has(5) ? operations(fields.nested(5)) : Map.of());
             case "M" ->
                 new Entry.Signal(
                         ordinal,
@@ -242,6 +244,23 @@ public final class ChunkCodec {
 
     private static List<String> name(TableName table) {
         return List.of(table.schema(), table.table());
+    }
+
+    private static List<List<Object>> operations(Entry.Gap gap) {
+        return gap.operations().entrySet().stream()
+                .map(table -> List.<Object>of(
+                        name(table.getKey()),
+                        table.getValue().stream().map(Operation::name).sorted().toList()))
+                .toList();
+    }
+
+    private static Map<TableName, Set<Operation>> operations(List<Fields> tables) {
+        return tables.stream()
+                .collect(Collectors.toMap(
+                        pair -> table(pair.at(0)),
+                        pair -> pair.list(1, String.class).stream()
+                                .map(Operation::valueOf)
+                                .collect(Collectors.toSet())));
     }
 
     private static @Nullable List<List<String>> pairs(@Nullable Map<String, String> renames) {

@@ -8,6 +8,8 @@ import dev.observer.internal.schema.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of a change log, which becomes one event. */
@@ -87,11 +89,33 @@ public sealed interface Entry {
     /** The parts are those of {@link SnapshotSignal}. */
     record Signal(long ordinal, Instant at, List<TableName> tables, SnapshotSignal.Kind kind) implements Entry {}
 
-    /** The parts are those of {@link ChangesMissed}. */
-    record Gap(long ordinal, Instant at, List<TableName> tables, String reason) implements Entry {
+    /**
+     * The other parts are those of {@link ChangesMissed}.
+     *
+     * @param operations all that can have happened to a table's rows. To one that is not in it, anything can
+     */
+    record Gap(
+            long ordinal, Instant at, List<TableName> tables, String reason, Map<TableName, Set<Operation>> operations)
+            implements Entry {
 
         /** How the reason starts where another program has written. It is stored, so it must not change. */
         public static final String OTHER_WRITER = "another program";
+
+        public Gap(long ordinal, Instant at, List<TableName> tables, String reason) {
+            this(ordinal, at, tables, reason, Map.of());
+        }
+
+        public Gap with(List<TableName> fewer) {
+            return new Gap(ordinal, at, fewer, reason, operations);
+        }
+
+        /** The tables in which a listener may have missed something that it hears. */
+        public List<TableName> tablesFor(BiPredicate<TableName, Operation> hears) {
+            return tables.stream()
+                    .filter(table -> !operations.containsKey(table)
+                            || operations.get(table).stream().anyMatch(operation -> hears.test(table, operation)))
+                    .toList();
+        }
 
         /** Applications have always run beside such writers, so this gap pauses no listener. */
         public boolean isFromOtherWriter() {

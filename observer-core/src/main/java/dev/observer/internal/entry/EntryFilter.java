@@ -60,7 +60,7 @@ public final class EntryFilter {
                     ddl.requiresReread() || tables.size() < entry.tables().size(),
                     ddl.renamedColumns());
         }
-        return entry instanceof Entry.Gap gap ? new Entry.Gap(gap.ordinal(), gap.at(), tables, gap.reason()) : entry;
+        return entry instanceof Entry.Gap gap ? gap.with(tables) : entry;
     }
 
     public Optional<Layout> of(Layout logged) {

@@ -44,7 +44,7 @@ public final class LogFeed {
     private long passed;
     private long offset;
     private @Nullable ChunkAssembler open;
-    private @Nullable Entry lastGap;
+    private Entry.@Nullable Gap lastGap;
 
     /**
      * What a feed has read.
@@ -250,12 +250,13 @@ public final class LogFeed {
         offset = part.offset();
         for (Entry entry : seen.test(part.stamp()) ? List.<Entry>of() : part.entries()) {
             // A bulk write to a table in trouble logs the same gap for each of its rows.
-            if (!(entry instanceof Entry.Gap
+            if (!(entry instanceof Entry.Gap gap
                     && lastGap != null
-                    && lastGap.tables().equals(entry.tables()))) {
+                    && lastGap.tables().equals(gap.tables())
+                    && lastGap.operations().equals(gap.operations()))) {
                 assembler.add(entry);
             }
-            lastGap = entry instanceof Entry.Gap ? entry : null;
+            lastGap = entry instanceof Entry.Gap gap ? gap : null;
             if (entry instanceof Entry.Ddl change) {
                 change.tables().forEach(known::remove);
                 if (change.kind() != SchemaChange.Kind.DROPPED) {

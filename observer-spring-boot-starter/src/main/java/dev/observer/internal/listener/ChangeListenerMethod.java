@@ -3,6 +3,8 @@ package dev.observer.internal.listener;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.ChangeListener;
+import dev.observer.ChangeSet;
+import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
 import dev.observer.Operation;
 import dev.observer.RowChange;
@@ -248,14 +250,25 @@ public final class ChangeListenerMethod {
         };
     }
 
+    /** A durable method may stand in for the others of its name, so {@link DurableListener} decides for them all. */
+    boolean isToldOfMissed(Operation operation) {
+        return isDurable() || ((isCalledForRows() || takes(ChangesMissed.class)) && hears(operation));
+    }
+
+    boolean isCalledForRows() {
+        return signature != Signature.EVENT || takes(RowChange.class) || takes(ChangeSet.class);
+    }
+
+    boolean hears(Operation operation) {
+        return operations.isEmpty() || operations.contains(operation);
+    }
+
     boolean passesFilters(RowChange change) {
         return narrow(change) instanceof RowChange own && passesOperationsAndColumns(own);
     }
 
     private boolean passesOperationsAndColumns(RowChange change) {
-        if (!operations.isEmpty()
-                && !operations.contains(change.operation())
-                && !(snapshot && change.operation() == Operation.SNAPSHOT)) {
+        if (!hears(change.operation()) && !(snapshot && change.operation() == Operation.SNAPSHOT)) {
             return false;
         }
         // Of a keys-only table it is not known which columns changed.

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.observer.ChangeSet;
 import dev.observer.ChangesMissed;
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
@@ -18,6 +19,8 @@ import dev.observer.internal.durable.listener.ListenerSink;
 import dev.observer.internal.durable.listener.Parallelism;
 import dev.observer.internal.durable.listener.RootTables;
 import dev.observer.internal.durable.listener.Transactions;
+import dev.observer.internal.schema.Naming;
+import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
@@ -95,10 +98,21 @@ public final class DurableListener {
                 told(),
                 methods.stream().noneMatch(ChangeListenerMethod::mayClearEverything),
                 roots(),
+                (table, operation) -> hears(table, operation, events.naming()),
                 transaction);
         return methods.stream().anyMatch(ChangeListenerMethod::coalesces)
                 ? events -> new CoalescingSink(spec, called.apply(events), parallelism.apply(events), settings)
                 : events -> new ListenerSink(spec, called.apply(events), parallelism.apply(events), settings);
+    }
+
+    /** The methods for a table's rows decide, if it has any. */
+    private boolean hears(TableName table, Operation operation, Naming naming) {
+        List<ChangeListenerMethod> receiving = methods.stream()
+                .filter(method -> method.tables().receives(table, naming))
+                .toList();
+        List<ChangeListenerMethod> ofRows =
+                receiving.stream().filter(ChangeListenerMethod::isCalledForRows).toList();
+        return (ofRows.isEmpty() ? receiving : ofRows).stream().anyMatch(method -> method.hears(operation));
     }
 
     private RootTables roots() {

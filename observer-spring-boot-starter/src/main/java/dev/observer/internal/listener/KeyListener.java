@@ -62,6 +62,11 @@ final class KeyListener implements Listener {
     }
 
     @Override
+    public boolean hears(Operation operation) {
+        return method.isToldOfMissed(operation);
+    }
+
+    @Override
     public boolean isCalledWith(RowChange change) {
         return false;
     }

@@ -2,6 +2,7 @@ package dev.observer.internal.listener;
 
 import dev.observer.ChangeSet;
 import dev.observer.DatabaseEvent;
+import dev.observer.Operation;
 import dev.observer.RowChange;
 import dev.observer.internal.delivery.Listener;
 import java.util.ArrayList;
@@ -19,6 +20,11 @@ abstract class MethodListener implements Listener {
     @Override
     public boolean wants(RowChange change) {
         return method.passesFilters(change);
+    }
+
+    @Override
+    public boolean hears(Operation operation) {
+        return method.isToldOfMissed(operation);
     }
 
     @Override

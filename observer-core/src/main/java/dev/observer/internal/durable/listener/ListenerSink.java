@@ -27,6 +27,7 @@ public class ListenerSink implements Sink {
     private static final Log LOG = LogFactory.getLog(ListenerSink.class);
 
     private final ConsumerSpec spec;
+    private final ListenerMethods methods;
     private final Told told;
     private final RootTables roots;
     private final EmptyTables empty = new EmptyTables();
@@ -41,6 +42,7 @@ public class ListenerSink implements Sink {
     public ListenerSink(
             ConsumerSpec spec, ListenerMethods methods, @Nullable Parallelism parallelism, Settings settings) {
         this.spec = spec;
+        this.methods = methods;
         this.told = methods.told();
         this.roots = methods.roots();
         this.delivery = new RetryingDelivery(spec.name(), methods, parallelism, settings);
@@ -100,6 +102,11 @@ public class ListenerSink implements Sink {
         if (told == Told.NOTHING && !roots.areOnlyIncluded(gap.lastEntry().tables(), naming(session))) {
             session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
+    }
+
+    @Override
+    public List<Chunk> concerning(List<Chunk> chunks) {
+        return methods.withoutHarmlessGaps(chunks);
     }
 
     @Override

@@ -29,6 +29,11 @@ public final class CascadeReach {
             return parentDeleted ? key.actsOnDelete() : key.actsOnUpdate();
         }
 
+        /** A key whose rules are not known may also answer a delete with an update. */
+        boolean maySetNull(boolean parentDeleted) {
+            return parentDeleted && key.onDelete().equals(Cascade.UNKNOWN);
+        }
+
         Effect effect(boolean parentDeleted) {
             return new Effect(child, parentDeleted && key.deletesChildren() ? Operation.DELETE : Operation.UPDATE);
         }
@@ -78,6 +83,9 @@ public final class CascadeReach {
             all.add(link.effect(parentDeleted));
             all.addAll(onward(link, parentDeleted));
         }
+        if (link.maySetNull(parentDeleted)) {
+            all.addAll(effects(link, false));
+        }
         return all;
     }
 
@@ -103,6 +111,9 @@ public final class CascadeReach {
             Step next = new Step(link, deleted);
             if (touched && link.acts(deleted) && reached.add(next)) {
                 follow(next, reached);
+            }
+            if (link.maySetNull(deleted) && reached.add(new Step(link, false))) {
+                follow(new Step(link, false), reached);
             }
         }
     }

@@ -1,13 +1,16 @@
 package dev.observer.internal.mysql.stream;
 
+import dev.observer.Operation;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.HeapSize;
+import dev.observer.internal.mysql.cascade.CascadeReach.Effect;
 import dev.observer.internal.mysql.log.Checkpoint;
 import dev.observer.internal.relay.Decoded;
 import dev.observer.internal.schema.TableName;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What has been decoded and waits for the relay. It numbers a transaction's entries. */
@@ -25,6 +29,7 @@ final class DecodedQueue {
 
     private final Deque<Decoded<Checkpoint, MarkedEntry>> queue = new ArrayDeque<>();
     private final Set<TableName> missed = new HashSet<>();
+    private final Set<Effect> missedEffects = new HashSet<>();
     private final Consumer<Collection<TableName>> unknown;
     private long marker;
     private long ordinal;
@@ -72,18 +77,28 @@ final class DecodedQueue {
         queue.add(new Decoded.Item<>(new MarkedEntry(made, marker), size));
     }
 
+    /** Each table is named once in a transaction, since listeners read it again only after the commit. */
     void gap(Collection<TableName> tables, String reason) {
         if (!tables.isEmpty()) {
             unknown.accept(tables);
-            announceGap(tables, reason);
         }
-    }
-
-    /** Each table is named once in a transaction, since listeners read it again only after the commit. */
-    void announceGap(Collection<TableName> tables, String reason) {
         List<TableName> fresh = tables.stream().filter(missed::add).toList();
         if (!fresh.isEmpty()) {
             add(number -> new Entry.Gap(number, Instant.now(), fresh, reason), 0);
+        }
+    }
+
+    /** A gap in which only this can have happened. */
+    void cascadeGap(Collection<Effect> effects, String reason) {
+        Map<TableName, Set<Operation>> fresh = effects.stream()
+                .filter(effect -> !missed.contains(effect.table()) && missedEffects.add(effect))
+                .collect(Collectors.groupingBy(
+                        Effect::table, Collectors.mapping(Effect::operation, Collectors.toSet())));
+        List<TableName> tables = fresh.keySet().stream()
+                .sorted(Comparator.comparing(TableName::toString))
+                .toList();
+        if (!tables.isEmpty()) {
+            add(number -> new Entry.Gap(number, Instant.now(), tables, reason, fresh), 0);
         }
     }
 
@@ -95,5 +110,6 @@ final class DecodedQueue {
         queue.add(end);
         ordinal = 0;
         missed.clear();
+        missedEffects.clear();
     }
 }

@@ -7,7 +7,6 @@ import dev.observer.internal.mysql.catalog.TableDefinition;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,11 +26,9 @@ record DerivedEntries(KnownTables known, DecodedQueue output, Instant at, Map<St
 
     @Override
     public void missed(Set<CascadeReach.Effect> effects, String reason) {
-        output.announceGap(
+        output.cascadeGap(
                 effects.stream()
-                        .map(CascadeReach.Effect::table)
-                        .filter(known.claims()::observes)
-                        .sorted(Comparator.comparing(TableName::toString))
+                        .filter(effect -> known.claims().observes(effect.table()))
                         .toList(),
                 reason);
     }
