@@ -356,14 +356,13 @@ public class MessagingContract extends ContractTest {
     }
 
     @Test
-    void usesTheApplicationsJackson2() {
+    void usesTheApplicationsSubclassOfJackson2sMapper() {
         Live live = new Live();
         publish(
                 startWithTable(
                         live,
-                        new com.fasterxml.jackson.databind.ObjectMapper()
-                                .setPropertyNamingStrategy(
-                                        com.fasterxml.jackson.databind.PropertyNamingStrategies.UPPER_CAMEL_CASE)),
+                        new com.fasterxml.jackson.databind.ObjectMapper() {}.setPropertyNamingStrategy(
+                                com.fasterxml.jackson.databind.PropertyNamingStrategies.UPPER_CAMEL_CASE)),
                 "a");
         live.expect("a");
         assertThat(database.jdbc().queryForObject("SELECT body FROM " + database.messageTable("outbox"), String.class))

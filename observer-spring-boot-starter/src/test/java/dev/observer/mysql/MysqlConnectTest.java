@@ -3,12 +3,14 @@ package dev.observer.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.observer.repository.StampingRepositories;
 import dev.observer.support.IndexListener;
 import dev.observer.support.MysqlDatabase;
 import dev.observer.support.MysqlServer;
 import dev.observer.support.Relay;
 import dev.observer.support.TestApp;
 import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +69,8 @@ class MysqlConnectTest extends MysqlTest {
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}", "INSERT t {id=2, v=b}", "CREATED ŧ [id]");
         assertThat(app.jdbc().queryForList("SELECT id FROM t")).hasSize(1);
+        assertThat(app.bean(StampingRepositories.class).table("t").update(2, Map.of("v", "c")))
+                .isOne();
     }
 
     @ParameterizedTest

@@ -67,6 +67,10 @@ public record Fragment(String text, List<@Nullable Object> arguments) {
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(text)) {
             bind(statement);
+            // MySQL's URL can limit the rows of every statement.
+            if (statement.getMaxRows() != 0) {
+                statement.setMaxRows(0);
+            }
             if (fetchSize != 0) {
                 statement.setFetchSize(fetchSize);
             }

@@ -15,8 +15,9 @@ final class Jackson2Codec implements MessageCodec {
     private final ObjectMapper mapper;
 
     Jackson2Codec(ObjectMapper mapper) {
-        // Default typing would let a stored body choose a class.
-        this.mapper = mapper.copy().deactivateDefaultTyping().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        // Default typing would let a stored body choose a class. copy() refuses a subclass that does not override it.
+        this.mapper = new ObjectMapper(mapper) {}.deactivateDefaultTyping()
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     }
 
     static @Nullable MessageCodec ofBean(BeanFactory beans) {
