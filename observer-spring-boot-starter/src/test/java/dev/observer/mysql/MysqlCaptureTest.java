@@ -2,7 +2,6 @@ package dev.observer.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.observer.ChangeContext;
 import dev.observer.ChangeListener;
@@ -39,44 +38,44 @@ class MysqlCaptureTest extends MysqlTest {
 
     @Test
     void hearsUpsertsReplacesTruncationAndColumnsThatAQueryLeavesOut() {
-        database.execute(
-                "CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, twice INT AS (u * 2) STORED, quiet INT DEFAULT 7 INVISIBLE)");
+        database.execute("CREATE TABLE p (id INT PRIMARY KEY, u INT UNIQUE, quiet INT DEFAULT 7 INVISIBLE)");
         MysqlValuesTest.Copy copy = new MysqlValuesTest.Copy();
         TestApp app = start();
         String upsert = "INSERT INTO p (id, u) VALUES (1, 1) ON DUPLICATE KEY UPDATE u = u + 1";
 
         app.execute(upsert, upsert, "UPDATE p SET u = 2", "REPLACE INTO p (id, u) VALUES (5, 2)");
         start(copy);
-        assertThat(copy.take()).containsExactly("SNAPSHOT p {id=5, u=2, twice=4, quiet=7}");
+        assertThat(copy.take()).containsExactly("SNAPSHOT p {id=5, u=2, quiet=7}");
         app.execute("TRUNCATE p", "CREATE TABLE q AS SELECT 1 AS id");
 
         List<String> heard = app.heard();
         assertThat(heard)
-                .startsWith(
-                        "INSERT p {id=1, u=1, twice=2, quiet=7}",
-                        "UPDATE p {id=1, u=1, twice=2, quiet=7} {id=1, u=2, twice=4, quiet=7}")
+                .startsWith("INSERT p {id=1, u=1, quiet=7}", "UPDATE p {id=1, u=1, quiet=7} {id=1, u=2, quiet=7}")
                 .endsWith("TRUNCATE p", "CREATED q [id]", "INSERT q {id=1}");
         assertThat(String.join(" ", heard.subList(2, heard.size() - 3)))
-                .matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, twice=4, quiet=7}");
+                .matches("(UPDATE|DELETE) p \\{id=1, u=2.*\\{id=5, u=2, quiet=7}");
     }
 
     /** MariaDB 11.8 leaves it out of an update's rows. */
-    @Test
-    void aVirtualColumnIsExactOrAGapThatExcludingItMends() {
-        String table = "CREATE TABLE %s (id INT PRIMARY KEY, twice INT AS (id * 2) VIRTUAL)";
+    @ParameterizedTest
+    @ValueSource(strings = {"VIRTUAL", "STORED"})
+    void aGeneratedColumnIsExactOrAGapThatExcludingItMends(String kind) {
+        String table = "CREATE TABLE %s (id INT PRIMARY KEY, u INT, doubled INT AS (u * 2) " + kind + ")";
         database.execute(
-                table.formatted("a"),
+                table.formatted("p"),
                 table.formatted("b"),
-                "INSERT INTO a (id) VALUES (1)",
-                "INSERT INTO b (id) VALUES (1)");
-        TestApp app = start("observer.exclude-columns=b.twice");
+                "INSERT INTO p (id, u) VALUES (1, 1)",
+                "INSERT INTO b (id, u) VALUES (1, 1)");
+        MysqlValuesTest.Copy copy = new MysqlValuesTest.Copy();
+        TestApp app = start("observer.exclude-columns=b.doubled", copy);
+        assertThat(copy.take()).contains("SNAPSHOT p {id=1, u=1, doubled=2}");
 
-        app.execute("UPDATE a SET id = 2", "UPDATE b SET id = 2");
+        app.execute("UPDATE p SET u = 2", "UPDATE b SET u = 2");
 
-        String exact = "UPDATE a {id=1, twice=2} {id=2, twice=4}";
+        String exact = "UPDATE p {id=1, u=1, doubled=2} {id=1, u=2, doubled=4}";
         List<String> heard = app.heard();
-        assertThat(heard).hasSize(2).endsWith("UPDATE b {id=1} {id=2}");
-        assertThat(heard.get(0)).isIn(exact, mysql().server().isMariadb() ? "MISSED a" : exact);
+        assertThat(heard).hasSize(2).endsWith("UPDATE b {id=1, u=1} {id=1, u=2}");
+        assertThat(heard.get(0)).isIn(exact, mysql().server().isMariadb() ? "MISSED p" : exact);
     }
 
     @Test
@@ -120,29 +119,34 @@ class MysqlCaptureTest extends MysqlTest {
 
     @Test
     void rolledBackRowsThatTheServerLogsAreNotHeard() {
-        assumeFalse(mysql().isSetTo("enforce_gtid_consistency", "ON"), "the server refuses such transactions");
+        // A server that enforces GTID consistency refuses a transaction on both engines.
+        boolean mixes = !mysql().isSetTo("enforce_gtid_consistency", "ON");
         database.execute("CREATE TABLE m (id INT) ENGINE = MyISAM");
         TestApp app = startWithTable();
 
         database.execute(
                 "BEGIN",
                 "INSERT INTO t VALUES (1, 'undone')",
-                "INSERT INTO m VALUES (1)",
+                mixes ? "INSERT INTO m VALUES (1)" : "DO 1",
                 "CREATE TEMPORARY TABLE x (id INT)",
                 "ROLLBACK",
                 "BEGIN",
                 "INSERT INTO t VALUES (2, 'kept')",
                 "SAVEPOINT `Größe`",
                 "INSERT INTO t SELECT i + 9, repeat('x', 1000) FROM " + database.numbers(2000),
-                "INSERT INTO m VALUES (2)",
+                mixes ? "INSERT INTO m VALUES (2)" : "DO 2",
                 "CREATE TEMPORARY TABLE y (id INT)",
                 "ROLLBACK TO `größe`",
                 "INSERT INTO t VALUES (3, 'kept')",
                 "COMMIT");
 
         assertThat(app.heard())
-                .containsExactly(
-                        "INSERT m {id=1}", "INSERT m {id=2}", "INSERT t {id=2, v=kept}", "INSERT t {id=3, v=kept}");
+                .isEqualTo(List.of(
+                                "INSERT m {id=1}",
+                                "INSERT m {id=2}",
+                                "INSERT t {id=2, v=kept}",
+                                "INSERT t {id=3, v=kept}")
+                        .subList(mixes ? 0 : 2, 4));
     }
 
     @ParameterizedTest

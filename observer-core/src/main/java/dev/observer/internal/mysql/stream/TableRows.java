@@ -19,7 +19,7 @@ final class TableRows {
     static final String UNREADABLE =
             "its rows in the binary log are partial, too large for the heap, or of a kind that cannot be read."
                     + " Check binlog_row_image, binlog_row_metadata and the warnings at start-up."
-                    + " If MariaDB leaves out a VIRTUAL column, exclude that or make it STORED";
+                    + " If MariaDB leaves out a generated column, exclude that";
 
     private final Layout layout;
     private final int[] kept;
