@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.Assert;
 import org.springframework.util.ObjectUtils;
 
 /** What each kind of listener gets when its copy of some tables may be wrong, whatever the cause. */
@@ -104,6 +105,33 @@ class StaleTablesContract extends ContractTest {
         assertThat(app.status("told").reason()).isNull();
         app.consumers().resume("plain");
         eventually(() -> assertThat(app.status("plain").reason()).isNull());
+    }
+
+    static class Refusing {
+        volatile boolean refuses = true;
+
+        @ChangeListener(tables = "t", durable = "refusing")
+        void on(RowChange change) {
+            Assert.state(!refuses, "refused");
+        }
+    }
+
+    @Test
+    void aWarningOutlastsFailuresRetriesAndPauses() {
+        Refusing listener = new Refusing();
+        TestApp app = start(listener, "observer.retry.initial-delay=1m", "observer.retry.max-delay=1m");
+
+        app.execute(MIGRATION, "INSERT INTO t VALUES (2, 'b', 2)");
+        app.awaitState("refusing", State.RETRYING, "a schema change");
+        listener.refuses = false;
+        app.consumers().retry("refusing");
+        app.awaitDelivery();
+        app.consumers().pause("refusing");
+        app.consumers().resume("refusing");
+        app.awaitState("refusing", State.ACTIVE, "a schema change");
+
+        app.consumers().retry("refusing");
+        eventually(() -> assertThat(app.status("refusing").reason()).isNull());
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.observer.format;
 
+import java.util.stream.Stream;
 import static dev.observer.DurableConsumers.State.ACTIVE;
 import static dev.observer.DurableConsumers.State.PAUSED;
 import static java.util.Map.entry;
@@ -98,27 +99,20 @@ class StoredStateTest extends DatabaseTest {
 
     private static void assertEachFinishesItsWork(TestApp app, StateListeners listeners) {
         List<String> shutIn = List.of("INSERT shut_in {id=1, v=waits}", "INSERT shut_in {id=2, v=by another program}");
-        Map<String, List<String>> expected = Map.ofEntries(
+        List<String> both = List.of("STARTED t u", "SNAPSHOT t {id=1, v=a}", "SNAPSHOT t {id=2, v=b}", "SNAPSHOT t {id=3, v=c}", "SNAPSHOT t {id=4, v=waits}", OLD_ROW, "FINISHED t u");
+ Map<String, List<String>> expected = Map.ofEntries(
                 entry("retried", List.of(SECOND, WAITING)),
                 entry("failing", List.of(SECOND, THIRD, WAITING)),
                 entry("skipped", List.of(SECOND, THIRD, WAITING)),
                 entry("synced", List.of(WAITING, "INSERT colours {id=1, v=waits}")),
                 entry("resnapshot", List.of("STARTED u", OLD_ROW, "FINISHED u")),
-                entry("partial", List.of("STARTED u", OLD_ROW, "FINISHED u", WAITING)),
+                // Its method may clear everything at a signal.
+ entry("partial", Stream.concat(Stream.of(WAITING), both.stream()).toList()),
                 entry("owed", List.of("MISSED t u", WAITING)),
                 entry("narrowed", List.of(WAITING)),
                 entry("widened", List.of(WAITING)),
                 entry("widened-moved", List.of("MISSED t u")),
-                entry(
-                        "widened-snapshot",
-                        List.of(
-                                "STARTED t u",
-                                "SNAPSHOT t {id=1, v=a}",
-                                "SNAPSHOT t {id=2, v=b}",
-                                "SNAPSHOT t {id=3, v=c}",
-                                "SNAPSHOT t {id=4, v=waits}",
-                                OLD_ROW,
-                                "FINISHED t u")),
+                entry("widened-snapshot", both),
                 entry("without", shutIn),
                 entry("keys", List.of("INSERT keyed", "INSERT keyed")));
         app.awaitDelivery();

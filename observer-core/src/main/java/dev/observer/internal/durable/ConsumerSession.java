@@ -46,7 +46,7 @@ final class ConsumerSession implements ListenerContext {
     private long checkedAt = System.nanoTime() - BETWEEN_CHECKS.toNanos();
 
     private long checkedPokes;
-    private @Nullable String warning;
+    private final Warning warning;
     private @Nullable Deadline nextTurn;
     private @Nullable ReadAhead feed;
     private volatile boolean heldUp;
@@ -65,9 +65,7 @@ final class ConsumerSession implements ListenerContext {
         this.record = record;
         this.saved = record;
         this.offered = record;
-        this.warning = record.state() == DurableConsumers.State.ACTIVE && !LiveListenersFirst.isReportedIn(record)
-                ? record.reason()
-                : null;
+        this.warning = new Warning(storage.consumers(), record);
     }
 
     @Override
@@ -165,7 +163,7 @@ final class ConsumerSession implements ListenerContext {
     /** Takes a wait for live listeners out of its status. */
     void endWait() throws SQLException {
         if (LiveListenersFirst.isReportedIn(record)) {
-            record = record.in(DurableConsumers.State.ACTIVE, warning);
+            record = record.in(DurableConsumers.State.ACTIVE, null);
             save(true);
         }
     }
@@ -295,15 +293,8 @@ final class ConsumerSession implements ListenerContext {
     }
 
     @Override
-    public void warn(@Nullable String reason) throws SQLException {
-        if (reason == null && warning != null) {
-            warning = null;
-            report(DurableConsumers.State.ACTIVE, null);
-        } else if (reason != null && !reason.equals(warning)) {
-            LOG.warn("Durable consumer \"" + record.name() + "\" goes on, but " + reason);
-            warning = reason;
-            report(DurableConsumers.State.ACTIVE, reason);
-        }
+    public Warning warning() {
+        return warning;
     }
 
     @Override
@@ -316,7 +307,7 @@ final class ConsumerSession implements ListenerContext {
     public void recovered() {
         if (record.state() != DurableConsumers.State.ACTIVE && !record.awaitsOperator()) {
             LOG.info("Durable consumer \"" + record.name() + "\" goes on.");
-            record = record.in(DurableConsumers.State.ACTIVE, warning);
+            record = record.in(DurableConsumers.State.ACTIVE, null);
         }
     }
 

@@ -7,7 +7,6 @@ import dev.observer.internal.state.StaleTables;
 import dev.observer.internal.state.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /** What a {@link Sink} may ask of the session that runs it: its tables, its cursor and what is stale. */
 public interface SinkContext {
@@ -43,8 +42,7 @@ public interface SinkContext {
 
     void recovered();
 
-    /** Goes on, and shows the reason until an operator resumes it or null is given. */
-    void warn(@Nullable String reason) throws SQLException;
+    Warning warning();
 
     /** For a sink that calls the application's listeners. */
     ListenerContext forListener();

@@ -207,7 +207,7 @@ final class PostgresBackend implements ServerBackend {
         return connections.maintenance().call(queries -> {
             reinstall(queries);
             reconciler.claim(queries, now.defaultSchema().equals(before.defaultSchema()), true);
-            advice.warnOfUnpacked(queries, naming());
+            advice.warnOfUnpacked(queries, context.selection().get(), naming());
             return PostgresInventory.read(queries, context.selection().get(), naming(), prefix);
         });
     }

@@ -132,11 +132,12 @@ final class ReplicaSession implements AutoCloseable {
     /** Their rows stay: a table may be gone for only a step of a migration, and the target's own may refer to them. */
     private void warnOfDroppedTables(SinkContext session) throws SQLException {
         List<TableName> left = ownership.leftBehind(requireNonNull(fit).targetTables(), session.selection());
-        session.warn(
-                left.isEmpty()
-                        ? null
-                        : "the target still has rows in " + left
-                                + ", which the source has dropped or renamed. Do the same in the target, or delete those rows.");
+        session.warning()
+                .set(
+                        left.isEmpty()
+                                ? null
+                                : "the target still has rows in " + left
+                                        + ", which the source has dropped or renamed. Do the same in the target, or delete those rows.");
     }
 
     /** False if the schemas fit as they did. */

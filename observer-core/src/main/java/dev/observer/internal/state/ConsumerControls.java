@@ -36,10 +36,28 @@ public final class ConsumerControls {
                 WHERE name = ? AND\s""" + NOT_BY_OPERATOR, "an operator has paused it", name)::update) > 0;
     }
 
-    /** Ends any pause, and takes a warning out of the status. False if there was neither. */
+    /** Ends any pause, or else clears the warning. False if there was neither. */
     public boolean resume(String name) throws SQLException {
         return access.write(connection ->
-                activate(connection, name, "(state = 'PAUSED' OR (state = 'ACTIVE' AND reason IS NOT NULL))"));
+                activate(connection, name, "state = 'PAUSED'") || clearWarning(connection, name, "1 = 1"));
+    }
+
+    /** As {@link #retry}, but it clears the warning of a consumer that has nothing to try again. */
+    boolean retryOrClearWarning(Connection connection, String name) throws SQLException {
+        return clearWarning(
+                        connection,
+                        name,
+                        "state = 'ACTIVE' AND NOT EXISTS (SELECT 1 FROM @dead_letter WHERE consumer = name)")
+                || retry(connection, name);
+    }
+
+    private boolean clearWarning(Connection connection, String name, String condition) throws SQLException {
+        return sql.of(
+                                "UPDATE @consumer SET revision = revision + 1, warning = NULL WHERE name = ? AND warning IS NOT NULL AND "
+                                        + condition,
+                                name)
+                        .update(connection)
+                > 0;
     }
 
     /** Ends a back-off, and any pause but an operator's. */
@@ -63,7 +81,7 @@ public final class ConsumerControls {
             return consumers.set(
                     connection,
                     name,
-                    "token = token + 1, snapshot_due = 0, seen = '', backfill = NULL, epoch = ?, tx = ?, ordinal = ?",
+                    "token = token + 1, warning = NULL, snapshot_due = 0, seen = '', backfill = NULL, epoch = ?, tx = ?, ordinal = ?",
                     position.epoch(),
                     position.transaction(),
                     position.ordinal());
@@ -73,7 +91,7 @@ public final class ConsumerControls {
     public boolean resumeWithSnapshot(String name) throws SQLException {
         return access.write(connection -> {
             retry(connection, name);
-            return consumers.set(connection, name, "token = token + 1, snapshot_due = takes_snapshots");
+            return consumers.set(connection, name, "token = token + 1, warning = NULL, snapshot_due = takes_snapshots");
         });
     }
 

@@ -66,6 +66,7 @@ final class ConsumerConversion {
             moveNotes(consumer.name());
             numberLetters(consumer.name());
         }
+        update("UPDATE @consumer SET warning = reason, reason = NULL WHERE state = 'ACTIVE' AND reason IS NOT NULL");
         // No consumer's name has a colon.
         update("DELETE FROM @dead_letter WHERE consumer LIKE '%:%'");
     }

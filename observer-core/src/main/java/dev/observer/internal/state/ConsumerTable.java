@@ -52,7 +52,9 @@ public final class ConsumerTable {
         /** The {@code observer.exclude-tables} of the last instance to run it. */
         EXCLUDED_TABLES("excluded_tables"),
         /** The ids of the snapshots that the relay to Kafka has begun, by table. */
-        SNAPSHOT_IDS("snapshot_ids");
+        SNAPSHOT_IDS("snapshot_ids"),
+        /** What an operator has yet to attend to. It is apart from the reason, so that it outlasts failures and pauses. */
+        WARNING("warning");
 
         final String column;
 
@@ -75,12 +77,22 @@ public final class ConsumerTable {
                 .findFirst();
     }
 
+    /** By the names of the consumers that have one. */
+    public Map<String, String> notes(Note note) throws SQLException {
+        return access
+                .read(connection -> sql.of(
+                                "SELECT name, " + note.column + " FROM @consumer WHERE " + note.column + " IS NOT NULL")
+                        .query(connection, row -> Map.entry(row.getString(1), row.getString(2))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
     public void setNote(String name, Note note, String text) throws SQLException {
         access.write(connection -> setNote(connection, name, note, text));
     }
 
     /** False if the record's token is void. */
-    public boolean setNote(ConsumerRecord record, Note note, String text) throws SQLException {
+    public boolean setNote(ConsumerRecord record, Note note, @Nullable String text) throws SQLException {
         return access.write(sql.of(
                         "UPDATE @consumer SET " + note.column + " = ? WHERE name = ? AND token = ?",
                         text,

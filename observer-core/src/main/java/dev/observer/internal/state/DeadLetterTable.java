@@ -116,7 +116,7 @@ public final class DeadLetterTable implements DeadLetters {
     @Override
     public boolean retryAll() throws SQLException {
         return access.write(connection -> {
-            boolean retried = controls.retry(connection, consumer);
+            boolean retried = controls.retryOrClearWarning(connection, consumer);
             sql.of("UPDATE @dead_letter SET due = 1 WHERE consumer = ?", consumer)
                     .update(connection);
             return retried;

@@ -50,7 +50,7 @@ record RelaySession(ListenerContext context) {
 
     void warn(String reason) {
         call(() -> {
-            context.warn(reason);
+            context.warning().add(reason);
             return true;
         });
     }

@@ -10,6 +10,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.state.ConsumerRecord;
+import dev.observer.internal.state.ConsumerTable;
 import dev.observer.internal.state.DeadLetters;
 import dev.observer.internal.state.InboxTable;
 import dev.observer.internal.state.SnapshotCursor;
@@ -74,6 +75,7 @@ final class ConsumerStatuses {
                 .holders(records.stream()
                         .flatMap(record -> Stream.of(record.name(), ConsumerLease.stalled(record.name())))
                         .toList());
+        Map<String, String> warnings = storage.consumers().notes(ConsumerTable.Note.WARNING);
         Set<String> stalledHere = local.stalled();
         List<DurableConsumers.Status> all = new ArrayList<>();
         for (ConsumerRecord record : records) {
@@ -106,7 +108,7 @@ final class ConsumerStatuses {
                 all.add(new Status(
                         name,
                         record.state(),
-                        record.reason() != null ? record.reason() : unheardTables(name),
+                        reason(record, warnings.get(name)),
                         Math.max(0, lag),
                         letters,
                         record.isAtCursor() ? record.position().position() : null,
@@ -129,6 +131,14 @@ final class ConsumerStatuses {
                 table.schema().equals(naming.defaultSchema()) ? table.table() : table.schema() + "." + table.table(),
                 snapshot.rowsSent(),
                 snapshot.rowsEstimated());
+    }
+
+    private @Nullable String reason(ConsumerRecord record, @Nullable String warning) {
+        String reason = record.reason();
+        if (reason == null) {
+            return warning != null ? warning : unheardTables(record.name());
+        }
+        return warning == null ? reason : reason + "; and " + warning;
     }
 
     private @Nullable String unheardTables(String consumer) {

@@ -70,6 +70,11 @@ final class DeadLetterRetry {
         }
         if (!session.stale().equals(before)) {
             findOvertaken();
+            if (!overtaken.isEmpty()) {
+                LOG.info("Durable listener \"" + session.record().name()
+                        + "\" had a dead letter after newer changes, so its copy of " + overtaken
+                        + " counts as wrong. With snapshot = true it is sent the rows again.");
+            }
             session.repaired(session.bookmark(), before.plus(StaleTables.outdated(overtaken)));
         }
     }

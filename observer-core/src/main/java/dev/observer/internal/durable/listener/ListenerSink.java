@@ -14,6 +14,7 @@ import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.state.StaleTables;
 import java.sql.SQLException;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -100,7 +101,7 @@ public class ListenerSink implements Sink {
     private void tell(Chunk gap, ListenerContext session) throws SQLException {
         delivery.deliver(List.of(gap), session, false);
         if (told == Told.NOTHING && !roots.areOnlyIncluded(gap.lastEntry().tables(), naming(session))) {
-            session.warn(missed((Entry.Gap) gap.lastEntry()) + ".");
+            session.warning().add(missed((Entry.Gap) gap.lastEntry()) + ".");
         }
     }
 
@@ -193,9 +194,14 @@ public class ListenerSink implements Sink {
                 + ". Make up for them and call DurableConsumers.resume";
     }
 
+    private static String describe(Entry.Ddl ddl) {
+        return "a schema change at " + ddl.at().truncatedTo(ChronoUnit.SECONDS)
+                + " may have changed their rows without events";
+    }
+
     private void meet(Chunk alone, ListenerContext session) throws SQLException {
         Entry entry = alone.lastEntry();
-        String reason = entry instanceof Entry.Gap gap ? gap.reason() : "a schema change may have changed their rows";
+        String reason = entry instanceof Entry.Gap gap ? gap.reason() : describe((Entry.Ddl) entry);
         Entry.Gap gap = new Entry.Gap(entry.ordinal(), entry.at(), entry.tables(), reason);
         if (spec.snapshot()) {
             String again = "Durable listener \"" + spec.name() + "\" is sent the rows of " + entry.tables()
@@ -210,7 +216,7 @@ public class ListenerSink implements Sink {
         } else if (!(entry instanceof Entry.Gap)) {
             tell(alone.with(List.of(gap), false), session);
         } else if (gap.isFromOtherWriter()) {
-            session.warn(missed(gap) + "; or see observer.sqlite.other-writers.");
+            session.warning().add(missed(gap) + "; or see observer.sqlite.other-writers.");
         } else {
             session.pauseAfter(
                     LogPosition.after(alone),

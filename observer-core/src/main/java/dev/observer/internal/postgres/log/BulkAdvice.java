@@ -4,6 +4,7 @@ import dev.observer.internal.config.Settings;
 import dev.observer.internal.postgres.driver.Queries;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TablePattern;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -30,7 +31,7 @@ public final class BulkAdvice {
         this.settings = settings;
     }
 
-    public void warnOfUnpacked(Queries queries, Naming naming) throws SQLException {
+    public void warnOfUnpacked(Queries queries, Selection selection, Naming naming) throws SQLException {
         if (settings.postgres().packedTables().isEmpty()) {
             return;
         }
@@ -43,7 +44,7 @@ public final class BulkAdvice {
                 row -> new Unpacked(
                         new TableName(row.getString(1), row.getString(2)),
                         row.getString(3) == null ? pending : row.getString(3)))) {
-            if (isListed(found.table(), naming)) {
+            if (isListed(found.table(), naming) && selection.observes(found.table(), naming)) {
                 LOG.warn("observer.postgres.bulk-tables lists " + found.table() + ", but it is logged row by row: "
                         + found.reason() + ".");
             }

@@ -9,6 +9,7 @@ ALTER TABLE @.consumer
     ADD unsent             LONGTEXT,
     ADD outdated           LONGTEXT,
     ADD requested          LONGTEXT,
+    ADD warning            LONGTEXT,
     ADD snapshot_cursor    LONGTEXT,
     ADD snapshot_step      BIGINT NOT NULL DEFAULT 0,
     ADD replaced           LONGTEXT,

@@ -40,6 +40,7 @@ ALTER TABLE consumer
     ADD unsent             text,
     ADD outdated           text,
     ADD requested          text,
+    ADD warning            text,
     ADD snapshot_cursor    text,
     ADD snapshot_step      bigint  NOT NULL DEFAULT 0,
     ADD replaced           text,
