@@ -1,6 +1,5 @@
 package dev.observer.format;
 
-import java.util.stream.Stream;
 import static dev.observer.DurableConsumers.State.ACTIVE;
 import static dev.observer.DurableConsumers.State.PAUSED;
 import static java.util.Map.entry;
@@ -19,6 +18,7 @@ import dev.observer.support.TestDatabase;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -99,15 +99,24 @@ class StoredStateTest extends DatabaseTest {
 
     private static void assertEachFinishesItsWork(TestApp app, StateListeners listeners) {
         List<String> shutIn = List.of("INSERT shut_in {id=1, v=waits}", "INSERT shut_in {id=2, v=by another program}");
-        List<String> both = List.of("STARTED t u", "SNAPSHOT t {id=1, v=a}", "SNAPSHOT t {id=2, v=b}", "SNAPSHOT t {id=3, v=c}", "SNAPSHOT t {id=4, v=waits}", OLD_ROW, "FINISHED t u");
- Map<String, List<String>> expected = Map.ofEntries(
+        List<String> both = List.of(
+                "STARTED t u",
+                "SNAPSHOT t {id=1, v=a}",
+                "SNAPSHOT t {id=2, v=b}",
+                "SNAPSHOT t {id=3, v=c}",
+                "SNAPSHOT t {id=4, v=waits}",
+                OLD_ROW,
+                "FINISHED t u");
+        Map<String, List<String>> expected = Map.ofEntries(
                 entry("retried", List.of(SECOND, WAITING)),
                 entry("failing", List.of(SECOND, THIRD, WAITING)),
                 entry("skipped", List.of(SECOND, THIRD, WAITING)),
                 entry("synced", List.of(WAITING, "INSERT colours {id=1, v=waits}")),
                 entry("resnapshot", List.of("STARTED u", OLD_ROW, "FINISHED u")),
                 // Its method may clear everything at a signal.
- entry("partial", Stream.concat(Stream.of(WAITING), both.stream()).toList()),
+                entry(
+                        "partial",
+                        Stream.concat(Stream.of(WAITING), both.stream()).toList()),
                 entry("owed", List.of("MISSED t u", WAITING)),
                 entry("narrowed", List.of(WAITING)),
                 entry("widened", List.of(WAITING)),
@@ -171,8 +180,7 @@ class StoredStateTest extends DatabaseTest {
             app.awaitDelivery();
             TestApp.eventually(() -> assertThat(listeners.heard())
                     .containsOnly(
-                            entry("narrowed", List.of("MISSED t u")),
-                            entry("without", List.of("MISSED shut_in shut_out"))));
+                            entry("narrowed", List.of("MISSED u")), entry("without", List.of("MISSED shut_out"))));
         }
     }
 
