@@ -71,8 +71,7 @@ public final class PostgresSession implements Session {
         List<String> texts = new ArrayList<>();
         Set<Integer> added = new HashSet<>();
         for (SqlStatement statement : statements) {
-            String before = ddl.before(statement);
-            before = before != null ? before : ddl.beforeRemoval(statement, connection);
+            String before = preceding(statement);
             if (before != null) {
                 added.add(texts.size());
                 texts.add(before);
@@ -84,6 +83,11 @@ public final class PostgresSession implements Session {
             }
         }
         return new Plan(String.join("\n;", texts), statements, added);
+    }
+
+    private @Nullable String preceding(SqlStatement statement) {
+        String before = ddl.before(statement);
+        return before != null ? before : ddl.beforeRemoval(statement, connection);
     }
 
     @Override
@@ -140,7 +144,7 @@ public final class PostgresSession implements Session {
         try {
             return only(theirs, run(execution, call));
         } catch (BatchUpdateException failure) {
-            throw renumbered(failure, theirs);
+            throw renumbered(failure, execution.plans(), theirs);
         }
     }
 
@@ -151,13 +155,24 @@ public final class PostgresSession implements Session {
                 .toArray();
     }
 
-    private static BatchUpdateException renumbered(BatchUpdateException failure, List<Integer> theirs) {
+    /** A failure of ours counts as that of the application's entry which it precedes or follows. */
+    private BatchUpdateException renumbered(BatchUpdateException failure, List<Plan> plans, List<Integer> theirs) {
+        String original = String.valueOf(failure.getMessage());
+        String reworded = original;
+        for (Plan plan : plans) {
+            for (SqlStatement statement : plan.statements()) {
+                String ours = preceding(statement);
+                reworded = ours == null ? reworded : reworded.replace(ours, statement.text());
+            }
+        }
+        boolean precedes = !reworded.equals(original);
         String message = BATCH_ENTRY
-                .matcher(String.valueOf(failure.getMessage()))
+                .matcher(reworded)
                 .replaceFirst(number -> {
                     int failed = Integer.parseInt(number.group().replaceAll("\\D", ""));
-                    return String.valueOf(
-                            theirs.stream().filter(entry -> entry <= failed).count() - 1);
+                    long earlier =
+                            theirs.stream().filter(entry -> entry < failed).count();
+                    return String.valueOf(precedes || theirs.contains(failed) ? earlier : earlier - 1);
                 })
                 // The line break that parts a prepared statement from ours.
                 .replace("\n was aborted", " was aborted");
