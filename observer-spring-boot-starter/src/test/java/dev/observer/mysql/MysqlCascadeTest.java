@@ -124,6 +124,26 @@ class MysqlCascadeTest extends MysqlTest {
                 .allSatisfy(name -> assertThat(app.status(name).reason()).isNull());
     }
 
+    @Test
+    void onePauseStandsForAllTheGapsOfADowntime() {
+        createFamily();
+        try (TestApp first = start(new ByOperation())) {
+            first.awaitDelivery();
+        }
+        database.execute("DELETE FROM p WHERE id = 1", "DELETE FROM p WHERE id = 2", "DELETE FROM p WHERE id = 3");
+
+        TestApp app = start(new ByOperation());
+        if (!mysql().logsCascades()) {
+            app.awaitState("deletes", DurableConsumers.State.PAUSED, "may have cascaded");
+            app.consumers().resume("deletes");
+        }
+
+        app.awaitDelivery();
+        assertThat(app.status("deletes"))
+                .returns(DurableConsumers.State.ACTIVE, DurableConsumers.Status::state)
+                .returns(0L, DurableConsumers.Status::lag);
+    }
+
     /** A delete in {@code p} deletes in {@code c} and updates in {@code g}. */
     static class ByOperation extends Ear {
 

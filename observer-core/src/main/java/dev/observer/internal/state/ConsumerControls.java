@@ -81,7 +81,7 @@ public final class ConsumerControls {
             return consumers.set(
                     connection,
                     name,
-                    "token = token + 1, warning = NULL, snapshot_due = 0, seen = '', backfill = NULL, epoch = ?, tx = ?, ordinal = ?",
+                    "token = token + 1, warning = NULL, gaps_told = NULL, snapshot_due = 0, seen = '', backfill = NULL, epoch = ?, tx = ?, ordinal = ?",
                     position.epoch(),
                     position.transaction(),
                     position.ordinal());

@@ -54,7 +54,9 @@ public final class ConsumerTable {
         /** The ids of the snapshots that the relay to Kafka has begun, by table. */
         SNAPSHOT_IDS("snapshot_ids"),
         /** What an operator has yet to attend to. It is apart from the reason, so that it outlasts failures and pauses. */
-        WARNING("warning");
+        WARNING("warning"),
+        /** The {@link ToldGaps}. */
+        GAPS_TOLD("gaps_told");
 
         final String column;
 

@@ -12,7 +12,10 @@ import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.log.ChangeLog;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.state.ConsumerTable;
+import dev.observer.internal.state.ConsumerTable.Note;
 import dev.observer.internal.state.StaleTables;
+import dev.observer.internal.state.ToldGaps;
 import java.sql.SQLException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -218,12 +221,30 @@ public class ListenerSink implements Sink {
         } else if (gap.isFromOtherWriter()) {
             session.warning().add(missed(gap) + "; or see observer.sqlite.other-writers.");
         } else {
-            session.pauseAfter(
-                    LogPosition.after(alone),
-                    missed(gap) + " or retry; or give the listener a method for ChangesMissed, or snapshot = true.");
+            pauseUnlessTold(gap, LogPosition.after(alone), session);
             return;
         }
         delivery.deliver(List.of(alone), session, true);
+    }
+
+    private void pauseUnlessTold(Entry.Gap gap, LogPosition position, ListenerContext session) throws SQLException {
+        ConsumerTable consumers = session.storage().consumers();
+        ToldGaps former = consumers
+                .note(spec.name(), Note.GAPS_TOLD)
+                .map(ToldGaps::decode)
+                .orElse(null);
+        if (former != null && former.covers(position, gap.tables())) {
+            session.advance(position);
+            return;
+        }
+        ToldGaps now = ToldGaps.pausing(
+                former, position, gap.tables(), session.storage().log().head());
+        consumers.setNote(session.record(), Note.GAPS_TOLD, now.encode());
+        session.pauseAfter(
+                position,
+                missed(gap) + " or retry; or give the listener a method for ChangesMissed, or snapshot = true."
+                        + " The gap is of " + gap.at().truncatedTo(ChronoUnit.SECONDS)
+                        + ", and this stands for any later ones in those tables until now.");
     }
 
     @Override

@@ -182,7 +182,8 @@ final class RecentRows {
     }
 
     static UnderivableException tooClose() {
-        return new UnderivableException("no read view was old enough to show its children");
+        return new UnderivableException(
+                "no read view was old enough to show its children, as after downtime or another client's DDL");
     }
 
     private Map<Values, List<Image>> index(Cascade link, Collator collator) throws SQLException {

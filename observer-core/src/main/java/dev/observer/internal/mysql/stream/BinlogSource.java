@@ -30,7 +30,7 @@ import java.util.WeakHashMap;
 /** Gets at the server's binary log, with the stream's own login if it has one. */
 public final class BinlogSource {
 
-    private static final int DATABASE_DENIED = 1044;
+    private static final int TABLE_DENIED = 1142;
     private static final int ACCESS_DENIED = 1045;
     private static final int NEEDS_PRIVILEGE = 1227;
 
@@ -62,9 +62,10 @@ public final class BinlogSource {
     /** Changes nothing: the installer runs only where it is sure to be denied, and then says what to grant. */
     private void verifyOwnDatabase(Connection connection) throws SQLException {
         try {
-            Fragment.of("SHOW TABLES FROM ", MysqlSyntax.quote(own.schema())).query(connection, row -> true);
+            Fragment.of("SELECT 1 FROM ", MysqlSyntax.quote(own.schema()), ".meta")
+                    .query(connection, row -> true);
         } catch (SQLException failure) {
-            if (failure.getErrorCode() == DATABASE_DENIED) {
+            if (failure.getErrorCode() == TABLE_DENIED) {
                 new MysqlInstaller(own).migrate(connection);
             }
         }

@@ -10,6 +10,7 @@ ALTER TABLE @.consumer
     ADD outdated           LONGTEXT,
     ADD requested          LONGTEXT,
     ADD warning            LONGTEXT,
+    ADD gaps_told          LONGTEXT,
     ADD snapshot_cursor    LONGTEXT,
     ADD snapshot_step      BIGINT NOT NULL DEFAULT 0,
     ADD replaced           LONGTEXT,

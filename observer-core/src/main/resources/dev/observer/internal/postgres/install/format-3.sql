@@ -41,6 +41,7 @@ ALTER TABLE consumer
     ADD outdated           text,
     ADD requested          text,
     ADD warning            text,
+    ADD gaps_told          text,
     ADD snapshot_cursor    text,
     ADD snapshot_step      bigint  NOT NULL DEFAULT 0,
     ADD replaced           text,

@@ -10,6 +10,7 @@ ALTER TABLE main."@prefix@_consumer" ADD COLUMN unsent TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN outdated TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN requested TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN warning TEXT;
+ALTER TABLE main."@prefix@_consumer" ADD COLUMN gaps_told TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN snapshot_cursor TEXT;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN snapshot_step INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE main."@prefix@_consumer" ADD COLUMN replaced TEXT;
