@@ -142,6 +142,7 @@ class ObserverAutoConfigurationTest extends DatabaseTest {
 
     @Test
     void findsOutAtTheFirstConnectionThatADatabaseIsUnsupported(CapturedOutput output) {
+        TestApp.logWarnings();
         runner.withBean(
                         DataSource.class,
                         () -> new DelegatingDataSource(new DriverManagerDataSource("jdbc:h2:mem:hidden")))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.observer.ChangeListener;
 import dev.observer.RowChange;
 import dev.observer.support.SqliteDatabase;
+import dev.observer.support.TestApp;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,6 +28,7 @@ class TwoDataSourcesWarningTest {
 
     @Test
     void warnsOnlyOfATableThatNoneOfAListenersDataSourcesHas(CapturedOutput output) {
+        TestApp.logWarnings();
         try (SqliteDatabase shop = new SqliteDatabase();
                 SqliteDatabase billing = new SqliteDatabase()) {
             shop.execute("CREATE TABLE orders (id INTEGER)");

@@ -2,6 +2,7 @@ package dev.observer.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.observer.SchemaChange;
 import dev.observer.support.IndexListener;
 import dev.observer.support.TestApp;
 import org.junit.jupiter.api.Tag;
@@ -32,12 +33,17 @@ class PostgresMaintenanceTest extends PostgresTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"n TYPE INTEGER USING n + 1", "v TYPE TEXT USING upper(v)"})
-    void anotherClientsRewriteOfTheValuesIsAGap(String change) {
+    void anotherClientsRewriteOfTheValuesRequiresAReread(String change) {
         TestApp app = startWithAddedColumn();
 
         database.execute("ALTER TABLE t ALTER COLUMN " + change);
+        app.observer().refreshSchema();
 
-        assertThat(heardAfterCheck(app)).contains("MISSED t");
+        assertThat(app.events())
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        SchemaChange.class,
+                        ddl -> assertThat(ddl.requiresReread()).isTrue());
     }
 
     @Test

@@ -33,6 +33,8 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceInitializationAutoC
 import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcClientAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
@@ -118,6 +120,11 @@ public final class TestApp implements AutoCloseable {
                     .startsWith(state.name())
                     .contains(ObjectUtils.addObjectToArray(words, ""));
         });
+    }
+
+    /** For a test that reads the log without starting one of these, since the last one's levels outlive it. */
+    public static void logWarnings() {
+        LoggingSystem.get(TestApp.class.getClassLoader()).setLogLevel("dev.observer", LogLevel.WARN);
     }
 
     public static void eventually(ThrowingRunnable assertion) {
