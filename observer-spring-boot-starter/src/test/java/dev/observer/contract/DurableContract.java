@@ -336,6 +336,7 @@ public class DurableContract extends ContractTest {
         }
         try (TestApp writer = start((Object[]) SHORT_LOG)) {
             writer.execute("INSERT INTO t VALUES (1, 'lost')");
+            writer.awaitDelivery();
             TestApp.eventually(() -> assertThat(logSize()).isZero());
         }
         Index index = new Index();
