@@ -70,6 +70,9 @@ final class Oracle {
     }
 
     void check(Cause cause) {
+        if (replica != null && cause.must().contains(INDEX)) {
+            awaitSnapshot();
+        }
         settle();
         Map<String, String> w = rows(app.get().jdbc(), W);
         Map<String, String> both = rows(app.get().jdbc(), W + " UNION ALL SELECT id, n FROM v");
@@ -93,6 +96,19 @@ final class Oracle {
             copy.reload(source.apply(copy));
         }
         journals.values().forEach(journal -> Waits.until(journal::deleteReplayed));
+    }
+
+    /** The changes to an outdated table go on until its snapshot begins, so the marker can overtake that. */
+    private void awaitSnapshot() {
+        settle();
+        Copy index = copies.stream()
+                .filter(copy -> copy.name().equals(INDEX))
+                .findFirst()
+                .orElseThrow();
+        Waits.until(() -> {
+            journals.get(INDEX).replay(index::apply);
+            assertThat(index.alarms()).as("%s was not told", INDEX).isNotEmpty();
+        });
     }
 
     /** Waits until every copy has all that was committed, and every consumer is in good health. */

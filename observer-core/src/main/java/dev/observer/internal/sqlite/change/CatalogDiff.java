@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.SchemaChange;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.sql.SqlText;
+import dev.observer.internal.sqlite.catalog.Names;
 import dev.observer.internal.sqlite.catalog.SchemaStep;
 import dev.observer.internal.sqlite.catalog.SqliteCatalog;
 import dev.observer.internal.sqlite.catalog.Table;
@@ -95,7 +96,7 @@ final class CatalogDiff {
     private void compare(Table was, Table is) {
         boolean differs =
                 step.own() ? !was.columns().equals(is.columns()) : !was.sql().equals(is.sql());
-        if (differs || (!evident && (mayBeRemade(was, is) || mayBeRenumbered(is)))) {
+        if (differs || (!evident && (mayBeRemade(was, is) || mayBeRenumbered(was, is)))) {
             add(SchemaChange.Kind.ALTERED, was, is, !evident || !onlyGainedAnEmptyColumn(was, is));
         }
     }
@@ -107,8 +108,16 @@ final class CatalogDiff {
     }
 
     // VACUUM leaves no trace either, and renumbers the rows of a table that has only rowids to tell them apart.
-    private static boolean mayBeRenumbered(Table table) {
-        return table.primaryKey().isEmpty();
+    private boolean mayBeRenumbered(Table was, Table is) {
+        return is.primaryKey().isEmpty() && (was.rootPage() != is.rootPage() || !isUpgrade());
+    }
+
+    /** Whether Observer's own tables were altered, which explains statements that cannot be counted. */
+    private boolean isUpgrade() {
+        return before.definitions().stream()
+                .anyMatch(definition -> definition.startsWith("CREATE TABLE")
+                        && definition.contains(Names.MARK)
+                        && !after.definitions().contains(definition));
     }
 
     private boolean isRenamed(Table was, Table is) {
