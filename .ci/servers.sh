@@ -77,7 +77,7 @@ start_mariadb() {
   return 1
 }
 
-stop_mysql() { kill "$(cat "$SERVERS/mysql/pid")"; }
+stop_mysql() { kill -9 "$(cat "$SERVERS/mysql/pid")"; }
 
 # Takes MariaDB's place in the tests. MYSQL_HOME names an installation to use instead of conda-forge's.
 start_mysql() {
