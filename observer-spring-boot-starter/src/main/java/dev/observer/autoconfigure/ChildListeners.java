@@ -16,9 +16,9 @@ import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.ConfigurationException;
 import dev.observer.internal.support.Deadline;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -34,6 +34,7 @@ final class ChildListeners {
     private final AtomicBoolean subscribed = new AtomicBoolean();
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
     private volatile List<Engine> engines = List.of();
+    private volatile boolean closed;
 
     ChildListeners(ConfigurableApplicationContext child, ObservedDataSources dataSources) {
         this.child = child;
@@ -86,6 +87,7 @@ final class ChildListeners {
             }
             useProviders();
         } catch (RuntimeException refused) {
+            closed = true;
             subscriptions.forEach(Subscription::close);
             subscriptions.clear();
             throw refused;
@@ -106,23 +108,30 @@ final class ChildListeners {
             return;
         }
         methods.forEach(this::subscribeChanges);
-        Map<String, Inventory> inventories = new HashMap<>();
+        Map<String, Inventory> inventories = new ConcurrentHashMap<>();
+        List<String> awaited =
+                new CopyOnWriteArrayList<>(engines.stream().map(Engine::name).toList());
         for (Engine engine : engines) {
-            subscribeSnapshots(engine, methods);
-            engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            List<LiveSnapshot> snapshots = snapshotsOf(engine, methods);
+            subscriptions.addAll(snapshots);
+            engine.lifecycle().whenStarted(() -> {
+                if (!closed) {
+                    snapshots.forEach(LiveSnapshot::start);
+                    engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+                    awaited.remove(engine.name());
+                    methods.forEach(
+                            method -> ListenerTables.check(method, inventories, awaited, dataSources.settings()));
+                }
+            });
         }
-        methods.forEach(method -> ListenerTables.check(method, inventories, dataSources.settings()));
     }
 
-    private void subscribeSnapshots(Engine engine, List<ChangeListenerMethod> methods) {
+    private List<LiveSnapshot> snapshotsOf(Engine engine, List<ChangeListenerMethod> methods) {
         List<ChangeListenerMethod> own = methods.stream()
                 .filter(method -> method.receives(engine.name()))
                 .toList();
-        for (LiveSnapshot snapshot : SnapshotListeners.among(
-                own, engine, dataSources.settings().delivery().maxBatchSize())) {
-            subscriptions.add(snapshot);
-            snapshot.start();
-        }
+        return SnapshotListeners.among(
+                own, engine, dataSources.settings().delivery().maxBatchSize());
     }
 
     private void subscribeChanges(ChangeListenerMethod method) {
@@ -158,6 +167,7 @@ final class ChildListeners {
 
     /** First delivers what was committed, as the parent does at its own shutdown. */
     void close() {
+        closed = true;
         if (!subscriptions.isEmpty()) {
             Deadline deadline = Deadline.after(ObserverLifecycle.shutdownTimeout(child));
             engines.forEach(engine -> engine.lifecycle().awaitLiveDelivery(deadline));

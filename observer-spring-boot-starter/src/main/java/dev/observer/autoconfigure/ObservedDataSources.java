@@ -158,6 +158,10 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         return settings;
     }
 
+    boolean startsInBackground() {
+        return properties.startup() == ObserverProperties.Startup.BACKGROUND;
+    }
+
     ListenerScanner scanner() {
         return scanner;
     }

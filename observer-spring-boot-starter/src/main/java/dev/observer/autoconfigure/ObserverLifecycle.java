@@ -18,17 +18,21 @@ import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.dao.DataAccessResourceFailureException;
 
 /** Begins delivery once the listeners exist, and at shutdown first delivers what was committed. */
 final class ObserverLifecycle implements SmartLifecycle {
@@ -39,7 +43,11 @@ final class ObserverLifecycle implements SmartLifecycle {
     private final ConfigurableApplicationContext context;
     private final ChildContexts children;
     private List<Engine> engines = List.of();
-    private final List<LiveSnapshot> snapshots = new ArrayList<>();
+    private final Map<Engine, List<LiveSnapshot>> snapshots = new LinkedHashMap<>();
+
+    /** The DataSources that have passed the checks, each with what it holds if anything is observed in it. */
+    private final Map<String, Optional<Inventory>> checked = new ConcurrentHashMap<>();
+
     private List<ChangeListenerMethod> listeners = List.of();
     private boolean wired;
     private volatile boolean consuming;
@@ -70,8 +78,9 @@ final class ObserverLifecycle implements SmartLifecycle {
         }
         running = true;
         consuming = true;
-        startEngines(listeners);
-        snapshots.forEach(LiveSnapshot::start);
+        checked.clear();
+        startEngines(engines);
+        snapshots.forEach((engine, own) -> engine.lifecycle().whenStarted(() -> own.forEach(LiveSnapshot::start)));
         children.start(engines);
         boolean listening = !listeners.isEmpty() || dataSources.scanner().foundEventListeners();
         if (listening
@@ -81,28 +90,59 @@ final class ObserverLifecycle implements SmartLifecycle {
                     "The application listens for database events, but no table is observed. Name some in observer.tables.");
         }
         if (dataSources.settings().postgres().isLogical()
-                && engines.stream().noneMatch(engine -> engine.status().capturing())) {
+                && engines.stream()
+                        .noneMatch(engine -> engine.lifecycle().isWaiting()
+                                || engine.status().capturing())) {
             LOG.warn(
                     "observer.postgres.capture is \"logical\", but no table is observed, so this instance reads no replication slot."
                             + " One that is left from earlier keeps WAL until the disk is full. If so, uninstall Observer from the database.");
         }
     }
 
-    private void startEngines(List<ChangeListenerMethod> listeners) {
+    /** One whose database is down may be left to the background, which calls this again for it alone. */
+    private void startEngines(List<Engine> starting) {
         Set<TablePattern> shared = sharedNames(listeners);
-        Map<String, Inventory> inventories = new LinkedHashMap<>();
-        for (Engine engine : engines) {
+        Map<String, Optional<Inventory>> found = new HashMap<>(checked);
+        List<Engine> answering = new ArrayList<>();
+        for (Engine engine : starting) {
             engine.registrations().share(shared);
-            if (!engine.status().capturing()) {
-                engine.lifecycle().inspect().ifPresent(inventory -> inventories.put(engine.name(), inventory));
+            if (attempt(
+                    engine,
+                    () -> found.put(
+                            engine.name(),
+                            engine.status().capturing()
+                                    ? Optional.empty()
+                                    : engine.lifecycle().inspect()))) {
+                answering.add(engine);
             }
         }
+        List<String> names = engines.stream().map(Engine::name).toList();
+        List<String> awaited =
+                names.stream().filter(name -> !found.containsKey(name)).toList();
+        Map<String, Inventory> inventories = new LinkedHashMap<>();
+        names.forEach(name ->
+                found.getOrDefault(name, Optional.empty()).ifPresent(inventory -> inventories.put(name, inventory)));
         PropertiesBinder.checkKeys(context.getEnvironment(), inventories.values());
         // Before any consumer runs, since one with a wrong filter would pass over its backlog.
-        listeners.forEach(listener -> ListenerTables.check(listener, inventories, dataSources.settings()));
-        engines.forEach(engine -> engine.lifecycle().start(inventories.get(engine.name())));
-        if (!inventories.isEmpty()) {
+        listeners.forEach(listener -> ListenerTables.check(listener, inventories, awaited, dataSources.settings()));
+        answering.forEach(engine -> attempt(engine, () -> engine.lifecycle().start(inventories.get(engine.name()))));
+        checked.putAll(found);
+        if (!inventories.isEmpty() && awaited.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);
+        }
+    }
+
+    private boolean attempt(Engine engine, Runnable step) {
+        try {
+            return engine.lifecycle().attempt(step, () -> startEngines(List.of(engine)));
+        } catch (DataAccessResourceFailureException failure) {
+            if (dataSources.startsInBackground() || !engine.lifecycle().isOutage(failure)) {
+                throw failure;
+            }
+            throw new DataAccessResourceFailureException(
+                    failure.getMessage() + System.lineSeparator()
+                            + "To start while the database is down, set observer.startup=background.",
+                    failure.getCause());
         }
     }
 
@@ -139,6 +179,9 @@ final class ObserverLifecycle implements SmartLifecycle {
     }
 
     private void wire(Engine engine, List<ChangeListenerMethod> listeners) {
+        if (dataSources.startsInBackground()) {
+            engine.lifecycle().allowBackgroundStart();
+        }
         engine.registrations().listen(TableFilter.ANY, ApplicationEventBridge.withParents(context, engine.liveCalls()));
         engine.registrations()
                 .useContextOf(context.getBeanProvider(ChangeContextProvider.class)
@@ -165,8 +208,8 @@ final class ObserverLifecycle implements SmartLifecycle {
                 }
             }
         }
-        snapshots.addAll(
-                SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
+        snapshots.put(
+                engine, SnapshotListeners.among(own, engine, settings.delivery().maxBatchSize()));
         for (DurableListener listener : DurableListener.among(own, settings.selection())) {
             engine.registrations().declare(listener.spec());
             engine.registrations().attach(listener.spec().name(), listener.sink(settings, transactions));

@@ -28,6 +28,8 @@ import org.springframework.util.unit.DataSize;
  * The {@code observer.*} properties.
  *
  * @param enabled Whether to observe at all. When false, no DataSource is wrapped and no bean is added.
+ * @param startup What happens if the database is down at start-up: the application fails, or it starts and Observer keeps
+ *     trying in the background.
  * @param tables Tables to observe: names or patterns such as "orders", "order_*" or "billing.invoice".
  * @param excludeTables Tables never to observe, whoever asks for them.
  * @param excludeColumns Columns whose values never reach the log or an event, as table.column.
@@ -41,6 +43,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("observer")
 record ObserverProperties(
         @DefaultValue("true") boolean enabled,
+        @DefaultValue("fail") Startup startup,
         @DefaultValue List<String> tables,
         @DefaultValue List<String> excludeTables,
         @DefaultValue List<String> excludeColumns,
@@ -61,6 +64,11 @@ record ObserverProperties(
         @DefaultValue Traces tracing,
         @DefaultValue Mysql mysql,
         @DefaultValue Stamps timestamps) {
+
+    enum Startup {
+        FAIL,
+        BACKGROUND
+    }
 
     /**
      * Listeners and durable consumers on this instance.

@@ -23,6 +23,7 @@ public final class Relay implements AutoCloseable {
     private final StringBuffer sent = new StringBuffer();
     private volatile boolean recording = true;
     private volatile boolean inventsProcessIds;
+    private volatile boolean refusing;
     private volatile CountDownLatch answers = new CountDownLatch(0);
 
     public Relay(PostgresServer server) throws IOException {
@@ -33,6 +34,10 @@ public final class Relay implements AutoCloseable {
         background(() -> {
             while (true) {
                 Socket client = listener.accept();
+                if (refusing) {
+                    client.close();
+                    continue;
+                }
                 background(() -> {
                     try (client;
                             Socket upstream = new Socket(host, port)) {
@@ -58,6 +63,12 @@ public final class Relay implements AutoCloseable {
     /** How often clients have sent the text, provided that they use no TLS. */
     public int count(String text) {
         return StringUtils.countOccurrencesOf(sent.toString(), text);
+    }
+
+    /** New connections are closed at once, until the result is run. */
+    public Runnable refuseConnections() {
+        refusing = true;
+        return () -> refusing = false;
     }
 
     /** The present connections stay open, but carry nothing any more. */

@@ -15,10 +15,13 @@ import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
 import dev.observer.internal.sql.Splitter;
+import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.support.ConfigurationException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientException;
+import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -37,6 +40,8 @@ final class Database {
     private final AtomicBoolean warned = new AtomicBoolean();
     private final AtomicBoolean passedOver = new AtomicBoolean();
     private final boolean ruledOut;
+    private final BackgroundStart background;
+    private volatile boolean answered;
     private volatile @Nullable Identity identity;
 
     /** What a database offers: tables and capture, tables alone, or neither. */
@@ -47,7 +52,8 @@ final class Database {
             @Nullable Capture capture,
             @Nullable SqlFunction<Connection, Session> opener) {}
 
-    Database(CaptureContext given) {
+    Database(BackgroundStart background, CaptureContext given) {
+        this.background = background;
         this.context = new CaptureContext(
                 given.name(),
                 DataSourceProxy.poolOf(given.target()),
@@ -71,6 +77,28 @@ final class Database {
     /** Whether it is clear without a connection that the database is unsupported. */
     boolean isRuledOut() {
         return ruledOut;
+    }
+
+    /** Whether a connection has ever been made. */
+    boolean hasAnswered() {
+        return answered;
+    }
+
+    /** Whether the failure is that of a database which gives no connection, or has ended one. */
+    boolean isOutage(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLException sql) {
+                String state = sql.getSQLState();
+                return !answered
+                        || (state == null
+                                ? sql instanceof SQLTransientConnectionException
+                                : state.startsWith("08") || state.startsWith("57P"));
+            }
+            if (cause instanceof ConfigurationException) {
+                return false;
+            }
+        }
+        return false;
     }
 
     /** The capture, if a connection has been made. */
@@ -115,7 +143,29 @@ final class Database {
             }
             passOver(failure);
             return unobserved;
+        } catch (ConfigurationException refusal) {
+            if (!background.isWaiting()) {
+                throw refusal;
+            }
+            return withoutCapture(unobserved, refusal);
         }
+    }
+
+    /** Live listeners get a gap at the start. A durable consumer that is not stored yet cannot, so it must miss no write. */
+    private Session withoutCapture(Session unobserved, ConfigurationException refusal) {
+        if (context.consumers().get().isEmpty() && !context.selection().get().wantsMessages()) {
+            return unobserved;
+        }
+        return sql -> {
+            Plan plan = unobserved.plan(sql);
+            if (plan.statements().stream().anyMatch(statement -> statement.kind() == SqlStatement.Kind.WRITE)) {
+                throw new SQLNonTransientException(
+                        "DataSource \"" + context.name() + "\" may only be read until Observer can capture its changes,"
+                                + " or durable consumers would lose them. " + refusal.getMessage(),
+                        refusal);
+            }
+            return plan;
+        };
     }
 
     // With nothing to observe, the application gets the connection that it would have got without us.
@@ -170,6 +220,10 @@ final class Database {
     private Identity examine(Connection connection) throws SQLException {
         DatabaseMetaData metaData = connection.getMetaData();
         String product = metaData.getDatabaseProductName() + " " + metaData.getDatabaseMajorVersion();
+        if (!answered) {
+            answered = true;
+            background.wake();
+        }
         Dialect dialect = Dialects.of(metaData);
         if (dialect == null) {
             warn(unsupported(product));

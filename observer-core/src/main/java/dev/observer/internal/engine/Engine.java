@@ -77,19 +77,22 @@ public final class Engine {
         LiveProgress progress = new LiveProgress(delivery.delivered());
         SharedPages pages = new SharedPages(settings.delivery().bufferSize());
         this.consumers = new Consumers(workers, settings, this::selection, delivery.statistics(), progress, pages);
-        this.database = new Database(new CaptureContext(
-                name,
-                target,
-                settings,
-                this::selection,
-                backlog,
-                progress,
-                pages,
-                clock,
-                workers,
-                consumers::declared,
-                consumers::announceStart,
-                contextValues));
+        BackgroundStart background = new BackgroundStart(name, workers);
+        this.database = new Database(
+                background,
+                new CaptureContext(
+                        name,
+                        target,
+                        settings,
+                        this::selection,
+                        backlog,
+                        progress,
+                        pages,
+                        clock,
+                        workers,
+                        consumers::declared,
+                        consumers::announceStart,
+                        contextValues));
         this.unheard = new UnheardTables(database, clock);
         this.admin = new ConsumerAdmin(
                 this::storage,
@@ -101,7 +104,7 @@ public final class Engine {
         this.watchdog = new Watchdog(
                 delivery.statistics().calls(), consumers, settings.consuming().stalledAfter());
         this.registrations = new Registrations(this, settings, selection, delivery, consumers, contextValues);
-        this.lifecycle = new EngineLifecycle(this, settings, database, backlog, delivery, consumers);
+        this.lifecycle = new EngineLifecycle(this, settings, database, background, backlog, delivery, consumers);
         this.migrations = new Migrations(this, database);
         this.observer = new EngineObserver(this, database, delivery, consumers, settings);
         this.dataSource = database.isRuledOut() ? target : DataSourceProxy.wrap(target, database::opener, clock);
@@ -216,6 +219,7 @@ public final class Engine {
     }
 
     private Optional<Storage> storage() throws SQLException {
+        lifecycle.requireStarted();
         Capture capture = database.capture();
         return capture == null ? Optional.empty() : capture.storage();
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Delivery;
-import dev.observer.internal.delivery.Events;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.entry.Backlog;
@@ -23,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessResourceFailureException;
 
 /** Starts and stops one DataSource's capture, delivery and durable consumers. One with nothing to observe starts when it has. */
 public final class EngineLifecycle {
@@ -34,9 +34,13 @@ public final class EngineLifecycle {
 
     private static final int MOST_TABLES_LOGGED = 10;
 
+    /** A caller may hold the connection that the start needs, so it waits only briefly. */
+    private static final Duration LONGEST_WAIT_FOR_START = Duration.ofSeconds(2);
+
     private final Engine engine;
     private final Settings settings;
     private final Database database;
+    private final BackgroundStart background;
     private final Backlog backlog;
     private final Delivery delivery;
     private final Consumers consumers;
@@ -44,6 +48,9 @@ public final class EngineLifecycle {
 
     private @Nullable PeriodicTask pruning;
     private boolean started;
+    private boolean consumersDue;
+    private volatile boolean mayWait;
+    private volatile boolean wasActive;
     private volatile boolean closed;
     private volatile boolean active;
 
@@ -51,26 +58,111 @@ public final class EngineLifecycle {
             Engine engine,
             Settings settings,
             Database database,
+            BackgroundStart background,
             Backlog backlog,
             Delivery delivery,
             Consumers consumers) {
         this.engine = engine;
         this.settings = settings;
         this.database = database;
+        this.background = background;
         this.backlog = backlog;
         this.delivery = delivery;
         this.consumers = consumers;
     }
 
+    /** From now on a start that finds the database down goes on in the background. */
+    public void allowBackgroundStart() {
+        mayWait = true;
+    }
+
+    /** Runs a step of the start. False if the database is down, and {@code wholeStart} is now repeated in the background. */
+    public boolean attempt(Runnable step, Runnable wholeStart) {
+        try {
+            step.run();
+            return true;
+        } catch (RuntimeException failure) {
+            if (!waitsAfter(failure, wholeStart)) {
+                throw failure;
+            }
+            return false;
+        }
+    }
+
+    private boolean waitsAfter(RuntimeException failure, Runnable wholeStart) {
+        if (!mayWait || background.isWaiting() || background.isCancelledThread() || !isOutage(failure)) {
+            return false;
+        }
+        if (!wasActive) {
+            // The application runs meanwhile, and other clients may reach the database before we do.
+            engine.migrations().noteUnseen("the application ran before the observer could start");
+        }
+        background.begin(failure, () -> startUnlessClosed(wholeStart), this::isOutage);
+        return true;
+    }
+
+    private void startUnlessClosed(Runnable wholeStart) {
+        try {
+            wholeStart.run();
+        } finally {
+            if (closed) {
+                // The database has answered too late, and what that has set going must end.
+                close();
+            }
+        }
+    }
+
+    public boolean isOutage(RuntimeException failure) {
+        return database.isOutage(failure);
+    }
+
+    /** Whether the start is going on in the background. */
+    public boolean isWaiting() {
+        return background.isWaiting();
+    }
+
+    @Nullable
+    String whyWaiting() {
+        return background.problem();
+    }
+
+    /** Runs the step now, or else as the last part of the start in the background. */
+    public void whenStarted(Runnable step) {
+        background.whenDone(step);
+    }
+
+    boolean awaitStart(Deadline deadline) {
+        return background.await(deadline);
+    }
+
+    /** For a call that would give a wrong answer while the start is going on in the background. */
+    void requireStarted() {
+        if (!active && database.hasAnswered() && !background.isRefused()) {
+            background.await(Deadline.after(LONGEST_WAIT_FOR_START));
+        }
+        String problem = background.problem();
+        if (problem != null && !active) {
+            throw new DataAccessResourceFailureException("The observer of DataSource \"" + engine.name()
+                    + "\" has not started yet. Try again when its health is UP. It is down for this reason: "
+                    + problem);
+        }
+    }
+
     /** What the database holds, unless nothing is observed in it. */
     public Optional<Inventory> inspect() {
-        lock.lock();
+        // In the background it may wait long for a connection, even for one whose holder wants the lock.
+        boolean locks = !background.isWaiting() && !background.isCancelledThread();
+        if (locks) {
+            lock.lock();
+        }
         try {
             return Optional.ofNullable(inventory());
         } catch (SQLException failure) {
             throw engine.failed("start", failure);
         } finally {
-            lock.unlock();
+            if (locks) {
+                lock.unlock();
+            }
         }
     }
 
@@ -83,7 +175,7 @@ public final class EngineLifecycle {
             database.refuseDurableConsumers();
             return null;
         }
-        return capture.inventory();
+        return background.isCancelledThread() ? null : capture.inventory();
     }
 
     /** Checks the selection against the database, and begins to deliver. */
@@ -95,9 +187,14 @@ public final class EngineLifecycle {
     public void start(@Nullable Inventory inspected) {
         lock.lock();
         try {
+            if (background.isCancelledThread()) {
+                return;
+            }
             started = true;
             if (!active) {
                 activate(inspected != null ? inspected : inventory());
+            } else if (consumersDue) {
+                finishActivation();
             }
         } catch (SQLException failure) {
             throw engine.failed("start", failure);
@@ -121,14 +218,18 @@ public final class EngineLifecycle {
                 .find(inventory, engine.selection(), engine.registrations().shared());
         engine.migrations().reportUnseen(inventory, backlog);
         capture.start();
-        Events events = engine.events();
-        delivery.start(engine.workers(), events);
+        delivery.start(engine.workers(), engine.events());
         active = true;
+        wasActive = true;
+        consumersDue = true;
         engine.watchdog().start(engine.workers(), capture);
         LOG.info(summary(inventory, capture));
-        if (!consumers.declared().isEmpty()) {
-            consumers.start(capture.storage().orElseThrow(), events);
-        }
+        finishActivation();
+    }
+
+    private void finishActivation() {
+        startConsumers();
+        consumersDue = false;
         pruneIfDue();
     }
 
@@ -158,8 +259,8 @@ public final class EngineLifecycle {
             if (capture != null && !closed && changed) {
                 capture.selectionChanged();
             }
-            if (started && !active) {
-                activate(inventory());
+            if (started && !active && !background.isWaiting()) {
+                attempt(this::start, () -> start(inspect().orElse(null)));
             }
             pruneIfDue();
         } catch (SQLException failure) {
@@ -191,11 +292,16 @@ public final class EngineLifecycle {
                 consumers.start(requireNonNull(database.known()).storage().orElseThrow(), engine.events());
             }
         } catch (SQLException failure) {
+            // So that another attempt finds no lease half taken.
+            consumers.stop(Deadline.after(Duration.ZERO));
             throw engine.failed("start its durable consumers", failure);
         }
     }
 
     public boolean awaitLiveDelivery(Deadline deadline) {
+        if (!active && background.isWaiting()) {
+            return false;
+        }
         Capture capture = database.known();
         return capture == null || (capture.flush(deadline) && delivery.awaitAccepted(deadline));
     }
@@ -207,6 +313,7 @@ public final class EngineLifecycle {
     /** Delivers what was committed, for at most the given time, and ends the threads. It may be started again. */
     public void stop(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
+        background.cancel();
         // Durable consumers go on from their cursors at the next start, so they only finish what they have in hand.
         consumers.stop(deadline);
         // Without the lock: a listener may subscribe or unsubscribe while it is waited for.

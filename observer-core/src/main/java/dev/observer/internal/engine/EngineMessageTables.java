@@ -30,7 +30,11 @@ record EngineMessageTables(Engine engine, Database database) implements MessageT
 
     @Override
     public InboxTable inbox() throws SQLException {
-        return engine.requireCapture("Messaging").storage().orElseThrow().inbox();
+        Optional<Storage> storage = engine.requireCapture("Messaging").storage();
+        if (storage.isEmpty()) {
+            engine.lifecycle().requireStarted();
+        }
+        return storage.orElseThrow().inbox();
     }
 
     @Override

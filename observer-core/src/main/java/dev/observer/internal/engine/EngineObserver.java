@@ -119,6 +119,7 @@ final class EngineObserver implements DatabaseObserver {
         Query<T> query = new Query<>(
                 sql, new ArrayList<>(arguments), requireNonNull(rowMapper, "The row mapper must not be null"));
         engine.requireCapture("A live query");
+        engine.lifecycle().requireStarted();
         return queries.watch(
                 query, database.queries(), requireNonNull(consumer, "The consumer must not be null"), errors);
     }
@@ -150,6 +151,7 @@ final class EngineObserver implements DatabaseObserver {
     public CatchUp changesSince(Position position, int limit, String... tables) {
         Assert.isTrue(limit > 0, "The limit must be 1 or more.");
         TableFilter filter = filter("changesSince", tables);
+        engine.lifecycle().requireStarted();
         Capture capture = database.known();
         if (capture == null || !engine.lifecycle().isActive()) {
             return CatchUpResult.UNKNOWN;
@@ -172,6 +174,7 @@ final class EngineObserver implements DatabaseObserver {
 
     @Override
     public Position currentPosition() {
+        engine.lifecycle().requireStarted();
         Capture capture = database.known();
         try {
             return capture == null || !engine.lifecycle().isActive()
@@ -185,6 +188,7 @@ final class EngineObserver implements DatabaseObserver {
     @Override
     public Position positionAt(Instant time) {
         requireNonNull(time, "The time must not be null");
+        engine.lifecycle().requireStarted();
         Capture capture = database.known();
         try {
             LogPosition found = capture == null || !engine.lifecycle().isActive()
@@ -216,7 +220,10 @@ final class EngineObserver implements DatabaseObserver {
                     "A listener called awaitDelivery, and would wait for itself. Call it from another thread.");
         }
         Deadline deadline = Deadline.after(timeout);
-        return engine.lifecycle().awaitLiveDelivery(deadline) && consumers.flush(deadline) && queries.await(deadline);
+        return engine.lifecycle().awaitStart(deadline)
+                && engine.lifecycle().awaitLiveDelivery(deadline)
+                && consumers.flush(deadline)
+                && queries.await(deadline);
     }
 
     void close() {

@@ -34,7 +34,8 @@ public final class EngineStatus {
     /** What is wrong with capture or with reading, if anything. */
     public @Nullable String problem() {
         Capture capture = database.known();
-        String problem = engine.workers().problem();
+        String waiting = engine.lifecycle().whyWaiting();
+        String problem = waiting != null ? waiting : engine.workers().problem();
         return problem != null || capture == null ? problem : capture.status().problem();
     }
 

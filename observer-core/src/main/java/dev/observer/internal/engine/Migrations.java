@@ -21,7 +21,8 @@ final class Migrations {
 
     private final Engine engine;
     private final Database database;
-    private volatile boolean ranUnseen;
+    /** Why changes may have gone unobserved before the start, if any may. */
+    private volatile @Nullable String unseen;
 
     Migrations(Engine engine, Database database) {
         this.engine = engine;
@@ -48,22 +49,26 @@ final class Migrations {
         try {
             return database.capture();
         } catch (SQLException failure) {
-            ranUnseen = true;
+            noteUnseen("migrations ran before the observer could connect");
             LOG.warn("Migrations run unobserved, because DataSource \"" + engine.name() + "\" gives no connection yet: "
                     + failure.getMessage());
             return null;
         }
     }
 
-    /** Tells live listeners of a gap, if any have run unobserved. */
+    void noteUnseen(String reason) {
+        unseen = reason;
+    }
+
+    /** Tells live listeners of a gap, if anything has run unobserved. */
     void reportUnseen(Inventory inventory, Backlog backlog) {
         List<TableName> observed = inventory.tables().keySet().stream()
                 .filter(table -> engine.selection().observes(table, inventory.naming()))
                 .toList();
-        if (ranUnseen && !observed.isEmpty()) {
-            ranUnseen = false;
-            backlog.addToMemory(Chunk.ofGap(
-                    new LogPosition(0, 0, 0), observed, "migrations ran before the observer could connect"));
+        String reason = unseen;
+        if (reason != null && !observed.isEmpty()) {
+            unseen = null;
+            backlog.addToMemory(Chunk.ofGap(new LogPosition(0, 0, 0), observed, reason));
         }
     }
 }

@@ -89,11 +89,13 @@ public final class Registrations {
 
     /** The application is ready. */
     public void ready() {
-        try {
-            consumers.ready();
-        } catch (SQLException failure) {
-            throw engine.failed("take over its durable consumers", failure);
-        }
+        engine.lifecycle().whenStarted(() -> {
+            try {
+                consumers.ready();
+            } catch (SQLException failure) {
+                throw engine.failed("take over its durable consumers", failure);
+            }
+        });
     }
 
     /** The application has failed to start. This must come before {@link EngineLifecycle#close}. */

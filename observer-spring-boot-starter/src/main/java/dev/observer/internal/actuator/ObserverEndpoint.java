@@ -48,6 +48,13 @@ public final class ObserverEndpoint implements EnvironmentAware {
     public Map<String, Object> observer() {
         Map<String, Object> all = new LinkedHashMap<>();
         for (Engine engine : engines.get()) {
+            String problem = engine.status().problem();
+            if (problem != null && engine.lifecycle().isWaiting()) {
+                all.put(
+                        engine.name(),
+                        Map.of("tables", Map.of(), "consumers", Descriptions.of(List.of()), "trouble", problem));
+                continue;
+            }
             Map<String, Object> tables = new TreeMap<>();
             engine.status()
                     .layouts()

@@ -17,13 +17,17 @@ public final class ListenerTables {
 
     private ListenerTables() {}
 
-    /** The inventories are given by the names of their DataSources. */
-    public static void check(ChangeListenerMethod listener, Map<String, Inventory> inventories, Settings settings) {
+    /** The inventories are given by the names of their DataSources. Those of the {@code awaited} ones are yet to come. */
+    public static void check(
+            ChangeListenerMethod listener,
+            Map<String, Inventory> inventories,
+            List<String> awaited,
+            Settings settings) {
         List<Inventory> own = inventories.entrySet().stream()
                 .filter(database -> listener.receives(database.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
-        if (!own.isEmpty()) {
+        if (!own.isEmpty() && awaited.stream().noneMatch(listener::receives)) {
             refuseViews(listener, own);
             refuseUnknownColumns(listener, own, settings.selection());
         }
