@@ -64,6 +64,11 @@
       <artifactId>mysql-binlog-connector-java</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-reflect</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Jackson 2 and 3 share these annotations. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -84,6 +84,16 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-reflect</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.reactivestreams</groupId>
       <artifactId>reactive-streams</artifactId>
       <optional>true</optional>
@@ -250,6 +260,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -293,6 +308,27 @@
             <observer.test.fork>fork-${surefire.forkNumber}</observer.test.fork>
           </systemPropertyVariables>
         </configuration>
+      </plugin>
+      <!-- It runs after javac, so tests in Kotlin can use those in Java, and not the other way round. -->
+      <plugin>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-maven-plugin</artifactId>
+        <version>2.4.21</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-compile</goal>
+            </goals>
+            <configuration>
+              <sourceDirs>
+                <sourceDir>${project.basedir}/src/test/kotlin</sourceDir>
+              </sourceDirs>
+              <jvmTarget>${maven.compiler.release}</jvmTarget>
+              <javaParameters>true</javaParameters>
+              <useDaemon>false</useDaemon>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -60,6 +60,11 @@ final class Conversions {
         if (converted != value && converted != null) {
             return converted;
         }
+        ValueClass valueClass = ValueClass.of(type.getType());
+        if (valueClass != null && converted != null) {
+            TypeDescriptor wrapped = new TypeDescriptor(ResolvableType.forType(valueClass.wrappedType()), null, null);
+            return wrap(column, convert(column, value, wrapped, timeReader, custom), valueClass, type);
+        }
         TypeDescriptor element = type.isCollection() || type.isArray() ? type.getElementTypeDescriptor() : null;
         if (converted instanceof List<?> items && element != null) {
             converted = items.stream()
@@ -67,6 +72,16 @@ final class Conversions {
                     .collect(Collectors.toCollection(ArrayList::new));
         }
         return convert(column, converted, type, timeReader);
+    }
+
+    private static Object wrap(String column, @Nullable Object value, ValueClass valueClass, TypeDescriptor type) {
+        try {
+            return valueClass.wrap(value);
+        } catch (RuntimeException refused) {
+            // The cause stays out, since it may quote the value.
+            throw new IllegalArgumentException("Column \"" + column + "\" holds a value that " + type.getName()
+                    + " refuses (" + refused.getClass().getName() + "). Take the column as it is stored.");
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

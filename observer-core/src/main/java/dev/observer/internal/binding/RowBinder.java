@@ -10,17 +10,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
 
 /** Maps a record, a bean or an entity by its properties' names and annotations. */
 public final class RowBinder extends TypeMapping {
 
     private final Class<?> type;
-    private final Constructor<?> constructor;
+    private final Creator creator;
+    private final int parameterCount;
     private final List<Target> targets;
     private final @Nullable Discriminator discriminator;
 
@@ -55,7 +56,9 @@ public final class RowBinder extends TypeMapping {
         MappingAnnotations annotations = MappingAnnotations.inherited(type);
         Overrides overrides = outer.over(annotations.overrides());
         this.type = type;
-        this.constructor = WritableProperty.constructor(type);
+        Constructor<?> constructor = WritableProperty.constructor(type);
+        this.creator = Creator.of(constructor);
+        this.parameterCount = creator.parameters().size();
         this.discriminator = Discriminator.of(type);
         List<WritableProperty> properties = WritableProperty.of(constructor);
         boolean entity = annotations.isMapped()
@@ -92,10 +95,10 @@ public final class RowBinder extends TypeMapping {
 
     @Override
     public List<Property> unmatched(List<String> columns) {
-        return unmatched(new Positions(columns), "");
+        return unmatched(new Positions(columns), "", false);
     }
 
-    private List<Property> unmatched(Positions positions, String path) {
+    private List<Property> unmatched(Positions positions, String path, boolean withinDefault) {
         List<Property> unmatched = new ArrayList<>();
         for (Target target : targets) {
             String name = path + target.property().name();
@@ -103,10 +106,16 @@ public final class RowBinder extends TypeMapping {
                 continue;
             }
             RowBinder embedded = target.embedded();
+            boolean hasDefault = withinDefault || target.property().hasDefault();
             unmatched.addAll(
                     embedded != null
-                            ? embedded.unmatched(positions, name + ".")
-                            : List.of(new Property(name, target.columns().get(0))));
+                            ? embedded.unmatched(
+                                    positions,
+                                    name + ".",
+                                    hasDefault
+                                            && positionsOf(embedded.values(positions))
+                                                    .isEmpty())
+                            : List.of(new Property(name, target.columns().get(0), hasDefault)));
         }
         return unmatched;
     }
@@ -164,11 +173,15 @@ public final class RowBinder extends TypeMapping {
     }
 
     private Object bind(List<Value> values, RowValues row) {
-        @Nullable Object[] arguments = new Object[constructor.getParameterCount()];
+        IntPredicate given = i -> !targets.get(i).property().hasDefault()
+                || !values.get(i).positions().isEmpty();
+        @Nullable Object[] arguments = new Object[parameterCount];
         for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = values.get(i).reader().apply(row);
+            if (given.test(i)) {
+                arguments[i] = argument(targets.get(i).property(), values.get(i), row);
+            }
         }
-        Object instance = BeanUtils.instantiateClass(constructor, arguments);
+        Object instance = creator.create(arguments, given);
         for (int i = arguments.length; i < targets.size(); i++) {
             BiConsumer<Object, @Nullable Object> writer =
                     targets.get(i).property().writer();
@@ -180,6 +193,19 @@ public final class RowBinder extends TypeMapping {
             }
         }
         return instance;
+    }
+
+    private @Nullable Object argument(WritableProperty property, Value value, RowValues row) {
+        Object argument = value.reader().apply(row);
+        if (argument == null && !property.nullable()) {
+            throw new IllegalArgumentException(type.getName() + "." + property.name() + " cannot be null, but "
+                    + (value.positions().isEmpty()
+                            ? "this row has no column for it. Its columns are " + row.columns()
+                                    + ". Give it a default value, or make it nullable."
+                            : "column \"" + row.columns().get(value.positions().get(0))
+                                    + "\" is NULL. Make it nullable."));
+        }
+        return argument;
     }
 
     /** Finds columns by their exact names, or else without regard to case and underscores. */

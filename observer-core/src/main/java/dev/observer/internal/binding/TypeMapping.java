@@ -12,8 +12,12 @@ public abstract class TypeMapping {
     private final ConcurrentLruCache<List<String>, Reader> readers =
             new ConcurrentLruCache<>(LAYOUTS_KEPT, this::newReader);
 
-    /** A stored property, and the column that it expects. */
-    public record Property(String name, String column) {}
+    /** A stored property, and the column that it expects. One that has a default can do without. */
+    public record Property(String name, String column, boolean hasDefault) {
+        public Property(String name, String column) {
+            this(name, column, false);
+        }
+    }
 
     /** Makes objects from rows with one list of columns. It goes by their positions. */
     public interface Reader {

@@ -19,12 +19,16 @@ import org.springframework.util.ReflectionUtils;
 /**
  * Something of a class that a column can fill.
  *
+ * @param nullable false where its language forbids null
+ * @param hasDefault whether it is a constructor's parameter that may be left out
  * @param writer sets it on an instance; null for a constructor's parameter
  */
 record WritableProperty(
         String name,
         ResolvableType type,
         MappingAnnotations annotations,
+        boolean nullable,
+        boolean hasDefault,
         @Nullable BiConsumer<Object, @Nullable Object> writer) {
 
     /** An entity is made as JPA makes it, since its other constructors are for new entities. */
@@ -37,6 +41,7 @@ record WritableProperty(
                 return chosen;
             }
         }
+        Creator.requireReadable(type);
         return BeanUtils.getResolvableConstructor(type);
     }
 
@@ -44,23 +49,29 @@ record WritableProperty(
     static List<WritableProperty> of(Constructor<?> constructor) {
         Class<?> type = constructor.getDeclaringClass();
         Map<String, WritableProperty> found = new LinkedHashMap<>();
-        String[] names =
-                constructor.getParameterCount() == 0 ? new String[0] : BeanUtils.getParameterNames(constructor);
-        for (int i = 0; i < names.length; i++) {
+        List<Creator.Parameter> parameters = Creator.of(constructor).parameters();
+        for (int i = 0; i < parameters.size(); i++) {
+            Creator.Parameter parameter = parameters.get(i);
             found.put(
-                    names[i],
+                    parameter.name(),
                     new WritableProperty(
-                            names[i],
-                            ResolvableType.forConstructorParameter(constructor, i),
+                            parameter.name(),
+                            parameter.type(),
                             new MappingAnnotations(
-                                    constructor.getParameters()[i], ReflectionUtils.findField(type, names[i])),
+                                    constructor.getParameters()[i], ReflectionUtils.findField(type, parameter.name())),
+                            parameter.nullable(),
+                            parameter.hasDefault(),
                             null));
         }
         boolean fieldAccess = hasFieldAccess(type);
         for (PropertyDescriptor property : BeanUtils.getPropertyDescriptors(type)) {
             Method setter = property.getWriteMethod();
             Field field = ReflectionUtils.findField(type, property.getName());
-            if (setter != null && !fieldAccess && (field == null || !Modifier.isTransient(field.getModifiers()))) {
+            // Kotlin adds a hash to the name of a value class's setter, so its field stands for it.
+            if (setter != null
+                    && !setter.getName().contains("-")
+                    && !fieldAccess
+                    && (field == null || !Modifier.isTransient(field.getModifiers()))) {
                 found.computeIfAbsent(
                         property.getName(), name -> ofSetter(name, setter, property.getReadMethod(), type));
             }
@@ -101,6 +112,8 @@ record WritableProperty(
                 name,
                 ResolvableType.forMethodParameter(setter, 0, owner),
                 new MappingAnnotations(setter, getter, ReflectionUtils.findField(owner, name)),
+                true,
+                false,
                 (instance, value) -> {
                     ReflectionUtils.makeAccessible(setter);
                     ReflectionUtils.invokeMethod(setter, instance, value);
@@ -112,6 +125,8 @@ record WritableProperty(
                 field.getName(),
                 ResolvableType.forField(field, owner),
                 new MappingAnnotations(field),
+                true,
+                false,
                 (instance, value) -> {
                     ReflectionUtils.makeAccessible(field);
                     ReflectionUtils.setField(field, instance, value);

@@ -3,6 +3,7 @@ package dev.observer.internal.messaging;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.NonRetryableException;
+import dev.observer.internal.binding.ValueClass;
 import dev.observer.internal.config.Settings;
 import dev.observer.messaging.MessageCodec;
 import java.lang.reflect.Type;
@@ -74,7 +75,9 @@ public final class MessageFormat {
         MessageCodec json = codec.get();
         String body;
         try {
-            body = json.write(message);
+            ValueClass valueClass = ValueClass.of(message.getClass());
+            Object content = valueClass == null ? message : valueClass.unwrap(message);
+            body = content == null ? "null" : json.write(content);
         } catch (RuntimeException failure) {
             throw new IllegalArgumentException(
                     "A message of type " + type
@@ -151,7 +154,10 @@ public final class MessageFormat {
         MessageCodec json = codec.get();
         String cause;
         try {
-            Object content = json.read(message.body(), type);
+            ValueClass valueClass = ValueClass.of(type);
+            Object content = valueClass == null
+                    ? json.read(message.body(), type)
+                    : valueClass.wrap(json.read(message.body(), valueClass.wrappedType()));
             if (content != null) {
                 return content;
             }

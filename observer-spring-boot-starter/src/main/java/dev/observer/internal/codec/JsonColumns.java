@@ -1,5 +1,6 @@
 package dev.observer.internal.codec;
 
+import dev.observer.internal.binding.ValueClass;
 import dev.observer.messaging.MessageCodec;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -41,7 +42,10 @@ final class JsonColumns {
     }
 
     private static boolean isStructure(Class<?> type) {
-        return !BeanUtils.isSimpleValueType(type) && type != byte[].class && type != char[].class;
+        return !BeanUtils.isSimpleValueType(type)
+                && type != byte[].class
+                && type != char[].class
+                && ValueClass.of(type) == null;
     }
 
     private static boolean looksStructured(String text) {

@@ -2,6 +2,7 @@ package dev.observer.internal.listener;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.observer.internal.binding.ValueClass;
 import dev.observer.internal.support.ConfigurationException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
@@ -28,6 +29,7 @@ final class BeanMethod {
     private final String beanName;
     private final Class<?> beanClass;
     private final Method method;
+    private final @Nullable Class<?> inlinedParameter;
     private volatile @Nullable Synchronous last;
 
     /** A bean, and the way to call it without {@code @Async}. */
@@ -38,12 +40,8 @@ final class BeanMethod {
         this.beans = beans;
         this.beanName = beanName;
         this.method = method;
-        if (KotlinDetector.isSuspendingFunction(method)) {
-            throw new ConfigurationException(
-                    "Listener method " + ChangeListenerMethod.describe(method)
-                            + " is a suspending function, which Observer cannot call.",
-                    "Remove suspend, and put its body in runBlocking { } or return mono { }.");
-        }
+        KotlinFunctions.requireLibraries(method);
+        this.inlinedParameter = KotlinFunctions.inlinedParameter(method);
     }
 
     BeanFactory beans() {
@@ -58,9 +56,16 @@ final class BeanMethod {
         return method;
     }
 
+    int parameterCount() {
+        return KotlinFunctions.parameterCount(method);
+    }
+
     /** The first parameter's type, with what the bean's class says of a superclass's variables. */
     ResolvableType parameter() {
-        return ResolvableType.forType(GenericTypeResolver.resolveType(method.getGenericParameterTypes()[0], beanClass));
+        return inlinedParameter != null
+                ? ResolvableType.forClass(inlinedParameter)
+                : ResolvableType.forType(
+                        GenericTypeResolver.resolveType(method.getGenericParameterTypes()[0], beanClass));
     }
 
     <A extends Annotation> A annotation(Class<A> type) {
@@ -105,7 +110,14 @@ final class BeanMethod {
     void invoke(boolean durable, Object... arguments) {
         Object bean = beans.getBean(beanName);
         Object callee = durable ? synchronous(bean) : bean;
-        Object returned = ReflectionUtils.invokeMethod(invocable(callee.getClass()), callee, arguments);
+        Method invocable = invocable(callee.getClass());
+        @Nullable Object[] passed = arguments.clone();
+        if (inlinedParameter != null) {
+            passed[0] = requireNonNull(ValueClass.of(inlinedParameter)).unwrap(arguments[0]);
+        }
+        Object returned = KotlinDetector.isSuspendingFunction(method)
+                ? Coroutines.call(invocable, callee, passed)
+                : ReflectionUtils.invokeMethod(invocable, callee, passed);
         ReturnValues.await(method, returned, durable);
     }
 

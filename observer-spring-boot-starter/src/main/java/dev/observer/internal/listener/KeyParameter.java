@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.Row;
 import dev.observer.RowChange;
+import dev.observer.internal.binding.ValueClass;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.durable.DatabaseUnavailableException;
 import dev.observer.internal.engine.Engine;
@@ -25,13 +26,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.core.ResolvableType;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.util.ClassUtils;
 
 /** A listener's {@code Set} of keys, with the tables that it includes. */
 final class KeyParameter {
 
     private final Class<?> type;
+
+    /** The type itself, or what a Kotlin value class wraps. */
+    private final Class<?> plainType;
+
     private final Includes includes;
 
     /** By the names of their DataSources. */
@@ -40,7 +47,12 @@ final class KeyParameter {
     KeyParameter(BeanMethod target, Includes includes) {
         this.type = target.parameter().getGeneric(0).toClass();
         this.includes = includes;
-        if (type != Row.class && type != UUID.class && !BeanUtils.isSimpleValueType(type)) {
+        ValueClass valueClass = ValueClass.of(type);
+        this.plainType = valueClass == null
+                ? type
+                : ClassUtils.resolvePrimitiveIfNecessary(
+                        ResolvableType.forType(valueClass.wrappedType()).toClass());
+        if (type != Row.class && plainType != UUID.class && !BeanUtils.isSimpleValueType(plainType)) {
             throw new ConfigurationException(
                     includes.origin() + " takes " + target.parameter() + ", which is not a Set of keys.",
                     "Name the key's type, as in Set<Long>, or take a Set<Row> for a key of several columns. For changes take a List.");
@@ -130,9 +142,9 @@ final class KeyParameter {
                 throw composite();
             }
             String stored = key.get(0).type();
-            if (Number.class.isAssignableFrom(type)
+            if (Number.class.isAssignableFrom(plainType)
                     ? stored.matches(".*(uuid|char|text).*")
-                    : type == UUID.class && stored.contains("int")) {
+                    : plainType == UUID.class && stored.contains("int")) {
                 throw new ConfigurationException(
                         includes.origin() + " takes keys of the type " + type.getSimpleName() + ", but "
                                 + includes.root() + "." + key.get(0).name() + " is of the type " + stored + ".",

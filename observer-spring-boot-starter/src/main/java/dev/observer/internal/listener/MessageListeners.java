@@ -128,7 +128,7 @@ public final class MessageListeners {
 
     private static Receivers.Receiver receiver(String annotation, BeanMethod method, String name, boolean durable) {
         String description = annotation + " method " + ChangeListenerMethod.describe(method.method());
-        Class<?>[] parameters = method.method().getParameterTypes();
+        Class<?>[] parameters = Arrays.copyOf(method.method().getParameterTypes(), method.parameterCount());
         if (parameters.length != 1 && (parameters.length != 2 || parameters[1] != Envelope.class)) {
             throw new ConfigurationException(
                     description + " has parameters that no message can fill.",

@@ -18,28 +18,31 @@ enum Signature {
     NOTHING;
 
     static Signature of(Method method) {
-        if (method.getParameterCount() == 0) {
+        int count = KotlinFunctions.parameterCount(method);
+        if (count == 0) {
             return NOTHING;
         }
         ResolvableType parameter = ResolvableType.forMethodParameter(method, 0);
-        if (method.getParameterCount() == 1
+        if (count == 1
                 && (DatabaseEvent.class.isAssignableFrom(parameter.toClass()) || parameter.toClass() == Change.class)) {
             return EVENT;
         }
-        if (method.getParameterCount() == 1
+        if (count == 1
                 && parameter.toClass() == List.class
                 && (parameter.resolveGeneric(0) == RowChange.class || parameter.resolveGeneric(0) == Change.class)) {
             return LIST;
         }
-        if (method.getParameterCount() == 1 && parameter.toClass() == Set.class) {
+        if (count == 1 && parameter.toClass() == Set.class) {
             return KEYS;
         }
         throw new ConfigurationException(
                 "@ChangeListener method " + ChangeListenerMethod.describe(method)
                         + " has parameters that no event can fill: "
                         + Arrays.stream(method.getGenericParameterTypes())
+                                .limit(count)
                                 .map(type -> type.getTypeName())
-                                .toList() + ".",
+                                .toList()
+                        + ".",
                 "Give it one Change<T>, RowChange, ChangeSet, SchemaChange, ChangesMissed or DatabaseEvent, a List of Change<T> or of RowChange, a Set of keys, or no parameter.");
     }
 }

@@ -47,7 +47,7 @@ final class TypedParameter {
 
     /** Null if the method takes something else. */
     static @Nullable TypedParameter of(BeanMethod target, Conversion conversion, Entities entities) {
-        ResolvableType parameter = target.method().getParameterCount() == 1 ? target.parameter() : ResolvableType.NONE;
+        ResolvableType parameter = target.parameterCount() == 1 ? target.parameter() : ResolvableType.NONE;
         ResolvableType change = parameter.toClass() == List.class ? parameter.getGeneric(0) : parameter;
         if (change.toClass() != Change.class) {
             return null;

@@ -101,8 +101,10 @@ final class TypedRows {
         }
         List<String> columns =
                 received.values().stream().flatMap(List::stream).distinct().toList();
-        Optional<TypeMapping.Property> misnamed =
-                mapping.unmatched(columns).stream().filter(matters).findFirst();
+        Optional<TypeMapping.Property> misnamed = mapping.unmatched(columns).stream()
+                .filter(property -> !property.hasDefault())
+                .filter(matters)
+                .findFirst();
         if (misnamed.isPresent()) {
             String column = misnamed.get().column();
             throw new ConfigurationException(
