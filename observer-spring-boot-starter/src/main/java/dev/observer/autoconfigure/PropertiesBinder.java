@@ -8,8 +8,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,6 +28,8 @@ import org.springframework.boot.context.properties.bind.UnboundConfigurationProp
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -47,17 +51,24 @@ final class PropertiesBinder {
 
     /** A misspelt key could leak a secret, so it is an error. A key unlike any of ours may be the application's own. */
     static void checkKeys(Environment environment) {
-        unknown(environment).stream().map(ConfigurationProperty::getName).forEach(PropertiesBinder::report);
+        unknown(environment, new HashSet<>()).stream()
+                .map(ConfigurationProperty::getName)
+                .forEach(PropertiesBinder::report);
     }
 
     /** A key that is unlike any of ours, but names a column, is a list of secrets under a wrong name. */
     static void checkKeys(Environment environment, Collection<Inventory> databases) {
-        for (ConfigurationProperty property : unknown(environment)) {
-            String key = property.getName().toString();
+        Set<ConfigurationPropertyName> ours = new HashSet<>();
+        Map<String, Object> unknown = new LinkedHashMap<>();
+        unknown(environment, ours)
+                .forEach(property -> unknown.put(property.getName().toString(), property.getValue()));
+        unknown.putAll(unknownVariables(environment, ours));
+        for (Map.Entry<String, Object> property : unknown.entrySet()) {
+            String key = property.getKey();
             String text = SqlText.fold(key + "."
                     + environment.resolvePlaceholders(property.getValue().toString()));
             List<String> words = List.of(BETWEEN_NAMES.split(text.replaceAll("\\[\\d+]", "")));
-            boolean saysSo = HIDING.matcher(key).find();
+            boolean saysSo = HIDING.matcher(SqlText.fold(key)).find();
             if (databases.stream().anyMatch(database -> namesColumn(words, saysSo, database))) {
                 throw new ConfigurationException(
                         key
@@ -77,9 +88,29 @@ final class PropertiesBinder {
                                                 Collections.indexOfSubList(words, List.of(name, column)) >= 0)));
     }
 
-    /** An environment variable is left out, since its underscores may stand for dots or for dashes. */
-    private static Set<ConfigurationProperty> unknown(Environment environment) {
-        Set<ConfigurationPropertyName> ours = new HashSet<>();
+    /** Underscores may stand for dots or for dashes, so only the letters and digits of the names are compared. */
+    private static Map<String, Object> unknownVariables(Environment environment, Set<ConfigurationPropertyName> ours) {
+        Set<String> known = ours.stream().map(name -> letters(name.toString())).collect(Collectors.toSet());
+        Map<String, Object> unknown = new LinkedHashMap<>();
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            if (source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource variables) {
+                variables.getSource().forEach((name, value) -> {
+                    if (SqlText.fold(name).startsWith(PREFIX + "_") && !known.contains(letters(name))) {
+                        unknown.put(name, value);
+                    }
+                });
+            }
+        }
+        return unknown;
+    }
+
+    /** Without the index of a list's element. */
+    private static String letters(String name) {
+        return SqlText.fold(name).replaceAll("[_\\[]\\d+[_\\]]*$|[^a-z0-9]", "");
+    }
+
+    /** Leaves environment variables out, and adds the names that were looked for to {@code ours}. */
+    private static Set<ConfigurationProperty> unknown(Environment environment, Set<ConfigurationPropertyName> ours) {
         BindHandler noting = new BindHandler() {
             @Override
             public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
