@@ -2,6 +2,8 @@ package dev.observer.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.observer.ChangeContext;
 import dev.observer.ChangeListener;
@@ -26,12 +28,16 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** What is particular to the binary log, on a server that stays as it is. */
 class MysqlCaptureTest extends MysqlTest {
@@ -242,13 +248,34 @@ class MysqlCaptureTest extends MysqlTest {
         assertThatThrownBy(() -> new TestApp(plain))
                 .hasStackTraceContaining("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account);
         String grant = "GRANT ALL ON `" + mysql().name() + "_observer`.* TO " + account;
-        assertThatThrownBy(() -> new TestApp(plain, (Object[]) stream)).hasStackTraceContaining(grant);
+        assertThat(catchThrowable(() -> new TestApp(plain, (Object[]) stream)))
+                .hasStackTraceContaining(grant)
+                .extracting(Throwables::getStackTrace, STRING)
+                .doesNotContain("CREATE TABLE");
         mysql().admin().execute(grant);
         TestApp app = closing(new TestApp(plain, (Object[]) stream));
         app.execute("INSERT INTO t VALUES (1, 'a')");
 
         assertThat(app.heard()).containsExactly("INSERT t {id=1, v=a}");
         assertThat(app.jdbc().queryForList("SHOW TABLES", String.class)).containsExactly("t");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void theScriptForALoginWithFewerGrantsIsLoggedOnRequest(CapturedOutput output) {
+        String login = mysql().newUser("_plain", "ALL ON " + mysql().name() + ".*");
+        mysql().admin().execute("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + login);
+        String plain = mysql().url(mysql().server().driver(), login);
+        String logger = "dev.observer.internal.mysql.log";
+
+        try {
+            assertThatThrownBy(() -> new TestApp(plain, "logging.level." + logger + "=debug"))
+                    .hasStackTraceContaining("logging.level." + logger + "=debug");
+        } finally {
+            LoggingSystem.get(getClass().getClassLoader()).setLogLevel(logger, null);
+        }
+
+        assertThat(output).contains("CREATE TABLE", "GRANT SELECT, INSERT, UPDATE, DELETE");
     }
 
     @ParameterizedTest

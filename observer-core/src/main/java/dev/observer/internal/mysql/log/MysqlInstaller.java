@@ -10,10 +10,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /** Makes Observer's database. Several instances may do so at once. */
 public final class MysqlInstaller {
 
+    private static final Log LOG = LogFactory.getLog(MysqlInstaller.class);
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
     private final OwnTables tables;
@@ -40,11 +43,16 @@ public final class MysqlInstaller {
                 throw failure;
             }
             String to = " ON " + MysqlSyntax.quote(tables.schema()) + ".* TO " + account(connection) + ";\n";
+            if (LOG.isDebugEnabled()) {
+                LOG.debug("An administrator can run this, with mysql --force:\n\n" + migration.script()
+                        + "GRANT SELECT, INSERT, UPDATE, DELETE" + to);
+            }
             throw new ConfigurationException(
                     "Observer keeps its tables in database " + tables.schema()
                             + ", which the application's login may not make or change.",
-                    "Have an administrator run:\n  GRANT ALL" + to + "Or have one run this, with mysql --force:\n\n"
-                            + migration.script() + "GRANT SELECT, INSERT, UPDATE, DELETE" + to,
+                    "Have an administrator run:\n  GRANT ALL" + to
+                            + "For a script that needs fewer grants, set logging.level."
+                            + MysqlInstaller.class.getPackageName() + "=debug.",
                     failure);
         }
     }
