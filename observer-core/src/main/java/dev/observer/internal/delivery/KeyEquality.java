@@ -28,6 +28,9 @@ final class KeyEquality {
 
     private static final Pattern ZEROS_AFTER_POINT = Pattern.compile("(?<=\\d)\\.0++(?!\\d)|(\\.\\d*?[1-9])0++(?!\\d)");
 
+    /** What ICU's collations ignore under {@code ka-shifted}. */
+    private static final Pattern PUNCTUATION = Pattern.compile("[\\p{P}\\p{Z}]");
+
     private KeyEquality() {}
 
     static Object coarse(@Nullable Object value) {
@@ -53,8 +56,10 @@ final class KeyEquality {
         for (Map.Entry<String, String> letter : LETTERS.entrySet()) {
             plain = plain.replace(letter.getKey(), letter.getValue());
         }
-        // One collation has ß as ss, and another as s. In JSON and in ranges, 1.50 is 1.5.
-        return ZEROS_AFTER_POINT.matcher(plain.replaceAll("S{2,}", "S")).replaceAll("$1");
+        // In JSON and in ranges, 1.50 is 1.5.
+        plain = ZEROS_AFTER_POINT.matcher(plain).replaceAll("$1");
+        // One collation has ß as ss, and another as s.
+        return PUNCTUATION.matcher(plain).replaceAll("").replaceAll("S{2,}", "S");
     }
 
     /** PostgreSQL compares intervals by months of 30 days. */

@@ -28,7 +28,10 @@ class KeyEqualityTest extends ContractTest {
                     new Key("VARCHAR(9) COLLATE utf8mb4_general_ci", "'Maß😀'", "'mas😁 '", "'mat'"),
                     new Key("VARCHAR(9) COLLATE utf8mb4_unicode_520_ci", "'Łøæß'", "'loaess'", "'l'"));
         }
+        database.execute(
+                "CREATE COLLATION loose (provider = icu, deterministic = false, locale = '@colAlternate=shifted')");
         return List.of(
+                new Key("text COLLATE loose", "'o''neil-s s'", "'oneilss'", "'oneal'"),
                 new Key("interval", "'1 day'", "'24:00:00'", "'25:00:00'"),
                 new Key("interval", "'1 year -1 day -00:00:00.5'", "'358 days 23:59:59.5'", "'1 year'"),
                 new Key("float8", "0", "'-0'", "1"),
