@@ -25,10 +25,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.util.FileSystemUtils;
 
 /** What only a server of the test's own can show: other settings, a lost log, a crash and a failover. */
@@ -249,7 +252,8 @@ class MysqlServerTest extends DatabaseTest {
     }
 
     @Test
-    void aContextFailsNoWriteToATableWithoutTransactions() {
+    @ExtendWith(OutputCaptureExtension.class)
+    void aContextFailsNoWriteToATableWithoutTransactions(CapturedOutput output) {
         admin(server.isMariadb() ? "SET GLOBAL gtid_strict_mode = ON" : "SET GLOBAL enforce_gtid_consistency = ON");
         database.execute("CREATE TABLE Plain (id INT) ENGINE = MyISAM");
         TestApp app = start();
@@ -260,6 +264,9 @@ class MysqlServerTest extends DatabaseTest {
         }
 
         assertThat(app.heard()).containsExactly("INSERT Plain {id=1}", "INSERT Plain {id=2}");
+        assertThat(output.toString().lines())
+                .filteredOn(line -> line.contains("runs without its ChangeContext"))
+                .hasSize(server.isMariadb() ? 0 : 2);
     }
 
     @Test

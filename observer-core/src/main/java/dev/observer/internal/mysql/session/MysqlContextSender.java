@@ -49,6 +49,8 @@ public final class MysqlContextSender {
     /** What running some statements may involve. Of several, the one that comes last here counts. */
     enum Effect {
         NONE,
+        /** It names a table without transactions, a write to which the server would refuse after the context's. */
+        BARS_CONTEXT,
         /** A query, which writes only if one of its functions does. */
         CALLS_FUNCTIONS,
         /** It may end the transaction, or a part of it. */
@@ -115,6 +117,9 @@ public final class MysqlContextSender {
     }
 
     private <T> T run(Effect effect, Map<String, String> wanted, SqlCall<T> call) throws SQLException {
+        if (effect == Effect.BARS_CONTEXT) {
+            warn(wanted, "it has the name of a table that is not InnoDB's, and the server enforces GTID consistency");
+        }
         boolean writes = effect == Effect.WRITES || effect == Effect.WRITES_AND_MAY_COMMIT;
         if (writes && connection.getAutoCommit() && !isInTransaction()) {
             transactionEnded();

@@ -116,7 +116,7 @@ public final class MysqlSession implements Session {
         return switch (statement.verb()) {
             case "insert", "update", "delete", "replace", "load" ->
                 nonTransactional.areNamedBy(statement)
-                        ? MysqlContextSender.Effect.NONE
+                        ? MysqlContextSender.Effect.BARS_CONTEXT
                         : MysqlContextSender.Effect.WRITES;
             case "call", "{", "execute" -> MysqlContextSender.Effect.WRITES_AND_MAY_COMMIT;
             case "", "show", "savepoint", "release" -> MysqlContextSender.Effect.NONE;
