@@ -343,6 +343,55 @@ class SegmentContract extends ContractTest {
         copy.mirror().assertEquals(database.jdbc(), "t");
     }
 
+    static class EvenRows extends Reader {
+        @ChangeListener(
+                tables = "t",
+                durable = "copy",
+                snapshot = true,
+                condition = "#change.key().get('id') % 20 == 0")
+        void on(RowChange change) {
+            hear(change);
+        }
+    }
+
+    @Test
+    void rowsThatAFilterPassesOverMoveTheSnapshotOnToo() {
+        createTable("t", "PRIMARY KEY", 7);
+        EvenRows copy = new EvenRows();
+        runUpTo(1, copy, "observer.delivery.max-batch-size=1");
+        start("observer.tables=t").execute("UPDATE t SET n = 0");
+
+        resume(copy, "observer.delivery.max-batch-size=1").awaitDelivery();
+
+        assertThat(copy.heard())
+                .containsExactly(
+                        "SNAPSHOT t {id=20, n=2}",
+                        "UPDATE t {id=20, n=2} {id=20, n=0}",
+                        "SNAPSHOT t {id=40, n=0}",
+                        "SNAPSHOT t {id=60, n=0}");
+    }
+
+    @Test
+    void aTableWhoseKeyIsExcludedStartsAgainAndShowsItNowhere() {
+        createTable("t", "PRIMARY KEY", 5);
+        Copy copy = new Copy();
+        runUpTo(3, copy, PAIRS, "observer.exclude-columns=t.id");
+        assertThat(copy.heard()).noneMatch(event -> event.contains("id="));
+        copy.events.clear();
+
+        resume(copy, PAIRS, "observer.exclude-columns=t.id").awaitDelivery();
+
+        assertThat(copy.signals()).containsExactly("STARTED t", "FINISHED t");
+        assertThat(copy.heard())
+                .filteredOn(event -> event.startsWith("SNAPSHOT"))
+                .containsExactlyInAnyOrder(
+                        "SNAPSHOT t {n=1}",
+                        "SNAPSHOT t {n=2}",
+                        "SNAPSHOT t {n=3}",
+                        "SNAPSHOT t {n=4}",
+                        "SNAPSHOT t {n=5}");
+    }
+
     @Test
     void aTableWithoutAKeyStartsAgain() {
         createTable("t", "", 5);

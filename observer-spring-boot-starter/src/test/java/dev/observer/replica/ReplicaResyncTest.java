@@ -2,10 +2,13 @@ package dev.observer.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.observer.support.Jvm;
 import dev.observer.support.TestApp;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +126,37 @@ class ReplicaResyncTest {
             pair.source.execute(numbers(22_000) + "INSERT INTO t SELECT i, 22000 FROM n");
             pair.start();
             pair.awaitEqual("t");
+        }
+    }
+
+    /** The JVM with the small heap. */
+    static final class Pusher {
+        public static void main(String[] urls) {
+            try (TestApp app = new TestApp(
+                    urls[0],
+                    "observer.tables=",
+                    "observer.replicas.r.url=" + urls[1],
+                    "observer.replicas.r.tables=t",
+                    "observer.delivery.buffer-size=1MB")) {
+                app.observer().awaitDelivery(Duration.ofMinutes(2));
+            }
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void rowsThatWaitForTheirParentNeedLessMemoryThanTheyTake() throws Exception {
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_SQLITE)) {
+            pair.both(
+                    "CREATE TABLE t (id INTEGER PRIMARY KEY, parent INTEGER NOT NULL REFERENCES t, v TEXT)",
+                    "CREATE INDEX i ON t (parent)");
+            pair.source.execute(numbers(70_000) + "INSERT INTO t SELECT i, 70000, hex(zeroblob(750)) FROM n");
+
+            try (Jvm pusher = new Jvm("96m", Pusher.class, pair.source.url(), pair.target.url())) {
+                pusher.assertSucceeds();
+            }
+
+            assertThat(Pair.rows(pair.target, "SELECT count(*) AS n FROM t")).containsExactly("{n=70000}");
         }
     }
 
