@@ -11,8 +11,10 @@ import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import dev.observer.support.ContractTest;
 import dev.observer.support.Ear;
+import dev.observer.support.MysqlDatabase;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.Parallel;
+import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.util.Assert;
 import org.springframework.util.ObjectUtils;
 
@@ -105,6 +108,47 @@ class StaleTablesContract extends ContractTest {
         assertThat(app.status("told").reason()).isNull();
         app.consumers().resume("plain");
         eventually(() -> assertThat(app.status("plain").reason()).isNull());
+    }
+
+    private static String health(TestApp app) {
+        app.awaitDelivery();
+        return app.bean(HealthIndicator.class).health().getStatus().getCode();
+    }
+
+    @Test
+    void aMigrationThatRewritesNoValueLeavesAPlainListenerHealthy() {
+        TestApp app = start(new Plain());
+
+        app.execute(MIGRATION, "ALTER TABLE t RENAME COLUMN v TO w", "ALTER TABLE t DROP COLUMN w");
+        assertThat(health(app)).isEqualTo("UP");
+        assertThat(app.status("plain").reason()).contains("added, dropped or renamed columns");
+
+        app.execute(
+                database instanceof SqliteDatabase
+                        ? "ALTER TABLE t RENAME TO t2"
+                        : "ALTER TABLE t DROP COLUMN n, ADD COLUMN n INTEGER");
+        assertThat(health(app)).isEqualTo("DEGRADED");
+    }
+
+    @Test
+    void aMigrationThatAlsoRewritesValuesDegradesHealthThoughAHarmlessOneFollows() {
+        TestApp app = start(new Plain());
+
+        app.execute(MIGRATION);
+        if (database instanceof SqliteDatabase) {
+            app.execute(
+                    "CREATE TABLE copy AS SELECT id, n * 100 AS n FROM t",
+                    "DROP TABLE t",
+                    "ALTER TABLE copy RENAME TO t");
+        } else {
+            app.execute("ALTER TABLE t DROP COLUMN v, "
+                    + (database instanceof MysqlDatabase
+                            ? "MODIFY n DECIMAL(5, 1)"
+                            : "ALTER n TYPE INTEGER USING n * 100"));
+        }
+        app.execute("ALTER TABLE t RENAME COLUMN n TO m");
+
+        assertThat(health(app)).isEqualTo("DEGRADED");
     }
 
     static class Refusing {

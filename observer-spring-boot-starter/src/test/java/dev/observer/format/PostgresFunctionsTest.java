@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class PostgresFunctionsTest extends DatabaseTest {
 
     /** The last revision, and the checksum of its functions. Until a revision is released, its checksum may change. */
-    private static final String FUNCTIONS = "1 2f85f3fa4075b5f169991df2af1963b8";
+    private static final String FUNCTIONS = "1 5c7fa824abb77a88ebf829653a65e534";
 
     private static final String TRIGGER_FUNCTION = "SELECT prosrc FROM pg_proc WHERE proname ~ '^capture_[0-9]+$'";
 

@@ -84,7 +84,8 @@ public final class ChunkCodec {
                     ddl.columnsBefore(),
                     ddl.columnsAfter(),
                     ddl.requiresReread(),
-                    pairs(ddl.renamedColumns()));
+                    pairs(ddl.renamedColumns()),
+                    ddl.onlyReshapes());
         }
         List<List<String>> tables =
                 entry.tables().stream().map(ChunkCodec::name).toList();
@@ -220,7 +221,8 @@ public final class ChunkCodec {
                         fields.list(6, String.class),
                         fields.list(7, String.class),
                         fields.flag(8),
-                        fields.has(9) && fields.at(9) != null ? renames(fields.nested(9)) : null);
+                        fields.has(9) && fields.at(9) != null ? renames(fields.nested(9)) : null,
+                        fields.has(10) && fields.flag(10));
             case "G" ->
                 new Entry.Gap(
                         ordinal,

@@ -55,6 +55,7 @@ public sealed interface Entry {
      * The other parts are those of {@link SchemaChange}.
      *
      * @param renamedColumns new names by old ones; null if it is not known which columns were renamed
+     * @param onlyReshapes whether it is known to have added, dropped or renamed columns, and to have rewritten no value
      */
     record Ddl(
             long ordinal,
@@ -65,17 +66,28 @@ public sealed interface Entry {
             List<String> columnsBefore,
             List<String> columnsAfter,
             boolean requiresReread,
-            @Nullable Map<String, String> renamedColumns)
+            @Nullable Map<String, String> renamedColumns,
+            boolean onlyReshapes)
             implements Entry {
 
         /** For one who is told of only the old or the new name. To them a table's rows have come or gone. */
         public Ddl requiringReread() {
-            return new Ddl(ordinal, at, kind, table, previousTable, columnsBefore, columnsAfter, true, renamedColumns);
+            return new Ddl(
+                    ordinal, at, kind, table, previousTable, columnsBefore, columnsAfter, true, renamedColumns, false);
         }
 
         public Ddl at(long other) {
             return new Ddl(
-                    other, at, kind, table, previousTable, columnsBefore, columnsAfter, requiresReread, renamedColumns);
+                    other,
+                    at,
+                    kind,
+                    table,
+                    previousTable,
+                    columnsBefore,
+                    columnsAfter,
+                    requiresReread,
+                    renamedColumns,
+                    onlyReshapes);
         }
 
         @Override

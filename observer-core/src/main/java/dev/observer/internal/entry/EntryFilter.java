@@ -58,7 +58,8 @@ public final class EntryFilter {
                     visible(ddl.table(), ddl.columnsBefore()),
                     visible(ddl.table(), ddl.columnsAfter()),
                     ddl.requiresReread() || tables.size() < entry.tables().size(),
-                    ddl.renamedColumns());
+                    ddl.renamedColumns(),
+                    ddl.onlyReshapes());
         }
         return entry instanceof Entry.Gap gap ? gap.with(tables) : entry;
     }

@@ -63,7 +63,16 @@ class CoalescerTest {
         Entry insert = insert(1);
         ordinal += 2;
         Entry ddl = new Entry.Ddl(
-                ordinal, Instant.EPOCH, SchemaChange.Kind.ALTERED, TABLE, null, List.of(), List.of(), true, null);
+                ordinal,
+                Instant.EPOCH,
+                SchemaChange.Kind.ALTERED,
+                TABLE,
+                null,
+                List.of(),
+                List.of(),
+                true,
+                null,
+                false);
         assertThat(net(chunk(true, insert, ddl, update(1)))).containsExactly("INSERT", "Ddl", "UPDATE", "end");
     }
 

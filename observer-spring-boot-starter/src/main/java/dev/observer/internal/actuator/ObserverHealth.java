@@ -1,6 +1,7 @@
 package dev.observer.internal.actuator;
 
 import dev.observer.DurableConsumers;
+import dev.observer.internal.durable.Warning;
 import dev.observer.internal.engine.Engine;
 import dev.observer.internal.engine.EngineStatus;
 import dev.observer.internal.relay.RelayStatus;
@@ -84,7 +85,7 @@ public final class ObserverHealth {
             details.put("consumers", Descriptions.of(consumers));
             if (consumers.stream()
                     .anyMatch(consumer -> consumer.state() != DurableConsumers.State.ACTIVE
-                            || consumer.reason() != null
+                            || (consumer.reason() != null && !Warning.isNotice(consumer.reason()))
                             || consumer.deadLetters() > 0
                             || consumer.stalled()
                             || report.isUnattended(consumer))) {

@@ -5,6 +5,7 @@ import dev.observer.Position;
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.durable.ConsumerLease;
 import dev.observer.internal.durable.Consumers;
+import dev.observer.internal.durable.Warning;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
@@ -134,11 +135,10 @@ final class ConsumerStatuses {
     }
 
     private @Nullable String reason(ConsumerRecord record, @Nullable String warning) {
-        String reason = record.reason();
-        if (reason == null) {
-            return warning != null ? warning : unheardTables(record.name());
-        }
-        return warning == null ? reason : reason + "; and " + warning;
+        String reason = record.reason() == null && (warning == null || Warning.isNotice(warning))
+                ? unheardTables(record.name())
+                : record.reason();
+        return reason == null ? warning : warning == null ? reason : reason + "; and " + warning;
     }
 
     private @Nullable String unheardTables(String consumer) {

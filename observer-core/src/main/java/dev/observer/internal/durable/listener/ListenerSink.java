@@ -216,6 +216,10 @@ public class ListenerSink implements Sink {
                 return;
             }
             LOG.info(again);
+        } else if (told == Told.NOTHING && entry instanceof Entry.Ddl ddl && ddl.onlyReshapes()) {
+            session.warning()
+                    .addNotice("a schema change has added, dropped or renamed columns of " + ddl.table()
+                            + ". DurableConsumers.resume clears this notice.");
         } else if (!(entry instanceof Entry.Gap)) {
             tell(alone.with(List.of(gap), false), session);
         } else if (gap.isFromOtherWriter()) {

@@ -223,6 +223,14 @@ public final class Alteration {
                 || (addsFilled && !apply(before).hasColumns(before.columns()));
     }
 
+    /** Whether it redefines no column, and gives no column's name to another. */
+    public boolean keepsValues(TableDefinition before) {
+        List<String> after = apply(before).columns();
+        return !changesRows
+                && placements.stream().allMatch(Placement::isNew)
+                && newNames.keySet().stream().allMatch(old -> TableDefinition.indexOf(after, old) < 0);
+    }
+
     /** The table's name afterwards. */
     public TableName renamed() {
         return renamed;

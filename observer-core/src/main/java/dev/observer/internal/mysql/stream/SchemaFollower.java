@@ -173,7 +173,7 @@ final class SchemaFollower implements DdlParser.Effects {
             }
             boolean reread = alteration.requiresReread(before);
             if (reread || !after.columns().equals(before.columns())) {
-                tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread, alteration.renamedColumns(before));
+                tell(SchemaChange.Kind.ALTERED, table, table, before, after, reread, alteration);
             }
         }
         known.repoint(table, table, alteration::newName);
@@ -241,7 +241,7 @@ final class SchemaFollower implements DdlParser.Effects {
             TableDefinition before,
             TableDefinition after,
             boolean reread,
-            @Nullable Map<String, String> renamedColumns) {
+            @Nullable Alteration alteration) {
         if (known.claims().observes(from) || known.claims().observes(to)) {
             output.add(
                     ordinal -> new Entry.Ddl(
@@ -253,7 +253,8 @@ final class SchemaFollower implements DdlParser.Effects {
                             known.visible(before),
                             known.visible(after),
                             reread,
-                            renamedColumns),
+                            alteration == null ? null : alteration.renamedColumns(before),
+                            alteration != null && alteration.keepsValues(before)),
                     0);
         }
     }

@@ -229,6 +229,14 @@ final class EntryDecoder {
                         || hidesSteps(row, before, after));
     }
 
+    /** The entry says "layout" where the rows were not written anew, and only the two layouts differ. */
+    private boolean onlyReshapes(LogRow ddl, StoredLayout before, StoredLayout after) {
+        return "layout".equals(ddl.newText())
+                && before.table().equals(after.table())
+                && before.keepsValuesIn(after)
+                && !hidesSteps(ddl, before, after);
+    }
+
     /** Whether rows were written under names or types that the net effect of another client's DDL does not explain. */
     private boolean hidesSteps(LogRow ddl, StoredLayout before, StoredLayout after) {
         return driftedShapes.getOrDefault(Long.valueOf(String.valueOf(ddl.oldText())), Set.of()).stream()
@@ -254,7 +262,8 @@ final class EntryDecoder {
                 names(before),
                 names(after),
                 reread,
-                before == null || after == null ? null : before.renamedIn(after));
+                before == null || after == null ? null : before.renamedIn(after),
+                before != null && after != null && onlyReshapes(row, before, after));
         return entry.tables().stream().anyMatch(this::observes) ? List.of(entry) : List.of();
     }
 

@@ -64,6 +64,18 @@ public record StoredLayout(TableName table, List<Column> columns, List<String> k
                 .collect(Collectors.toMap(Column::name, column -> laterNames.getOrDefault(column.number(), "")));
     }
 
+    /** Whether a later layout of this table has the same key, changes no column's type, and gives no column's name to another. */
+    public boolean keepsValuesIn(StoredLayout later) {
+        Map<String, String> types = columns.stream().collect(Collectors.toMap(Column::number, Column::type));
+        Map<String, String> numbers = columns.stream().collect(Collectors.toMap(Column::name, Column::number));
+        return keyNumbers.equals(later.keyNumbers)
+                && later.columns.stream()
+                        .allMatch(column -> types.getOrDefault(column.number(), column.type())
+                                        .equals(column.type())
+                                && numbers.getOrDefault(column.name(), column.number())
+                                        .equals(column.number()));
+    }
+
     /** Empty unless all of the key is logged. */
     List<String> key() {
         List<String> key = keyNumbers.stream()

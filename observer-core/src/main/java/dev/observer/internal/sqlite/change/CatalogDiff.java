@@ -152,7 +152,8 @@ final class CatalogDiff {
                     columns(was),
                     columns(is),
                     reread,
-                    (step.own() || !reread) && was != null && is != null ? renamedColumns(was, is) : null));
+                    (step.own() || !reread) && was != null && is != null ? renamedColumns(was, is) : null,
+                    kind == SchemaChange.Kind.ALTERED && evident));
         }
     }
 

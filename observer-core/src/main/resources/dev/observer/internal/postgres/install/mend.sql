@@ -331,7 +331,8 @@ BEGIN
         END IF;
     END LOOP;
     INSERT INTO log (layout, kind, old, new)
-    SELECT layout_id, 'A', w.layout, CASE WHEN rewritten OR (gap IS NOT NULL AND NOT exact) OR reads_otherwise(was, present, a, b) THEN 'reread' END
+    SELECT layout_id, 'A', w.layout, CASE WHEN rewritten OR (gap IS NOT NULL AND NOT exact) THEN 'reread'
+                                          WHEN reads_otherwise(was, present, a, b) THEN 'layout' END
     FROM layout a, layout b WHERE a.id = w.layout AND b.id = layout_id AND (rewritten OR (a.shape, a.key) <> (b.shape, b.key));
     IF gap IS NOT NULL THEN
         INSERT INTO log (layout, kind, new) VALUES (layout_id, 'G', gap);
