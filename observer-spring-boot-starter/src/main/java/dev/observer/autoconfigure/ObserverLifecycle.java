@@ -1,5 +1,7 @@
 package dev.observer.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.observer.ChangeContextProvider;
 import dev.observer.internal.codec.Adapters;
 import dev.observer.internal.config.Settings;
@@ -16,8 +18,8 @@ import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
+import dev.observer.internal.support.Threads;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,7 +27,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -102,20 +107,15 @@ final class ObserverLifecycle implements SmartLifecycle {
     /** One whose database is down may be left to the background, which calls this again for it alone. */
     private void startEngines(List<Engine> starting) {
         Set<TablePattern> shared = sharedNames(listeners);
-        Map<String, Optional<Inventory>> found = new HashMap<>(checked);
-        List<Engine> answering = new ArrayList<>();
-        for (Engine engine : starting) {
-            engine.registrations().share(shared);
-            if (attempt(
-                    engine,
-                    () -> found.put(
-                            engine.name(),
-                            engine.status().capturing()
-                                    ? Optional.empty()
-                                    : engine.lifecycle().inspect()))) {
-                answering.add(engine);
-            }
-        }
+        Map<String, Optional<Inventory>> found = new ConcurrentHashMap<>(checked);
+        starting.forEach(engine -> engine.registrations().share(shared));
+        List<Engine> answering = answering(
+                starting,
+                engine -> found.put(
+                        engine.name(),
+                        engine.status().capturing()
+                                ? Optional.empty()
+                                : engine.lifecycle().inspect()));
         List<String> names = engines.stream().map(Engine::name).toList();
         List<String> awaited =
                 names.stream().filter(name -> !found.containsKey(name)).toList();
@@ -130,6 +130,30 @@ final class ObserverLifecycle implements SmartLifecycle {
         if (!inventories.isEmpty() && awaited.isEmpty()) {
             Inventory.checkShared(shared, inventories).forEach(LOG::warn);
         }
+    }
+
+    /** Where several may be down they are asked at once, so that their connection timeouts do not add up. */
+    private List<Engine> answering(List<Engine> asked, Consumer<Engine> step) {
+        if (asked.size() == 1 || !dataSources.startsInBackground()) {
+            return asked.stream()
+                    .filter(engine -> attempt(engine, () -> step.accept(engine)))
+                    .toList();
+        }
+        Map<Engine, CompletableFuture<Boolean>> answers = new HashMap<>();
+        asked.forEach(engine -> answers.put(
+                engine,
+                CompletableFuture.supplyAsync(
+                        () -> attempt(engine, () -> step.accept(engine)),
+                        work -> Threads.start("observer-inspect-" + engine.name(), work))));
+        try {
+            CompletableFuture.allOf(answers.values().toArray(CompletableFuture<?>[]::new))
+                    .join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+        }
+        return asked.stream()
+                .filter(engine -> requireNonNull(answers.get(engine)).join())
+                .toList();
     }
 
     private boolean attempt(Engine engine, Runnable step) {
