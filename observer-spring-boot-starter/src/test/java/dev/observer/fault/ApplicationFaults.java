@@ -6,7 +6,6 @@ import java.sql.Connection;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** What goes wrong within an application. */
 final class ApplicationFaults {
@@ -29,8 +28,10 @@ final class ApplicationFaults {
 
     private ApplicationFaults() {}
 
-    /** Those that the writers have added. */
-    private static Cause dropColumns(Service service) {
+    /** Those that the writers have added, and one of its own, so that there is always one. */
+    private static Cause dropColumns(Service service) throws Exception {
+        Waits.until(() -> Workload.addColumn(service.app(), service.random()));
+        service.settle();
         Waits.until(() -> {
             for (String column : service.app()
                     .jdbc()
@@ -41,7 +42,7 @@ final class ApplicationFaults {
                 }
             }
         });
-        return new Cause("schema change", Cause.DURABLE, Set.of());
+        return Cause.requiring("schema change", Cause.DURABLE);
     }
 
     private static Cause exhaustPool(Service service) throws Exception {

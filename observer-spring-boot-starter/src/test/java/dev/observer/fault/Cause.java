@@ -1,41 +1,80 @@
 package dev.observer.fault;
 
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Why a fault may raise an alarm: a {@code ChangesMissed}, a pause at a gap, or a snapshot.
- *
- * @param reasons a regular expression, which each gap's reason must contain
- * @param may the copies that may be told
- * @param must those that must be
+ * The alarms that a fault gives cause for: a {@code ChangesMissed}, a pause at a gap, or a snapshot. Each is either required,
+ * or allowed with the reason why the run cannot know whether it is due. Any other is forbidden.
  */
-record Cause(String reasons, Set<String> may, Set<String> must) {
-    static final Set<String> DURABLE = Set.of(Oracle.LEDGER, Oracle.INDEX, Oracle.HOOK);
-    static final Set<String> ALL = Set.of(Oracle.LIVE, Oracle.LEDGER, Oracle.INDEX, Oracle.HOOK);
+record Cause(List<Alarm> alarms) {
 
-    static final Cause NONE = new Cause("", Set.of(), Set.of());
-    static final Cause SNAPSHOT = new Cause("", Set.of(Oracle.INDEX), Set.of(Oracle.INDEX));
-    static final Cause RESTORE = ofAll("restored");
-    static final Cause RESTORE_WHILE_DOWN = new Cause("restored", ALL, DURABLE);
-    static final Cause PRUNING = new Cause("fell behind", ALL, DURABLE);
+    static final Set<String> LIVE = Set.of(Oracle.LIVE);
+    static final Set<String> DURABLE = Set.of(Oracle.LEDGER, Oracle.NET, Oracle.INDEX, Oracle.HOOK);
+    static final Set<String> ALL = Set.of(Oracle.LIVE, Oracle.LEDGER, Oracle.NET, Oracle.INDEX, Oracle.HOOK);
 
-    static Cause ofAll(String reasons) {
-        return new Cause(reasons, ALL, ALL);
+    private static final String RESTORED = "restored";
+
+    static final Cause NONE = new Cause(List.of());
+    static final Cause SNAPSHOT = requiring(Copy.SNAPSHOT, Set.of(Oracle.INDEX));
+    static final Cause RESTORE = requiring(RESTORED, ALL);
+    static final Cause RESTORE_WHILE_DOWN = whileDown(RESTORED);
+    static final Cause PRUNING = requiring("fell behind", DURABLE)
+            .allowing("fell behind", LIVE, "the live listener's reader may have read past what is pruned");
+
+    /**
+     * @param reason a regular expression, which the gap's reason contains
+     * @param doubt why it cannot be required; null if it is
+     */
+    record Alarm(String reason, Set<String> copies, String doubt) {
+
+        boolean isRequired() {
+            return doubt == null;
+        }
+
+        /** A snapshot comes without a reason. */
+        boolean explains(String copy, String heard) {
+            return copies.contains(copy)
+                    && (heard.equals(Copy.SNAPSHOT)
+                            || Pattern.compile(reason).matcher(heard).find());
+        }
     }
 
-    /** Any copy may also be told for this reason. */
-    Cause or(String reason) {
-        return new Cause(reasons.isEmpty() ? reason : reasons + "|" + reason, ALL, must);
+    static Cause requiring(String reason, Set<String> copies) {
+        return new Cause(List.of(new Alarm(reason, copies, null)));
+    }
+
+    /** For changes that are lost while no instance runs. */
+    static Cause whileDown(String reason) {
+        return requiring(reason, DURABLE)
+                .allowing(reason, LIVE, "the live listener starts anew, before or after the gap is logged");
+    }
+
+    Cause allowing(String reason, Set<String> copies, String doubt) {
+        return new Cause(Stream.concat(alarms.stream(), Stream.of(new Alarm(reason, copies, doubt)))
+                .toList());
+    }
+
+    /** Each of its gaps may give this reason in place of its own. */
+    Cause orFor(String reason) {
+        return new Cause(alarms.stream()
+                .map(alarm -> new Alarm(alarm.reason() + "|" + reason, alarm.copies(), alarm.doubt()))
+                .toList());
+    }
+
+    List<Alarm> requiredOf(String copy) {
+        return alarms.stream()
+                .filter(alarm -> alarm.isRequired() && alarm.copies().contains(copy))
+                .toList();
+    }
+
+    boolean mayAlarm(String copy) {
+        return alarms.stream().anyMatch(alarm -> alarm.copies().contains(copy));
     }
 
     boolean isRestore() {
-        return reasons.contains(RESTORE.reasons);
-    }
-
-    boolean explains(String copy, String alarm) {
-        return may.contains(copy)
-                && (alarm.equals(Copy.SNAPSHOT)
-                        || Pattern.compile(reasons).matcher(alarm).find());
+        return alarms.stream().anyMatch(alarm -> alarm.reason().contains(RESTORED));
     }
 }

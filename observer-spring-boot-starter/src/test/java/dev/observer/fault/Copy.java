@@ -27,6 +27,8 @@ final class Copy {
     /** What the listener may be sent twice. */
     enum Repeats {
         NOTHING,
+        /** Nor, as it coalesces, two changes to a row in one transaction. */
+        NO_ROW_IN_A_TRANSACTION,
         /** Changes that its snapshot already held. */
         AFTER_A_SNAPSHOT,
         /** Any change, with the same id. */
@@ -38,6 +40,7 @@ final class Copy {
     private final Map<String, String> rows = new HashMap<>();
     private final List<String> breaks = new ArrayList<>();
     private final List<String> alarms = new ArrayList<>();
+    private final Set<String> changedInTransaction = new HashSet<>();
     private Set<String> ids = new HashSet<>();
     private Set<String> formerIds = Set.of();
     private boolean whole;
@@ -57,6 +60,11 @@ final class Copy {
             return change(id, String.valueOf(change.key().get("id")), change.before(), change.after());
         }
         return event instanceof SnapshotSignal signal ? signal.kind().name() : gap(((ChangesMissed) event).reason());
+    }
+
+    /** Net changes have ids of their own, so this has the transaction's. */
+    static String netLine(RowChange change) {
+        return change(change.transactionId(), String.valueOf(change.key().get("id")), change.before(), change.after());
     }
 
     static String change(String id, String key, Row before, Row after) {
@@ -99,6 +107,9 @@ final class Copy {
             repeated++;
             return;
         }
+        if (repeats == Repeats.NO_ROW_IN_A_TRANSACTION && !changedInTransaction.add(id + " " + key)) {
+            broken("transaction " + id + " changes row " + key + " twice");
+        }
         String known = rows.put(key, after);
         if (known == null) {
             known = whole ? ABSENT : before;
@@ -118,6 +129,7 @@ final class Copy {
     synchronized void forget() {
         rows.clear();
         breaks.clear();
+        changedInTransaction.clear();
         whole = false;
     }
 
@@ -132,7 +144,9 @@ final class Copy {
 
     /** Sums up the ids of the changes since the last reload. Empty if it may rightly lack some. */
     synchronized Optional<Long> digest() {
-        return whole && alarms.isEmpty() ? Optional.of(digest) : Optional.empty();
+        return whole && alarms.isEmpty() && repeats != Repeats.NO_ROW_IN_A_TRANSACTION
+                ? Optional.of(digest)
+                : Optional.empty();
     }
 
     synchronized long repeated() {

@@ -9,8 +9,7 @@ final class DeployFaults {
     private static final String NEW_RELEASE = "fault.tables=w,v";
     private static final Set<String> CHANGED = Set.of(Oracle.LEDGER, Oracle.INDEX);
 
-    /** An earlier roll-back may have left the added table out. */
-    private static final Cause RETURN = new Cause("other tables", CHANGED, Set.of(Oracle.INDEX));
+    private static final Cause RETURN = Cause.requiring("other tables", CHANGED);
 
     static final Fault DEPLOY = new Fault("deploy and roll back", DeployFaults::deploy);
     static final Fault ABANDON = new Fault("abandon a deploy and repeat it", DeployFaults::abandon);
@@ -22,7 +21,7 @@ final class DeployFaults {
     private static Cause deploy(Service service) throws Exception {
         try (TestApp ignored = service.launch(NEW_RELEASE)) {
             writeAddedTable(service);
-            service.check(RETURN);
+            service.check(ofAddedTable(service));
             return rollBack(service);
         }
     }
@@ -30,14 +29,19 @@ final class DeployFaults {
     /** The old instances take over and pass changes to the added table by, of which the new release must be told. */
     private static Cause abandon(Service service) throws Exception {
         try (TestApp ignored = service.launch(NEW_RELEASE)) {
-            service.check(RETURN);
+            service.check(ofAddedTable(service));
         }
         writeAddedTable(service);
         service.settle();
         try (TestApp ignored = service.launch(NEW_RELEASE)) {
-            service.check(new Cause("other tables", CHANGED, CHANGED));
+            service.check(RETURN);
             return rollBack(service);
         }
+    }
+
+    /** A table that a roll-back has left out returns with a gap. A new one comes without. */
+    private static Cause ofAddedTable(Service service) {
+        return service.deploysAgain() ? RETURN : Cause.SNAPSHOT;
     }
 
     /** Its ids are not those of {@code w}, so that one copy can hold both. */

@@ -90,7 +90,8 @@ final class FaultRun {
     private void report(Service service, int number) throws IOException {
         List<String> lines = new ArrayList<>();
         lines.add(site.name() + ", seed " + SEED + ": " + service.witness().changes() + " changes, " + number
-                + " faults survived; gaps and snapshots " + service.oracle().told());
+                + " faults survived");
+        lines.addAll(service.oracle().alarms().counts());
         if (site.storesLog()) {
             lines.add(service.messages().counts());
         }

@@ -35,9 +35,7 @@ final class LogicalSite extends PostgresSite {
                 .map(fault -> new Fault(fault.name(), service -> {
                     awaitMode("on");
                     Cause cause = fault.strike().on(service);
-                    return cause.reasons().equals(Cause.RESTORE.reasons())
-                            ? new Cause(cause.reasons() + "|" + LOST_SLOT, cause.may(), cause.must())
-                            : cause;
+                    return cause.isRestore() ? cause.orFor(LOST_SLOT) : cause;
                 }))
                 .toList();
     }
@@ -94,6 +92,6 @@ final class LogicalSite extends PostgresSite {
                                         "SELECT pg_terminate_backend(active_pid), pg_sleep(0.02), pg_drop_replication_slot(slot_name) FROM pg_replication_slots"))
                 .isNotEmpty());
         database().execute(service.quietUpdate());
-        return Cause.ofAll(LOST_SLOT);
+        return Cause.requiring(LOST_SLOT, Cause.ALL);
     }
 }

@@ -107,7 +107,7 @@ final class MessageOracle {
         List<String> fresh = without(sent.keySet(), judged).toList();
         List<String> posts = live.tokens(Mailbox.POST);
         List<String> latest = live.tokens(Mailbox.LATEST);
-        if (!cause.may().contains(Oracle.LIVE)) {
+        if (!cause.mayAlarm(Oracle.LIVE)) {
             none("live has lost", without(fresh, posts));
         }
         none("live was sent what did not commit", uncommitted(live, cause));

@@ -103,7 +103,10 @@ final class MysqlSite implements Site {
 
     @Override
     public Cause causeAfter(Fault fault, Cause own) {
-        return spoilingViews.contains(fault) || fault.equals(ApplicationFaults.DROP_COLUMNS) ? own.or(CASCADE) : own;
+        return spoilingViews.contains(fault) || fault.equals(ApplicationFaults.DROP_COLUMNS)
+                ? own.allowing(
+                        CASCADE, Cause.ALL, "a cascade may have committed while no read view could show its rows")
+                : own;
     }
 
     @Override
@@ -151,7 +154,7 @@ final class MysqlSite implements Site {
 
     private Cause writeAsStatement(Service service) {
         database.admin().batchUpdate("SET SESSION binlog_format = STATEMENT", service.quietUpdate());
-        return Cause.ofAll("binlog_format");
+        return Cause.requiring("binlog_format", Cause.ALL);
     }
 
     /** The server keeps a file until it no longer needs it for recovery, and until its readers have gone. */
@@ -169,7 +172,7 @@ final class MysqlSite implements Site {
                         .doesNotContain(files.get(Math.max(0, files.size() - 2)).get("Log_name"));
             });
         });
-        return new Cause("binary log", Cause.ALL, Cause.DURABLE);
+        return Cause.whileDown("binary log");
     }
 
     @Override

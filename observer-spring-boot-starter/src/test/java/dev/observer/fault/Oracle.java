@@ -13,18 +13,29 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
-/** Judges a run: every copy equals its source or was told, and none is told without a cause. Nobody may write meanwhile. */
+/** Judges a run: every copy equals its source or was told, and each is told what the fault requires and nothing without a cause. Nobody may write meanwhile. */
 final class Oracle {
     static final String LIVE = "live";
     static final String LEDGER = "ledger";
+    static final String NET = "net";
+    static final String SHELVES = "shelves";
     static final String INDEX = "index";
     static final String HOOK = "hook";
     static final String REPLICA = "replica.r";
-    static final List<String> CONSUMERS =
-            List.of(LEDGER, INDEX, HOOK, REPLICA, MessageOracle.MAIL, MessageOracle.PARALLEL, MessageOracle.INBOX);
+    static final List<String> CONSUMERS = List.of(
+            LEDGER,
+            NET,
+            SHELVES,
+            INDEX,
+            HOOK,
+            REPLICA,
+            MessageOracle.MAIL,
+            MessageOracle.PARALLEL,
+            MessageOracle.INBOX);
 
     /** The oracle writes this row, to learn when a copy has all that came before. */
     static final int MARKER_ROW = -1;
@@ -37,7 +48,8 @@ final class Oracle {
     private final Supplier<TestApp> app;
     private final List<Copy> copies = new ArrayList<>();
     private final Map<String, Journal> journals = new HashMap<>();
-    private final Map<String, Integer> told = new TreeMap<>();
+    private final Alarms alarms = new Alarms();
+    private final Shelves shelves;
     private JdbcTemplate replica;
     private int marker;
     private long markAgainAt;
@@ -45,6 +57,7 @@ final class Oracle {
 
     Oracle(Supplier<TestApp> app, Copy live) {
         this.app = app;
+        this.shelves = new Shelves(() -> app.get().jdbc());
         copies.add(live);
     }
 
@@ -52,17 +65,18 @@ final class Oracle {
     void addConsumers(Copy.Repeats ofIndex, JdbcTemplate outside, JdbcTemplate target) {
         copies.addAll(List.of(
                 new Copy(LEDGER, Copy.Repeats.NOTHING),
+                new Copy(NET, Copy.Repeats.NO_ROW_IN_A_TRANSACTION),
                 new Copy(INDEX, ofIndex),
                 new Copy(HOOK, Copy.Repeats.ANYTHING)));
         journals.put(LEDGER, new Journal(LEDGER, () -> app.get().jdbc()));
+        journals.put(NET, new Journal(NET, () -> app.get().jdbc()));
         journals.put(INDEX, new Journal(INDEX, () -> app.get().jdbc()));
         journals.put(HOOK, new Journal(HOOK, () -> outside));
         replica = target;
     }
 
-    /** How often each copy has been told of a gap or sent a snapshot. */
-    Map<String, Integer> told() {
-        return told;
+    Alarms alarms() {
+        return alarms;
     }
 
     long repeatedChanges() {
@@ -70,9 +84,10 @@ final class Oracle {
     }
 
     void check(Cause cause) {
-        if (replica != null && cause.must().contains(INDEX)) {
-            awaitSnapshot();
-        }
+        copies.stream()
+                .filter(copy -> Set.of(INDEX, HOOK).contains(copy.name())
+                        && !cause.requiredOf(copy.name()).isEmpty())
+                .forEach(this::awaitAlarm);
         settle();
         Map<String, String> w = rows(app.get().jdbc(), W);
         Map<String, String> both = rows(app.get().jdbc(), W + " UNION ALL SELECT id, n FROM v");
@@ -81,33 +96,24 @@ final class Oracle {
         copies.forEach(copy -> copy.assertMatches(source.apply(copy)));
         if (replica != null) {
             assertThat(rows(replica, W)).as("the replica").isEqualTo(w);
+            shelves.check();
         }
         assertThat(copies.stream().flatMap(copy -> copy.digest().stream()).distinct())
                 .as("all listeners receive the same changes, with the same ids")
                 .hasSizeLessThan(2);
         for (Copy copy : copies) {
-            assertThat(copy.alarms().stream().filter(alarm -> !cause.explains(copy.name(), alarm)))
-                    .as("%s was alarmed without a cause", copy.name())
-                    .isEmpty();
-            if (cause.must().contains(copy.name())) {
-                assertThat(copy.alarms()).as("%s was not told", copy.name()).isNotEmpty();
-            }
-            told.merge(copy.name(), copy.alarms().size(), Integer::sum);
+            alarms.judge(copy.name(), copy.alarms(), cause);
             copy.reload(source.apply(copy));
         }
         journals.values().forEach(journal -> Waits.until(journal::deleteReplayed));
     }
 
-    /** The changes to an outdated table go on until its snapshot begins, so the marker can overtake that. */
-    private void awaitSnapshot() {
+    /** The marker can overtake a snapshot, since an outdated table's changes go on, and a reason in a status. */
+    private void awaitAlarm(Copy copy) {
         settle();
-        Copy index = copies.stream()
-                .filter(copy -> copy.name().equals(INDEX))
-                .findFirst()
-                .orElseThrow();
         Waits.until(() -> {
-            journals.get(INDEX).replay(index::apply);
-            assertThat(index.alarms()).as("%s was not told", INDEX).isNotEmpty();
+            readConsumers();
+            assertThat(copy.alarms()).as("%s was not told", copy.name()).isNotEmpty();
         });
     }
 
@@ -160,7 +166,10 @@ final class Oracle {
 
     /** The hook is told of a gap by its status. An operator takes note, and lets it go on. */
     private void attendTo(DurableConsumers.Status hook) {
-        if (hook.reason() != null && hook.reason().contains("may have been missed")) {
+        if (hook.reason() != null
+                && Pattern.compile("may have been missed|a schema change")
+                        .matcher(hook.reason())
+                        .find()) {
             journals.get(HOOK).append(Copy.gap(hook.reason()));
             app.get().consumers().retry(HOOK);
             markSoon();

@@ -7,6 +7,7 @@ import dev.observer.messaging.Inbox;
 import dev.observer.messaging.Outbox;
 import dev.observer.support.TestApp;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +38,44 @@ class OracleTest {
             assertThatThrownBy(() -> service.check(Cause.NONE))
                     .hasMessageContaining("live was alarmed without a cause");
         }
+    }
+
+    @Test
+    void failsWhenARequiredGapIsMissingThoughTheCopyIsRight() throws Exception {
+        try (SqliteSite site = new SqliteSite(false, "report");
+                Service service = new Service(site, 1)) {
+            service.start();
+            service.check(Cause.NONE.allowing("restored", Cause.ALL, "in doubt"));
+
+            assertThatThrownBy(() -> service.check(Cause.RESTORE))
+                    .hasMessageContaining("live was not told of the required gap \"restored\"");
+        }
+    }
+
+    @Test
+    void takesNoAllowedGapForARequiredOneAndCountsThemApart() {
+        Cause cause = Cause.RESTORE.allowing("cascaded", Cause.ALL, "it is in doubt");
+        Alarms alarms = new Alarms();
+
+        assertThatThrownBy(() -> alarms.judge(Oracle.LEDGER, List.of("cascaded"), cause))
+                .hasMessageContaining("ledger was not told of the required gap");
+        alarms.judge(Oracle.LEDGER, List.of("cascaded", "restored", "cascaded", "restored"), cause);
+
+        assertThat(alarms.counts())
+                .map(String::strip)
+                .containsExactly(
+                        "1 gaps and snapshots {ledger=1}: further ones for a required cause",
+                        "2 gaps and snapshots {ledger=2}: merely allowed, since it is in doubt",
+                        "1 gaps and snapshots {ledger=1}: required");
+    }
+
+    @Test
+    void failsWhenNetChangesHaveARowTwiceInATransaction() {
+        Copy net = new Copy(Oracle.NET, Copy.Repeats.NO_ROW_IN_A_TRANSACTION);
+        net.apply("CHANGE\tt\t1\t0\t1");
+        net.apply("CHANGE\tt\t1\t1\t2");
+
+        assertThatThrownBy(() -> net.assertMatches(Map.of("1", "2"))).hasMessageContaining("changes row 1 twice");
     }
 
     @Test

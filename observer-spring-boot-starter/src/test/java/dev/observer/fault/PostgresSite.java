@@ -113,7 +113,7 @@ class PostgresSite implements Site {
                 service.quietUpdate(),
                 "ALTER TABLE w ENABLE TRIGGER USER",
                 "COMMIT"));
-        return Cause.ofAll("triggers were disabled");
+        return Cause.requiring("triggers were disabled", Cause.ALL);
     }
 
     @Override

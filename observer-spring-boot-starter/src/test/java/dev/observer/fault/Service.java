@@ -37,6 +37,7 @@ final class Service implements AutoCloseable {
     private PeerJvm peer;
     private int holds = 1;
     private int stamp;
+    private boolean deployed;
 
     interface Step {
         void run() throws Exception;
@@ -64,6 +65,7 @@ final class Service implements AutoCloseable {
         site.addKeys();
         if (site.storesLog()) {
             MessageWorkload.createTables(site.database());
+            site.database().execute(Shelves.tables());
             outside.execute(Journal.ON_SQLITE);
             target.execute(table.formatted("w"));
             oracle.addConsumers(site.snapshotListenersRepeats(), outside.jdbc(), target.jdbc());
@@ -204,6 +206,13 @@ final class Service implements AutoCloseable {
             long before = writers.written();
             Waits.until(() -> assertThat(writers.written()).as("rows written").isGreaterThan(before));
         }
+    }
+
+    /** Notes that a release with another table starts, and tells whether one has before. */
+    boolean deploysAgain() {
+        boolean before = deployed;
+        deployed = true;
+        return before;
     }
 
     /** A statement that gives {@link Oracle#QUIET_ROW} a value that it has never had. */

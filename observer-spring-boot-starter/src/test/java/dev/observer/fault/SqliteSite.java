@@ -92,7 +92,7 @@ final class SqliteSite implements Site {
 
     Cause writeAsAnotherProgram(Service service) {
         database.execute(service.quietUpdate());
-        return captures() ? Cause.NONE : Cause.ofAll("another program");
+        return captures() ? Cause.NONE : Cause.requiring("another program", Cause.ALL);
     }
 
     private Cause restoreThroughDriver(Service service) throws IOException {
