@@ -14,7 +14,7 @@ public record NamePattern(String text, boolean quoted) {
 
     // Possessive, because a group that can backtrack takes a stack frame for each repetition.
     private static final Pattern PART =
-            Pattern.compile("\\G\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([^\".\\s][^.]*+))\\s*+(\\.|\\z)");
+            Pattern.compile("\\G[\\x00- ]*+(?:\"((?:[^\"]++|\"\")++)\"|([^\".][^.]*+))\\s*+(\\.|\\z)");
     private static final Pattern LIST_ENTRY = Pattern.compile("(?:\"[^\"]*+\"|[^,])++");
 
     /** The parts of a dotted name, or none if it is malformed. */

@@ -25,16 +25,19 @@ public record CopyStatement(String target, String table, List<String> columns, S
 
     private static final Set<String> AFTER_LIST = Set.of("from", "union", "intersect", "except", "where", "returning");
 
+    /** SQLite takes a string for a name where only a name can stand. */
+    private static final Set<String> BEFORE_NAME = Set.of("from", "join", ".");
+
     /** A name in the expression for a column. The first column is 0; after a star, the last is -1. */
     public record Source(int position, String name) {}
 
     /** An item of a select list. {@code alias} is its last name. */
     private record Item(Set<String> names, String alias, boolean star) {}
 
-    private record Token(String text, boolean isName, boolean isWord, int depth, int start, int end) {
+    private record Token(String text, boolean isName, boolean isQuoted, int depth, int start, int end) {
 
         boolean is(String keywordOrSymbol) {
-            return (isWord || !isName) && text.equals(keywordOrSymbol);
+            return !isQuoted && text.equals(keywordOrSymbol);
         }
     }
 
@@ -178,11 +181,13 @@ public record CopyStatement(String target, String table, List<String> columns, S
         int brackets = 0;
         for (Lexer lexer = statement.lexer(); lexer.next(); ) {
             brackets -= lexer.is(']') ? 1 : 0;
-            String text = lexer.isName() ? lexer.name() : statement.text().substring(lexer.start(), lexer.start() + 1);
+            boolean namesByString = lexer.isString()
+                    && !tokens.isEmpty()
+                    && BEFORE_NAME.stream().anyMatch(tokens.get(tokens.size() - 1)::is);
             tokens.add(new Token(
-                    SqlText.fold(text),
-                    lexer.isName(),
-                    lexer.isWord(),
+                    SqlText.fold(lexer.name()),
+                    lexer.isName() || namesByString,
+                    lexer.isString() || (lexer.isName() && !lexer.isWord()),
                     lexer.depth() + brackets,
                     lexer.start(),
                     lexer.end()));

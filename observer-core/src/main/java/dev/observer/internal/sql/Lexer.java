@@ -21,12 +21,15 @@ public final class Lexer {
     private static final Pattern CONTINUATION =
             Pattern.compile("(?:[ \\t\\f]|--[^\\n\\r]*+)*+[\\n\\r](?:\\s|--[^\\n\\r]*+)*+'");
 
+    private static final Pattern EXECUTABLE_COMMENT = Pattern.compile("/\\*M?!\\d*+");
+
     private final String text;
     private final Set<Syntax> syntax;
     private Token token = Token.END;
     private int start;
     private int end;
     private int depth;
+    private boolean inExecutableComment;
 
     public Lexer(String text, Set<Syntax> syntax) {
         this.text = text;
@@ -78,6 +81,10 @@ public final class Lexer {
 
     public boolean isName() {
         return token == Token.WORD || token == Token.QUOTED_NAME;
+    }
+
+    public boolean isString() {
+        return token == Token.STRING;
     }
 
     /** The token's text without its quotes. */
@@ -181,15 +188,37 @@ public final class Lexer {
             char c = text.charAt(at);
             if (c <= ' ' || c == '\uFEFF') {
                 at++;
-            } else if (text.startsWith("--", at) || (c == '#' && syntax.contains(Syntax.HASH_COMMENTS))) {
+            } else if (startsLineComment(at)) {
                 at = afterLine(at);
             } else if (text.startsWith("/*", at)) {
-                at = syntax.contains(Syntax.NESTED_COMMENTS) ? afterNestedComment(at) : after("*/", at + 2);
+                at = afterComment(at);
+            } else if (inExecutableComment && text.startsWith("*/", at)) {
+                inExecutableComment = false;
+                at += 2;
             } else {
                 break;
             }
         }
         return at;
+    }
+
+    private boolean startsLineComment(int at) {
+        if (text.startsWith("--", at)) {
+            return !syntax.contains(Syntax.HASH_COMMENTS) || at + 2 == text.length() || text.charAt(at + 2) <= ' ';
+        }
+        return text.charAt(at) == '#' && syntax.contains(Syntax.HASH_COMMENTS);
+    }
+
+    /** Of an executable one, it passes only the opening. */
+    private int afterComment(int from) {
+        if (syntax.contains(Syntax.EXECUTABLE_COMMENTS)) {
+            Matcher opening = EXECUTABLE_COMMENT.matcher(text).region(from, text.length());
+            if (opening.lookingAt()) {
+                inExecutableComment = true;
+                return opening.end();
+            }
+        }
+        return syntax.contains(Syntax.NESTED_COMMENTS) ? afterNestedComment(from) : after("*/", from + 2);
     }
 
     private int afterLine(int from) {

@@ -14,8 +14,10 @@ public enum Syntax {
     DOUBLE_QUOTED_STRINGS,
     /** Block comments nest, and a carriage return ends a line comment. */
     NESTED_COMMENTS,
-    /** {@code #} starts a line comment. */
+    /** {@code #} starts a line comment, and {@code --} does only before white space. */
     HASH_COMMENTS,
+    /** What a block comment holds is read if it starts with {@code !} or {@code M!}, and perhaps a version. */
+    EXECUTABLE_COMMENTS,
     /** {@code CREATE TRIGGER} holds statements, up to {@code ; END}. */
     TRIGGER_BODIES,
     /** A parameter may be written {@code $name(index)}, with any characters but white space in the index. */

@@ -38,7 +38,11 @@ final class SqliteAffinity {
             return text;
         }
         if (NAMES_NUMBER.matcher(type).find()) {
-            return exactly(type, new BigDecimal(text.strip()), text);
+            try {
+                return exactly(type, new BigDecimal(text.strip()), text);
+            } catch (NumberFormatException exponentTooLarge) {
+                throw wouldRound();
+            }
         }
         if (!readsBack(text)) {
             throw new MisreadValueException("would turn a text into a number that reads differently, since SQLite gives"
@@ -89,9 +93,13 @@ final class SqliteAffinity {
 
     private static void requireReal(BigDecimal number) {
         if (!Rounding.fitsDouble(number)) {
-            throw new MisreadValueException(
-                    "would round a number, since SQLite keeps only about 15 digits of a real one. Declare the column TEXT.");
+            throw wouldRound();
         }
+    }
+
+    private static MisreadValueException wouldRound() {
+        return new MisreadValueException(
+                "would round a number, since SQLite keeps only about 15 digits of a real one. Declare the column TEXT.");
     }
 
     private static boolean readsBack(String number) {

@@ -3,6 +3,8 @@ package dev.observer.internal.sql;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.observer.internal.mysql.catalog.Tokens;
+import dev.observer.internal.mysql.driver.MysqlSyntax;
 import java.util.List;
 import java.util.Set;
 import net.jqwik.api.Arbitraries;
@@ -57,6 +59,34 @@ class SplitterTest {
             """)
     void tellsKindsApart(String sql, SqlStatement.Kind kind) {
         assertThat(WITH_TRIGGERS.split(sql).get(0).kind()).isEqualTo(kind);
+    }
+
+    @Test
+    void twoDashesStartNoCommentInMysqlUnlessWhiteSpaceFollows() {
+        assertThat(new Splitter(Set.of(Syntax.HASH_COMMENTS)).split("SELECT 1--1;COMMIT -- ;END"))
+                .map(SqlStatement::verb)
+                .containsExactly("select", "commit");
+    }
+
+    @Test
+    void onlyACommentCanBeAnExecutableOne() {
+        Tokens tokens = Tokens.of("/* /*! */ DROP /*!50100 TABLE */ `/*!a*/`", MysqlSyntax.SYNTAX);
+
+        assertThat(tokens.accept("drop table")).isTrue();
+        assertThat(tokens.name()).isEqualTo("/*!a*/");
+    }
+
+    @Test
+    void aCopyMayNameItsTablesAndColumnsByStringsAsSqliteAllows() {
+        CopyStatement copy = CopyStatement.of(WITH_TRIGGERS
+                        .split("INSERT INTO 'New' ('a', 'b') SELECT ',', u.'x' FROM 'users' u")
+                        .get(0))
+                .orElseThrow();
+
+        assertThat(copy.table()).isEqualTo("new");
+        assertThat(copy.columns()).containsExactly("a", "b");
+        assertThat(copy.names()).contains("users");
+        assertThat(copy.sources()).contains(new CopyStatement.Source(1, "x"));
     }
 
     @Property(seed = "1")

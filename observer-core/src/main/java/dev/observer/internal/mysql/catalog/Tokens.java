@@ -6,19 +6,16 @@ import dev.observer.internal.sql.SqlText;
 import dev.observer.internal.sql.Syntax;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.util.StringUtils;
 
 /** A cursor over a statement's tokens, or over some of them. Past the end there are only empty ones. */
 public final class Tokens {
-
-    /** What a comment of this form holds is run, and dumps are full of them. */
-    private static final Pattern EXECUTABLE_COMMENT = Pattern.compile("(?s)/\\*M?!\\d*(.*?)\\*/");
 
     private static final Token END = new Token("", "", false, 0);
 
@@ -34,7 +31,10 @@ public final class Tokens {
 
     public static Tokens of(String sql, Set<Syntax> syntax) {
         List<Token> tokens = new ArrayList<>();
-        Lexer lexer = new Lexer(EXECUTABLE_COMMENT.matcher(sql).replaceAll(" $1 "), syntax);
+        // Dumps are full of them.
+        Set<Syntax> all = EnumSet.of(Syntax.EXECUTABLE_COMMENTS);
+        all.addAll(syntax);
+        Lexer lexer = new Lexer(sql, all);
         while (lexer.next()) {
             boolean plain = lexer.isWord() || "(),.;=".chars().anyMatch(symbol -> lexer.is((char) symbol));
             tokens.add(new Token(lexer.name(), plain ? SqlText.fold(lexer.name()) : "", lexer.isName(), lexer.depth()));
