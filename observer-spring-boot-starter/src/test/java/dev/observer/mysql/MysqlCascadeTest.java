@@ -125,6 +125,30 @@ class MysqlCascadeTest extends MysqlTest {
     }
 
     @Test
+    void theLastGapOfADowntimePausesAgainIfOlderRowsWereSentSinceTheFirst() {
+        createFamily();
+        try (TestApp first = start(new ByOperation())) {
+            first.awaitDelivery();
+        }
+        database.execute(
+                "DELETE FROM p WHERE id = 1",
+                "INSERT INTO c VALUES (40, 4)",
+                "DELETE FROM p WHERE id = 2",
+                "DELETE FROM p WHERE id = 4");
+
+        TestApp app = start(new ByOperation());
+        for (int pauses = mysql().logsCascades() ? 0 : 2; pauses > 0; pauses--) {
+            app.awaitState("deletes", DurableConsumers.State.PAUSED, "may have cascaded");
+            app.consumers().resume("deletes");
+        }
+
+        app.awaitDelivery();
+        assertThat(app.status("deletes"))
+                .returns(DurableConsumers.State.ACTIVE, DurableConsumers.Status::state)
+                .returns(0L, DurableConsumers.Status::lag);
+    }
+
+    @Test
     void onePauseStandsForAllTheGapsOfADowntime() {
         createFamily();
         try (TestApp first = start(new ByOperation())) {

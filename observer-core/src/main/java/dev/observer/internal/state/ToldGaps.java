@@ -31,7 +31,7 @@ public record ToldGaps(LogPosition after, LogPosition upTo, Set<TableName> table
         return spans(gap) && tables.containsAll(named);
     }
 
-    private boolean spans(LogPosition gap) {
+    public boolean spans(LogPosition gap) {
         return gap.epoch() == after.epoch() && !after.covers(gap) && upTo.covers(gap);
     }
 

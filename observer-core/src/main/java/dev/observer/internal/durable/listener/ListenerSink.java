@@ -243,12 +243,15 @@ public class ListenerSink implements Sink {
         }
         ToldGaps now = ToldGaps.pausing(
                 former, position, gap.tables(), session.storage().log().head());
-        consumers.setNote(session.record(), Note.GAPS_TOLD, now.encode());
+        consumers.setNote(
+                session.record(),
+                Note.GAPS_TOLD,
+                GapsAhead.narrow(now, methods, session).encode());
         session.pauseAfter(
                 position,
                 missed(gap) + " or retry; or give the listener a method for ChangesMissed, or snapshot = true."
                         + " The gap is of " + gap.at().truncatedTo(ChronoUnit.SECONDS)
-                        + ", and this stands for any later ones in those tables until now.");
+                        + ", and this stands for later ones in those tables until now, but for the last if changes precede it.");
     }
 
     @Override
