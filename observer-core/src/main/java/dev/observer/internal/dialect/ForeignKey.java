@@ -1,5 +1,8 @@
 package dev.observer.internal.dialect;
 
+import java.sql.SQLException;
+import java.sql.Connection;
+import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,13 +18,15 @@ import org.jspecify.annotations.Nullable;
 public record ForeignKey(List<String> columns, TableName target, List<String> referenced) {
 
     /** One row of a catalog query. Those of a key come in its order. */
-    public record Part(
+    private record Part(
             String key,
             String column,
             TableName target,
             @Nullable String referenced) {}
 
-    public static List<ForeignKey> of(List<Part> parts) {
+    /** The query gives the key's name, its column, and the schema, table and column that this refers to. */
+    public static List<ForeignKey> read(Connection connection, Fragment query) throws SQLException {
+        List<Part> parts = query.query(connection, row -> new Part(row.getString(1), row.getString(2), new TableName(row.getString(3), row.getString(4)), row.getString(5)));
         return parts.stream()
                 .collect(Collectors.groupingBy(Part::key, LinkedHashMap::new, Collectors.toList()))
                 .values()

@@ -107,20 +107,14 @@ final class MysqlTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.of(Fragment.of(
+        return ForeignKey.read(connection, Fragment.of(
                         "SELECT constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name",
                         " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema = ",
                         Fragment.value(table.schema()),
                         " AND table_name = ",
                         Fragment.value(table.table()),
                         " ORDER BY constraint_name, ordinal_position")
-                .query(
-                        connection,
-                        row -> new ForeignKey.Part(
-                                row.getString(1),
-                                row.getString(2),
-                                new TableName(row.getString(3), row.getString(4)),
-                                row.getString(5))));
+                );
     }
 
     @Override

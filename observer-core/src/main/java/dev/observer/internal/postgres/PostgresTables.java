@@ -88,7 +88,7 @@ final class PostgresTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.of(Fragment.of(
+        return ForeignKey.read(connection, Fragment.of(
                         """
                 SELECT k.oid, a.attname, n.nspname, c.relname, r.attname
                 FROM pg_catalog.pg_constraint k CROSS JOIN unnest(k.conkey, k.confkey) WITH ORDINALITY p (own, referenced, place)
@@ -96,13 +96,7 @@ final class PostgresTables implements TableDialect {
                 JOIN pg_catalog.pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = p.own
                 JOIN pg_catalog.pg_attribute r ON r.attrelid = k.confrelid AND r.attnum = p.referenced
                 WHERE k.contype = 'f' AND k.conrelid = to_regclass(""", Fragment.value(SqlText.quote(table.schema(), table.table())), ") ORDER BY k.oid, p.place")
-                .query(
-                        connection,
-                        row -> new ForeignKey.Part(
-                                row.getString(1),
-                                row.getString(2),
-                                new TableName(row.getString(3), row.getString(4)),
-                                row.getString(5))));
+                );
     }
 
     // Outside a transaction the driver reads a result whole.

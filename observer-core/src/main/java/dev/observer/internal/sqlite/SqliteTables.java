@@ -115,19 +115,13 @@ final class SqliteTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.of(Fragment.of(
-                        "SELECT id, `from`, `table`, `to` FROM pragma_foreign_key_list(",
+        return ForeignKey.read(connection, Fragment.of(
+                        "SELECT id, `from`, ", Fragment.value(table.schema()), ", `table`, `to` FROM pragma_foreign_key_list(",
                         Fragment.value(table.table()),
                         ", ",
                         Fragment.value(table.schema()),
                         ") ORDER BY id, seq")
-                .query(
-                        connection,
-                        row -> new ForeignKey.Part(
-                                row.getString(1),
-                                row.getString(2),
-                                new TableName(table.schema(), row.getString(3)),
-                                row.getString(4))));
+                );
     }
 
     @Override

@@ -9,7 +9,7 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
-import dev.observer.internal.delivery.Listener;
+
 import dev.observer.internal.include.ChangedRoots;
 import dev.observer.internal.include.KeyFile;
 import java.util.HashMap;
@@ -23,11 +23,11 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one DataSource's events into the calls of a method that takes a {@code Set} of keys. */
-final class KeyListener implements Listener {
+final class KeyListener extends MethodListener {
 
     private static final Log LOG = LogFactory.getLog(KeyListener.class);
 
-    private final ChangeListenerMethod method;
+    
     private final KeyParameter parameter;
     private final String root;
     private final boolean hasIncludes;
@@ -49,27 +49,14 @@ final class KeyListener implements Listener {
     private Runnable beforeCall = () -> {};
 
     KeyListener(ChangeListenerMethod method, KeyParameter parameter, int maxBatchSize) {
-        this.method = method;
+        super(method);
         this.parameter = parameter;
         this.root = parameter.includes().root().toString();
         this.hasIncludes = !parameter.includes().entries().isEmpty();
         this.maxBatchSize = maxBatchSize;
     }
 
-    @Override
-    public boolean wants(RowChange change) {
-        return method.passesFilters(change);
-    }
-
-    @Override
-    public boolean hears(Operation operation) {
-        return method.isToldOfMissed(operation);
-    }
-
-    @Override
-    public boolean isCalledWith(RowChange change) {
-        return false;
-    }
+    
 
     @Override
     public void beforeEachCall(Runnable check) {
@@ -232,13 +219,5 @@ final class KeyListener implements Listener {
         }
     }
 
-    @Override
-    public boolean coalesces() {
-        return method.coalesces();
-    }
-
-    @Override
-    public String toString() {
-        return method.toString();
-    }
+    
 }

@@ -13,7 +13,7 @@ abstract class MethodListener implements Listener {
 
     final ChangeListenerMethod method;
 
-    private MethodListener(ChangeListenerMethod method) {
+    MethodListener(ChangeListenerMethod method) {
         this.method = method;
     }
 
