@@ -129,7 +129,7 @@ public final class Row implements Serializable {
         boolean sameColumns = Arrays.equals(columns, other.columns);
         for (int i = 0; i < columns.length; i++) {
             int there = sameColumns ? i : Arrays.asList(other.columns).indexOf(columns[i]);
-            if (there < 0 || !same(values[i], other.values[there])) {
+            if (there < 0 || !RowValues.same(values[i], other.values[there])) {
                 differing.add(columns[i]);
             }
         }
@@ -153,24 +153,7 @@ public final class Row implements Serializable {
         return ignoringCase;
     }
 
-    private static boolean same(@Nullable Object left, @Nullable Object right) {
-        if (left instanceof List<?> these && right instanceof List<?> those) {
-            return these.size() == those.size()
-                    && IntStream.range(0, these.size()).allMatch(i -> same(these.get(i), those.get(i)));
-        }
-        return Objects.deepEquals(comparable(left), comparable(right));
-    }
-
-    private static @Nullable Object comparable(@Nullable Object value) {
-        return value instanceof BytesWithText both ? both.bytes() : value;
-    }
-
-    private static int hash(@Nullable Object value) {
-        if (value instanceof List<?> list) {
-            return list.stream().mapToInt(Row::hash).reduce(1, (sum, next) -> 31 * sum + next);
-        }
-        return comparable(value) instanceof byte[] bytes ? Arrays.hashCode(bytes) : Objects.hashCode(value);
-    }
+    
 
     /** Rows are equal when they have the same columns and values, in any order. Byte arrays compare by content. */
     @Override
@@ -183,7 +166,7 @@ public final class Row implements Serializable {
     @Override
     public int hashCode() {
         return IntStream.range(0, columns.length)
-                .map(i -> columns[i].hashCode() ^ hash(values[i]))
+                .map(i -> columns[i].hashCode() ^ RowValues.hash(values[i]))
                 .sum();
     }
 

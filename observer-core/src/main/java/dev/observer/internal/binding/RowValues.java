@@ -1,5 +1,7 @@
 package dev.observer.internal.binding;
 
+import org.springframework.util.ObjectUtils;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
@@ -77,6 +79,40 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
         return value instanceof List<?> list
                 ? list.stream().map(RowValues::copy).toList()
                 : value;
+    }
+
+    /** Arrays compare by content, also within lists. */
+    public static boolean same(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof String || left instanceof Number) {
+            return left.equals(right);
+        }
+        if (left instanceof List<?> these && right instanceof List<?> those) {
+            boolean same = these.size() == those.size();
+            for (int i = 0; same && i < these.size(); i++) {
+                same = same(these.get(i), those.get(i));
+            }
+            return same;
+        }
+        return Objects.deepEquals(comparable(left), comparable(right));
+    }
+
+    /** Equal for values that are the {@link #same}. */
+    public static int hash(@Nullable Object value) {
+        if (value instanceof String || value instanceof Number) {
+            return value.hashCode();
+        }
+        if (value instanceof List<?> list) {
+            int sum = 1;
+            for (int i = 0; i < list.size(); i++) {
+                sum = 31 * sum + hash(list.get(i));
+            }
+            return sum;
+        }
+        return ObjectUtils.nullSafeHashCode(comparable(value));
+    }
+
+    private static @Nullable Object comparable(@Nullable Object value) {
+        return value instanceof BytesWithText both ? both.bytes() : value;
     }
 
     public String[] columnArray() {

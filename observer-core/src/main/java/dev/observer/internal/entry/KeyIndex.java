@@ -26,11 +26,11 @@ final class KeyIndex implements AutoCloseable {
     }
 
     /** The key's cell, whose numbers are 0 at first. It is good until the next call. */
-    long cellOf(List<?> key) {
+    long cellOf(RowKey key) {
         if (used >= 1L << (bits - 1)) {
             grow();
         }
-        ByteBuffer digest = ByteBuffer.wrap(sha.digest(Fields.encode(key)));
+        ByteBuffer digest = ByteBuffer.wrap(sha.digest(Fields.encode(key.values())));
         return find(digest.getLong() | 1, digest.getLong());
     }
 

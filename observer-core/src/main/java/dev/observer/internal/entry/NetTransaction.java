@@ -1,5 +1,6 @@
 package dev.observer.internal.entry;
 
+import dev.observer.internal.binding.RowValues;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
@@ -77,13 +78,13 @@ final class NetTransaction implements AutoCloseable {
     private void follow(Entry.Change change, long number, long stretch) {
         long row = number;
         long cell = 0;
-        List<@Nullable Object> left = null;
+        RowKey left = null;
         if (change.before() != null) {
             left = key(change, change.before(), stretch);
             cell = keys.cellOf(left);
             long known = keys.get(cell, PRESENT);
             // Under a deferred constraint, another row may have the key for a moment.
-            if (known != 0 && Arrays.deepEquals(change(noted(known, LAST)).after(), change.before())) {
+            if (known != 0 && same(change(noted(known, LAST)).after(), change.before())) {
                 row = pop(cell, PRESENT);
             } else if (keys.get(cell, FORMER) == 0) {
                 keys.set(cell, FORMER, row);
@@ -94,7 +95,7 @@ final class NetTransaction implements AutoCloseable {
             }
         }
         if (change.after() != null) {
-            List<@Nullable Object> taken = key(change, change.after(), stretch);
+            RowKey taken = key(change, change.after(), stretch);
             cell = taken.equals(left) ? cell : keys.cellOf(taken);
             if (change.before() == null && keys.get(cell, DELETED) != 0) {
                 row = pop(cell, DELETED);
@@ -109,15 +110,15 @@ final class NetTransaction implements AutoCloseable {
         }
     }
 
-    private static List<@Nullable Object> key(Entry.Change change, @Nullable Object[] row, long stretch) {
-        List<@Nullable Object> key = new ArrayList<>();
-        key.add(stretch);
-        if (change.layout().key().isEmpty()) {
-            key.add(change.rowId());
-            key.addAll(Arrays.asList(row));
-        }
-        change.layout().key().forEach(column -> key.add(row[column]));
-        return key;
+    private static RowKey key(Entry.Change change, @Nullable Object[] row, long stretch) {
+        Layout layout = change.layout();
+        return RowKey.of(layout.key().isEmpty() ? Arrays.asList(stretch, change.rowId()) : stretch, layout, row);
+    }
+
+    private static boolean same(@Nullable Object @Nullable [] one, @Nullable Object @Nullable [] other) {
+        return one == null || other == null
+                ? one == null && other == null
+                : RowValues.same(Arrays.asList(one), Arrays.asList(other));
     }
 
     private void push(long cell, int stack, long row) {
@@ -164,7 +165,7 @@ final class NetTransaction implements AutoCloseable {
         Operation operation = before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
         if (first.operation() == Operation.TRUNCATE) {
             operation = Operation.TRUNCATE;
-        } else if (Arrays.deepEquals(before, after)
+        } else if (same(before, after)
                 && (before == null || !first.layout().keysOnly())) {
             return null;
         }

@@ -1,5 +1,8 @@
 package dev.observer.internal.include;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.Operation;
 import dev.observer.Row;
 import dev.observer.RowChange;
@@ -31,8 +34,8 @@ public final class ChangedRoots {
 
     private final Joins joins;
 
-    /** By the index of a path, and then by a form in which arrays are equal. */
-    private final Map<Integer, Map<List<Object>, List<Object>>> wanted = new HashMap<>();
+    /** By the index of a path. */
+    private final Map<Integer, Set<RowKey>> wanted = new HashMap<>();
 
     private int values;
     private boolean all;
@@ -64,7 +67,7 @@ public final class ChangedRoots {
 
     private void add(int path, Row row, @Nullable Consumer<Row> known) {
         Join join = Joins.last(joins.paths().get(path));
-        List<Object> joined = new ArrayList<>();
+        List<@Nullable Object> joined = new ArrayList<>();
         for (Column column : join.columns()) {
             // It was written when the column had another name, or was not logged.
             all |= !row.asMap().containsKey(column.name());
@@ -82,10 +85,7 @@ public final class ChangedRoots {
             known.accept(Row.of(Map.of(joins.key().get(0).name(), joined.get(0))));
             return;
         }
-        List<Object> identity = joined.stream()
-                .map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
-                .toList();
-        if (wanted.computeIfAbsent(path, index -> new LinkedHashMap<>()).put(identity, joined) == null) {
+        if (wanted.computeIfAbsent(path, index -> new LinkedHashSet<>()).add(new RowKey(joined))) {
             values += joined.size();
         }
     }
@@ -107,7 +107,7 @@ public final class ChangedRoots {
                         wanted.entrySet().stream()
                                 .map(path -> joins.rootsOf(
                                         joins.paths().get(path.getKey()),
-                                        path.getValue().values()))
+                                        path.getValue()))
                                 .toList());
         KeyFile keys = new KeyFile(joins.root(), joins.dialect().rowFactory());
         try {

@@ -1,5 +1,6 @@
 package dev.observer.internal.include;
 
+import dev.observer.internal.entry.RowKey;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.dialect.Column;
@@ -95,10 +96,9 @@ public final class Joins {
     }
 
     /** The keys of the roots that a row of the path's last table belongs to, if its join's columns have one of these values. */
-    Fragment rootsOf(List<Join> path, Collection<List<Object>> values) {
+    Fragment rootsOf(List<Join> path, Collection<RowKey> values) {
         List<Column> columns = last(path).parentColumns();
-        List<Fragment> rows = values.stream()
-                .map(row -> Fragment.join(
+        List<Fragment> rows = values.stream().map(RowKey::values).map(row -> Fragment.join(
                         ", ",
                         IntStream.range(0, row.size())
                                 .mapToObj(i -> dialect.value(columns.get(i), row.get(i)))

@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
@@ -32,10 +33,10 @@ final class KeylessApplier implements TableChanges {
     private final int[] following;
 
     /** How many copies of each row are yet to be inserted, or if negative deleted. */
-    private final Map<Key, Due> due = new LinkedHashMap<>();
+    private final Map<RowKey, Due> due = new LinkedHashMap<>();
 
     /** How many copies of each row there must be in the end, where triggers could make it otherwise. */
-    private final Map<Key, Long> expected = new HashMap<>();
+    private final Map<RowKey, Long> expected = new HashMap<>();
 
     private final List<NetChange> waiting = new ArrayList<>();
     private final WriteTally tally = new WriteTally();
@@ -83,7 +84,7 @@ final class KeylessApplier implements TableChanges {
     }
 
     private void add(@Nullable Object[] row, Due change) throws SQLException {
-        Key key = new Key(writer.mapping().values(row));
+        RowKey key = new RowKey(writer.mapping().values(row));
         due.merge(key, change, (old, next) -> new Due(old.copies() + next.copies(), next.position()));
         if (triggers.reach(writer)) {
             Long known = expected.get(key);
@@ -97,8 +98,8 @@ final class KeylessApplier implements TableChanges {
     @Override
     public void flush() throws SQLException {
         List<NetChange> rows = new ArrayList<>();
-        for (Map.Entry<Key, Due> change : due.entrySet()) {
-            Key key = change.getKey();
+        for (Map.Entry<RowKey, Due> change : due.entrySet()) {
+            RowKey key = change.getKey();
             int number = change.getValue().copies();
             if (number < 0) {
                 delete(key, -number, change.getValue().position());
@@ -117,7 +118,7 @@ final class KeylessApplier implements TableChanges {
         insert(rows);
     }
 
-    private void delete(Key key, int number, LogPosition position) throws SQLException {
+    private void delete(RowKey key, int number, LogPosition position) throws SQLException {
         search();
         String id = String.join(", ", writer.mapping().table().rowId());
         List<@Nullable Object> values = new ArrayList<>(at(key));
@@ -192,7 +193,7 @@ final class KeylessApplier implements TableChanges {
 
     @Override
     public void readBack() throws SQLException {
-        for (Map.Entry<Key, Long> row : expected.entrySet()) {
+        for (Map.Entry<RowKey, Long> row : expected.entrySet()) {
             if (count(row.getKey()) != row.getValue()) {
                 // A resync can tell which column it is.
                 throw cannotApply("a trigger changed what was written");
@@ -200,12 +201,12 @@ final class KeylessApplier implements TableChanges {
         }
     }
 
-    private long count(Key key) throws SQLException {
+    private long count(RowKey key) throws SQLException {
         return target.query("SELECT count(*)" + copies, at(key), row -> row.getLong(1))
                 .get(0);
     }
 
-    private List<@Nullable Object> at(Key key) {
+    private List<@Nullable Object> at(RowKey key) {
         return TableWriter.join(writer.mapping().scopeValue(), key.values());
     }
 

@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.binding.BytesWithText;
@@ -182,7 +183,7 @@ final class Mapping {
         return convert(written, row);
     }
 
-    Key key(@Nullable Object[] row) throws SQLException {
+    RowKey key(@Nullable Object[] row) throws SQLException {
         List<@Nullable Object> values = convert(key, row);
         if (values.contains(null)) {
             throw CannotApplyException.ofValue(
@@ -190,7 +191,7 @@ final class Mapping {
                             + key.get(values.indexOf(null)).field().name() + "\". Give it a key, or delete it.",
                     layout.table());
         }
-        return new Key(values);
+        return new RowKey(values);
     }
 
     private List<@Nullable Object> convert(List<Pair> pairs, @Nullable Object[] row) throws SQLException {

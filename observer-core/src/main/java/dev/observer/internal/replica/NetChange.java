@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.entry.LogPosition;
@@ -15,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param position that of the last change, unless the row comes from a snapshot
  */
 record NetChange(
-        Key key,
+        RowKey key,
         @Nullable List<@Nullable Object> row,
-        @Nullable Key origin,
+        @Nullable RowKey origin,
         boolean existed,
         @Nullable LogPosition position) {
-    static NetChange gone(Key key, boolean existed, @Nullable LogPosition position) {
+    static NetChange gone(RowKey key, boolean existed, @Nullable LogPosition position) {
         return new NetChange(key, null, null, existed, position);
     }
 

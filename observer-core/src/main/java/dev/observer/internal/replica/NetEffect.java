@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
 import dev.observer.internal.schema.TableName;
@@ -16,21 +17,21 @@ import org.jspecify.annotations.Nullable;
  * remove rows that the source has kept, and would depend on the order in which each database shows its cascades.
  */
 final class NetEffect {
-    private final Map<Key, NetChange> fresh = new LinkedHashMap<>();
-    private final Map<Key, NetChange> waiting = new LinkedHashMap<>();
+    private final Map<RowKey, NetChange> fresh = new LinkedHashMap<>();
+    private final Map<RowKey, NetChange> waiting = new LinkedHashMap<>();
 
     /** Tells what the change has made of each key. */
     void add(Mapping mapping, Entry.Change change, LogPosition position, Consumer<NetChange> outcome)
             throws SQLException {
-        Key origin = null;
+        RowKey origin = null;
         if (change.before() != null) {
-            Key key = mapping.key(change.before());
+            RowKey key = mapping.key(change.before());
             NetChange known = get(key);
             origin = known == null ? key : known.origin();
             outcome.accept(put(NetChange.gone(key, known == null || known.existed(), position)));
         }
         if (change.after() != null) {
-            Key key = mapping.key(change.after());
+            RowKey key = mapping.key(change.after());
             NetChange known = get(key);
             if (known != null && !known.isGone()) {
                 TableName table = mapping.layout().table();
@@ -42,7 +43,7 @@ final class NetEffect {
     }
 
     @Nullable
-    NetChange get(Key key) {
+    NetChange get(RowKey key) {
         NetChange net = fresh.get(key);
         return net != null ? net : waiting.get(key);
     }
@@ -53,7 +54,7 @@ final class NetEffect {
         return net;
     }
 
-    void remove(Key key) {
+    void remove(RowKey key) {
         fresh.remove(key);
         waiting.remove(key);
     }
@@ -83,7 +84,7 @@ final class NetEffect {
         return waiting.size();
     }
 
-    private static List<NetChange> take(Map<Key, NetChange> from, boolean gone) {
+    private static List<NetChange> take(Map<RowKey, NetChange> from, boolean gone) {
         List<NetChange> taken = new ArrayList<>();
         for (NetChange net : from.values()) {
             if (net.isGone() == gone) {

@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.TargetTable;
@@ -30,12 +31,12 @@ final class TableApplier implements TableChanges {
     private final boolean resyncing;
 
     /** What each key must come to, where triggers could make it otherwise. */
-    private final Map<Key, NetChange> expected = new HashMap<>();
+    private final Map<RowKey, NetChange> expected = new HashMap<>();
 
     private @Nullable Refusal refusedRow;
     private @Nullable Refusal refusedDelete;
     /** Waiting keys whose rows have given up their unique values. */
-    private final Set<Key> vacated = new HashSet<>();
+    private final Set<RowKey> vacated = new HashSet<>();
 
     /**
      * @param cascades the foreign keys by which a delete would change rows of the replica that nothing compares afterwards
@@ -128,7 +129,7 @@ final class TableApplier implements TableChanges {
     // As an update, so that the row keeps the columns and the children that only the target has.
     private void moveKeys() throws SQLException {
         for (NetChange net : effect.moved()) {
-            Key origin = requireNonNull(net.origin());
+            RowKey origin = requireNonNull(net.origin());
             NetChange left = effect.get(origin);
             if (writer.has(net.key())) {
                 invalidate(!writer.keyFollowsParent() || writer.has(origin), "a row took a key that another still had");

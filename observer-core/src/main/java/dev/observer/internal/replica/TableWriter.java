@@ -1,5 +1,6 @@
 package dev.observer.internal.replica;
 
+import dev.observer.internal.entry.RowKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
@@ -141,7 +142,7 @@ final class TableWriter {
         return target.exists("SELECT 1 FROM " + table + isRow, identify(row));
     }
 
-    boolean has(Key key) throws SQLException {
+    boolean has(RowKey key) throws SQLException {
         return target.exists("SELECT 1 FROM " + table + byKey, at(key));
     }
 
@@ -152,7 +153,7 @@ final class TableWriter {
     }
 
     /** False if the target lacks the row, or will not have it changed so. */
-    boolean move(Key from, Key to) throws SQLException {
+    boolean move(RowKey from, RowKey to) throws SQLException {
         boolean[] found = {false};
         return mapping.keyFields().stream().allMatch(field -> field.filled() == TargetTable.Filled.BY_WRITER)
                 && target.attempt(() -> found[0] =
@@ -162,7 +163,7 @@ final class TableWriter {
     }
 
     /** Frees the row's unique values for others, as far as it can. The row must be written or deleted afterwards. */
-    void vacate(Key key) throws SQLException {
+    void vacate(RowKey key) throws SQLException {
         for (TargetTable.Field field : unique().toList()) {
             for (String value : Stream.concat(
                             field.nullable() ? Stream.of("NULL") : Stream.of(),
@@ -184,7 +185,7 @@ final class TableWriter {
     }
 
     /** The same for a row of the target, which is the way out. */
-    void dropParents(Key key) throws SQLException {
+    void dropParents(RowKey key) throws SQLException {
         dropParents(byKey, at(key));
     }
 
@@ -215,14 +216,14 @@ final class TableWriter {
     }
 
     /** Up to so many keys of the rows that these clauses find. They take {@link Mapping#scopeValue}. */
-    List<Key> keys(String from, int most) throws SQLException {
+    List<RowKey> keys(String from, int most) throws SQLException {
         int width = mapping.keyFields().size();
         return target.query("SELECT " + keyList() + from + " LIMIT " + most, mapping.scopeValue(), row -> {
             List<@Nullable Object> values = new ArrayList<>();
             for (int i = 1; i <= width; i++) {
                 values.add(target.dialect().read(row, i));
             }
-            return new Key(values);
+            return new RowKey(values);
         });
     }
 
@@ -280,7 +281,7 @@ final class TableWriter {
         return target.dialect().update(table) + " SET " + assignments;
     }
 
-    private List<@Nullable Object> at(Key key) {
+    private List<@Nullable Object> at(RowKey key) {
         return join(mapping.scopeValue(), key.values());
     }
 
