@@ -131,6 +131,12 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
         return Collections.unmodifiableList(Arrays.asList(columns));
     }
 
+    /** These of its columns, with their values as the database gave them. */
+    public RowValues only(List<String> names) {
+        Object[] some = names.stream().map(name -> values[Arrays.asList(columns).indexOf(name)]).toArray();
+        return new RowValues(names.toArray(new String[0]), some, timeReader);
+    }
+
     /** The value at this position, as the given type. */
     public @Nullable Object convert(int index, TypeDescriptor type, Conversion custom) {
         return Conversions.convert(columns[index], kept(values[index]), type, timeReader, custom);

@@ -58,9 +58,14 @@ public interface TableDialect {
         query.stream(connection, 1000, row -> read(row).values().toArray(), rows);
     }
 
-    /** An event's value, such that {@link #value} makes it equal to what the column holds. */
-    default @Nullable Object comparable(Column column, Row row) {
-        return row.get(column.name());
+    /** What {@link #stream} must be given for a column, which is spelt as SQL. */
+    default String selectAsEvent(Column column, String sql) {
+        return sql;
+    }
+
+    /** A value that an event has for this column, as SQL that compares as the column did. */
+    default Fragment eventValue(Column column, Object value) {
+        return value(column, value);
     }
 
     /** A value as it is written to a column. A time is spelt as that column holds times. */

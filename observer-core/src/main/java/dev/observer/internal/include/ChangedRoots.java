@@ -1,5 +1,7 @@
 package dev.observer.internal.include;
 
+import java.util.Arrays;
+import dev.observer.internal.binding.RowValues;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import dev.observer.internal.entry.RowKey;
@@ -67,15 +69,16 @@ public final class ChangedRoots {
 
     private void add(int path, Row row, @Nullable Consumer<Row> known) {
         Join join = Joins.last(joins.paths().get(path));
-        List<@Nullable Object> joined = new ArrayList<>();
-        for (Column column : join.columns()) {
-            // It was written when the column had another name, or was not logged.
-            all |= !row.asMap().containsKey(column.name());
-            Object value = all ? null : joins.dialect().comparable(column, row);
-            if (value == null) {
-                return;
-            }
-            joined.add(value);
+        List<String> columns = join.columns().stream().map(Column::name).toList();
+        RowValues logged = RowValues.of(row.asMap());
+        // It was written when a column had another name, or was not logged.
+        all |= !logged.columns().containsAll(columns);
+        if (all) {
+            return;
+        }
+        List<@Nullable Object> joined = Arrays.asList(logged.only(columns).valueArray());
+        if (joined.contains(null)) {
+            return;
         }
         // A text may equal a key that is spelt otherwise.
         boolean isKey = joins.paths().get(path).size() == 1

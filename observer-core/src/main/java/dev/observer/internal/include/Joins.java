@@ -1,5 +1,6 @@
 package dev.observer.internal.include;
 
+import static java.util.Objects.requireNonNull;
 import dev.observer.internal.entry.RowKey;
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
@@ -101,7 +102,7 @@ public final class Joins {
         List<Fragment> rows = values.stream().map(RowKey::values).map(row -> Fragment.join(
                         ", ",
                         IntStream.range(0, row.size())
-                                .mapToObj(i -> dialect.value(columns.get(i), row.get(i)))
+                                .mapToObj(i -> dialect.eventValue(last(path).columns().get(i), requireNonNull(row.get(i))))
                                 .toList()))
                 .map(row -> columns.size() == 1 ? row : Fragment.of("(", row, ")"))
                 .toList();
@@ -116,7 +117,7 @@ public final class Joins {
 
     private String select(List<Join> path) {
         StringBuilder sql = new StringBuilder(path.isEmpty() ? "SELECT " : "SELECT DISTINCT ")
-                .append(names(0, root.key()))
+                .append(root.key().stream().map(column -> dialect.selectAsEvent(column, name(0, column))).collect(Collectors.joining(", ")))
                 .append(" FROM ")
                 .append(table(0, root));
         for (int step = 1; step <= path.size(); step++) {

@@ -1,5 +1,8 @@
 package dev.observer.internal.mysql;
 
+import dev.observer.internal.mysql.value.QueriedType;
+import dev.observer.internal.mysql.value.KeyColumn;
+import java.util.regex.Pattern;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -57,6 +60,10 @@ final class MysqlTables implements TableDialect {
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
     private static final Set<String> TIMES = Set.of("datetime", "timestamp");
     private static final Set<String> EPOCH = Set.of("bigint", "decimal", "double");
+    
+    /** The types of which the drivers make other values than the binary log has. */
+    private static final Pattern READ_AS_LOGGED = Pattern.compile("date.*|time.*|year|float|double|bit.*|uuid|inet[46]");
+
     private static final int DUPLICATE_KEY = 1062;
     /** Starts the label of a column that holds another's time in the session's zone and in UTC. */
     private static final String TIME_OF = "observer time of ";
@@ -81,7 +88,7 @@ final class MysqlTables implements TableDialect {
                 " AND table_name = ",
                 Fragment.value(name.table().text()));
         return TableInfo.of(Fragment.of(
-                        "SELECT table_schema, table_name, DATABASE(), column_name, data_type, datetime_precision, coalesce(generation_expression, '') <> '',",
+                        "SELECT table_schema, table_name, DATABASE(), column_name, if(column_type = 'bit(1)', 'bit(1)', data_type), datetime_precision, coalesce(generation_expression, '') <> '',",
                         " (SELECT seq_in_index FROM information_schema.statistics s WHERE ",
                         named,
                         " AND index_name = 'PRIMARY' AND s.column_name = c.column_name),",
@@ -122,34 +129,43 @@ final class MysqlTables implements TableDialect {
             throws SQLException {
         // Connector/J streams only for this size, which MariaDB's driver refuses.
         int fetchSize = connection.getMetaData().getDriverName().contains("MariaDB") ? 1000 : Integer.MIN_VALUE;
-        query.stream(
-                connection,
-                fetchSize,
+        List<QueriedType.Reader> readers = columns.stream().map(MysqlTables::reader).toList();
+query.stream(connection, fetchSize,
                 row -> {
                     @Nullable Object[] values = new Object[columns.size()];
                     for (int i = 0; i < values.length; i++) {
-                        values[i] = readAsEvent(row, i + 1, columns.get(i));
+                        values[i] = readers.get(i).read(row, i + 1);
                     }
                     return values;
                 },
                 rows);
     }
 
-    private static @Nullable Object readAsEvent(ResultSet row, int index, Column column) throws SQLException {
-        return switch (column.type()) {
-            case "tinyint", "smallint", "year" -> row.getObject(index, Integer.class);
-            case "date" -> row.getObject(index, LocalDate.class);
-            case "datetime" -> row.getObject(index, LocalDateTime.class);
-            case "timestamp" -> row.getTimestamp(index).toInstant().atOffset(ZoneOffset.UTC);
-            case "time" -> row.getObject(index, Duration.class);
-            default -> row.getObject(index);
-        };
+    private static QueriedType.Reader reader(Column column) {
+        if (column.type().matches("(tiny|small|medium)int")) {
+            return (row, index) -> row.getObject(index, Integer.class);
+        }
+        return READ_AS_LOGGED.matcher(column.type()).matches() ? queried(column).reader() : ResultSet::getObject;
     }
 
-    // An event has MariaDB's own types as bytes.
+    private static QueriedType queried(Column column) {
+        return new QueriedType(column.type(), column.type(), null);
+    }
+
     @Override
-    public @Nullable Object comparable(Column column, Row row) {
-        return column.type().matches("uuid|inet[46]") ? row.get(column.name(), String.class) : row.get(column.name());
+    public String selectAsEvent(Column column, String sql) {
+        String inUtc = column.type().equals("timestamp")
+                ? "TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(" + sql + ") SECOND"
+                : sql;
+        return READ_AS_LOGGED.matcher(column.type()).matches() ? queried(column).select(inUtc) : sql;
+    }
+
+    // A text takes the collation of what it is compared with, and a TIMESTAMP the session's zone.
+    @Override
+    public Fragment eventValue(Column column, Object value) {
+        return value instanceof String || value instanceof OffsetDateTime
+                ? value(column, value)
+                : new KeyColumn(quote(column.name()), queried(column), null, false).compared(value);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.observer.internal.listener;
 
+import dev.observer.internal.binding.RowValues;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.ChangesMissed;
@@ -126,10 +127,7 @@ final class KeyListener extends MethodListener {
             everyRoot = true;
         } else {
             if (before != null && change.after() != null) {
-                Map<String, @Nullable Object> former = new LinkedHashMap<>();
-                columns.forEach(column -> former.put(column, before.get(column)));
-                Row key = Row.of(former);
-                name(key.equals(change.key()) ? change.key() : key);
+                name(Row.of(RowValues.of(before.asMap()).only(List.copyOf(columns))));
             }
             name(change.key());
         }

@@ -76,7 +76,7 @@ public record KeyColumn(
         return isDate() ? Fragment.of("CAST(", compared(value), " AS BINARY)") : compared(value);
     }
 
-    private Fragment compared(Object value) {
+    public Fragment compared(Object value) {
         if (isEnum()) {
             return Fragment.value(number(value));
         }
