@@ -1,5 +1,11 @@
 package dev.observer.internal.entry;
 
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.Arrays;
+import java.time.Instant;
+import dev.observer.internal.schema.Layout;
+import dev.observer.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +19,12 @@ final class HeldEntries implements AutoCloseable {
     private final HeapSize size = new HeapSize();
     private final ScratchSpace bodies = new ScratchSpace();
 
-    /** For each entry, where its body is and where the body is that holds its context. */
     private final ScratchSpace offsets = new ScratchSpace();
+
+    /** A layout is larger than most rows, so a body has only its number. */
+    private final List<Layout> layouts = new ArrayList<>();
+
+    private final Map<Layout, Long> layoutNumbers = new HashMap<>();
 
     private long count;
     private long end;
@@ -29,56 +39,66 @@ final class HeldEntries implements AutoCloseable {
             first.add(entry);
             return count;
         }
-        Entry stored = entry;
-        if (entry instanceof Entry.Change change) {
-            // A context may be far larger than a row.
-            if (contextAt >= 0 && change.context().equals(context)) {
-                stored = with(change, Map.of());
-            } else {
-                context = change.context();
-                contextAt = end;
-            }
-        }
-        offsets.set(2 * count, end);
-        offsets.set(2 * count + 1, contextAt);
-        end = bodies.write(end, ChunkCodec.encode(new Chunk(0, 0, List.of(stored), true, 0)));
+        List<?> fields = entry instanceof Entry.Change change
+                ? fields(change)
+                : List.of(ChunkCodec.encode(new Chunk(0, 0, List.of(entry), true, 0)));
+        offsets.set(count, write(fields));
         return count;
+    }
+
+    private List<?> fields(Entry.Change change) {
+        // A context may be far larger than a row.
+        if (contextAt < 0 || !change.context().equals(context)) {
+            context = change.context();
+            contextAt = write(List.of(context.entrySet().stream().map(pair -> List.of(pair.getKey(), pair.getValue())).toList()));
+        }
+        if (layoutNumbers.putIfAbsent(change.layout(), (long) layouts.size()) == null) {
+            layouts.add(change.layout());
+        }
+        return Arrays.asList(
+                change.ordinal(),
+                change.at().getEpochSecond(),
+                (long) change.at().getNano(),
+                layoutNumbers.get(change.layout()),
+                (long) change.operation().ordinal(),
+                change.before() == null ? null : Arrays.asList(change.before()),
+                change.after() == null ? null : Arrays.asList(change.after()),
+                change.rowId(),
+                contextAt);
+    }
+
+    /** Returns where they are. */
+    private long write(List<?> fields) {
+        long start = end;
+        end = bodies.write(start, Fields.encode(fields));
+        return start;
     }
 
     Entry get(long number) {
         if (number <= first.size()) {
             return first.get((int) number - 1);
         }
-        Entry entry = read(offsets.get(2 * number));
-        if (!(entry instanceof Entry.Change change)) {
-            return entry;
+        Fields fields = Fields.decode(bodies.read(offsets.get(number)));
+        if (fields.at(0) instanceof byte[] chunk) {
+            return ChunkCodec.decode(chunk).lastEntry();
         }
-        long at = offsets.get(2 * number + 1);
-        if (at != contextAt) {
-            context = ((Entry.Change) read(at)).context();
-            contextAt = at;
+        if (fields.number(8) != contextAt) {
+            contextAt = fields.number(8);
+            context = Contexts.shared(Fields.decode(bodies.read(contextAt)).nested(0).stream().collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1))));
         }
-        return with(change, context);
+        return new Entry.Change(
+                fields.number(0),
+                Instant.ofEpochSecond(fields.number(1), fields.number(2)),
+                layouts.get((int) fields.number(3)),
+                Operation.values()[(int) fields.number(4)],
+                fields.at(5) instanceof List<?> before ? before.toArray() : null,
+                fields.at(6) instanceof List<?> after ? after.toArray() : null,
+                (Long) fields.at(7),
+                context);
     }
 
     long count() {
         return count;
-    }
-
-    private Entry read(long index) {
-        return ChunkCodec.decode(bodies.read(index)).lastEntry();
-    }
-
-    private static Entry with(Entry.Change change, Map<String, String> context) {
-        return new Entry.Change(
-                change.ordinal(),
-                change.at(),
-                change.layout(),
-                change.operation(),
-                change.before(),
-                change.after(),
-                change.rowId(),
-                context);
     }
 
     @Override
