@@ -68,6 +68,14 @@ public interface TableDialect {
         return value(column, value);
     }
 
+    /** A condition: the columns, which are spelt as SQL, hold one of these rows of values. */
+    default Fragment isAmong(List<String> columns, List<List<Fragment>> rows) {
+        List<Fragment> alternatives = rows.stream()
+                .map(row -> columns.size() == 1 ? row.get(0) : Fragment.of("(", Fragment.join(", ", row), ")"))
+                .toList();
+        return Fragment.of("(", String.join(", ", columns), ") IN (", Fragment.join(", ", alternatives), ")");
+    }
+
     /** A value as it is written to a column. A time is spelt as that column holds times. */
     Fragment value(Column column, @Nullable Object value);
 

@@ -98,21 +98,14 @@ public final class Joins {
 
     /** The keys of the roots that a row of the path's last table belongs to, if its join's columns have one of these values. */
     Fragment rootsOf(List<Join> path, Collection<RowKey> values) {
-        List<Column> columns = last(path).parentColumns();
-        List<Fragment> rows = values.stream().map(RowKey::values).map(row -> Fragment.join(
-                        ", ",
-                        IntStream.range(0, row.size())
-                                .mapToObj(i -> dialect.eventValue(last(path).columns().get(i), requireNonNull(row.get(i))))
-                                .toList()))
-                .map(row -> columns.size() == 1 ? row : Fragment.of("(", row, ")"))
+        Join join = last(path);
+        List<String> columns = join.parentColumns().stream().map(column -> name(path.size() - 1, column)).toList();
+        List<List<Fragment>> rows = values.stream()
+                .map(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> dialect.eventValue(join.columns().get(i), requireNonNull(row.values().get(i))))
+                        .toList())
                 .toList();
-        return Fragment.of(
-                select(path.subList(0, path.size() - 1)),
-                " WHERE (",
-                names(path.size() - 1, columns),
-                ") IN (",
-                Fragment.join(", ", rows),
-                ")");
+        return Fragment.of(select(path.subList(0, path.size() - 1)), " WHERE ", dialect.isAmong(columns, rows));
     }
 
     private String select(List<Join> path) {
@@ -138,9 +131,7 @@ public final class Joins {
                 + dialect.quote(table.name().table()) + " t" + step;
     }
 
-    private String names(int step, List<Column> columns) {
-        return columns.stream().map(column -> name(step, column)).collect(Collectors.joining(", "));
-    }
+    
 
     private String name(int step, Column column) {
         return "t" + step + "." + dialect.quote(column.name());

@@ -1,5 +1,6 @@
 package dev.observer.internal.mysql;
 
+import java.util.stream.IntStream;
 import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.mysql.value.KeyColumn;
 import java.util.regex.Pattern;
@@ -166,6 +167,16 @@ query.stream(connection, fetchSize,
         return value instanceof String || value instanceof OffsetDateTime
                 ? value(column, value)
                 : new KeyColumn(quote(column.name()), queried(column), null, false).compared(value);
+    }
+
+    // MariaDB compares a list of rows without converting their texts to the columns' character sets.
+    @Override
+    public Fragment isAmong(List<String> columns, List<List<Fragment>> rows) {
+        if (columns.size() == 1) {
+            return TableDialect.super.isAmong(columns, rows);
+        }
+        Function<List<Fragment>, Fragment> equal = row -> Fragment.join(" AND ", IntStream.range(0, row.size()).mapToObj(i -> Fragment.of(columns.get(i), " = ", row.get(i))).toList());
+        return Fragment.of("(", Fragment.join(" OR ", rows.stream().map(equal).toList()), ")");
     }
 
     @Override
