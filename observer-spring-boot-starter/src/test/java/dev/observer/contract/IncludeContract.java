@@ -1,5 +1,6 @@
 package dev.observer.contract;
 
+import java.util.stream.Stream;
 import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -109,11 +110,11 @@ class IncludeContract extends ContractTest {
                 "CREATE TABLE kind (id INTEGER PRIMARY KEY, v INTEGER)",
                 "CREATE TABLE tag (id INTEGER PRIMARY KEY, v INTEGER)",
                 "CREATE TABLE pet (id INTEGER PRIMARY KEY, owner_id INTEGER, kind_id INTEGER, v INTEGER,"
-                        + " FOREIGN KEY (owner_id) REFERENCES owner (id) ON DELETE CASCADE, FOREIGN KEY (kind_id) REFERENCES kind (id))",
+                        + " FOREIGN KEY (owner_id) REFERENCES owner (id) ON DELETE CASCADE ON UPDATE CASCADE, FOREIGN KEY (kind_id) REFERENCES kind (id))",
                 "CREATE TABLE t (id INTEGER PRIMARY KEY, pet_id INTEGER, v INTEGER, secret INTEGER,"
-                        + " FOREIGN KEY (pet_id) REFERENCES pet (id) ON DELETE CASCADE)",
+                        + " FOREIGN KEY (pet_id) REFERENCES pet (id) ON DELETE CASCADE ON UPDATE CASCADE)",
                 "CREATE TABLE pet_tag (pet_id INTEGER, tag_id INTEGER, PRIMARY KEY (pet_id, tag_id),"
-                        + " FOREIGN KEY (pet_id) REFERENCES pet (id) ON DELETE CASCADE, FOREIGN KEY (tag_id) REFERENCES tag (id))",
+                        + " FOREIGN KEY (pet_id) REFERENCES pet (id) ON DELETE CASCADE ON UPDATE CASCADE, FOREIGN KEY (tag_id) REFERENCES tag (id))",
                 "INSERT INTO owner VALUES (1, 0), (2, 0), (3, 0)",
                 "INSERT INTO kind VALUES (1, 0), (2, 0)",
                 "INSERT INTO tag VALUES (1, 0), (2, 0)",
@@ -199,7 +200,29 @@ class IncludeContract extends ContractTest {
     }
 
     @Test
-    void aTruncateOfTheRootIsAGap() {
+    void withCoalesceChangesThatCancelOutNameNobody() {
+        List<Keys<Integer>> all = List.of(
+                new Keys<Integer>() {
+                    @ChangeListener(tables = "owner", include = ALL, coalesce = true)
+                    void on(Set<Integer> keys) {
+                        hear(keys);
+                    }
+                },
+                new Keys<Integer>() {
+                    @ChangeListener(tables = "owner", include = ALL, coalesce = true, durable = "net")
+                    void on(Set<Integer> keys) {
+                        hear(keys);
+                    }
+                });
+        TestApp app = start(all.get(0), all.get(1));
+
+        together(app, "INSERT INTO owner VALUES (4, 0)", "INSERT INTO t VALUES (1, 10, 0, 0)", "DELETE FROM t", "DELETE FROM owner WHERE id = 4");
+        expect(app, all);
+        together(app, "UPDATE pet SET owner_id = 2 WHERE id = 10", "UPDATE pet SET owner_id = 3 WHERE id = 10");
+        expect(app, all, 1, 3);
+    }
+
+@Test void aTruncateOfTheRootIsAGap() {
         database.execute("DROP TABLE pet_tag", "DROP TABLE t", "DROP TABLE pet");
         Keys<Long> plain = new Keys<Long>() {
             @ChangeListener(tables = "owner", durable = "plain")
@@ -364,6 +387,20 @@ class IncludeContract extends ContractTest {
         }
     }
 
+    static class NetDocuments extends Documents {
+        @ChangeListener(tables = "owner", include = ALL, snapshot = true, coalesce = true)
+        void on(Set<Integer> owners) {
+            rebuild(owners);
+        }
+    }
+
+    static class DurableNetDocuments extends Documents {
+        @ChangeListener(tables = "owner", include = ALL, snapshot = true, durable = "net", coalesce = true)
+        void on(Set<Integer> owners) {
+            rebuild(owners);
+        }
+    }
+
     static class TransactionalDocuments extends Documents {
         @ChangeListener(tables = "owner", include = ALL, snapshot = true, durable = "once", transactional = true)
         void on(Set<Integer> owners) {
@@ -380,8 +417,7 @@ class IncludeContract extends ContractTest {
 
     @Test
     void documentsRebuiltOnlyFromTheGivenKeysEqualAFreshJoin() {
-        TestApp app = start(
-                LiveDocuments.class,
+        TestApp app = start(LiveDocuments.class, NetDocuments.class, DurableNetDocuments.class,
                 TransactionalDocuments.class,
                 ParallelDocuments.class,
                 "observer.delivery.max-batch-size=7");
@@ -396,11 +432,13 @@ class IncludeContract extends ContractTest {
                 together(
                         app,
                         IntStream.range(0, 1 + random.nextInt(4))
-                                .mapToObj(i -> randomWrite(random))
+                                .mapToObj(i -> randomWrite(random)).flatMap(writes -> Stream.of(writes.split("; ")))
                                 .toArray(String[]::new));
             }
-            if (round % 8 == 7) {
-                app.consumers().resume("parallel");
+            if (round % 5 == 2) {
+                app.execute((backend == Backend.SQLITE ? "DELETE FROM " : "TRUNCATE TABLE ") + (round % 2 == 0 ? "t" : "pet_tag"));
+            }
+            if (round % 8 == 7) { app.consumers().resume("parallel");
             }
             app.awaitDelivery();
             Map<Integer, List<String>> fresh = Documents.join(app.jdbc(), "1 = 1");
@@ -413,6 +451,10 @@ class IncludeContract extends ContractTest {
         }
     }
 
+    private static String changeKey(String table, int from, int to) {
+        return "UPDATE %1$s SET id = %3$d WHERE id = %2$d AND (SELECT n FROM (SELECT count(*) AS n FROM %1$s WHERE id = %3$d) taken) = 0".formatted(table, from, to);
+    }
+
     private static String randomWrite(Random random) {
         int owner = 1 + random.nextInt(8);
         int pet = 1 + random.nextInt(12);
@@ -421,7 +463,7 @@ class IncludeContract extends ContractTest {
         String someOwner = "(SELECT min(id) FROM owner WHERE id >= " + owner + ")";
         String somePet = "(SELECT min(id) FROM pet WHERE id >= " + pet + ")";
         String unlessIn = " FROM kind WHERE id = 1 AND NOT EXISTS (SELECT 1 FROM %s WHERE id = %d)";
-        return switch (random.nextInt(18)) {
+        return switch (random.nextInt(23)) {
             case 0, 1 -> "INSERT INTO owner SELECT " + owner + ", 0" + unlessIn.formatted("owner", owner);
             case 2, 3, 4 ->
                 "INSERT INTO pet SELECT " + pet + ", " + someOwner + ", " + small + ", 0"
@@ -439,6 +481,10 @@ class IncludeContract extends ContractTest {
             case 14 -> "DELETE FROM pet_tag WHERE pet_id = " + pet;
             case 15 -> "DELETE FROM t WHERE id = " + visit;
             case 16 -> "DELETE FROM pet WHERE id = " + pet;
+            case 17 -> "DELETE FROM t WHERE pet_id = %1$d; DELETE FROM pet_tag WHERE pet_id = %1$d; DELETE FROM pet WHERE id = %1$d".formatted(pet);
+            case 18 -> changeKey("owner", owner, 1 + random.nextInt(8));
+            case 19, 20 -> changeKey("pet", pet, 1 + random.nextInt(12));
+            case 21 -> changeKey("t", visit, 1 + random.nextInt(16));
             default -> "DELETE FROM owner WHERE id = " + owner;
         };
     }
