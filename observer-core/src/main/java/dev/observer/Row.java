@@ -1,7 +1,6 @@
 package dev.observer;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.observer.internal.binding.BytesWithText;
 import dev.observer.internal.binding.Conversion;
 import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.binding.TimeReader;
@@ -18,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -152,8 +150,6 @@ public final class Row implements Serializable {
         }
         return ignoringCase;
     }
-
-    
 
     /** Rows are equal when they have the same columns and values, in any order. Byte arrays compare by content. */
     @Override

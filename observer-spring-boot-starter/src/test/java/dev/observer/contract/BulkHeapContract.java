@@ -57,19 +57,26 @@ class BulkHeapContract extends ContractTest {
     /** Takes a URL, a class of listeners, the count that they must reach, and a transaction's statements. */
     static final class Writer {
         public static void main(String[] arguments) throws ClassNotFoundException {
-            try (TestApp app = new TestApp(arguments[0], "observer.tables=", "test.record=false", Class.forName(arguments[1]))) {
+            try (TestApp app =
+                    new TestApp(arguments[0], "observer.tables=", "test.record=false", Class.forName(arguments[1]))) {
                 List<String> statements = List.of(arguments).subList(3, arguments.length);
                 app.transaction().executeWithoutResult(status -> statements.forEach(app.jdbc()::execute));
                 assertThat(app.observer().awaitDelivery(Duration.ofMinutes(2))).isTrue();
                 Counts counts = app.bean(Counts.class);
-                assertThat(List.of(counts.live.get(), counts.durable.get())).containsOnly(Integer.valueOf(arguments[2]));
+                assertThat(List.of(counts.live.get(), counts.durable.get()))
+                        .containsOnly(Integer.valueOf(arguments[2]));
             }
         }
     }
 
     private void coalesce(int rows, int width) throws Exception {
         createTables();
-        run(database.url(), NetChanges.class.getName(), String.valueOf(rows), insert(rows, width), "UPDATE t SET v = 1");
+        run(
+                database.url(),
+                NetChanges.class.getName(),
+                String.valueOf(rows),
+                insert(rows, width),
+                "UPDATE t SET v = 1");
     }
 
     private void include(int rows, int width) throws Exception {
@@ -86,7 +93,8 @@ class BulkHeapContract extends ContractTest {
     }
 
     private String insert(int rows, int width) {
-        return "INSERT INTO t SELECT " + database.concat("i", "'" + "x".repeat(width) + "'") + ", 0 FROM " + database.numbers(rows);
+        return "INSERT INTO t SELECT " + database.concat("i", "'" + "x".repeat(width) + "'") + ", 0 FROM "
+                + database.numbers(rows);
     }
 
     private static void run(String... arguments) throws Exception {

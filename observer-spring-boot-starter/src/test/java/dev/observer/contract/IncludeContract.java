@@ -1,6 +1,5 @@
 package dev.observer.contract;
 
-import java.util.stream.Stream;
 import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,6 +27,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -216,13 +216,19 @@ class IncludeContract extends ContractTest {
                 });
         TestApp app = start(all.get(0), all.get(1));
 
-        together(app, "INSERT INTO owner VALUES (4, 0)", "INSERT INTO t VALUES (1, 10, 0, 0)", "DELETE FROM t", "DELETE FROM owner WHERE id = 4");
+        together(
+                app,
+                "INSERT INTO owner VALUES (4, 0)",
+                "INSERT INTO t VALUES (1, 10, 0, 0)",
+                "DELETE FROM t",
+                "DELETE FROM owner WHERE id = 4");
         expect(app, all);
         together(app, "UPDATE pet SET owner_id = 2 WHERE id = 10", "UPDATE pet SET owner_id = 3 WHERE id = 10");
         expect(app, all, 1, 3);
     }
 
-@Test void aTruncateOfTheRootIsAGap() {
+    @Test
+    void aTruncateOfTheRootIsAGap() {
         database.execute("DROP TABLE pet_tag", "DROP TABLE t", "DROP TABLE pet");
         Keys<Long> plain = new Keys<Long>() {
             @ChangeListener(tables = "owner", durable = "plain")
@@ -417,7 +423,10 @@ class IncludeContract extends ContractTest {
 
     @Test
     void documentsRebuiltOnlyFromTheGivenKeysEqualAFreshJoin() {
-        TestApp app = start(LiveDocuments.class, NetDocuments.class, DurableNetDocuments.class,
+        TestApp app = start(
+                LiveDocuments.class,
+                NetDocuments.class,
+                DurableNetDocuments.class,
                 TransactionalDocuments.class,
                 ParallelDocuments.class,
                 "observer.delivery.max-batch-size=7");
@@ -432,13 +441,16 @@ class IncludeContract extends ContractTest {
                 together(
                         app,
                         IntStream.range(0, 1 + random.nextInt(4))
-                                .mapToObj(i -> randomWrite(random)).flatMap(writes -> Stream.of(writes.split("; ")))
+                                .mapToObj(i -> randomWrite(random))
+                                .flatMap(writes -> Stream.of(writes.split("; ")))
                                 .toArray(String[]::new));
             }
             if (round % 5 == 2) {
-                app.execute((backend == Backend.SQLITE ? "DELETE FROM " : "TRUNCATE TABLE ") + (round % 2 == 0 ? "t" : "pet_tag"));
+                app.execute((backend == Backend.SQLITE ? "DELETE FROM " : "TRUNCATE TABLE ")
+                        + (round % 2 == 0 ? "t" : "pet_tag"));
             }
-            if (round % 8 == 7) { app.consumers().resume("parallel");
+            if (round % 8 == 7) {
+                app.consumers().resume("parallel");
             }
             app.awaitDelivery();
             Map<Integer, List<String>> fresh = Documents.join(app.jdbc(), "1 = 1");
@@ -452,7 +464,8 @@ class IncludeContract extends ContractTest {
     }
 
     private static String changeKey(String table, int from, int to) {
-        return "UPDATE %1$s SET id = %3$d WHERE id = %2$d AND (SELECT n FROM (SELECT count(*) AS n FROM %1$s WHERE id = %3$d) taken) = 0".formatted(table, from, to);
+        return "UPDATE %1$s SET id = %3$d WHERE id = %2$d AND (SELECT n FROM (SELECT count(*) AS n FROM %1$s WHERE id = %3$d) taken) = 0"
+                .formatted(table, from, to);
     }
 
     private static String randomWrite(Random random) {
@@ -481,7 +494,9 @@ class IncludeContract extends ContractTest {
             case 14 -> "DELETE FROM pet_tag WHERE pet_id = " + pet;
             case 15 -> "DELETE FROM t WHERE id = " + visit;
             case 16 -> "DELETE FROM pet WHERE id = " + pet;
-            case 17 -> "DELETE FROM t WHERE pet_id = %1$d; DELETE FROM pet_tag WHERE pet_id = %1$d; DELETE FROM pet WHERE id = %1$d".formatted(pet);
+            case 17 ->
+                "DELETE FROM t WHERE pet_id = %1$d; DELETE FROM pet_tag WHERE pet_id = %1$d; DELETE FROM pet WHERE id = %1$d"
+                        .formatted(pet);
             case 18 -> changeKey("owner", owner, 1 + random.nextInt(8));
             case 19, 20 -> changeKey("pet", pet, 1 + random.nextInt(12));
             case 21 -> changeKey("t", visit, 1 + random.nextInt(16));

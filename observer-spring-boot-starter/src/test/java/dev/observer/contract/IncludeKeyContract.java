@@ -32,7 +32,9 @@ class IncludeKeyContract extends ContractTest {
             hear(keys);
         }
 
-        @ChangeListener(tables = "two", include = {"child.k = two.k AND child.n = two.n", "child.other = two.n"})
+        @ChangeListener(
+                tables = "two",
+                include = {"child.k = two.k AND child.n = two.n", "child.other = two.n"})
         void twos(Set<Row> keys) {
             hear(keys);
         }
@@ -40,7 +42,9 @@ class IncludeKeyContract extends ContractTest {
 
     private boolean isMariadb() {
         return database instanceof MysqlDatabase mysql
-                && mysql.admin().queryForObject("SELECT version()", String.class).contains("MariaDB");
+                && mysql.admin()
+                        .queryForObject("SELECT version()", String.class)
+                        .contains("MariaDB");
     }
 
     private Map<String, String> keysByType() {
@@ -78,13 +82,20 @@ class IncludeKeyContract extends ContractTest {
             app.execute(tables(type));
             List<String> values = List.of(keys.split("; "));
             // No child refers to the first.
-            named(app, rows, "INSERT INTO one VALUES (" + values.get(0) + ")", "INSERT INTO two VALUES (" + values.get(0) + ", 1)");
+            named(
+                    app,
+                    rows,
+                    "INSERT INTO one VALUES (" + values.get(0) + ")",
+                    "INSERT INTO two VALUES (" + values.get(0) + ", 1)");
             List<String> others = values.subList(1, values.size());
-            List<Row> own = named(app, rows, "INSERT INTO one VALUES (" + String.join("), (", others) + ")",
+            List<Row> own = named(
+                    app,
+                    rows,
+                    "INSERT INTO one VALUES (" + String.join("), (", others) + ")",
                     "INSERT INTO two VALUES (" + String.join(", 1), (", others) + ", 1)");
             softly.assertThat(own).as(type).hasSize(2 * others.size());
-            softly.assertThat(named(app, rows, 
-                            "INSERT INTO child (k, n) VALUES (" + String.join(", 1), (", others) + ", 1)"))
+            softly.assertThat(named(
+                            app, rows, "INSERT INTO child (k, n) VALUES (" + String.join(", 1), (", others) + ", 1)"))
                     .as(type)
                     .containsExactlyInAnyOrderElementsOf(own);
             softly.assertThat(named(app, rows, "UPDATE child SET other = 2"))
@@ -112,7 +123,8 @@ class IncludeKeyContract extends ContractTest {
             }
         };
         TestApp app = start(keys, "observer.delivery.max-batch-size=10000");
-        assertThat(named(app, keys, "INSERT INTO child (k, n) SELECT k, n FROM two")).hasSize(3000);
+        assertThat(named(app, keys, "INSERT INTO child (k, n) SELECT k, n FROM two"))
+                .hasSize(3000);
         assertThat(named(app, keys, "UPDATE child SET n = -n")).hasSize(3000);
     }
 
@@ -137,7 +149,9 @@ class IncludeKeyContract extends ContractTest {
             hear(Set.copyOf(keys));
         }
 
-        @ChangeListener(tables = "by_int", include = {"child", "by_day"})
+        @ChangeListener(
+                tables = "by_int",
+                include = {"child", "by_day"})
         void longs(Set<Long> keys) {
             hear(Set.copyOf(keys));
         }
@@ -154,8 +168,11 @@ class IncludeKeyContract extends ContractTest {
                 "CREATE TABLE by_name (id " + name + " PRIMARY KEY)",
                 "CREATE TABLE by_int (id INTEGER PRIMARY KEY)",
                 "CREATE TABLE child (by_uuid " + uuid + ", by_day DATE, by_name " + name + ", by_int INTEGER"
-                        + String.join("", Stream.of("by_uuid", "by_day", "by_name", "by_int")
-                                .map(", FOREIGN KEY (%1$s) REFERENCES %1$s (id)"::formatted).toList())
+                        + String.join(
+                                "",
+                                Stream.of("by_uuid", "by_day", "by_name", "by_int")
+                                        .map(", FOREIGN KEY (%1$s) REFERENCES %1$s (id)"::formatted)
+                                        .toList())
                         + ")",
                 "INSERT INTO by_uuid VALUES ('" + SECOND + "')",
                 "INSERT INTO by_day VALUES ('2024-02-29', 0)",
@@ -167,7 +184,11 @@ class IncludeKeyContract extends ContractTest {
 
         assertThat(named(app, keys, "UPDATE by_uuid SET id = '" + FIRST + "'"))
                 .containsExactlyInAnyOrder(FIRST, FIRST.toString(), SECOND, SECOND.toString());
-        assertThat(named(app, keys, "INSERT INTO child VALUES ('%s', '%s', '%s', 7)".formatted(FIRST, day, postgres ? "Ann" : "aNN")))
+        assertThat(named(
+                        app,
+                        keys,
+                        "INSERT INTO child VALUES ('%s', '%s', '%s', 7)"
+                                .formatted(FIRST, day, postgres ? "Ann" : "aNN")))
                 .containsExactlyInAnyOrder(FIRST, FIRST.toString(), day, "Ann", 7L);
         assertThat(named(app, keys, "UPDATE by_day SET v = 1")).containsExactlyInAnyOrder(day, 7L);
     }

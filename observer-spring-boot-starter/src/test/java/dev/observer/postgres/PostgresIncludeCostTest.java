@@ -16,12 +16,17 @@ class PostgresIncludeCostTest extends PostgresTest {
     static class Owners {
         final Set<Integer> named = ConcurrentHashMap.newKeySet();
 
-        @ChangeListener(tables = "owner", include = {"pet", "visit", "toy"})
+        @ChangeListener(
+                tables = "owner",
+                include = {"pet", "visit", "toy"})
         void live(Set<Integer> keys) {
             named.addAll(keys);
         }
 
-        @ChangeListener(tables = "owner", include = {"pet", "visit", "toy"}, durable = "owners")
+        @ChangeListener(
+                tables = "owner",
+                include = {"pet", "visit", "toy"},
+                durable = "owners")
         void durable(Set<Integer> keys) {
             keys.forEach(key -> named.add(-key));
         }
@@ -39,11 +44,17 @@ class PostgresIncludeCostTest extends PostgresTest {
         Relay relay = closing(new Relay(postgres().server()));
         Owners owners = new Owners();
         TestApp app = closing(new TestApp(
-                postgres().urlVia(relay.port()) + "&sslmode=disable&prepareThreshold=0", owners, "observer.delivery.max-batch-size=100"));
+                postgres().urlVia(relay.port()) + "&sslmode=disable&prepareThreshold=0",
+                owners,
+                "observer.delivery.max-batch-size=100"));
         String lookUp = "SELECT DISTINCT t0.";
         int before = relay.count(lookUp);
 
-        app.execute("BEGIN", "INSERT INTO visit SELECT generate_series(1, 40)", "INSERT INTO toy SELECT generate_series(41, 80)", "COMMIT");
+        app.execute(
+                "BEGIN",
+                "INSERT INTO visit SELECT generate_series(1, 40)",
+                "INSERT INTO toy SELECT generate_series(41, 80)",
+                "COMMIT");
         app.awaitDelivery();
         assertThat(owners.named).hasSize(2 * 80);
         assertThat(relay.count(lookUp) - before).as("two listeners, two tables").isEqualTo(2 * 2);
@@ -52,6 +63,8 @@ class PostgresIncludeCostTest extends PostgresTest {
         app.execute("INSERT INTO visit SELECT id FROM pet");
         app.awaitDelivery();
         assertThat(owners.named).hasSize(2 * 300);
-        assertThat(relay.count(lookUp) - before).as("two listeners, three batches").isBetween(2, 2 * 3);
+        assertThat(relay.count(lookUp) - before)
+                .as("two listeners, three batches")
+                .isBetween(2, 2 * 3);
     }
 }

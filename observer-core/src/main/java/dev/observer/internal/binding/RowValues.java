@@ -1,7 +1,5 @@
 package dev.observer.internal.binding;
 
-import org.springframework.util.ObjectUtils;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
@@ -11,9 +9,11 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.TypeDescriptor;
+import org.springframework.util.ObjectUtils;
 
 /**
  * What a {@code Row} holds. It is an unmodifiable map so that it can pass through {@code Row.of} and {@code Row.asMap},
@@ -133,7 +133,9 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> imple
 
     /** These of its columns, with their values as the database gave them. */
     public RowValues only(List<String> names) {
-        Object[] some = names.stream().map(name -> values[Arrays.asList(columns).indexOf(name)]).toArray();
+        Object[] some = names.stream()
+                .map(name -> values[Arrays.asList(columns).indexOf(name)])
+                .toArray();
         return new RowValues(names.toArray(new String[0]), some, timeReader);
     }
 

@@ -1,9 +1,9 @@
 package dev.observer.internal.dialect;
 
-import java.sql.SQLException;
-import java.sql.Connection;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -26,7 +26,13 @@ public record ForeignKey(List<String> columns, TableName target, List<String> re
 
     /** The query gives the key's name, its column, and the schema, table and column that this refers to. */
     public static List<ForeignKey> read(Connection connection, Fragment query) throws SQLException {
-        List<Part> parts = query.query(connection, row -> new Part(row.getString(1), row.getString(2), new TableName(row.getString(3), row.getString(4)), row.getString(5)));
+        List<Part> parts = query.query(
+                connection,
+                row -> new Part(
+                        row.getString(1),
+                        row.getString(2),
+                        new TableName(row.getString(3), row.getString(4)),
+                        row.getString(5)));
         return parts.stream()
                 .collect(Collectors.groupingBy(Part::key, LinkedHashMap::new, Collectors.toList()))
                 .values()

@@ -1,14 +1,14 @@
 package dev.observer.internal.entry;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.Arrays;
-import java.time.Instant;
-import dev.observer.internal.schema.Layout;
 import dev.observer.Operation;
+import dev.observer.internal.schema.Layout;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A list of entries, numbered from 1, of which only the first are on the heap. */
 final class HeldEntries implements AutoCloseable {
@@ -50,7 +50,9 @@ final class HeldEntries implements AutoCloseable {
         // A context may be far larger than a row.
         if (contextAt < 0 || !change.context().equals(context)) {
             context = change.context();
-            contextAt = write(List.of(context.entrySet().stream().map(pair -> List.of(pair.getKey(), pair.getValue())).toList()));
+            contextAt = write(List.of(context.entrySet().stream()
+                    .map(pair -> List.of(pair.getKey(), pair.getValue()))
+                    .toList()));
         }
         if (layoutNumbers.putIfAbsent(change.layout(), (long) layouts.size()) == null) {
             layouts.add(change.layout());
@@ -84,7 +86,8 @@ final class HeldEntries implements AutoCloseable {
         }
         if (fields.number(8) != contextAt) {
             contextAt = fields.number(8);
-            context = Contexts.shared(Fields.decode(bodies.read(contextAt)).nested(0).stream().collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1))));
+            context = Contexts.shared(Fields.decode(bodies.read(contextAt)).nested(0).stream()
+                    .collect(Collectors.toMap(pair -> pair.text(0), pair -> pair.text(1))));
         }
         return new Entry.Change(
                 fields.number(0),

@@ -3,7 +3,6 @@ package dev.observer.internal.entry;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.List;
 
 /** A hash table in a {@link ScratchSpace}, which has a few numbers for each key. It knows a key by 127 bits of its SHA-256. */
 final class KeyIndex implements AutoCloseable {

@@ -1,14 +1,12 @@
 package dev.observer.internal.entry;
 
-import dev.observer.internal.binding.RowValues;
 import dev.observer.Operation;
+import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.schema.Layout;
 import dev.observer.internal.schema.TableName;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -165,8 +163,7 @@ final class NetTransaction implements AutoCloseable {
         Operation operation = before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
         if (first.operation() == Operation.TRUNCATE) {
             operation = Operation.TRUNCATE;
-        } else if (same(before, after)
-                && (before == null || !first.layout().keysOnly())) {
+        } else if (same(before, after) && (before == null || !first.layout().keysOnly())) {
             return null;
         }
         return new Entry.Change(

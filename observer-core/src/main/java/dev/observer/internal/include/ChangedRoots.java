@@ -1,24 +1,21 @@
 package dev.observer.internal.include;
 
-import java.util.Arrays;
-import dev.observer.internal.binding.RowValues;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import dev.observer.internal.entry.RowKey;
 import dev.observer.Operation;
 import dev.observer.Row;
 import dev.observer.RowChange;
+import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.dialect.Column;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -108,9 +105,7 @@ public final class ChangedRoots {
                 : Fragment.join(
                         " UNION ",
                         wanted.entrySet().stream()
-                                .map(path -> joins.rootsOf(
-                                        joins.paths().get(path.getKey()),
-                                        path.getValue()))
+                                .map(path -> joins.rootsOf(joins.paths().get(path.getKey()), path.getValue()))
                                 .toList());
         KeyFile keys = new KeyFile(joins.root(), joins.dialect().rowFactory());
         try {

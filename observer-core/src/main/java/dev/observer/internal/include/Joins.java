@@ -1,12 +1,13 @@
 package dev.observer.internal.include;
 
 import static java.util.Objects.requireNonNull;
-import dev.observer.internal.entry.RowKey;
+
 import dev.observer.DatabaseEvent;
 import dev.observer.RowChange;
 import dev.observer.internal.dialect.Column;
 import dev.observer.internal.dialect.TableDialect;
 import dev.observer.internal.dialect.TableInfo;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.schema.TableName;
@@ -99,10 +100,14 @@ public final class Joins {
     /** The keys of the roots that a row of the path's last table belongs to, if its join's columns have one of these values. */
     Fragment rootsOf(List<Join> path, Collection<RowKey> values) {
         Join join = last(path);
-        List<String> columns = join.parentColumns().stream().map(column -> name(path.size() - 1, column)).toList();
+        List<String> columns = join.parentColumns().stream()
+                .map(column -> name(path.size() - 1, column))
+                .toList();
         List<List<Fragment>> rows = values.stream()
                 .map(row -> IntStream.range(0, columns.size())
-                        .mapToObj(i -> dialect.eventValue(join.columns().get(i), requireNonNull(row.values().get(i))))
+                        .mapToObj(i -> dialect.eventValue(
+                                join.columns().get(i),
+                                requireNonNull(row.values().get(i))))
                         .toList())
                 .toList();
         return Fragment.of(select(path.subList(0, path.size() - 1)), " WHERE ", dialect.isAmong(columns, rows));
@@ -110,7 +115,9 @@ public final class Joins {
 
     private String select(List<Join> path) {
         StringBuilder sql = new StringBuilder(path.isEmpty() ? "SELECT " : "SELECT DISTINCT ")
-                .append(root.key().stream().map(column -> dialect.selectAsEvent(column, name(0, column))).collect(Collectors.joining(", ")))
+                .append(root.key().stream()
+                        .map(column -> dialect.selectAsEvent(column, name(0, column)))
+                        .collect(Collectors.joining(", ")))
                 .append(" FROM ")
                 .append(table(0, root));
         for (int step = 1; step <= path.size(); step++) {
@@ -130,8 +137,6 @@ public final class Joins {
         return dialect.quote(table.name().schema()) + "."
                 + dialect.quote(table.name().table()) + " t" + step;
     }
-
-    
 
     private String name(int step, Column column) {
         return "t" + step + "." + dialect.quote(column.name());

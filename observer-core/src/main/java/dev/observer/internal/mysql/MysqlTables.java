@@ -1,9 +1,5 @@
 package dev.observer.internal.mysql;
 
-import java.util.stream.IntStream;
-import dev.observer.internal.mysql.value.QueriedType;
-import dev.observer.internal.mysql.value.KeyColumn;
-import java.util.regex.Pattern;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -16,6 +12,8 @@ import dev.observer.internal.dialect.Times;
 import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Fragment;
 import dev.observer.internal.mysql.driver.MysqlSyntax;
+import dev.observer.internal.mysql.value.KeyColumn;
+import dev.observer.internal.mysql.value.QueriedType;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.selection.NamePattern;
@@ -48,6 +46,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +61,10 @@ final class MysqlTables implements TableDialect {
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
     private static final Set<String> TIMES = Set.of("datetime", "timestamp");
     private static final Set<String> EPOCH = Set.of("bigint", "decimal", "double");
-    
+
     /** The types of which the drivers make other values than the binary log has. */
-    private static final Pattern READ_AS_LOGGED = Pattern.compile("date.*|time.*|year|float|double|bit.*|uuid|inet[46]");
+    private static final Pattern READ_AS_LOGGED =
+            Pattern.compile("date.*|time.*|year|float|double|bit.*|uuid|inet[46]");
 
     private static final int DUPLICATE_KEY = 1062;
     /** Starts the label of a column that holds another's time in the session's zone and in UTC. */
@@ -115,14 +116,15 @@ final class MysqlTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.read(connection, Fragment.of(
+        return ForeignKey.read(
+                connection,
+                Fragment.of(
                         "SELECT constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name",
                         " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema = ",
                         Fragment.value(table.schema()),
                         " AND table_name = ",
                         Fragment.value(table.table()),
-                        " ORDER BY constraint_name, ordinal_position")
-                );
+                        " ORDER BY constraint_name, ordinal_position"));
     }
 
     @Override
@@ -130,8 +132,11 @@ final class MysqlTables implements TableDialect {
             throws SQLException {
         // Connector/J streams only for this size, which MariaDB's driver refuses.
         int fetchSize = connection.getMetaData().getDriverName().contains("MariaDB") ? 1000 : Integer.MIN_VALUE;
-        List<QueriedType.Reader> readers = columns.stream().map(MysqlTables::reader).toList();
-query.stream(connection, fetchSize,
+        List<QueriedType.Reader> readers =
+                columns.stream().map(MysqlTables::reader).toList();
+        query.stream(
+                connection,
+                fetchSize,
                 row -> {
                     @Nullable Object[] values = new Object[columns.size()];
                     for (int i = 0; i < values.length; i++) {
@@ -175,7 +180,11 @@ query.stream(connection, fetchSize,
         if (columns.size() == 1) {
             return TableDialect.super.isAmong(columns, rows);
         }
-        Function<List<Fragment>, Fragment> equal = row -> Fragment.join(" AND ", IntStream.range(0, row.size()).mapToObj(i -> Fragment.of(columns.get(i), " = ", row.get(i))).toList());
+        Function<List<Fragment>, Fragment> equal = row -> Fragment.join(
+                " AND ",
+                IntStream.range(0, row.size())
+                        .mapToObj(i -> Fragment.of(columns.get(i), " = ", row.get(i)))
+                        .toList());
         return Fragment.of("(", Fragment.join(" OR ", rows.stream().map(equal).toList()), ")");
     }
 

@@ -88,15 +88,18 @@ final class PostgresTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.read(connection, Fragment.of(
+        return ForeignKey.read(
+                connection,
+                Fragment.of(
                         """
                 SELECT k.oid, a.attname, n.nspname, c.relname, r.attname
                 FROM pg_catalog.pg_constraint k CROSS JOIN unnest(k.conkey, k.confkey) WITH ORDINALITY p (own, referenced, place)
                 JOIN pg_catalog.pg_class c ON c.oid = k.confrelid JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 JOIN pg_catalog.pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = p.own
                 JOIN pg_catalog.pg_attribute r ON r.attrelid = k.confrelid AND r.attnum = p.referenced
-                WHERE k.contype = 'f' AND k.conrelid = to_regclass(""", Fragment.value(SqlText.quote(table.schema(), table.table())), ") ORDER BY k.oid, p.place")
-                );
+                WHERE k.contype = 'f' AND k.conrelid = to_regclass(""",
+                        Fragment.value(SqlText.quote(table.schema(), table.table())),
+                        ") ORDER BY k.oid, p.place"));
     }
 
     // Outside a transaction the driver reads a result whole.

@@ -1,6 +1,5 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.entry.RowKey;
 import static java.util.stream.Collectors.toSet;
 
 import dev.observer.internal.binding.BytesWithText;
@@ -9,6 +8,7 @@ import dev.observer.internal.dialect.MisreadValueException;
 import dev.observer.internal.dialect.ReplicaDialect;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.RestartOrPause;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.replica.connection.Source;
 import dev.observer.internal.schema.BoundedArray;
 import dev.observer.internal.schema.Layout;

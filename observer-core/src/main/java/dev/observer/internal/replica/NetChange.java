@@ -1,9 +1,9 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.entry.RowKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.entry.RowKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.schema.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;

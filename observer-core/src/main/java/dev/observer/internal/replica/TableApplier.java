@@ -1,11 +1,11 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.entry.RowKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.replica.connection.WriteTally;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package dev.observer.internal.replica;
 
-import dev.observer.internal.entry.RowKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.observer.internal.dialect.TargetTable;
+import dev.observer.internal.entry.RowKey;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.TableName;
 import dev.observer.internal.sql.SqlText;

@@ -115,13 +115,16 @@ final class SqliteTables implements TableDialect {
 
     @Override
     public List<ForeignKey> foreignKeys(Connection connection, TableName table) throws SQLException {
-        return ForeignKey.read(connection, Fragment.of(
-                        "SELECT id, `from`, ", Fragment.value(table.schema()), ", `table`, `to` FROM pragma_foreign_key_list(",
+        return ForeignKey.read(
+                connection,
+                Fragment.of(
+                        "SELECT id, `from`, ",
+                        Fragment.value(table.schema()),
+                        ", `table`, `to` FROM pragma_foreign_key_list(",
                         Fragment.value(table.table()),
                         ", ",
                         Fragment.value(table.schema()),
-                        ") ORDER BY id, seq")
-                );
+                        ") ORDER BY id, seq"));
     }
 
     @Override

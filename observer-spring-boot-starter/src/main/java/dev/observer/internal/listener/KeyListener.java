@@ -1,6 +1,5 @@
 package dev.observer.internal.listener;
 
-import dev.observer.internal.binding.RowValues;
 import static java.util.Objects.requireNonNull;
 
 import dev.observer.ChangesMissed;
@@ -10,11 +9,10 @@ import dev.observer.Row;
 import dev.observer.RowChange;
 import dev.observer.SchemaChange;
 import dev.observer.SnapshotSignal;
-
+import dev.observer.internal.binding.RowValues;
 import dev.observer.internal.include.ChangedRoots;
 import dev.observer.internal.include.KeyFile;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +26,6 @@ final class KeyListener extends MethodListener {
 
     private static final Log LOG = LogFactory.getLog(KeyListener.class);
 
-    
     private final KeyParameter parameter;
     private final String root;
     private final boolean hasIncludes;
@@ -56,8 +53,6 @@ final class KeyListener extends MethodListener {
         this.hasIncludes = !parameter.includes().entries().isEmpty();
         this.maxBatchSize = maxBatchSize;
     }
-
-    
 
     @Override
     public void beforeEachCall(Runnable check) {
@@ -216,6 +211,4 @@ final class KeyListener extends MethodListener {
             batch.clear();
         }
     }
-
-    
 }
