@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Coalescing and includes get through more than a heap of 64 MB holds, for live and durable listeners. */
+/** Coalescing and includes get through more than a heap of 64 MB holds, which the default buffer would half fill. */
 @OnDatabases
 class BulkHeapContract extends ContractTest {
 
@@ -58,7 +58,7 @@ class BulkHeapContract extends ContractTest {
     static final class Writer {
         public static void main(String[] arguments) throws ClassNotFoundException {
             try (TestApp app =
-                    new TestApp(arguments[0], "observer.tables=", "test.record=false", Class.forName(arguments[1]))) {
+                    new TestApp(arguments[0], "observer.tables=", "test.record=false", "observer.delivery.buffer-size=4MB", Class.forName(arguments[1]))) {
                 List<String> statements = List.of(arguments).subList(3, arguments.length);
                 app.transaction().executeWithoutResult(status -> statements.forEach(app.jdbc()::execute));
                 assertThat(app.observer().awaitDelivery(Duration.ofMinutes(2))).isTrue();

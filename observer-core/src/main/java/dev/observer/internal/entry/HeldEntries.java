@@ -1,5 +1,6 @@
 package dev.observer.internal.entry;
 
+import java.time.temporal.ChronoField;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import java.time.Instant;
@@ -60,9 +61,9 @@ final class HeldEntries implements AutoCloseable {
         return Arrays.asList(
                 change.ordinal(),
                 change.at().getEpochSecond(),
-                (long) change.at().getNano(),
+                change.at().getLong(ChronoField.NANO_OF_SECOND),
                 layoutNumbers.get(change.layout()),
-                (long) change.operation().ordinal(),
+                change.operation().name(),
                 change.before() == null ? null : Arrays.asList(change.before()),
                 change.after() == null ? null : Arrays.asList(change.after()),
                 change.rowId(),
@@ -93,7 +94,7 @@ final class HeldEntries implements AutoCloseable {
                 fields.number(0),
                 Instant.ofEpochSecond(fields.number(1), fields.number(2)),
                 layouts.get((int) fields.number(3)),
-                Operation.values()[(int) fields.number(4)],
+                Operation.valueOf(fields.text(4)),
                 fields.at(5) instanceof List<?> before ? before.toArray() : null,
                 fields.at(6) instanceof List<?> after ? after.toArray() : null,
                 (Long) fields.at(7),
