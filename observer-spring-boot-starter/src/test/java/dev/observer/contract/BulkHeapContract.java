@@ -57,8 +57,12 @@ class BulkHeapContract extends ContractTest {
     /** Takes a URL, a class of listeners, the count that they must reach, and a transaction's statements. */
     static final class Writer {
         public static void main(String[] arguments) throws ClassNotFoundException {
-            try (TestApp app =
-                    new TestApp(arguments[0], "observer.tables=", "test.record=false", "observer.delivery.buffer-size=4MB", Class.forName(arguments[1]))) {
+            try (TestApp app = new TestApp(
+                    arguments[0],
+                    "observer.tables=",
+                    "test.record=false",
+                    "observer.delivery.buffer-size=4MB",
+                    Class.forName(arguments[1]))) {
                 List<String> statements = List.of(arguments).subList(3, arguments.length);
                 app.transaction().executeWithoutResult(status -> statements.forEach(app.jdbc()::execute));
                 assertThat(app.observer().awaitDelivery(Duration.ofMinutes(2))).isTrue();

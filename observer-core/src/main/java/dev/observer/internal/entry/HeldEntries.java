@@ -1,9 +1,9 @@
 package dev.observer.internal.entry;
 
-import java.time.temporal.ChronoField;
 import dev.observer.Operation;
 import dev.observer.internal.schema.Layout;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -114,9 +114,10 @@ final class NetTransaction implements AutoCloseable {
     }
 
     private static boolean same(@Nullable Object @Nullable [] one, @Nullable Object @Nullable [] other) {
-        return one == null || other == null
-                ? one == null && other == null
-                : RowValues.same(Arrays.asList(one), Arrays.asList(other));
+        if (one == null || other == null) {
+            return one == null && other == null;
+        }
+        return RowValues.same(Arrays.asList(one), Arrays.asList(other));
     }
 
     private void push(long cell, int stack, long row) {
