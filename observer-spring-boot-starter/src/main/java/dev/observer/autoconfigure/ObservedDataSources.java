@@ -162,6 +162,10 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
         return properties.startup() == ObserverProperties.Startup.BACKGROUND;
     }
 
+    boolean evictsHibernateCache() {
+        return properties.hibernate().evict();
+    }
+
     ListenerScanner scanner() {
         return scanner;
     }
@@ -182,7 +186,10 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
 
     /** Whether anything but a {@code @ChangeListener} asks for a DataSource to be observed. */
     boolean isWanted() {
-        return !replicas.isEmpty() || !settings.selection().isEmpty() || messages.hasListeners();
+        return !replicas.isEmpty()
+                || !settings.selection().isEmpty()
+                || messages.hasListeners()
+                || evictsHibernateCache();
     }
 
     /** Whether this DataSource has something to observe from the start. */

@@ -67,6 +67,12 @@ public final class ObserverAutoConfiguration {
     }
 
     @Bean
+    HibernateEviction observerHibernateEviction(
+            ObservedDataSources dataSources, ConfigurableApplicationContext context) {
+        return new HibernateEviction(dataSources, context.getBeanFactory());
+    }
+
+    @Bean
     ObserverLifecycle observerLifecycle(
             ObservedDataSources dataSources, ChildContexts children, ConfigurableApplicationContext context) {
         return new ObserverLifecycle(dataSources, children, context);

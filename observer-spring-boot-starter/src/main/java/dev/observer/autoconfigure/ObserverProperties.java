@@ -63,6 +63,7 @@ record ObserverProperties(
         @DefaultValue Consuming consumers,
         @DefaultValue Traces tracing,
         @DefaultValue Mysql mysql,
+        @DefaultValue Hibernate hibernate,
         @DefaultValue Stamps timestamps) {
 
     enum Startup {
@@ -184,6 +185,13 @@ record ObserverProperties(
      * @param maxSize Largest JSON of one message.
      */
     record Messages(@DefaultValue("8MB") DataSize maxSize) {}
+
+    /**
+     * Hibernate.
+     *
+     * @param evict Whether to keep the second-level cache right, whoever writes. It observes the tables that this needs.
+     */
+    record Hibernate(@DefaultValue("false") boolean evict) {}
 
     /** MySQL and MariaDB. */
     record Mysql(@DefaultValue BinlogLogin replication) {}

@@ -9,7 +9,9 @@ import dev.observer.internal.entry.ChunkAssembler;
 import dev.observer.internal.entry.Coalescer;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.entry.LogPosition;
+import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.TableName;
+import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.support.AwaitableCounter;
 import dev.observer.internal.support.Deadline;
@@ -22,7 +24,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -38,6 +42,7 @@ public final class Delivery implements LiveCalls {
     private final Backlog backlog;
     private final int maxBatchSize;
     private final List<Registration> registrations = new CopyOnWriteArrayList<>();
+    private final List<Invalidator> invalidators = new CopyOnWriteArrayList<>();
     private final AwaitableCounter delivered = new AwaitableCounter();
     private final Statistics statistics;
     /** The chunks that some listener may not have been given in full. One at a time is taken from the backlog. */
@@ -54,6 +59,7 @@ public final class Delivery implements LiveCalls {
     /** A listener's call has run out of memory, and may not even have been entered. */
     private volatile boolean outOfMemory;
 
+    private volatile BiPredicate<TableName, Naming> exclusive = (table, naming) -> false;
     private volatile boolean lingering;
     private volatile boolean running;
     private volatile @Nullable Thread thread;
@@ -74,9 +80,21 @@ public final class Delivery implements LiveCalls {
         return register(new Registration(timed(filter, listener, "subscriptions"), backlog.accepted()));
     }
 
+    /** The selection tells which tables are observed for invalidators alone. */
+    public void invalidateFirst(Invalidator invalidator, Supplier<Selection> selection) {
+        exclusive = new ExclusiveTables(selection);
+        invalidators.add(invalidator);
+    }
+
+    public List<Invalidator> invalidators() {
+        return List.copyOf(invalidators);
+    }
+
     private Recipient timed(TableFilter filter, Listener listener, String name) {
         return new Recipient(
-                filter, new TimedListener(listener, statistics.calls().timer(name, false)));
+                filter,
+                new TimedListener(listener, statistics.calls().timer(name, false)),
+                (table, naming) -> exclusive.test(table, naming));
     }
 
     private Subscription register(Registration registration) {
@@ -88,6 +106,7 @@ public final class Delivery implements LiveCalls {
     }
 
     public synchronized void start(Workers workers, Events events) {
+        invalidators.forEach(Invalidator::invalidateAll);
         cutOff = null;
         running = true;
         // A thread that a listener kept from ending carries on, so that there are never two.
@@ -226,6 +245,13 @@ public final class Delivery implements LiveCalls {
     }
 
     private void deliver(Chunk chunk, long count, Events events) {
+        for (Invalidator invalidator : invalidators) {
+            try {
+                invalidator.invalidate(chunk, events);
+            } catch (Throwable failure) {
+                failed(invalidator, null, failure);
+            }
+        }
         deliverNetChanges(chunk, count, events);
         Dispatcher.offer(chunk, events, (event, call) -> {
             if (event instanceof ChangesMissed missed) {

@@ -12,17 +12,25 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 
 /** One listener with its tables. It narrows each chunk's events to what the listener asked for. */
 final class Recipient {
 
     private final TableFilter filter;
     private final Listener listener;
+    private final BiPredicate<TableName, Naming> exclusive;
     private final Map<TableName, Boolean> received = new HashMap<>();
     private final List<RowChange> part = new ArrayList<>();
     private boolean inTransaction;
 
     Recipient(TableFilter filter, Listener listener) {
+        this(filter, listener, (table, naming) -> false);
+    }
+
+    /** It does not receive an exclusive table unless it names tables. */
+    Recipient(TableFilter filter, Listener listener, BiPredicate<TableName, Naming> exclusive) {
+        this.exclusive = exclusive;
         this.filter = filter;
         this.listener = listener;
     }
@@ -40,7 +48,7 @@ final class Recipient {
             return;
         }
         if (entry instanceof Entry.Ddl ddl
-                && !ddl.tables().stream().allMatch(table -> filter.receives(table, events.naming()))) {
+                && !ddl.tables().stream().allMatch(table -> receivesAny(List.of(table), events.naming()))) {
             listener.on(events.of(chunk, ddl.requiringReread()));
             return;
         }
@@ -78,7 +86,8 @@ final class Recipient {
 
     boolean receivesAny(List<TableName> tables, Naming naming) {
         for (TableName table : tables) {
-            if (received.computeIfAbsent(table, name -> filter.receives(name, naming))) {
+            if (received.computeIfAbsent(table, name -> filter.receives(name, naming))
+                    && !(filter.included().isEmpty() && exclusive.test(table, naming))) {
                 return true;
             }
         }

@@ -208,6 +208,7 @@ public final class EngineLifecycle {
             return;
         }
         Capture capture = requireNonNull(database.known());
+        delivery.invalidators().forEach(invalidator -> invalidator.check(inventory, engine.selection()));
         inventory.check(engine.selection(), engine.registrations().shared()).forEach(LOG::warn);
         inventory
                 .checkNames(

@@ -7,6 +7,7 @@ import dev.observer.internal.config.ReplicaSpec;
 import dev.observer.internal.config.Settings;
 import dev.observer.internal.delivery.Delivery;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Invalidator;
 import dev.observer.internal.delivery.Listener;
 import dev.observer.internal.delivery.Traces;
 import dev.observer.internal.durable.Consumers;
@@ -122,6 +123,12 @@ public final class Registrations {
         delivery.listen(filter, listener);
     }
 
+    /** Observes the tables for good, for the invalidator alone. It has each change before any listener. */
+    public void invalidate(List<TablePattern> tables, Invalidator invalidator) {
+        delivery.invalidateFirst(invalidator, engine::selection);
+        observe(TableFilter.exclusive(tables));
+    }
+
     /** Observes the filter's tables and tells the listener, from now until the subscription is closed. */
     public Subscription subscribe(TableFilter filter, Listener listener) {
         return engine.engineObserver().subscribeFromNow(filter, listener);
@@ -150,7 +157,7 @@ public final class Registrations {
     }
 
     public boolean wantsNothing() {
-        return engine.selection().wanted().stream().allMatch(TableFilter::wantsMessages);
+        return engine.selection().wanted().stream().noneMatch(TableFilter::isShared);
     }
 
     void select(UnaryOperator<Selection> change) {

@@ -44,9 +44,7 @@ public record Selection(
         }
         return new Selection(
                 filter.included().isEmpty()
-                        ? wanted.stream()
-                                .filter(party -> !party.wantsMessages())
-                                .toList()
+                        ? wanted.stream().filter(TableFilter::isShared).toList()
                         : List.of(filter),
                 excluded,
                 keysOnly,
@@ -79,6 +77,13 @@ public record Selection(
                 .distinct()
                 .sorted(Comparator.comparing(TableName::toString))
                 .toList();
+    }
+
+    /** Whether the table is observed only for parties that keep it to themselves. */
+    public boolean isExclusive(TableName table, Naming naming) {
+        List<TableFilter> parties =
+                wanted.stream().filter(filter -> filter.wants(table, naming)).toList();
+        return !parties.isEmpty() && parties.stream().allMatch(TableFilter::exclusive);
     }
 
     public boolean isKeysOnly(TableName table, Naming naming) {

@@ -9,9 +9,14 @@ import java.util.List;
  *
  * @param wantsMessages whether they are Observer's tables of messages, and not the application's
  * @param withheld the columns that it does not pass on. They are logged for others, but followed through DDL for it
+ * @param exclusive whether its tables are kept from those who name none, unless another party wants them too
  */
 public record TableFilter(
-        List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages, List<ColumnPattern> withheld) {
+        List<TablePattern> included,
+        List<TablePattern> excluded,
+        boolean wantsMessages,
+        List<ColumnPattern> withheld,
+        boolean exclusive) {
 
     /** Asks for no table, and receives all that others asked for. */
     public static final TableFilter ANY = new TableFilter(List.of(), List.of());
@@ -21,11 +26,20 @@ public record TableFilter(
     }
 
     public TableFilter(List<TablePattern> included, List<TablePattern> excluded, boolean wantsMessages) {
-        this(included, excluded, wantsMessages, List.of());
+        this(included, excluded, wantsMessages, List.of(), false);
     }
 
     public TableFilter withholding(List<ColumnPattern> columns) {
-        return new TableFilter(included, excluded, wantsMessages, columns);
+        return new TableFilter(included, excluded, wantsMessages, columns, exclusive);
+    }
+
+    public static TableFilter exclusive(List<TablePattern> tables) {
+        return new TableFilter(tables, List.of(), false, List.of(), true);
+    }
+
+    /** Whether those who name no table receive its tables. */
+    public boolean isShared() {
+        return !wantsMessages && !exclusive;
     }
 
     /** Whether the table is to be observed for this party's sake. */

@@ -130,6 +130,14 @@ final class Attributes {
         return new Instance(entity.getMappedClass(), assignments);
     }
 
+    /** Reads an id as {@code find} takes it, or an attribute that a foreign key refers to. */
+    Function<MappedRow, @Nullable Object> key(ModelPart key) {
+        Value value = key instanceof NonAggregatedIdentifierMapping several
+                ? embeddable(several.getMappedIdEmbeddableTypeDescriptor(), "id", UnaryOperator.identity())
+                : value(key, "id", UnaryOperator.identity());
+        return value.reader();
+    }
+
     private static List<AttributeMapping> attributesOf(ManagedMappingType type) {
         return IntStream.range(0, type.getNumberOfAttributeMappings())
                 .mapToObj(type::getAttributeMapping)
@@ -295,13 +303,13 @@ final class Attributes {
         return row -> other.createProxy(assignments.get(0).value().reader().apply(row), null);
     }
 
-    private static List<SelectableMapping> selectablesOf(ModelPart part) {
+    static List<SelectableMapping> selectablesOf(ModelPart part) {
         List<SelectableMapping> selectables = new ArrayList<>();
         part.forEachSelectable((index, selectable) -> selectables.add(selectable));
         return selectables;
     }
 
-    private static List<String> namesOf(ModelPart part) {
+    static List<String> namesOf(ModelPart part) {
         return selectablesOf(part).stream()
                 .map(SelectableMapping::getSelectionExpression)
                 .toList();

@@ -16,10 +16,14 @@ public final class Entities implements TypeMappings.Provider {
 
     /** It asks for no bean until it is used. */
     public Entities(ListableBeanFactory beans, Environment environment) {
-        boolean present = ClassUtils.isPresent(
-                "org.hibernate.engine.spi.SessionFactoryImplementor", Entities.class.getClassLoader());
+        boolean present = hasHibernate();
         this.factories = present ? new SessionFactories(beans) : null;
         this.naming = present ? new ConfiguredNaming(beans, environment) : null;
+    }
+
+    public static boolean hasHibernate() {
+        return ClassUtils.isPresent(
+                "org.hibernate.engine.spi.SessionFactoryImplementor", Entities.class.getClassLoader());
     }
 
     @Override

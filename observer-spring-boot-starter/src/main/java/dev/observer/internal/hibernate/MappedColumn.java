@@ -3,9 +3,7 @@ package dev.observer.internal.hibernate;
 import dev.observer.internal.selection.NamePattern;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +19,10 @@ final class MappedColumn {
     private final @Nullable String obstacle;
 
     MappedColumn(int ordinal, String property, SelectableMapping column, JdbcMapping type, Extraction extraction) {
-        List<NamePattern> parts = SqlNames.parse(column.getSelectionExpression());
+
         this.ordinal = ordinal;
         this.property = property;
-        this.name = parts.size() == 1 ? parts.get(0) : new NamePattern(column.getSelectionExpression(), true);
+        this.name = SqlNames.column(column.getSelectionExpression());
         this.type = type;
         this.extraction = extraction;
         if (extraction.isLargeObject(type)) {
@@ -65,13 +63,7 @@ final class MappedColumn {
 
     /** -1 if it is not among them. */
     int positionIn(List<String> columns) {
-        int exact = columns.indexOf(name.quoted() ? name.text() : name.text().toLowerCase(Locale.ROOT));
-        return exact >= 0
-                ? exact
-                : IntStream.range(0, columns.size())
-                        .filter(i -> columns.get(i).equalsIgnoreCase(name.text()))
-                        .findFirst()
-                        .orElse(-1);
+        return SqlNames.position(name, columns);
     }
 
     @Nullable

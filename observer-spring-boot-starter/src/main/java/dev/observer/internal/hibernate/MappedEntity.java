@@ -18,7 +18,6 @@ public record MappedEntity(
         @Nullable String obstacle) {
 
     public TablePattern table(String origin) {
-        int last = table.size() - 1;
-        return new TablePattern(origin, last > 0 ? table.get(last - 1) : null, table.get(last));
+        return SqlNames.table(origin, table);
     }
 }

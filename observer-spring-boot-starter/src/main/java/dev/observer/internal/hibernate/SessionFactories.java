@@ -2,6 +2,7 @@ package dev.observer.internal.hibernate;
 
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,13 +31,9 @@ final class SessionFactories {
         if (known != null) {
             return known;
         }
-        List<SessionFactoryImplementor> mapping =
-                BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, EntityManagerFactory.class, false, true)
-                        .values()
-                        .stream()
-                        .flatMap(SessionFactories::hibernate)
-                        .filter(factory -> factory.getMappingMetamodel().findEntityDescriptor(type) != null)
-                        .toList();
+        List<SessionFactoryImplementor> mapping = all(beans).values().stream()
+                .filter(factory -> factory.getMappingMetamodel().findEntityDescriptor(type) != null)
+                .toList();
         if (mapping.isEmpty()) {
             return null;
         }
@@ -45,6 +42,14 @@ final class SessionFactories {
                 .findFirst()
                 .orElse(mapping.get(0));
         return found.computeIfAbsent(key, absent -> EntityMapping.of(chosen, type));
+    }
+
+    /** By the names of their beans, which are created if need be. */
+    static Map<String, SessionFactoryImplementor> all(ListableBeanFactory beans) {
+        Map<String, SessionFactoryImplementor> all = new LinkedHashMap<>();
+        BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, EntityManagerFactory.class, false, true)
+                .forEach((name, factory) -> hibernate(factory).forEach(found -> all.put(name, found)));
+        return all;
     }
 
     private static Stream<SessionFactoryImplementor> hibernate(EntityManagerFactory factory) {
