@@ -362,10 +362,14 @@ class IncludeContract extends ContractTest {
 
         void rebuild(Set<Integer> owners) {
             owners.stream().filter(owner -> !inHand.add(owner)).forEach(overlapped::add);
-            Map<Integer, List<String>> fresh = join(
-                    jdbc, "o.id IN (" + owners.stream().map(String::valueOf).collect(Collectors.joining(", ")) + ")");
-            owners.forEach(owner -> byOwner.compute(owner, (key, old) -> fresh.get(owner)));
-            inHand.removeAll(owners);
+            // A query may fail beside a truncate, and the call is then retried.
+            try {
+                String keys = owners.stream().map(String::valueOf).collect(Collectors.joining(", "));
+                Map<Integer, List<String>> fresh = join(jdbc, "o.id IN (" + keys + ")");
+                owners.forEach(owner -> byOwner.compute(owner, (key, old) -> fresh.get(owner)));
+            } finally {
+                inHand.removeAll(owners);
+            }
         }
 
         static Map<Integer, List<String>> join(JdbcTemplate jdbc, String condition) {

@@ -75,7 +75,7 @@ class IncludeKeyContract extends ContractTest {
     void aLookUpFindsKeysOfEveryTypeAloneAndWithAnother() {
         database.execute(tables("INTEGER"));
         Rows rows = new Rows();
-        TestApp app = start(rows, "logging.level.dev.observer.internal.delivery=off");
+        TestApp app = start(rows);
         SoftAssertions softly = new SoftAssertions();
         keysByType().forEach((type, keys) -> {
             app.execute("DROP TABLE one", "DROP TABLE two", "DROP TABLE child");
