@@ -104,6 +104,7 @@ final class PostgresRestores {
             admin.execute("DROP DATABASE " + database.name());
         });
         admin.execute("ALTER DATABASE restored RENAME TO " + database.name());
-        return Cause.RESTORE;
+        return Cause.RESTORE.allowing(
+                "schema change", Cause.DURABLE, "a dump numbers anew the columns that were added after one was dropped");
     }
 }
