@@ -105,6 +105,8 @@ final class PostgresRestores {
         });
         admin.execute("ALTER DATABASE restored RENAME TO " + database.name());
         return Cause.RESTORE.allowing(
-                "schema change", Cause.DURABLE, "a dump numbers anew the columns that were added after one was dropped");
+                "schema change",
+                Cause.DURABLE,
+                "a dump numbers anew the columns that were added after one was dropped");
     }
 }

@@ -14,7 +14,9 @@ final class SqliteAffinity {
     private static final Pattern KEEPS_TEXT = Pattern.compile("^$|char|clob|text|blob");
 
     private static final Pattern NAMES_NUMBER = Pattern.compile("int|real|floa|doub|num|dec");
-    private static final Pattern NUMBER = Pattern.compile("\\s*+[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?\\s*+");
+    /** SQLite reads no further than a NUL. */
+    private static final Pattern NUMBER =
+            Pattern.compile("(?s)\\s*+[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?\\s*+(\\x00.*)?");
 
     /** As SQLite spells a number that it does not round. */
     private static final Pattern PLAIN_NUMBER =
@@ -37,7 +39,7 @@ final class SqliteAffinity {
                 || !NUMBER.matcher(text).matches()) {
             return text;
         }
-        if (NAMES_NUMBER.matcher(type).find()) {
+        if (NAMES_NUMBER.matcher(type).find() && text.indexOf('\0') < 0) {
             try {
                 return exactly(type, new BigDecimal(text.strip()), text);
             } catch (NumberFormatException exponentTooLarge) {

@@ -125,9 +125,7 @@ class SqliteFuzzTest {
                 if (sent.isPresent()) {
                     Sql.run(connection, "CREATE TABLE t_" + type + " (v " + type + ")");
                     Object stored = Fragment.of(
-                                    "INSERT INTO t_" + type + " VALUES (",
-                                    Fragment.value(sent.get()),
-                                    ") RETURNING " + (type.equals("json") ? "CAST(v AS TEXT)" : "v"))
+                                    "INSERT INTO t_" + type + " VALUES (", Fragment.value(sent.get()), ") RETURNING v")
                             .query(connection, row -> row.getObject(1))
                             .get(0);
                     assertKept(text, stored, type);
@@ -142,9 +140,24 @@ class SqliteFuzzTest {
                 .isInstanceOf(MisreadValueException.class);
     }
 
+    @Test
+    void refusesATextThatSqliteWouldCutAtANul() {
+        assertThatThrownBy(() -> SqliteAffinity.text("json", "1\0rest")).isInstanceOf(MisreadValueException.class);
+    }
+
     /** SQLite's own conversion may be off in a real number's last bit. */
     private static void assertKept(String text, Object stored, String type) {
-        if (stored instanceof Double real) {
+        if (type.equals("json")) {
+            // How many more digits SQLite prints of a real number depends on its version.
+            assertThat(
+                            stored instanceof Double real
+                                    ? new BigDecimal(real)
+                                            .round(new MathContext(15))
+                                            .stripTrailingZeros()
+                                            .toPlainString()
+                                    : stored.toString())
+                    .isEqualTo(text);
+        } else if (stored instanceof Double real) {
             assertThat(real).as("%s as %s", text, type).isCloseTo(Double.parseDouble(text), within(2 * Math.ulp(real)));
         } else if (stored instanceof Number whole) {
             BigDecimal meant = new BigDecimal(text.strip());
