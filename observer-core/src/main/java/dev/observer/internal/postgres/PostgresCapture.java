@@ -28,6 +28,7 @@ final class PostgresCapture extends ServerCapture<PostgresBackend> implements Co
     private final String prefix;
     private final DdlFollower ddl;
     private final PostgresInstaller installer;
+    private final Runnable committed = this::committed;
 
     PostgresCapture(CaptureContext context, String url) {
         super(context, context.settings().postgres().isLogical() ? "logical decoding" : "triggers");
@@ -65,7 +66,7 @@ final class PostgresCapture extends ServerCapture<PostgresBackend> implements Co
                 connection,
                 prefix,
                 ddl,
-                this::committed,
+                committed,
                 () -> backendIfInstalled() == null ? Map.of() : context.values().get(),
                 this);
     }

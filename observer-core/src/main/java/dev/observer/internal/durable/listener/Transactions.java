@@ -13,15 +13,20 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.jta.JtaTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -31,6 +36,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** Runs work in a transaction of the application's own transaction manager, and hands it that transaction's connection. */
 public final class Transactions {
+    private static final Log LOG = LogFactory.getLog(Transactions.class);
 
     /** A lost connection, a server that is stopping or has run out of something, and a transaction that lost to another. */
     private static final Pattern NOT_THE_LISTENERS = Pattern.compile("(08|57P|53|40).*");
@@ -38,12 +44,16 @@ public final class Transactions {
     private final TransactionTemplate template;
     private final DataSource dataSource;
 
-    private Transactions(PlatformTransactionManager manager, DataSource dataSource) {
+    /** Null unless the transactions are JTA's. */
+    private final @Nullable Enlistment enlistment;
+
+    private Transactions(PlatformTransactionManager manager, DataSource dataSource, String user) {
         this.template = new TransactionTemplate(manager);
+        this.enlistment = manager instanceof JtaTransactionManager ? new Enlistment(template, dataSource, user) : null;
         this.dataSource = dataSource;
     }
 
-    /** Chooses the first manager that works on this DataSource, or on one that leads to it. {@code user} is for the error. */
+    /** Chooses the first manager that works on this DataSource, or on one that leads to it, or else JTA's. {@code user} is for the error. */
     public static Transactions of(List<PlatformTransactionManager> managers, DataSource observed, String user) {
         for (PlatformTransactionManager manager : managers) {
             // JPA's and JDBC's managers share no interface for this.
@@ -51,12 +61,31 @@ public final class Transactions {
             if (getter != null
                     && ReflectionUtils.invokeMethod(getter, manager) instanceof DataSource managed
                     && leadsTo(managed, observed)) {
-                return new Transactions(manager, managed);
+                return new Transactions(manager, managed, user);
+            }
+        }
+        for (PlatformTransactionManager manager : managers) {
+            if (manager instanceof JtaTransactionManager) {
+                Transactions global = new Transactions(manager, observed, user);
+                try {
+                    global.requireEnlisted();
+                } catch (DataAccessException | TransactionException unavailable) {
+                    LOG.debug(
+                            "Whether the DataSource joins JTA's transactions is checked before the first call.",
+                            unavailable);
+                }
+                return global;
             }
         }
         throw new ConfigurationException(
                 user + " runs in a transaction, but no transaction manager works on its DataSource.",
                 "Define a JdbcTransactionManager or a JpaTransactionManager for it.");
+    }
+
+    private void requireEnlisted() {
+        if (enlistment != null) {
+            enlistment.require();
+        }
     }
 
     private static boolean leadsTo(@Nullable DataSource managed, DataSource observed) {
@@ -88,6 +117,7 @@ public final class Transactions {
             if (turn.hasYielded()) {
                 throw new YieldedException();
             }
+            requireEnlisted();
             run(
                     connection -> {
                         T prepared = before.apply(connection);
@@ -153,7 +183,7 @@ public final class Transactions {
     private void run(SqlFunction<Connection, ?> work, SqlFunction<Connection, ?> last) {
         template.executeWithoutResult(status -> {
             Assert.state(
-                    TransactionSynchronizationManager.hasResource(dataSource),
+                    enlistment != null || TransactionSynchronizationManager.hasResource(dataSource),
                     "The transaction manager does not share its connection with JDBC code. Give it a JpaDialect that does.");
             onConnection(work);
             TransactionSynchronization ending = new TransactionSynchronization() {

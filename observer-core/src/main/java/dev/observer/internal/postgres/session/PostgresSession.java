@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgConnection;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Has the triggers follow the application's DDL in the same transaction, and wakes the reader after a commit. */
 public final class PostgresSession implements Session {
@@ -288,7 +290,20 @@ public final class PostgresSession implements Session {
         }
         // A batch or a procedure may have committed a part before it failed.
         if (wrote) {
+            // JTA commits after the connection has been closed.
+            if (TransactionSynchronizationManager.isSynchronizationActive()
+                    && TransactionSynchronizationManager.isActualTransactionActive()) {
+                TransactionSynchronizationManager.registerSynchronization(new WakeAtEnd(wake));
+            }
             committed();
+        }
+    }
+
+    /** Spring keeps one of those that are equal, however often a transaction borrows its connection. */
+    private record WakeAtEnd(Runnable wake) implements TransactionSynchronization {
+        @Override
+        public void afterCompletion(int status) {
+            wake.run();
         }
     }
 
