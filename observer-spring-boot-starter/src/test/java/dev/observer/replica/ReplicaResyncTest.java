@@ -120,7 +120,7 @@ class ReplicaResyncTest {
     }
 
     @Test
-    void findsRowsAgainThatAreTooManyToKeepUntilTheirParentComes() {
+    void aSqliteTargetTakesRowsLongBeforeTheirParent() {
         try (Pair pair = new Pair(Pair.Pairing.POSTGRES_TO_SQLITE)) {
             pair.both("CREATE TABLE t (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES t)");
             pair.source.execute(numbers(22_000) + "INSERT INTO t SELECT i, 22000 FROM n");
@@ -146,17 +146,16 @@ class ReplicaResyncTest {
     @Test
     @Tag("slow")
     void rowsThatWaitForTheirParentNeedLessMemoryThanTheyTake() throws Exception {
-        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_SQLITE)) {
-            pair.both(
-                    "CREATE TABLE t (id INTEGER PRIMARY KEY, parent INTEGER NOT NULL REFERENCES t, v TEXT)",
-                    "CREATE INDEX i ON t (parent)");
-            pair.source.execute(numbers(70_000) + "INSERT INTO t SELECT i, 70000, hex(zeroblob(750)) FROM n");
+        // A SQLite target defers its foreign keys, so no row waits there.
+        try (Pair pair = new Pair(Pair.Pairing.SQLITE_TO_POSTGRES)) {
+            pair.both("CREATE TABLE t (id INTEGER PRIMARY KEY, parent INTEGER NOT NULL REFERENCES t, v TEXT)");
+            pair.source.execute(numbers(600) + "INSERT INTO t SELECT i, 600, hex(zeroblob(125000)) FROM n");
 
-            try (Jvm pusher = new Jvm("96m", Pusher.class, pair.source.url(), pair.target.url())) {
+            try (Jvm pusher = new Jvm("128m", Pusher.class, pair.source.url(), pair.target.url())) {
                 pusher.assertSucceeds();
             }
 
-            assertThat(Pair.rows(pair.target, "SELECT count(*) AS n FROM t")).containsExactly("{n=70000}");
+            assertThat(Pair.rows(pair.target, "SELECT count(*) AS n FROM t")).containsExactly("{n=600}");
         }
     }
 

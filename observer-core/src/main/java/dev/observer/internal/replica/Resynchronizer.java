@@ -3,6 +3,7 @@ package dev.observer.internal.replica;
 import dev.observer.internal.dialect.TargetTable;
 import dev.observer.internal.durable.SinkContext;
 import dev.observer.internal.durable.SnapshotFile;
+import dev.observer.internal.entry.HeapSize;
 import dev.observer.internal.replica.connection.Target;
 import dev.observer.internal.schema.Layout;
 import java.io.IOException;
@@ -24,6 +25,9 @@ final class Resynchronizer {
     /** Past this many rows that wait for a parent, they are found again in the snapshot rather than kept in memory. */
     private static final int MOST_WAITING = 2 * MOST_SURPLUS_HELD;
 
+    /** And so they are past this many bytes. */
+    private static final long MOST_WAITING_BYTES = Runtime.getRuntime().maxMemory() / 16;
+
     private final Target target;
     private final SchemaCheck.SchemaMatch fit;
     private final List<TableWriter> writers;
@@ -36,6 +40,7 @@ final class Resynchronizer {
     private final List<Stage> stages = new ArrayList<>();
     private final Map<TableWriter, KeylessResync> keyless = new LinkedHashMap<>();
     private final Map<TableWriter, Long> counts = new HashMap<>();
+    private final Map<TableApplier, Long> waitingBytes = new HashMap<>();
     private long corrected;
     private boolean forgotRows;
 
@@ -185,10 +190,16 @@ final class Resynchronizer {
         TableWriter writer = table.writer();
         counts.merge(writer, (long) rows.size(), Long::sum);
         rows.forEach(row -> applier.sequences().note(writer.mapping(), row));
+        int waited = table instanceof TableApplier keyed ? keyed.effect().waiting() : 0;
         correct(table, rows, staged.containsKey(writer));
-        if (table instanceof TableApplier keyed && keyed.effect().waiting() > MOST_WAITING) {
-            corrected -= keyed.effect().takeWaiting(false).size();
-            forgotRows = true;
+        if (table instanceof TableApplier keyed && keyed.effect().waiting() > waited) {
+            long average = rows.stream().mapToLong(HeapSize::ofValue).sum() / rows.size();
+            long bytes = waitingBytes.merge(keyed, average * (keyed.effect().waiting() - waited), Long::sum);
+            if (keyed.effect().waiting() > MOST_WAITING || bytes > MOST_WAITING_BYTES) {
+                corrected -= keyed.effect().takeWaiting(false).size();
+                waitingBytes.remove(keyed);
+                forgotRows = true;
+            }
         }
     }
 
