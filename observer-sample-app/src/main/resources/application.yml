@@ -6,9 +6,9 @@ spring:
     url: jdbc:sqlite:${shop.file:shop.db}?journal_mode=WAL&foreign_keys=on&busy_timeout=10000&transaction_mode=IMMEDIATE
   flyway:
     locations: classpath:db/migration/{vendor}
-  mvc:
-    problemdetails:
-      enabled: true
+  jackson:
+    deserialization:
+      accept-float-as-int: false
 management:
   endpoints:
     web:

@@ -1,8 +1,10 @@
 package dev.observer.sample;
 
 import dev.observer.ChangeListener;
+import dev.observer.ChangesMissed;
 import dev.observer.Operation;
 import dev.observer.RowChange;
+import java.util.UUID;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -26,6 +28,14 @@ class AuditTrail {
                 .param(change.key().get("id"))
                 .param(change.operation() + " " + change.changedColumns())
                 .param(change.context().get("who"))
+                .update();
+    }
+
+    /** A trail must say where it is incomplete. Without this method, a gap would wait for an operator. */
+    @ChangeListener(durable = "audit", transactional = true)
+    void on(ChangesMissed gap) {
+        jdbc.sql("INSERT INTO audit (change_id, order_id, what) VALUES (?, 0, ?)")
+                .params(UUID.randomUUID().toString(), "MISSED " + gap.reason())
                 .update();
     }
 }

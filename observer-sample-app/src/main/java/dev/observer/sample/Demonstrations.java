@@ -38,7 +38,7 @@ class Demonstrations {
         Flyway.configure()
                 .dataSource(flyway.getConfiguration().getDataSource())
                 .locations("classpath:db/demonstration")
-                .table("demonstration_history")
+                .table("offer_history")
                 .baselineOnMigrate(true)
                 .placeholders(Map.of("run", UUID.randomUUID().toString()))
                 .load()

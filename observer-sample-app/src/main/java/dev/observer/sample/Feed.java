@@ -36,9 +36,9 @@ final class Feed {
 
     private static Position parse(@Nullable String text) {
         try {
-            return text == null ? NOWHERE : Position.parse(text);
+            return text == null || text.isEmpty() ? NOWHERE : Position.parse(text);
         } catch (IllegalArgumentException malformed) {
-            return NOWHERE;
+            throw Refusals.badRequest("The position to go on from must be the id of an event.");
         }
     }
 

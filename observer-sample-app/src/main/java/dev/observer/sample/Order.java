@@ -8,13 +8,11 @@ record Order(
         String customer,
         String product,
         int quantity,
-        Status status,
+        String status,
         @Nullable String note,
         Instant updatedAt) {
 
-    enum Status {
-        NEW,
-        PAID,
-        SHIPPED
-    }
+    static final String NEW = "NEW";
+    static final String PAID = "PAID";
+    static final String SHIPPED = "SHIPPED";
 }

@@ -1,7 +1,6 @@
 package dev.observer.sample;
 
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -38,19 +37,29 @@ class OrderController {
     }
 
     @PutMapping("/{id}/status/{status}")
-    Order setStatus(@PathVariable long id, @PathVariable Order.Status status) {
-        return orders.setStatus(id, status);
+    Order ship(@PathVariable long id, @PathVariable String status) {
+        if (!status.equals(Order.SHIPPED)) {
+            throw Refusals.badRequest("Only the status SHIPPED can be set. To pay, post to /payments.");
+        }
+        return orders.ship(id);
     }
 
     record Note(@Nullable String note) {}
 
     @PutMapping("/{id}/note")
     Order setNote(@PathVariable long id, @RequestBody Note note) {
-        return orders.setNote(id, Objects.requireNonNullElse(note.note(), ""));
+        if (note.note() == null) {
+            throw Refusals.badRequest("The note is missing. An empty one erases it.");
+        }
+        return orders.setNote(id, note.note());
     }
 
     @GetMapping("/search")
     List<Long> search(@RequestParam String word) {
-        return index.find(word);
+        if (word.isBlank()) {
+            throw Refusals.badRequest("The word to search for is empty.");
+        }
+        Refusals.checkText("word", word);
+        return index.find(word.strip());
     }
 }

@@ -39,41 +39,65 @@ class Orders {
     }
 
     Order place(NewOrder order) {
-        if (!StringUtils.hasText(order.customer()) || order.quantity() < 1) {
-            throw new ResponseStatusException(
-                    HttpStatus.BAD_REQUEST, "An order needs a customer and a quantity of 1 or more.");
+        if (!StringUtils.hasText(order.customer())) {
+            throw Refusals.badRequest("An order needs a customer.");
         }
+        if (order.quantity() < 1) {
+            throw Refusals.badRequest("The quantity must be 1 or more.");
+        }
+        Refusals.checkText("customer", order.customer());
+        Refusals.checkText("product", order.product());
+        Refusals.checkText("note", order.note());
         int reserved = jdbc.sql(
                         "UPDATE products SET stock = stock - :quantity WHERE code = :product AND stock >= :quantity")
                 .paramSource(order)
                 .update();
         if (reserved == 0) {
-            throw new ResponseStatusException(HttpStatus.CONFLICT, refusal(order));
+            throw refusal(order);
         }
         Order placed = orders.insert(order).as(Order.class);
         outbox.publish(new OrderPlaced(placed.id()));
         return placed;
     }
 
-    private String refusal(NewOrder order) {
+    private ResponseStatusException refusal(NewOrder order) {
         return jdbc.sql("SELECT stock FROM products WHERE code = :product")
                 .paramSource(order)
                 .query(Integer.class)
                 .optional()
-                .map(stock -> "The shop has only " + stock + " " + order.product() + " left.")
-                .orElse("There is no such product. The shop sells tea, coffee and cocoa.");
+                .map(stock -> new ResponseStatusException(
+                        HttpStatus.CONFLICT, "The shop has only " + stock + " " + order.product() + " left."))
+                .orElseGet(
+                        () -> Refusals.badRequest("There is no such product. The shop sells tea, coffee and cocoa."));
     }
 
     Order setNote(long id, String note) {
-        return update(id, Map.of("note", note));
+        Refusals.checkText("note", note);
+        orders.update(id, Map.of("note", note));
+        return get(id);
     }
 
-    Order setStatus(long id, Order.Status status) {
-        return update(id, Map.of("status", status));
+    /** False if there is no such order, or it has been paid. */
+    boolean pay(long id) {
+        return advance(id, Order.NEW, Order.PAID);
     }
 
-    private Order update(long id, Map<String, Object> values) {
-        orders.update(id, values);
+    Order ship(long id) {
+        advance(id, Order.PAID, Order.SHIPPED);
+        Order order = get(id);
+        if (!order.status().equals(Order.SHIPPED)) {
+            throw new ResponseStatusException(
+                    HttpStatus.CONFLICT, "Order " + id + " is " + order.status() + ". Only a paid order is shipped.");
+        }
+        return order;
+    }
+
+    /** One statement tests and sets, so that of two requests only one gets through. */
+    private boolean advance(long id, String from, String to) {
+        return orders.updateWhere(Map.of("status", to), "id = ? AND status = ?", id, from) == 1;
+    }
+
+    Order get(long id) {
         return orders.findById(id)
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no order " + id + "."))
                 .as(Order.class);

@@ -36,12 +36,12 @@ class Push {
             @RequestParam(required = false) @Nullable String after) {
         SseEmitter browser = new SseEmitter(Duration.ofMinutes(10).toMillis());
         Feed feed = new Feed(observer, executor, browser, header != null ? header : after);
-        Subscription changes = observer.subscribe(event -> feed.wake(), Feed.TABLES);
         Subscription orders = observer.watch(
                 "SELECT *, count(*) OVER () AS total FROM orders ORDER BY id DESC LIMIT ?",
                 List.of(12),
                 new ColumnMapRowMapper(),
                 rows -> feed.send(SseEmitter.event().name("orders").data(rows)));
+        Subscription changes = observer.subscribe(event -> feed.wake(), Feed.TABLES);
         feed.wake();
         open.add(feed);
         browser.onTimeout(feed::hangUp);

@@ -1,16 +1,14 @@
 package dev.observer.sample;
 
 import dev.observer.ChangeListener;
-import dev.observer.Operation;
-import dev.observer.Row;
-import dev.observer.RowChange;
 import dev.observer.SnapshotSignal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** An index that misses nothing. A table stands in for a search engine. */
+/** Finds orders by their customer and by their product's description. A table stands in for a search engine. */
 @Component
 class SearchIndex {
     private final JdbcClient jdbc;
@@ -19,23 +17,30 @@ class SearchIndex {
         this.jdbc = jdbc;
     }
 
-    @ChangeListener(tables = "orders", durable = "search-index", snapshot = true)
-    void on(RowChange change) {
-        if (change.operation() == Operation.TRUNCATE) {
-            clear();
-        }
-        if (change.before() != null) {
-            remove(change.before());
-        }
-        if (change.after() != null) {
-            put(change.after());
+    /** A change to a product names all its orders. Without {@code columns}, each change of its stock would too. */
+    @ChangeListener(
+            tables = "orders",
+            include = "products",
+            columns = {"customer", "product", "description"},
+            durable = "search-index",
+            snapshot = true)
+    void reindex(Set<Long> orderIds) {
+        for (long id : orderIds) {
+            jdbc.sql("""
+                    SELECT customer, product, coalesce(description, '') FROM orders
+                    LEFT JOIN products ON code = product WHERE id = ?""")
+                    .param(id)
+                    .query((row, number) -> String.join(" ", row.getString(1), row.getString(2), row.getString(3)))
+                    .optional()
+                    .ifPresentOrElse(words -> put(id, words.toLowerCase(Locale.ROOT)), () -> remove(id));
         }
     }
 
+    /** A snapshot names only the orders that exist, so the others must go first. */
     @ChangeListener(durable = "search-index")
     void on(SnapshotSignal signal) {
         if (signal.kind() == SnapshotSignal.Kind.STARTED) {
-            clear();
+            jdbc.sql("DELETE FROM search_index").update();
         }
     }
 
@@ -46,21 +51,16 @@ class SearchIndex {
                 .list();
     }
 
-    private void put(Row order) {
-        remove(order);
-        jdbc.sql("INSERT INTO search_index VALUES (?, ?)")
-                .param(order.get("id"))
-                .param((order.get("customer") + " " + order.get("product")).toLowerCase(Locale.ROOT))
+    private void put(long id, String words) {
+        int updated = jdbc.sql("UPDATE search_index SET words = ? WHERE order_id = ?")
+                .params(words, id)
                 .update();
+        if (updated == 0) {
+            jdbc.sql("INSERT INTO search_index VALUES (?, ?)").params(id, words).update();
+        }
     }
 
-    private void remove(Row order) {
-        jdbc.sql("DELETE FROM search_index WHERE order_id = ?")
-                .param(order.get("id"))
-                .update();
-    }
-
-    private void clear() {
-        jdbc.sql("DELETE FROM search_index").update();
+    private void remove(long id) {
+        jdbc.sql("DELETE FROM search_index WHERE order_id = ?").param(id).update();
     }
 }

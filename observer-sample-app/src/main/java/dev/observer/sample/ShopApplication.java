@@ -26,7 +26,7 @@ public class ShopApplication {
         return arguments -> {
             if (orders.isEmpty()) {
                 Order order = orders.place(new NewOrder("first customer", "tea", 2, "gift wrap"));
-                orders.setStatus(order.id(), Order.Status.PAID);
+                orders.pay(order.id());
             }
         };
     }

@@ -160,7 +160,7 @@ class OperatingTest {
                         "{'action': 'skip', 'id': 7}", "takes no 'id'",
                         "{'action': 'rewind', 'from': 'yesterday'}", "with its offset",
                         "{'action': 'rewind', 'from': '2001-01-01T00:00:00+01:00'}", "oldest time",
-                        "{'action': 'resnapshot', 'tables': 'orders,products'}", "no table 'products'",
+                        "{'action': 'resnapshot', 'tables': 'orders,audit'}", "no table 'audit'",
                         "{'action': 'resnapshot', 'tables': 'a.b.c'}", "not a table name")
                 .forEach((json, cause) -> eventually(
                         () -> assertThat(post(INDEX, json)).startsWith("400 ").contains(cause)));

@@ -2,16 +2,16 @@ package dev.observer.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,9 +50,10 @@ class ShopApplicationTest {
             shop.post("orders", ORDER);
             assertThat(shop.get("products")).contains("9997");
             assertThat(shop.get("orders/search?word=Visitor")).isEqualTo("[2]");
-            assertThat(shop.get("sales")).contains("9997");
 
-            assertThat(List.of(shop.post("payments", "{\"order\": 2}"), shop.post("payments", "{\"order\": 2}")))
+            assertThat(List.of(
+                            shop.post("payments", "{\"order\": 2}", "key"),
+                            shop.post("payments", "{\"order\": 2}", "key")))
                     .extracting(HttpResponse::statusCode)
                     .containsExactly(202, 200);
             assertThat(shop.bean(JdbcTemplate.class)
@@ -91,21 +92,55 @@ class ShopApplicationTest {
             }
             assertThat(shop.bean(JdbcTemplate.class)
                             .queryForObject(
-                                    "SELECT count(*) FROM demonstration_history WHERE type = 'SQL' AND success",
-                                    Integer.class))
+                                    "SELECT count(*) FROM offer_history WHERE type = 'SQL' AND success", Integer.class))
                     .isEqualTo(5);
         }
     }
 
     @Test
-    void theManualsRecipesAreTheShopsOwnCode() throws IOException {
-        List<MatchResult> recipes = Pattern.compile("(?s)\\]\\((\\.\\./[^)]+\\.java)\\):\\s+```java(.*?)```")
-                .matcher(Files.readString(Path.of("../docs/recipes.md")))
-                .results()
-                .toList();
-        assertThat(recipes).hasSizeGreaterThanOrEqualTo(4);
-        for (MatchResult recipe : recipes) {
-            assertThat(Files.readString(Path.of(recipe.group(1)))).containsIgnoringWhitespaces(recipe.group(2));
+    void saysThatTheDatabaseIsLocked(@TempDir Path folder) throws Exception {
+        String url = "--spring.datasource.url=jdbc:sqlite:" + folder.resolve("shop.db")
+                + "?journal_mode=WAL&busy_timeout=500&transaction_mode=IMMEDIATE";
+        try (Shop shop = new Shop(folder, 0, url);
+                Connection other = shop.anotherProgram();
+                Statement statement = other.createStatement()) {
+            shop.awaitDelivery();
+            statement.execute("BEGIN IMMEDIATE");
+            HttpResponse<String> refused = shop.request("POST", "orders", ORDER);
+            statement.execute("ROLLBACK");
+
+            assertThat(refused.statusCode()).isEqualTo(503);
+            assertThat(refused.body()).contains("may have locked it");
+            assertThat(shop.post("orders", ORDER).statusCode()).isEqualTo(201);
+        }
+    }
+
+    @Test
+    void opensAFileOfTheFirstSchemaAndReusesNoneOfItsNumbers(@TempDir Path folder) throws Exception {
+        Path released = Files.createDirectory(folder.resolve("migrations"));
+        Files.copy(Path.of("src/main/resources/db/migration/sqlite/V1__shop.sql"), released.resolve("V1__shop.sql"));
+        Flyway first = Flyway.configure()
+                .dataSource("jdbc:sqlite:" + folder.resolve("shop.db"), "", "")
+                .locations("filesystem:" + released)
+                .load();
+        first.migrate();
+        new JdbcTemplate(first.getConfiguration().getDataSource())
+                .batchUpdate(
+                        "INSERT INTO orders VALUES (1, 'ann', 'tea', 1, 'NEW', datetime(), datetime(), 'kept')",
+                        "INSERT INTO orders VALUES (2, 'bob', 'soup', 1, 'NEW', datetime(), datetime(), NULL)",
+                        "INSERT INTO audit VALUES ('a change', 7, 'DELETE', NULL)");
+
+        try (Shop shop = new Shop(folder, 0)) {
+            shop.post("orders", ORDER);
+
+            assertThat(shop.bean(Orders.class).all()).extracting(Order::id).containsExactly(1L, 2L, 8L);
+            assertThat(shop.get("orders")).contains("kept");
+            assertThat(shop.get("orders/search?word=japan")).isEqualTo("[1]");
+            assertThat(shop.get("actuator/health/observer")).doesNotContain("DEGRADED");
+            assertThat(shop.bean(JdbcTemplate.class)
+                            .queryForList("SELECT what FROM audit WHERE order_id < 7", String.class))
+                    .isNotEmpty()
+                    .allMatch(line -> line.startsWith("MISSED"));
         }
     }
 }

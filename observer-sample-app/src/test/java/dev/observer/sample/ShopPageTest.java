@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The page in headless Chromium. It leaves a screenshot in {@code target}. */
 @Tag("browser")
@@ -77,7 +79,8 @@ class ShopPageTest {
         click("#savepoint");
         expect("#orders", "before the savepoint");
         click("#migration");
-        expect("#feed", "ALTERED", "updated_at, note", "ALTERED", "kept", "written just before the drop");
+        expect("#feed", "ALTERED", "two for one", "ALTERED", "description, offer");
+        assertThat(find("#order-1 input").getDomProperty("value")).isEqualTo("gift wrap");
         click("#place button");
         expect("#orders", "a visitor");
         click("#order-3 button");
@@ -105,17 +108,23 @@ class ShopPageTest {
         int port = shop.address().getPort();
         shop.close();
         find("#order-2 input").sendKeys("while it was down", Keys.TAB);
-        expect("#order-2", "Not saved");
+        expect("#order-2", "cannot be reached", "Not saved");
+        click("#order-2 .pay");
+        expect("#order-2 .of-step", "cannot be reached");
+        click("#savepoint");
+        expect("#savepoint ~ .error", "cannot be reached");
+        expect("#state", "reconnecting");
 
         shop = new Shop(folder, port);
         order("after the restart");
         expect("#feed", "after the restart", "<img src=x id=injected>");
         assertThat(text("#feed")).containsOnlyOnce("<img").doesNotContain("first customer");
+        expectNo("main", "cannot be reached");
         expect("#order-2", "Not saved");
 
         find("#order-2 input").sendKeys(Keys.ENTER);
         expect("#feed", "while it was down");
-        await().untilAsserted(() -> assertThat(text("#order-2")).doesNotContain("Not saved"));
+        expectNo("#order-2", "Not saved");
     }
 
     @Test
@@ -123,13 +132,93 @@ class ShopPageTest {
         WebElement quantity = browser.findElement(By.name("quantity"));
         quantity.sendKeys("999999");
         click("#place button");
-        expect("#error", "only 9998 tea left");
+        expect("#place .error", "only 9998 tea left");
+
+        quantity.sendKeys(Keys.BACK_SPACE);
+        assertThat(text("#place .error")).isEmpty();
+    }
+
+    @Test
+    void showsWhatAnotherProgramWrites() throws SQLException {
+        shop.writeFromOutside(
+                "UPDATE orders SET customer = '<b>Zoe</b>', quantity = 7, product = 'cocoa', status = 'LOST'");
+        expect("#order-1", "<b>Zoe</b>", "7 × cocoa", "LOST");
+
+        shop.writeFromOutside("DELETE FROM orders");
+        expectNo("#orders", "Zoe");
+    }
+
+    @Test
+    void aStaleTabIsToldWhyBesideTheButtonUntilItCatchesUp() throws SQLException {
+        order("a visitor");
+        expect("#order-2", "NEW");
+        click("#line");
+        shop.bean(Orders.class).pay(2);
+        shop.writeFromOutside("DELETE FROM orders WHERE id = 1");
+        click("#order-2 .pay");
+        expect("#order-2 .of-step", "Order 2 is PAID already.");
+        find("#order-1 input").sendKeys("too late", Keys.ENTER);
+        expect("#order-1", "There is no order 1.", "Not saved");
+
+        click("#line");
+        expect("#order-2 .status", "PAID");
+        assertThat(text("#order-2 .of-step")).isEmpty();
+        expect("#order-1", "DELETED", "Not saved");
+        find("#order-1 input").sendKeys(Keys.ESCAPE, Keys.TAB, Keys.TAB, Keys.TAB);
+        expectNo("#orders", "first customer");
+    }
+
+    @Test
+    void noRowMovesUnderThePointer() throws SQLException {
+        order("deleted");
+        order("aimed at");
+        expect("#orders", "aimed at");
+        new Actions(browser).moveToElement(find("#order-3 .pay")).perform();
+
+        shop.writeFromOutside("DELETE FROM orders WHERE id = 2");
+        for (int i = 0; i < 11; i++) {
+            order("a latecomer");
+        }
+        expect("#order-14", "NEW");
+        expect("#order-1", "OLDER");
+        new Actions(browser).click().perform();
+        expect("#order-3", "PAID");
+
+        new Actions(browser).moveToElement(find("h1")).perform();
+        expectNo("#orders", "first customer", "deleted");
+    }
+
+    @Test
+    void enterTwiceActsOnceAndKeepsTheFocus() {
+        for (String button : List.of("#place button", "#order-2 .pay")) {
+            find(button).sendKeys(Keys.ENTER, Keys.ENTER);
+            expect("#order-2 .status", button.endsWith("pay") ? "PAID" : "NEW");
+            new Actions(browser).sendKeys(Keys.ENTER).perform();
+        }
+        assertThat(browser.switchTo().activeElement()).isEqualTo(find("#order-2 .pay"));
+        expectOnlyTwoPaidOrders();
+
+        find("#order-2 .pay").sendKeys(Keys.TAB);
+        new Actions(browser).sendKeys(Keys.ENTER).perform();
+        expect("#order-2", "SHIPPED");
+    }
+
+    @Test
+    void saysHowManyChangesItLeavesOut() {
+        click("#line");
+        shop.bean(JdbcTemplate.class).update("""
+                WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 230)
+                INSERT INTO products (code, stock) SELECT 'blend ' || n, 1 FROM numbers""");
+        click("#line");
+
+        expect("#heard", "the newest 200 of 230");
+        assertThat(browser.findElements(By.cssSelector("#feed li"))).hasSize(200);
     }
 
     @Test
     void typingAndClickingSurviveChangesToTheirRow() {
         order("a visitor");
-        expect("#order-2", "Pay");
+        expect("#order-2", "NEW");
         find("#order-2 input").sendKeys("ring");
         shop.bean(Orders.class).setNote(2, "from another tab");
         order("a latecomer");
@@ -148,26 +237,29 @@ class ShopPageTest {
 
     /** Waits until the live query's result has come, by changing another row without moving any. */
     private void expectOrdersPushed() {
-        shop.bean(Orders.class).setStatus(1, Order.Status.SHIPPED);
+        shop.bean(Orders.class).ship(1);
         expect("#order-1", "SHIPPED");
     }
 
     @Test
     void aDoubleClickActsOnce() {
         clickNumber(1, "#place button");
-        expect("#order-2", "Pay");
-        await().until(find("#place button")::isEnabled);
+        expect("#order-2", "NEW");
+        await().until(() -> find("[name=customer]").getDomProperty("value").isEmpty());
+        find("[name=customer]").sendKeys("the next customer");
         clickNumber(2, "#place button");
 
         clickNumber(1, "#order-2 button");
-        expect("#order-2", "Ship");
+        expect("#order-2", "PAID");
         clickNumber(2, "#order-2 button");
 
+        expectOnlyTwoPaidOrders();
+    }
+
+    private void expectOnlyTwoPaidOrders() {
         find("#order-2 input").sendKeys("sent after all the clicks", Keys.TAB);
         expect("#feed", "sent after all the clicks");
-        assertThat(shop.bean(Orders.class).all())
-                .extracting(Order::status)
-                .containsExactly(Order.Status.PAID, Order.Status.PAID);
+        assertThat(shop.bean(Orders.class).all()).extracting(Order::status).containsExactly(Order.PAID, Order.PAID);
     }
 
     /** The first or second click of a double click, however long the page has taken between them. */
@@ -201,15 +293,22 @@ class ShopPageTest {
             order("W".repeat(i * 10 + 1));
         }
         expect("#count", "the newest 12 of 13");
+        shop.bean(Orders.class).pay(13);
+        shop.bean(Orders.class).ship(13);
+        expect("#order-13", "SHIPPED");
 
-        for (int width : List.of(1280, 360)) {
+        for (int width : List.of(1280, 1010, 640, 360)) {
             browser.executeCdpCommand(
                     "Emulation.setDeviceMetricsOverride",
                     Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
             Rectangle table = find("table").getRect();
-            Rectangle button = find("#order-13 button").getRect();
+            Rectangle button = find("#order-13 .ship").getRect();
             assertThat(button.x + button.width).isLessThanOrEqualTo(table.x + table.width + 1);
             assertThat(table.x + table.width).isLessThan(width);
+            WebElement status = find("#order-13 .status");
+            assertThat(status.getRect().height).isLessThan(24);
+            assertThat(status.getDomProperty("scrollWidth")).isEqualTo(status.getDomProperty("clientWidth"));
+            assertThat(find("#order-13 .tag").getRect().width).isLessThan(status.getRect().width - 4);
         }
         Files.write(Path.of("target", "phone.png"), browser.getScreenshotAs(OutputType.BYTES));
     }
@@ -253,6 +352,11 @@ class ShopPageTest {
     private void expect(String selector, String... inOrder) {
         await().atMost(Duration.ofSeconds(30))
                 .untilAsserted(() -> assertThat(text(selector)).containsSubsequence(inOrder));
+    }
+
+    private void expectNo(String selector, String... texts) {
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(text(selector)).doesNotContain(texts));
     }
 
     private static File onPath(String program) {
