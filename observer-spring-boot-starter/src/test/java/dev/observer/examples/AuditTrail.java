@@ -2,6 +2,7 @@ package dev.observer.examples;
 
 import dev.observer.ChangeContextProvider;
 import dev.observer.ChangeListener;
+import dev.observer.Row;
 import dev.observer.RowChange;
 import java.util.Map;
 import org.springframework.context.annotation.Bean;
@@ -30,13 +31,15 @@ class AuditTrail {
     }
 
     @ChangeListener(tables = "orders", durable = "audit", transactional = true)
-    void on(RowChange change) {
-        jdbc.sql("INSERT INTO audit VALUES (?, ?, ?, ?, ?)")
-                .param(change.id())
-                .param(change.operation().name())
-                .param(change.before() == null ? null : json.writeValueAsString(change.before()))
-                .param(change.after() == null ? null : json.writeValueAsString(change.after()))
+    void audit(RowChange change) {
+        jdbc.sql("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)")
+                .params(change.id(), change.transactionId(), change.occurredAt().toEpochMilli())
+                .params(change.operation().name(), toJson(change.before()), toJson(change.after()))
                 .param(change.context().get("user"))
                 .update();
+    }
+
+    private String toJson(Row row) {
+        return row == null ? null : json.writeValueAsString(row);
     }
 }

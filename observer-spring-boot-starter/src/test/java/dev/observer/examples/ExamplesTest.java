@@ -12,12 +12,15 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -26,27 +29,28 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The manual's examples are these classes, and do what it says. */
-@ExtendWith(OutputCaptureExtension.class)
 class ExamplesTest {
 
-    @Test
-    void theManualShowsTheFilesThatAreBuilt() throws IOException {
-        Path docs = Path.of("..", "docs");
-        String page = Files.readString(docs.resolve("examples.md"));
-        List<MatchResult> examples = Pattern.compile("(?s)\\]\\((\\.\\./[^)]+)\\):\\s+```\\w+(.*?)```")
-                .matcher(page)
+    /** A block of code that follows a link to a file is a part of that file. */
+    @ParameterizedTest
+    @CsvSource({"README.md, 3", "docs/recipes.md, 8", "docs/events.md, 1", "docs/testing.md, 1"})
+    void theManualQuotesTheFilesThatAreBuilt(String name, int quotes) throws IOException {
+        Path page = Path.of("..", name);
+        List<MatchResult> examples = Pattern.compile("(?s)\\]\\(([^)]+)\\):\\s+```(?:java|kotlin|sql|yaml)(.*?)```")
+                .matcher(Files.readString(page))
                 .results()
+                .filter(example -> example.group(1).contains("/src/"))
                 .toList();
 
-        assertThat(examples).hasSize(8).hasSize(page.split("```", -1).length / 2);
+        assertThat(examples).hasSizeGreaterThanOrEqualTo(quotes);
         for (MatchResult example : examples) {
-            String file = Files.readString(docs.resolve(example.group(1)));
-            assertThat(example.group(2)).isEqualToIgnoringWhitespace(file.replaceFirst("^package .*;", ""));
+            assertThat(Files.readString(page.resolveSibling(example.group(1))))
+                    .containsIgnoringWhitespaces(example.group(2));
         }
     }
 
     @Test
-    void theListenersWork(CapturedOutput output) throws IOException {
+    void theListenersWork() throws IOException {
         Queue<Integer> answers = new ConcurrentLinkedQueue<>(List.of(503, 200, 422));
         List<String> requests = new CopyOnWriteArrayList<>();
         HttpServer partner = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
@@ -66,21 +70,20 @@ class ExamplesTest {
             assertThat(requests.subList(0, 2)).allMatch(body -> body.contains("\"operation\":\"INSERT\""));
             assertThat(requests.get(2)).contains("\"status\":\"PAID\"");
             app.awaitDelivery();
-            assertThat(output).contains("Ship order 1 to 1 High Street, Leeds");
             assertThat(
                             column(
                                     app,
                                     "SELECT changed_by || ' ' || ifnull(old_row ->> 'status', '-') || ' ' || (new_row ->> 'status') FROM audit"))
                     .containsExactly("ann - NEW", "ann NEW PAID");
-            assertThat(column(app, "SELECT total FROM customer_totals")).containsExactly("30");
+            assertThat(app.bean(OrderSearch.class).documents()).isEqualTo(Map.of(1L, "ann Tea"));
             assertThat(app.bean(ProductCache.class).find("tea"))
                     .map(ProductCache.Product::price)
                     .hasValue(4);
 
-            // Another program's writes are a gap.
-            database.execute("UPDATE orders SET amount = 50", "UPDATE products SET code = 'chai'");
+            // Another program writes.
+            database.execute("UPDATE products SET code = 'chai', name = 'Chai'", "UPDATE orders SET product = 'chai'");
             TestApp.eventually(() -> {
-                assertThat(column(app, "SELECT total FROM customer_totals")).containsExactly("50");
+                assertThat(app.bean(OrderSearch.class).documents()).isEqualTo(Map.of(1L, "ann Chai"));
                 assertThat(app.bean(ProductCache.class).find("chai")).isPresent();
                 assertThat(app.bean(ProductCache.class).find("tea")).isEmpty();
             });
@@ -95,12 +98,10 @@ class ExamplesTest {
                 OrderWebhook.class,
                 ProductCache.class,
                 AuditTrail.class,
-                CustomerTotals.class,
-                ShippingLabels.class,
+                OrderSearch.class,
                 new JsonMapper(),
                 "observer.tables=orders",
                 "observer.retry.initial-delay=20ms",
-                "logging.level.dev.observer.examples=info",
                 "partner.url=http://127.0.0.1:" + partnersPort);
     }
 
@@ -110,7 +111,7 @@ class ExamplesTest {
             app.execute(
                     "INSERT INTO products VALUES ('tea', 'Tea', 3)",
                     "UPDATE products SET price = 4",
-                    "INSERT INTO orders VALUES (1, 'ann', 30, 'NEW', '{\"lines\": [\"1 High Street\"], \"city\": \"Leeds\"}')",
+                    "INSERT INTO orders VALUES (1, 'ann', 30, 'NEW', 'tea')",
                     "UPDATE orders SET status = 'PAID'");
         } finally {
             SecurityContextHolder.clearContext();

@@ -24,13 +24,17 @@ class OrderWebhook {
         this.partner = partner;
     }
 
-    @ChangeListener(tables = "orders", durable = "webhook")
+    @ChangeListener(tables = "orders", durable = "webhook", coalesce = true)
     void send(RowChange change) throws IOException, InterruptedException {
+        post(json.writeValueAsString(change), change.id());
+    }
+
+    private void post(String body, String idempotencyKey) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(partner)
                 .timeout(Duration.ofSeconds(10))
                 .header("Content-Type", "application/json")
-                .header("Idempotency-Key", change.id())
-                .POST(HttpRequest.BodyPublishers.ofString(json.writeValueAsString(change)))
+                .header("Idempotency-Key", idempotencyKey)
+                .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         int status = http.send(request, BodyHandlers.discarding()).statusCode();
         if (status == 422) {
