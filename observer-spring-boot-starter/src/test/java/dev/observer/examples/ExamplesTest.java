@@ -21,9 +21,6 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
 import tools.jackson.databind.json.JsonMapper;
@@ -81,7 +78,7 @@ class ExamplesTest {
                     .hasValue(4);
 
             // Another program writes.
-            database.execute("UPDATE products SET code = 'chai', name = 'Chai'", "UPDATE orders SET product = 'chai'");
+            database.execute("INSERT INTO products VALUES ('chai', 'Chai', 5)", "UPDATE orders SET product = 'chai'", "DELETE FROM products WHERE code = 'tea'");
             TestApp.eventually(() -> {
                 assertThat(app.bean(OrderSearch.class).documents()).isEqualTo(Map.of(1L, "ann Chai"));
                 assertThat(app.bean(ProductCache.class).find("chai")).isPresent();
