@@ -1,5 +1,7 @@
 package dev.observer.contract;
 
+import org.hibernate.annotations.CacheConcurrencyStrategy;
+import org.hibernate.annotations.Cache;
 import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -108,7 +110,8 @@ class BackgroundStartContract extends ContractTest {
 
     @Entity
     @Table(name = "t")
-    static class Item {
+@Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+static class Item {
         @Id
         Integer id = 1;
 
@@ -254,18 +257,25 @@ class BackgroundStartContract extends ContractTest {
     }
 
     @Test
-    void startsAJpaApplication() throws Exception {
-        TestApp app = startWhileDown(
-                Jpa.class,
+    void startsAJpaApplicationAndKeepsItsCacheRight() throws Exception {
+TestApp app = startWhileDown(Jpa.class, "spring.config.import=classpath:dev/observer/examples/hibernate-cache.yml", "observer.sqlite.durable=always",
                 "spring.jpa.hibernate.ddl-auto=none",
                 "spring.jpa.properties.hibernate.boot.allow_jdbc_metadata_access=false",
                 "spring.jpa.database-platform=org.hibernate.dialect."
                         + (backend == Backend.MYSQL ? "MariaDB" : "PostgreSQL") + "Dialect");
 
         outage.end();
-        app.bean(EntityManagerFactory.class).runInTransaction(entities -> entities.persist(new Item()));
+        EntityManagerFactory factory = app.bean(EntityManagerFactory.class);
+factory.runInTransaction(entities -> entities.persist(new Item()));
 
         assertThat(app.heardRows()).contains("INSERT t {id=1, v=a}");
+eventually(() -> {
+  factory.runInTransaction(entities -> entities.find(Item.class, 1));
+  assertThat(factory.getCache().contains(Item.class, 1)).isTrue();
+});
+database.execute("UPDATE t SET v = 'b'");
+app.awaitDelivery();
+factory.runInTransaction(entities -> assertThat(entities.find(Item.class, 1).v).isEqualTo("b"));
     }
 
     @Test
