@@ -1,7 +1,5 @@
 package dev.observer.contract;
 
-import org.hibernate.annotations.CacheConcurrencyStrategy;
-import org.hibernate.annotations.Cache;
 import static dev.observer.support.TestApp.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,6 +34,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.hibernate.annotations.Cache;
+import org.hibernate.annotations.CacheConcurrencyStrategy;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -110,8 +110,8 @@ class BackgroundStartContract extends ContractTest {
 
     @Entity
     @Table(name = "t")
-@Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
-static class Item {
+    @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+    static class Item {
         @Id
         Integer id = 1;
 
@@ -258,7 +258,10 @@ static class Item {
 
     @Test
     void startsAJpaApplicationAndKeepsItsCacheRight() throws Exception {
-TestApp app = startWhileDown(Jpa.class, "spring.config.import=classpath:dev/observer/examples/hibernate-cache.yml", "observer.sqlite.durable=always",
+        TestApp app = startWhileDown(
+                Jpa.class,
+                "spring.config.import=classpath:dev/observer/examples/hibernate-cache.yml",
+                "observer.sqlite.durable=always",
                 "spring.jpa.hibernate.ddl-auto=none",
                 "spring.jpa.properties.hibernate.boot.allow_jdbc_metadata_access=false",
                 "spring.jpa.database-platform=org.hibernate.dialect."
@@ -266,16 +269,17 @@ TestApp app = startWhileDown(Jpa.class, "spring.config.import=classpath:dev/obse
 
         outage.end();
         EntityManagerFactory factory = app.bean(EntityManagerFactory.class);
-factory.runInTransaction(entities -> entities.persist(new Item()));
+        factory.runInTransaction(entities -> entities.persist(new Item()));
 
         assertThat(app.heardRows()).contains("INSERT t {id=1, v=a}");
-eventually(() -> {
-  factory.runInTransaction(entities -> entities.find(Item.class, 1));
-  assertThat(factory.getCache().contains(Item.class, 1)).isTrue();
-});
-database.execute("UPDATE t SET v = 'b'");
-app.awaitDelivery();
-factory.runInTransaction(entities -> assertThat(entities.find(Item.class, 1).v).isEqualTo("b"));
+        eventually(() -> {
+            factory.runInTransaction(entities -> entities.find(Item.class, 1));
+            assertThat(factory.getCache().contains(Item.class, 1)).isTrue();
+        });
+        database.execute("UPDATE t SET v = 'b'");
+        app.awaitDelivery();
+        factory.runInTransaction(
+                entities -> assertThat(entities.find(Item.class, 1).v).isEqualTo("b"));
     }
 
     @Test

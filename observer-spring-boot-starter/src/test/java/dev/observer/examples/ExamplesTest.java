@@ -78,7 +78,10 @@ class ExamplesTest {
                     .hasValue(4);
 
             // Another program writes.
-            database.execute("INSERT INTO products VALUES ('chai', 'Chai', 5)", "UPDATE orders SET product = 'chai'", "DELETE FROM products WHERE code = 'tea'");
+            database.execute(
+                    "INSERT INTO products VALUES ('chai', 'Chai', 5)",
+                    "UPDATE orders SET product = 'chai'",
+                    "DELETE FROM products WHERE code = 'tea'");
             TestApp.eventually(() -> {
                 assertThat(app.bean(OrderSearch.class).documents()).isEqualTo(Map.of(1L, "ann Chai"));
                 assertThat(app.bean(ProductCache.class).find("chai")).isPresent();
