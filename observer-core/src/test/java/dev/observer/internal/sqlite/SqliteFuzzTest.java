@@ -19,12 +19,12 @@ import dev.observer.internal.sqlite.catalog.StatementTarget;
 import dev.observer.internal.sqlite.catalog.UserTrigger;
 import dev.observer.internal.sqlite.driver.RawConnection;
 import dev.observer.internal.sqlite.driver.SqliteSyntax;
-import dev.observer.support.Sql;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -64,7 +64,7 @@ class SqliteFuzzTest {
         String copy =
                 "INSERT INTO main.%1$s (%1$s) %2$s SELECT b FROM %3$ssource%3$s".formatted(quoted, comment, quote);
         try (SQLiteConnection connection = connect()) {
-            Sql.run(
+            run(
                     connection,
                     "CREATE TABLE source (a, b)",
                     "CREATE TABLE %1$s (%1$s)".formatted(quoted),
@@ -123,7 +123,7 @@ class SqliteFuzzTest {
                 Optional<String> sent =
                         FuzzInput.unlessRefused(MisreadValueException.class, () -> SqliteAffinity.text(type, text));
                 if (sent.isPresent()) {
-                    Sql.run(connection, "CREATE TABLE t_" + type + " (v " + type + ")");
+                    run(connection, "CREATE TABLE t_" + type + " (v " + type + ")");
                     Object stored = Fragment.of(
                                     "INSERT INTO t_" + type + " VALUES (", Fragment.value(sent.get()), ") RETURNING v")
                             .query(connection, row -> row.getObject(1))
@@ -182,5 +182,13 @@ class SqliteFuzzTest {
     @FuzzTest(maxDuration = "45s")
     void fuzzAReplicasColumnKeepsATextOrItsNumberOrRefusesIt(byte[] bytes) throws Exception {
         aReplicasColumnKeepsATextOrItsNumberOrRefusesIt(bytes);
+    }
+
+    private static void run(Connection connection, String... statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        }
     }
 }
