@@ -29,12 +29,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
-import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -137,7 +137,8 @@ class MigratorTest extends DatabaseTest {
 
     @Test
     @Tag("mysql")
-    void aMysqlLoginThatMayNotMigrateIsRefusedWithTheScripts() throws Exception {
+    @ExtendWith(OutputCaptureExtension.class)
+    void aMysqlLoginThatMayNotMigrateIsRefusedAndCanAskForTheScripts(CapturedOutput output) throws Exception {
         load("mysql-1-state");
         MysqlDatabase mysql = (MysqlDatabase) database;
         String user = mysql.newUser(
@@ -146,12 +147,20 @@ class MigratorTest extends DatabaseTest {
                 "SELECT, INSERT, UPDATE, DELETE ON " + MYSQL_SCHEMA + ".*",
                 "REPLICATION SLAVE, REPLICATION CLIENT ON *.*");
         String url = mysql.url(mysqlServer.driver(), user);
+        String logger = "dev.observer.internal.mysql.log";
+        String debug = "logging.level." + logger + "=debug";
 
-        String refusal = Throwables.getStackTrace(catchThrowable(() -> new TestApp(url, "observer.tables=t")));
-        int begin = refusal.indexOf("-- Format 2");
-        assertThat(begin).as(refusal).isPositive();
+        try {
+            assertThat(catchThrowable(() -> new TestApp(url, "observer.tables=t", debug)))
+                    .hasStackTraceContaining("GRANT ALL ON")
+                    .hasStackTraceContaining(debug);
+        } finally {
+            LoggingSystem.get(getClass().getClassLoader()).setLogLevel(logger, null);
+        }
+        String log = output.getOut();
+        int begin = log.indexOf("-- Format 2");
         new JdbcTemplate(new DriverManagerDataSource(mysqlServer.url("") + "&allowMultiQueries=true"))
-                .execute(refusal.substring(begin, refusal.indexOf("GRANT SELECT", begin)));
+                .execute(log.substring(begin, log.indexOf("GRANT SELECT", begin)));
 
         assertWorks(closing(new TestApp(url, "observer.tables=t")));
     }

@@ -79,7 +79,7 @@ class StoredFormatTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2})
+    @ValueSource(ints = {1, 2, 3})
     void opensFormat(int format) throws IOException {
         Fixtures.loadSqlite((SqliteDatabase) database, format);
         TestDatabase postgres = closing(new PostgresDatabase());
@@ -90,7 +90,7 @@ class StoredFormatTest extends DatabaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = 1)
+    @ValueSource(ints = {1, 3})
     @Tag("mysql")
     void opensMysqlsFormat(int format) throws IOException {
         MysqlServer server = closing(MysqlServer.own());

@@ -16,11 +16,13 @@ import dev.observer.support.SqliteDatabase;
 import dev.observer.support.TestApp;
 import dev.observer.support.TestDatabase;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens the dumps in which {@link StateFixtureWriter} has left a consumer in every state that can be stored. */
 class StoredStateTest extends DatabaseTest {
@@ -36,30 +38,33 @@ class StoredStateTest extends DatabaseTest {
         return new SqliteDatabase("busy_timeout=20000");
     }
 
-    @Test
-    void opensSqlitesFormatTwo() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"sqlite-2-state", "sqlite-3-state"})
+    void opensSqlitesState(String dump) throws IOException {
         SqliteDatabase sqlite = closing(new SqliteDatabase("journal_mode=WAL&busy_timeout=20000"));
-        Fixtures.loadSqlite(sqlite, "sqlite-2-state");
+        Fixtures.loadSqlite(sqlite, dump);
 
-        assertOpensWhole(sqlite, "sqlite-2-state");
+        assertOpensWhole(sqlite, dump);
     }
 
-    @Test
-    void opensPostgresFormatTwo() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres-2-state", "postgres-3-state"})
+    void opensPostgresState(String dump) throws IOException {
         TestDatabase postgres = closing(new PostgresDatabase());
-        Fixtures.loadPostgresWithoutGap(postgres, "postgres-2-state");
+        Fixtures.loadPostgresWithoutGap(postgres, dump);
 
-        assertOpensWhole(postgres, "postgres-2-state");
+        assertOpensWhole(postgres, dump);
     }
 
-    @Test
+    @ParameterizedTest
+    @ValueSource(strings = {"mysql-1-state", "mysql-3-state"})
     @Tag("mysql")
-    void opensMysqlsFormatOne() throws IOException {
+    void opensMysqlsState(String dump) throws IOException {
         MysqlServer server = closing(MysqlServer.own());
         TestDatabase mysql = closing(new MysqlDatabase(server, Fixtures.MYSQL_DATABASE));
-        Fixtures.loadMysqlWithoutGap(server, "mysql-1-state");
+        Fixtures.loadMysqlWithoutGap(server, dump);
 
-        assertOpensWhole(mysql, "mysql-1-state");
+        assertOpensWhole(mysql, dump);
     }
 
     private void assertOpensWhole(TestDatabase on, String dump) throws IOException {
@@ -76,12 +81,13 @@ class StoredStateTest extends DatabaseTest {
             app.execute("INSERT INTO keyed VALUES (2, 'hunter2')");
             app.awaitDelivery();
         }
+        boolean formatThree = dump.contains("-3-");
         StateListeners listeners = new StateListeners("(failing|skipped) .*id=1,.*|parked .*id=4,.*");
         try (TestApp app = listeners.start(on, database)) {
-            assertEachFinishesItsWork(app, listeners);
+            assertEachFinishesItsWork(app, listeners, formatThree);
             assertDeadLettersKeepTheirIds(app, listeners);
             assertPausesEndAsBefore(app, listeners);
-            assertReplicasGoOn(app);
+            assertReplicasGoOn(app, on, formatThree);
         }
         assertTablesThatReturnBringAGap(on);
         if (!(on instanceof SqliteDatabase)) {
@@ -97,7 +103,7 @@ class StoredStateTest extends DatabaseTest {
         consumers.skip("failing");
     }
 
-    private static void assertEachFinishesItsWork(TestApp app, StateListeners listeners) {
+    private static void assertEachFinishesItsWork(TestApp app, StateListeners listeners, boolean formatThree) {
         List<String> shutIn = List.of("INSERT shut_in {id=1, v=waits}", "INSERT shut_in {id=2, v=by another program}");
         List<String> both = List.of(
                 "STARTED t u",
@@ -107,7 +113,7 @@ class StoredStateTest extends DatabaseTest {
                 "SNAPSHOT t {id=4, v=waits}",
                 OLD_ROW,
                 "FINISHED t u");
-        Map<String, List<String>> expected = Map.ofEntries(
+        Map<String, List<String>> expected = new HashMap<>(Map.ofEntries(
                 entry("retried", List.of(SECOND, WAITING)),
                 entry("failing", List.of(SECOND, THIRD, WAITING)),
                 entry("skipped", List.of(SECOND, THIRD, WAITING)),
@@ -123,7 +129,13 @@ class StoredStateTest extends DatabaseTest {
                 entry("widened-moved", List.of("MISSED t u")),
                 entry("widened-snapshot", both),
                 entry("without", shutIn),
-                entry("keys", List.of("INSERT keyed", "INSERT keyed")));
+                entry("keys", List.of("INSERT keyed", "INSERT keyed"))));
+        if (formatThree) {
+            // It knows which table a gap is owed for, and adds a table only once the wider listener runs.
+            expected.put("owed", List.of("MISSED u", WAITING));
+            expected.put("widened-snapshot", expected.get("partial"));
+            expected.remove("widened-moved");
+        }
         app.awaitDelivery();
         TestApp.eventually(() -> assertThat(listeners.heard()).containsExactlyInAnyOrderEntriesOf(expected));
         listeners.forget();
@@ -166,11 +178,20 @@ class StoredStateTest extends DatabaseTest {
                 .containsOnly(entry("paused", List.of(WAITING)), entry("gap-paused", afterTheGap)));
     }
 
-    private void assertReplicasGoOn(TestApp app) {
+    private void assertReplicasGoOn(TestApp app, TestDatabase on, boolean formatThree) {
         TestApp.eventually(
                 () -> assertThat(column("SELECT id || ' ' || v FROM copied")).containsExactly("1 edited", "2 waits"));
         app.awaitState("replica.copy", ACTIVE);
-        app.awaitState("replica.guarded", PAUSED, "no longer matches a column that it did");
+        if (formatThree && on instanceof SqliteDatabase) {
+            // Like most backups, the dump is of the database alone.
+            app.awaitState("replica.guarded", PAUSED, ".columns file");
+        } else if (formatThree) {
+            // It has stored which column the exclusion followed.
+            app.awaitDelivery();
+            app.awaitState("replica.guarded", ACTIVE);
+        } else {
+            app.awaitState("replica.guarded", PAUSED, "no longer matches a column that it did");
+        }
         assertThat(column("SELECT phrase FROM renamed")).containsOnlyNulls();
     }
 

@@ -83,6 +83,11 @@ final class ExclusionCheck {
             boolean missing = tables.isEmpty() && !isInTarget(entry, writers);
             if (matchedBefore && !note.startsWith(MATCHED)) {
                 requireNoEarlierRename(entry, tables, copied, before);
+            } else if (matchedBefore && tables.isEmpty() && !storage.snapshots().remembers(entry)) {
+                throw RestartOrPause.pause(
+                        describe(entry) + ", whose column was renamed or dropped, and the .columns file"
+                                + " that knew which is no longer beside the database. Put that file back and restart, or replace"
+                                + " the entry with the column's present name.");
             } else if (missing && !matchedBefore) {
                 requireNoTypo(entry, copied);
             }

@@ -30,6 +30,11 @@ public interface Snapshots {
         return Map.of();
     }
 
+    /** For an entry that has matched: false if what became of its columns was kept outside the database, and is lost. */
+    default boolean remembers(ColumnPattern entry) {
+        return true;
+    }
+
     /** Reads the tables in the given order, all as of one moment, and returns where the changes since then begin. */
     Bookmark read(List<TableName> tables, Selection selection, Reader reader) throws SQLException;
 

@@ -57,9 +57,11 @@ public final class CaptureRules {
 
     /** The entries that have matched a column at some time. */
     public synchronized Set<ColumnPattern> knownExclusions() {
-        return rules().selection().hidden().stream()
-                .filter(entry -> trackers.values().stream().anyMatch(tracker -> tracker.hasMatched(entry)))
-                .collect(Collectors.toSet());
+        return rules().selection().hidden().stream().filter(this::hasMatched).collect(Collectors.toSet());
+    }
+
+    public synchronized boolean hasMatched(ColumnPattern entry) {
+        return trackers.values().stream().anyMatch(tracker -> tracker.hasMatched(entry));
     }
 
     /** Takes note of a schema, before any trigger is built for it. */

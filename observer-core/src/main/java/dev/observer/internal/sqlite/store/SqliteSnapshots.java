@@ -71,6 +71,11 @@ final class SqliteSnapshots implements Snapshots {
         return excluded(entries).stream().collect(Collectors.toMap(ExcludedColumns::table, table -> table.of(entries)));
     }
 
+    @Override
+    public boolean remembers(ColumnPattern entry) {
+        return captureRules.hasMatched(entry);
+    }
+
     private List<ExcludedColumns> excluded(List<ColumnPattern> entries) throws SQLException {
         Map<Attachment, SqliteCatalog> catalogs =
                 sessions.with((session, justBorrowed) -> session.look(justBorrowed, false));
