@@ -6,6 +6,7 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.commons.logging.LogFactory;
@@ -86,21 +87,28 @@ final class ScratchSpace implements AutoCloseable {
     }
 
     private Page load(long number) throws IOException {
-        if (pages.size() == PAGES_ON_HEAP) {
-            Page oldest = pages.values().iterator().next();
-            if (oldest.dirty) {
-                fileAt(oldest.number).write(oldest.bytes.array());
-                pagesInFile = Math.max(pagesInFile, oldest.number + 1);
-            }
-            pages.remove(oldest.number);
-        }
-        Page page = new Page();
+        Page page = pages.size() == PAGES_ON_HEAP ? evict() : new Page();
         page.number = number;
         if (number < pagesInFile) {
             fileAt(number).readFully(page.bytes.array());
+        } else {
+            Arrays.fill(page.bytes.array(), (byte) 0);
         }
         pages.put(number, page);
         return page;
+    }
+
+    /** The page is used again, since it has lived long enough to need a full collection. */
+    private Page evict() throws IOException {
+        Page oldest = pages.values().iterator().next();
+        if (oldest.dirty) {
+            fileAt(oldest.number).write(oldest.bytes.array());
+            pagesInFile = Math.max(pagesInFile, oldest.number + 1);
+            oldest.dirty = false;
+        }
+        pages.remove(oldest.number);
+        latest = null;
+        return oldest;
     }
 
     private RandomAccessFile fileAt(long page) throws IOException {
