@@ -128,6 +128,7 @@ final class ObservedDataSources implements BeanPostProcessor, Ordered, Disposabl
     private Engine create(String name, DataSource dataSource) {
         Engine engine = new Engine(name, dataSource, settings);
         engine.exposeAs(() -> beans.getBean(name, DataSource.class));
+        scanner.entities().readTimesOf(engine);
         // Listeners' tables must be known before the first migration runs, which is before their beans exist.
         List<ChangeListenerMethod> listeners = scanner.changeListeners().stream()
                 .filter(listener -> listener.receives(name))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.observer.Change;
 import dev.observer.ChangeListener;
 import dev.observer.Operation;
+import dev.observer.Row;
 import dev.observer.support.Backend;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
@@ -26,6 +27,7 @@ import jakarta.persistence.SecondaryTable;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +44,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCustomizer;
 import org.springframework.context.annotation.Bean;
+import org.springframework.util.SerializationUtils;
 
 /** A listener's entity is what Hibernate reads from the same row. */
 @OnDatabases
@@ -125,9 +128,26 @@ public class EntityContract extends EntityFixture {
         OffsetDateTime offsetDateTime = OffsetDateTime.parse("2026-07-01T00:10+09:00");
     }
 
+    record MomentRecord(Instant instant, LocalDateTime dateTime, OffsetDateTime offsetDateTime) {
+        MomentRecord {
+            offsetDateTime = offsetDateTime.withOffsetSameInstant(ZoneOffset.UTC);
+        }
+    }
+
+    static class MomentRecords {
+        final List<MomentRecord> heard = new CopyOnWriteArrayList<>();
+        volatile Row row;
+
+        @ChangeListener(tables = "moment")
+        void on(Change<MomentRecord> change) {
+            row = change.row().after();
+            heard.add(change.after());
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"'', integer", "Asia/Kolkata, integer", "Asia/Kolkata, text"})
-    void timesAreReadAsHibernateReadsThemFromEachKindOfColumn(String zone, String sqliteDateClass) {
+    void entitiesRecordsAndRowsHaveTheTimesThatHibernateReadsFromEachKindOfColumn(String zone, String sqliteDateClass) {
         String setting = zone.isEmpty() ? "hibernate.jdbc.batch_size=1" : "hibernate.jdbc.time_zone=" + zone;
         // SQLite's driver cannot read its own numbers back from a TEXT column.
         for (String type : database.timeTypes().stream()
@@ -138,14 +158,21 @@ public class EntityContract extends EntityFixture {
                     "CREATE TABLE moment (id BIGINT PRIMARY KEY, instant %1$s, date_time %1$s, offset_date_time %1$s)"
                             .formatted(type));
             Listening<Moment> moments = new Listening<Moment>() {};
+            MomentRecords records = new MomentRecords();
             try (TestApp app = startJpa(
                     List.of(Moment.class),
                     moments,
+                    records,
                     "spring.jpa.properties." + setting,
                     "spring.datasource.hikari.data-source-properties.date_class=" + sqliteDateClass,
                     "spring.jpa.hibernate.ddl-auto=none")) {
                 persist(app, List.of(new Moment()));
                 assertAsHibernateReads(app, moments.heard, 1);
+                Moment entity = moments.heard.get(0);
+                MomentRecord expected = new MomentRecord(entity.instant, entity.dateTime, entity.offsetDateTime);
+                assertThat(records.heard).as(type).containsExactly(expected);
+                Row copy = SerializationUtils.clone(records.row);
+                assertThat(copy.get("instant", Instant.class)).as(type).isEqualTo(entity.instant);
             }
         }
     }

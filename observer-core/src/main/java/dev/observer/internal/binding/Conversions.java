@@ -107,7 +107,7 @@ final class Conversions {
         try {
             Class<?> wanted = type.getObjectType();
             return TimeConversions.supports(wanted)
-                    ? TimeConversions.convert(value, wanted, timeReader)
+                    ? TimeConversions.convert(column, value, wanted, timeReader)
                     : convert(value, type);
         } catch (ConversionException | DateTimeException | ArithmeticException | IllegalArgumentException failure) {
             // The cause stays out: its message quotes the value, and a listener's exception ends up in the log.

@@ -74,8 +74,8 @@ final class TimeConversions {
      * @param reader where the connection's settings decide what a value means: given the value and the type, it returns
      *     that time, or the value itself if the settings have nothing to say
      */
-    static Object convert(Object value, Class<?> type, @Nullable TimeReader reader) {
-        Object read = reader == null ? value : reader.apply(value, type);
+    static Object convert(String column, Object value, Class<?> type, @Nullable TimeReader reader) {
+        Object read = reader == null ? value : reader.read(column, value, type);
         return type.isInstance(value) && read.equals(value) ? value : convert(read, type);
     }
 

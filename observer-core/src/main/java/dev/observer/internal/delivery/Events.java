@@ -11,20 +11,47 @@ import dev.observer.internal.entry.Chunk;
 import dev.observer.internal.entry.Contexts;
 import dev.observer.internal.entry.Entry;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MappedTimes;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.RowFactory;
+import dev.observer.internal.schema.TableName;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the events of one DataSource from its entries. */
-public record Events(String dataSource, Naming naming, RowFactory rows, Traces traces) {
+public final class Events {
 
-    public Events(String dataSource, Naming naming, RowFactory rows) {
-        this(dataSource, naming, rows, Traces.NONE);
+    private final String dataSource;
+    private final Naming naming;
+    private final RowFactory rows;
+    private final Traces traces;
+    private final MappedTimes times;
+    private final Map<TableName, RowFactory> rowsByTable = new ConcurrentHashMap<>();
+
+    public Events(String dataSource, Naming naming, RowFactory rows, MappedTimes times, Traces traces) {
+        this.dataSource = dataSource;
+        this.naming = naming;
+        this.rows = rows;
+        this.traces = traces;
+        this.times = times;
     }
 
-    public Events with(Traces other) {
-        return new Events(dataSource, naming, rows, other);
+    public String dataSource() {
+        return dataSource;
+    }
+
+    public Naming naming() {
+        return naming;
+    }
+
+    public RowFactory rows() {
+        return rows;
+    }
+
+    Traces traces() {
+        return traces;
     }
 
     public DatabaseEvent of(Chunk chunk, Entry entry) {
@@ -66,12 +93,13 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
                         RowChange.builder(change.operation(), layout.table().table()), chunk, change)
                 .schema(layout.table().schema())
                 .context(Contexts.withoutOwnValues(change.context()));
+        RowFactory ofTable = rowsOf(layout.table());
         @Nullable Object[] keyed = change.after() != null ? change.after() : change.before();
         if (keyed != null) {
-            builder.key(key(layout, keyed));
+            builder.key(key(ofTable, layout, keyed));
         }
         if (!layout.keysOnly()) {
-            builder.before(row(layout, change.before())).after(row(layout, change.after()));
+            builder.before(row(ofTable, layout, change.before())).after(row(ofTable, layout, change.after()));
         }
         if (change.rowId() != null) {
             builder.rowId(change.rowId());
@@ -79,11 +107,23 @@ public record Events(String dataSource, Naming naming, RowFactory rows, Traces t
         return builder.build();
     }
 
-    private @Nullable Row row(Layout layout, @Nullable Object @Nullable [] values) {
+    private RowFactory rowsOf(TableName table) {
+        RowFactory known = rowsByTable.get(table);
+        if (known != null) {
+            return known;
+        }
+        // Tables may come and go for as long as the application runs.
+        if (rowsByTable.size() > 10_000) {
+            rowsByTable.clear();
+        }
+        return rowsByTable.computeIfAbsent(table, absent -> rows.readBy(times, table, naming));
+    }
+
+    private static @Nullable Row row(RowFactory rows, Layout layout, @Nullable Object @Nullable [] values) {
         return values == null ? null : rows.of(layout.columns().toArray(new String[0]), values);
     }
 
-    private Row key(Layout layout, @Nullable Object[] values) {
+    private static Row key(RowFactory rows, Layout layout, @Nullable Object[] values) {
         String[] columns = new String[layout.key().size()];
         @Nullable Object[] key = new Object[columns.length];
         for (int i = 0; i < columns.length; i++) {

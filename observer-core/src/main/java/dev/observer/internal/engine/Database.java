@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.observer.internal.config.ConsumerSpec;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Traces;
 import dev.observer.internal.dialect.Capture;
 import dev.observer.internal.dialect.CaptureContext;
 import dev.observer.internal.dialect.Dialect;
@@ -14,6 +15,7 @@ import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.jdbc.Plan;
 import dev.observer.internal.jdbc.Session;
 import dev.observer.internal.jdbc.SqlFunction;
+import dev.observer.internal.schema.MappedTimes;
 import dev.observer.internal.sql.Splitter;
 import dev.observer.internal.sql.SqlStatement;
 import dev.observer.internal.support.ConfigurationException;
@@ -178,13 +180,15 @@ final class Database {
     }
 
     /** Makes the events of a database that has a capture. */
-    Events events() {
+    Events events(MappedTimes times, Traces traces) {
         Identity found = requireNonNull(identity);
         Capture capture = requireNonNull(found.capture());
         return new Events(
                 context.name(),
                 capture.naming(),
-                requireNonNull(found.tables()).rowFactory().readBy(capture.connectionTimes()));
+                requireNonNull(found.tables()).rowFactory().readBy(capture.connectionTimes()),
+                times,
+                traces);
     }
 
     /** For a database that has a capture. */

@@ -96,7 +96,7 @@ public final class Engine {
         this.unheard = new UnheardTables(database, clock);
         this.admin = new ConsumerAdmin(
                 this::storage,
-                database::events,
+                this::events,
                 consumers,
                 this::selection,
                 unheard::among,
@@ -211,7 +211,7 @@ public final class Engine {
     }
 
     Events events() {
-        return database.events().with(registrations.traces());
+        return database.events(registrations.times(), registrations.traces());
     }
 
     public ConsumerAdmin durableConsumers() {

@@ -14,6 +14,7 @@ import dev.observer.internal.durable.Consumers;
 import dev.observer.internal.durable.Sink;
 import dev.observer.internal.messaging.Tracing;
 import dev.observer.internal.replica.ReplicaSink;
+import dev.observer.internal.schema.MappedTimes;
 import dev.observer.internal.selection.Selection;
 import dev.observer.internal.selection.TableFilter;
 import dev.observer.internal.selection.TablePattern;
@@ -41,6 +42,7 @@ public final class Registrations {
     private final Consumers consumers;
     private final ContextValues contextValues;
     private volatile Traces traces = Traces.NONE;
+    private volatile MappedTimes times = MappedTimes.NONE;
     private volatile Set<TablePattern> shared = Set.of();
 
     Registrations(
@@ -166,6 +168,15 @@ public final class Registrations {
                         .getAndUpdate(change)
                         .distinct()
                         .equals(engine.selection().distinct()));
+    }
+
+    /** Before the engine starts. */
+    public void readTimesBy(MappedTimes mapped) {
+        times = mapped;
+    }
+
+    MappedTimes times() {
+        return times;
     }
 
     Traces traces() {

@@ -31,6 +31,11 @@ public final class RowFactory {
         return connection == null ? this : new RowFactory(connection, this);
     }
 
+    /** Makes the rows of one table, whose times an ORM may keep in zones of its own. */
+    public RowFactory readBy(MappedTimes mapped, TableName table, Naming naming) {
+        return timeReader == null ? this : new RowFactory(mapped.of(table, naming, timeReader), asStored);
+    }
+
     /** For copying rows, which must come out the same whichever zones an instance has. */
     public RowFactory asStored() {
         return asStored;

@@ -6,7 +6,9 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.observer.Operation;
 import dev.observer.internal.FuzzInput;
 import dev.observer.internal.delivery.Events;
+import dev.observer.internal.delivery.Traces;
 import dev.observer.internal.schema.Layout;
+import dev.observer.internal.schema.MappedTimes;
 import dev.observer.internal.schema.Naming;
 import dev.observer.internal.schema.RowFactory;
 import dev.observer.internal.schema.TableName;
@@ -66,7 +68,8 @@ class ChunkCodecFuzzTest {
         } catch (RuntimeException refused) {
             return;
         }
-        Events events = new Events("dataSource", new Naming("main", true), RowFactory.PLAIN);
+        Events events =
+                new Events("dataSource", new Naming("main", true), RowFactory.PLAIN, MappedTimes.NONE, Traces.NONE);
         assertThat(chunk.entries())
                 .allSatisfy(
                         entry -> assertThat(events.of(chunk, entry).position()).isEqualTo(chunk.position(entry)));

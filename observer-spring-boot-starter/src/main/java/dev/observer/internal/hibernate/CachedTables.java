@@ -173,7 +173,7 @@ final class CachedTables {
     }
 
     private static void requireTables(String cached, List<String> spaces) {
-        if (spaces.stream().noneMatch(CachedTables::isTable)) {
+        if (spaces.stream().noneMatch(SqlNames::isTable)) {
             throw new ConfigurationException(
                     PROPERTY + " cannot follow " + cached + ", which is cached and mapped to a query.",
                     "Name the query's tables in @Synchronize, or do not cache it.");
@@ -183,13 +183,13 @@ final class CachedTables {
     private void addQuerySpaces(List<String> spaces) {
         if (factory.getSessionFactoryOptions().isQueryCacheEnabled()) {
             spaces.stream()
-                    .filter(CachedTables::isTable)
+                    .filter(SqlNames::isTable)
                     .forEach(name -> table(name).querySpaces().addAll(spaces));
         }
     }
 
     private void add(String table, CachedDomainDataAccess access, CacheKeys keys) {
-        if (!isTable(table)) {
+        if (!SqlNames.isTable(table)) {
             return;
         }
         CacheRegion region = regions.computeIfAbsent(access, CacheRegion::new);
@@ -198,11 +198,6 @@ final class CachedTables {
         if (dependents.stream().noneMatch(known -> known.region().equals(region))) {
             dependents.add(new Dependent(region, keys));
         }
-    }
-
-    private static boolean isTable(String expression) {
-        return !expression.stripLeading().startsWith("(")
-                && !SqlNames.parse(expression).isEmpty();
     }
 
     private Table table(String name) {

@@ -3,20 +3,14 @@ package dev.observer.internal.hibernate;
 import static dev.observer.internal.hibernate.CachedTables.PROPERTY;
 
 import dev.observer.internal.engine.Engine;
-import dev.observer.internal.jdbc.DataSourceProxy;
-import dev.observer.internal.jdbc.DataSources;
 import dev.observer.internal.selection.TablePattern;
 import dev.observer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 /** Has the cache of each of an application's Hibernates follow its DataSource. It cannot be loaded without Hibernate. */
 public final class SecondLevelCaches {
@@ -44,9 +38,8 @@ public final class SecondLevelCaches {
 
     private static void follow(
             String name, SessionFactoryImplementor factory, CachedTables tables, List<Engine> engines) {
-        List<DataSource> sources = dataSourcesOf(factory);
         List<Engine> used = engines.stream()
-                .filter(engine -> sources.stream().anyMatch(source -> isOf(engine, source)))
+                .filter(engine -> SessionFactories.uses(factory, engine))
                 .toList();
         if (used.isEmpty()) {
             throw new ConfigurationException(
@@ -60,31 +53,5 @@ public final class SecondLevelCaches {
         for (Engine engine : used) {
             engine.registrations().invalidate(names, new CacheInvalidator(factory.getCache(), tables));
         }
-    }
-
-    private static List<DataSource> dataSourcesOf(SessionFactoryImplementor factory) {
-        ConnectionProvider provider = factory.getServiceRegistry().getService(ConnectionProvider.class);
-        return provider != null && provider.isUnwrappableAs(DataSource.class)
-                ? withTargets(provider.unwrap(DataSource.class)).toList()
-                : List.of();
-    }
-
-    private static Stream<DataSource> withTargets(DataSource source) {
-        return DataSources.chain(source).stream()
-                .flatMap(link -> link instanceof AbstractRoutingDataSource router
-                        ? Stream.concat(
-                                Stream.of(link),
-                                Stream.concat(
-                                                router.getResolvedDataSources().values().stream(),
-                                                Stream.ofNullable(router.getResolvedDefaultDataSource()))
-                                        .flatMap(SecondLevelCaches::withTargets))
-                        : Stream.of(link));
-    }
-
-    private static boolean isOf(Engine engine, DataSource source) {
-        Object identity = DataSourceProxy.identity(source);
-        return identity != null
-                ? identity.equals(DataSourceProxy.identity(engine.dataSource())) || source.equals(engine.exposed())
-                : source.equals(engine.exposed());
     }
 }

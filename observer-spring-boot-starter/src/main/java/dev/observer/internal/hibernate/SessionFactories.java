@@ -1,5 +1,8 @@
 package dev.observer.internal.hibernate;
 
+import dev.observer.internal.engine.Engine;
+import dev.observer.internal.jdbc.DataSourceProxy;
+import dev.observer.internal.jdbc.DataSources;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
 import java.util.LinkedHashMap;
@@ -7,10 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 /** Finds the Hibernate that maps a class. */
 final class SessionFactories {
@@ -62,5 +68,35 @@ final class SessionFactories {
 
     private static boolean uses(EntityManagerFactory factory, Object dataSource) {
         return factory.getProperties().containsValue(dataSource);
+    }
+
+    static boolean uses(SessionFactoryImplementor factory, Engine engine) {
+        return dataSourcesOf(factory).stream().anyMatch(source -> isOf(engine, source));
+    }
+
+    private static List<DataSource> dataSourcesOf(SessionFactoryImplementor factory) {
+        ConnectionProvider provider = factory.getServiceRegistry().getService(ConnectionProvider.class);
+        return provider != null && provider.isUnwrappableAs(DataSource.class)
+                ? withTargets(provider.unwrap(DataSource.class)).toList()
+                : List.of();
+    }
+
+    private static Stream<DataSource> withTargets(DataSource source) {
+        return DataSources.chain(source).stream()
+                .flatMap(link -> link instanceof AbstractRoutingDataSource router
+                        ? Stream.concat(
+                                Stream.of(link),
+                                Stream.concat(
+                                                router.getResolvedDataSources().values().stream(),
+                                                Stream.ofNullable(router.getResolvedDefaultDataSource()))
+                                        .flatMap(SessionFactories::withTargets))
+                        : Stream.of(link));
+    }
+
+    private static boolean isOf(Engine engine, DataSource source) {
+        Object identity = DataSourceProxy.identity(source);
+        return identity != null
+                ? identity.equals(DataSourceProxy.identity(engine.dataSource())) || source.equals(engine.exposed())
+                : source.equals(engine.exposed());
     }
 }

@@ -16,6 +16,11 @@ final class SqlNames {
         return NamePattern.parse(sql.replace('`', '"'));
     }
 
+    /** An entity may also be mapped to a query. */
+    static boolean isTable(String expression) {
+        return !expression.stripLeading().startsWith("(") && !parse(expression).isEmpty();
+    }
+
     /** The parts are those of {@link #parse}. */
     static TablePattern table(String origin, List<NamePattern> parts) {
         int last = parts.size() - 1;

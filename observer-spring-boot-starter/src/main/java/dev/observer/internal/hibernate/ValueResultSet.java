@@ -47,7 +47,7 @@ final class ValueResultSet implements InvocationHandler {
     /** Whether the server sends even an instant as a local time of the session's zone, as MySQL does. */
     private final boolean sendsLocalTimes;
 
-    private ValueResultSet(RowValues row, int position, boolean sendsLocalTimes) {
+    ValueResultSet(RowValues row, int position, boolean sendsLocalTimes) {
         this.row = row;
         this.position = position;
         this.value = row.valueArray()[position];
@@ -90,7 +90,11 @@ final class ValueResultSet implements InvocationHandler {
     }
 
     private <T> T as(Class<T> type) {
-        return type.cast(requireNonNull(row.convert(position, TypeDescriptor.valueOf(type), Conversion.NONE)));
+        // Hibernate is about to apply its own zone.
+        RowValues byConnection = row.timeReader() instanceof TableTimes mapped
+                ? new RowValues(row.columnArray(), row.valueArray(), mapped.connection())
+                : row;
+        return type.cast(requireNonNull(byConnection.convert(position, TypeDescriptor.valueOf(type), Conversion.NONE)));
     }
 
     private @Nullable Object plain(Object stored, Class<?> type) {
@@ -114,18 +118,21 @@ final class ValueResultSet implements InvocationHandler {
     }
 
     /** A calendar gives the zone of a local time, and means nothing for an instant. */
-    private Timestamp timestamp(Object stored, @Nullable Calendar calendar) {
+    Timestamp timestamp(Object stored, @Nullable Calendar calendar) {
         if (stored instanceof String text && LOCAL_TEXT.matcher(text).matches()) {
             return in(calendar, LocalDateTime.parse(text.replace(' ', 'T')));
         }
-        boolean local = sendsLocalTimes
-                || stored instanceof LocalDateTime
-                || stored instanceof LocalDate
-                || (stored instanceof String text && !NUMBER.matcher(text).matches());
-        if (calendar == null || !local) {
+        if (calendar == null || !isLocalTime()) {
             return as(Timestamp.class);
         }
         return in(calendar, stored instanceof LocalDateTime time ? time : as(LocalDateTime.class));
+    }
+
+    boolean isLocalTime() {
+        return sendsLocalTimes
+                || value instanceof LocalDateTime
+                || value instanceof LocalDate
+                || (value instanceof String text && !NUMBER.matcher(text).matches());
     }
 
     private Time time(Object stored, @Nullable Calendar calendar) {
