@@ -75,6 +75,11 @@ public final class RowChange extends DatabaseEvent {
     }
 
     @JsonProperty
+    String getTransactionId() {
+        return transactionId();
+    }
+
+    @JsonProperty
     String getId() {
         return id();
     }

@@ -41,7 +41,7 @@ class EventJsonTest {
     @ValueSource(ints = {2, 3})
     void writesAChangeWithItsRows(int jackson) throws Exception {
         assertHas(written(jackson, CHANGE), """
-                {"type": "RowChange", "id": "a-1-2", "position": "a-1-2", "dataSource": "dataSource",
+                {"type": "RowChange", "id": "a-1-2", "transactionId": "a-1", "position": "a-1-2", "dataSource": "dataSource",
                  "occurredAt": "2024-02-29T10:20:30Z", "schema": "main", "table": "orders", "operation": "UPDATE",
                  "key": {"id": 1}, "before": {"at": null}, "after": {"at": ["2024-02-29T10:20:00Z"], "bytes": "AQ=="}, "timestamp": 1709202030000}""");
         assertThat(written(jackson, CHANGE).toString()).doesNotContain("context", "ann");

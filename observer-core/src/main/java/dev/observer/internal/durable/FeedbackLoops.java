@@ -70,14 +70,13 @@ public final class FeedbackLoops {
     public synchronized Optional<String> loopAt(Chunk chunk) {
         return lineageOf(chunk)
                 .filter(lineage -> isEndless(lineage, chunk))
-                .map(
-                        lineage -> "it has heard its own writes to "
-                                + chunk.entries().stream()
-                                        .flatMap(entry -> entry.tables().stream())
-                                        .distinct()
-                                        .toList()
-                                + ", and written again, " + lineage.rounds(consumer) + " times in a row."
-                                + " Name that table in excludeTables, or write only what differs; then call DurableConsumers.resume.");
+                .map(lineage -> "it has heard its own writes to "
+                        + chunk.entries().stream()
+                                .flatMap(entry -> entry.tables().stream())
+                                .distinct()
+                                .toList()
+                        + ", and written again, " + lineage.rounds(consumer) + " times in a row."
+                        + " Name that table in excludeTables, or write only what differs; then resume it.");
     }
 
     private boolean isEndless(Lineage lineage, Chunk chunk) {

@@ -138,7 +138,7 @@ final class ConsumerStatuses {
         String reason = record.reason() == null && (warning == null || Warning.isNotice(warning))
                 ? unheardTables(record.name())
                 : record.reason();
-        return reason == null ? warning : warning == null ? reason : reason + "; and " + warning;
+        return reason == null ? warning : warning == null ? reason : reason.replaceFirst("\\.?$", ". Also, ") + warning;
     }
 
     private @Nullable String unheardTables(String consumer) {

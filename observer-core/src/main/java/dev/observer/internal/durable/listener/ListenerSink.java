@@ -194,7 +194,7 @@ public class ListenerSink implements Sink {
 
     private static String missed(Entry.Gap gap) {
         return "changes to " + gap.tables() + " may have been missed, because " + gap.reason()
-                + ". Make up for them and call DurableConsumers.resume";
+                + ". Make up for them and resume it";
     }
 
     private static String describe(Entry.Ddl ddl) {
@@ -219,7 +219,7 @@ public class ListenerSink implements Sink {
         } else if (told == Told.NOTHING && entry instanceof Entry.Ddl ddl && ddl.onlyReshapes()) {
             session.warning()
                     .addNotice("a schema change has added, dropped or renamed columns of " + ddl.table()
-                            + ". DurableConsumers.resume clears this notice.");
+                            + ". The action \"resume\" clears this notice.");
         } else if (!(entry instanceof Entry.Gap)) {
             tell(alone.with(List.of(gap), false), session);
         } else if (gap.isFromOtherWriter()) {
@@ -249,9 +249,10 @@ public class ListenerSink implements Sink {
                 GapsAhead.narrow(now, methods, session).encode());
         session.pauseAfter(
                 position,
-                missed(gap) + " or retry; or give the listener a method for ChangesMissed, or snapshot = true."
-                        + " The gap is of " + gap.at().truncatedTo(ChronoUnit.SECONDS)
-                        + ", and this stands for later ones in those tables until now, but for the last if changes precede it.");
+                missed(gap) + ", by Actuator or DurableConsumers.resume. The gap was noticed at "
+                        + gap.at().truncatedTo(ChronoUnit.SECONDS)
+                        + ", and those tables may lack changes up to now. A method for ChangesMissed, or snapshot = true,"
+                        + " would let the listener go on unattended.");
     }
 
     @Override
