@@ -83,12 +83,9 @@ final class ExclusionCheck {
             boolean missing = tables.isEmpty() && !isInTarget(entry, writers);
             if (matchedBefore && !note.startsWith(MATCHED)) {
                 requireNoEarlierRename(entry, tables, copied, before);
-            } else if (matchedBefore && tables.isEmpty() && !storage.snapshots().remembers(entry)) {
-                throw RestartOrPause.pause(
-                        describe(entry) + ", whose column was renamed or dropped, and the .columns file"
-                                + " that knew which is no longer beside the database. Put that file back and restart, or replace"
-                                + " the entry with the column's present name.");
-            } else if (missing && !matchedBefore) {
+            } else if (matchedBefore) {
+                requireRemembered(entry, tables);
+            } else if (missing) {
                 requireNoTypo(entry, copied);
             }
             if (missing && warned.add(entry)) {
@@ -129,6 +126,14 @@ final class ExclusionCheck {
                         .filter(column -> before.contains(digest(entry, column.table()))
                                 || (tables.isEmpty() && entry.column().matches(column.name(), naming)))
                         .filter(column -> !before.contains(digest(column))));
+    }
+
+    private void requireRemembered(ColumnPattern entry, Set<TableName> tables) {
+        if (tables.isEmpty() && !storage.snapshots().remembers(entry)) {
+            throw RestartOrPause.pause(describe(entry) + ", whose column was renamed or dropped, and the .columns file"
+                    + " that knew which is no longer beside the database. Put that file back and restart, or replace"
+                    + " the entry with the column's present name.");
+        }
     }
 
     private void requireNoTypo(ColumnPattern entry, List<Column> copied) {
