@@ -22,9 +22,9 @@ final class KeyEquality {
     private static final Map<String, String> LETTERS =
             Map.of("Æ", "AE", "Œ", "OE", "Ø", "O", "Ł", "L", "Đ", "D", "Ð", "D", "Ħ", "H");
 
-    /** As PostgreSQL spells one for Observer. */
-    private static final Pattern INTERVAL = Pattern.compile("(?:([+-]?\\d{1,10}) years? ?)?(?:([+-]?\\d{1,2}) mons? ?)?"
-            + "(?:([+-]?\\d{1,10}) days? ?)?(?:([+-]?)(\\d{2,10}):(\\d\\d):(\\d\\d(?:\\.\\d{1,6})?))?");
+    /** As PostgreSQL spells one for Observer, in capitals. */
+    private static final Pattern INTERVAL = Pattern.compile("(?:([+-]?\\d{1,10}) YEARS? ?)?(?:([+-]?\\d{1,2}) MONS? ?)?"
+            + "(?:([+-]?\\d{1,10}) DAYS? ?)?(?:([+-]?)(\\d{2,10}):(\\d\\d):(\\d\\d(?:\\.\\d{1,6})?))?");
 
     private static final Pattern ZEROS_AFTER_POINT = Pattern.compile("(?<=\\d)\\.0++(?!\\d)|(\\.\\d*?[1-9])0++(?!\\d)");
 
@@ -35,8 +35,12 @@ final class KeyEquality {
 
     static Object coarse(@Nullable Object value) {
         if (value instanceof String text) {
-            Matcher interval = INTERVAL.matcher(text.stripTrailing());
-            return interval.matches() && !text.isBlank() ? seconds(interval) : collated(text);
+            String plain = IGNORED.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD))
+                    .replaceAll("")
+                    .stripTrailing()
+                    .toUpperCase(Locale.ROOT);
+            Matcher interval = INTERVAL.matcher(plain);
+            return interval.matches() && !plain.isEmpty() ? seconds(interval) : collated(plain);
         }
         if (value instanceof List<?> elements) {
             return elements.stream().map(KeyEquality::coarse).toList();
@@ -48,11 +52,8 @@ final class KeyEquality {
         return Ordering.key(value);
     }
 
-    private static String collated(String text) {
-        String plain = IGNORED.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD))
-                .replaceAll("")
-                .stripTrailing()
-                .toUpperCase(Locale.ROOT);
+    private static String collated(String capitals) {
+        String plain = capitals;
         for (Map.Entry<String, String> letter : LETTERS.entrySet()) {
             plain = plain.replace(letter.getKey(), letter.getValue());
         }
