@@ -26,6 +26,7 @@ import jakarta.persistence.OrderColumn;
 import jakarta.persistence.SecondaryTable;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -126,9 +127,10 @@ public class EntityContract extends EntityFixture {
         Instant instant = Instant.parse("2026-07-01T00:10:00Z");
         LocalDateTime dateTime = LocalDateTime.parse("2026-01-15T23:30");
         OffsetDateTime offsetDateTime = OffsetDateTime.parse("2026-07-01T00:10+09:00");
+        LocalTime timeOfDay = LocalTime.parse("01:15:30");
     }
 
-    record MomentRecord(Instant instant, LocalDateTime dateTime, OffsetDateTime offsetDateTime) {
+    record MomentRecord(Instant instant, LocalDateTime dateTime, OffsetDateTime offsetDateTime, LocalTime timeOfDay) {
         MomentRecord {
             offsetDateTime = offsetDateTime.withOffsetSameInstant(ZoneOffset.UTC);
         }
@@ -146,8 +148,13 @@ public class EntityContract extends EntityFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', integer", "Asia/Kolkata, integer", "Asia/Kolkata, text"})
-    void entitiesRecordsAndRowsHaveTheTimesThatHibernateReadsFromEachKindOfColumn(String zone, String sqliteDateClass) {
+    @CsvSource({
+        "'', date_class=integer",
+        "'', connectionTimeZone=America/Denver",
+        "Asia/Kolkata, date_class=integer",
+        "Asia/Kolkata, date_class=text"
+    })
+    void entitiesRecordsAndRowsHaveTheTimesThatHibernateReadsFromEachKindOfColumn(String zone, String driverSetting) {
         String setting = zone.isEmpty() ? "hibernate.jdbc.batch_size=1" : "hibernate.jdbc.time_zone=" + zone;
         // SQLite's driver cannot read its own numbers back from a TEXT column.
         for (String type : database.timeTypes().stream()
@@ -155,7 +162,8 @@ public class EntityContract extends EntityFixture {
                 .toList()) {
             database.execute(
                     "DROP TABLE IF EXISTS moment",
-                    "CREATE TABLE moment (id BIGINT PRIMARY KEY, instant %1$s, date_time %1$s, offset_date_time %1$s)"
+                    ("CREATE TABLE moment (id BIGINT PRIMARY KEY, instant %1$s, date_time %1$s, offset_date_time %1$s,"
+                                    + " time_of_day TIME)")
                             .formatted(type));
             Listening<Moment> moments = new Listening<Moment>() {};
             MomentRecords records = new MomentRecords();
@@ -164,12 +172,14 @@ public class EntityContract extends EntityFixture {
                     moments,
                     records,
                     "spring.jpa.properties." + setting,
-                    "spring.datasource.hikari.data-source-properties.date_class=" + sqliteDateClass,
+                    "spring.datasource.hikari.data-source-properties." + driverSetting,
+                    "spring.datasource.hikari.data-source-properties.preserveInstants=true",
                     "spring.jpa.hibernate.ddl-auto=none")) {
                 persist(app, List.of(new Moment()));
                 assertAsHibernateReads(app, moments.heard, 1);
                 Moment entity = moments.heard.get(0);
-                MomentRecord expected = new MomentRecord(entity.instant, entity.dateTime, entity.offsetDateTime);
+                MomentRecord expected =
+                        new MomentRecord(entity.instant, entity.dateTime, entity.offsetDateTime, entity.timeOfDay);
                 assertThat(records.heard).as(type).containsExactly(expected);
                 Row copy = SerializationUtils.clone(records.row);
                 assertThat(copy.get("instant", Instant.class)).as(type).isEqualTo(entity.instant);

@@ -17,13 +17,12 @@ import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.type.SqlTypes;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Finds the zone of each column in which Hibernate keeps a time: UTC for an instant, or else {@code jdbc.time_zone}. It
- * asks for no bean until somebody reads a time.
+ * Finds the zone of each column in which Hibernate keeps a time: UTC for an instant, or else {@code jdbc.time_zone} or
+ * the driver's. It asks for no bean until somebody reads a time.
  */
 final class ColumnZones implements MappedTimes {
 
@@ -52,9 +51,15 @@ final class ColumnZones implements MappedTimes {
         } else if (part instanceof EmbeddableValuedModelPart embedded) {
             embedded.getEmbeddableTypeDescriptor().forEachAttributeMapping(within -> add(within, factory, found));
         } else if (part instanceof SelectableMapping column && !column.isFormula()) {
-            TimeZone zone = zoneOf(column, factory);
+            int type = column.getJdbcMapping().getJdbcType().getDefaultSqlTypeCode();
+            TimeZone zone = type == SqlTypes.TIMESTAMP_UTC
+                    ? TimeZone.getTimeZone("UTC")
+                    : factory.getSessionFactoryOptions().getJdbcTimeZone();
+            boolean isZoned = type == SqlTypes.TIMESTAMP_UTC
+                    || type == SqlTypes.TIMESTAMP
+                    || (type == SqlTypes.TIME && zone != null);
             String table = column.getContainingTableExpression();
-            if (zone != null && SqlNames.isTable(table)) {
+            if (isZoned && SqlNames.isTable(table)) {
                 found.add(new Found(
                         SqlNames.table("Hibernate", SqlNames.parse(table)),
                         new ZonedColumn(
@@ -64,14 +69,6 @@ final class ColumnZones implements MappedTimes {
                                 factory.getJdbcServices().getDialect() instanceof MySQLDialect)));
             }
         }
-    }
-
-    private static @Nullable TimeZone zoneOf(SelectableMapping column, SessionFactoryImplementor factory) {
-        return switch (column.getJdbcMapping().getJdbcType().getDefaultSqlTypeCode()) {
-            case SqlTypes.TIMESTAMP_UTC -> TimeZone.getTimeZone("UTC");
-            case SqlTypes.TIMESTAMP -> factory.getSessionFactoryOptions().getJdbcTimeZone();
-            default -> null;
-        };
     }
 
     @Override

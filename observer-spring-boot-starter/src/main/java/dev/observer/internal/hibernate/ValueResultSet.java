@@ -135,7 +135,10 @@ final class ValueResultSet implements InvocationHandler {
                 || (value instanceof String text && !NUMBER.matcher(text).matches());
     }
 
-    private Time time(Object stored, @Nullable Calendar calendar) {
+    Time time(Object stored, @Nullable Calendar calendar) {
+        if (stored instanceof String text && LOCAL_TEXT.matcher(text).matches()) {
+            return new Time(timestamp(stored, calendar).getTime());
+        }
         return stored instanceof LocalTime || stored instanceof Duration
                 ? new Time(in(calendar, as(LocalTime.class).atDate(LocalDate.EPOCH))
                         .getTime())
