@@ -3,6 +3,7 @@ package dev.observer.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.observer.RowChange;
 import dev.observer.support.ContractTest;
 import dev.observer.support.OnDatabases;
 import dev.observer.support.TestApp;
@@ -36,6 +37,16 @@ class ExclusionContract extends ContractTest {
         app.execute("ALTER TABLE account ADD COLUMN city TEXT", "INSERT INTO account VALUES (2, 'bo', 'hush', 'x')");
 
         assertThat(app.heardRows()).containsExactly("INSERT account {id=2, name=bo, city=x}");
+    }
+
+    @Test
+    void anUpdateOfItAloneComesWithEqualRows() {
+        TestApp app = startWithUsers(HIDE);
+        app.execute("UPDATE users SET token = 'other'");
+
+        assertThat(app.events(RowChange.class))
+                .singleElement()
+                .satisfies(change -> assertThat(change.after()).isEqualTo(change.before()));
     }
 
     @Test
