@@ -98,7 +98,8 @@ final class SqliteSite implements Site {
     private Cause restoreThroughDriver(Service service) throws IOException {
         Path backup = backUp(service);
         Waits.until(() -> service.app().execute("restore from '" + backup + "'"));
-        return Cause.RESTORE;
+        return Cause.RESTORE.allowing(
+                "a schema change", Cause.DURABLE, "a writer's migration may have come between backup and restore");
     }
 
     private Cause putBackupBack(Service service) throws Exception {
