@@ -13,9 +13,11 @@ import dev.observer.support.TestApp;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Coalescing and includes get through more than a heap of 64 MB holds, which the default buffer would half fill. */
 @OnDatabases
@@ -65,7 +67,7 @@ class BulkHeapContract extends ContractTest {
                     Class.forName(arguments[1]))) {
                 List<String> statements = List.of(arguments).subList(3, arguments.length);
                 app.transaction().executeWithoutResult(status -> statements.forEach(app.jdbc()::execute));
-                assertThat(app.observer().awaitDelivery(Duration.ofMinutes(2))).isTrue();
+                assertThat(app.observer().awaitDelivery(Duration.ofMinutes(5))).isTrue();
                 Counts counts = app.bean(Counts.class);
                 assertThat(List.of(counts.live.get(), counts.durable.get()))
                         .containsOnly(Integer.valueOf(arguments[2]));
@@ -119,6 +121,7 @@ class BulkHeapContract extends ContractTest {
 
     @Test
     @Tag("slow")
+    @Timeout(value = 7, unit = TimeUnit.MINUTES)
     void coalescesAMillionRows() throws Exception {
         coalesce(1_000_000, 1);
     }

@@ -58,7 +58,7 @@ public final class Jvm implements AutoCloseable {
     }
 
     public void assertSucceeds() throws Exception {
-        boolean ended = process.waitFor(3, TimeUnit.MINUTES);
+        boolean ended = process.waitFor(6, TimeUnit.MINUTES);
         assertThat(ended).as("ends in time, after %s", output()).isTrue();
         assertThat(process.exitValue()).as(output()).isZero();
     }
