@@ -461,7 +461,8 @@ class IncludeContract extends ContractTest {
             for (Documents documents :
                     app.context().getBeansOfType(Documents.class).values()) {
                 String where = documents.getClass().getSimpleName() + " in round " + round + " of seed " + seed;
-                assertThat(documents.byOwner).as(where).isEqualTo(fresh);
+                // awaitDelivery passes over a listener that waits to retry the query which a truncate has failed.
+                eventually(() -> assertThat(documents.byOwner).as(where).isEqualTo(fresh));
                 assertThat(documents.overlapped).as(where).isEmpty();
             }
         }
