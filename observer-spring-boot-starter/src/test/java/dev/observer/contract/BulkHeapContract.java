@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Coalescing and includes get through more than a heap of 64 MB holds, which the default buffer would half fill. */
 @OnDatabases
+@Tag("slow")
 class BulkHeapContract extends ContractTest {
 
     static class Counts {
@@ -120,14 +121,12 @@ class BulkHeapContract extends ContractTest {
     }
 
     @Test
-    @Tag("slow")
     @Timeout(value = 7, unit = TimeUnit.MINUTES)
     void coalescesAMillionRows() throws Exception {
         coalesce(1_000_000, 1);
     }
 
     @Test
-    @Tag("slow")
     void namesAMillionRoots() throws Exception {
         include(1_000_000, 1);
     }

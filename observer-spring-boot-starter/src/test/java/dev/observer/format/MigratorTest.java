@@ -58,6 +58,7 @@ class MigratorTest extends DatabaseTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "sqlite-1", "sqlite-2-state", "postgres", "postgres-1", "postgres-2-state"})
+    @Tag("slow")
     void aKilledMigrationFinishesAtTheNextStart(String dump) throws Exception {
         load(dump);
         migrate(Integer.MAX_VALUE);
@@ -118,6 +119,7 @@ class MigratorTest extends DatabaseTest {
     @ParameterizedTest
     @ValueSource(strings = {"sqlite-1", "postgres-1"})
     @ExtendWith(OutputCaptureExtension.class)
+    @Tag("slow")
     void anInstanceThatMeetsALaterFormatStops(String dump, CapturedOutput output) throws Exception {
         load(dump);
         closing(startOne());
